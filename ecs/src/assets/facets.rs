@@ -1,0 +1,75 @@
+//! Finds the flat faces of a mesh, so that a mirror needs no plane typed in.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+use super::{Mesh, Vertex};
+use crate::Aabb;
+
+/// The triangles of a mesh that lie in one plane and face one way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facet {
+    /// A rectangle around them, counter-clockwise from the front.
+    pub corners: [Vec3; 4],
+    /// Their part of the mesh's area.
+    pub share: f32,
+}
+
+/// Enough for a cut gem or a hall of mirrors in one mesh.
+const MOST: usize = 64;
+/// Smaller faces are bevels, or the tessellation of something round.
+const LEAST_SHARE: f32 = 0.002;
+/// The cosine within which two directions count as one.
+const PARALLEL: f32 = 0.9999;
+
+struct Triangle {
+    corners: [Vec3; 3],
+    normal: Vec3,
+    area: f32,
+    shaded_flat: bool,
+}
+
+impl Triangle {
+    fn new(vertices: [&Vertex; 3]) -> Self {
+        let corners @ [a, b, c] = vertices.map(|vertex| vertex.position);
+        let (normal, area) = (b - a).cross(c - a).normalize_and_length();
+        let agrees = |vertex: &&Vertex| vertex.normal.normalize_or(normal).dot(normal) > 0.999;
+        Self { corners, normal, area, shaded_flat: vertices.iter().all(agrees) }
+    }
+}
+
+pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
+    let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &mesh.vertices()[i as usize]));
+    let mut rest: Vec<_> = mesh.indices().as_chunks().0.iter().map(triangle).collect();
+    let whole: f32 = rest.iter().map(|triangle| triangle.area).sum();
+    rest.retain(|triangle| triangle.area > 0.0 && triangle.shaded_flat);
+
+    let tolerance = 1e-4 * mesh.bounds().half_extents().length() + 1e-6 * mesh.reach();
+    let mut facets = Vec::new();
+    for _ in 0..MOST {
+        let Some(seed) = rest.iter().max_by(|a, b| a.area.total_cmp(&b.area)) else { break };
+        let mesh_from_plane = frame(seed);
+        let (normal, plane_from_mesh) = (seed.normal, mesh_from_plane.inverse());
+        let flatten = |corner| plane_from_mesh.transform_point3(corner);
+        let in_plane = |triangle: &mut Triangle| {
+            triangle.normal.dot(normal) > PARALLEL
+                && triangle.corners.iter().all(|&corner| flatten(corner).z.abs() <= tolerance)
+        };
+        let members: Vec<_> = rest.extract_if(.., in_plane).collect();
+        let share = members.iter().map(|triangle| triangle.area).sum::<f32>() / whole;
+        let outline = Aabb::around(members.iter().flat_map(|member| member.corners.map(flatten)));
+        if let Some(Aabb { min, max }) = outline.filter(|_| share >= LEAST_SHARE) {
+            let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)]
+                .map(|(x, y)| mesh_from_plane.transform_point3(Vec3::new(x, y, 0.0)));
+            facets.push(Facet { corners, share });
+        }
+    }
+    facets.sort_by(|a, b| b.share.total_cmp(&a.share));
+    facets
+}
+
+/// Axes with Z along the normal and X along the shortest edge, which in a rectangle is a side.
+fn frame(&Triangle { corners: [a, b, c], normal, .. }: &Triangle) -> Affine3A {
+    let shorter = |a: Vec3, b: Vec3| if a.length() <= b.length() { a } else { b };
+    let x = shorter(shorter(b - a, c - b), a - c).normalize();
+    Affine3A::from_mat3_translation(Mat3::from_cols(x, normal.cross(x), normal), a)
+}

@@ -1,0 +1,60 @@
+//! Pictures that materials show.
+
+use glam::UVec2;
+
+/// What an image's bytes mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ColorSpace {
+    /// Colour: base colour and emissive.
+    Srgb,
+    /// Data: normals, roughness, metalness and occlusion.
+    Linear,
+}
+
+/// RGBA texels of 8 bits, row by row from the top. Renderers make its mipmaps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    size: UVec2,
+    space: ColorSpace,
+    texels: Vec<u8>,
+}
+
+/// The bytes are not an image of the given size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{bytes} bytes are not an RGBA image of {width} x {height}")]
+pub struct ImageError {
+    width: u32,
+    height: u32,
+    bytes: usize,
+}
+
+impl Image {
+    /// Takes four bytes a texel.
+    pub fn new(width: u32, height: u32, space: ColorSpace, texels: Vec<u8>) -> Result<Self, ImageError> {
+        let bytes = texels.len();
+        if bytes == 0 || bytes as u128 != 4 * u128::from(width) * u128::from(height) {
+            return Err(ImageError { width, height, bytes });
+        }
+        Ok(Self { size: UVec2::new(width, height), space, texels })
+    }
+
+    /// A black picture, for a camera to draw into.
+    pub fn blank(width: u32, height: u32) -> Result<Self, ImageError> {
+        Self::new(width, height, ColorSpace::Srgb, vec![0; 4 * width as usize * height as usize])
+    }
+
+    /// In texels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// What the bytes mean.
+    pub fn space(&self) -> ColorSpace {
+        self.space
+    }
+
+    /// The bytes.
+    pub fn texels(&self) -> &[u8] {
+        &self.texels
+    }
+}

@@ -1,0 +1,146 @@
+//! glTF's metallic-roughness material.
+
+use glam::{Affine2, Vec3};
+
+use super::{Handle, Image};
+
+/// What a surface is made of. Each texture multiplies its factor, and colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// The diffuse colour, or a metal's reflectance.
+    pub color: Vec3,
+    /// Held against `alpha_cutoff`.
+    pub alpha: f32,
+    /// Cuts away whatever has less alpha than this, in shadows too.
+    pub alpha_cutoff: Option<f32>,
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0, which is unblurred, to 1.
+    pub roughness: f32,
+    /// Radiance.
+    pub emissive: Vec3,
+    /// Shows `color` as it is.
+    pub unlit: bool,
+    /// Is also seen from behind.
+    pub double_sided: bool,
+    /// Colour and alpha.
+    pub color_texture: Option<Texture>,
+    /// Roughness in green, and metalness in blue.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// In tangent space, with green up.
+    pub normal_texture: Option<Texture>,
+    /// Scales the slopes of `normal_texture`.
+    pub normal_scale: f32,
+    /// In red. It dims light from the environment.
+    pub occlusion_texture: Option<Texture>,
+    /// From 0 to 1.
+    pub occlusion_strength: f32,
+    /// Multiplies `emissive`.
+    pub emissive_texture: Option<Texture>,
+}
+
+impl Material {
+    /// A matt surface of this colour.
+    pub fn color(color: impl Into<Vec3>) -> Self {
+        Self { color: color.into(), ..Self::default() }
+    }
+
+    /// A colour that no light changes.
+    pub fn unlit(color: impl Into<Vec3>) -> Self {
+        Self { unlit: true, ..Self::color(color) }
+    }
+
+    /// A metal of this reflectance.
+    pub fn metal(color: impl Into<Vec3>, roughness: f32) -> Self {
+        Self { metallic: 1.0, roughness, ..Self::color(color) }
+    }
+
+    /// A perfect reflector.
+    pub fn chrome() -> Self {
+        Self::metal(Vec3::ONE, 0.0)
+    }
+
+    /// Colour, metallic-roughness, normal, occlusion and emissive.
+    pub fn textures(&self) -> [Option<Texture>; 5] {
+        [
+            self.color_texture,
+            self.metallic_roughness_texture,
+            self.normal_texture,
+            self.occlusion_texture,
+            self.emissive_texture,
+        ]
+    }
+}
+
+impl Default for Material {
+    /// Matt white, which is also the look of a mesh that has no material.
+    fn default() -> Self {
+        Self {
+            color: Vec3::ONE,
+            alpha: 1.0,
+            alpha_cutoff: None,
+            metallic: 0.0,
+            roughness: 0.7,
+            emissive: Vec3::ZERO,
+            unlit: false,
+            double_sided: false,
+            color_texture: None,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive_texture: None,
+        }
+    }
+}
+
+/// An image, and how it lies on a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texture {
+    /// What it shows.
+    pub image: Handle<Image>,
+    /// Takes the vertices' second pair of coordinates.
+    pub second_uv: bool,
+    /// Applied to the coordinates.
+    pub transform: Affine2,
+    /// How texels are looked up.
+    pub sampling: Sampling,
+}
+
+impl From<Handle<Image>> for Texture {
+    fn from(image: Handle<Image>) -> Self {
+        Self { image, second_uv: false, transform: Affine2::IDENTITY, sampling: Sampling::default() }
+    }
+}
+
+/// How texels are looked up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+    /// Where a texel covers several pixels. From afar every texture is mipmapped.
+    pub magnify: Filter,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// The texture, reversed each time.
+    Mirror,
+    /// The edge's texel.
+    Clamp,
+}
+
+/// How a texture looks from close by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// Smooth.
+    #[default]
+    Linear,
+    /// In blocks.
+    Nearest,
+}

@@ -1,0 +1,124 @@
+//! Slots behind generational handles.
+
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+};
+
+/// Names an asset. On an entity, a `Handle<Mesh>` and a `Handle<Material>` are its look.
+pub struct Handle<A> {
+    /// The slot in the low half, and a generation in the high half.
+    bits: u64,
+    asset: PhantomData<fn() -> A>,
+}
+
+impl<A> Handle<A> {
+    /// Its place in [`Store::slots`].
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.bits as u32 as usize
+    }
+}
+
+/// The assets of one type.
+pub struct Store<A> {
+    slots: Vec<Option<Slot<A>>>,
+    free: Vec<usize>,
+    revision: u64,
+}
+
+struct Slot<A> {
+    handle: Handle<A>,
+    revision: u64,
+    asset: A,
+}
+
+// Both count across all stores, so that a handle or a revision from one never fits another.
+static GENERATIONS: AtomicU32 = AtomicU32::new(0);
+static REVISIONS: AtomicU64 = AtomicU64::new(1);
+
+impl<A> Store<A> {
+    /// Changes whenever an asset is added, edited or removed.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Each slot's asset, with a revision that no other content ever has.
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = Option<(u64, &A)>> {
+        self.slots.iter().map(|slot| slot.as_ref().map(|slot| (slot.revision, &slot.asset)))
+    }
+
+    pub(super) fn add(&mut self, asset: A) -> Handle<A> {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        let generation = u64::from(GENERATIONS.fetch_add(1, Relaxed));
+        let handle = Handle { bits: generation << 32 | index as u64, asset: PhantomData };
+        self.slots[index] = Some(Slot { handle, revision: self.revise(), asset });
+        handle
+    }
+
+    #[inline]
+    pub(super) fn get(&self, handle: Handle<A>) -> Option<&A> {
+        let slot = self.slots.get(handle.slot())?.as_ref()?;
+        (slot.handle == handle).then_some(&slot.asset)
+    }
+
+    pub(super) fn get_mut(&mut self, handle: Handle<A>) -> Option<&mut A> {
+        self.get(handle)?;
+        let revision = self.revise();
+        let slot = self.slots[handle.slot()].as_mut()?;
+        slot.revision = revision;
+        Some(&mut slot.asset)
+    }
+
+    pub(super) fn remove(&mut self, handle: Handle<A>) -> Option<A> {
+        self.get_mut(handle)?;
+        self.free.push(handle.slot());
+        self.slots[handle.slot()].take().map(|slot| slot.asset)
+    }
+
+    fn revise(&mut self) -> u64 {
+        self.revision = REVISIONS.fetch_add(1, Relaxed);
+        self.revision
+    }
+}
+
+// Deriving these would ask the same of `A`.
+impl<A> Default for Store<A> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), free: Vec::new(), revision: 0 }
+    }
+}
+
+impl<A> Clone for Handle<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Handle<A> {}
+
+impl<A> PartialEq for Handle<A> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.bits == other.bits
+    }
+}
+
+impl<A> Eq for Handle<A> {}
+
+impl<A> Hash for Handle<A> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bits.hash(state);
+    }
+}
+
+impl<A> fmt::Debug for Handle<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Handle({}v{})", self.slot(), self.bits >> 32)
+    }
+}

@@ -1,0 +1,109 @@
+//! The eye that a frame is drawn for.
+
+use glam::{Mat4, Vec3, Vec4, camera::rh::proj::directx};
+
+use crate::{BoxError, Transform};
+
+/// Looks along its local -Z, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// In the world. Its scale is ignored.
+    pub transform: Transform,
+    /// The shape of the view.
+    pub projection: Projection,
+    /// The distance of the nearest thing drawn, in metres.
+    pub near: f32,
+    /// And of the farthest. It may be infinite in perspective.
+    pub far: f32,
+}
+
+/// How a camera maps the world to a picture. The width follows from the target's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Rays meet at the eye.
+    Perspective {
+        /// Vertical, in radians.
+        fov: f32,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// In metres.
+        height: f32,
+    },
+}
+
+/// Why a camera shows nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum CameraError {
+    #[error("the camera's pose is not finite")]
+    Pose,
+    #[error("the camera's field of view must lie between 0 and 180 degrees")]
+    FieldOfView,
+    #[error("an orthographic camera's height must be positive, and its near and far finite")]
+    Orthographic,
+    #[error("the camera's far must lie beyond its near, which in perspective must be positive")]
+    Range,
+}
+
+impl Camera {
+    /// The default camera at `eye`, upright. Looking straight up or down, it has -Z at the top.
+    pub fn looking_at(eye: impl Into<Vec3>, target: impl Into<Vec3>) -> Result<Self, BoxError> {
+        let (eye, target) = (eye.into(), target.into());
+        let facing = |up| Transform::facing(eye, target - eye, up);
+        let transform = facing(Vec3::Y).or_else(|_| facing(Vec3::NEG_Z))?;
+        Ok(Self { transform, ..Self::default() })
+    }
+
+    /// The same with parallel rays, showing this many metres from bottom to top, and 1 km deep.
+    pub fn orthographic(self, height: f32) -> Self {
+        Self { projection: Projection::Orthographic { height }, near: 0.0, far: 1000.0, ..self }
+    }
+
+    /// Checks that the camera has a volume to show.
+    pub fn validate(&self) -> Result<(), CameraError> {
+        let require = |holds: bool, error| if holds { Ok(()) } else { Err(error) };
+        require(self.transform.to_affine().is_finite(), CameraError::Pose)?;
+        match self.projection {
+            Projection::Perspective { fov } => {
+                require(fov > 0.0 && fov < std::f32::consts::PI, CameraError::FieldOfView)?;
+                require(self.near > 0.0, CameraError::Range)?;
+            }
+            Projection::Orthographic { height } => {
+                let finite = (height + self.far - self.near).is_finite();
+                require(height > 0.0 && finite, CameraError::Orthographic)?;
+            }
+        }
+        require(self.far > self.near, CameraError::Range)
+    }
+
+    /// The reversed-Z projection: depth 1 at `near`, and 0 at `far`.
+    pub fn clip_from_view(&self, aspect: f32) -> Mat4 {
+        let Self { near, far, .. } = *self;
+        match self.projection {
+            Projection::Perspective { fov } => {
+                let mut projection = directx::perspective_infinite_reverse(fov, aspect, near);
+                let bias = near / (far - near);
+                projection.z_axis = Vec4::new(0.0, 0.0, bias, -1.0);
+                projection.w_axis.z = near * (1.0 + bias);
+                projection
+            }
+            Projection::Orthographic { height } => {
+                let (x, y) = (height * aspect / 2.0, height / 2.0);
+                directx::orthographic(-x, x, -y, y, far, near)
+            }
+        }
+    }
+}
+
+impl Default for Camera {
+    /// At the origin, with a view of 55 degrees from 5 cm to infinity.
+    fn default() -> Self {
+        Self {
+            transform: Transform::IDENTITY,
+            projection: Projection::Perspective { fov: 55f32.to_radians() },
+            near: 0.05,
+            far: f32::INFINITY,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What a component tells the sweep about itself.
+
+use std::hash::Hash;
+
+use bytemuck::Pod;
+use glam::Affine3A;
+use hecs::{Archetype, Component};
+
+use crate::{Aabb, Assets, Fault};
+
+/// A component that is culled for every view, and copied into a record. Decals are one.
+pub trait Extract: Component {
+    /// What a shader gets of each visible entity.
+    type Record: Pod + Send + Sync;
+
+    /// Whether it is also culled for the sun's cascades.
+    const CASTS_SHADOWS: bool = false;
+
+    /// Holds all that it draws, in the entity's own space.
+    #[inline(always)]
+    fn bounds(&self) -> Aabb {
+        Aabb::UNIT
+    }
+
+    /// Called once a frame if any view sees the entity. `pose` is relative to the frame's origin.
+    fn record(&self, pose: &Affine3A) -> Result<Self::Record, Fault>;
+}
+
+/// [`Extract`] for a component that needs assets, other components, or several draws. Meshes are one.
+pub trait Kind: Component + Sized {
+    /// What a shader gets of each visible entity.
+    type Record: Pod + Send + Sync;
+    /// Records with equal keys are drawn together. Batches come in the order of their keys.
+    type Key: Copy + Ord + Hash + Send + Sync;
+    /// Whatever else it reads of an archetype.
+    type Columns<'a>;
+    /// Whether it is also culled for the sun's cascades.
+    const CASTS_SHADOWS: bool;
+
+    /// Borrows the other columns.
+    fn columns(archetype: &Archetype) -> Self::Columns<'_>;
+
+    /// Holds all that it draws, in the entity's own space.
+    fn local_bounds(&self, assets: &Assets) -> Result<Aabb, Fault>;
+
+    /// [`Aabb::reach`] of several at once; NaN where there is a fault. This runs for every entity.
+    #[inline(always)]
+    fn reaches<const N: usize>(components: [&Self; N], assets: &Assets) -> [f32; N] {
+        let mut reaches = [0.0; N];
+        for (reach, component) in reaches.iter_mut().zip(components) {
+            *reach = component.local_bounds(assets).map_or(f32::NAN, |bounds| bounds.reach());
+        }
+        reaches
+    }
+
+    /// Called once a frame if any view sees the entity, which is at `row` of `columns`.
+    fn extract(
+        &self,
+        pose: &Affine3A,
+        columns: &Self::Columns<'_>,
+        row: usize,
+        assets: &Assets,
+    ) -> Result<(Self::Record, Self::Key), Fault>;
+}
+
+impl<E: Extract> Kind for E {
+    type Record = E::Record;
+    type Key = ();
+    type Columns<'a> = ();
+    const CASTS_SHADOWS: bool = <E as Extract>::CASTS_SHADOWS;
+
+    fn columns(_: &Archetype) {}
+
+    #[inline(always)]
+    fn local_bounds(&self, _: &Assets) -> Result<Aabb, Fault> {
+        Ok(self.bounds())
+    }
+
+    #[inline(always)]
+    fn extract(&self, pose: &Affine3A, (): &(), _: usize, _: &Assets) -> Result<(E::Record, ()), Fault> {
+        Ok((self.record(pose)?, ()))
+    }
+}

@@ -1,0 +1,12 @@
+//! Culling and extraction: one parallel sweep over a kind's columns serves every view.
+
+mod job;
+mod kind;
+mod pose_column;
+mod spheres;
+mod sweep;
+mod verdict;
+
+pub use kind::{Extract, Kind};
+pub use sweep::{Batch, Stage, Sweep};
+pub use verdict::{Verdict, verdict};

@@ -1,0 +1,65 @@
+//! The plain scalar test of one entity: the sweep's oracle, and the answer to "why is it not drawn".
+
+use std::fmt;
+
+use hecs::Entity;
+
+use super::{Kind, Stage, Sweep};
+use crate::{Fault, Side, View};
+
+/// What a view makes of an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It has a record, and the view lists it.
+    Drawn,
+    /// Its bounds lie beyond this plane. A mirror's view has the mirror as its near plane.
+    Outside(Side),
+    /// It or an ancestor is [`Hidden`](crate::Hidden).
+    Hidden,
+    /// It or an ancestor is [`NotInMirrors`](crate::NotInMirrors).
+    NotInMirrors,
+    /// It or an ancestor is [`NoShadow`](crate::NoShadow), or its kind casts none.
+    NoShadow,
+    /// Something is wrong with it.
+    Fault(Fault),
+}
+
+/// Judges an entity as a `K`. `None` if it does not exist or is not one.
+pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Option<Verdict> {
+    let found = stage.world.entity(entity).ok()?;
+    let component = found.get::<&K>()?;
+    let judge = || {
+        let placed = stage.poses.place(found)?;
+        if let Some(verdict) = view.excludes::<K>(placed.exclusions) {
+            return Ok(verdict);
+        }
+        let bounds = component.local_bounds(stage.assets)?;
+        Ok(view.frustum.rejects(&bounds, &placed.pose).map_or(Verdict::Drawn, Verdict::Outside))
+    };
+    Some(judge().unwrap_or_else(Verdict::Fault))
+}
+
+impl<K: Kind> Sweep<K> {
+    /// Why each view of the last run does or does not draw an entity. `None` if it is no `K`.
+    pub fn explain(&self, stage: &Stage<'_>, entity: Entity) -> Option<Vec<Verdict>> {
+        let problem = self.problems().find(|problem| problem.entity == entity);
+        let judge = |view| match (verdict::<K>(stage, view, entity)?, problem) {
+            (Verdict::Drawn, Some(problem)) => Some(Verdict::Fault(problem.fault)),
+            (verdict, _) => Some(verdict),
+        };
+        stage.views.iter().map(judge).collect()
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Drawn => f.write_str("drawn"),
+            Self::Outside(side) => write!(f, "outside the {side} plane"),
+            Self::Hidden => f.write_str("hidden"),
+            Self::NotInMirrors => f.write_str("kept out of mirrors"),
+            Self::NoShadow => f.write_str("casts no shadow"),
+            Self::Fault(fault) => fault.fmt(f),
+        }
+    }
+}

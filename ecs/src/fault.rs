@@ -1,0 +1,39 @@
+//! What can be wrong with one entity. The rest of the frame is drawn regardless.
+
+use hecs::Entity;
+
+/// An entity that could not be drawn as it asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("entity {entity:?}: {fault}")]
+pub struct Problem {
+    /// Which.
+    pub entity: Entity,
+    /// Why.
+    pub fault: Fault,
+}
+
+/// The cause of a [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum Fault {
+    #[error("it has no Transform")]
+    NoTransform,
+    #[error("its pose is not finite")]
+    NotFinite,
+    #[error("its parent does not exist")]
+    NoSuchParent,
+    #[error("its parents form a cycle")]
+    ParentCycle,
+    #[error("no such mesh is in the asset store")]
+    NoSuchMesh,
+    #[error("no such material is in the asset store")]
+    NoSuchMaterial,
+    #[error("its box has an extent that is not positive")]
+    FlatBox,
+    #[error("it is a mirror, but its mesh has no flat face")]
+    NoFlatFace,
+    #[error("its light is not finite, or has no direction")]
+    BadLight,
+    #[error("a world has one sun and one sky, and another is brighter")]
+    Outshone,
+}

@@ -1,0 +1,34 @@
+//! The CPU side of Specula: what a [`hecs::World`] holds, and what a camera sees of it.
+//!
+//! [`Frame::extract`] runs the stages in order: poses, mirrors, the sun's cascades, then one
+//! [`Sweep`] of each kind of thing for all of those views. Nothing here knows a GPU.
+
+mod assets;
+mod bounds;
+mod camera;
+mod components;
+mod cull;
+mod fault;
+mod frame;
+mod lights;
+mod poses;
+mod records;
+mod transform;
+mod views;
+
+pub use assets::{
+    Asset, Assets, ColorSpace, Facet, Filter, Handle, Image, ImageError, Material, Mesh, MeshError, Sampling,
+    Store, Texture, Vertex, Wrap,
+};
+pub use bounds::{Aabb, Frustum, Side};
+pub use camera::{Camera, CameraError, Projection};
+pub use components::{Decal, Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflective, Sky, Sun};
+pub use cull::{Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
+pub use fault::{Fault, Problem};
+pub use frame::{Frame, ViewSettings};
+pub use poses::{Exclusions, Placed, Poses};
+pub use records::{DecalRecord, MeshBatch, MeshRecord, Pose, ReflectiveRecord};
+pub use transform::{BoxError, Parent, Transform, WorldTransform};
+pub use views::{
+    CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorLink, Plane, Rect, View, ViewKind, optics,
+};

@@ -1,0 +1,63 @@
+//! Picks the world's sun and sky.
+
+use hecs::{Component, Entity, EntityRef, World};
+
+use crate::{Fault, Hidden, Poses, Problem, Sky, Sun};
+
+/// The one light of its kind that counts.
+pub(crate) fn brightest<L: Light>(world: &World, poses: &Poses, problems: &mut Vec<Problem>) -> Option<L> {
+    let mut best: Option<(Entity, L)> = None;
+    for (entity, light) in &mut world.query::<(Entity, &L)>().without::<&Hidden>() {
+        let mut report = |entity, fault| problems.push(Problem { entity, fault });
+        match light.in_world(world.entity(entity).ok()?, poses) {
+            Err(fault) => report(entity, fault),
+            Ok(None) => {}
+            Ok(Some(light)) if best.is_some_and(|(_, best)| best.rank() >= light.rank()) => {
+                report(entity, Fault::Outshone);
+            }
+            Ok(Some(light)) => {
+                if let Some((dimmer, _)) = best.replace((entity, light)) {
+                    report(dimmer, Fault::Outshone);
+                }
+            }
+        }
+    }
+    best.map(|(_, light)| light)
+}
+
+/// A light that a world has one of.
+pub(crate) trait Light: Component + Copy {
+    /// `None` if an ancestor hides it.
+    fn in_world(self, entity: EntityRef<'_>, poses: &Poses) -> Result<Option<Self>, Fault>;
+
+    /// Brightness, then whatever breaks ties.
+    fn rank(self) -> impl PartialOrd;
+}
+
+impl Light for Sun {
+    fn in_world(self, entity: EntityRef<'_>, poses: &Poses) -> Result<Option<Self>, Fault> {
+        let direction = match poses.place(entity) {
+            Ok(placed) if placed.exclusions.hidden => return Ok(None),
+            Ok(placed) => placed.pose.transform_vector3(self.direction),
+            Err(Fault::NoTransform) => self.direction,
+            Err(fault) => return Err(fault),
+        };
+        let finite = (self.color * self.illuminance + self.shadow_distance).is_finite();
+        let direction = direction.try_normalize().filter(|_| finite).ok_or(Fault::BadLight)?;
+        Ok(Some(Self { direction, ..self }))
+    }
+
+    fn rank(self) -> impl PartialOrd {
+        (self.color.element_sum() * self.illuminance, self.direction.to_array(), self.color.to_array())
+    }
+}
+
+impl Light for Sky {
+    fn in_world(self, _: EntityRef<'_>, _: &Poses) -> Result<Option<Self>, Fault> {
+        (self.above + self.below).is_finite().then_some(Some(self)).ok_or(Fault::BadLight)
+    }
+
+    fn rank(self) -> impl PartialOrd {
+        ((self.above + self.below).element_sum(), self.above.to_array(), self.below.to_array())
+    }
+}

@@ -1,0 +1,198 @@
+//! The first stage of a frame: every entity's place, relative to an origin near the camera.
+
+use glam::{Affine3A, Vec3, Vec3A};
+use hecs::{Archetype, Entity, EntityRef, World};
+use rayon::prelude::*;
+
+use crate::{Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform};
+
+/// The kinds of view that an entity stays out of, by its own markers or its ancestors'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exclusions {
+    /// See [`Hidden`].
+    pub hidden: bool,
+    /// See [`NoShadow`].
+    pub shadows: bool,
+    /// See [`NotInMirrors`].
+    pub mirrors: bool,
+}
+
+impl Exclusions {
+    pub(crate) fn of_archetype(archetype: &Archetype) -> Self {
+        Self {
+            hidden: archetype.has::<Hidden>(),
+            shadows: archetype.has::<NoShadow>(),
+            mirrors: archetype.has::<NotInMirrors>(),
+        }
+    }
+
+    fn of(entity: EntityRef<'_>) -> Self {
+        Self {
+            hidden: entity.has::<Hidden>(),
+            shadows: entity.has::<NoShadow>(),
+            mirrors: entity.has::<NotInMirrors>(),
+        }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            hidden: self.hidden || other.hidden,
+            shadows: self.shadows || other.shadows,
+            mirrors: self.mirrors || other.mirrors,
+        }
+    }
+}
+
+/// An entity with its hierarchy resolved.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    /// Relative to [`Poses::origin`].
+    pub pose: Affine3A,
+    /// The views that it stays out of.
+    pub exclusions: Exclusions,
+}
+
+impl Placed {
+    /// Places this local pose under a placed parent.
+    fn under(self, parent: Self) -> Self {
+        Self { pose: parent.pose * self.pose, exclusions: self.exclusions.or(parent.exclusions) }
+    }
+}
+
+/// One row of an archetype with parents.
+#[derive(Clone, Copy)]
+pub(crate) enum Child {
+    Done(Result<Placed, Fault>),
+    /// Its parent is a child too.
+    Waiting {
+        local: Placed,
+        parent: u32,
+    },
+}
+
+impl Child {
+    #[inline]
+    pub(crate) fn placed(&self) -> Result<&Placed, Fault> {
+        match self {
+            Self::Done(result) => result.as_ref().map_err(|&fault| fault),
+            Self::Waiting { .. } => Err(Fault::ParentCycle),
+        }
+    }
+}
+
+/// Resolves [`Parent`]s in time linear in the children. Other entities cost nothing.
+#[derive(Default)]
+pub struct Poses {
+    origin: Vec3,
+    /// The rows of all archetypes with parents, end to end.
+    children: Vec<Child>,
+    /// Where each archetype's rows start in `children`.
+    starts: Vec<usize>,
+    /// Where each child is in `children`, by entity id.
+    places: Vec<u32>,
+    ancestors: Vec<(usize, Placed)>,
+}
+
+impl Poses {
+    /// The point of the world that all poses and views are relative to.
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// Places every child, relative to `origin`.
+    pub fn resolve(&mut self, world: &World, origin: Vec3) {
+        self.origin = origin;
+        self.children.clear();
+        self.starts.clear();
+        for archetype in world.archetypes() {
+            self.starts.push(self.children.len());
+            if has_parents(archetype) {
+                self.add_rows(world, archetype);
+            }
+        }
+        for row in 0..self.children.len() {
+            self.finish(row);
+        }
+    }
+
+    /// Where an entity of the resolved world is.
+    pub fn place(&self, entity: EntityRef<'_>) -> Result<Placed, Fault> {
+        let placed = if is_child(entity) {
+            let row = self.places.get(entity.entity().id() as usize);
+            let child = row.and_then(|&row| self.children.get(row as usize));
+            *child.ok_or(Fault::NoSuchParent)?.placed()?
+        } else if entity.has::<Transform>() || entity.has::<WorldTransform>() {
+            place_root(entity, self.origin)
+        } else {
+            return Err(Fault::NoTransform);
+        };
+        placed.pose.is_finite().then_some(placed).ok_or(Fault::NotFinite)
+    }
+
+    /// The rows of the world's `index`th archetype, if it has parents.
+    pub(crate) fn children(&self, index: usize, archetype: &Archetype) -> Option<&[Child]> {
+        has_parents(archetype).then(|| &self.children[self.starts[index]..][..archetype.len() as usize])
+    }
+
+    /// Places the children of roots, in parallel, and leaves deeper ones waiting.
+    fn add_rows(&mut self, world: &World, archetype: &Archetype) {
+        for (row, &id) in (self.children.len() as u32..).zip(archetype.ids()) {
+            self.places.resize(self.places.len().max(id as usize + 1), 0);
+            self.places[id as usize] = row;
+        }
+        let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
+        let (parents, transforms) = (parents.as_deref().unwrap_or_default(), transforms.as_deref());
+        let (origin, exclusions) = (self.origin, Exclusions::of_archetype(archetype));
+        // Siblings tend to be neighbours, so each task remembers the last root that it looked up.
+        let place = |last: &mut Option<(Entity, Placed)>, (row, &Parent(parent)): (usize, &Parent)| {
+            let pose = transforms.map_or(Affine3A::IDENTITY, |column| column[row].to_affine());
+            let local = Placed { pose, exclusions };
+            let root = match last.filter(|&(known, _)| known == parent) {
+                Some((_, root)) => root,
+                None => match world.entity(parent) {
+                    Err(_) => return Child::Done(Err(Fault::NoSuchParent)),
+                    Ok(entity) if is_child(entity) => return Child::Waiting { local, parent: parent.id() },
+                    Ok(entity) => last.insert((parent, place_root(entity, origin))).1,
+                },
+            };
+            Child::Done(Ok(local.under(root)))
+        };
+        let rows = parents.par_iter().enumerate().with_min_len(1024);
+        self.children.par_extend(rows.map_init(|| None, place));
+    }
+
+    /// Climbs from a row to a finished ancestor, and places all on the way back.
+    fn finish(&mut self, mut row: usize) {
+        while let Child::Waiting { local, parent } = self.children[row] {
+            // Only a cycle finds this before it is overwritten below.
+            self.children[row] = Child::Done(Err(Fault::ParentCycle));
+            self.ancestors.push((row, local));
+            row = self.places[parent as usize] as usize;
+        }
+        while let Some((child, local)) = self.ancestors.pop() {
+            let placed = self.children[row].placed().map(|&parent| local.under(parent));
+            self.children[child] = Child::Done(placed);
+            row = child;
+        }
+    }
+}
+
+fn has_parents(archetype: &Archetype) -> bool {
+    archetype.has::<Parent>() && !archetype.has::<WorldTransform>()
+}
+
+fn is_child(entity: EntityRef<'_>) -> bool {
+    entity.has::<Parent>() && !entity.has::<WorldTransform>()
+}
+
+/// A root with no pose is a plain group.
+fn place_root(entity: EntityRef<'_>, origin: Vec3) -> Placed {
+    let given = entity.get::<&WorldTransform>().map(|world| world.0);
+    let pose = given.or_else(|| Some(entity.get::<&Transform>()?.to_affine())).unwrap_or_default();
+    Placed { pose: relative(pose, origin.into()), exclusions: Exclusions::of(entity) }
+}
+
+#[inline(always)]
+pub(crate) fn relative(pose: Affine3A, origin: Vec3A) -> Affine3A {
+    Affine3A { translation: pose.translation - origin, ..pose }
+}

@@ -1,0 +1,199 @@
+//! What the built-in kinds copy out of the world. The shaders read these layouts.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use hecs::{Archetype, ArchetypeColumn};
+
+use crate::{Aabb, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflective};
+
+/// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pose(pub [Vec4; 3]);
+
+impl From<&Affine3A> for Pose {
+    #[inline(always)]
+    fn from(pose: &Affine3A) -> Self {
+        let [x, y, z] = [pose.x_axis, pose.y_axis, pose.z_axis].map(|axis| axis.extend(0.0));
+        let rows = Mat4::from_cols(x, y, z, pose.translation.extend(0.0)).transpose();
+        Self([rows.x_axis, rows.y_axis, rows.z_axis])
+    }
+}
+
+/// One instance of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct MeshRecord {
+    /// Relative to the frame's origin.
+    pub pose: Pose,
+    /// Its [`Layers`].
+    pub layers: u32,
+    /// 1 for a [`Mirror`].
+    pub mirror: u32,
+    padding: [u32; 2],
+}
+
+/// What the instances of one draw share.
+// One integer compares and hashes at once, and sorts by what is dearest to switch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MeshBatch(u64);
+
+impl MeshBatch {
+    const SLOT: u64 = (1 << 31) - 1;
+
+    #[inline(always)]
+    fn new(mesh: usize, material: Option<usize>, mirror: bool, flipped: bool) -> Self {
+        let material = material.map_or(0, |slot| slot as u64 + 1);
+        Self(u64::from(flipped) << 63 | u64::from(mirror) << 62 | material << 31 | mesh as u64)
+    }
+
+    /// The mesh's slot in the asset store.
+    pub fn mesh(self) -> usize {
+        (self.0 & Self::SLOT) as usize
+    }
+
+    /// The material's slot, unless it is the default.
+    pub fn material(self) -> Option<usize> {
+        ((self.0 >> 31 & Self::SLOT) as usize).checked_sub(1)
+    }
+
+    /// Whether the entities are [`Mirror`]s.
+    pub fn mirror(self) -> bool {
+        self.0 >> 62 & 1 == 1
+    }
+
+    /// Whether their poses turn the winding over.
+    pub fn flipped(self) -> bool {
+        self.0 >> 63 == 1
+    }
+}
+
+/// What an archetype adds to its meshes.
+pub struct MeshColumns<'a> {
+    materials: Option<ArchetypeColumn<'a, Handle<Material>>>,
+    layers: Option<ArchetypeColumn<'a, Layers>>,
+    mirror: bool,
+}
+
+impl Kind for Handle<Mesh> {
+    type Record = MeshRecord;
+    type Key = MeshBatch;
+    type Columns<'a> = MeshColumns<'a>;
+    const CASTS_SHADOWS: bool = true;
+
+    fn columns(archetype: &Archetype) -> MeshColumns<'_> {
+        MeshColumns {
+            materials: archetype.get::<&Handle<Material>>(),
+            layers: archetype.get::<&Layers>(),
+            mirror: archetype.has::<Mirror>(),
+        }
+    }
+
+    #[inline(always)]
+    fn local_bounds(&self, assets: &Assets) -> Result<Aabb, Fault> {
+        assets.get(*self).map(Mesh::bounds).ok_or(Fault::NoSuchMesh)
+    }
+
+    #[inline(always)]
+    fn reaches<const N: usize>(meshes: [&Self; N], assets: &Assets) -> [f32; N] {
+        let reach = |mesh: &Self| assets.get(*mesh).map_or(f32::NAN, Mesh::reach);
+        // Without a short circuit the comparison is one vector instruction.
+        if meshes.iter().fold(true, |same, mesh| same & (*mesh == meshes[0])) {
+            [reach(meshes[0]); N]
+        } else {
+            meshes.map(reach)
+        }
+    }
+
+    #[inline(always)]
+    fn extract(
+        &self,
+        pose: &Affine3A,
+        columns: &MeshColumns<'_>,
+        row: usize,
+        assets: &Assets,
+    ) -> Result<(MeshRecord, MeshBatch), Fault> {
+        let material = columns.materials.as_ref().map(|column| column[row]);
+        if material.is_some_and(|material| assets.get(material).is_none()) {
+            return Err(Fault::NoSuchMaterial);
+        }
+        let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
+        let flipped = pose.matrix3.determinant() < 0.0;
+        let batch = MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped);
+        let (layers, mirror) = (layers.0.into(), columns.mirror.into());
+        Ok((MeshRecord { pose: pose.into(), layers, mirror, padding: [0; 2] }, batch))
+    }
+}
+
+/// A [`Decal`] and its box.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "the fields are the component's")]
+pub struct DecalRecord {
+    pub pose: Pose,
+    /// With the opacity mixed in.
+    pub color: Vec3,
+    pub softness: f32,
+    pub facing_cos: f32,
+    pub layers: u32,
+    padding: [u32; 2],
+}
+
+impl Extract for Decal {
+    type Record = DecalRecord;
+
+    #[inline(always)]
+    fn record(&self, pose: &Affine3A) -> Result<DecalRecord, Fault> {
+        Ok(DecalRecord {
+            pose: solid(pose)?,
+            color: Vec3::ONE.lerp(self.color, self.opacity.clamp(0.0, 1.0)),
+            softness: self.softness.clamp(0.0, 1.0),
+            facing_cos: self.facing_cos,
+            layers: self.layers.0.into(),
+            padding: [0; 2],
+        })
+    }
+}
+
+/// A [`Reflective`] and its box.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "the fields are the component's")]
+pub struct ReflectiveRecord {
+    pub pose: Pose,
+    pub tint: Vec3,
+    pub strength: f32,
+    pub reach: f32,
+    pub thickness: f32,
+    pub steps: u32,
+    pub facing_cos: f32,
+    pub fresnel: u32,
+    pub roughness: f32,
+    padding: [u32; 2],
+}
+
+impl Extract for Reflective {
+    type Record = ReflectiveRecord;
+
+    #[inline(always)]
+    fn record(&self, pose: &Affine3A) -> Result<ReflectiveRecord, Fault> {
+        Ok(ReflectiveRecord {
+            pose: solid(pose)?,
+            tint: self.tint,
+            strength: self.strength.clamp(0.0, 1.0),
+            reach: self.reach,
+            thickness: self.thickness,
+            steps: self.steps,
+            facing_cos: self.facing_cos,
+            fresnel: self.fresnel.into(),
+            roughness: self.roughness.clamp(0.0, 1.0),
+            padding: [0; 2],
+        })
+    }
+}
+
+/// The shaders invert a box's pose.
+#[inline(always)]
+fn solid(pose: &Affine3A) -> Result<Pose, Fault> {
+    if pose.matrix3.determinant() == 0.0 { Err(Fault::FlatBox) } else { Ok(pose.into()) }
+}

@@ -1,0 +1,243 @@
+//! The second stage of a frame: which mirrors get a view, recursively and within a budget.
+
+use std::cmp::Reverse;
+
+use glam::{UVec2, Vec2, Vec3};
+use hecs::{Entity, EntityRef, World};
+
+use super::{
+    MirrorLink, Plane, Rect, View, ViewKind,
+    optics::{self, Footprint},
+};
+use crate::{Assets, Fault, Frustum, Handle, Material, Mesh, Mirror, Poses, Problem, Side};
+
+/// How much one camera may spend on mirrors. It goes by priority, then by screen coverage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MirrorBudget {
+    /// The most views.
+    pub views: usize,
+    /// The most pixels, as a multiple of the camera's.
+    pub frames: f32,
+    /// 1 for no mirrors within mirrors.
+    pub depth: u32,
+}
+
+impl Default for MirrorBudget {
+    fn default() -> Self {
+        Self { views: 64, frames: 4.0, depth: 2 }
+    }
+}
+
+/// Coplanar mirrors that got no view, and reflect by the next cheaper technique.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DeniedMirror {
+    /// The largest of them.
+    pub entity: Entity,
+    /// The view that sees them.
+    pub view: usize,
+    /// The pixels that they cover there.
+    pub pixels: f32,
+    /// Which part of the budget ran out.
+    pub why: Denial,
+}
+
+/// A part of the [`MirrorBudget`] that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum Denial {
+    #[error("the budget's views are spent")]
+    Views,
+    #[error("the budget's pixels are spent")]
+    Pixels,
+    #[error("it lies deeper in mirrors than the budget allows")]
+    Depth,
+}
+
+/// A flat face of a mirror entity.
+struct Face {
+    entity: Entity,
+    corners: [Vec3; 4],
+    plane: Plane,
+    area: f32,
+    priority: i32,
+    roughness: f32,
+    double_sided: bool,
+    in_mirrors: bool,
+}
+
+/// The coplanar faces that one view sees.
+struct Group {
+    parent: usize,
+    /// The largest face, which gives the plane.
+    leader: usize,
+    plane: Plane,
+    tolerance: f32,
+    footprint: Footprint,
+    priority: i32,
+    roughness: f32,
+}
+
+#[derive(Default)]
+pub(crate) struct MirrorPlanner {
+    faces: Vec<Face>,
+    waiting: Vec<Group>,
+    pub denied: Vec<DeniedMirror>,
+}
+
+impl MirrorPlanner {
+    pub fn gather(&mut self, world: &World, assets: &Assets, poses: &Poses, problems: &mut Vec<Problem>) {
+        self.faces.clear();
+        for (entity, &mirror, &mesh) in &mut world.query::<(Entity, &Mirror, &Handle<Mesh>)>() {
+            // The sweep reports a missing mesh and a bad pose.
+            let (Ok(found), Some(mesh)) = (world.entity(entity), assets.get(mesh)) else { continue };
+            if mesh.facets().is_empty() {
+                problems.push(Problem { entity, fault: Fault::NoFlatFace });
+            }
+            self.add_faces(found, mirror, mesh, assets, poses);
+        }
+        // Ties break on content, so that the order of spawning never shows.
+        let corners = |face: &Face| face.corners.map(|corner| corner.to_array().map(f32::to_bits));
+        self.faces
+            .sort_unstable_by(|a, b| b.area.total_cmp(&a.area).then_with(|| corners(a).cmp(&corners(b))));
+    }
+
+    /// Appends the mirrors' views to the camera's, which is the first.
+    pub fn plan(&mut self, views: &mut Vec<View>, budget: &MirrorBudget, origin: Vec3) {
+        self.denied.clear();
+        let mut pixels_left = (views[0].size.as_vec2().element_product() * budget.frames) as u64;
+        self.find_groups(views, 0, origin);
+        while let Some(group) = self.take_best() {
+            let parent = views[group.parent];
+            let link = group.link(&parent);
+            let denial = match () {
+                () if link.depth > budget.depth => Some(Denial::Depth),
+                () if views.len() > budget.views => Some(Denial::Views),
+                () if link.rect.area() > pixels_left => Some(Denial::Pixels),
+                () => None,
+            };
+            if let Some(why) = denial {
+                let (entity, pixels) = (self.faces[group.leader].entity, group.footprint.area);
+                self.denied.push(DeniedMirror { entity, view: group.parent, pixels, why });
+            } else {
+                pixels_left -= link.rect.area();
+                views.push(parent.reflected(link));
+                self.find_groups(views, views.len() - 1, origin);
+            }
+        }
+    }
+
+    fn add_faces(
+        &mut self,
+        entity: EntityRef<'_>,
+        mirror: Mirror,
+        mesh: &Mesh,
+        assets: &Assets,
+        poses: &Poses,
+    ) {
+        let Ok(placed) = poses.place(entity) else { return };
+        let default = Material::default();
+        let material = entity.get::<&Handle<Material>>().and_then(|handle| assets.get(*handle));
+        let material = material.unwrap_or(&default);
+        if placed.exclusions.hidden || material.unlit {
+            return;
+        }
+        let handedness = placed.pose.matrix3.determinant().signum();
+        self.faces.extend(mesh.facets().iter().filter_map(|facet| {
+            let corners @ [a, b, _, d] = facet.corners.map(|corner| placed.pose.transform_point3(corner));
+            let normal = (b - a).cross(d - a) * handedness;
+            Some(Face {
+                entity: entity.entity(),
+                corners,
+                plane: Plane::through(b.midpoint(d), normal)?,
+                area: normal.length(),
+                priority: mirror.priority,
+                roughness: material.roughness,
+                double_sided: material.double_sided,
+                in_mirrors: !placed.exclusions.mirrors,
+            })
+        }));
+    }
+
+    fn find_groups(&mut self, views: &[View], parent: usize, origin: Vec3) {
+        let (view, first) = (&views[parent], self.waiting.len());
+        let (eye, clip_from_world) = (view.eye(), view.lens * view.view_from_world);
+        for (index, face) in self.faces.iter().enumerate() {
+            let faces_eye = face.double_sided || face.plane.to_vec4().dot(eye) > 0.0;
+            let shows = view
+                .mirror()
+                .is_none_or(|link| face.in_mirrors && !link.plane.holds(&face.corners, 2.0 * link.tolerance));
+            let footprint = || Footprint::of(face.corners, &view.frustum, clip_from_world, view.size);
+            let Some(footprint) = (faces_eye && shows).then(footprint).flatten() else { continue };
+
+            let mut groups = self.waiting[first..].iter_mut();
+            if let Some(group) = groups.find(|group| group.plane.holds(&face.corners, group.tolerance)) {
+                group.footprint = group.footprint.union(footprint);
+                group.priority = group.priority.max(face.priority);
+                group.roughness = group.roughness.max(face.roughness);
+            } else {
+                let (plane, tolerance) = (face.plane.facing(eye), face.tolerance(origin));
+                let Face { priority, roughness, .. } = *face;
+                self.waiting.push(Group {
+                    parent,
+                    leader: index,
+                    plane,
+                    tolerance,
+                    footprint,
+                    priority,
+                    roughness,
+                });
+            }
+        }
+    }
+
+    fn take_best(&mut self) -> Option<Group> {
+        let rank = |&index: &usize| {
+            let group = &self.waiting[index];
+            // Positive floats order as their bits do.
+            (group.priority, group.footprint.area.to_bits(), Reverse((group.parent, group.leader)))
+        };
+        let best = (0..self.waiting.len()).max_by_key(rank)?;
+        Some(self.waiting.swap_remove(best))
+    }
+}
+
+impl Face {
+    /// A tenth of a pixel as the camera sees the plane, and the rounding of coordinates this large.
+    fn tolerance(&self, origin: Vec3) -> f32 {
+        let extent = self.corners.iter().fold(0f32, |most, corner| most.max(corner.length()));
+        (1e-4 * self.plane.offset.abs() + 4.0 * f32::EPSILON * (extent + origin.length())).min(0.02)
+    }
+}
+
+impl Group {
+    fn link(&self, parent: &View) -> MirrorLink {
+        // A rough mirror gathers from around its outline, by the angle of its lobe.
+        let focal = parent.lens.y_axis.y * parent.size.y as f32 / 2.0;
+        let margin = 1.0 + 3.0 * self.roughness * self.roughness * focal;
+        let min = (self.footprint.min - margin).max(Vec2::ZERO).as_uvec2();
+        let max = (self.footprint.max + margin).ceil().as_uvec2().min(parent.size);
+        let size = max.saturating_sub(min).map(size_class).min(parent.size);
+        MirrorLink {
+            parent: self.parent,
+            depth: parent.mirror().map_or(1, |link| link.depth + 1),
+            plane: self.plane,
+            tolerance: self.tolerance,
+            rect: Rect { min: UVec2::min(min, parent.size - size), size },
+            rough: self.roughness > 0.0,
+        }
+    }
+}
+
+/// Rounds up to one of eight sizes an octave, so that a moving camera reuses its textures.
+fn size_class(pixels: u32) -> u32 {
+    pixels.max(1).next_multiple_of((pixels.next_power_of_two() / 16).max(8))
+}
+
+impl View {
+    fn reflected(&self, link: MirrorLink) -> Self {
+        let view_from_world = self.view_from_world * link.plane.reflection();
+        let lens = optics::crop(self.lens, self.size, link.rect);
+        let frustum = Frustum::new(lens * view_from_world).with(Side::Near, link.clip_plane().to_vec4());
+        Self { kind: ViewKind::Mirror(link), view_from_world, lens, frustum, size: link.rect.size }
+    }
+}
