@@ -1,0 +1,144 @@
+//! Matches what a pass is given with what its shader wants.
+
+use super::{Access, Bound, Buffer, Graph, Input, Output, Part, Pass, Texture};
+use crate::{Error, Shader};
+
+impl<'a> Graph<'a> {
+    pub(super) fn pass(&mut self) -> &mut Pass<'a> {
+        self.passes.last_mut().expect("a builder has opened a pass")
+    }
+
+    pub(super) fn slot(&self, shader: &Shader, name: &str) -> Result<usize, Error> {
+        shader
+            .slot(name)
+            .ok_or_else(|| self.unknown(shader, name, shader.0.slots.iter().map(|slot| &*slot.name)))
+    }
+
+    pub(super) fn unknown<'n>(
+        &self,
+        shader: &Shader,
+        name: &str,
+        known: impl Iterator<Item = &'n str>,
+    ) -> Error {
+        let (shader, known) = (shader.0.name.clone(), known.collect::<Vec<_>>().join(", "));
+        Error::UnknownBinding { pass: self.open_pass_name(), binding: name.into(), shader, known }
+    }
+
+    /// Checks an input against its slot, and binds it unless it is to be written.
+    pub(super) fn bind(
+        &mut self,
+        shader: &Shader,
+        slot: usize,
+        input: Input,
+        write: Option<Access>,
+    ) -> Result<(), Error> {
+        let source = match input {
+            Input::Texture(Texture { at, part }) => Some((at, part)),
+            Input::Buffer(Buffer(at)) => Some((at, Part::default())),
+            Input::Uniform(uniform) if uniform.graph != self.id => {
+                return Err(Error::Foreign { pass: self.open_pass_name() });
+            }
+            _ => None,
+        };
+        let resource = source.map(|(at, _)| self.version(at)).transpose()?.map(|version| version.resource);
+        let (binding, ty) = (&shader.0.slots[slot].name, &shader.0.slots[slot].layout.ty);
+        let access = self.check_binding(input, ty, write).map_err(|why| match resource {
+            Some(resource) => self.misfit(self.resource_name(resource), format!("as `{binding}`, {why}")),
+            None => self.misfit(binding.clone(), why),
+        })?;
+        self.pass().bound[slot] = Some(match (input, source.zip(access)) {
+            _ if write.is_some() => return Ok(()),
+            (_, Some(((at, part), access))) => Bound::Use(self.add_use(at, access, part)?),
+            (Input::Uniform(uniform), _) => Bound::Uniform(uniform),
+            (Input::Sampler(sampler), _) => Bound::Sampler(sampler),
+            _ => Bound::Zero,
+        });
+        Ok(())
+    }
+
+    pub(super) fn bind_output(
+        &mut self,
+        shader: &Shader,
+        name: &str,
+        output: Output<'_>,
+        access: Access,
+    ) -> Result<(), Error> {
+        let slot = self.slot(shader, name)?;
+        let used = match output {
+            Output::Texture(target) => {
+                self.bind(
+                    shader,
+                    slot,
+                    Texture { part: target.part, ..*target.texture }.into(),
+                    Some(access),
+                )?;
+                self.write_texture(target, access)?
+            }
+            Output::Buffer(buffer) => {
+                self.bind(shader, slot, (*buffer).into(), Some(access))?;
+                self.add_write(&mut buffer.0, access, Part::default())?
+            }
+        };
+        self.pass().bound[slot] = Some(Bound::Use(used));
+        Ok(())
+    }
+
+    /// Every slot is bound, but for whole groups after the first that the pass's own code sets.
+    pub(super) fn check_complete(&self, shader: &Shader, own_code: bool) -> Result<(), Error> {
+        let pass = &self.passes[self.passes.len() - 1];
+        let slots = || shader.0.slots.iter().zip(&pass.bound);
+        let left_to_it = |group| {
+            own_code && group > 0 && slots().all(|(slot, bound)| slot.group != group || bound.is_none())
+        };
+        let unbound = slots().find(|(slot, bound)| bound.is_none() && !left_to_it(slot.group));
+        let is_set = |name| pass.pipeline.constants.iter().any(|(set, _)| *set == name);
+        let unset = overrides(shader).find(|&(name, has_default)| !(has_default || own_code || is_set(name)));
+        match unbound.map(|(slot, _)| &*slot.name).or(unset.map(|(name, _)| name)) {
+            Some(name) => Err(Error::MissingBinding {
+                pass: self.open_pass_name(),
+                binding: name.into(),
+                shader: shader.0.name.clone(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn check_attachments(&self, shader: &Shader, viewport: Option<[u32; 4]>) -> Result<(), Error> {
+        let pass = self.passes.len() - 1;
+        let (mut locations, mut common) = (0.., None);
+        for used in self.topology.uses_of(pass) {
+            let Some(desc) = self.resources[used.resource as usize].desc else { continue };
+            let misfit = |why| self.misfit(self.resource_name(used.resource), why);
+            match used.access {
+                Access::Color => {
+                    let location = locations.next();
+                    let output = shader.0.outputs.iter().find(|(at, _)| Some(*at) == location);
+                    let blends = self.passes[pass].pipeline.blend.is_some();
+                    self.check_output(desc.format, output.map(|&(_, kind)| kind), blends).map_err(misfit)?;
+                }
+                Access::Depth | Access::DepthTest => {}
+                _ => continue,
+            }
+            let size @ [width, height] = desc.mip_size(used.part.mip.unwrap_or(0));
+            let others @ [across, down] = *common.get_or_insert(size);
+            if size != others {
+                return Err(misfit(format!(
+                    "it is {width} x {height}, and another attachment {across} x {down}"
+                )));
+            }
+            let within =
+                |[x, y, w, h]: [u32; 4]| x.saturating_add(w) <= width && y.saturating_add(h) <= height;
+            if let Some(viewport) = viewport.filter(|&viewport| !within(viewport)) {
+                return Err(misfit(format!("it is {width} x {height}, and the viewport is {viewport:?}")));
+            }
+        }
+        common
+            .map(drop)
+            .ok_or_else(|| self.misfit(shader.0.name.clone(), "the pass has no attachment".into()))
+    }
+}
+
+/// The name of each `override`, and whether it has a default.
+pub(super) fn overrides(shader: &Shader) -> impl Iterator<Item = (&str, bool)> {
+    shader.0.module.overrides.iter().filter_map(|(_, o)| Some((o.name.as_deref()?, o.init.is_some())))
+}

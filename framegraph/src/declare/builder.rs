@@ -1,0 +1,267 @@
+//! Declaring a pass.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use naga::ShaderStage;
+
+use super::{
+    Access, Buffer, Graph, Input, Name, Output, Part, Pipeline, RasterWork, Target, Texture, Work,
+    binding::overrides,
+};
+use crate::{Draws, Error, Shader};
+
+/// Marks a [`PassBuilder`] that draws.
+pub enum Raster {}
+
+/// Marks a [`PassBuilder`] that dispatches.
+pub enum Compute {}
+
+/// A pass that is being declared. Saying what it draws or dispatches finishes it.
+#[must_use = "a pass ends with what it draws or dispatches"]
+pub struct PassBuilder<'g, 'a, Kind> {
+    graph: &'g mut Graph<'a>,
+    shader: &'g Shader,
+    kind: PhantomData<Kind>,
+}
+
+/// Inputs that many passes share, such as a view's. A pass reads those that its shader uses.
+pub trait Bindings {
+    /// Offers each input under its name in WGSL.
+    fn offer(&self, offers: &mut Offers<'_, '_>);
+}
+
+/// Takes what [`Bindings`] offer to one pass.
+pub struct Offers<'g, 'a> {
+    graph: &'g mut Graph<'a>,
+    shader: &'g Shader,
+}
+
+impl Offers<'_, '_> {
+    /// Reads the input if the shader uses the name, and the pass has not bound it yet.
+    pub fn read(&mut self, name: &str, input: impl Into<Input>) -> &mut Self {
+        if let Some(slot) = self.shader.slot(name).filter(|&slot| self.graph.pass().bound[slot].is_none()) {
+            let bound = self.graph.bind(self.shader, slot, input.into(), None);
+            self.graph.keep_mistake(bound);
+        }
+        self
+    }
+
+    /// Sets the `override` if the shader has it.
+    pub fn constant(&mut self, name: &'static str, value: impl Into<f64>) -> &mut Self {
+        if overrides(self.shader).any(|(known, _)| known == name) {
+            self.graph.pass().pipeline.set_constant(name, value);
+        }
+        self
+    }
+}
+
+impl<'a> Graph<'a> {
+    /// Starts a pass that draws. A shader with no vertex stage gets one for a full screen, which
+    /// gives the `uv` from the top left at `@location(0)`.
+    pub fn raster<'g>(
+        &'g mut self,
+        name: impl Into<Name>,
+        shader: &'g Shader,
+    ) -> PassBuilder<'g, 'a, Raster> {
+        let draw = RasterWork::Direct { vertices: 0, instances: 0 };
+        self.open_pass(name.into(), Work::Raster { shader: shader.clone(), viewport: None, draw });
+        PassBuilder { graph: self, shader, kind: PhantomData }
+    }
+
+    /// Starts a pass that dispatches.
+    pub fn compute<'g>(
+        &'g mut self,
+        name: impl Into<Name>,
+        shader: &'g Shader,
+    ) -> PassBuilder<'g, 'a, Compute> {
+        self.open_pass(name.into(), Work::Compute { shader: shader.clone(), groups: Some([0; 3]) });
+        PassBuilder { graph: self, shader, kind: PhantomData }
+    }
+}
+
+impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
+    /// Reads a texture, buffer, uniform or sampler, under its name in the WGSL. `None` binds zeroes.
+    pub fn read(self, name: &str, input: impl Into<Input>) -> Self {
+        self.step(|graph, shader| graph.bind(shader, graph.slot(shader, name)?, input.into(), None))
+    }
+
+    /// Copies a value into a `var<uniform>`.
+    pub fn uniform(self, name: &str, value: &impl Pod) -> Self {
+        let uniform = self.graph.uniform(value);
+        self.read(name, uniform)
+    }
+
+    /// Stores to a storage texture or buffer. What the shader leaves alone stays, or is cleared at first.
+    pub fn write<'t>(self, name: &str, output: impl Into<Output<'t>>) -> Self {
+        self.step(|graph, shader| graph.bind_output(shader, name, output.into(), Access::StorageWrite))
+    }
+
+    /// Like [`write`](Self::write), with the promise to store everywhere, which saves the clear.
+    pub fn fill<'t>(self, name: &str, output: impl Into<Output<'t>>) -> Self {
+        self.step(|graph, shader| graph.bind_output(shader, name, output.into(), Access::StorageFill))
+    }
+
+    /// Reads those of some shared inputs that the shader uses, and that are not bound yet.
+    pub fn with(self, bindings: &impl Bindings) -> Self {
+        bindings.offer(&mut Offers { graph: self.graph, shader: self.shader });
+        self
+    }
+
+    /// Sets one of the shader's `override`s. Each value makes a pipeline of its own.
+    pub fn constant(self, name: &'static str, value: impl Into<f64>) -> Self {
+        self.step(|graph, shader| {
+            graph.pass().pipeline.set_constant(name, value);
+            let known = || overrides(shader).map(|(known, _)| known);
+            if known().any(|known| known == name) {
+                Ok(())
+            } else {
+                Err(graph.unknown(shader, name, known()))
+            }
+        })
+    }
+
+    fn indirect(self, arguments: Buffer) -> Self {
+        self.step(|graph, _| graph.add_use(arguments.0, Access::Indirect, Part::default()))
+    }
+
+    fn step<T>(self, declare: impl FnOnce(&mut Graph<'a>, &Shader) -> Result<T, Error>) -> Self {
+        let result = declare(self.graph, self.shader);
+        self.graph.keep_mistake(result);
+        self
+    }
+
+    fn needs_stage(self, stages: &[ShaderStage]) -> Self {
+        self.step(|graph, shader| match stages.iter().any(|&stage| shader.entry(stage).is_some()) {
+            true => Ok(()),
+            false => {
+                Err(graph.misfit(shader.0.name.clone(), format!("the shader has no {:?} stage", stages[0])))
+            }
+        })
+    }
+}
+
+impl<'a> PassBuilder<'_, 'a, Raster> {
+    /// Draws into the next colour attachment, over what it holds.
+    pub fn color<'t>(self, target: impl Into<Target<'t>>) -> Self {
+        self.step(|graph, _| graph.write_texture(target.into(), Access::Color))
+    }
+
+    /// Tests and writes depth.
+    pub fn depth<'t>(self, target: impl Into<Target<'t>>, compare: wgpu::CompareFunction) -> Self {
+        self.step(|graph, _| graph.write_texture(target.into(), Access::Depth))
+            .pipeline(|pipeline| pipeline.depth_compare = Some(compare))
+    }
+
+    /// Tests depth, and leaves it as it is.
+    pub fn depth_test(self, Texture { at, part }: Texture, compare: wgpu::CompareFunction) -> Self {
+        self.step(|graph, _| graph.add_use(at, Access::DepthTest, Part { mip: part.mip.or(Some(0)), ..part }))
+            .pipeline(|pipeline| pipeline.depth_compare = Some(compare))
+    }
+
+    /// Declares a texture that the pass's own code binds.
+    pub fn samples(self, Texture { at, part }: Texture) -> Self {
+        self.step(|graph, _| graph.add_use(at, Access::Sample, part))
+    }
+
+    /// Blends into every colour attachment.
+    pub fn blend(self, blend: wgpu::BlendState) -> Self {
+        self.pipeline(|pipeline| pipeline.blend = Some(blend))
+    }
+
+    /// Sets the topology and the face culling. The default is a triangle list, with both faces.
+    pub fn primitive(self, primitive: wgpu::PrimitiveState) -> Self {
+        self.pipeline(|pipeline| pipeline.primitive = primitive)
+    }
+
+    /// Draws into a rectangle of the attachments alone.
+    pub fn viewport(self, min: impl Into<[u32; 2]>, size: impl Into<[u32; 2]>) -> Self {
+        let ([x, y], [width, height]) = (min.into(), size.into());
+        if let Work::Raster { viewport, .. } = &mut self.graph.pass().work {
+            *viewport = Some([x, y, width, height]);
+        }
+        self
+    }
+
+    /// Runs the fragment stage once for each pixel.
+    pub fn fullscreen(self) {
+        self.draw(3, 1);
+    }
+
+    /// Draws with no vertex buffer.
+    pub fn draw(self, vertices: u32, instances: u32) {
+        self.finish(RasterWork::Direct { vertices, instances });
+    }
+
+    /// Draws with the counts that a buffer holds.
+    pub fn draw_indirect(self, arguments: Buffer) {
+        self.indirect(arguments).finish(RasterWork::Indirect);
+    }
+
+    /// Draws with code of the caller's, which starts with the graph's bind groups set.
+    ///
+    /// That code chooses pipelines with [`Draws::set_pipeline`], and sets each `@group` above 0 of
+    /// which the pass has bound nothing.
+    pub fn record(self, draw: impl Fn(&mut Draws<'_>) + 'a) {
+        self.finish(RasterWork::Custom(Box::new(draw)));
+    }
+
+    fn pipeline(self, change: impl FnOnce(&mut Pipeline)) -> Self {
+        change(&mut self.graph.pass().pipeline);
+        self
+    }
+
+    fn finish(self, work: RasterWork<'a>) {
+        let _ = self.needs_stage(&[ShaderStage::Fragment, ShaderStage::Vertex]).step(|graph, shader| {
+            graph.check_complete(shader, matches!(work, RasterWork::Custom(_)))?;
+            let Work::Raster { viewport, draw, .. } = &mut graph.pass().work else { return Ok(()) };
+            *draw = work;
+            let viewport = *viewport;
+            graph.check_attachments(shader, viewport)
+        });
+    }
+}
+
+impl PassBuilder<'_, '_, Compute> {
+    /// Runs at least this many invocations, in whole workgroups.
+    pub fn dispatch(self, invocations: [u32; 3]) {
+        let size = self.shader.entry(ShaderStage::Compute).map_or([1; 3], |entry| entry.workgroup_size);
+        self.finish(Some([0, 1, 2].map(|axis| invocations[axis].div_ceil(size[axis].max(1)))));
+    }
+
+    /// Runs an invocation for each texel of the first texture that the pass stores to, with its layers along z.
+    pub fn each_texel(self) {
+        let graph = &*self.graph;
+        let mut stores =
+            graph.topology.uses_of(graph.passes.len() - 1).iter().filter(|used| used.access.writes());
+        match stores.find_map(|used| Some((used.part, graph.resources[used.resource as usize].desc?))) {
+            Some((part, desc)) => {
+                let [width, height] = desc.mip_size(part.mips(&desc).start);
+                self.dispatch([width, height, part.layers(&desc).len() as u32]);
+            }
+            None => {
+                let why = "`each_texel` needs a texture that the pass stores to";
+                self.graph.keep_mistake::<()>(Err(self.graph.misfit(self.shader.0.name.clone(), why.into())));
+            }
+        }
+    }
+
+    /// Runs the workgroups that a buffer counts.
+    pub fn dispatch_indirect(self, arguments: Buffer) {
+        self.indirect(arguments).finish(None);
+    }
+
+    fn finish(self, groups: Option<[u32; 3]>) {
+        let _ = self.needs_stage(&[ShaderStage::Compute]).step(|graph, shader| {
+            graph.pass().work = Work::Compute { shader: shader.clone(), groups };
+            let most = graph.limits.max_compute_workgroups_per_dimension;
+            match groups.filter(|groups| groups.iter().any(|&count| count > most)) {
+                Some(groups) => Err(graph.misfit(
+                    shader.0.name.clone(),
+                    format!("{groups:?} workgroups are more than {most} on an axis"),
+                )),
+                None => graph.check_complete(shader, false),
+            }
+        });
+    }
+}

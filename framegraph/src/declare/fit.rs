@@ -1,0 +1,211 @@
+//! Whether a resource fits its use. Each check says why not.
+
+use naga::ScalarKind;
+use wgpu::{
+    BindingType, BufferBindingType, StorageTextureAccess, TextureAspect, TextureFormat,
+    TextureFormatFeatureFlags, TextureSampleType, TextureViewDimension,
+};
+
+use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use};
+
+type Fit<T = ()> = Result<T, String>;
+
+macro_rules! require {
+    ($holds:expr, $($why:tt)*) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($why)*));
+        }
+    };
+}
+
+impl Graph<'_> {
+    /// The device can make the resource, and it has the part.
+    pub(super) fn check_exists(&self, used: &Use) -> Fit {
+        let (resource, limits) = (&self.resources[used.resource as usize], &self.limits);
+        let Some(desc) = resource.desc else {
+            let (bytes, most) = (resource.bytes, limits.max_buffer_size);
+            require!(bytes <= most, "it has {bytes} bytes, and the device allows {most}");
+            require!(bytes.is_multiple_of(4), "its {bytes} bytes are not a multiple of 4");
+            return Ok(());
+        };
+        let TextureDesc { format, size: [width, height], mips, layers, .. } = desc;
+        let (side, depth) = (limits.max_texture_dimension_2d, limits.max_texture_array_layers);
+        require!(
+            (1..=side).contains(&width) && (1..=side).contains(&height),
+            "it is {width} x {height}, and the device allows sides from 1 to {side}"
+        );
+        require!((1..=depth).contains(&layers), "it has {layers} layers, and the device allows 1 to {depth}");
+        require!(mips > 0 && desc.mips(mips).mips == mips, "{width} x {height} cannot have {mips} mips");
+        require!(self.features.contains(format.required_features()), "the device lacks {format:?}");
+        require!(used.part.mips(&desc).end <= mips, "it has only {mips} mips");
+        require!(used.part.layers(&desc).end <= layers, "it has only {layers} layers");
+        Ok(())
+    }
+
+    /// Its format, or what the caller made it with, allows the use.
+    pub(super) fn check_usage(&self, used: &Use) -> Fit {
+        let resource = &self.resources[used.resource as usize];
+        match (&resource.origin, resource.desc) {
+            (Origin::ImportedBuffer(buffer), _) => {
+                let lacking = used.buffer_usage() - buffer.usage();
+                require!(lacking.is_empty(), "it was made without {lacking:?}");
+            }
+            (Origin::ImportedTexture(texture), _) => {
+                let lacking = used.texture_usage() - texture.usage();
+                require!(lacking.is_empty(), "it was made without {lacking:?}");
+                let plain = texture.sample_count() == 1 && texture.dimension() == wgpu::TextureDimension::D2;
+                require!(plain, "it is not a 2D texture with one sample");
+            }
+            (_, Some(TextureDesc { format, .. })) => {
+                let lacking =
+                    used.texture_usage() - format.guaranteed_format_features(self.features).allowed_usages;
+                require!(lacking.is_empty(), "{format:?} does not allow {lacking:?}");
+            }
+            (_, None) => {}
+        }
+        match (used.access, resource.desc) {
+            (Access::Color | Access::Depth | Access::DepthTest, Some(desc)) => {
+                let (format, depth) = (desc.format, used.access != Access::Color);
+                require!(
+                    used.part.layers(&desc).len() == 1,
+                    "an attachment is one layer, and it has several"
+                );
+                require!(format.has_depth_aspect() || !depth, "{format:?} is not a depth format");
+                require!(format.has_color_aspect() || depth, "{format:?} is not a colour format");
+            }
+            (Access::ReadBack, Some(TextureDesc { format, .. })) => {
+                require!(
+                    format.block_copy_size(None).is_some() && !format.is_compressed(),
+                    "{format:?} cannot be copied out"
+                );
+            }
+            (Access::Indirect, _) => {
+                require!(resource.bytes >= 12, "it is too short for indirect arguments");
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// How a binding of this type uses an input, if it is a resource.
+    pub(super) fn check_binding(
+        &self,
+        input: Input,
+        ty: &BindingType,
+        write: Option<Access>,
+    ) -> Fit<Option<Access>> {
+        let stores = matches!(
+            ty,
+            BindingType::Buffer { ty: BufferBindingType::Storage { read_only: false }, .. }
+                | BindingType::StorageTexture {
+                    access: StorageTextureAccess::WriteOnly | StorageTextureAccess::ReadWrite,
+                    ..
+                }
+        );
+        require!(write.is_some() || !stores, "the shader can store to it, so declare it with `write`");
+        require!(write.is_none() || stores, "the shader cannot store to it, so declare it with `read`");
+        let storage = write.unwrap_or(Access::StorageRead);
+        match (input, *ty) {
+            (Input::Texture(texture), BindingType::Texture { sample_type, view_dimension, .. }) => {
+                let desc = self.desc(texture);
+                check_dimension(&desc, texture.part, view_dimension)?;
+                self.check_sample_type(desc.format, sample_type)?;
+                Ok(Some(Access::Sample))
+            }
+            (Input::Texture(texture), BindingType::StorageTexture { format, view_dimension, .. }) => {
+                let desc = self.desc(texture);
+                check_dimension(&desc, texture.part, view_dimension)?;
+                require!(desc.format == format, "it is {:?}, and the shader wants {format:?}", desc.format);
+                require!(stores || texture.part.mips(&desc).len() == 1, "a storage texture is one mip");
+                Ok(Some(storage))
+            }
+            (Input::Buffer(buffer), BindingType::Buffer { ty, min_binding_size, .. }) => {
+                let bytes =
+                    self.resources[self.topology.versions[buffer.0.version as usize].resource as usize].bytes;
+                let least = min_binding_size.map_or(0, u64::from);
+                let (access, most) = match ty {
+                    BufferBindingType::Uniform => {
+                        (Access::Uniform, self.limits.max_uniform_buffer_binding_size)
+                    }
+                    BufferBindingType::Storage { .. } => {
+                        (storage, self.limits.max_storage_buffer_binding_size)
+                    }
+                };
+                require!(
+                    bytes >= least || bytes == 0 && !stores,
+                    "it has {bytes} bytes, and the shader wants {least}"
+                );
+                require!(bytes <= most, "it has {bytes} bytes, and the device binds at most {most}");
+                Ok(Some(access))
+            }
+            (
+                Input::Uniform(uniform),
+                BindingType::Buffer { ty: BufferBindingType::Uniform, min_binding_size, .. },
+            ) => {
+                let (bytes, wanted) = (uniform.size, min_binding_size.map_or(0, u64::from));
+                require!(bytes == wanted, "it has {bytes} bytes, and the shader wants {wanted}");
+                Ok(None)
+            }
+            (Input::Sampler(sampler), BindingType::Sampler(kind)) => {
+                let compares = kind == wgpu::SamplerBindingType::Comparison;
+                require!(sampler.compare.is_some() == compares, "the shader wants a {kind:?} sampler");
+                Ok(None)
+            }
+            (Input::Zero, BindingType::Buffer { .. } | BindingType::Texture { .. }) => Ok(None),
+            (_, BindingType::Buffer { ty: BufferBindingType::Uniform, .. }) => {
+                Err("the shader wants a uniform".into())
+            }
+            (_, BindingType::Buffer { .. }) => Err("the shader wants a storage buffer".into()),
+            (_, BindingType::Sampler(_)) => Err("the shader wants a sampler".into()),
+            _ => Err("the shader wants a texture".into()),
+        }
+    }
+
+    /// The fragment stage's output can go to an attachment of this format.
+    pub(super) fn check_output(
+        &self,
+        format: TextureFormat,
+        output: Option<ScalarKind>,
+        blends: bool,
+    ) -> Fit {
+        let kind = match format.sample_type(None, Some(self.features)) {
+            Some(TextureSampleType::Uint) => ScalarKind::Uint,
+            Some(TextureSampleType::Sint) => ScalarKind::Sint,
+            _ => ScalarKind::Float,
+        };
+        let Some(output) = output else { return Err("the shader has no output for this attachment".into()) };
+        require!(output == kind, "it is {format:?}, and the shader gives {output:?} values");
+        let flags = format.guaranteed_format_features(self.features).flags;
+        require!(
+            !blends || flags.contains(TextureFormatFeatureFlags::BLENDABLE),
+            "{format:?} cannot be blended"
+        );
+        Ok(())
+    }
+
+    fn check_sample_type(&self, format: TextureFormat, wanted: TextureSampleType) -> Fit {
+        use TextureSampleType::{Depth, Float};
+        let aspect = format.has_depth_aspect().then_some(TextureAspect::DepthOnly);
+        match (format.sample_type(aspect, Some(self.features)), wanted) {
+            (Some(Float { .. } | Depth), Float { filterable: false }) => Ok(()),
+            (Some(given), _) if given == wanted => Ok(()),
+            (Some(Float { .. }), Float { .. }) => {
+                Err(format!("the shader samples it, and {format:?} cannot be filtered"))
+            }
+            _ => Err(format!("it is {format:?}, and the shader wants {wanted:?} texels")),
+        }
+    }
+}
+
+fn check_dimension(desc: &TextureDesc, part: Part, wanted: TextureViewDimension) -> Fit {
+    let (layers, [width, height]) = (part.layers(desc).len(), desc.size);
+    let fits = match wanted {
+        TextureViewDimension::D2 => layers == 1,
+        TextureViewDimension::Cube => layers == 6 && width == height,
+        TextureViewDimension::CubeArray => layers.is_multiple_of(6) && width == height,
+        _ => true,
+    };
+    require!(fits, "it has {layers} layers of {width} x {height}, and the shader wants a {wanted:?} texture");
+    Ok(())
+}

@@ -1,0 +1,262 @@
+//! The graph, and the resources that it is given.
+
+use std::{
+    borrow::Cow,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use bytemuck::Pod;
+
+use super::{
+    Access, Buffer, Input, Name, Part, Pass, Pipeline, Shape, Target, Texture, TextureDesc, Topology,
+    Uniform, VersionRef, Work,
+    names::Group,
+    topology::{Node, Version},
+};
+use crate::{Error, Exported, Readback};
+
+/// One frame's passes and resources. It borrows, for `'a`, what its passes draw and upload.
+pub struct Graph<'a> {
+    pub(crate) id: u32,
+    pub(crate) features: wgpu::Features,
+    pub(crate) limits: wgpu::Limits,
+    pub(crate) topology: Topology,
+    pub(crate) passes: Vec<Pass<'a>>,
+    pub(crate) resources: Vec<Resource<'a>>,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) open_group: usize,
+    pub(crate) uniforms: Vec<u8>,
+    /// For each mip of each layer of each resource, the first version that holds anything there.
+    pub(crate) filled_since: Vec<u32>,
+    pub(crate) mistake: Option<Error>,
+}
+
+pub(crate) struct Resource<'a> {
+    pub name: Name,
+    pub group: usize,
+    pub origin: Origin<'a>,
+    /// `None` for a buffer.
+    pub desc: Option<TextureDesc>,
+    /// Of a buffer.
+    pub bytes: u64,
+    /// Its start in `filled_since`.
+    pub first_part: usize,
+}
+
+pub(crate) enum Origin<'a> {
+    Transient,
+    Upload(Vec<Cow<'a, [u8]>>),
+    ImportedTexture(wgpu::Texture),
+    ImportedBuffer(wgpu::Buffer),
+    Exported {
+        version: u32,
+        to: Exported,
+    },
+    Persistent,
+    /// The half of a [`History`] that the last frame wrote.
+    Previous,
+    /// The half that this frame writes. It follows the other in the graph.
+    Current,
+}
+
+/// Two textures that swap from frame to frame.
+#[derive(Clone, Copy, Debug)]
+pub struct History {
+    /// What the last frame left in `current`; zeroes at first, and after a change of size or format.
+    pub previous: Texture,
+    /// For this frame to write.
+    pub current: Texture,
+}
+
+impl Default for Graph<'_> {
+    /// Checked against wgpu's default limits and features.
+    fn default() -> Self {
+        static GRAPHS: AtomicU32 = AtomicU32::new(0);
+        Self {
+            id: GRAPHS.fetch_add(1, Relaxed),
+            features: wgpu::Features::empty(),
+            limits: wgpu::Limits::default(),
+            topology: Topology::default(),
+            passes: Vec::new(),
+            resources: Vec::new(),
+            groups: vec![Group { name: "".into(), parent: 0, suffix: false }],
+            open_group: 0,
+            uniforms: Vec::new(),
+            filled_since: Vec::new(),
+            mistake: None,
+        }
+    }
+}
+
+impl<'a> Graph<'a> {
+    /// Checked against this device's limits and features.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { features: device.features(), limits: device.limits(), ..Self::default() }
+    }
+
+    /// A texture that lives from its first pass to its last. Unused, it takes no memory.
+    pub fn texture(&mut self, name: impl Into<Name>, desc: TextureDesc) -> Texture {
+        self.add_texture(name.into(), desc, Origin::Transient)
+    }
+
+    /// A buffer that starts as zeroes, and lives from its first pass to its last.
+    pub fn buffer(&mut self, name: impl Into<Name>, bytes: u64) -> Buffer {
+        Buffer(self.add_resource(name.into(), None, bytes, Origin::Transient))
+    }
+
+    /// A buffer that starts as `data`: a slice, which is not copied until it is staged, or a `Vec`.
+    pub fn upload<T: Pod>(&mut self, name: impl Into<Name>, data: impl Into<Cow<'a, [T]>>) -> Buffer {
+        let bytes = match data.into() {
+            Cow::Borrowed(data) => Cow::Borrowed(bytemuck::cast_slice(data)),
+            Cow::Owned(data) => Cow::Owned(bytemuck::cast_slice(&data).to_vec()),
+        };
+        self.add_upload(name.into(), vec![bytes])
+    }
+
+    /// A buffer that starts as several slices end to end.
+    pub fn upload_pages<T: Pod>(
+        &mut self,
+        name: impl Into<Name>,
+        pages: impl Iterator<Item = &'a [T]>,
+    ) -> Buffer {
+        self.add_upload(name.into(), pages.map(|page| bytemuck::cast_slice(page).into()).collect())
+    }
+
+    /// Copies a value, for a `var<uniform>`.
+    pub fn uniform(&mut self, value: &impl Pod) -> Uniform {
+        let offset =
+            self.uniforms.len().next_multiple_of(self.limits.min_uniform_buffer_offset_alignment as usize);
+        self.uniforms.resize(offset, 0);
+        self.uniforms.extend(bytemuck::bytes_of(value));
+        Uniform { graph: self.id, offset: offset as u64, size: size_of_val(value) as u64 }
+    }
+
+    /// The caller's texture. Its content is kept, and passes that write it are never dropped.
+    pub fn import_texture(&mut self, name: impl Into<Name>, texture: &wgpu::Texture) -> Texture {
+        let plain = TextureDesc::new(texture.format(), [texture.width(), texture.height()]);
+        let desc = plain.mips(texture.mip_level_count()).layers(texture.depth_or_array_layers());
+        self.add_texture(name.into(), desc, Origin::ImportedTexture(texture.clone()))
+    }
+
+    /// The caller's buffer. Its content is kept, and passes that write it are never dropped.
+    pub fn import_buffer(&mut self, name: impl Into<Name>, buffer: &wgpu::Buffer) -> Buffer {
+        Buffer(self.add_resource(name.into(), None, buffer.size(), Origin::ImportedBuffer(buffer.clone())))
+    }
+
+    /// A texture that the executor keeps under its full name until [`forget`](crate::Executor::forget),
+    /// or until a graph asks for it in another size or format. It starts as zeroes.
+    pub fn persistent(&mut self, name: impl Into<Name>, desc: TextureDesc) -> Texture {
+        self.add_texture(name.into(), desc, Origin::Persistent)
+    }
+
+    /// A pair of [`persistent`](Self::persistent) textures, which swap after each frame that writes one.
+    pub fn history(&mut self, name: impl Into<Name>, desc: TextureDesc) -> History {
+        let name = name.into();
+        let previous = self.add_texture(format!("{name}_previous").into(), desc, Origin::Previous);
+        History { previous, current: self.add_texture(name, desc, Origin::Current) }
+    }
+
+    /// Keeps the last version of a transient texture for the caller, until a frame exports its name again.
+    pub fn export(&mut self, texture: Texture) -> Exported {
+        let to = Exported::default();
+        let exported = self.export_version(texture.at, to.clone());
+        self.keep_mistake(exported);
+        to
+    }
+
+    /// Copies a buffer, or the first mip of a texture, to the CPU without waiting for it.
+    pub fn read_back(&mut self, source: impl Into<Input>) -> Readback {
+        let readback = Readback::default();
+        self.open_pass("read_back".into(), Work::ReadBack(readback.clone()));
+        let used = match source.into() {
+            Input::Texture(Texture { at, part }) => {
+                self.add_use(at, Access::ReadBack, Part { mip: part.mip.or(Some(0)), ..part })
+            }
+            Input::Buffer(Buffer(at)) => self.add_use(at, Access::ReadBack, Part::default()),
+            _ => Err(self.misfit("its source".into(), "only textures and buffers can be read back".into())),
+        };
+        self.keep_mistake(used);
+        readback
+    }
+
+    /// Adds a pass that only gives a texture its [`clear`](TextureDesc::clear) value.
+    pub fn clear<'t>(&mut self, target: impl Into<Target<'t>>) {
+        let target = target.into();
+        self.open_pass("clear".into(), Work::Clear);
+        let depth = self.find_desc(*target.texture).is_some_and(|desc| desc.format.is_depth_stencil_format());
+        let attached = self.write_texture(target, if depth { Access::Depth } else { Access::Color });
+        self.keep_mistake(attached);
+    }
+
+    /// What a texture is, for sizing another after it.
+    ///
+    /// # Panics
+    /// If the handle is from another graph.
+    pub fn desc(&self, texture: Texture) -> TextureDesc {
+        self.find_desc(texture).expect("the texture is from another graph")
+    }
+
+    /// Declares passes and resources that the inspector folds together. Their names end in `.name`.
+    pub fn group<R>(&mut self, name: impl Into<Name>, declare: impl FnOnce(&mut Self) -> R) -> R {
+        self.within(name.into(), true, declare)
+    }
+
+    /// A [`group`](Self::group) that leaves the names in it as they are, as for the main view.
+    pub fn plain_group<R>(&mut self, name: impl Into<Name>, declare: impl FnOnce(&mut Self) -> R) -> R {
+        self.within(name.into(), false, declare)
+    }
+
+    pub(crate) fn open_pass(&mut self, name: Name, work: Work<'a>) {
+        let bound = smallvec::smallvec![None; work.shader().map_or(0, |shader| shader.0.slots.len())];
+        self.passes.push(Pass { name, group: self.open_group, bound, pipeline: Pipeline::default(), work });
+        self.topology.passes.push(self.topology.uses.len()..self.topology.uses.len());
+    }
+
+    pub(crate) fn keep_mistake<T>(&mut self, result: Result<T, Error>) {
+        self.mistake = self.mistake.take().or(result.err());
+    }
+
+    pub(crate) fn find_desc(&self, texture: Texture) -> Option<TextureDesc> {
+        self.resources[self.version(texture.at).ok()?.resource as usize].desc
+    }
+
+    fn within<R>(&mut self, name: Name, suffix: bool, declare: impl FnOnce(&mut Self) -> R) -> R {
+        let parent = std::mem::replace(&mut self.open_group, self.groups.len());
+        self.groups.push(Group { name, parent, suffix });
+        let result = declare(self);
+        self.open_group = parent;
+        result
+    }
+
+    fn add_texture(&mut self, name: Name, desc: TextureDesc, origin: Origin<'a>) -> Texture {
+        Texture { at: self.add_resource(name, Some(desc), 0, origin), part: Part::default() }
+    }
+
+    fn add_upload(&mut self, name: Name, pages: Vec<Cow<'a, [u8]>>) -> Buffer {
+        let bytes = pages.iter().map(|page| page.len() as u64).sum();
+        Buffer(self.add_resource(name, None, bytes, Origin::Upload(pages)))
+    }
+
+    fn add_resource(
+        &mut self,
+        name: Name,
+        desc: Option<TextureDesc>,
+        bytes: u64,
+        origin: Origin<'a>,
+    ) -> VersionRef {
+        let (resource, version) = (self.resources.len() as u32, self.topology.versions.len() as u32);
+        let shape = desc
+            .map_or(Shape::buffer(bytes, self.limits.max_buffer_size), |desc| Shape::Texture(desc.layout()));
+        let transient = matches!(origin, Origin::Transient | Origin::Upload(_));
+        let since = if matches!(origin, Origin::Transient | Origin::Current) { u32::MAX } else { version };
+        // A texture past the limits is refused at its first use, before its parts are looked at.
+        let parts =
+            desc.map_or(1, |desc| desc.mips.min(32) * desc.layers.min(self.limits.max_texture_array_layers));
+        let first_part = self.filled_since.len();
+        self.filled_since.resize(first_part + parts as usize, since);
+        self.resources.push(Resource { name, group: self.open_group, origin, desc, bytes, first_part });
+        self.topology.resources.push(Node { shape, transient });
+        self.topology.versions.push(Version { resource, writer: None, overwriter: None });
+        VersionRef { graph: self.id, version, as_it_was: false }
+    }
+}

@@ -1,0 +1,179 @@
+//! What passes are given. A handle names one version of a resource, in one graph.
+
+use std::ops::Range;
+
+use super::TextureDesc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct VersionRef {
+    pub graph: u32,
+    pub version: u32,
+    /// The reader knows that a pass has overwritten it.
+    pub as_it_was: bool,
+}
+
+/// Some of a texture; `None` is all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub mip: Option<u32>,
+    pub layer: Option<u32>,
+}
+
+impl Part {
+    pub fn mips(self, desc: &TextureDesc) -> Range<u32> {
+        self.mip.map_or(0..desc.mips, |mip| mip..mip.saturating_add(1))
+    }
+
+    pub fn layers(self, desc: &TextureDesc) -> Range<u32> {
+        self.layer.map_or(0..desc.layers, |layer| layer..layer.saturating_add(1))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        let meet = |a: Option<u32>, b: Option<u32>| a.zip(b).is_none_or(|(a, b)| a == b);
+        meet(self.mip, other.mip) && meet(self.layer, other.layer)
+    }
+}
+
+/// A version of a texture. A pass that writes it takes `&mut`, and leaves the new version there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texture {
+    pub(crate) at: VersionRef,
+    pub(crate) part: Part,
+}
+
+impl Texture {
+    /// One mip, to read.
+    pub fn mip(self, mip: u32) -> Self {
+        Self { part: Part { mip: Some(mip), ..self.part }, ..self }
+    }
+
+    /// One layer, to read.
+    pub fn layer(self, layer: u32) -> Self {
+        Self { part: Part { layer: Some(layer), ..self.part }, ..self }
+    }
+
+    /// One mip, to write.
+    pub fn mip_mut(&mut self, mip: u32) -> Target<'_> {
+        Target::from(self).mip(mip)
+    }
+
+    /// One layer, to write.
+    pub fn layer_mut(&mut self, layer: u32) -> Target<'_> {
+        Target { part: self.layer(layer).part, texture: self }
+    }
+
+    /// Lets a pass read this version though another has overwritten it. The reader then runs first.
+    pub fn as_it_was(self) -> Self {
+        Self { at: VersionRef { as_it_was: true, ..self.at }, ..self }
+    }
+}
+
+/// A part of a texture that a pass writes: the first mip, unless another is chosen.
+pub struct Target<'t> {
+    pub(crate) texture: &'t mut Texture,
+    pub(crate) part: Part,
+}
+
+impl Target<'_> {
+    /// This mip of it.
+    pub fn mip(self, mip: u32) -> Self {
+        Self { part: Part { mip: Some(mip), ..self.part }, ..self }
+    }
+}
+
+impl<'t> From<&'t mut Texture> for Target<'t> {
+    fn from(texture: &'t mut Texture) -> Self {
+        Self { part: texture.part, texture }
+    }
+}
+
+/// A version of a buffer. A pass that writes it takes `&mut`, and leaves the new version there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Buffer(pub(crate) VersionRef);
+
+impl Buffer {
+    /// See [`Texture::as_it_was`].
+    pub fn as_it_was(self) -> Self {
+        Self(VersionRef { as_it_was: true, ..self.0 })
+    }
+}
+
+/// A few constant bytes that any number of passes may bind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Uniform {
+    pub(crate) graph: u32,
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
+}
+
+/// How a shader looks texels up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// Within and between mips.
+    pub filter: wgpu::FilterMode,
+    /// On every axis.
+    pub wrap: wgpu::AddressMode,
+    /// For a `sampler_comparison`.
+    pub compare: Option<wgpu::CompareFunction>,
+}
+
+impl Sampler {
+    /// Smooth, and clamped at the edges.
+    pub const LINEAR: Self =
+        Self { filter: wgpu::FilterMode::Linear, wrap: wgpu::AddressMode::ClampToEdge, compare: None };
+    /// In blocks, and clamped at the edges.
+    pub const NEAREST: Self = Self { filter: wgpu::FilterMode::Nearest, ..Self::LINEAR };
+
+    /// Compares, then filters.
+    pub const fn comparing(compare: wgpu::CompareFunction) -> Self {
+        Self { compare: Some(compare), ..Self::LINEAR }
+    }
+}
+
+/// Whatever a pass can read.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the types say it")]
+pub enum Input {
+    Texture(Texture),
+    Buffer(Buffer),
+    Uniform(Uniform),
+    Sampler(Sampler),
+    /// Zeroes of the kind that the shader wants, which is what `None` binds.
+    Zero,
+}
+
+macro_rules! input {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Input {
+            fn from(value: $kind) -> Self {
+                Self::$kind(value)
+            }
+        }
+    )*};
+}
+input!(Texture, Buffer, Uniform, Sampler);
+
+impl<T: Into<Self>> From<Option<T>> for Input {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Zero, Into::into)
+    }
+}
+
+/// Whatever a shader can store to.
+#[expect(missing_docs, reason = "the types say it")]
+pub enum Output<'t> {
+    Texture(Target<'t>),
+    Buffer(&'t mut Buffer),
+}
+
+impl<'t, T: Into<Target<'t>>> From<T> for Output<'t> {
+    fn from(target: T) -> Self {
+        Self::Texture(target.into())
+    }
+}
+
+impl<'t> From<&'t mut Buffer> for Output<'t> {
+    fn from(buffer: &'t mut Buffer) -> Self {
+        Self::Buffer(buffer)
+    }
+}

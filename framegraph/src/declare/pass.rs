@@ -1,0 +1,79 @@
+//! A declared pass: what the executor needs beyond its edges.
+
+use smallvec::SmallVec;
+
+use super::{Name, Sampler, Uniform};
+use crate::{Draws, Readback, Shader};
+
+pub(crate) struct Pass<'a> {
+    pub name: Name,
+    pub group: usize,
+    /// What is bound to each of the shader's slots. The pass's own code binds the rest.
+    pub bound: SmallVec<[Option<Bound>; 12]>,
+    pub pipeline: Pipeline,
+    pub work: Work<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Bound {
+    /// An index into the graph's uses.
+    Use(usize),
+    Uniform(Uniform),
+    Sampler(Sampler),
+    Zero,
+}
+
+pub(crate) enum Work<'a> {
+    Raster {
+        shader: Shader,
+        viewport: Option<[u32; 4]>,
+        draw: RasterWork<'a>,
+    },
+    /// With no `groups`, the pass's indirect buffer has them.
+    Compute {
+        shader: Shader,
+        groups: Option<[u32; 3]>,
+    },
+    /// Only its attachment's load and store.
+    Clear,
+    ReadBack(Readback),
+}
+
+pub(crate) enum RasterWork<'a> {
+    Direct { vertices: u32, instances: u32 },
+    Indirect,
+    Custom(Box<dyn Fn(&mut Draws<'_>) + 'a>),
+}
+
+impl Work<'_> {
+    pub fn shader(&self) -> Option<&Shader> {
+        match self {
+            Self::Raster { shader, .. } | Self::Compute { shader, .. } => Some(shader),
+            Self::Clear | Self::ReadBack(_) => None,
+        }
+    }
+}
+
+/// The state of a pipeline, less what follows from its shader and its attachments.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pipeline {
+    /// Topology and face culling.
+    pub primitive: wgpu::PrimitiveState,
+    /// For every colour attachment.
+    pub blend: Option<wgpu::BlendState>,
+    /// The vertex buffers that the pass's own code sets.
+    pub vertex_buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+    /// Leaves the fragment stage out.
+    pub depth_only: bool,
+    pub(crate) depth_compare: Option<wgpu::CompareFunction>,
+    /// The bits of each value.
+    pub(crate) constants: SmallVec<[(&'static str, u64); 4]>,
+}
+
+impl Pipeline {
+    /// Sets one of the shader's `override`s. Each value makes a pipeline of its own.
+    pub fn set_constant(&mut self, name: &'static str, value: impl Into<f64>) {
+        self.constants.retain(|(other, _)| *other != name);
+        self.constants.push((name, value.into().to_bits()));
+    }
+}

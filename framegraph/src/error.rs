@@ -1,0 +1,39 @@
+//! Mistakes in a graph. All are found before any GPU work.
+
+/// A mistake in a graph, with the full names of the passes and resources in it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum Error {
+    /// Each step is a pass, and the resource that puts the next pass after it.
+    #[error("passes wait for each other: {}", path(.0))]
+    Cycle(Vec<(String, String)>),
+    #[error("pass `{pass}` reads `{resource}`, which nobody wrote")]
+    Unwritten { pass: String, resource: String },
+    #[error(
+        "passes `{first}` and `{second}` both write the same version of `{resource}`, so they have no order; \
+         give `{second}` the handle that `{first}` updated"
+    )]
+    TwoWriters { first: String, second: String, resource: String },
+    #[error(
+        "pass `{pass}` uses a stale version of `{resource}`, which `{writer}` overwrites; \
+         use the handle that `{writer}` updated, or read `as_it_was()`"
+    )]
+    Stale { pass: String, resource: String, writer: String },
+    #[error("pass `{pass}` uses a stale handle, from another graph")]
+    Foreign { pass: String },
+    #[error("pass `{pass}` writes a part of `{resource}` that it also uses otherwise")]
+    Feedback { pass: String, resource: String },
+    #[error(
+        "pass `{pass}` binds `{binding}`, which shader `{shader}` lacks or does not use; it has: {known}"
+    )]
+    UnknownBinding { pass: String, binding: String, shader: String, known: String },
+    #[error("pass `{pass}` does not bind `{binding}`, which shader `{shader}` wants")]
+    MissingBinding { pass: String, binding: String, shader: String },
+    #[error("in pass `{pass}`, `{resource}` does not fit: {why}")]
+    Misfit { pass: String, resource: String, why: String },
+}
+
+fn path(steps: &[(String, String)]) -> String {
+    let arrows: String = steps.iter().map(|(pass, resource)| format!("`{pass}` -[{resource}]-> ")).collect();
+    format!("{arrows}`{}`", steps.first().map_or("", |(pass, _)| pass))
+}

@@ -1,0 +1,152 @@
+//! Runs a graph for the inspector: timed, and with a picture of each texture after each pass.
+
+use std::{sync::LazyLock, time::Duration};
+
+use wgpu::{TextureAspect, TextureFormat, TextureSampleType};
+
+use super::{
+    Executor, Readback, Stats,
+    timing::{Timer, Timestamps},
+};
+use crate::{
+    Error, Graph, Report, Shader, Texture, TextureDesc,
+    compile::Fate,
+    declare::{Origin, Part, Use, VersionRef, Work},
+    report::{self, Picture},
+};
+
+/// The longest side of a picture.
+const THUMBNAIL: u32 = 640;
+/// Of a write to many layers at once, the first few are shown.
+const MOST_LAYERS: usize = 6;
+
+/// A frame's [`Report`], whose GPU times and pictures are on their way.
+pub struct Capture {
+    /// What the run did, the work of capturing included.
+    pub stats: Stats,
+    report: Report,
+    /// The graph's number of each of the report's passes.
+    order: Vec<usize>,
+    cpu: Vec<Option<Duration>>,
+    timestamps: Timestamps,
+    nanoseconds_a_tick: f64,
+    thumbnails: Vec<Thumbnail>,
+}
+
+struct Thumbnail {
+    /// The place of the pass in the report, and of the write in the pass.
+    pass: usize,
+    write: usize,
+    part: Part,
+    desc: TextureDesc,
+    size: [u32; 2],
+    texels: Readback,
+}
+
+impl Executor {
+    /// Like [`run`](Self::run), for inspection. GPU times need [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn capture(
+        &mut self,
+        mut graph: Graph<'_>,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Capture, Error> {
+        let plan = self.compiler.plan(&graph)?;
+        let (report, order, fates) = (report::describe(&graph, plan), plan.order.clone(), plan.fates.clone());
+        let mut thumbnails = Vec::new();
+        for (place, &pass) in order.iter().enumerate().filter(|&(_, &pass)| fates[pass] != Fate::Dropped) {
+            let writes: Vec<_> =
+                graph.topology.uses_of(pass).iter().copied().filter(|used| used.access.writes()).collect();
+            for (write, used) in writes.iter().enumerate() {
+                thumbnails.extend(graph.add_thumbnails(used, place, write));
+            }
+        }
+        let timed = graph.passes.iter().enumerate().map(|(index, pass)| {
+            fates.get(index).is_some_and(|&fate| fate != Fate::Dropped)
+                && !matches!(pass.work, Work::ReadBack(_))
+        });
+        let mut timer = Timer::new(&self.gpu.device, timed);
+        let stats = self.record(&graph, encoder, Some(&mut timer))?;
+        let timestamps = timer.resolve(&mut self.gpu, encoder);
+        let nanoseconds_a_tick = queue.get_timestamp_period().into();
+        Ok(Capture { stats, report, order, cpu: timer.cpu, timestamps, nanoseconds_a_tick, thumbnails })
+    }
+}
+
+impl Capture {
+    /// Whether all has arrived, so that [`wait`](Self::wait) would not block.
+    pub fn is_ready(&self) -> bool {
+        self.readbacks().all(|readback| readback.get().is_some())
+    }
+
+    /// For adding tables of the host's own.
+    pub fn report_mut(&mut self) -> &mut Report {
+        &mut self.report
+    }
+
+    /// The whole report. The encoder must have been submitted.
+    pub fn wait(mut self, device: &wgpu::Device) -> Result<Report, wgpu::BufferAsyncError> {
+        self.readbacks().try_for_each(|readback| readback.wait(device).map(drop))?;
+        for (described, &pass) in self.report.passes.iter_mut().zip(&self.order) {
+            described.cpu_us = self.cpu[pass].map(|time| time.as_secs_f64() * 1e6);
+            described.gpu_us =
+                self.timestamps.ticks(pass).map(|ticks| ticks as f64 * self.nanoseconds_a_tick / 1e3);
+        }
+        for Thumbnail { pass, write, part, desc, size, texels } in &self.thumbnails {
+            let picture =
+                Picture::develop(texels.wait(device)?, *size, desc, part.layer.filter(|_| desc.layers > 1));
+            self.report.passes[*pass].writes[*write].pictures.push(picture);
+        }
+        Ok(self.report)
+    }
+
+    fn readbacks(&self) -> impl Iterator<Item = &Readback> {
+        self.timestamps.readbacks.iter().chain(self.thumbnails.iter().map(|thumbnail| &thumbnail.texels))
+    }
+}
+
+impl Graph<'_> {
+    /// Adds passes that read what a use wrote, before anything overwrites it.
+    fn add_thumbnails(&mut self, used: &Use, pass: usize, write: usize) -> Vec<Thumbnail> {
+        let resource = &self.resources[used.resource as usize];
+        let hidden = matches!(&resource.origin, Origin::ImportedTexture(texture) if !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
+        let Some(desc) = resource.desc.filter(|_| !hidden) else { return Vec::new() };
+        let versions = &self.topology.versions;
+        let written = versions
+            .iter()
+            .rposition(|version| version.resource == used.resource && version.writer == Some(used.pass));
+        let at = VersionRef {
+            graph: self.id,
+            version: written.expect("a write makes a version") as u32,
+            as_it_was: true,
+        };
+
+        let full = desc.mip_size(used.part.mips(&desc).start);
+        let longest = full[0].max(full[1]).max(THUMBNAIL);
+        let size = full.map(|side| (side * THUMBNAIL).div_ceil(longest));
+        let thumbnail = |layer| {
+            let part = Part { layer: Some(layer), ..used.part };
+            let mut small = self.texture("thumbnail", TextureDesc::new(TextureFormat::Rgba32Uint, size));
+            self.compute("thumbnail", shader(desc.format))
+                .read("source", Texture { at, part })
+                .fill("thumbnail", &mut small)
+                .each_texel();
+            Thumbnail { pass, write, part, desc, size, texels: self.read_back(small) }
+        };
+        used.part.layers(&desc).take(MOST_LAYERS).map(thumbnail).collect()
+    }
+}
+
+fn shader(format: TextureFormat) -> &'static Shader {
+    static SHADERS: LazyLock<[Shader; 3]> = LazyLock::new(|| {
+        ["f32", "u32", "i32"].map(|texel| {
+            let wgsl = format!("alias Texel = {texel};\n{}", include_str!("thumbnail.wgsl"));
+            Shader::new("thumbnail", &wgsl).expect("the tests run it")
+        })
+    });
+    match format.sample_type(format.has_depth_aspect().then_some(TextureAspect::DepthOnly), None) {
+        Some(TextureSampleType::Uint) => &SHADERS[1],
+        Some(TextureSampleType::Sint) => &SHADERS[2],
+        _ => &SHADERS[0],
+    }
+}

@@ -1,0 +1,274 @@
+//! One pass into the encoder.
+
+use smallvec::SmallVec;
+use wgpu::{BindingType, TextureAspect, TextureViewDimension};
+
+use super::{
+    Draws, Gpu,
+    bind::{Entries, Held, ViewKey},
+    memory::Memory,
+    pipelines::Formats,
+    timing::Queries,
+};
+use crate::{
+    Graph, Shader,
+    compile::Plan,
+    declare::{Access, Bound, Origin, Part, RasterWork, Use, Work},
+};
+
+pub(super) struct Recorder<'r, 'a> {
+    pub gpu: &'r mut Gpu,
+    pub graph: &'r Graph<'a>,
+    pub plan: &'r Plan,
+    pub memory: &'r Memory,
+    pub encoder: &'r mut wgpu::CommandEncoder,
+}
+
+struct Attachment {
+    view: wgpu::TextureView,
+    format: wgpu::TextureFormat,
+    access: Access,
+    clear: Option<[f32; 4]>,
+    store: bool,
+}
+
+impl Recorder<'_, '_> {
+    pub fn pass(&mut self, index: usize, label: &str, queries: Option<Queries<'_>>) {
+        let (pass, uses) = (&self.graph.passes[index], self.graph.topology.uses_of(index));
+        self.prepare(index);
+        let groups =
+            pass.work.shader().map(|shader| self.bind_groups(shader, &pass.bound, label)).unwrap_or_default();
+        let indirect = uses
+            .iter()
+            .find(|used| used.access == Access::Indirect)
+            .map(|used| self.memory.buffer(used.resource));
+        let attachments = self.attachments(index, matches!(pass.work, Work::Clear));
+        match &pass.work {
+            Work::Clear => drop(begin(self.encoder, label, &attachments, queries)),
+            Work::Raster { shader, viewport, draw } => {
+                let mut draws = Draws {
+                    pass: begin(self.encoder, label, &attachments, queries),
+                    pipelines: &mut self.gpu.pipelines,
+                    shader,
+                    declared: &pass.pipeline,
+                    formats: formats(&attachments),
+                };
+                groups.iter().for_each(|(number, group)| draws.set_bind_group(*number, group, &[]));
+                if let &Some([x, y, width, height]) = viewport {
+                    draws.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+                    draws.set_scissor_rect(x, y, width, height);
+                }
+                if !matches!(draw, RasterWork::Custom(_)) {
+                    draws.set_pipeline(|_| {});
+                }
+                match draw {
+                    &RasterWork::Direct { vertices, instances } => draws.draw(0..vertices, 0..instances),
+                    RasterWork::Indirect => {
+                        indirect.into_iter().for_each(|buffer| draws.draw_indirect(buffer, 0))
+                    }
+                    RasterWork::Custom(draw) => draw(&mut draws),
+                }
+            }
+            Work::Compute { shader, groups: counts } => {
+                let timestamp_writes = queries.map(Queries::compute);
+                let mut compute = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                    label: Some(label),
+                    timestamp_writes,
+                });
+                compute.set_pipeline(self.gpu.pipelines.compute(shader, &pass.pipeline));
+                groups.iter().for_each(|(number, group)| compute.set_bind_group(*number, group, &[]));
+                match *counts {
+                    Some([x, y, z]) => compute.dispatch_workgroups(x, y, z),
+                    None => indirect
+                        .into_iter()
+                        .for_each(|buffer| compute.dispatch_workgroups_indirect(buffer, 0)),
+                }
+            }
+            Work::ReadBack(readback) => {
+                let (source, resource) = (&uses[0], &self.graph.resources[uses[0].resource as usize]);
+                self.gpu.readbacks.copy(
+                    &self.gpu.device,
+                    self.encoder,
+                    self.memory,
+                    source,
+                    resource,
+                    readback,
+                );
+            }
+        }
+    }
+
+    /// Uploads what the pass is the first to use, and clears what it stores to first.
+    fn prepare(&mut self, pass: usize) {
+        let uses = self.graph.topology.uses_of(pass);
+        for (index, used) in uses.iter().enumerate() {
+            let resource = &self.graph.resources[used.resource as usize];
+            let first_pass = self.plan.lives[used.resource as usize].map(|life| self.plan.order[life.first]);
+            let first_use =
+                first_pass == Some(pass) && uses[..index].iter().all(|other| other.resource != used.resource);
+            match (&resource.origin, resource.desc) {
+                (Origin::Upload(pages), _) if first_use => {
+                    self.gpu.stage(
+                        self.encoder,
+                        self.memory.buffer(used.resource),
+                        pages.iter().map(|page| &page[..]),
+                    );
+                }
+                (_, None) if used.needs_clear() => {
+                    self.encoder.clear_buffer(self.memory.buffer(used.resource), 0, Some(resource.bytes))
+                }
+                (_, Some(desc)) if used.needs_clear() => {
+                    for part in used.part.layers(&desc).map(|layer| Part { layer: Some(layer), ..used.part })
+                    {
+                        if resource.parts(part).all(|part| self.graph.filled_since[part] > used.version) {
+                            let fresh = Attachment {
+                                access: Access::Color,
+                                ..self.attachment(&Use { part, ..*used }, true, true)
+                            };
+                            drop(begin(self.encoder, "clear", &[fresh], None));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn attachments(&mut self, pass: usize, clears: bool) -> SmallVec<[Attachment; 5]> {
+        let topology = &self.graph.topology;
+        let uses = topology.passes[pass].clone().map(|index| (index, &topology.uses[index]));
+        uses.filter(|(_, used)| used.access.attaches())
+            .map(|(index, used)| {
+                self.attachment(used, used.fresh || clears, self.plan.stores(topology, index))
+            })
+            .collect()
+    }
+
+    fn attachment(&mut self, used: &Use, clears: bool, store: bool) -> Attachment {
+        let desc = self.graph.resources[used.resource as usize].desc.expect("an attachment is a texture");
+        let view = self.view(used, TextureViewDimension::D2, TextureAspect::All);
+        Attachment {
+            view,
+            format: desc.format,
+            access: used.access,
+            clear: clears.then_some(desc.clear),
+            store,
+        }
+    }
+
+    fn view(
+        &mut self,
+        used: &Use,
+        dimension: TextureViewDimension,
+        aspect: TextureAspect,
+    ) -> wgpu::TextureView {
+        let (texture, label) =
+            (self.memory.texture(used.resource).clone(), self.memory.labels[used.resource as usize].clone());
+        self.gpu.binder.view(ViewKey { texture, part: used.part, dimension, aspect, label })
+    }
+
+    fn bind_groups(
+        &mut self,
+        shader: &Shader,
+        bound: &[Option<Bound>],
+        label: &str,
+    ) -> SmallVec<[(u32, wgpu::BindGroup); 2]> {
+        let slots = || shader.0.slots.iter().zip(bound).filter_map(|(slot, bound)| Some((slot, (*bound)?)));
+        let mut groups = SmallVec::new();
+        for group in 0..slots().map(|(slot, _)| slot.group + 1).max().unwrap_or(0) {
+            let members = slots().filter(|(slot, _)| slot.group == group);
+            let entries: Entries = members
+                .map(|(slot, bound)| (slot.layout.binding, self.hold(bound, slot.layout.ty)))
+                .collect();
+            if !entries.is_empty() {
+                let layout = self.gpu.pipelines.group_layout(shader, group);
+                groups.push((group, self.gpu.binder.group(&self.gpu.device, layout, entries, label)));
+            }
+        }
+        groups
+    }
+
+    fn hold(&mut self, bound: Bound, ty: BindingType) -> Held {
+        let used = match bound {
+            Bound::Use(index) => &self.graph.topology.uses[index],
+            Bound::Sampler(sampler) => return self.gpu.binder.sampler(&self.gpu.device, sampler),
+            Bound::Zero => return self.gpu.binder.zero(&self.gpu.device, ty),
+            Bound::Uniform(uniform) => {
+                return Held::Buffer {
+                    buffer: self.memory.uniforms.clone(),
+                    offset: uniform.offset,
+                    size: uniform.size,
+                };
+            }
+        };
+        match (ty, self.graph.resources[used.resource as usize].bytes) {
+            (
+                BindingType::Texture { view_dimension, .. }
+                | BindingType::StorageTexture { view_dimension, .. },
+                _,
+            ) => {
+                let depth = self.memory.texture(used.resource).format().has_depth_aspect();
+                Held::View(self.view(
+                    used,
+                    view_dimension,
+                    if depth { TextureAspect::DepthOnly } else { TextureAspect::All },
+                ))
+            }
+            (_, 0) => self.gpu.binder.zero(&self.gpu.device, ty),
+            (_, size) => Held::Buffer { buffer: self.memory.buffer(used.resource).clone(), offset: 0, size },
+        }
+    }
+}
+
+impl Attachment {
+    fn operations<V>(&self, value: impl FnOnce([f32; 4]) -> V) -> wgpu::Operations<V> {
+        wgpu::Operations {
+            load: self.clear.map_or(wgpu::LoadOp::Load, |clear| wgpu::LoadOp::Clear(value(clear))),
+            store: if self.store { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard },
+        }
+    }
+}
+
+fn formats(attachments: &[Attachment]) -> Formats {
+    let (colors, depths) =
+        (attachments.iter().filter(|each| each.access == Access::Color), attachments.iter());
+    Formats {
+        colors: colors.map(|each| each.format).collect(),
+        depth: depths
+            .rev()
+            .find(|each| each.access != Access::Color)
+            .map(|each| (each.format, each.access.writes())),
+    }
+}
+
+fn begin<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    label: &str,
+    attachments: &[Attachment],
+    queries: Option<Queries<'_>>,
+) -> wgpu::RenderPass<'e> {
+    let color = |clear: [f32; 4]| {
+        let [r, g, b, a] = clear.map(f64::from);
+        wgpu::Color { r, g, b, a }
+    };
+    let colors = attachments.iter().filter(|each| each.access == Access::Color).map(|each| {
+        let ops = each.operations(color);
+        Some(wgpu::RenderPassColorAttachment {
+            view: &each.view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })
+    });
+    let depth = attachments.iter().rfind(|each| each.access != Access::Color).map(|each| {
+        let depth_ops = each.access.writes().then(|| each.operations(|[depth, ..]| depth));
+        wgpu::RenderPassDepthStencilAttachment { view: &each.view, depth_ops, stencil_ops: None }
+    });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &colors.collect::<SmallVec<[_; 4]>>(),
+        depth_stencil_attachment: depth,
+        timestamp_writes: queries.map(Queries::raster),
+        ..Default::default()
+    })
+}

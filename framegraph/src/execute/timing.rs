@@ -1,0 +1,107 @@
+//! The CPU's and the GPU's time for each pass.
+
+use std::time::{Duration, Instant};
+
+use super::{Gpu, Readback, memory::create_buffer};
+
+/// The passes that one query set has two timestamps for.
+const PASSES_A_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
+
+pub(super) struct Timer {
+    /// Empty on a device without timestamps.
+    sets: Vec<wgpu::QuerySet>,
+    /// By pass; `None` for one that is not to be timed.
+    slots: Vec<Option<usize>>,
+    pub cpu: Vec<Option<Duration>>,
+}
+
+/// Where one pass writes its two timestamps.
+pub(super) struct Queries<'t> {
+    set: &'t wgpu::QuerySet,
+    first: u32,
+}
+
+/// Timestamps on their way from the GPU.
+pub(super) struct Timestamps {
+    pub readbacks: Vec<Readback>,
+    slots: Vec<Option<usize>>,
+}
+
+impl Timer {
+    /// `timed` says for each pass whether it runs as a raster or compute pass that is of interest.
+    pub fn new(device: &wgpu::Device, timed: impl Iterator<Item = bool>) -> Self {
+        let mut numbers = 0..;
+        let slots: Vec<_> = timed.map(|timed| timed.then(|| numbers.next()).flatten()).collect();
+        let count =
+            if device.features().contains(wgpu::Features::TIMESTAMP_QUERY) { numbers.start } else { 0 };
+        let set = |first: usize| {
+            let count = 2 * (count - first).min(PASSES_A_SET) as u32;
+            device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("timing"),
+                ty: wgpu::QueryType::Timestamp,
+                count,
+            })
+        };
+        Self {
+            sets: (0..count).step_by(PASSES_A_SET).map(set).collect(),
+            cpu: vec![None; slots.len()],
+            slots,
+        }
+    }
+
+    pub fn time(&mut self, pass: usize, record: impl FnOnce(Option<Queries<'_>>)) {
+        let queries = self.slots[pass].and_then(|slot| {
+            Some(Queries {
+                set: self.sets.get(slot / PASSES_A_SET)?,
+                first: 2 * (slot % PASSES_A_SET) as u32,
+            })
+        });
+        let start = Instant::now();
+        record(queries);
+        self.cpu[pass] = Some(start.elapsed());
+    }
+
+    pub fn resolve(&self, gpu: &mut Gpu, encoder: &mut wgpu::CommandEncoder) -> Timestamps {
+        let resolve = |set: &wgpu::QuerySet| {
+            let (bytes, readback) = (u64::from(set.count() * wgpu::QUERY_SIZE), Readback::default());
+            let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+            let buffer = create_buffer(&gpu.device, bytes, usage, "timing");
+            encoder.resolve_query_set(set, 0..set.count(), &buffer, 0);
+            gpu.readbacks.copy_buffer(&gpu.device, encoder, &buffer, bytes, &readback);
+            readback
+        };
+        Timestamps { readbacks: self.sets.iter().map(resolve).collect(), slots: self.slots.clone() }
+    }
+}
+
+impl Timestamps {
+    /// The ticks that a pass took, if they were measured and have arrived.
+    pub fn ticks(&self, pass: usize) -> Option<u64> {
+        let slot = self.slots[pass]?;
+        let bytes = self.readbacks.get(slot / PASSES_A_SET)?.get()?.ok()?;
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&bytes[slot % PASSES_A_SET * 16..][..16]);
+        end.checked_sub(start)
+    }
+}
+
+impl<'t> Queries<'t> {
+    pub fn raster(self) -> wgpu::RenderPassTimestampWrites<'t> {
+        let (beginning_of_pass_write_index, end_of_pass_write_index) =
+            (Some(self.first), Some(self.first + 1));
+        wgpu::RenderPassTimestampWrites {
+            query_set: self.set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        }
+    }
+
+    pub fn compute(self) -> wgpu::ComputePassTimestampWrites<'t> {
+        let (beginning_of_pass_write_index, end_of_pass_write_index) =
+            (Some(self.first), Some(self.first + 1));
+        wgpu::ComputePassTimestampWrites {
+            query_set: self.set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! WGSL, parsed and reflected without a device.
+
+use std::{
+    hash::{Hash, Hasher},
+    num::NonZeroU64,
+    sync::Arc,
+};
+
+use naga::{
+    AddressSpace, Handle, ImageClass, ImageDimension, ResourceBinding, ScalarKind, ShaderStage,
+    StorageAccess, TypeInner,
+    valid::{Capabilities, FunctionInfo, ValidationFlags, Validator},
+};
+use wgpu::{BindingType, TextureSampleType, TextureViewDimension};
+
+/// A checked WGSL module with at most one entry point a stage. Cloning it is cheap.
+///
+/// Bindings go by name, so `@group` and `@binding` may be left out. Keep a shader from frame to
+/// frame: its pipelines are cached by its identity.
+#[derive(Clone, Debug)]
+pub struct Shader(pub(crate) Arc<Reflection>);
+
+/// WGSL that cannot be used, with the offending line where there is one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("shader `{shader}`: {message}")]
+pub struct ShaderError {
+    shader: String,
+    message: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Reflection {
+    pub name: String,
+    pub module: naga::Module,
+    /// What the entry points use.
+    pub slots: Vec<Slot>,
+    /// The fragment stage's locations.
+    pub outputs: Vec<(u32, ScalarKind)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Slot {
+    pub name: String,
+    pub group: u32,
+    pub layout: wgpu::BindGroupLayoutEntry,
+}
+
+impl Shader {
+    /// Parses and checks WGSL.
+    pub fn new(name: &str, wgsl: &str) -> Result<Self, ShaderError> {
+        Self::parse(name, wgsl, |_| true)
+    }
+
+    /// Takes only the named entry points, of a module that has several for one stage.
+    pub fn with_entries(name: &str, wgsl: &str, entries: &[&str]) -> Result<Self, ShaderError> {
+        Self::parse(name, wgsl, |entry| entries.contains(&entry))
+    }
+
+    /// The module, with every binding numbered.
+    pub fn module(&self) -> &naga::Module {
+        &self.0.module
+    }
+
+    pub(crate) fn entry(&self, stage: ShaderStage) -> Option<&naga::EntryPoint> {
+        self.0.module.entry_points.iter().find(|entry| entry.stage == stage)
+    }
+
+    pub(crate) fn slot(&self, name: &str) -> Option<usize> {
+        self.0.slots.iter().position(|slot| slot.name == name)
+    }
+
+    fn parse(name: &str, wgsl: &str, wanted: impl Fn(&str) -> bool) -> Result<Self, ShaderError> {
+        let error = |message| ShaderError { shader: name.to_owned(), message };
+        let mut module =
+            naga::front::wgsl::parse_str(wgsl).map_err(|e| error(e.emit_to_string_with_path(wgsl, name)))?;
+        module.entry_points.retain(|entry| wanted(&entry.name));
+        check_entries(&module.entry_points).map_err(error)?;
+        number_bindings(&mut module);
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+            .validate(&module)
+            .map_err(|e| error(e.emit_to_string_with_path(wgsl, name)))?;
+
+        let stages = module.entry_points.iter().enumerate();
+        let stages: Vec<_> =
+            stages.map(|(index, entry)| (entry.stage, info.get_entry_point(index))).collect();
+        let slots = module.global_variables.iter().filter_map(|(global, _)| slot(&module, &stages, global));
+        let slots = slots.collect::<Result<_, _>>().map_err(error)?;
+        Ok(Self(Arc::new(Reflection { name: name.to_owned(), outputs: outputs(&module), slots, module })))
+    }
+}
+
+fn check_entries(entries: &[naga::EntryPoint]) -> Result<(), String> {
+    for (index, entry) in entries.iter().enumerate() {
+        if let Some(twin) = entries[..index].iter().find(|other| other.stage == entry.stage) {
+            let (first, second) = (&twin.name, &entry.name);
+            return Err(format!(
+                "`{first}` and `{second}` are of one stage; choose with `Shader::with_entries`"
+            ));
+        }
+    }
+    if entries.is_empty() { Err("it has no such entry point".into()) } else { Ok(()) }
+}
+
+/// Puts the resources that have no numbers at the end of group 0.
+fn number_bindings(module: &mut naga::Module) {
+    let taken = module.global_variables.iter().filter_map(|(_, global)| global.binding);
+    let first = taken.filter(|at| at.group == 0).map(|at| at.binding + 1).max().unwrap_or(0);
+    let unnumbered = module.global_variables.iter_mut().filter(|(_, global)| {
+        let space = global.space;
+        global.binding.is_none()
+            && matches!(space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle)
+    });
+    for (binding, (_, global)) in (first..).zip(unnumbered) {
+        global.binding = Some(ResourceBinding { group: 0, binding });
+    }
+}
+
+fn slot(
+    module: &naga::Module,
+    stages: &[(ShaderStage, &FunctionInfo)],
+    handle: Handle<naga::GlobalVariable>,
+) -> Option<Result<Slot, String>> {
+    let global = &module.global_variables[handle];
+    let (ResourceBinding { group, binding }, name) = (global.binding?, global.name.clone()?);
+    let users = stages.iter().filter(|(_, info)| !info[handle].is_empty());
+    let visibility = users.map(|&(stage, _)| wgpu_naga_bridge::map_naga_stage(stage)).reduce(|a, b| a | b)?;
+    let filtered = stages.iter().any(|(_, info)| info.sampling_set.iter().any(|key| key.image == handle));
+    Some(match binding_type(module, global, filtered) {
+        Some(ty) => Ok(Slot {
+            name,
+            group,
+            layout: wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None },
+        }),
+        None => Err(format!("`{name}` is not a buffer, a sampler, or a 2D or cube texture with one sample")),
+    })
+}
+
+fn binding_type(
+    module: &naga::Module,
+    global: &naga::GlobalVariable,
+    filterable: bool,
+) -> Option<BindingType> {
+    let inner = &module.types[global.ty].inner;
+    let buffer = |ty| {
+        let min_binding_size = NonZeroU64::new(inner.size(module.to_ctx()).into());
+        BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size }
+    };
+    Some(match (global.space, inner) {
+        (_, TypeInner::BindingArray { .. }) => return None,
+        (AddressSpace::Uniform, _) => buffer(wgpu::BufferBindingType::Uniform),
+        (AddressSpace::Storage { access }, _) => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) })
+        }
+        (_, TypeInner::Sampler { comparison: true }) => {
+            BindingType::Sampler(wgpu::SamplerBindingType::Comparison)
+        }
+        (_, TypeInner::Sampler { .. }) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        (_, &TypeInner::Image { dim, arrayed, class }) => texture_type(dim, arrayed, class, filterable)?,
+        _ => return None,
+    })
+}
+
+fn texture_type(
+    dim: ImageDimension,
+    arrayed: bool,
+    class: ImageClass,
+    filterable: bool,
+) -> Option<BindingType> {
+    let view_dimension = match (dim, arrayed) {
+        (ImageDimension::D2, false) => TextureViewDimension::D2,
+        (ImageDimension::D2, true) => TextureViewDimension::D2Array,
+        (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+        (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
+        _ => return None,
+    };
+    let sample_type = match class {
+        ImageClass::Sampled { kind: ScalarKind::Sint, multi: false } => TextureSampleType::Sint,
+        ImageClass::Sampled { kind: ScalarKind::Uint, multi: false } => TextureSampleType::Uint,
+        ImageClass::Sampled { multi: false, .. } => TextureSampleType::Float { filterable },
+        ImageClass::Depth { multi: false } => TextureSampleType::Depth,
+        ImageClass::Storage { format, access } => {
+            let access = match (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE)) {
+                (true, true) => wgpu::StorageTextureAccess::ReadWrite,
+                (true, false) => wgpu::StorageTextureAccess::ReadOnly,
+                (false, _) => wgpu::StorageTextureAccess::WriteOnly,
+            };
+            let format = wgpu_naga_bridge::map_storage_format_from_naga(format);
+            return Some(BindingType::StorageTexture { access, format, view_dimension });
+        }
+        _ => return None,
+    };
+    Some(BindingType::Texture { sample_type, view_dimension, multisampled: false })
+}
+
+fn outputs(module: &naga::Module) -> Vec<(u32, ScalarKind)> {
+    let fragment = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Fragment);
+    let Some(result) = fragment.and_then(|entry| entry.function.result.as_ref()) else { return Vec::new() };
+    let output = |ty: Handle<naga::Type>, binding: &Option<naga::Binding>| match binding {
+        Some(naga::Binding::Location { location, .. }) => {
+            Some((*location, module.types[ty].inner.scalar_kind()?))
+        }
+        _ => None,
+    };
+    match &module.types[result.ty].inner {
+        TypeInner::Struct { members, .. } => {
+            members.iter().filter_map(|m| output(m.ty, &m.binding)).collect()
+        }
+        _ => output(result.ty, &result.binding).into_iter().collect(),
+    }
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
