@@ -1,9 +1,17 @@
 //! A planned frame as plain data, with the reason for each decision.
 
 mod describe;
+mod diff;
+mod dot;
+mod json;
+mod pairing;
 mod picture;
+mod text;
+mod tree;
 
 pub(crate) use describe::describe;
+pub use diff::{Change, Subject};
+pub use json::ReadError;
 pub use picture::Picture;
 use serde::{Deserialize, Serialize};
 
@@ -167,10 +175,5 @@ impl Report {
     /// The resource of this full name.
     pub fn resource(&self, name: &str) -> Option<&Resource> {
         self.resources.iter().find(|resource| resource.name == name)
-    }
-
-    /// Everything but the pictures.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report is plain data") + "\n"
     }
 }

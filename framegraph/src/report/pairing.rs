@@ -1,0 +1,97 @@
+//! Tells which pass or resource of one frame is which of another.
+//!
+//! Names alone will not do: one more `clear` renumbers `clear#2` and all that follow it.
+
+use std::{collections::VecDeque, hash::Hash};
+
+use foldhash::HashMap;
+
+use super::{Pass, Report, tree::places};
+
+/// For each item of the newer frame, its place in the older.
+pub(super) struct Pairing {
+    pub older: Vec<Option<usize>>,
+    /// The other way round.
+    pub newer: Vec<Option<usize>>,
+}
+
+impl Pairing {
+    /// Among namesakes, by the pass that uses them first.
+    pub fn of_resources(old: &Report, new: &Report) -> Self {
+        let keys = [old, new].map(|report| {
+            let mut first_users = HashMap::default();
+            for pass in &report.passes {
+                for used in pass.reads.iter().chain(&pass.writes) {
+                    first_users.entry(&used.resource).or_insert(stem(&pass.name));
+                }
+            }
+            let names = report.resources.iter().map(|resource| &resource.name);
+            names.map(|name| (&**name, first_users.get(name).copied())).collect()
+        });
+        Self::new(keys)
+    }
+
+    /// Among namesakes, by the resources that they use.
+    pub fn of_passes(old: &Report, new: &Report, resources: &Self) -> Self {
+        let unchanged: Vec<_> = (0..new.resources.len()).map(Some).collect();
+        let keys = [(old, &resources.newer), (new, &unchanged)].map(|(report, in_newer)| {
+            let places = places(report.resources.iter().map(|resource| &resource.name));
+            let uses = |pass: &Pass| -> Vec<_> {
+                let uses = pass.reads.iter().chain(&pass.writes);
+                uses.map(|used| {
+                    (places.get(&used.resource).map(|&place| in_newer[place]), used.mip, used.layer)
+                })
+                .collect()
+            };
+            report.passes.iter().map(|pass| (&*pass.name, uses(pass))).collect()
+        });
+        Self::new(keys)
+    }
+
+    /// Each item comes as its name, and a hint that tells it from its namesakes.
+    fn new<Hint: Eq + Hash>(items: [Vec<(&str, Hint)>; 2]) -> Self {
+        let mut pairing = Self { newer: vec![None; items[0].len()], older: vec![None; items[1].len()] };
+        pairing.pair_by(&items, |(name, hint)| (stem(name), hint));
+        pairing.pair_by(&items, |(name, _)| *name);
+        pairing.pair_by(&items, |(name, _)| stem(name));
+        pairing
+    }
+
+    /// Pairs, in order, those of equal keys that are still single.
+    fn pair_by<'i, T, Key: Eq + Hash>(&mut self, [old, new]: &'i [Vec<T>; 2], key: impl Fn(&'i T) -> Key) {
+        let mut waiting = HashMap::<Key, VecDeque<usize>>::default();
+        for (place, item) in old.iter().enumerate().filter(|&(place, _)| self.newer[place].is_none()) {
+            waiting.entry(key(item)).or_default().push_back(place);
+        }
+        for (place, item) in new.iter().enumerate() {
+            if self.older[place].is_none()
+                && let Some(older) = waiting.get_mut(&key(item)).and_then(VecDeque::pop_front)
+            {
+                (self.older[place], self.newer[older]) = (Some(older), Some(place));
+            }
+        }
+    }
+
+    /// For each newer item, whether it is among the fewest whose moving explains the new order.
+    pub fn moved(&self) -> Vec<bool> {
+        // Those that stay are a longest increasing subsequence. `ends[n]` ends the best of length n + 1.
+        let (mut ends, mut before) = (Vec::<usize>::new(), vec![None; self.older.len()]);
+        for (place, older) in self.older.iter().enumerate().filter(|(_, older)| older.is_some()) {
+            let length = ends.partition_point(|&end| self.older[end] < *older);
+            before[place] = ends[..length].last().copied();
+            match ends.get_mut(length) {
+                Some(end) => *end = place,
+                None => ends.push(place),
+            }
+        }
+        let mut moved: Vec<_> = self.older.iter().map(Option::is_some).collect();
+        std::iter::successors(ends.last().copied(), |&place| before[place])
+            .for_each(|place| moved[place] = false);
+        moved
+    }
+}
+
+/// A name without its `#2`.
+fn stem(name: &str) -> &str {
+    name.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem)
+}

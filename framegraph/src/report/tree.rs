@@ -1,0 +1,81 @@
+//! A report's groups and edges by number, which no name can confuse.
+
+use foldhash::HashMap;
+
+use super::Report;
+
+/// What a group holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Member {
+    /// A place in [`Report::passes`].
+    Pass(usize),
+    /// A place in [`Tree::branches`].
+    Branch(usize),
+}
+
+/// The frame, or a group in it.
+pub(super) struct Branch {
+    pub name: String,
+    /// In the order of their first passes. A group with no pass in it is nobody's member.
+    pub members: Vec<Member>,
+}
+
+/// An [`Edge`](super::Edge), between places in the report.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub resource: usize,
+    pub data: bool,
+}
+
+/// A report's fields are public, so names that lead nowhere are passed over.
+pub(super) struct Tree {
+    /// The frame, then [`Report::groups`].
+    pub branches: Vec<Branch>,
+    pub links: Vec<Link>,
+}
+
+impl Tree {
+    pub fn new(report: &Report) -> Self {
+        let names = std::iter::once("frame").chain(report.groups.iter().map(|group| &*group.name));
+        let mut branches: Vec<_> =
+            names.map(|name| Branch { name: name.into(), members: Vec::new() }).collect();
+        let groups = places(report.groups.iter().map(|group| &group.name));
+        let find =
+            |name: &Option<String>| name.as_ref().and_then(|name| groups.get(name)).map(|place| place + 1);
+        for (place, pass) in report.passes.iter().enumerate() {
+            let mut branch = find(&pass.group).unwrap_or(0);
+            branches[branch].members.push(Member::Pass(place));
+            // A group joins its parent when it gets its first member.
+            while branch > 0 && branches[branch].members.len() == 1 {
+                let parent =
+                    find(&report.groups[branch - 1].parent).filter(|&parent| parent < branch).unwrap_or(0);
+                branches[parent].members.push(Member::Branch(branch));
+                branch = parent;
+            }
+        }
+        Self { branches, links: links(report) }
+    }
+}
+
+fn links(report: &Report) -> Vec<Link> {
+    let passes = places(report.passes.iter().map(|pass| &pass.name));
+    let resources = places(report.resources.iter().map(|resource| &resource.name));
+    let edges =
+        report.passes.iter().enumerate().flat_map(|(to, pass)| pass.after.iter().map(move |edge| (to, edge)));
+    edges
+        .filter_map(|(to, edge)| {
+            Some(Link {
+                from: *passes.get(&edge.pass)?,
+                to,
+                resource: *resources.get(&edge.resource)?,
+                data: edge.data,
+            })
+        })
+        .collect()
+}
+
+pub(super) fn places<'n>(names: impl Iterator<Item = &'n String>) -> HashMap<&'n String, usize> {
+    names.zip(0..).collect()
+}
