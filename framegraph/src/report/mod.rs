@@ -3,9 +3,13 @@
 mod describe;
 mod diff;
 mod dot;
+mod html;
 mod json;
+mod layout;
+mod level;
 mod pairing;
 mod picture;
+mod svg;
 mod text;
 mod tree;
 

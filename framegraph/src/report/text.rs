@@ -15,3 +15,30 @@ pub(super) fn visible(name: &str) -> String {
     }
     text
 }
+
+/// For XML text, or an attribute in double quotes.
+pub(super) fn xml(text: &str) -> String {
+    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// A name that fits a box. The middle goes, since both ends tell it from others.
+pub(super) fn shortened(name: &str) -> String {
+    const END: usize = 20;
+    let letters: Vec<_> = visible(name).chars().collect();
+    match letters.len() > 2 * END + 1 {
+        true => letters[..END].iter().chain(&['…']).chain(&letters[letters.len() - END..]).collect(),
+        false => letters.into_iter().collect(),
+    }
+}
+
+/// Its width in a monospace font. East Asian scripts and emoji take about two columns.
+pub(super) fn width(text: &str, font_size: f64) -> f64 {
+    text.chars().map(|letter| if letter < '\u{2e80}' { 0.61 } else { 1.22 }).sum::<f64>() * font_size
+}
+
+pub(super) fn duration(microseconds: f64) -> String {
+    match microseconds < 999.5 {
+        true => format!("{microseconds:.0} µs"),
+        false => format!("{:.2} ms", microseconds / 1e3),
+    }
+}

@@ -1,11 +1,16 @@
 //! A report's groups and edges by number, which no name can confuse.
 
 use foldhash::HashMap;
+use serde::Serialize;
 
 use super::Report;
 
+/// The most members that are drawn side by side.
+const CROWD: usize = 64;
+
 /// What a group holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Member {
     /// A place in [`Report::passes`].
     Pass(usize),
@@ -31,7 +36,7 @@ pub(super) struct Link {
 
 /// A report's fields are public, so names that lead nowhere are passed over.
 pub(super) struct Tree {
-    /// The frame, then [`Report::groups`].
+    /// The frame, then [`Report::groups`], then the runs that crowds were split into.
     pub branches: Vec<Branch>,
     pub links: Vec<Link>,
 }
@@ -56,6 +61,34 @@ impl Tree {
             }
         }
         Self { branches, links: links(report) }
+    }
+
+    /// Gathers the members of each crowded branch into runs. That keeps a drawing readable, and the
+    /// time to lay all of them out in proportion to the passes.
+    pub fn split_crowds(mut self) -> Self {
+        for branch in 0..self.branches.len() {
+            while self.branches[branch].members.len() > CROWD {
+                for run in std::mem::take(&mut self.branches[branch].members).chunks(CROWD / 2) {
+                    let passes = || run.iter().flat_map(|&member| self.passes(member));
+                    let [first, last] = [passes().min(), passes().max()].map(|end| end.unwrap_or(0) + 1);
+                    let member = Member::Branch(self.branches.len());
+                    self.branches
+                        .push(Branch { name: format!("passes {first} to {last}"), members: run.into() });
+                    self.branches[branch].members.push(member);
+                }
+            }
+        }
+        self
+    }
+
+    /// The passes in a member, at any depth.
+    pub fn passes(&self, member: Member) -> Vec<usize> {
+        match member {
+            Member::Pass(place) => vec![place],
+            Member::Branch(branch) => {
+                self.branches[branch].members.iter().flat_map(|&inner| self.passes(inner)).collect()
+            }
+        }
     }
 }
 

@@ -1,1 +1,8 @@
+//! The formats that a report is written in.
 
+mod browser;
+mod diff;
+mod drawings;
+mod frames;
+mod json;
+mod page;

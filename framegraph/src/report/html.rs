@@ -1,0 +1,114 @@
+//! Packs the inspector and a report into one file.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use foldhash::HashMap;
+use image::{
+    RgbImage,
+    codecs::png::{CompressionType, FilterType, PngEncoder},
+};
+use serde::Serialize;
+
+use super::{
+    Report,
+    svg::{self, Artist, Groups},
+    tree::{Member, Tree},
+};
+
+const PAGE: &str = include_str!("page/page.html");
+const STYLE: &str = include_str!("page/page.css");
+/// They share one scope, and each may use those before it as it loads.
+const SCRIPTS: [&str; 13] = [
+    include_str!("page/data.js"),
+    include_str!("page/elements.js"),
+    include_str!("page/state.js"),
+    include_str!("page/sharing.js"),
+    include_str!("page/pictures.js"),
+    include_str!("page/details.js"),
+    include_str!("page/outline.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/lifetimes.js"),
+    include_str!("page/memory.js"),
+    include_str!("page/times.js"),
+    include_str!("page/tables.js"),
+    include_str!("page/main.js"),
+];
+
+/// What the scripts read. `page/data.js` has the same types.
+#[derive(Serialize)]
+struct Data<'r> {
+    report: &'r Report,
+    branches: Vec<BranchData<'r>>,
+    /// The SVG with every group open.
+    whole: String,
+    pictures: Vec<PictureData<'r>>,
+    /// Data URIs. Equal pictures share one.
+    images: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct BranchData<'r> {
+    name: &'r str,
+    members: &'r [Member],
+    svg: String,
+}
+
+#[derive(Serialize)]
+struct PictureData<'r> {
+    pass: usize,
+    write: usize,
+    layer: Option<u32>,
+    legend: &'r str,
+    image: usize,
+}
+
+impl Report {
+    /// The inspector: one page that holds all that it needs, the pictures included, and works offline.
+    pub fn to_html(&self) -> String {
+        let tree = Tree::new(self).split_crowds();
+        let artist = Artist::new(self, &tree, true);
+        let branches = tree.branches.iter().enumerate().map(|(place, branch)| BranchData {
+            name: &branch.name,
+            members: &branch.members,
+            svg: artist.level(place, Groups::Folded).into_svg(),
+        });
+        let (pictures, images) = self.pictures();
+        let whole = artist.level(0, Groups::Open).into_svg();
+        let data = Data { report: self, branches: branches.collect(), whole, pictures, images };
+        // With no `<` in it, nothing can end its element or open a comment.
+        let json = serde_json::to_string(&data).expect("it is plain data").replace('<', "\\u003c");
+        // The data goes in last, so that no name is taken for a slot.
+        PAGE.replace("/* style */", &[svg::STYLE, STYLE].join("\n"))
+            .replace("/* scripts */", &SCRIPTS.join("\n"))
+            .replacen("/* data */", &json, 1)
+    }
+
+    fn pictures(&self) -> (Vec<PictureData<'_>>, Vec<String>) {
+        let (mut pictures, mut images, mut known) = (Vec::new(), Vec::new(), HashMap::default());
+        for (pass, described) in self.passes.iter().enumerate() {
+            for (write, used) in described.writes.iter().enumerate() {
+                for picture in &used.pictures {
+                    let image = *known.entry(&picture.image).or_insert_with(|| {
+                        images.push(data_uri(&picture.image));
+                        images.len() - 1
+                    });
+                    pictures.push(PictureData {
+                        pass,
+                        write,
+                        layer: picture.layer,
+                        legend: &picture.legend,
+                        image,
+                    });
+                }
+            }
+        }
+        (pictures, images)
+    }
+}
+
+fn data_uri(image: &RgbImage) -> String {
+    let mut png = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Level(3), FilterType::Adaptive);
+    // Only an image with no pixels is refused, and it has nothing to show.
+    let _ = image.write_with_encoder(encoder);
+    format!("data:image/png;base64,{}", STANDARD.encode(png))
+}

@@ -1,0 +1,61 @@
+// What is chosen. It lives in the address, so that Back works and a view can be linked to.
+
+/**
+ * @typedef {object} State Places in the report's lists.
+ * @property {string} tab
+ * @property {number} branch The one that is open in the graph and the outline.
+ * @property {number} [pass]
+ * @property {number} [resource]
+ * @property {number} [other] The resource that `resource` is compared with.
+ */
+
+let state = readAddress();
+
+/** @returns {State} */
+function readAddress() {
+  const query = new URLSearchParams(location.hash.slice(1));
+  /** @param {string} key @param {Map<?string, number>} places */
+  const find = (key, places) => places.get(query.get(key));
+  const pass = find("pass", passPlaces);
+  const group = branches.findLastIndex((branch) => branch.name === query.get("group"));
+  return {
+    tab: query.get("tab") ?? "graph",
+    branch: pass === undefined ? Math.max(group, 0) : homes[pass],
+    pass,
+    resource: find("resource", resourcePlaces),
+    other: find("other", resourcePlaces),
+  };
+}
+
+function address() {
+  const query = new URLSearchParams({ tab: state.tab });
+  if (state.pass !== undefined) query.set("pass", passes[state.pass].name);
+  else if (state.branch) query.set("group", branches[state.branch].name);
+  if (state.resource !== undefined) query.set("resource", resources[state.resource].name);
+  if (state.other !== undefined) query.set("other", resources[state.other].name);
+  return `#${query}`;
+}
+
+/** @param {Partial<State>} change */
+function go(change) {
+  state = { ...state, ...change };
+  location.hash = address();
+  render();
+}
+
+/** Drops the pass and the resources that were chosen. @param {Partial<State>} choice */
+const choose = (choice) => go({ pass: undefined, resource: undefined, other: undefined, ...choice });
+
+/** Marks, all over the page, what is chosen and what touches it. */
+function highlight() {
+  const { pass, resource, other } = state;
+  const chosen = [`[data-pass="${pass}"]`, `[data-resource="${resource}"]`, `[data-resource="${other}"]`];
+  const touching = [`[data-passes~="${pass}"]`, `[data-resources~="${resource}"]`];
+  const users = new Set(resource === undefined ? [] : usesOf[resource].map((user) => String(user.pass)));
+  document.querySelectorAll(".chosen, .touching").forEach((it) => it.classList.remove("chosen", "touching"));
+  document.querySelectorAll(chosen.join()).forEach((it) => it.classList.add("chosen"));
+  document.querySelectorAll(touching.join()).forEach((it) => it.classList.add("touching"));
+  for (const element of document.querySelectorAll("[data-pass]")) {
+    if (users.has(element.getAttribute("data-pass") ?? "")) element.classList.add("touching");
+  }
+}

@@ -1,0 +1,237 @@
+//! Draws the graph. Each group is laid out by itself, and is then one box among its neighbours.
+
+use super::{
+    Report,
+    layout::{Layout, Pair, Route},
+    level::{self, Bundle, Level, Node},
+    text::{duration, shortened, width, xml},
+    tree::{Member, Tree},
+};
+
+pub(super) const STYLE: &str = include_str!("graph.css");
+
+// The sizes of `graph.css`'s fonts.
+const NAME_FONT: f64 = 13.0;
+const SMALL_FONT: f64 = 11.0;
+const LABEL_LINE: f64 = 13.0;
+const LABEL_LINES: usize = 4;
+const CARD_HEIGHT: f64 = 44.0;
+const GROUP_HEADER: f64 = 26.0;
+
+impl Report {
+    /// The whole graph, with every group open, as an SVG file. It needs no Graphviz.
+    pub fn to_svg(&self) -> String {
+        let tree = Tree::new(self).split_crowds();
+        let Drawing { size, body } = Artist::new(self, &tree, false).level(0, Groups::Open);
+        let body =
+            format!("<style>\n{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}");
+        Drawing { size, body }.into_svg()
+    }
+}
+
+/// How the groups within a level are drawn.
+#[derive(Clone, Copy)]
+pub(super) enum Groups {
+    Folded,
+    Open,
+}
+
+/// Elements, with their top left at the origin.
+pub(super) struct Drawing {
+    size: Pair,
+    body: String,
+}
+
+impl Drawing {
+    pub fn into_svg(self) -> String {
+        let ([width, height], body) = (self.size.map(f64::ceil), self.body);
+        let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
+        format!("<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"graph\" {size}>\n{body}</svg>\n")
+    }
+
+    fn at(&self, [x, y]: Pair) -> String {
+        let [left, top] = [x - self.size[0] / 2.0, y - self.size[1] / 2.0];
+        format!("<g transform=\"translate({left:.0} {top:.0})\">{}</g>\n", self.body)
+    }
+}
+
+/// The `data-` attributes that it writes hold places in the report and the tree, for the page.
+pub(super) struct Artist<'r> {
+    report: &'r Report,
+    tree: &'r Tree,
+    results: Vec<(usize, usize)>,
+    /// Whether boxes get an empty `<image>`, for the page to fill.
+    thumbnails: bool,
+}
+
+impl<'r> Artist<'r> {
+    pub fn new(report: &'r Report, tree: &'r Tree, thumbnails: bool) -> Self {
+        Self { report, tree, results: level::results(report), thumbnails }
+    }
+
+    pub fn level(&self, branch: usize, groups: Groups) -> Drawing {
+        let Level { nodes, bundles } = Level::new(self.tree, branch, &self.results);
+        let draw = |(place, &node)| match (node, groups) {
+            (Node::Member(Member::Branch(inner)), Groups::Open) => self.open_group(inner),
+            (Node::Member(member), _) => self.card(member),
+            (Node::Inputs(to), _) => self.port(&bundles[&[place, to]].resources),
+            (Node::Outputs(from), _) => self.port(&bundles[&[from, place]].resources),
+        };
+        let boxes: Vec<_> = nodes.iter().enumerate().map(draw).collect();
+        // A port is the label of its arrows.
+        let label = |(ends, bundle): (&[usize; 2], &Bundle)| {
+            let labelled = ends.iter().all(|&end| matches!(nodes[end], Node::Member(_)));
+            labelled.then(|| self.label(&bundle.resources, [3.0, 1.0]))
+        };
+        let labels: Vec<_> = bundles.iter().map(label).collect();
+        let label_sizes = labels.iter().map(|label| label.as_ref().map_or([0.0; 2], |label| label.size));
+        let sizes: Vec<_> = boxes.iter().map(|drawing| drawing.size).collect();
+        let layout = Layout::new(&sizes, &bundles.keys().copied().zip(label_sizes).collect::<Vec<_>>());
+
+        let mut body = String::new();
+        for (((ends, bundle), route), label) in bundles.iter().zip(&layout.routes).zip(labels) {
+            let passes = ends.iter().filter_map(|&end| match nodes[end] {
+                Node::Member(Member::Pass(place)) => Some(place),
+                _ => None,
+            });
+            body += &format!(
+                "<g class=\"edge{}\" data-passes=\"{}\" data-resources=\"{}\">{}{}</g>\n",
+                if bundle.data { "" } else { " order" },
+                list(passes),
+                list(bundle.resources.iter().copied()),
+                arrow(route),
+                label.zip(route.label).map(|(label, centre)| label.at(centre)).unwrap_or_default(),
+            );
+        }
+        body.extend(boxes.iter().zip(layout.centres).map(|(drawing, centre)| drawing.at(centre)));
+        Drawing { size: layout.size, body }
+    }
+
+    /// A pass, or a folded group.
+    fn card(&self, member: Member) -> Drawing {
+        let (name, attributes) = self.identity(member);
+        let (title, note) = (shortened(name), self.note(member));
+        let pictured =
+            |&place: &usize| self.report.passes[place].writes.iter().any(|used| !used.pictures.is_empty());
+        let shown = self.tree.passes(member).into_iter().filter(pictured).max().filter(|_| self.thumbnails);
+        let image =
+            shown.map(|place| format!(r#"<image data-shows="{place}" x="5" y="5" width="56" height="34"/>"#));
+        let left = if image.is_some() { 69.0 } else { 11.0 };
+        let wide = (left + width(&title, NAME_FONT).max(width(&note, SMALL_FONT)) + 11.0).ceil();
+        let sheet = |offset| {
+            format!(r#"<rect x="{offset}" y="{offset}" width="{wide}" height="{CARD_HEIGHT}" rx="6"/>"#)
+        };
+        let sheets = if matches!(member, Member::Branch(_)) { sheet(4) + &sheet(0) } else { sheet(0) };
+        let body = format!(
+            "<g {attributes}><title>{}</title>{sheets}{}<text class=\"name\" x=\"{left}\" y=\"19\">{}</text>\
+             <text x=\"{left}\" y=\"35\">{}</text></g>",
+            xml(name),
+            image.unwrap_or_default(),
+            xml(&title),
+            xml(&note),
+        );
+        Drawing { size: [wide, CARD_HEIGHT], body }
+    }
+
+    fn open_group(&self, branch: usize) -> Drawing {
+        let (name, attributes) = self.identity(Member::Branch(branch));
+        let (title, note) = (shortened(name), self.note(Member::Branch(branch)));
+        let inside = self.level(branch, Groups::Open);
+        let note_left = (width(&title, NAME_FONT) + 22.0).ceil();
+        let wide = inside.size[0].max(note_left + width(&note, SMALL_FONT) + 11.0).ceil();
+        let high = (inside.size[1] + GROUP_HEADER).ceil();
+        let body = format!(
+            "<rect class=\"fence\" width=\"{wide}\" height=\"{high}\" rx=\"8\"/><g {attributes}><title>{}</title>\
+             <rect width=\"{wide}\" height=\"{GROUP_HEADER}\" rx=\"8\"/><text class=\"name\" x=\"11\" y=\"18\">{}</text>\
+             <text x=\"{note_left}\" y=\"18\">{}</text></g>\n{}",
+            xml(name),
+            xml(&title),
+            xml(&note),
+            inside.at([wide / 2.0, (high + GROUP_HEADER) / 2.0]),
+        );
+        Drawing { size: [wide, high], body }
+    }
+
+    fn port(&self, resources: &[usize]) -> Drawing {
+        let Drawing { size, body } = self.label(resources, [11.0, 4.0]);
+        Drawing { size, body: format!(r#"<g class="port">{body}</g>"#) }
+    }
+
+    /// The resources of an arrow, one a line.
+    fn label(&self, resources: &[usize], padding: Pair) -> Drawing {
+        let named = if resources.len() > LABEL_LINES { LABEL_LINES - 1 } else { resources.len() };
+        let name = |place: usize| &self.report.resources[place].name;
+        let mut lines: Vec<_> =
+            resources[..named].iter().map(|&place| (Some(place), shortened(name(place)))).collect();
+        lines.extend(
+            (named < resources.len()).then(|| (None, format!("and {} more", resources.len() - named))),
+        );
+        let longest = lines.iter().map(|(_, text)| width(text, SMALL_FONT)).fold(0.0, f64::max).ceil();
+        let [wide, high] = [longest + 2.0 * padding[0], lines.len() as f64 * LABEL_LINE + 2.0 * padding[1]];
+        let mut body = format!(r#"<rect width="{wide}" height="{high}" rx="{}"/>"#, padding[0]);
+        for (row, (place, text)) in lines.iter().enumerate() {
+            let [x, y] = [wide / 2.0, padding[1] + row as f64 * LABEL_LINE + 10.0];
+            let line = format!(r#"<text x="{x}" y="{y}">{}</text>"#, xml(text));
+            body += &match *place {
+                Some(place) => {
+                    format!(r#"<g data-resource="{place}"><title>{}</title>{line}</g>"#, xml(name(place)))
+                }
+                None => line,
+            };
+        }
+        Drawing { size: [wide, high], body }
+    }
+
+    /// A member's name, and the attributes of its element.
+    fn identity(&self, member: Member) -> (&str, String) {
+        match member {
+            Member::Pass(place) => {
+                let pass = &self.report.passes[place];
+                let class = if pass.culled { "culled" } else { &pass.kind };
+                (&pass.name, format!(r#"class="pass {}" data-pass="{place}""#, xml(class)))
+            }
+            Member::Branch(branch) => {
+                (&self.tree.branches[branch].name, format!(r#"class="group" data-branch="{branch}""#))
+            }
+        }
+    }
+
+    /// What stands under a member's name.
+    fn note(&self, member: Member) -> String {
+        let passes: Vec<_> =
+            self.tree.passes(member).iter().map(|&place| &self.report.passes[place]).collect();
+        let culled = passes.iter().filter(|pass| pass.culled).count();
+        let what = match (member, passes.len()) {
+            (Member::Pass(_), _) if culled > 0 => "dropped".into(),
+            (Member::Pass(_), _) => passes[0].kind.clone(),
+            (_, count) if culled > 0 => format!("{culled} of {count} dropped"),
+            (_, 1) => "1 pass".into(),
+            (_, count) => format!("{count} passes"),
+        };
+        match passes.iter().filter_map(|pass| pass.gpu_us).reduce(|sum, time| sum + time) {
+            Some(time) => format!("{what} · {}", duration(time)),
+            None => what,
+        }
+    }
+}
+
+/// Straight through rows, and curved between them. The head is a path of its own, not a marker,
+/// so that it takes the colour of a highlight.
+fn arrow(route: &Route) -> String {
+    let mut path =
+        format!("M{:.0} {:.0}V{:.0}", route.runs[0][0][0], route.runs[0][0][1], route.runs[0][1][1]);
+    for [[_, [x0, y0]], [[x1, y1], [_, end]]] in route.runs.array_windows() {
+        let middle = (y0 + y1) / 2.0;
+        if (x0 - x1).abs() >= 0.5 {
+            path += &format!("C{x0:.0} {middle:.0} {x1:.0} {middle:.0} {x1:.0} {y1:.0}");
+        }
+        path += &format!("V{end:.0}");
+    }
+    let [x, y] = route.runs[route.runs.len() - 1][1];
+    let back = if y > route.runs[0][0][1] { -6 } else { 6 };
+    format!(r#"<path class="line" d="{path}"/><path class="head" d="M{x:.0} {y:.0}l-3.5 {back}h7z"/>"#)
+}
+
+fn list(places: impl Iterator<Item = usize>) -> String {
+    places.map(|place| place.to_string()).collect::<Vec<_>>().join(" ")
+}
