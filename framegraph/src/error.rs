@@ -9,6 +9,8 @@ pub enum Error {
     Cycle(Vec<(String, String)>),
     #[error("pass `{pass}` reads `{resource}`, which nobody wrote")]
     Unwritten { pass: String, resource: String },
+    #[error("pass `{pass}` reads mip {mip} of layer {layer} of `{resource}`, which nobody wrote")]
+    UnwrittenPart { pass: String, resource: String, mip: u32, layer: u32 },
     #[error(
         "passes `{first}` and `{second}` both write the same version of `{resource}`, so they have no order; \
          give `{second}` the handle that `{first}` updated"
@@ -31,6 +33,11 @@ pub enum Error {
     MissingBinding { pass: String, binding: String, shader: String },
     #[error("in pass `{pass}`, `{resource}` does not fit: {why}")]
     Misfit { pass: String, resource: String, why: String },
+    #[error("pass `{pass}` never says what it draws or dispatches")]
+    Unfinished { pass: String },
+    /// Only an [`Executor`](crate::Executor) finds this one, since it takes a device.
+    #[error("in pass `{pass}`, the device refuses shader `{shader}`: {why}")]
+    Refused { pass: String, shader: String, why: String },
 }
 
 fn path(steps: &[(String, String)]) -> String {

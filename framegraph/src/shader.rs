@@ -34,8 +34,15 @@ pub(crate) struct Reflection {
     pub module: naga::Module,
     /// What the entry points use.
     pub slots: Vec<Slot>,
-    /// The fragment stage's locations.
-    pub outputs: Vec<(u32, ScalarKind)>,
+    /// What the fragment stage returns.
+    pub outputs: Vec<(naga::Binding, Texel)>,
+}
+
+/// A scalar or a vector.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Texel {
+    pub kind: ScalarKind,
+    pub channels: u8,
 }
 
 #[derive(Debug)]
@@ -48,12 +55,12 @@ pub(crate) struct Slot {
 impl Shader {
     /// Parses and checks WGSL.
     pub fn new(name: &str, wgsl: &str) -> Result<Self, ShaderError> {
-        Self::parse(name, wgsl, |_| true)
+        Self::parse(name, wgsl, None)
     }
 
     /// Takes only the named entry points, of a module that has several for one stage.
     pub fn with_entries(name: &str, wgsl: &str, entries: &[&str]) -> Result<Self, ShaderError> {
-        Self::parse(name, wgsl, |entry| entries.contains(&entry))
+        Self::parse(name, wgsl, Some(entries))
     }
 
     /// The module, with every binding numbered.
@@ -69,11 +76,25 @@ impl Shader {
         self.0.slots.iter().position(|slot| slot.name == name)
     }
 
-    fn parse(name: &str, wgsl: &str, wanted: impl Fn(&str) -> bool) -> Result<Self, ShaderError> {
+    /// What the fragment stage gives the `index`th colour attachment.
+    pub(crate) fn color_output(&self, index: u32) -> Option<Texel> {
+        let found = self.0.outputs.iter().find(
+            |(binding, _)| matches!(binding, &naga::Binding::Location { location, .. } if location == index),
+        );
+        found.map(|&(_, texel)| texel)
+    }
+
+    pub(crate) fn writes_depth(&self) -> bool {
+        self.0.outputs.iter().any(|(binding, _)| *binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth))
+    }
+
+    fn parse(name: &str, wgsl: &str, wanted: Option<&[&str]>) -> Result<Self, ShaderError> {
         let error = |message| ShaderError { shader: name.to_owned(), message };
         let mut module =
             naga::front::wgsl::parse_str(wgsl).map_err(|e| error(e.emit_to_string_with_path(wgsl, name)))?;
-        module.entry_points.retain(|entry| wanted(&entry.name));
+        if let Some(wanted) = wanted {
+            choose_entries(&mut module.entry_points, wanted).map_err(error)?;
+        }
         check_entries(&module.entry_points).map_err(error)?;
         number_bindings(&mut module);
         let info = Validator::new(ValidationFlags::all(), Capabilities::all())
@@ -89,8 +110,17 @@ impl Shader {
     }
 }
 
+fn choose_entries(entries: &mut Vec<naga::EntryPoint>, wanted: &[&str]) -> Result<(), String> {
+    entries.retain(|entry| wanted.contains(&&*entry.name));
+    let lacking = wanted.iter().find(|&&name| entries.iter().all(|entry| entry.name != name));
+    lacking.map_or(Ok(()), |name| Err(format!("it has no entry point `{name}`")))
+}
+
 fn check_entries(entries: &[naga::EntryPoint]) -> Result<(), String> {
     for (index, entry) in entries.iter().enumerate() {
+        if entry.workgroup_size_overrides.is_some() {
+            return Err(format!("the workgroup size of `{}` must be constant, to count groups", entry.name));
+        }
         if let Some(twin) = entries[..index].iter().find(|other| other.stage == entry.stage) {
             let (first, second) = (&twin.name, &entry.name);
             return Err(format!(
@@ -98,7 +128,7 @@ fn check_entries(entries: &[naga::EntryPoint]) -> Result<(), String> {
             ));
         }
     }
-    if entries.is_empty() { Err("it has no such entry point".into()) } else { Ok(()) }
+    if entries.is_empty() { Err("it has no entry point".into()) } else { Ok(()) }
 }
 
 /// Puts the resources that have no numbers at the end of group 0.
@@ -192,14 +222,12 @@ fn texture_type(
     Some(BindingType::Texture { sample_type, view_dimension, multisampled: false })
 }
 
-fn outputs(module: &naga::Module) -> Vec<(u32, ScalarKind)> {
+fn outputs(module: &naga::Module) -> Vec<(naga::Binding, Texel)> {
     let fragment = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Fragment);
     let Some(result) = fragment.and_then(|entry| entry.function.result.as_ref()) else { return Vec::new() };
-    let output = |ty: Handle<naga::Type>, binding: &Option<naga::Binding>| match binding {
-        Some(naga::Binding::Location { location, .. }) => {
-            Some((*location, module.types[ty].inner.scalar_kind()?))
-        }
-        _ => None,
+    let output = |ty: Handle<naga::Type>, binding: &Option<naga::Binding>| {
+        let (size, scalar) = module.types[ty].inner.vector_size_and_scalar()?;
+        Some((binding.clone()?, Texel { kind: scalar.kind, channels: size.map_or(1, |size| size as u8) }))
     };
     match &module.types[result.ty].inner {
         TypeInner::Struct { members, .. } => {

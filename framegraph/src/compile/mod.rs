@@ -58,6 +58,7 @@ impl Compiler {
         if let Some(mistake) = &graph.mistake {
             return Err(mistake.clone());
         }
+        graph.check_finished()?;
         let (topology, options) = (&graph.topology, self.options);
         if self.planned.as_ref().is_none_or(|(edges, chosen)| edges != topology || *chosen != options) {
             let dag = order::dependencies(topology);

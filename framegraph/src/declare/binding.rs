@@ -1,5 +1,7 @@
 //! Matches what a pass is given with what its shader wants.
 
+use smallvec::SmallVec;
+
 use super::{Access, Bound, Buffer, Graph, Input, Output, Part, Pass, Texture};
 use crate::{Error, Shader};
 
@@ -64,6 +66,12 @@ impl<'a> Graph<'a> {
         access: Access,
     ) -> Result<(), Error> {
         let slot = self.slot(shader, name)?;
+        if let Some(Bound::Use(earlier)) = self.pass().bound[slot] {
+            let resource = self.resource_name(self.topology.uses[earlier].resource);
+            return Err(
+                self.misfit(resource, format!("`{name}` is bound again, so it would never be written"))
+            );
+        }
         let used = match output {
             Output::Texture(target) => {
                 self.bind(
@@ -105,18 +113,22 @@ impl<'a> Graph<'a> {
 
     pub(super) fn check_attachments(&self, shader: &Shader, viewport: Option<[u32; 4]>) -> Result<(), Error> {
         let pass = self.passes.len() - 1;
-        let (mut locations, mut common) = (0.., None);
+        let (mut colors, mut has_depth, mut common) = (SmallVec::<[_; 8]>::new(), false, None);
         for used in self.topology.uses_of(pass) {
             let Some(desc) = self.resources[used.resource as usize].desc else { continue };
             let misfit = |why| self.misfit(self.resource_name(used.resource), why);
             match used.access {
                 Access::Color => {
-                    let location = locations.next();
-                    let output = shader.0.outputs.iter().find(|(at, _)| Some(*at) == location);
+                    let output = shader.color_output(colors.len() as u32);
                     let blends = self.passes[pass].pipeline.blend.is_some();
-                    self.check_output(desc.format, output.map(|&(_, kind)| kind), blends).map_err(misfit)?;
+                    colors.push(desc.format);
+                    self.check_colors(&colors).map_err(misfit)?;
+                    self.check_output(desc.format, output, blends).map_err(misfit)?;
                 }
-                Access::Depth | Access::DepthTest => {}
+                Access::Depth | Access::DepthTest if has_depth => {
+                    return Err(misfit("the pass already has a depth attachment".into()));
+                }
+                Access::Depth | Access::DepthTest => has_depth = true,
                 _ => continue,
             }
             let size @ [width, height] = desc.mip_size(used.part.mip.unwrap_or(0));
@@ -132,9 +144,14 @@ impl<'a> Graph<'a> {
                 return Err(misfit(format!("it is {width} x {height}, and the viewport is {viewport:?}")));
             }
         }
-        common
-            .map(drop)
-            .ok_or_else(|| self.misfit(shader.0.name.clone(), "the pass has no attachment".into()))
+        let lacking = match common {
+            None => "the pass has no attachment",
+            Some(_) if shader.writes_depth() && !has_depth => {
+                "it gives depth, and the pass has no depth attachment"
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(self.misfit(shader.0.name.clone(), lacking.into()))
     }
 }
 

@@ -131,7 +131,9 @@ impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
         self
     }
 
-    fn needs_stage(self, stages: &[ShaderStage]) -> Self {
+    /// Marks the pass as finished, by work that takes one of these stages.
+    fn close(self, stages: &[ShaderStage]) -> Self {
+        self.graph.unfinished = false;
         self.step(|graph, shader| match stages.iter().any(|&stage| shader.entry(stage).is_some()) {
             true => Ok(()),
             false => {
@@ -212,7 +214,7 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
     }
 
     fn finish(self, work: RasterWork<'a>) {
-        let _ = self.needs_stage(&[ShaderStage::Fragment, ShaderStage::Vertex]).step(|graph, shader| {
+        let _ = self.close(&[ShaderStage::Fragment, ShaderStage::Vertex]).step(|graph, shader| {
             graph.check_complete(shader, matches!(work, RasterWork::Custom(_)))?;
             let Work::Raster { viewport, draw, .. } = &mut graph.pass().work else { return Ok(()) };
             *draw = work;
@@ -252,7 +254,7 @@ impl PassBuilder<'_, '_, Compute> {
     }
 
     fn finish(self, groups: Option<[u32; 3]>) {
-        let _ = self.needs_stage(&[ShaderStage::Compute]).step(|graph, shader| {
+        let _ = self.close(&[ShaderStage::Compute]).step(|graph, shader| {
             graph.pass().work = Work::Compute { shader: shader.clone(), groups };
             let most = graph.limits.max_compute_workgroups_per_dimension;
             match groups.filter(|groups| groups.iter().any(|&count| count > most)) {

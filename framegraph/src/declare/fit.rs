@@ -6,7 +6,8 @@ use wgpu::{
     TextureFormatFeatureFlags, TextureSampleType, TextureViewDimension,
 };
 
-use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use};
+use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use, Work};
+use crate::shader::Texel;
 
 type Fit<T = ()> = Result<T, String>;
 
@@ -38,6 +39,11 @@ impl Graph<'_> {
         require!((1..=depth).contains(&layers), "it has {layers} layers, and the device allows 1 to {depth}");
         require!(mips > 0 && desc.mips(mips).mips == mips, "{width} x {height} cannot have {mips} mips");
         require!(self.features.contains(format.required_features()), "the device lacks {format:?}");
+        let (across, down) = format.size_multiple_requirement();
+        require!(
+            width.is_multiple_of(across) && height.is_multiple_of(down),
+            "it is {width} x {height}, and {format:?} comes in blocks of {across} x {down}"
+        );
         require!(used.part.mips(&desc).end <= mips, "it has only {mips} mips");
         require!(used.part.layers(&desc).end <= layers, "it has only {layers} layers");
         Ok(())
@@ -73,15 +79,29 @@ impl Graph<'_> {
                 );
                 require!(format.has_depth_aspect() || !depth, "{format:?} is not a depth format");
                 require!(format.has_color_aspect() || depth, "{format:?} is not a colour format");
-            }
-            (Access::ReadBack, Some(TextureDesc { format, .. })) => {
+                let [clear, ..] = desc.clear;
                 require!(
-                    format.block_copy_size(None).is_some() && !format.is_compressed(),
-                    "{format:?} cannot be copied out"
+                    !depth || (0.0..=1.0).contains(&clear),
+                    "it is cleared to {clear}, and depth goes from 0 to 1"
                 );
             }
+            (Access::ReadBack, Some(desc)) => {
+                let (format, most) = (desc.format, self.limits.max_buffer_size);
+                let Some(texel) = format.block_copy_size(None).filter(|_| !format.is_compressed()) else {
+                    return Err(format!("{format:?} cannot be copied out"));
+                };
+                let [width, height] = desc.mip_size(used.part.mips(&desc).start);
+                let row = (width * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+                let bytes = u64::from(row) * u64::from(height) * used.part.layers(&desc).len() as u64;
+                require!(bytes <= most, "its copy takes {bytes} bytes, and the device allows {most}");
+            }
             (Access::Indirect, _) => {
-                require!(resource.bytes >= 12, "it is too short for indirect arguments");
+                let least = match self.passes[used.pass as usize].work {
+                    Work::Compute { .. } => size_of::<wgpu::util::DispatchIndirectArgs>(),
+                    _ => size_of::<wgpu::util::DrawIndirectArgs>(),
+                };
+                let bytes = resource.bytes;
+                require!(bytes >= least as u64, "it has {bytes} bytes, and the arguments take {least}");
             }
             _ => {}
         }
@@ -113,11 +133,17 @@ impl Graph<'_> {
                 self.check_sample_type(desc.format, sample_type)?;
                 Ok(Some(Access::Sample))
             }
-            (Input::Texture(texture), BindingType::StorageTexture { format, view_dimension, .. }) => {
+            (Input::Texture(texture), BindingType::StorageTexture { format, view_dimension, access }) => {
                 let desc = self.desc(texture);
                 check_dimension(&desc, texture.part, view_dimension)?;
                 require!(desc.format == format, "it is {:?}, and the shader wants {format:?}", desc.format);
                 require!(stores || texture.part.mips(&desc).len() == 1, "a storage texture is one mip");
+                let needed = match access {
+                    StorageTextureAccess::ReadOnly => TextureFormatFeatureFlags::STORAGE_READ_ONLY,
+                    StorageTextureAccess::WriteOnly => TextureFormatFeatureFlags::STORAGE_WRITE_ONLY,
+                    _ => TextureFormatFeatureFlags::STORAGE_READ_WRITE,
+                };
+                require!(self.allows(format, needed), "{format:?} does not allow {access:?} storage");
                 Ok(Some(storage))
             }
             (Input::Buffer(buffer), BindingType::Buffer { ty, min_binding_size, .. }) => {
@@ -145,6 +171,8 @@ impl Graph<'_> {
             ) => {
                 let (bytes, wanted) = (uniform.size, min_binding_size.map_or(0, u64::from));
                 require!(bytes == wanted, "it has {bytes} bytes, and the shader wants {wanted}");
+                let most = self.limits.max_uniform_buffer_binding_size;
+                require!(bytes <= most, "it has {bytes} bytes, and the device binds at most {most}");
                 Ok(None)
             }
             (Input::Sampler(sampler), BindingType::Sampler(kind)) => {
@@ -163,25 +191,43 @@ impl Graph<'_> {
     }
 
     /// The fragment stage's output can go to an attachment of this format.
-    pub(super) fn check_output(
-        &self,
-        format: TextureFormat,
-        output: Option<ScalarKind>,
-        blends: bool,
-    ) -> Fit {
+    pub(super) fn check_output(&self, format: TextureFormat, output: Option<Texel>, blends: bool) -> Fit {
         let kind = match format.sample_type(None, Some(self.features)) {
             Some(TextureSampleType::Uint) => ScalarKind::Uint,
             Some(TextureSampleType::Sint) => ScalarKind::Sint,
             _ => ScalarKind::Float,
         };
         let Some(output) = output else { return Err("the shader has no output for this attachment".into()) };
-        require!(output == kind, "it is {format:?}, and the shader gives {output:?} values");
-        let flags = format.guaranteed_format_features(self.features).flags;
+        require!(output.kind == kind, "it is {format:?}, and the shader gives {:?} values", output.kind);
+        let (given, wanted) = (output.channels, format.components());
+        require!(given >= wanted, "{format:?} has {wanted} channels, and the shader gives {given}");
         require!(
-            !blends || flags.contains(TextureFormatFeatureFlags::BLENDABLE),
+            !blends || self.allows(format, TextureFormatFeatureFlags::BLENDABLE),
             "{format:?} cannot be blended"
         );
         Ok(())
+    }
+
+    /// One pass can draw into all of these.
+    pub(super) fn check_colors(&self, formats: &[TextureFormat]) -> Fit {
+        let most = self.limits.max_color_attachments;
+        require!(formats.len() <= most as usize, "the device allows {most} colour attachments");
+        let bytes = formats.iter().fold(0u32, |bytes, format| {
+            bytes.next_multiple_of(format.target_component_alignment().unwrap_or(1))
+                + format.target_pixel_byte_cost().unwrap_or(0)
+        });
+        let most = self.limits.max_color_attachment_bytes_per_sample;
+        require!(
+            bytes <= most,
+            "with it the attachments take {bytes} bytes a pixel, and the device allows {most}"
+        );
+        Ok(())
+    }
+
+    /// Where the adapter decides what a format allows, it is left to the executor to ask.
+    fn allows(&self, format: TextureFormat, flags: TextureFormatFeatureFlags) -> bool {
+        self.features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+            || format.guaranteed_format_features(self.features).flags.contains(flags)
     }
 
     fn check_sample_type(&self, format: TextureFormat, wanted: TextureSampleType) -> Fit {

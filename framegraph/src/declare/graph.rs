@@ -29,6 +29,8 @@ pub struct Graph<'a> {
     /// For each mip of each layer of each resource, the first version that holds anything there.
     pub(crate) filled_since: Vec<u32>,
     pub(crate) mistake: Option<Error>,
+    /// The last pass has not yet said what it draws or dispatches.
+    pub(crate) unfinished: bool,
 }
 
 pub(crate) struct Resource<'a> {
@@ -59,6 +61,13 @@ pub(crate) enum Origin<'a> {
     Current,
 }
 
+impl Origin<'_> {
+    /// Whether the executor keeps it under its name.
+    pub fn is_kept(&self) -> bool {
+        matches!(self, Self::Exported { .. } | Self::Persistent | Self::Previous | Self::Current)
+    }
+}
+
 /// Two textures that swap from frame to frame.
 #[derive(Clone, Copy, Debug)]
 pub struct History {
@@ -84,6 +93,7 @@ impl Default for Graph<'_> {
             uniforms: Vec::new(),
             filled_since: Vec::new(),
             mistake: None,
+            unfinished: false,
         }
     }
 }
@@ -99,7 +109,7 @@ impl<'a> Graph<'a> {
         self.add_texture(name.into(), desc, Origin::Transient)
     }
 
-    /// A buffer that starts as zeroes, and lives from its first pass to its last.
+    /// A buffer that its first writer finds as zeroes. It lives from its first pass to its last.
     pub fn buffer(&mut self, name: impl Into<Name>, bytes: u64) -> Buffer {
         Buffer(self.add_resource(name.into(), None, bytes, Origin::Transient))
     }
@@ -207,13 +217,21 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn open_pass(&mut self, name: Name, work: Work<'a>) {
+        self.keep_mistake(self.check_finished());
+        self.unfinished = work.shader().is_some();
         let bound = smallvec::smallvec![None; work.shader().map_or(0, |shader| shader.0.slots.len())];
         self.passes.push(Pass { name, group: self.open_group, bound, pipeline: Pipeline::default(), work });
         self.topology.passes.push(self.topology.uses.len()..self.topology.uses.len());
     }
 
     pub(crate) fn keep_mistake<T>(&mut self, result: Result<T, Error>) {
-        self.mistake = self.mistake.take().or(result.err());
+        if let Err(mistake) = result {
+            self.mistake.get_or_insert(mistake);
+        }
+    }
+
+    pub(crate) fn check_finished(&self) -> Result<(), Error> {
+        if self.unfinished { Err(Error::Unfinished { pass: self.open_pass_name() }) } else { Ok(()) }
     }
 
     pub(crate) fn find_desc(&self, texture: Texture) -> Option<TextureDesc> {

@@ -31,8 +31,15 @@ impl Graph<'_> {
         numbered(self.passes.iter().map(|pass| self.qualified(&pass.name, pass.group)))
     }
 
+    /// Those that the executor keeps by name choose first, so that no transient takes their name away.
     pub(crate) fn resource_names(&self) -> Vec<String> {
-        numbered(self.resources.iter().map(|resource| self.qualified(&resource.name, resource.group)))
+        let mut turns: Vec<_> = self.resources.iter().enumerate().collect();
+        turns.sort_by_key(|(_, resource)| !resource.origin.is_kept());
+        let unique =
+            numbered(turns.iter().map(|(_, resource)| self.qualified(&resource.name, resource.group)));
+        let mut names = vec![String::new(); turns.len()];
+        turns.iter().zip(unique).for_each(|(&(index, _), name)| names[index] = name);
+        names
     }
 
     pub(crate) fn group_names(&self) -> Vec<String> {
@@ -40,11 +47,16 @@ impl Graph<'_> {
     }
 
     pub(crate) fn pass_name(&self, pass: u32) -> String {
-        self.pass_names().swap_remove(pass as usize)
+        self.name_for_mistake(Self::pass_names, pass)
     }
 
     pub(crate) fn resource_name(&self, resource: u32) -> String {
-        self.resource_names().swap_remove(resource as usize)
+        self.name_for_mistake(Self::resource_names, resource)
+    }
+
+    /// One name costs as much as all, and one mistake brings many more, which nobody will see.
+    fn name_for_mistake(&self, all: fn(&Self) -> Vec<String>, index: u32) -> String {
+        if self.mistake.is_some() { String::new() } else { all(self).swap_remove(index as usize) }
     }
 }
 

@@ -21,14 +21,11 @@ impl Graph<'_> {
         let mut used = Use { pass, resource, version: at.version, access, part, fresh: false };
         self.check_exists(&used).map_err(|why| self.misfit(self.resource_name(resource), why))?;
         let unfilled =
-            self.resources[resource as usize].parts(part).any(|part| self.filled_since[part] > at.version);
-        used.fresh = unfilled && access.writes();
-        self.check_order(&used, overwriter.filter(|&other| other != pass), at.as_it_was)?;
-        if unfilled && !access.writes() {
-            return Err(Error::Unwritten {
-                pass: self.open_pass_name(),
-                resource: self.resource_name(resource),
-            });
+            self.resources[resource as usize].parts(part).find(|&part| self.filled_since[part] > at.version);
+        used.fresh = unfilled.is_some() && access.writes();
+        self.check_order(&used, overwriter, at.as_it_was)?;
+        if let Some(part) = unfilled.filter(|_| !access.writes()) {
+            return Err(self.unwritten(&used, part));
         }
         self.check_usage(&used).map_err(|why| self.misfit(self.resource_name(resource), why))?;
         self.topology.uses.push(used);
@@ -87,29 +84,55 @@ impl Graph<'_> {
     }
 
     pub(crate) fn open_pass_name(&self) -> String {
-        self.pass_names().pop().unwrap_or_default()
+        self.passes.len().checked_sub(1).map_or(String::new(), |pass| self.pass_name(pass as u32))
     }
 
     fn check_order(&self, used: &Use, overwriter: Option<u32>, as_it_was: bool) -> Result<(), Error> {
         let resource = || self.resource_name(used.resource);
         let clashes = |other: &Use| {
             let writes = other.access.writes() || used.access.writes();
-            other.resource == used.resource && writes && other.part.overlaps(used.part)
+            writes && self.same_memory(other.resource, used.resource) && other.part.overlaps(used.part)
         };
+        if self.topology.uses_of(used.pass as usize).iter().any(clashes) {
+            return Err(Error::Feedback { pass: self.open_pass_name(), resource: resource() });
+        }
         match (overwriter, &self.resources[used.resource as usize].origin) {
-            (Some(first), _) if used.access.writes() => Err(Error::TwoWriters {
+            // A pass may read one part of the version whose other part it writes.
+            (Some(writer), _) if writer == used.pass && !used.access.writes() => Ok(()),
+            (Some(first), _) if first != used.pass && used.access.writes() => Err(Error::TwoWriters {
                 first: self.pass_name(first),
                 second: self.open_pass_name(),
                 resource: resource(),
             }),
-            (Some(writer), _) if !as_it_was => Err(self.stale(self.open_pass_name(), used.resource, writer)),
+            (Some(writer), _) if used.access.writes() || !as_it_was => {
+                Err(self.stale(self.open_pass_name(), used.resource, writer))
+            }
             (_, &Origin::Exported { version, .. }) if used.access.writes() && version == used.version => {
                 Err(self.stale(EXPORT.into(), used.resource, used.pass))
             }
-            _ if self.topology.uses_of(used.pass as usize).iter().any(clashes) => {
-                Err(Error::Feedback { pass: self.open_pass_name(), resource: resource() })
-            }
             _ => Ok(()),
+        }
+    }
+
+    /// The caller may import one texture or buffer twice.
+    fn same_memory(&self, a: u32, b: u32) -> bool {
+        match (&self.resources[a as usize].origin, &self.resources[b as usize].origin) {
+            (Origin::ImportedTexture(a), Origin::ImportedTexture(b)) => a == b,
+            (Origin::ImportedBuffer(a), Origin::ImportedBuffer(b)) => a == b,
+            _ => a == b,
+        }
+    }
+
+    /// Names the part, a place in `filled_since`, if others have been written.
+    fn unwritten(&self, used: &Use, part: usize) -> Error {
+        let (pass, resource) = (self.open_pass_name(), self.resource_name(used.resource));
+        let Resource { desc, first_part, .. } = self.resources[used.resource as usize];
+        match self.topology.versions[used.version as usize].writer.and(desc) {
+            Some(desc) => {
+                let part = (part - first_part) as u32;
+                Error::UnwrittenPart { pass, resource, mip: part % desc.mips, layer: part / desc.mips }
+            }
+            None => Error::Unwritten { pass, resource },
         }
     }
 

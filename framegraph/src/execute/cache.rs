@@ -5,7 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 /// How many runs an idle entry outlasts. Hosts run several graphs a frame, and mirrors come and go.
-const PATIENCE: u32 = 16;
+pub(super) const PATIENCE: u32 = 16;
 
 pub(super) struct Cache<K, V> {
     entries: HashMap<K, Entry<V>>,

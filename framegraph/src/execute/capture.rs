@@ -2,6 +2,7 @@
 
 use std::{sync::LazyLock, time::Duration};
 
+use foldhash::HashMap;
 use wgpu::{TextureAspect, TextureFormat, TextureSampleType};
 
 use super::{
@@ -53,12 +54,22 @@ impl Executor {
     ) -> Result<Capture, Error> {
         let plan = self.compiler.plan(&graph)?;
         let (report, order, fates) = (report::describe(&graph, plan), plan.order.clone(), plan.fates.clone());
+        // The last version that each pass makes of each resource.
+        let versions = graph.topology.versions.iter().zip(0..);
+        let made: HashMap<_, u32> = versions
+            .filter_map(|(version, index)| Some(((version.writer?, version.resource), index)))
+            .collect();
         let mut thumbnails = Vec::new();
         for (place, &pass) in order.iter().enumerate().filter(|&(_, &pass)| fates[pass] != Fate::Dropped) {
             let writes: Vec<_> =
                 graph.topology.uses_of(pass).iter().copied().filter(|used| used.access.writes()).collect();
             for (write, used) in writes.iter().enumerate() {
-                thumbnails.extend(graph.add_thumbnails(used, place, write));
+                thumbnails.extend(graph.add_thumbnails(
+                    used,
+                    made[&(used.pass, used.resource)],
+                    place,
+                    write,
+                ));
             }
         }
         let timed = graph.passes.iter().enumerate().map(|(index, pass)| {
@@ -107,19 +118,16 @@ impl Capture {
 
 impl Graph<'_> {
     /// Adds passes that read what a use wrote, before anything overwrites it.
-    fn add_thumbnails(&mut self, used: &Use, pass: usize, write: usize) -> Vec<Thumbnail> {
+    fn add_thumbnails(&mut self, used: &Use, version: u32, pass: usize, write: usize) -> Vec<Thumbnail> {
         let resource = &self.resources[used.resource as usize];
-        let hidden = matches!(&resource.origin, Origin::ImportedTexture(texture) if !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
-        let Some(desc) = resource.desc.filter(|_| !hidden) else { return Vec::new() };
-        let versions = &self.topology.versions;
-        let written = versions
-            .iter()
-            .rposition(|version| version.resource == used.resource && version.writer == Some(used.pass));
-        let at = VersionRef {
-            graph: self.id,
-            version: written.expect("a write makes a version") as u32,
-            as_it_was: true,
+        let hidden = match &resource.origin {
+            Origin::ImportedTexture(texture) => {
+                !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
+            }
+            _ => false,
         };
+        let Some(desc) = resource.desc.filter(|_| !hidden) else { return Vec::new() };
+        let at = VersionRef { graph: self.id, version, as_it_was: true };
 
         let full = desc.mip_size(used.part.mips(&desc).start);
         let longest = full[0].max(full[1]).max(THUMBNAIL);

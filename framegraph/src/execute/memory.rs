@@ -1,11 +1,14 @@
 //! The textures and buffers behind a graph's resources.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    cell::LazyCell,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::HashMap;
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::cache::Cache;
+use super::{cache::Cache, kept::Kept};
 use crate::{
     Graph,
     compile::{Allocation, Plan, Usage},
@@ -60,8 +63,7 @@ const IDLE_BYTES: u64 = 256 << 20;
 pub(super) struct Pool {
     /// By allocation, and its number among its equals.
     transient: Cache<(Allocation, usize), Physical>,
-    kept: HashMap<String, (Layout, wgpu::Texture)>,
-    kept_created: usize,
+    kept: Kept,
 }
 
 impl Pool {
@@ -72,14 +74,10 @@ impl Pool {
             let number = *equals.entry(allocation).and_modify(|count| *count += 1).or_default();
             self.transient.get_or((allocation, number), |_| create(device, &allocation, &label()))
         };
-        let occupants = |index| {
-            let lives = plan.lives.iter().zip(&labels);
-            let inside = lives.filter(|(life, _)| life.is_some_and(|life| life.allocation == Some(index)));
-            inside.map(|(_, label)| &label[..]).collect::<Vec<_>>().join(" | ")
-        };
+        let occupants = LazyCell::new(|| occupants(plan, &labels));
         let allocations = plan.allocations.iter().enumerate();
         let allocations: Vec<_> =
-            allocations.map(|(index, &each)| take(each, &|| occupants(index))).collect();
+            allocations.map(|(index, &each)| take(each, &|| occupants[index].join(" | "))).collect();
         let usage =
             Usage { texture: TextureUsages::empty(), buffer: BufferUsages::UNIFORM | BufferUsages::COPY_DST };
         let shape = Shape::buffer(graph.uniforms.len() as u64, graph.limits.max_buffer_size);
@@ -87,25 +85,31 @@ impl Pool {
             unreachable!("a buffer was asked for")
         };
 
+        let imports = graph.resources.iter().filter_map(|resource| match &resource.origin {
+            Origin::ImportedTexture(texture) => Some(texture),
+            _ => None,
+        });
+        let imports: Vec<_> = imports.collect();
         let mut physical = Vec::with_capacity(labels.len());
-        for ((resource, life), label) in graph.resources.iter().zip(&plan.lives).zip(&labels) {
-            physical.push(match (&resource.origin, resource.desc) {
-                (Origin::ImportedTexture(texture), _) => Some(Physical::Texture(texture.clone())),
-                (Origin::ImportedBuffer(buffer), _) => Some(Physical::Buffer(buffer.clone())),
-                (Origin::Transient, _) | (_, None) => {
-                    life.and_then(|life| Some(allocations[life.allocation?].clone()))
+        for (index, (resource, life)) in graph.resources.iter().zip(&plan.lives).enumerate() {
+            physical.push(life.map(|life| match (&resource.origin, life.allocation) {
+                (_, Some(allocation)) => allocations[allocation].clone(),
+                (Origin::ImportedTexture(texture), _) => Physical::Texture(texture.clone()),
+                (Origin::ImportedBuffer(buffer), _) => Physical::Buffer(buffer.clone()),
+                (origin, _) => {
+                    let texture = self.kept.texture(device, graph, index, &labels, &imports);
+                    if let Origin::Exported { to, .. } = origin {
+                        to.0.get_or_init(|| texture.clone());
+                    }
+                    Physical::Texture(texture)
                 }
-                (_, Some(desc)) => life.map(|_| Physical::Texture(self.keep(device, label, desc.layout()))),
-            });
+            }));
         }
-        let memory = Memory { physical, labels, uniforms };
-        self.hand_over(graph, plan, &memory);
-        memory
+        Memory { physical, labels, uniforms }
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.kept.remove(name);
-        self.kept.remove(&format!("{name}_previous"));
+        self.kept.forget(name);
     }
 
     /// Returns whether it freed memory in haste, which views and bind groups must then let go of too.
@@ -120,51 +124,32 @@ impl Pool {
     }
 
     pub fn bytes(&self) -> u64 {
-        let kept = self.kept.values().map(|&(layout, _)| Shape::Texture(layout));
-        self.transient
-            .ages()
-            .map(|((allocation, _), _)| allocation.shape)
-            .chain(kept)
-            .map(|shape| shape.bytes())
-            .sum()
+        self.shapes().map(|shape| shape.bytes()).sum::<u64>() + self.kept.bytes()
+    }
+
+    pub fn largest_buffer(&self) -> u64 {
+        let buffers = self.shapes().filter(|shape| matches!(shape, Shape::Buffer { .. }));
+        buffers.map(|shape| shape.bytes()).max().unwrap_or(0)
     }
 
     pub fn created(&self) -> usize {
-        self.transient.created + self.kept_created
+        self.transient.created + self.kept.created
     }
 
-    /// A kept texture allows all that its format does, since later frames may use it in new ways.
-    fn keep(&mut self, device: &wgpu::Device, name: &str, layout: Layout) -> wgpu::Texture {
-        if let Some((_, texture)) = self.kept.get(name).filter(|(kept, _)| *kept == layout) {
-            return texture.clone();
-        }
-        let useful = TextureUsages::COPY_SRC
-            | TextureUsages::TEXTURE_BINDING
-            | TextureUsages::STORAGE_BINDING
-            | TextureUsages::RENDER_ATTACHMENT;
-        let usage = useful & layout.format.guaranteed_format_features(device.features()).allowed_usages;
-        let texture = create_texture(device, &layout, usage, name);
-        self.kept.insert(name.to_owned(), (layout, texture.clone()));
-        self.kept_created += 1;
-        texture
+    fn shapes(&self) -> impl Iterator<Item = Shape> {
+        self.transient.ages().map(|((allocation, _), _)| allocation.shape)
     }
+}
 
-    /// Gives exports to the caller, and swaps each history that this run writes for the next.
-    fn hand_over(&mut self, graph: &Graph<'_>, plan: &Plan, memory: &Memory) {
-        for (index, resource) in graph.resources.iter().enumerate() {
-            match &resource.origin {
-                Origin::Exported { to, .. } => drop(to.0.set(memory.texture(index as u32).clone())),
-                Origin::Current if plan.lives[index].is_some() => {
-                    let (previous, current) = (&memory.labels[index - 1], &memory.labels[index]);
-                    let halves =
-                        [(current, self.kept.remove(previous)), (previous, self.kept.remove(current))];
-                    self.kept
-                        .extend(halves.into_iter().filter_map(|(name, half)| Some((name.clone(), half?))));
-                }
-                _ => {}
-            }
+/// By allocation, the names of the resources that take turns in it.
+fn occupants<'l>(plan: &Plan, labels: &'l [String]) -> Vec<Vec<&'l str>> {
+    let mut occupants = vec![Vec::new(); plan.allocations.len()];
+    for (life, label) in plan.lives.iter().zip(labels) {
+        if let Some(allocation) = life.and_then(|life| life.allocation) {
+            occupants[allocation].push(&label[..]);
         }
     }
+    occupants
 }
 
 fn create(device: &wgpu::Device, allocation: &Allocation, label: &str) -> Physical {

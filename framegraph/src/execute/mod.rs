@@ -4,6 +4,7 @@ mod bind;
 mod cache;
 mod capture;
 mod headless;
+mod kept;
 mod memory;
 mod pipelines;
 mod readback;
@@ -23,6 +24,8 @@ use self::{
     bind::Binder, memory::Pool, pipelines::Pipelines, readback::ReadbackPool, record::Recorder, timing::Timer,
 };
 use crate::{Compiler, Error, Graph, Options, Shader};
+
+const BELT_CHUNK: u64 = 1 << 20;
 
 /// Runs graphs on one device, and keeps their textures, bind groups and pipelines between frames.
 pub struct Executor {
@@ -60,7 +63,7 @@ impl Executor {
             binder: Binder::default(),
             pipelines: Pipelines::new(device),
             readbacks: ReadbackPool::default(),
-            belt: StagingBelt::new(device.clone(), 1 << 20),
+            belt: StagingBelt::new(device.clone(), BELT_CHUNK),
         };
         Self { compiler: Compiler::default(), gpu }
     }
@@ -89,24 +92,23 @@ impl Executor {
         group: u32,
         resources: &[(&str, wgpu::BindingResource<'_>)],
     ) -> Result<wgpu::BindGroup, Error> {
+        let pass = format!("(group {group})");
         let entry = |slot: &crate::shader::Slot| match resources.iter().find(|(name, _)| *name == slot.name) {
             Some((_, resource)) => {
                 Ok(wgpu::BindGroupEntry { binding: slot.layout.binding, resource: resource.clone() })
             }
             None => Err(Error::MissingBinding {
-                pass: format!("(group {group})"),
+                pass: pass.clone(),
                 binding: slot.name.clone(),
                 shader: shader.0.name.clone(),
             }),
         };
         let entries: Vec<_> =
             shader.0.slots.iter().filter(|slot| slot.group == group).map(entry).collect::<Result<_, _>>()?;
-        let layout = self.gpu.pipelines.group_layout(shader, group);
-        Ok(self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&shader.0.name),
-            layout: &layout,
-            entries: &entries,
-        }))
+        self.gpu.pipelines.attempt(&pass, shader, |pipelines| {
+            let (label, layout) = (Some(&*shader.0.name), &pipelines.group_layout(shader, group));
+            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries })
+        })
     }
 
     fn record(
@@ -117,6 +119,7 @@ impl Executor {
     ) -> Result<Stats, Error> {
         let plan = self.compiler.plan(graph)?;
         let (created, labels) = (self.gpu.created(), graph.pass_names());
+        plan.live_passes().try_for_each(|pass| self.gpu.pipelines.prepare(graph, pass, &labels[pass]))?;
         let memory = self.gpu.pool.assign(&self.gpu.device, graph, plan);
         self.gpu.stage(encoder, &memory.uniforms, [&graph.uniforms[..]]);
         let mut recorder = Recorder { gpu: &mut self.gpu, graph, plan, memory: &memory, encoder };
@@ -164,8 +167,14 @@ impl Gpu {
     }
 
     fn end_frame(&mut self) {
+        let largest = self.pool.largest_buffer();
         let haste = self.pool.end_frame();
+        // A belt never frees a chunk, and the largest are as large as the buffers that they filled.
+        if largest > self.pool.largest_buffer().max(BELT_CHUNK) {
+            self.belt = StagingBelt::new(self.device.clone(), BELT_CHUNK);
+        }
         self.binder.end_frame(haste);
+        self.readbacks.end_frame();
         self.pipelines.end_frame();
     }
 }

@@ -3,14 +3,20 @@
 use std::{
     borrow::Cow,
     ops::{Deref, DerefMut},
-    sync::Arc,
+    pin::pin,
+    sync::{Arc, Weak},
+    task::{Context, Poll, Waker},
 };
 
 use foldhash::HashMap;
 use naga::ShaderStage;
 use smallvec::SmallVec;
 
-use crate::{Pipeline, Shader};
+use crate::{
+    Error, Graph, Pipeline, Shader,
+    declare::{Access, RasterWork, Work},
+    shader::Reflection,
+};
 
 /// What a raster pass draws into.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -20,14 +26,33 @@ pub(super) struct Formats {
     pub depth: Option<(wgpu::TextureFormat, bool)>,
 }
 
+impl Formats {
+    pub fn of(graph: &Graph<'_>, pass: usize) -> Self {
+        let mut formats = Self::default();
+        for used in graph.topology.uses_of(pass) {
+            match (used.access, graph.resources[used.resource as usize].desc) {
+                (Access::Color, Some(desc)) => formats.colors.push(desc.format),
+                (Access::Depth | Access::DepthTest, Some(desc)) => {
+                    formats.depth = Some((desc.format, used.access.writes()));
+                }
+                _ => {}
+            }
+        }
+        formats
+    }
+}
+
 pub(super) struct Pipelines {
     device: wgpu::Device,
     fullscreen: Option<wgpu::ShaderModule>,
-    programs: HashMap<Shader, Program>,
+    /// By the address of their shader.
+    programs: HashMap<usize, Program>,
     created: usize,
 }
 
 struct Program {
+    /// Weak, or two executors would keep a shader alive for each other.
+    shader: Weak<Reflection>,
     module: wgpu::ShaderModule,
     groups: Vec<wgpu::BindGroupLayout>,
     layout: wgpu::PipelineLayout,
@@ -38,6 +63,37 @@ struct Program {
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         Self { device: device.clone(), fullscreen: None, programs: HashMap::default(), created: 0 }
+    }
+
+    /// Makes what a pass needs ahead of recording, so that a refusal leaves the encoder untouched.
+    pub fn prepare(&mut self, graph: &Graph<'_>, pass: usize, name: &str) -> Result<(), Error> {
+        let (work, state) = (&graph.passes[pass].work, &graph.passes[pass].pipeline);
+        let Some(shader) = work.shader() else { return Ok(()) };
+        self.attempt(name, shader, |this| match work {
+            // Only its own code knows its pipelines.
+            Work::Raster { draw: RasterWork::Custom(_), .. } => {
+                Program::of(&mut this.programs, &this.device, shader);
+            }
+            Work::Raster { .. } => _ = this.raster(shader, state, &Formats::of(graph, pass)),
+            _ => _ = this.compute(shader, state),
+        })
+    }
+
+    /// Turns wgpu's complaint about what `create` makes into an error, and keeps nothing invalid.
+    pub fn attempt<T>(
+        &mut self,
+        pass: &str,
+        shader: &Shader,
+        create: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Error> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let made = create(self);
+        // Native backends answer at once.
+        let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) else {
+            return Ok(made);
+        };
+        self.programs.remove(&address(shader));
+        Err(Error::Refused { pass: pass.into(), shader: shader.0.name.clone(), why: causes(&error) })
     }
 
     pub fn group_layout(&mut self, shader: &Shader, group: u32) -> wgpu::BindGroupLayout {
@@ -54,7 +110,7 @@ impl Pipelines {
                 layout: Some(layout),
                 module,
                 entry_point: None,
-                compilation_options: options(&constants(state)),
+                compilation_options: options(&borrowed(&constants(shader, state))),
                 cache: None,
             })
         })
@@ -64,7 +120,8 @@ impl Pipelines {
         let Program { module, layout, raster, .. } = Program::of(&mut self.programs, &self.device, shader);
         raster.entry((state.clone(), formats.clone())).or_insert_with(|| {
             self.created += 1;
-            let constants = constants(state);
+            let constants = constants(shader, state);
+            let constants = borrowed(&constants);
             let (vertex_module, vertex_constants) = match shader.entry(ShaderStage::Vertex) {
                 Some(_) => (&*module, &constants[..]),
                 None => {
@@ -117,17 +174,17 @@ impl Pipelines {
     }
 
     pub fn end_frame(&mut self) {
-        self.programs.retain(|shader, _| Arc::strong_count(&shader.0) > 1);
+        self.programs.retain(|_, program| program.shader.strong_count() > 0);
     }
 }
 
 impl Program {
     fn of<'p>(
-        programs: &'p mut HashMap<Shader, Self>,
+        programs: &'p mut HashMap<usize, Self>,
         device: &wgpu::Device,
         shader: &Shader,
     ) -> &'p mut Self {
-        programs.entry(shader.clone()).or_insert_with(|| {
+        programs.entry(address(shader)).or_insert_with(|| {
             let label = Some(&*shader.0.name);
             let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.0.module.clone()));
             let count = shader.0.slots.iter().map(|slot| slot.group + 1).max().unwrap_or(0);
@@ -136,6 +193,7 @@ impl Program {
                 |(group, layout)| shader.0.slots.iter().any(|slot| slot.group == group).then_some(layout);
             let bind_group_layouts = &(0..).zip(&groups).map(used).collect::<Vec<_>>();
             Self {
+                shader: Arc::downgrade(&shader.0),
                 module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                     label,
@@ -159,8 +217,30 @@ fn group_layout(device: &wgpu::Device, shader: &Shader, group: u32) -> wgpu::Bin
     })
 }
 
-fn constants(state: &Pipeline) -> Vec<(&'static str, f64)> {
-    state.constants.iter().map(|&(name, bits)| (name, f64::from_bits(bits))).collect()
+/// On one line. The rest of each is a listing, which is empty, since wgpu never saw the WGSL.
+fn causes(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(error.source(), |cause| cause.source());
+    let mut lines: Vec<_> =
+        chain.filter_map(|cause| Some(cause.to_string().trim().lines().next()?.to_owned())).collect();
+    lines.dedup();
+    lines.join(": ")
+}
+
+fn address(shader: &Shader) -> usize {
+    Arc::as_ptr(&shader.0).addr()
+}
+
+/// wgpu knows an `override` that has an `@id` only by that number.
+fn constants(shader: &Shader, state: &Pipeline) -> Vec<(String, f64)> {
+    let key = |name: &str| {
+        let declared = shader.0.module.overrides.iter().find(|(_, each)| each.name.as_deref() == Some(name));
+        declared.and_then(|(_, each)| each.id).map_or(name.to_owned(), |id| id.to_string())
+    };
+    state.constants.iter().map(|&(name, bits)| (key(name), f64::from_bits(bits))).collect()
+}
+
+fn borrowed(constants: &[(String, f64)]) -> Vec<(&str, f64)> {
+    constants.iter().map(|(key, value)| (&key[..], *value)).collect()
 }
 
 fn options<'c>(constants: &'c [(&'c str, f64)]) -> wgpu::PipelineCompilationOptions<'c> {

@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::memory::{Memory, create_buffer};
+use super::{
+    cache::PATIENCE,
+    memory::{Memory, create_buffer},
+};
 use crate::declare::{Resource, Shape, Use};
 
 /// Bytes on their way from the GPU.
@@ -34,12 +37,11 @@ impl Readback {
 }
 
 const ATTEMPTS: u32 = 5000;
-/// Enough for a few readbacks in each of a few frames in flight.
-const MOST_IDLE: usize = 16;
 
 #[derive(Default)]
 pub(super) struct ReadbackPool {
-    idle: Arc<Mutex<Vec<wgpu::Buffer>>>,
+    /// Each with the number of runs that it has waited.
+    idle: Arc<Mutex<Vec<(wgpu::Buffer, u32)>>>,
     created: usize,
 }
 
@@ -111,13 +113,21 @@ impl ReadbackPool {
         self.created
     }
 
+    pub fn end_frame(&mut self) {
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.retain_mut(|(_, runs)| {
+                *runs += 1;
+                *runs <= PATIENCE
+            });
+        }
+    }
+
     fn take(&mut self, device: &wgpu::Device, rows: Rows) -> wgpu::Buffer {
         let size = Shape::buffer((rows.stride * rows.count) as u64, device.limits().max_buffer_size).bytes();
-        let idle = self
-            .idle
-            .lock()
-            .ok()
-            .and_then(|mut idle| idle.extract_if(.., |buffer| buffer.size() == size).next());
+        let idle = self.idle.lock().ok().and_then(|mut idle| {
+            let latest = idle.iter().rposition(|(buffer, _)| buffer.size() == size)?;
+            Some(idle.remove(latest).0)
+        });
         idle.unwrap_or_else(|| {
             self.created += 1;
             create_buffer(
@@ -143,8 +153,7 @@ impl ReadbackPool {
             });
             if let (Ok(_), Ok(mut idle)) = (&bytes, idle.lock()) {
                 buffer.unmap();
-                idle.insert(0, buffer);
-                idle.truncate(MOST_IDLE);
+                idle.push((buffer, 0));
             }
             let _ = to.0.set(bytes);
         });

@@ -26,7 +26,6 @@ pub(super) struct Recorder<'r, 'a> {
 
 struct Attachment {
     view: wgpu::TextureView,
-    format: wgpu::TextureFormat,
     access: Access,
     clear: Option<[f32; 4]>,
     store: bool,
@@ -51,7 +50,7 @@ impl Recorder<'_, '_> {
                     pipelines: &mut self.gpu.pipelines,
                     shader,
                     declared: &pass.pipeline,
-                    formats: formats(&attachments),
+                    formats: Formats::of(self.graph, index),
                 };
                 groups.iter().for_each(|(number, group)| draws.set_bind_group(*number, group, &[]));
                 if let &Some([x, y, width, height]) = viewport {
@@ -147,13 +146,7 @@ impl Recorder<'_, '_> {
     fn attachment(&mut self, used: &Use, clears: bool, store: bool) -> Attachment {
         let desc = self.graph.resources[used.resource as usize].desc.expect("an attachment is a texture");
         let view = self.view(used, TextureViewDimension::D2, TextureAspect::All);
-        Attachment {
-            view,
-            format: desc.format,
-            access: used.access,
-            clear: clears.then_some(desc.clear),
-            store,
-        }
+        Attachment { view, access: used.access, clear: clears.then_some(desc.clear), store }
     }
 
     fn view(
@@ -229,18 +222,6 @@ impl Attachment {
     }
 }
 
-fn formats(attachments: &[Attachment]) -> Formats {
-    let (colors, depths) =
-        (attachments.iter().filter(|each| each.access == Access::Color), attachments.iter());
-    Formats {
-        colors: colors.map(|each| each.format).collect(),
-        depth: depths
-            .rev()
-            .find(|each| each.access != Access::Color)
-            .map(|each| (each.format, each.access.writes())),
-    }
-}
-
 fn begin<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
     label: &str,
@@ -260,7 +241,7 @@ fn begin<'e>(
             ops,
         })
     });
-    let depth = attachments.iter().rfind(|each| each.access != Access::Color).map(|each| {
+    let depth = attachments.iter().find(|each| each.access != Access::Color).map(|each| {
         let depth_ops = each.access.writes().then(|| each.operations(|[depth, ..]| depth));
         wgpu::RenderPassDepthStencilAttachment { view: &each.view, depth_ops, stencil_ops: None }
     });
