@@ -1,1 +1,10 @@
+//! Declaring, compiling and running graphs.
 
+mod capture;
+mod example;
+mod mistakes;
+mod model;
+mod passes;
+mod random;
+mod resources;
+mod support;

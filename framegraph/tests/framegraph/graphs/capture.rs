@@ -1,0 +1,66 @@
+//! A frame that is run for the inspector.
+
+use specula_framegraph::{Content, Graph, Report, TextureDesc};
+use wgpu::TextureFormat::{Depth32Float, Rgba8Unorm, Rgba16Float};
+
+use super::support::*;
+use crate::GPU;
+
+fn captured(graph: Graph) -> Report {
+    let mut encoder = encoder();
+    let capture = executor().capture(graph, &GPU.1, &mut encoder).unwrap();
+    assert!(!capture.is_ready());
+    GPU.1.submit([encoder.finish()]);
+    capture.wait(&GPU.0).unwrap()
+}
+
+#[test]
+fn each_pass_has_its_times_and_the_picture_that_it_left() {
+    let mut graph = Graph::default();
+    let mut color =
+        graph.texture("color", TextureDesc::new(Rgba8Unorm, [2, 1]).cleared_to([1.0, 0.0, 0.0, 1.0]));
+    graph.clear(&mut color);
+    painted(&mut graph, "dead", 1);
+    graph.raster("right", &WHITE).color(&mut color).viewport([1, 0], [1, 1]).fullscreen();
+    graph.raster("all", &WHITE).color(&mut color).fullscreen();
+    let exported = graph.export(color);
+    let report = captured(graph);
+
+    let timestamps = GPU.0.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    for pass in &report.passes {
+        assert_eq!(pass.cpu_us.is_some_and(|time| time > 0.0), !pass.culled);
+        assert_eq!(pass.gpu_us.is_some(), !pass.culled && timestamps);
+    }
+    let pixels = |pass: &specula_framegraph::report::Pass| {
+        pass.writes[0]
+            .pictures
+            .iter()
+            .flat_map(|picture| picture.image.pixels().map(|pixel| pixel.0))
+            .collect()
+    };
+    let (red, white) = ([255, 0, 0], [255; 3]);
+    let found: Vec<Vec<_>> = report.passes.iter().map(pixels).collect();
+    assert_eq!(found, [vec![red, red], vec![], vec![red, white], vec![white, white]]);
+    assert_eq!(contents(exported.texture().unwrap(), 0, 0), [u32::MAX; 2]);
+}
+
+#[test]
+fn mips_layers_depth_and_normals_are_shown() {
+    let slope = shader(
+        "struct Out { @location(0) normal: vec4f, @builtin(frag_depth) depth: f32 }
+        @fragment fn main(@location(0) uv: vec2f) -> Out { return Out(vec4f(-1, 0, 1, 0), uv.x / 100); }",
+    );
+    let mut graph = Graph::default();
+    let desc = TextureDesc::new(Rgba16Float, [2560, 8]).mips(2).layers(2).showing(Content::Normal);
+    let mut normals = graph.texture("normals", desc);
+    let mut depth = graph.texture("depth", desc.divided(2).with_format(Depth32Float));
+    let pass = graph.raster("slope", &slope).color(normals.layer_mut(1).mip(1));
+    pass.depth(&mut depth, wgpu::CompareFunction::Always).fullscreen();
+    graph.export(normals);
+
+    let report = captured(graph);
+    let [normals, depth] = [0, 1].map(|write| &report.passes[0].writes[write].pictures[0]);
+    assert_eq!((normals.layer, normals.image.dimensions()), (Some(1), (640, 2)));
+    assert_eq!(normals.image[(0, 0)].0, [0, 128, 255]);
+    assert_eq!([0, 639].map(|x| depth.image[(x, 1)].0), [[0; 3], [255; 3]]);
+}
