@@ -49,6 +49,8 @@ struct Data<'r> {
 struct BranchData<'r> {
     name: &'r str,
     members: &'r [Member],
+    /// Of the members, without the branch's suffix.
+    labels: Vec<String>,
     svg: String,
 }
 
@@ -69,6 +71,7 @@ impl Report {
         let branches = tree.branches.iter().enumerate().map(|(place, branch)| BranchData {
             name: &branch.name,
             members: &branch.members,
+            labels: branch.members.iter().map(|&member| branch.local(tree.name(self, member))).collect(),
             svg: artist.level(place, Groups::Folded).into_svg(),
         });
         let (pictures, images) = self.pictures();

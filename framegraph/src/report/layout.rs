@@ -1,12 +1,14 @@
 //! Places boxes in rows, with dagre, and routes the arrows between them.
 
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, graph::Graph, layout::types::LabelPos};
+use dagre::{Align, EdgeLabel, LayoutOptions, NodeLabel, graph::Graph, layout::types::LabelPos};
 use foldhash::HashMap;
 
 /// An x and a y, or a width and a height, in pixels.
 pub(super) type Pair = [f64; 2];
 
 const MARGIN: f64 = 14.0;
+/// A width that fits the page's panel.
+const NARROW: f64 = 900.0;
 
 pub(super) struct Layout {
     pub size: Pair,
@@ -25,7 +27,19 @@ pub(super) struct Route {
 impl Layout {
     /// Each arrow comes as its two boxes and the size of its label. They may form cycles.
     pub fn new(sizes: &[Pair], arrows: &[([usize; 2], Pair)]) -> Self {
-        let graph = run_dagre(sizes, arrows);
+        // The balanced layout looks best, but makes a staircase of a chain that has inputs from the side.
+        let balanced = Self::aligned(sizes, arrows, None);
+        if balanced.size[0] <= NARROW {
+            return balanced;
+        }
+        let others = [Align::UL, Align::UR].map(|align| Self::aligned(sizes, arrows, Some(align)));
+        others
+            .into_iter()
+            .fold(balanced, |best, other| if other.size[0] < best.size[0] { other } else { best })
+    }
+
+    fn aligned(sizes: &[Pair], arrows: &[([usize; 2], Pair)], align: Option<Align>) -> Self {
+        let graph = run_dagre(sizes, arrows, align);
         let centre = |node: usize| {
             let label = graph.node(&id(node)).expect("dagre keeps its nodes");
             [label.x, label.y].map(Option::unwrap_or_default)
@@ -80,7 +94,11 @@ impl Layout {
     }
 }
 
-fn run_dagre(sizes: &[Pair], arrows: &[([usize; 2], Pair)]) -> Graph<NodeLabel, EdgeLabel> {
+fn run_dagre(
+    sizes: &[Pair],
+    arrows: &[([usize; 2], Pair)],
+    align: Option<Align>,
+) -> Graph<NodeLabel, EdgeLabel> {
     // It names the edges that it turns round to break a cycle, which only a multigraph allows.
     let mut graph =
         Graph::with_options(dagre::graph::GraphOptions { directed: true, multigraph: true, compound: false });
@@ -92,6 +110,7 @@ fn run_dagre(sizes: &[Pair], arrows: &[([usize; 2], Pair)]) -> Graph<NodeLabel, 
         graph.set_edge(id(from), id(to), Some(label), None);
     }
     let options = LayoutOptions {
+        align,
         nodesep: 22.0,
         edgesep: 12.0,
         ranksep: 36.0,

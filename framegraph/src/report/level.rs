@@ -9,14 +9,13 @@ use super::{
     tree::{Member, Tree},
 };
 
-/// Each member has ports of its own. One port for a shadow map would trail an arrow to every view.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Node {
-    Member(Member),
-    /// All that comes to the node at this place from passes outside the group.
-    Inputs(usize),
-    /// All that goes from the node at this place to passes outside the group, or outlives the frame.
-    Outputs(usize),
+/// It lists what crosses the group's border. As arrows, one shadow map would trail a line to every view.
+pub(super) struct Node {
+    pub member: Member,
+    /// Resources that passes outside the group wrote for it.
+    pub inputs: Vec<usize>,
+    /// Resources that it writes for passes outside the group, or that outlive the frame.
+    pub outputs: Vec<usize>,
 }
 
 /// All the edges from one node to another.
@@ -36,44 +35,37 @@ pub(super) struct Level {
 impl Level {
     /// `results` are those of [`results`].
     pub fn new(tree: &Tree, branch: usize, results: &[(usize, usize)]) -> Self {
-        let members = &tree.branches[branch].members;
-        let mut level =
-            Self { nodes: members.iter().copied().map(Node::Member).collect(), bundles: BTreeMap::new() };
-        let mut holders = HashMap::default();
-        for (node, &member) in members.iter().enumerate() {
-            holders.extend(tree.passes(member).into_iter().map(|pass| (pass, node)));
+        let (mut nodes, mut holders) = (Vec::new(), HashMap::default());
+        for &member in &tree.branches[branch].members {
+            holders.extend(tree.passes(member).into_iter().map(|pass| (pass, nodes.len())));
+            nodes.push(Node { member, inputs: Vec::new(), outputs: Vec::new() });
         }
+        let mut bundles = BTreeMap::<_, Bundle>::new();
         for link in &tree.links {
-            let ends = match (holders.get(&link.from), holders.get(&link.to)) {
-                (Some(&from), Some(&to)) if from != to => [from, to],
-                (None, Some(&to)) => [level.port(Node::Inputs(to)), to],
-                (Some(&from), None) => [from, level.port(Node::Outputs(from))],
+            let resources = match (holders.get(&link.from), holders.get(&link.to)) {
+                (Some(&from), Some(&to)) if from != to => {
+                    let bundle = bundles.entry([from, to]).or_default();
+                    bundle.data |= link.data;
+                    &mut bundle.resources
+                }
+                (None, Some(&to)) if link.data => &mut nodes[to].inputs,
+                (Some(&from), None) if link.data => &mut nodes[from].outputs,
                 _ => continue,
             };
-            level.connect(ends, link.resource, link.data);
+            add_once(resources, link.resource);
         }
-        for &(pass, resource) in results {
-            if let Some(&from) = holders.get(&pass) {
-                let to = level.port(Node::Outputs(from));
-                level.connect([from, to], resource, true);
+        for (pass, resource) in results {
+            if let Some(&from) = holders.get(pass) {
+                add_once(&mut nodes[from].outputs, *resource);
             }
         }
-        level
+        Self { nodes, bundles }
     }
+}
 
-    fn port(&mut self, port: Node) -> usize {
-        self.nodes.iter().position(|&node| node == port).unwrap_or_else(|| {
-            self.nodes.push(port);
-            self.nodes.len() - 1
-        })
-    }
-
-    fn connect(&mut self, ends: [usize; 2], resource: usize, data: bool) {
-        let bundle = self.bundles.entry(ends).or_default();
-        bundle.data |= data;
-        if !bundle.resources.contains(&resource) {
-            bundle.resources.push(resource);
-        }
+fn add_once(resources: &mut Vec<usize>, resource: usize) {
+    if !resources.contains(&resource) {
+        resources.push(resource);
     }
 }
 

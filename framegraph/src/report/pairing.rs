@@ -6,7 +6,7 @@ use std::{collections::VecDeque, hash::Hash};
 
 use foldhash::HashMap;
 
-use super::{Pass, Report, tree::places};
+use super::{Pass, Report, text::stem, tree::places};
 
 /// For each item of the newer frame, its place in the older.
 pub(super) struct Pairing {
@@ -89,9 +89,4 @@ impl Pairing {
             .for_each(|place| moved[place] = false);
         moved
     }
-}
-
-/// A name without its `#2`.
-fn stem(name: &str) -> &str {
-    name.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem)
 }

@@ -3,9 +3,9 @@
 use super::{
     Report,
     layout::{Layout, Pair, Route},
-    level::{self, Bundle, Level, Node},
+    level::{self, Level, Node},
     text::{duration, shortened, width, xml},
-    tree::{Member, Tree},
+    tree::{Branch, Member, Tree},
 };
 
 pub(super) const STYLE: &str = include_str!("graph.css");
@@ -13,8 +13,9 @@ pub(super) const STYLE: &str = include_str!("graph.css");
 // The sizes of `graph.css`'s fonts.
 const NAME_FONT: f64 = 13.0;
 const SMALL_FONT: f64 = 11.0;
-const LABEL_LINE: f64 = 13.0;
-const LABEL_LINES: usize = 4;
+
+const LINE: f64 = 15.0;
+const MOST_LINES: usize = 5;
 const CARD_HEIGHT: f64 = 44.0;
 const GROUP_HEADER: f64 = 26.0;
 
@@ -71,28 +72,22 @@ impl<'r> Artist<'r> {
 
     pub fn level(&self, branch: usize, groups: Groups) -> Drawing {
         let Level { nodes, bundles } = Level::new(self.tree, branch, &self.results);
-        let draw = |(place, &node)| match (node, groups) {
-            (Node::Member(Member::Branch(inner)), Groups::Open) => self.open_group(inner),
-            (Node::Member(member), _) => self.card(member),
-            (Node::Inputs(to), _) => self.port(&bundles[&[place, to]].resources),
-            (Node::Outputs(from), _) => self.port(&bundles[&[from, place]].resources),
+        let around = &self.tree.branches[branch];
+        let draw = |node: &Node| match (node.member, groups) {
+            (Member::Branch(inner), Groups::Open) => self.open_group(inner, around),
+            _ => self.card(node, around),
         };
-        let boxes: Vec<_> = nodes.iter().enumerate().map(draw).collect();
-        // A port is the label of its arrows.
-        let label = |(ends, bundle): (&[usize; 2], &Bundle)| {
-            let labelled = ends.iter().all(|&end| matches!(nodes[end], Node::Member(_)));
-            labelled.then(|| self.label(&bundle.resources, [3.0, 1.0]))
-        };
-        let labels: Vec<_> = bundles.iter().map(label).collect();
-        let label_sizes = labels.iter().map(|label| label.as_ref().map_or([0.0; 2], |label| label.size));
+        let boxes: Vec<_> = nodes.iter().map(draw).collect();
+        let labels: Vec<_> = bundles.values().map(|bundle| self.label(&bundle.resources, around)).collect();
+        let label_sizes = labels.iter().map(|label| label.size);
         let sizes: Vec<_> = boxes.iter().map(|drawing| drawing.size).collect();
         let layout = Layout::new(&sizes, &bundles.keys().copied().zip(label_sizes).collect::<Vec<_>>());
 
         let mut body = String::new();
         for (((ends, bundle), route), label) in bundles.iter().zip(&layout.routes).zip(labels) {
-            let passes = ends.iter().filter_map(|&end| match nodes[end] {
-                Node::Member(Member::Pass(place)) => Some(place),
-                _ => None,
+            let passes = ends.iter().filter_map(|&end| match nodes[end].member {
+                Member::Pass(place) => Some(place),
+                Member::Branch(_) => None,
             });
             body += &format!(
                 "<g class=\"edge{}\" data-passes=\"{}\" data-resources=\"{}\">{}{}</g>\n",
@@ -100,100 +95,122 @@ impl<'r> Artist<'r> {
                 list(passes),
                 list(bundle.resources.iter().copied()),
                 arrow(route),
-                label.zip(route.label).map(|(label, centre)| label.at(centre)).unwrap_or_default(),
+                route.label.map(|centre| label.at(centre)).unwrap_or_default(),
             );
         }
         body.extend(boxes.iter().zip(layout.centres).map(|(drawing, centre)| drawing.at(centre)));
         Drawing { size: layout.size, body }
     }
 
-    /// A pass, or a folded group.
-    fn card(&self, member: Member) -> Drawing {
-        let (name, attributes) = self.identity(member);
-        let (title, note) = (shortened(name), self.note(member));
-        let pictured =
-            |&place: &usize| self.report.passes[place].writes.iter().any(|used| !used.pictures.is_empty());
-        let shown = self.tree.passes(member).into_iter().filter(pictured).max().filter(|_| self.thumbnails);
-        let image =
-            shown.map(|place| format!(r#"<image data-shows="{place}" x="5" y="5" width="56" height="34"/>"#));
+    /// A pass or a folded group, with its inputs on top and its outputs below.
+    fn card(&self, &Node { member, ref inputs, ref outputs }: &Node, around: &Branch) -> Drawing {
+        let (title, note) = (self.title(member, around), self.note(member));
+        let image = self.thumbnail(member);
         let left = if image.is_some() { 69.0 } else { 11.0 };
+        let [inputs, outputs] = [("in: ", inputs), ("out: ", outputs)]
+            .map(|(way, resources)| self.lines(resources, |name| format!("{way}{}", shortened(name))));
         let wide = (left + width(&title, NAME_FONT).max(width(&note, SMALL_FONT)) + 11.0).ceil();
-        let sheet = |offset| {
-            format!(r#"<rect x="{offset}" y="{offset}" width="{wide}" height="{CARD_HEIGHT}" rx="6"/>"#)
-        };
+        let wide = wide.max(inputs.size[0] + 12.0).max(outputs.size[0] + 12.0);
+        let (top, bottom) = (inputs.size[1], inputs.size[1] + CARD_HEIGHT);
+
+        let sheet = |x| format!(r#"<rect x="{x}" width="{wide}" height="{CARD_HEIGHT}" rx="6"/>"#);
         let sheets = if matches!(member, Member::Branch(_)) { sheet(4) + &sheet(0) } else { sheet(0) };
-        let body = format!(
-            "<g {attributes}><title>{}</title>{sheets}{}<text class=\"name\" x=\"{left}\" y=\"19\">{}</text>\
-             <text x=\"{left}\" y=\"35\">{}</text></g>",
-            xml(name),
-            image.unwrap_or_default(),
+        let texts = format!(
+            r#"<text class="name" x="{left}" y="19">{}</text><text x="{left}" y="35">{}</text>"#,
             xml(&title),
-            xml(&note),
+            xml(&note)
         );
-        Drawing { size: [wide, CARD_HEIGHT], body }
+        let face = self.clickable(member, &(sheets + &image.unwrap_or_default() + &texts));
+        let port = |lines: &Drawing, y: f64| match lines.size[1] {
+            0.0 => String::new(),
+            high => format!(
+                r#"<g class="port"><rect x="6" y="{y}" width="{}" height="{high}" rx="3"/>{}</g>"#,
+                wide - 12.0,
+                lines.at([wide / 2.0, y + high / 2.0]),
+            ),
+        };
+        let face = format!(r#"<g transform="translate(0 {top})">{face}</g>"#);
+        Drawing {
+            size: [wide, bottom + outputs.size[1]],
+            body: port(&inputs, 0.0) + &port(&outputs, bottom) + &face,
+        }
     }
 
-    fn open_group(&self, branch: usize) -> Drawing {
-        let (name, attributes) = self.identity(Member::Branch(branch));
-        let (title, note) = (shortened(name), self.note(Member::Branch(branch)));
+    fn open_group(&self, branch: usize, around: &Branch) -> Drawing {
+        let member = Member::Branch(branch);
+        let (title, note) = (self.title(member, around), self.note(member));
         let inside = self.level(branch, Groups::Open);
         let note_left = (width(&title, NAME_FONT) + 22.0).ceil();
         let wide = inside.size[0].max(note_left + width(&note, SMALL_FONT) + 11.0).ceil();
         let high = (inside.size[1] + GROUP_HEADER).ceil();
-        let body = format!(
-            "<rect class=\"fence\" width=\"{wide}\" height=\"{high}\" rx=\"8\"/><g {attributes}><title>{}</title>\
-             <rect width=\"{wide}\" height=\"{GROUP_HEADER}\" rx=\"8\"/><text class=\"name\" x=\"11\" y=\"18\">{}</text>\
-             <text x=\"{note_left}\" y=\"18\">{}</text></g>\n{}",
-            xml(name),
+        let header = format!(
+            "<rect width=\"{wide}\" height=\"{GROUP_HEADER}\" rx=\"8\"/>\
+             <text class=\"name\" x=\"11\" y=\"18\">{}</text><text x=\"{note_left}\" y=\"18\">{}</text>",
             xml(&title),
             xml(&note),
-            inside.at([wide / 2.0, (high + GROUP_HEADER) / 2.0]),
         );
+        let fence = format!(r#"<rect class="fence" width="{wide}" height="{high}" rx="8"/>"#);
+        let body =
+            fence + &self.clickable(member, &header) + &inside.at([wide / 2.0, (high + GROUP_HEADER) / 2.0]);
         Drawing { size: [wide, high], body }
     }
 
-    fn port(&self, resources: &[usize]) -> Drawing {
-        let Drawing { size, body } = self.label(resources, [11.0, 4.0]);
-        Drawing { size, body: format!(r#"<g class="port">{body}</g>"#) }
+    /// The resources of an arrow, on a ground that hides the line.
+    fn label(&self, resources: &[usize], around: &Branch) -> Drawing {
+        let Drawing { size, body } = self.lines(resources, |name| shortened(&around.local(name)));
+        Drawing { size, body: format!(r#"<rect width="{}" height="{}" rx="3"/>{body}"#, size[0], size[1]) }
     }
 
-    /// The resources of an arrow, one a line.
-    fn label(&self, resources: &[usize], padding: Pair) -> Drawing {
-        let named = if resources.len() > LABEL_LINES { LABEL_LINES - 1 } else { resources.len() };
+    /// The first few resources, one a line.
+    fn lines(&self, resources: &[usize], spell: impl Fn(&str) -> String) -> Drawing {
+        let named = if resources.len() > MOST_LINES { MOST_LINES - 1 } else { resources.len() };
         let name = |place: usize| &self.report.resources[place].name;
         let mut lines: Vec<_> =
-            resources[..named].iter().map(|&place| (Some(place), shortened(name(place)))).collect();
+            resources[..named].iter().map(|&place| (Some(place), spell(name(place)))).collect();
         lines.extend(
             (named < resources.len()).then(|| (None, format!("and {} more", resources.len() - named))),
         );
-        let longest = lines.iter().map(|(_, text)| width(text, SMALL_FONT)).fold(0.0, f64::max).ceil();
-        let [wide, high] = [longest + 2.0 * padding[0], lines.len() as f64 * LABEL_LINE + 2.0 * padding[1]];
-        let mut body = format!(r#"<rect width="{wide}" height="{high}" rx="{}"/>"#, padding[0]);
-        for (row, (place, text)) in lines.iter().enumerate() {
-            let [x, y] = [wide / 2.0, padding[1] + row as f64 * LABEL_LINE + 10.0];
-            let line = format!(r#"<text x="{x}" y="{y}">{}</text>"#, xml(text));
-            body += &match *place {
+        let wide = lines.iter().map(|(_, text)| width(text, SMALL_FONT)).fold(0.0, f64::max).ceil() + 6.0;
+        let line = |(row, (place, text)): (usize, &(Option<usize>, String))| {
+            let text =
+                format!(r#"<text x="{}" y="{}">{}</text>"#, wide / 2.0, row as f64 * LINE + 11.0, xml(text));
+            match *place {
                 Some(place) => {
-                    format!(r#"<g data-resource="{place}"><title>{}</title>{line}</g>"#, xml(name(place)))
+                    format!(r#"<g data-resource="{place}"><title>{}</title>{text}</g>"#, xml(name(place)))
                 }
-                None => line,
-            };
+                None => text,
+            }
+        };
+        Drawing {
+            size: [wide, lines.len() as f64 * LINE],
+            body: lines.iter().enumerate().map(line).collect(),
         }
-        Drawing { size: [wide, high], body }
     }
 
-    /// A member's name, and the attributes of its element.
-    fn identity(&self, member: Member) -> (&str, String) {
-        match member {
+    /// Wraps a member's elements, with its full name as their tooltip.
+    fn clickable(&self, member: Member, elements: &str) -> String {
+        let attributes = match member {
             Member::Pass(place) => {
                 let pass = &self.report.passes[place];
                 let class = if pass.culled { "culled" } else { &pass.kind };
-                (&pass.name, format!(r#"class="pass {}" data-pass="{place}""#, xml(class)))
+                format!(r#"class="pass {}" data-pass="{place}""#, xml(class))
             }
-            Member::Branch(branch) => {
-                (&self.tree.branches[branch].name, format!(r#"class="group" data-branch="{branch}""#))
-            }
-        }
+            Member::Branch(branch) => format!(r#"class="group" data-branch="{branch}""#),
+        };
+        format!("<g {attributes}><title>{}</title>{elements}</g>", xml(self.tree.name(self.report, member)))
+    }
+
+    /// The place for a picture from the member's last pass that has one.
+    fn thumbnail(&self, member: Member) -> Option<String> {
+        let pictured =
+            |&place: &usize| self.report.passes[place].writes.iter().any(|used| !used.pictures.is_empty());
+        let place =
+            self.tree.passes(member).into_iter().filter(pictured).max().filter(|_| self.thumbnails)?;
+        Some(format!(r#"<image data-shows="{place}" x="5" y="5" width="56" height="34"/>"#))
+    }
+
+    fn title(&self, member: Member, around: &Branch) -> String {
+        shortened(&around.local(self.tree.name(self.report, member)))
     }
 
     /// What stands under a member's name.

@@ -42,3 +42,8 @@ pub(super) fn duration(microseconds: f64) -> String {
         false => format!("{:.2} ms", microseconds / 1e3),
     }
 }
+
+/// A name without its `#2`.
+pub(super) fn stem(name: &str) -> &str {
+    name.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem)
+}

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::Report;
+use super::{Report, text::stem};
 
 /// The most members that are drawn side by side.
 const CROWD: usize = 64;
@@ -23,6 +23,16 @@ pub(super) struct Branch {
     pub name: String,
     /// In the order of their first passes. A group with no pass in it is nobody's member.
     pub members: Vec<Member>,
+    /// What the graph added to the names in it, such as `.mirror_1`.
+    suffix: String,
+}
+
+impl Branch {
+    /// A name without the suffix that all in this branch have.
+    pub fn local(&self, name: &str) -> String {
+        let (stem, number) = name.split_at(stem(name).len());
+        stem.strip_suffix(&self.suffix).unwrap_or(stem).to_owned() + number
+    }
 }
 
 /// An [`Edge`](super::Edge), between places in the report.
@@ -44,8 +54,9 @@ pub(super) struct Tree {
 impl Tree {
     pub fn new(report: &Report) -> Self {
         let names = std::iter::once("frame").chain(report.groups.iter().map(|group| &*group.name));
-        let mut branches: Vec<_> =
-            names.map(|name| Branch { name: name.into(), members: Vec::new() }).collect();
+        let mut branches: Vec<_> = names
+            .map(|name| Branch { name: name.into(), members: Vec::new(), suffix: String::new() })
+            .collect();
         let groups = places(report.groups.iter().map(|group| &group.name));
         let find =
             |name: &Option<String>| name.as_ref().and_then(|name| groups.get(name)).map(|place| place + 1);
@@ -60,7 +71,21 @@ impl Tree {
                 branch = parent;
             }
         }
-        Self { branches, links: links(report) }
+        let mut tree = Self { branches, links: links(report) };
+        tree.find_suffixes(report, 0);
+        tree
+    }
+
+    /// A report does not say which groups are plain, but the names of their passes show it.
+    fn find_suffixes(&mut self, report: &Report, branch: usize) {
+        for member in self.branches[branch].members.clone() {
+            let Member::Branch(inner) = member else { continue };
+            let outer = &self.branches[branch];
+            let longer = format!("{}.{}", outer.suffix, outer.local(stem(&self.branches[inner].name)));
+            let named = self.passes(member).iter().all(|&pass| report.passes[pass].name.contains(&longer));
+            self.branches[inner].suffix = if named { longer } else { outer.suffix.clone() };
+            self.find_suffixes(report, inner);
+        }
     }
 
     /// Gathers the members of each crowded branch into runs. That keeps a drawing readable, and the
@@ -72,13 +97,22 @@ impl Tree {
                     let passes = || run.iter().flat_map(|&member| self.passes(member));
                     let [first, last] = [passes().min(), passes().max()].map(|end| end.unwrap_or(0) + 1);
                     let member = Member::Branch(self.branches.len());
-                    self.branches
-                        .push(Branch { name: format!("passes {first} to {last}"), members: run.into() });
+                    let (name, suffix) =
+                        (format!("passes {first} to {last}"), self.branches[branch].suffix.clone());
+                    self.branches.push(Branch { name, members: run.into(), suffix });
                     self.branches[branch].members.push(member);
                 }
             }
         }
         self
+    }
+
+    /// A member's full name.
+    pub fn name<'n>(&'n self, report: &'n Report, member: Member) -> &'n str {
+        match member {
+            Member::Pass(place) => &report.passes[place].name,
+            Member::Branch(branch) => &self.branches[branch].name,
+        }
     }
 
     /// The passes in a member, at any depth.

@@ -13,7 +13,7 @@
  * @typedef {Resource & {lifetime: number[], allocation: number}} Tenant A live transient.
  * @typedef {{title: string, columns: string[], rows: string[][]}} Table
  * @typedef {{pass: number} | {branch: number}} Member
- * @typedef {{name: string, members: Member[], svg: string}} Branch The frame, or a group.
+ * @typedef {{name: string, members: Member[], labels: string[], svg: string}} Branch The frame, or a group.
  * @typedef {{pass: number, write: number, layer: ?number, legend: string, image: number}} Picture
  * @typedef {{passes: Pass[], resources: Resource[], tables: Table[],
  *   memory: {with_reuse: number, without_reuse: number}}} FrameReport

@@ -39,9 +39,7 @@ function graphTab() {
       const first = canvas.querySelector("[data-pass], [data-branch]");
       first?.scrollIntoView({ block: "center", inline: "center" });
     }
-    if (state.pass === undefined && state.resource === undefined) {
-      reveal(canvas.querySelector(`[data-branch="${state.branch}"]`));
-    }
+    if (!hasChoice()) reveal(canvas.querySelector(`[data-branch="${state.branch}"]`));
   }
 
   unfold.addEventListener("change", () => render());
@@ -68,7 +66,7 @@ function graphTab() {
     ["compute", "compute"],
     ["culled", "dropped"],
     ["group", "group: click to open"],
-    ["resource", "goes in or out"],
+    ["resource", "enters or leaves the group"],
   ];
   const legend = key.map(([kind, text]) => h("span", {}, h("i", { class: `dot ${kind}` }), text));
   const footer = h("div", { class: "bar key" }, legend, "dashed arrow: a read before an overwrite");

@@ -77,9 +77,6 @@ function totals() {
   return pairs.map(([term, value]) => h("div", {}, h("dt", {}, term), h("dd", {}, value)));
 }
 
-/** @param {number} pass */
-const choosePass = (pass) => pass in passes && choose({ pass, branch: homes[pass] });
-
 document.addEventListener("click", ({ target, shiftKey }) => {
   const element = target instanceof Element && target.closest(CHOOSABLE);
   if (!element) return;
@@ -89,7 +86,7 @@ document.addEventListener("click", ({ target, shiftKey }) => {
   if (branch in branches) choose({ branch });
   else if (!(resource in resources)) choosePass(pass);
   else if (shiftKey && state.resource !== undefined) go({ other: resource });
-  else choose({ resource });
+  else chooseResource(resource);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -98,9 +95,7 @@ document.addEventListener("keydown", (event) => {
   const step = event.key === "ArrowDown" ? 1 : event.key === "ArrowUp" ? -1 : 0;
   if (step && state.pass !== undefined) choosePass(state.pass + step);
   else if (event.key === "Escape")
-    choose({
-      branch: (state.pass ?? state.resource) === undefined ? (parents[state.branch] ?? 0) : state.branch,
-    });
+    choose({ branch: hasChoice() ? state.branch : (parents[state.branch] ?? 0) });
   else if (event.key === "/") search.focus();
   else return;
   event.preventDefault();

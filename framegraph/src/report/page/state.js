@@ -46,6 +46,18 @@ function go(change) {
 /** Drops the pass and the resources that were chosen. @param {Partial<State>} choice */
 const choose = (choice) => go({ pass: undefined, resource: undefined, other: undefined, ...choice });
 
+const hasChoice = () => state.pass !== undefined || state.resource !== undefined;
+
+/** @param {number} pass */
+const choosePass = (pass) => pass in passes && choose({ pass, branch: homes[pass] });
+
+/** Stays in the open group if the resource shows there. @param {number} resource */
+function chooseResource(resource) {
+  const groups = usesOf[resource].map((user) => homes[user.pass]);
+  const drawn = document.querySelector(`.graph [data-resource="${resource}"]`);
+  choose({ resource, branch: drawn || groups.includes(state.branch) ? state.branch : (groups[0] ?? 0) });
+}
+
 /** Marks, all over the page, what is chosen and what touches it. */
 function highlight() {
   const { pass, resource, other } = state;

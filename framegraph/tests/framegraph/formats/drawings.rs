@@ -3,7 +3,7 @@
 use specula_framegraph::{Graph, Report};
 
 use super::{
-    frames::{AWKWARD, awkward, chain, views},
+    frames::{AWKWARD, awkward, chain, cleared, small, views},
     json::VERSION_1,
 };
 
@@ -63,6 +63,20 @@ fn svg_has_each_of_a_thousand_passes_once() {
         drawn.sort_unstable();
         assert!(drawn.into_iter().eq(0..report.passes.len()));
     }
+}
+
+#[test]
+fn svg_drops_the_suffixes_of_nested_groups_from_what_is_in_them() {
+    let mut graph = Graph::default();
+    graph.group("outer", |graph| {
+        graph.plain_group("plain", |graph| {
+            graph.group("inner", |graph| ["a", "b"].map(|name| cleared(graph, name, small())))
+        })
+    });
+    let svg = graph.report().unwrap().to_svg();
+    let names = svg.split("class=\"name\"").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap());
+    assert_eq!(names.collect::<Vec<_>>(), ["outer", "plain", "inner", "clear", "clear#2"]);
+    assert!(svg.contains("<title>clear.outer.inner#2</title>"));
 }
 
 #[test]

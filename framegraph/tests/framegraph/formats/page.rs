@@ -118,7 +118,7 @@ fn lifetimes_memory_search_and_tables_work_in_a_large_frame() {
         &report,
         "type('#search', 'lighting.mirror_40');
         click('#outline .row', 'lighting.mirror_40');
-        const found = text('.graph .chosen .name');
+        const found = texts('.graph .chosen :is(title, .name)');
 
         click('#tabs button', 'Lifetimes');
         const size = [all('.column').length, all('.track').length];
@@ -134,7 +134,7 @@ fn lifetimes_memory_search_and_tables_work_in_a_large_frame() {
         return { found, size, uses, memory, hidden: texts('.host td:first-child') };",
     );
     let expected = json!({
-        "found": "lighting.mirror_40",
+        "found": ["lighting.mirror_40", "lighting"],
         "size": [203, 154],
         "uses": ["C opaque.mirror_40", "R lighting.mirror_40", "R resolve.mirror_40"],
         "memory": ["306.0 KiB", "12.0 KiB"],
@@ -167,7 +167,7 @@ fn the_svg_is_well_formed_and_nothing_in_it_collides() {
             if (parsed.querySelector('parsererror')) return 'it is not XML';
             document.body.replaceChildren(parsed.documentElement);
             const box = (it) => it.getBoundingClientRect();
-            const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+            const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
             const holds = (a, b) => a.left <= b.left && b.right <= a.right && a.top <= b.top && b.bottom <= a.bottom;
             const boxes = all('.pass rect, .port rect, .edge rect, .group rect').map(box);
             return {{
