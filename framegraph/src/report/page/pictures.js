@@ -49,7 +49,7 @@ function enlarge(picture) {
   viewer.replaceChildren(
     h("div", { class: "bar" }, h("h2", {}, heading), controls),
     imageOf(picture),
-    remark([partOf(picture), picture.legend, "magenta is not a number"].filter(Boolean).join(" · ")),
+    remark([partOf(picture), picture.legend, "NaN shows as magenta"].filter(Boolean).join(" · ")),
   );
   viewer.onkeydown = ({ key }) => {
     if (key === "ArrowLeft" || key === "ArrowRight") step(key === "ArrowLeft" ? -1 : 1);

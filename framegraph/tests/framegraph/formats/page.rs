@@ -131,13 +131,16 @@ fn lifetimes_memory_search_and_tables_work_in_a_large_frame() {
 
         click('#tabs button', 'Entities');
         type('#table1 input', 'hidden crate');
-        return { found, size, uses, memory, hidden: texts('.host td:first-child') };",
+        click('.host td', 'crate 407');
+        const row = texts('aside :is(h2, dt, dd)');
+        return { found, size, uses, memory, row, hidden: texts('.host td:first-child') };",
     );
     let expected = json!({
         "found": ["lighting.mirror_40", "lighting"],
         "size": [203, 154],
         "uses": ["C opaque.mirror_40", "R lighting.mirror_40", "R resolve.mirror_40"],
         "memory": ["306.0 KiB", "12.0 KiB"],
+        "row": ["crate 407", "camera", "Hidden"],
         "hidden": ["crate 7", "crate 407", "crate 807"],
     });
     assert_eq!(seen, expected);
