@@ -191,3 +191,12 @@ fn shared_bindings_give_only_what_is_used_and_not_yet_bound() {
     run(&mut executor(), graph);
     assert_eq!(words(&readback), [12]);
 }
+
+#[test]
+fn a_clear_wipes_what_was_drawn() {
+    let mut graph = Graph::default();
+    let mut color = graph.texture("color", counts(1, 1).cleared_to([3.0; 4]));
+    add(&mut graph, "draw", Input::Zero, 9, &mut color);
+    graph.clear(&mut color);
+    assert_eq!(result(&mut executor(), graph, color), [3]);
+}

@@ -119,23 +119,23 @@ fn for_all(cases: u32, check: impl FnMut(&Model) -> bool) {
 }
 
 /// One compiler plans every graph, so a plan that it wrongly keeps shows too.
-fn for_all_plans(check: impl Fn(&Model, &Report) -> bool) {
+fn for_all_plans(cull_passes: bool, check: impl Fn(&Model, &Report) -> bool) {
     let mut compiler = Compiler::default();
+    compiler.options.cull_passes = cull_passes;
     for_all(2000, |model| {
         model.order().is_some() && check(model, &compiler.report(&Declared::new(model).graph).unwrap())
     });
 }
 
-/// The places in the order of the needed passes that use a resource.
+/// The places in the order of the live passes that use a resource.
 fn live_uses(model: &Model, report: &Report, resource: usize) -> Vec<usize> {
-    let (needed, order) = (model.needed(), report.passes.iter().map(|pass| number(&pass.name)));
-    let uses = order.enumerate().filter(|&(_, pass)| needed[pass] && model.passes[pass].uses(resource));
-    uses.map(|(place, _)| place).collect()
+    let uses = |pass: &report::Pass| !pass.culled && model.passes[number(&pass.name)].uses(resource);
+    (0..report.passes.len()).filter(|&place| uses(&report.passes[place])).collect()
 }
 
 #[test]
 fn the_order_respects_every_edge_and_otherwise_the_declaration() {
-    for_all_plans(|model, report| {
+    for_all_plans(true, |model, report| {
         let order: Vec<_> = report.passes.iter().map(|pass| number(&pass.name)).collect();
         for (place, &pass) in order.iter().enumerate() {
             assert!(order[place..].iter().all(|&later| !model.waits(later, pass)));
@@ -147,7 +147,7 @@ fn the_order_respects_every_edge_and_otherwise_the_declaration() {
 
 #[test]
 fn exactly_the_unneeded_passes_are_culled() {
-    for_all_plans(|model, report| {
+    for_all_plans(true, |model, report| {
         let needed = model.needed();
         for pass in &report.passes {
             assert_eq!(pass.culled, !needed[number(&pass.name)], "{}", pass.name);
@@ -158,7 +158,7 @@ fn exactly_the_unneeded_passes_are_culled() {
 
 #[test]
 fn live_resources_never_share_memory_and_no_more_is_taken_than_lives_at_once() {
-    for_all_plans(|model, report| {
+    for_all_plans(true, |model, report| {
         let mut transients = Vec::new();
         for resource in &report.resources {
             let (index, uses) = (number(&resource.name), live_uses(model, report, number(&resource.name)));
@@ -184,7 +184,8 @@ fn live_resources_never_share_memory_and_no_more_is_taken_than_lives_at_once() {
 
 #[test]
 fn what_held_nothing_is_cleared_the_rest_loaded_and_what_is_seen_stored() {
-    for_all_plans(|model, report| {
+    // A pass here has one attachment, so only one that culling would drop can discard it.
+    for_all_plans(false, |model, report| {
         let mut loads = false;
         for (place, described) in report.passes.iter().enumerate().filter(|(_, pass)| !pass.culled) {
             let pass = &model.passes[number(&described.name)];
