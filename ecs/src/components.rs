@@ -1,5 +1,6 @@
 //! Plain data for the user's own entities. A mesh and a material are their [`Handle`](crate::Handle)s.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 /// Names an entity in reports.
@@ -97,6 +98,22 @@ impl Default for Reflective {
             fresnel: false,
             roughness: 0.0,
         }
+    }
+}
+
+/// Two dials on a mesh's reflections. Both are 1 without this component, and go in steps of 1/256.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Reflectance {
+    /// Scales the reflection weight, whatever fills it. From 0 to 4; diffuse light gets what it leaves.
+    pub reflectivity: f32,
+    /// Scales what probes and the sky put into reflections. From 0 to 16.
+    pub environment_gain: f32,
+}
+
+impl Default for Reflectance {
+    fn default() -> Self {
+        Self { reflectivity: 1.0, environment_gain: 1.0 }
     }
 }
 

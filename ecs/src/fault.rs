@@ -32,6 +32,8 @@ pub enum Fault {
     FlatBox,
     #[error("it is a mirror, but its mesh has no flat face")]
     NoFlatFace,
+    #[error("it is a mirror, but its material is unlit and reflects nothing")]
+    UnlitMirror,
     #[error("its light is not finite, or has no direction")]
     BadLight,
     #[error("a world has one sun and one sky, and another is brighter")]

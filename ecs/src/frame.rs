@@ -1,31 +1,17 @@
 //! All that one camera needs of the world, copied out of it.
 
+use std::any::Any;
+
 use glam::{UVec2, Vec3};
-use hecs::World;
+use hecs::{Entity, World};
 
 use crate::{
-    Assets, Camera, CameraError, Decal, DeniedMirror, Handle, Mesh, MirrorBudget, Poses, Problem, Reflective,
-    Sky, Stage, Sun, Sweep, View, lights,
+    AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Handle, Kind, Mesh, Poses, Problem,
+    Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
-/// What decides a frame's views, besides the world and the camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ViewSettings {
-    /// What mirrors may cost.
-    pub mirrors: MirrorBudget,
-    /// The side of each of the sun's shadow maps.
-    pub shadow_texels: u32,
-}
-
-impl Default for ViewSettings {
-    fn default() -> Self {
-        Self { mirrors: MirrorBudget::default(), shadow_texels: 2048 }
-    }
-}
-
 /// A snapshot that no later edit of the world can change. Keep it: a steady scene allocates nothing.
-#[derive(Default)]
 pub struct Frame {
     /// The camera's view, then the mirrors', then the cascades.
     pub views: Vec<View>,
@@ -33,18 +19,39 @@ pub struct Frame {
     pub sun: Option<Sun>,
     /// The sky.
     pub sky: Sky,
-    /// The visible meshes.
-    pub meshes: Sweep<Handle<Mesh>>,
-    /// The visible decals.
-    pub decals: Sweep<Decal>,
-    /// The visible reflective boxes.
-    pub reflectives: Sweep<Reflective>,
+    sweeps: Vec<Box<dyn AnySweep>>,
     poses: Poses,
     mirrors: MirrorPlanner,
     problems: Vec<Problem>,
 }
 
+impl Default for Frame {
+    /// An empty frame that tracks meshes, decals and reflective boxes.
+    fn default() -> Self {
+        let mut frame = Self {
+            views: Vec::new(),
+            sun: None,
+            sky: Sky::default(),
+            sweeps: Vec::new(),
+            poses: Poses::default(),
+            mirrors: MirrorPlanner::default(),
+            problems: Vec::new(),
+        };
+        frame.track::<Handle<Mesh>>();
+        frame.track::<Decal>();
+        frame.track::<Reflective>();
+        frame
+    }
+}
+
 impl Frame {
+    /// Culls and extracts one more kind of component from now on.
+    pub fn track<K: Kind>(&mut self) {
+        if self.find::<K>().is_none() {
+            self.sweeps.push(Box::<Sweep<K>>::default());
+        }
+    }
+
     /// Culls and extracts for a camera whose picture has `size` pixels, on the current rayon pool.
     pub fn extract(
         &mut self,
@@ -52,7 +59,7 @@ impl Frame {
         assets: &Assets,
         camera: &Camera,
         size: UVec2,
-        settings: &ViewSettings,
+        settings: &Settings,
     ) -> Result<(), CameraError> {
         camera.validate()?;
         let origin = camera.transform.position;
@@ -73,10 +80,21 @@ impl Frame {
         }
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
-        self.meshes.run(&stage);
-        self.decals.run(&stage);
-        self.reflectives.run(&stage);
+        self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
         Ok(())
+    }
+
+    /// The visible entities of one kind.
+    ///
+    /// # Panics
+    /// If the kind is not [`track`](Self::track)ed.
+    pub fn sweep<K: Kind>(&self) -> &Sweep<K> {
+        self.find().unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
+    }
+
+    /// Those of every kind.
+    pub fn sweeps(&self) -> impl Iterator<Item = &dyn AnySweep> {
+        self.sweeps.iter().map(Box::as_ref)
     }
 
     /// The point of the world that records and views are relative to: the camera's position.
@@ -84,19 +102,54 @@ impl Frame {
         self.poses.origin()
     }
 
-    /// For sweeping further kinds, while the world is as it was extracted.
-    pub fn stage<'a>(&'a self, world: &'a World, assets: &'a Assets) -> Stage<'a> {
-        Stage { world, assets, poses: &self.poses, views: &self.views }
-    }
-
     /// The entities that are not drawn as they ask.
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        let swept = self.meshes.problems().chain(self.decals.problems()).chain(self.reflectives.problems());
-        self.problems.iter().copied().chain(swept)
+        self.problems.iter().chain(self.sweeps().flat_map(AnySweep::problems)).copied()
     }
 
     /// The visible mirrors that the budget left without a view.
     pub fn denied_mirrors(&self) -> &[DeniedMirror] {
         &self.mirrors.denied
+    }
+
+    /// Whether every part of every mirror entity that a view sees has a mirror's view.
+    pub fn mirrors_suffice(&self, view: usize) -> bool {
+        self.mirrors.wholly_flat && self.mirrors.denied.iter().all(|denied| denied.view != view)
+    }
+
+    /// Why a view does or does not draw an entity, while the world is as it was extracted.
+    /// `None` if the entity has nothing to draw.
+    pub fn explain(&self, world: &World, assets: &Assets, view: usize, entity: Entity) -> Option<Verdict> {
+        let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
+        let verdicts = self.sweeps().filter_map(|sweep| sweep.explain(&stage, &self.views[view], entity));
+        verdicts.min_by_key(|&verdict| verdict != Verdict::Drawn)
+    }
+
+    /// `camera`, `mirror_1`, `mirror_1.mirror_2` for the second mirror in the first, or `cascade_0`.
+    pub fn view_name(&self, view: usize) -> String {
+        match self.views[view].kind {
+            ViewKind::Camera => "camera".into(),
+            ViewKind::Cascade(cascade) => format!("cascade_{cascade}"),
+            ViewKind::Mirror(link) => {
+                let number = self.mirrors_in(link.parent).take_while(|&sibling| sibling <= view).count();
+                let within = if link.parent == 0 { String::new() } else { self.view_name(link.parent) + "." };
+                format!("{within}mirror_{number}")
+            }
+        }
+    }
+
+    /// The views of the mirrors that a view sees.
+    pub fn mirrors_in(&self, view: usize) -> impl Iterator<Item = usize> {
+        (0..self.views.len())
+            .filter(move |&other| self.views[other].mirror().is_some_and(|link| link.parent == view))
+    }
+
+    /// The sun's views, from the finest.
+    pub fn cascades(&self) -> impl Iterator<Item = usize> {
+        (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
+    }
+
+    fn find<K: Kind>(&self) -> Option<&Sweep<K>> {
+        self.sweeps().find_map(|sweep| (sweep as &dyn Any).downcast_ref())
     }
 }

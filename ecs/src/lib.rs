@@ -13,6 +13,7 @@ mod frame;
 mod lights;
 mod poses;
 mod records;
+mod settings;
 mod transform;
 mod views;
 
@@ -22,12 +23,15 @@ pub use assets::{
 };
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
-pub use components::{Decal, Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflective, Sky, Sun};
-pub use cull::{Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
+pub use components::{
+    Decal, Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
+};
+pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
 pub use fault::{Fault, Problem};
-pub use frame::{Frame, ViewSettings};
+pub use frame::Frame;
 pub use poses::{Exclusions, Placed, Poses};
 pub use records::{DecalRecord, MeshBatch, MeshRecord, Pose, ReflectiveRecord};
+pub use settings::{Post, ScreenSpace, Settings, Tonemap};
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use views::{
     CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorLink, Plane, Rect, View, ViewKind, optics,

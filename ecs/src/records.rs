@@ -4,7 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use hecs::{Archetype, ArchetypeColumn};
 
-use crate::{Aabb, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflective};
+use crate::{
+    Aabb, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
+    Reflective,
+};
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -26,11 +29,11 @@ impl From<&Affine3A> for Pose {
 pub struct MeshRecord {
     /// Relative to the frame's origin.
     pub pose: Pose,
-    /// Its [`Layers`].
-    pub layers: u32,
-    /// 1 for a [`Mirror`].
-    pub mirror: u32,
-    padding: [u32; 2],
+    /// Its [`Layers`], then a bit for a [`Mirror`].
+    pub tags: u32,
+    /// Its dials.
+    pub reflectance: Reflectance,
+    padding: u32,
 }
 
 /// What the instances of one draw share.
@@ -72,6 +75,7 @@ impl MeshBatch {
 pub struct MeshColumns<'a> {
     materials: Option<ArchetypeColumn<'a, Handle<Material>>>,
     layers: Option<ArchetypeColumn<'a, Layers>>,
+    reflectances: Option<ArchetypeColumn<'a, Reflectance>>,
     mirror: bool,
 }
 
@@ -79,12 +83,14 @@ impl Kind for Handle<Mesh> {
     type Record = MeshRecord;
     type Key = MeshBatch;
     type Columns<'a> = MeshColumns<'a>;
+    const NAME: &'static str = "mesh";
     const CASTS_SHADOWS: bool = true;
 
     fn columns(archetype: &Archetype) -> MeshColumns<'_> {
         MeshColumns {
             materials: archetype.get::<&Handle<Material>>(),
             layers: archetype.get::<&Layers>(),
+            reflectances: archetype.get::<&Reflectance>(),
             mirror: archetype.has::<Mirror>(),
         }
     }
@@ -120,8 +126,9 @@ impl Kind for Handle<Mesh> {
         let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
         let flipped = pose.matrix3.determinant() < 0.0;
         let batch = MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped);
-        let (layers, mirror) = (layers.0.into(), columns.mirror.into());
-        Ok((MeshRecord { pose: pose.into(), layers, mirror, padding: [0; 2] }, batch))
+        let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8;
+        let reflectance = columns.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
+        Ok((MeshRecord { pose: pose.into(), tags, reflectance, padding: 0 }, batch))
     }
 }
 
@@ -141,6 +148,7 @@ pub struct DecalRecord {
 
 impl Extract for Decal {
     type Record = DecalRecord;
+    const NAME: &'static str = "decal";
 
     #[inline(always)]
     fn record(&self, pose: &Affine3A) -> Result<DecalRecord, Fault> {
@@ -174,6 +182,7 @@ pub struct ReflectiveRecord {
 
 impl Extract for Reflective {
     type Record = ReflectiveRecord;
+    const NAME: &'static str = "reflective";
 
     #[inline(always)]
     fn record(&self, pose: &Affine3A) -> Result<ReflectiveRecord, Fault> {

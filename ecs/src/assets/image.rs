@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 /// What an image's bytes mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ColorSpace {
     /// Colour: base colour and emissive.
     Srgb,

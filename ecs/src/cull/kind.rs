@@ -13,6 +13,9 @@ pub trait Extract: Component {
     /// What a shader gets of each visible entity.
     type Record: Pod + Send + Sync;
 
+    /// Names its records in the frame graph.
+    const NAME: &'static str;
+
     /// Whether it is also culled for the sun's cascades.
     const CASTS_SHADOWS: bool = false;
 
@@ -34,6 +37,8 @@ pub trait Kind: Component + Sized {
     type Key: Copy + Ord + Hash + Send + Sync;
     /// Whatever else it reads of an archetype.
     type Columns<'a>;
+    /// Names its records in the frame graph.
+    const NAME: &'static str;
     /// Whether it is also culled for the sun's cascades.
     const CASTS_SHADOWS: bool;
 
@@ -67,6 +72,7 @@ impl<E: Extract> Kind for E {
     type Record = E::Record;
     type Key = ();
     type Columns<'a> = ();
+    const NAME: &'static str = <E as Extract>::NAME;
     const CASTS_SHADOWS: bool = <E as Extract>::CASTS_SHADOWS;
 
     fn columns(_: &Archetype) {}

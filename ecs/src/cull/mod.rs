@@ -1,5 +1,6 @@
 //! Culling and extraction: one parallel sweep over a kind's columns serves every view.
 
+mod erased;
 mod job;
 mod kind;
 mod pose_column;
@@ -7,6 +8,7 @@ mod spheres;
 mod sweep;
 mod verdict;
 
+pub use erased::AnySweep;
 pub use kind::{Extract, Kind};
 pub use sweep::{Batch, Stage, Sweep};
 pub use verdict::{Verdict, verdict};

@@ -41,6 +41,7 @@ pub struct Sweep<K: Kind> {
     /// Every job's batches, in the order of drawing.
     runs: Vec<Run<K::Key>>,
     lists: Vec<List<K::Key>>,
+    problems: Vec<Problem>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -99,8 +100,8 @@ impl<K: Kind> Sweep<K> {
     }
 
     /// The entities that were left out for a fault of theirs.
-    pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.jobs[..self.busy_jobs].iter().flat_map(|job| job.problems.iter().copied())
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
     }
 
     fn find_spans(&mut self, world: &World) -> usize {
@@ -117,6 +118,8 @@ impl<K: Kind> Sweep<K> {
 
     fn merge(&mut self, views: usize) {
         let jobs = &self.jobs[..self.busy_jobs];
+        self.problems.clear();
+        self.problems.extend(jobs.iter().flat_map(|job| &job.problems));
         self.runs.clear();
         let mut first_record = 0;
         for (job, Job { keys, records, .. }) in jobs.iter().enumerate() {
@@ -160,6 +163,13 @@ impl<Key: Copy + Eq> List<Key> {
 
 impl<K: Kind> Default for Sweep<K> {
     fn default() -> Self {
-        Self { spans: Vec::new(), jobs: Vec::new(), busy_jobs: 0, runs: Vec::new(), lists: Vec::new() }
+        Self {
+            spans: Vec::new(),
+            jobs: Vec::new(),
+            busy_jobs: 0,
+            runs: Vec::new(),
+            lists: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hecs::Entity;
 
-use super::{Kind, Stage, Sweep};
+use super::{Kind, Stage};
 use crate::{Fault, Side, View};
 
 /// What a view makes of an entity.
@@ -37,18 +37,6 @@ pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Optio
         Ok(view.frustum.rejects(&bounds, &placed.pose).map_or(Verdict::Drawn, Verdict::Outside))
     };
     Some(judge().unwrap_or_else(Verdict::Fault))
-}
-
-impl<K: Kind> Sweep<K> {
-    /// Why each view of the last run does or does not draw an entity. `None` if it is no `K`.
-    pub fn explain(&self, stage: &Stage<'_>, entity: Entity) -> Option<Vec<Verdict>> {
-        let problem = self.problems().find(|problem| problem.entity == entity);
-        let judge = |view| match (verdict::<K>(stage, view, entity)?, problem) {
-            (Verdict::Drawn, Some(problem)) => Some(Verdict::Fault(problem.fault)),
-            (verdict, _) => Some(verdict),
-        };
-        stage.views.iter().map(judge).collect()
-    }
 }
 
 impl fmt::Display for Verdict {

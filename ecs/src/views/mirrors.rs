@@ -15,7 +15,7 @@ use crate::{Assets, Fault, Frustum, Handle, Material, Mesh, Mirror, Poses, Probl
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MirrorBudget {
     /// The most views.
-    pub views: usize,
+    pub views: u32,
     /// The most pixels, as a multiple of the camera's.
     pub frames: f32,
     /// 1 for no mirrors within mirrors.
@@ -82,18 +82,23 @@ pub(crate) struct MirrorPlanner {
     faces: Vec<Face>,
     waiting: Vec<Group>,
     pub denied: Vec<DeniedMirror>,
+    /// No mirror entity has a part that is not one of its faces.
+    pub wholly_flat: bool,
 }
 
 impl MirrorPlanner {
     pub fn gather(&mut self, world: &World, assets: &Assets, poses: &Poses, problems: &mut Vec<Problem>) {
         self.faces.clear();
+        self.wholly_flat = true;
         for (entity, &mirror, &mesh) in &mut world.query::<(Entity, &Mirror, &Handle<Mesh>)>() {
             // The sweep reports a missing mesh and a bad pose.
             let (Ok(found), Some(mesh)) = (world.entity(entity), assets.get(mesh)) else { continue };
-            if mesh.facets().is_empty() {
-                problems.push(Problem { entity, fault: Fault::NoFlatFace });
-            }
-            self.add_faces(found, mirror, mesh, assets, poses);
+            self.wholly_flat &= mesh.facets().iter().map(|facet| facet.share).sum::<f32>() > 0.999;
+            problems.extend(
+                self.add_faces(found, mirror, mesh, assets, poses)
+                    .err()
+                    .map(|fault| Problem { entity, fault }),
+            );
         }
         // Ties break on content, so that the order of spawning never shows.
         let corners = |face: &Face| face.corners.map(|corner| corner.to_array().map(f32::to_bits));
@@ -105,13 +110,16 @@ impl MirrorPlanner {
     pub fn plan(&mut self, views: &mut Vec<View>, budget: &MirrorBudget, origin: Vec3) {
         self.denied.clear();
         let mut pixels_left = (views[0].size.as_vec2().element_product() * budget.frames) as u64;
-        self.find_groups(views, 0, origin);
+        // Parallel rays have depths that are only as fine as their whole range allows.
+        let range = if views[0].perspective() { 0.0 } else { views[0].lens.z_axis.z.recip() };
+        let magnitude = origin.length() + range;
+        self.find_groups(views, 0, magnitude);
         while let Some(group) = self.take_best() {
             let parent = views[group.parent];
             let link = group.link(&parent);
             let denial = match () {
                 () if link.depth > budget.depth => Some(Denial::Depth),
-                () if views.len() > budget.views => Some(Denial::Views),
+                () if views.len() > budget.views as usize => Some(Denial::Views),
                 () if link.rect.area() > pixels_left => Some(Denial::Pixels),
                 () => None,
             };
@@ -121,7 +129,7 @@ impl MirrorPlanner {
             } else {
                 pixels_left -= link.rect.area();
                 views.push(parent.reflected(link));
-                self.find_groups(views, views.len() - 1, origin);
+                self.find_groups(views, views.len() - 1, magnitude);
             }
         }
     }
@@ -133,13 +141,15 @@ impl MirrorPlanner {
         mesh: &Mesh,
         assets: &Assets,
         poses: &Poses,
-    ) {
-        let Ok(placed) = poses.place(entity) else { return };
+    ) -> Result<(), Fault> {
+        let Some(placed) = poses.place(entity).ok().filter(|placed| !placed.exclusions.hidden) else {
+            return Ok(());
+        };
         let default = Material::default();
         let material = entity.get::<&Handle<Material>>().and_then(|handle| assets.get(*handle));
         let material = material.unwrap_or(&default);
-        if placed.exclusions.hidden || material.unlit {
-            return;
+        if material.unlit {
+            return Err(Fault::UnlitMirror);
         }
         let handedness = placed.pose.matrix3.determinant().signum();
         self.faces.extend(mesh.facets().iter().filter_map(|facet| {
@@ -156,9 +166,10 @@ impl MirrorPlanner {
                 in_mirrors: !placed.exclusions.mirrors,
             })
         }));
+        if mesh.facets().is_empty() { Err(Fault::NoFlatFace) } else { Ok(()) }
     }
 
-    fn find_groups(&mut self, views: &[View], parent: usize, origin: Vec3) {
+    fn find_groups(&mut self, views: &[View], parent: usize, magnitude: f32) {
         let (view, first) = (&views[parent], self.waiting.len());
         let (eye, clip_from_world) = (view.eye(), view.lens * view.view_from_world);
         for (index, face) in self.faces.iter().enumerate() {
@@ -175,7 +186,7 @@ impl MirrorPlanner {
                 group.priority = group.priority.max(face.priority);
                 group.roughness = group.roughness.max(face.roughness);
             } else {
-                let (plane, tolerance) = (face.plane.facing(eye), face.tolerance(origin));
+                let (plane, tolerance) = (face.plane.facing(eye), face.tolerance(magnitude));
                 let Face { priority, roughness, .. } = *face;
                 self.waiting.push(Group {
                     parent,
@@ -203,9 +214,9 @@ impl MirrorPlanner {
 
 impl Face {
     /// A tenth of a pixel as the camera sees the plane, and the rounding of coordinates this large.
-    fn tolerance(&self, origin: Vec3) -> f32 {
+    fn tolerance(&self, magnitude: f32) -> f32 {
         let extent = self.corners.iter().fold(0f32, |most, corner| most.max(corner.length()));
-        (1e-4 * self.plane.offset.abs() + 4.0 * f32::EPSILON * (extent + origin.length())).min(0.02)
+        (1e-4 * self.plane.offset.abs() + 4.0 * f32::EPSILON * (extent + magnitude)).min(0.02)
     }
 }
 

@@ -1,0 +1,132 @@
+//! The asset store's twin on the GPU: a cache that follows every edit, and can be thrown away.
+
+mod image;
+mod material;
+mod mesh;
+mod slots;
+
+use glam::UVec2;
+pub(crate) use material::GpuMaterial;
+pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
+use specula_ecs::{Assets, Handle, Image, Material, MeshBatch};
+use specula_framegraph::{Executor, Graph, TextureDesc};
+
+use self::{material::Samplers, slots::Slots};
+use crate::{steps, view::HDR};
+
+/// Meshes, images and materials on one device.
+pub struct GpuAssets {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    meshes: Slots<GpuMesh>,
+    images: Slots<wgpu::Texture>,
+    materials: Slots<GpuMaterial>,
+    samplers: Samplers,
+    white: wgpu::Texture,
+    default_material: GpuMaterial,
+    brdf_table: wgpu::Texture,
+}
+
+/// An asset that the device cannot hold.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum AssetError {
+    #[error("an image is {} x {}, and the device allows sides of {most}", size.x, size.y)]
+    ImageTooLarge { size: UVec2, most: u32 },
+    #[error("a mesh needs a buffer of {bytes} bytes, and the device allows {most}")]
+    MeshTooLarge { bytes: u64, most: u64 },
+    #[error(transparent)]
+    Graph(#[from] specula_framegraph::Error),
+}
+
+impl GpuAssets {
+    /// Submits the little that every frame needs.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        executor: &mut Executor,
+    ) -> Result<Self, AssetError> {
+        let mut graph = Graph::new(device);
+        let table = steps::brdf_table(&mut graph, TextureDesc::new(HDR, [32, 32]));
+        let table = graph.export(table);
+        submit(device, queue, executor, graph)?;
+
+        let (white, mut samplers) = (image::white(device, queue)?, Samplers::default());
+        let default_material =
+            GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            meshes: Slots::default(),
+            images: Slots::default(),
+            materials: Slots::default(),
+            brdf_table: table.texture().expect("the graph has run").clone(),
+            samplers,
+            white,
+            default_material,
+        })
+    }
+
+    /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
+    pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
+        let Self { device, queue, images, samplers, white, .. } = self;
+        self.meshes.follow(assets.all(), |_| false, |mesh| GpuMesh::new(device, mesh))?;
+
+        let mut fresh = Vec::new();
+        let uploads = images.follow(
+            assets.all(),
+            |_| false,
+            |image| image::upload(device, queue, image).inspect(|texture| fresh.push(texture.clone())),
+        );
+        if !fresh.is_empty() {
+            let mut graph = Graph::new(device);
+            for texture in &fresh {
+                let mut image = graph.import_texture("image", texture);
+                steps::mipmaps(&mut graph, &mut image);
+            }
+            submit(device, queue, executor, graph)?;
+        }
+        if uploads? {
+            self.materials.check_again();
+        }
+
+        let find = |image: Handle<Image>| assets.get(image).and(images.get(image.slot()));
+        let upload =
+            |material: &Material| GpuMaterial::new(device, executor, samplers, material, find, white);
+        self.materials.follow(assets.all(), |material| !material.shows(find), upload).map(drop)
+    }
+
+    /// The images that materials name and the store lacks. White stands in for them.
+    pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
+        self.materials.iter().flat_map(GpuMaterial::missing_images)
+    }
+
+    pub(crate) fn mesh(&self, batch: MeshBatch) -> &GpuMesh {
+        self.meshes.get(batch.mesh()).expect("frames are extracted from the assets that were followed")
+    }
+
+    pub(crate) fn material(&self, batch: MeshBatch) -> &GpuMaterial {
+        batch.material().and_then(|slot| self.materials.get(slot)).unwrap_or(&self.default_material)
+    }
+
+    pub(crate) fn image(&self, image: Handle<Image>) -> &wgpu::Texture {
+        self.images.get(image.slot()).expect("frames are extracted from the assets that were followed")
+    }
+
+    pub(crate) fn brdf_table(&self) -> &wgpu::Texture {
+        &self.brdf_table
+    }
+}
+
+fn submit(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    executor: &mut Executor,
+    graph: Graph<'_>,
+) -> Result<(), AssetError> {
+    let mut encoder =
+        device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("assets") });
+    executor.run(graph, &mut encoder)?;
+    queue.submit([encoder.finish()]);
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Keeps something for each slot of an asset store, by revision.
+
+use specula_ecs::Store;
+
+use super::AssetError;
+
+pub(super) struct Slots<T> {
+    slots: Vec<Option<(u64, T)>>,
+    /// The store's revision when all was last up to date.
+    followed: Option<u64>,
+}
+
+impl<T> Slots<T> {
+    /// Makes anew what changed or is `stale`, and returns whether the store had changed.
+    pub fn follow<A>(
+        &mut self,
+        store: &Store<A>,
+        stale: impl Fn(&T) -> bool,
+        mut make: impl FnMut(&A) -> Result<T, AssetError>,
+    ) -> Result<bool, AssetError> {
+        if self.followed == Some(store.revision()) {
+            return Ok(false);
+        }
+        self.followed = None;
+        self.slots.resize_with(store.slots().len(), || None);
+        for (ours, theirs) in self.slots.iter_mut().zip(store.slots()) {
+            match (&*ours, theirs) {
+                (Some((made, kept)), Some((revision, _))) if *made == revision && !stale(kept) => {}
+                (_, Some((revision, asset))) => *ours = Some((revision, make(asset)?)),
+                (_, None) => *ours = None,
+            }
+        }
+        self.followed = Some(store.revision());
+        Ok(true)
+    }
+
+    /// Makes the next `follow` look at every slot.
+    pub fn check_again(&mut self) {
+        self.followed = None;
+    }
+
+    pub fn get(&self, slot: usize) -> Option<&T> {
+        self.slots.get(slot)?.as_ref().map(|(_, kept)| kept)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.slots.iter().flatten().map(|(_, kept)| kept)
+    }
+}
+
+impl<T> Default for Slots<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), followed: None }
+    }
+}

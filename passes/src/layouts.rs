@@ -1,0 +1,52 @@
+//! Holds the Rust structs against the WGSL ones, as naga lays them out.
+
+use std::mem::offset_of;
+
+use specula_ecs::{DecalRecord, MeshRecord, ReflectiveRecord};
+use wgpu::naga::TypeInner;
+
+use crate::{shader, uniforms::*};
+
+/// The size of a struct, and each member's name and offset.
+type Layout = (usize, Vec<(String, usize)>);
+
+fn wgsl_layouts() -> Vec<(String, Layout)> {
+    let mut layouts = Vec::new();
+    for (name, source) in specula_shaders::PASSES {
+        let shader = shader(name, source).unwrap_or_else(|error| panic!("{error}"));
+        for (_, ty) in shader.module().types.iter() {
+            if let (Some(name), TypeInner::Struct { members, span }) = (&ty.name, &ty.inner) {
+                let members =
+                    members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
+                layouts.push((name.clone(), (*span as usize, members.collect())));
+            }
+        }
+    }
+    layouts
+}
+
+#[test]
+fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
+    let layouts = wgsl_layouts();
+    macro_rules! same {
+        ($wgsl:literal, $rust:ty: $($($field:ident).+),*) => {
+            let last = |path: &str| path.rsplit('.').next().unwrap().trim().to_owned();
+            let rust = (size_of::<$rust>(), vec![$((last(stringify!($($field).+)), offset_of!($rust, $($field).+))),*]);
+            assert_eq!(layouts.iter().find(|(name, _)| name == $wgsl).map(|(_, layout)| layout), Some(&rust));
+        };
+    }
+    same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
+        mirror_plane, mirror_tolerance, perspective, size);
+    same!("Sunlight", Sunlight: clip_from_world, toward, cascades, illuminance);
+    same!("Environment", Environment: above, reflections, below);
+    same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
+    same!("Post", Post: corner, exposure, tonemap);
+    same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);
+    same!("Material", MaterialUniform: color, emissive, metallic, roughness, normal_scale, occlusion_strength,
+        alpha_cutoff, lit, maps);
+    same!("UvMap", UvMap: u, v, shift);
+    same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain);
+    same!("Decal", DecalRecord: pose, color, softness, facing_cos, layers);
+    same!("Reflective", ReflectiveRecord: pose, tint, strength, reach, thickness, steps, facing_cos, fresnel,
+        roughness);
+}

@@ -1,0 +1,115 @@
+//! The frame as a list of named steps, which an engine can add to, replace and remove.
+
+use specula_framegraph::Graph;
+
+use crate::{ViewFrame, steps};
+
+/// A built-in part of the frame, in the order of running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    /// Draws [`Scene::shadows`](crate::Scene::shadows). Once a camera.
+    Shadows,
+    /// Draws the views of the mirrors that this view sees, by this same recipe.
+    PlanarMirror,
+    /// Writes [`ViewFrame::surfaces`] and [`ViewFrame::depth`].
+    Opaque,
+    /// Writes [`ViewFrame::depth_snapshot`].
+    DepthSnapshot,
+    /// Writes [`ViewFrame::color`], with mirrors and the environment in the reflections.
+    Lighting,
+    /// Multiplies decals into the colour.
+    DecalMultiply,
+    /// Swaps screen-space reflections into the colour.
+    SsrTrace,
+    /// Writes [`ViewFrame::target`]. Once a camera.
+    Composite,
+}
+
+/// Which views a pass runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Views {
+    /// The camera's and the mirrors', so that what it draws shows in mirrors.
+    All,
+    /// Once a camera.
+    Camera,
+}
+
+/// What is declared for each view.
+pub struct Recipe(Vec<Entry>);
+
+struct Entry {
+    place: (Step, Slot),
+    views: Views,
+    declare: Box<Declare>,
+}
+
+type Declare = dyn for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Slot {
+    Before,
+    Itself,
+    After,
+}
+
+impl Default for Recipe {
+    /// The whole built-in frame.
+    fn default() -> Self {
+        let mut recipe = Self(Vec::new());
+        recipe
+            .replace(Step::Shadows, steps::shadows)
+            .replace(Step::PlanarMirror, steps::planar_mirror)
+            .replace(Step::Opaque, steps::opaque)
+            .replace(Step::DepthSnapshot, steps::depth_snapshot)
+            .replace(Step::Lighting, steps::lighting)
+            .replace(Step::DecalMultiply, steps::decal_multiply)
+            .replace(Step::SsrTrace, steps::ssr)
+            .replace(Step::Composite, steps::composite);
+        recipe
+    }
+}
+
+impl Recipe {
+    /// Adds passes just before a step, after those added there earlier.
+    pub fn before<F>(&mut self, step: Step, views: Views, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        self.insert((step, Slot::Before), views, Box::new(declare))
+    }
+
+    /// Adds passes after a step, and after those added there earlier.
+    pub fn after<F>(&mut self, step: Step, views: Views, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        self.insert((step, Slot::After), views, Box::new(declare))
+    }
+
+    /// Declares a step by another function, in the views that the step runs in.
+    pub fn replace<F>(&mut self, step: Step, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        let views = if matches!(step, Step::Shadows | Step::Composite) { Views::Camera } else { Views::All };
+        self.remove(step).insert((step, Slot::Itself), views, Box::new(declare))
+    }
+
+    /// Leaves a step out. What was added around it stays.
+    pub fn remove(&mut self, step: Step) -> &mut Self {
+        self.0.retain(|entry| entry.place != (step, Slot::Itself));
+        self
+    }
+
+    pub(crate) fn draw<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        let is_camera = view.is_camera();
+        for entry in self.0.iter().filter(|entry| is_camera || entry.views == Views::All) {
+            (entry.declare)(graph, view);
+        }
+    }
+
+    fn insert(&mut self, place: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
+        self.0.insert(self.0.partition_point(|entry| entry.place <= place), Entry { place, views, declare });
+        self
+    }
+}

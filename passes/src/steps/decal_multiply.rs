@@ -1,0 +1,30 @@
+//! Decals and surfaces in; the marked colour out, and the marks for a trace to scale its finds by.
+
+use specula_ecs::Decal;
+use specula_framegraph::Graph;
+use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
+
+use super::{boxes, ssr::Demand};
+use crate::{ViewFrame, shader::BuiltIn, view::HDR};
+
+static SHADER: BuiltIn = BuiltIn::new("decal_multiply");
+
+const PRODUCT: BlendComponent = BlendComponent {
+    src_factor: BlendFactor::Dst,
+    dst_factor: BlendFactor::Zero,
+    operation: BlendOperation::Add,
+};
+
+pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let decals = view.visible::<Decal>(graph);
+    if decals.count == 0 {
+        return;
+    }
+    view.marks =
+        Demand::of(view).traces().then(|| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
+    let pass = graph.raster("decal_multiply", &SHADER).with(&decals).with(view).color(&mut view.color);
+    (view.marks.iter_mut().fold(pass, |pass, marks| pass.color(marks)))
+        .blend(BlendState { color: PRODUCT, alpha: PRODUCT })
+        .primitive(boxes::back_faces())
+        .draw(boxes::VERTICES, decals.count);
+}

@@ -1,0 +1,18 @@
+//! A texture's first mip in, the others out.
+
+use specula_framegraph::{Graph, Sampler, Texture};
+
+use crate::shader::BuiltIn;
+
+static SHADER: BuiltIn = BuiltIn::new("mipmap");
+
+pub(crate) fn mipmaps(graph: &mut Graph<'_>, texture: &mut Texture) {
+    for mip in 1..graph.desc(*texture).mips {
+        graph
+            .raster(format!("mipmap_{mip}"), &SHADER)
+            .read("finer", texture.mip(mip - 1))
+            .read("linear", Sampler::LINEAR)
+            .color(texture.mip_mut(mip))
+            .fullscreen();
+    }
+}

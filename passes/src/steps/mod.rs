@@ -1,0 +1,28 @@
+//! One file for each step of the frame, and for what several of them share.
+
+mod boxes;
+mod brdf_table;
+mod composite;
+mod decal_multiply;
+mod depth_snapshot;
+mod gloss;
+mod lighting;
+mod mipmaps;
+mod opaque;
+mod planar_mirror;
+mod shadows;
+mod shelves;
+mod ssr;
+
+pub(crate) use self::{
+    brdf_table::brdf_table,
+    composite::composite,
+    decal_multiply::decal_multiply,
+    depth_snapshot::depth_snapshot,
+    lighting::lighting,
+    mipmaps::mipmaps,
+    opaque::{OPAQUE, opaque},
+    planar_mirror::{MirrorImages, planar_mirror},
+    shadows::shadows,
+    ssr::ssr,
+};

@@ -1,0 +1,146 @@
+//! Screen-space reflections: surfaces, the depth pyramid and the colour in; a new colour out.
+
+use specula_ecs::{Handle, Mesh, MeshBatch, Reflective};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture, Uniform};
+use wgpu::{CompareFunction, TextureFormat};
+
+use super::{boxes, gloss::Rays};
+use crate::{
+    ViewFrame, Visible,
+    shader::BuiltIn,
+    uniforms::ScreenSpace,
+    view::{DEPTH, HDR},
+};
+
+static REGIONS: BuiltIn = BuiltIn::new("ssr_regions");
+static TILES: BuiltIn = BuiltIn::new("ssr_tiles");
+static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
+static RESOLVE: BuiltIn = BuiltIn::new("ssr_resolve");
+
+/// As in `specula::tiles`.
+const TILE: u32 = 8;
+const TILES_A_ROW: u32 = 64;
+
+pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let demand = Demand::of(view);
+    if !demand.traces() {
+        return;
+    }
+    let boxes = view.visible::<Reflective>(graph);
+    let requests = Requests {
+        regions: (boxes.count > 0).then(|| regions(graph, view, &boxes)),
+        reflectives: (boxes.count > 0).then_some(boxes.records),
+        settings: graph.uniform(&ScreenSpace::from(view.scene.settings.screen_space)),
+    };
+    let rays = trace(graph, view, &requests);
+    let found = if demand == Demand::Rough { rays.blurred(graph, view) } else { rays.found };
+    view.color = resolve(graph, view, &requests, found);
+}
+
+/// The most that anything in a view may ask of the trace.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Demand {
+    Nothing,
+    Sharp,
+    Rough,
+}
+
+impl Demand {
+    pub fn of(view: &ViewFrame<'_>) -> Self {
+        let (meshes, boxes) =
+            (view.scene.frame.sweep::<Handle<Mesh>>(), view.scene.frame.sweep::<Reflective>());
+        let by_material = meshes.batches(view.index).iter().map(|batch| Self::of_batch(view, batch.key));
+        let any_rough = || boxes.pages().flatten().any(|record| record.roughness > 0.0);
+        let by_box = (!boxes.instances(view.index).is_empty())
+            .then(|| if any_rough() { Self::Rough } else { Self::Sharp });
+        by_material.chain(by_box).max().unwrap_or(Self::Nothing)
+    }
+
+    pub fn traces(self) -> bool {
+        self != Self::Nothing
+    }
+
+    fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch) -> Self {
+        let material = &view.scene.assets.material(batch).material;
+        // A texture may take the roughness anywhere below its factor.
+        let least = material.metallic_roughness_texture.map_or(material.roughness, |_| 0.0);
+        let answered =
+            batch.mirror() && view.mirror_images.is_some() && view.scene.frame.mirrors_suffice(view.index);
+        match material.roughness {
+            _ if material.unlit || answered || least >= view.scene.settings.screen_space.max_roughness => {
+                Self::Nothing
+            }
+            0.0 => Self::Sharp,
+            _ => Self::Rough,
+        }
+    }
+}
+
+/// What `specula::regions` reads.
+struct Requests {
+    regions: Option<Texture>,
+    reflectives: Option<Buffer>,
+    settings: Uniform,
+}
+
+impl Bindings for Requests {
+    fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers
+            .read("regions", self.regions)
+            .read("reflectives", self.reflectives)
+            .read("screen_space", self.settings);
+    }
+}
+
+fn regions<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, boxes: &Visible<'f, Reflective>) -> Texture {
+    let mut regions = graph.texture("ssr_regions", view.desc(TextureFormat::R32Uint));
+    let mut ranks = graph.texture("ssr_region_ranks", view.desc(DEPTH));
+    graph
+        .raster("ssr_regions", &REGIONS)
+        .with(boxes)
+        .with(view)
+        .color(&mut regions)
+        .depth(&mut ranks, CompareFunction::Greater)
+        .primitive(boxes::back_faces())
+        .draw(boxes::VERTICES, boxes.count);
+    regions
+}
+
+fn trace<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests) -> Rays {
+    let size = view.view.size;
+    let most_tiles = (size.x.div_ceil(TILE) * size.y.div_ceil(TILE)).next_multiple_of(TILES_A_ROW);
+    let (mut tiles, mut dispatch) =
+        (graph.buffer("ssr_tiles", 4 * u64::from(most_tiles)), graph.buffer("ssr_dispatch", 16));
+    graph
+        .compute("ssr_tiles", &TILES)
+        .with(view)
+        .with(requests)
+        .write("tiles", &mut tiles)
+        .write("dispatch", &mut dispatch)
+        .dispatch([size.x, size.y, 1]);
+
+    let mut rays = Rays::new(graph, view, "ssr");
+    graph
+        .compute("ssr_trace", &TRACE)
+        .read("tiles", tiles)
+        .with(view)
+        .with(requests)
+        .write("found", &mut rays.found)
+        .write("guide", &mut rays.guide)
+        .dispatch_indirect(dispatch);
+    rays
+}
+
+fn resolve<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests, found: Texture) -> Texture {
+    let mut resolved = graph.texture("reflected_color", view.desc(HDR));
+    graph
+        .compute("ssr_resolve", &RESOLVE)
+        .read("found", found)
+        .read("marks", view.marks)
+        .constant("MARKED", view.marks.is_some())
+        .with(view)
+        .with(requests)
+        .fill("resolved", &mut resolved)
+        .each_texel();
+    resolved
+}

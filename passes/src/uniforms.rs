@@ -1,0 +1,170 @@
+//! The Rust side of the shaders' structs. A test holds each offset against naga's.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use specula_ecs::{CASCADES, Frame, Material, Pose, Settings, Texture, View};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ViewUniform {
+    pub clip_from_world: Mat4,
+    pub view_from_clip: Mat4,
+    pub view_from_world: Pose,
+    pub world_from_view: Pose,
+    pub lens: Vec4,
+    pub mirror_plane: Vec4,
+    pub mirror_tolerance: f32,
+    pub perspective: f32,
+    pub size: Vec2,
+}
+
+impl From<&View> for ViewUniform {
+    fn from(view: &View) -> Self {
+        let (projection, size, lens) = (view.clip_from_view(), view.size.as_vec2(), view.lens);
+        let focal = Vec2::new(lens.x_axis.x, lens.y_axis.y);
+        let shift = (lens.z_axis - lens.w_axis).truncate().truncate();
+        let (scale, offset) = (Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal);
+        Self {
+            clip_from_world: projection * view.view_from_world,
+            view_from_clip: projection.as_dmat4().inverse().as_mat4(),
+            view_from_world: (&view.view_from_world).into(),
+            world_from_view: (&view.view_from_world.inverse()).into(),
+            lens: Vec4::from((scale, offset)),
+            mirror_plane: view.mirror().map_or(Vec4::ZERO, |link| link.plane.to_vec4()),
+            mirror_tolerance: view.mirror().map_or(0.0, |link| link.tolerance),
+            perspective: f32::from(view.perspective()),
+            size,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Sunlight {
+    pub clip_from_world: [Pose; CASCADES],
+    pub toward: Vec3,
+    pub cascades: u32,
+    pub illuminance: Vec3,
+    padding: u32,
+}
+
+impl Sunlight {
+    pub fn new(frame: &Frame, shadowed: bool) -> Self {
+        let mut light = Self { toward: Vec3::Y, ..Self::zeroed() };
+        if let Some(sun) = frame.sun {
+            (light.toward, light.illuminance) = (-sun.direction, sun.color * sun.illuminance);
+        }
+        for (pose, view) in
+            light.clip_from_world.iter_mut().zip(frame.cascades().map(|view| &frame.views[view]))
+        {
+            *pose = (&Affine3A::from_mat4(view.lens * view.view_from_world)).into();
+            light.cascades += u32::from(shadowed);
+        }
+        light
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Environment {
+    pub above: Vec3,
+    pub reflections: f32,
+    pub below: Vec3,
+    padding: u32,
+}
+
+impl Environment {
+    pub fn new(frame: &Frame, settings: &Settings) -> Self {
+        let reflections = settings.environment_reflections.into();
+        Self { above: frame.sky.above, reflections, below: frame.sky.below, padding: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ScreenSpace {
+    pub max_roughness: f32,
+    pub reach: f32,
+    pub thickness: f32,
+    pub steps: u32,
+    pub blur: f32,
+}
+
+impl From<specula_ecs::ScreenSpace> for ScreenSpace {
+    fn from(
+        specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur }: specula_ecs::ScreenSpace,
+    ) -> Self {
+        Self { max_roughness, reach, thickness, steps, blur }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Post {
+    pub corner: Vec2,
+    pub exposure: f32,
+    pub tonemap: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct MirrorImage {
+    pub plane: Vec4,
+    pub min: Vec2,
+    pub size: Vec2,
+    pub corner: Vec2,
+    pub layer: u32,
+    pub tolerance: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct MaterialUniform {
+    pub color: Vec4,
+    pub emissive: Vec3,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub alpha_cutoff: f32,
+    pub lit: u32,
+    padding: [u32; 3],
+    pub maps: [UvMap; 5],
+}
+
+impl From<&Material> for MaterialUniform {
+    fn from(material: &Material) -> Self {
+        Self {
+            color: material.color.extend(material.alpha),
+            emissive: material.emissive,
+            metallic: material.metallic,
+            roughness: material.roughness,
+            // The white texture that stands in for a missing one is not flat.
+            normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
+            occlusion_strength: material.occlusion_strength,
+            alpha_cutoff: material.alpha_cutoff.unwrap_or(0.0),
+            lit: (!material.unlit).into(),
+            padding: [0; 3],
+            maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct UvMap {
+    pub u: Vec4,
+    pub v: Vec4,
+    pub shift: Vec2,
+    padding: Vec2,
+}
+
+impl From<Texture> for UvMap {
+    fn from(Texture { transform, second_uv, .. }: Texture) -> Self {
+        let row = |row| match (transform.matrix2.row(row), second_uv) {
+            (row, false) => Vec4::from((row, Vec2::ZERO)),
+            (row, true) => Vec4::from((Vec2::ZERO, row)),
+        };
+        Self { u: row(0), v: row(1), shift: transform.translation, padding: Vec2::ZERO }
+    }
+}

@@ -1,0 +1,203 @@
+//! What a step is given: one view's handles, and the scene that all of a camera's views share.
+
+use std::{
+    any::{Any, TypeId},
+    rc::Rc,
+};
+
+use specula_ecs::{Batch, Frame, Kind, Rect, Settings, Sweep, View};
+use specula_framegraph::{
+    Bindings, Buffer, Content, Graph, Offers, PassBuilder, Raster, Sampler, Texture, TextureDesc, Uniform,
+};
+use wgpu::{CompareFunction, TextureFormat};
+
+use crate::{GpuAssets, Recipe, steps::MirrorImages, uniforms::ViewUniform};
+
+/// What all views of one camera share.
+#[derive(Clone)]
+pub struct Scene<'f> {
+    /// What was extracted.
+    pub frame: &'f Frame,
+    /// How to draw it.
+    pub settings: &'f Settings,
+    /// A layer of reversed depth for each of the sun's cascades, once they are drawn.
+    pub shadows: Option<Texture>,
+    pub(crate) assets: &'f GpuAssets,
+    pub(crate) recipe: &'f Recipe,
+    pub(crate) records: Rc<[(TypeId, Buffer)]>,
+    /// The images that cameras draw into, which materials may show.
+    pub(crate) screens: Rc<[Texture]>,
+    pub(crate) sun: Uniform,
+    pub(crate) environment: Uniform,
+    pub(crate) brdf_table: Texture,
+}
+
+/// The entities of one kind that one view sees.
+///
+/// As [`Bindings`] it offers `view`, `records` and `instances`: instance `i` is `records[instances[i]]`.
+pub struct Visible<'f, K: Kind> {
+    /// How many there are.
+    pub count: u32,
+    /// The instances, by what they share.
+    pub batches: &'f [Batch<K::Key>],
+    /// The records of all views.
+    pub records: Buffer,
+    instances: Buffer,
+    view: Uniform,
+}
+
+impl<'f> Scene<'f> {
+    /// What one of the frame's views sees of a kind. The kind must be tracked.
+    pub fn visible<K: Kind>(&self, graph: &mut Graph<'f>, view: usize) -> Visible<'f, K> {
+        let sweep = self.frame.sweep::<K>();
+        let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<Sweep<K>>());
+        Visible {
+            count: sweep.instances(view).len() as u32,
+            batches: sweep.batches(view),
+            records: records.expect("every tracked kind has records").1,
+            instances: graph.upload(format!("{}_instances", K::NAME), sweep.instances(view)),
+            view: graph.uniform(&ViewUniform::from(&self.frame.views[view])),
+        }
+    }
+
+    pub(crate) fn upload_records(graph: &mut Graph<'f>, frame: &'f Frame) -> Rc<[(TypeId, Buffer)]> {
+        let uploads = frame.sweeps().map(|sweep| {
+            let buffer = graph.upload_pages(format!("{}_records", sweep.name()), sweep.bytes().into_iter());
+            ((sweep as &dyn Any).type_id(), buffer)
+        });
+        uploads.collect()
+    }
+}
+
+impl<K: Kind> Bindings for Visible<'_, K> {
+    fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers.read("view", self.view).read("records", self.records).read("instances", self.instances);
+    }
+}
+
+/// The surface data, before any light. `specula::surface` packs and loads it.
+#[derive(Clone, Copy)]
+pub struct Surfaces {
+    /// Base colour, and metalness.
+    pub albedo: Texture,
+    /// The normal in the world, and roughness.
+    pub normal: Texture,
+    /// Radiance, and occlusion.
+    pub emissive: Texture,
+    /// Layers, flags, dials and the smooth normal.
+    pub tags: Texture,
+}
+
+/// One view while its passes are declared. A step takes handles from it, and leaves newer ones.
+///
+/// As [`Bindings`] it offers all that Specula's WGSL modules declare, and `color` and `linear`.
+pub struct ViewFrame<'f> {
+    /// What it shares with the camera's other views.
+    pub scene: Scene<'f>,
+    /// Its number in the frame.
+    pub index: usize,
+    /// Its matrices and size.
+    pub view: &'f View,
+    /// Written by [`Step::Opaque`](crate::Step::Opaque).
+    pub surfaces: Surfaces,
+    /// The depth attachment, reversed: test with [`CompareFunction::Greater`].
+    pub depth: Texture,
+    /// Depth in metres, to read while `depth` is attached.
+    pub depth_snapshot: Texture,
+    /// The lit HDR picture. A step may write it, or put another texture of its size here.
+    pub color: Texture,
+    /// What the camera draws into. Mirror views must leave it alone.
+    pub target: Texture,
+    /// The camera's part of `target`.
+    pub viewport: Rect,
+    pub(crate) mirror_images: Option<MirrorImages>,
+    /// What the mirrors gave each pixel.
+    pub(crate) mirrored: Option<Texture>,
+    /// The product of the decals, which scales the reflection weight.
+    pub(crate) marks: Option<Texture>,
+    uniform: Uniform,
+}
+
+pub(crate) const HDR: TextureFormat = TextureFormat::Rgba16Float;
+pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+impl<'f> ViewFrame<'f> {
+    pub(crate) fn new(
+        graph: &mut Graph<'f>,
+        scene: Scene<'f>,
+        index: usize,
+        target: Texture,
+        viewport: Rect,
+    ) -> Self {
+        let view = &scene.frame.views[index];
+        let desc = |format| TextureDesc::new(format, view.size);
+        Self {
+            surfaces: Surfaces {
+                albedo: graph.texture("albedo", desc(TextureFormat::Rgba8UnormSrgb)),
+                normal: graph.texture("normal", desc(HDR).showing(Content::Normal)),
+                emissive: graph.texture("emissive", desc(HDR)),
+                tags: graph.texture("tags", desc(TextureFormat::Rg32Uint)),
+            },
+            depth: graph.texture("depth", desc(DEPTH)),
+            depth_snapshot: graph
+                .texture("linear_depth", desc(TextureFormat::R32Float).showing(Content::Depth)),
+            color: graph.texture("color", desc(HDR)),
+            uniform: graph.uniform(&ViewUniform::from(view)),
+            mirror_images: None,
+            mirrored: None,
+            marks: None,
+            scene,
+            index,
+            view,
+            target,
+            viewport,
+        }
+    }
+
+    /// False for a mirror's view.
+    pub fn is_camera(&self) -> bool {
+        self.index == 0
+    }
+
+    /// A texture of the view's size.
+    pub fn desc(&self, format: TextureFormat) -> TextureDesc {
+        TextureDesc::new(format, self.view.size)
+    }
+
+    /// What this view sees of a kind. The kind must be tracked.
+    pub fn visible<K: Kind>(&self, graph: &mut Graph<'f>) -> Visible<'f, K> {
+        self.scene.visible(graph, self.index)
+    }
+
+    /// Attaches the surfaces and the depth to a pass whose shader returns a `PackedSurface`.
+    pub fn attach_surfaces<'g>(&mut self, pass: PassBuilder<'g, 'f, Raster>) -> PassBuilder<'g, 'f, Raster> {
+        let Surfaces { albedo, normal, emissive, tags } = &mut self.surfaces;
+        pass.color(albedo)
+            .color(normal)
+            .color(emissive)
+            .color(tags)
+            .depth(&mut self.depth, CompareFunction::Greater)
+    }
+}
+
+impl Bindings for ViewFrame<'_> {
+    fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers
+            .read("view", self.uniform)
+            .read("surface_albedo", self.surfaces.albedo)
+            .read("surface_normal", self.surfaces.normal)
+            .read("surface_emissive", self.surfaces.emissive)
+            .read("surface_tags", self.surfaces.tags)
+            .read("depth_snapshot", self.depth_snapshot)
+            .read("color", self.color)
+            .read("linear", Sampler::LINEAR)
+            .read("mirror_images", self.mirror_images.map(|images| images.list))
+            .read("mirror_atlas", self.mirror_images.map(|images| images.atlas))
+            .read("mirrored", self.mirrored)
+            .read("sun", self.scene.sun)
+            .read("shadow_maps", self.scene.shadows)
+            .read("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
+            .read("environment", self.scene.environment)
+            .read("brdf_table", self.scene.brdf_table);
+    }
+}

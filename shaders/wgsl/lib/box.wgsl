@@ -1,0 +1,38 @@
+// The box of a decal or a reflective region, drawn over the pixels that it covers.
+
+import specula::math::ramp;
+import specula::pose::{cofactors, translation, volume};
+import specula::view::view;
+
+// A strip of 14 vertices. Draw it with front faces culled: the back ones stay in sight when the eye is inside.
+fn box_corner(pose: mat3x4f, vertex: u32) -> vec4f {
+    // Bit `vertex` of each number says on which side of the box that vertex is.
+    var corner = vec3f((vec3u(0x287a, 0x02af, 0x31e3) >> vec3u(vertex)) & vec3u(1)) * 2 - 1;
+    corner.x *= sign(volume(pose)) * sign(volume(view.view_from_world));
+    let clip = view.clip_from_world * vec4f(vec4f(corner, 1) * pose, 1);
+    // With this depth nothing clips it but the eye's own plane.
+    return vec4f(clip.xy, 1e-5, clip.w);
+}
+
+// The inverse of a pose.
+fn box_from_world(pose: mat3x4f) -> mat3x4f {
+    let rows = transpose(cofactors(pose)) * (1 / volume(pose));
+    let shift = -(translation(pose) * rows);
+    return mat3x4f(vec4f(rows[0], shift.x), vec4f(rows[1], shift.y), vec4f(rows[2], shift.z));
+}
+
+// The opposite of the box's `forward`.
+fn box_backward(pose: mat3x4f) -> vec3f {
+    return normalize(vec3f(pose[0].z, pose[1].z, pose[2].z));
+}
+
+fn in_box(at: vec3f) -> bool {
+    return all(abs(at) <= vec3f(1));
+}
+
+// How much a box affects a surface in it.
+fn facing(normal: vec3f, backward: vec3f, facing_cos: f32) -> f32 {
+    // The margin lets a surface that faces it squarely pass a `facing_cos` of 1.
+    let least = min(facing_cos, 0.9999);
+    return ramp(least, min(0.99995, least + 0.25), dot(normal, backward));
+}

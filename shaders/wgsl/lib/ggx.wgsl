@@ -1,0 +1,40 @@
+// The GGX microfacet model, with Smith's height-correlated masking. `alpha` is roughness squared.
+
+import specula::math::PI;
+
+fn distribution(n_h: f32, alpha: f32) -> f32 {
+    let a2 = alpha * alpha;
+    let d = n_h * n_h * a2 + max(1 - n_h * n_h, 0);
+    return a2 / (PI * d * d);
+}
+
+fn smith(cosine: f32, alpha: f32) -> f32 {
+    return sqrt(mix(cosine * cosine, 1, alpha * alpha));
+}
+
+// Masking and shadowing over `4 n.l n.v`.
+fn visibility(n_l: f32, n_v: f32, alpha: f32) -> f32 {
+    return 0.5 / max(n_l * smith(n_v, alpha) + n_v * smith(n_l, alpha), 1e-7);
+}
+
+// The share by which Schlick's Fresnel term has risen from its head-on value to 1.
+fn grazing(cosine: f32) -> f32 {
+    let x = saturate(1 - cosine);
+    return x * x * x * x * x;
+}
+
+// A microfacet that `eye` sees, for a point of the unit square, with z as the normal. Stretched to a
+// hemisphere, the visible normals are the eye plus a point of a spherical cap (Dupuy and Benyoub).
+fn visible_normal(eye: vec3f, alpha: f32, random: vec2f) -> vec3f {
+    let stretched = normalize(vec3f(eye.xy * alpha, eye.z));
+    let z = mix(1, -stretched.z, random.x);
+    let around = 2 * PI * random.y;
+    let normal = stretched + vec3f(sqrt(saturate(1 - z * z)) * vec2f(cos(around), sin(around)), z);
+    return normalize(vec3f(normal.xy * alpha, max(normal.z, 1e-7)));
+}
+
+// The share of a ray off such a microfacet that no other microfacet stops.
+fn unshadowed(n_l: f32, n_v: f32, alpha: f32) -> f32 {
+    let light = max(n_l, 0);
+    return 2 * light * visibility(light, n_v, alpha) * (n_v + smith(n_v, alpha));
+}

@@ -1,0 +1,52 @@
+const PI = 3.14159265;
+// The largest half float.
+const BRIGHTEST = 65504.0;
+
+// `smoothstep`, but a step where the edges meet or cross.
+fn ramp(low: f32, high: f32, x: f32) -> f32 {
+    let t = saturate((x - low) / max(high - low, 1e-6));
+    return t * t * (3 - 2 * t);
+}
+
+// What an HDR target can hold.
+fn storable(radiance: vec3f) -> vec3f {
+    return clamp(radiance, vec3f(0), vec3f(BRIGHTEST));
+}
+
+fn signs(v: vec2f) -> vec2f {
+    return select(vec2f(-1), vec2f(1), v >= vec2f(0));
+}
+
+// Unfolds the sphere onto the square from -1 to 1, with +Y in the middle.
+fn to_octahedron(direction: vec3f) -> vec2f {
+    let on = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
+    return select((1 - abs(on.zx)) * signs(on.xz), on.xz, on.y >= 0);
+}
+
+fn from_octahedron(at: vec2f) -> vec3f {
+    let y = 1 - abs(at.x) - abs(at.y);
+    let flat = at - max(-y, 0) * signs(at);
+    return normalize(vec3f(flat.x, y, flat.y));
+}
+
+// 16 bits, right to about a degree.
+fn pack_direction(direction: vec3f) -> u32 {
+    return pack4x8snorm(vec4f(to_octahedron(direction), 0, 0));
+}
+
+fn unpack_direction(bits: u32) -> vec3f {
+    return from_octahedron(unpack4x8snorm(bits).xy);
+}
+
+// Axes with `normal` as z, and x toward `hint` where that is possible.
+fn frame_around(normal: vec3f, hint: vec3f) -> mat3x3f {
+    let across = cross(normal, hint);
+    let spare = cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.y) > 0.7));
+    let y = normalize(select(spare, across, dot(across, across) > 1e-8));
+    return mat3x3f(cross(y, normal), y, normal);
+}
+
+// The `index`th of `count` points that cover the unit square evenly.
+fn hammersley(index: u32, count: u32) -> vec2f {
+    return vec2f((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
+}

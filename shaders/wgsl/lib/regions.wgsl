@@ -1,0 +1,59 @@
+// Which pixels trace the screen, and how: by a reflective box, or else by their material.
+
+import specula::box::{box_backward, facing};
+import specula::math::ramp;
+import specula::mirrors::mirrored_at;
+import specula::surface::Surface;
+
+struct Reflective {
+    pose: mat3x4f,
+    tint: vec3f,
+    strength: f32,
+    reach: f32,
+    thickness: f32,
+    steps: u32,
+    facing_cos: f32,
+    fresnel: u32,
+    roughness: f32,
+}
+
+struct ScreenSpace {
+    max_roughness: f32,
+    reach: f32,
+    thickness: f32,
+    steps: u32,
+    blur: f32,
+}
+
+var<storage> reflectives: array<Reflective>;
+var<uniform> screen_space: ScreenSpace;
+// 1 + the number of each pixel's box, or 0. With no box it is one texel.
+var regions: texture_2d<u32>;
+
+struct Request {
+    // How much of what the ray finds counts; 0 for no ray.
+    share: f32,
+    roughness: f32,
+    reach: f32,
+    thickness: f32,
+    steps: u32,
+    region: u32,
+}
+
+fn request(pixel: vec2u, surface: Surface) -> Request {
+    let open = 1 - mirrored_at(pixel).a;
+    let region = textureLoad(regions, min(pixel, textureDimensions(regions) - 1), 0).r;
+    var wish: Request;
+    if region > 0 {
+        let box = reflectives[region - 1];
+        let share = facing(surface.normal, box_backward(box.pose), box.facing_cos);
+        wish = Request(share, box.roughness, box.reach, box.thickness, box.steps, region);
+    } else if surface.lit && surface.reflectivity > 0 {
+        let limit = screen_space.max_roughness;
+        let share = (1 - ramp(0.75 * limit, limit, surface.roughness)) * f32(limit > 0);
+        wish = Request(share, surface.roughness, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
+    }
+    wish.share *= open * f32(open > 0.004);
+    wish.roughness = saturate(wish.roughness * sqrt(screen_space.blur));
+    return wish;
+}

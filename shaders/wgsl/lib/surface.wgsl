@@ -1,0 +1,93 @@
+// What the opaque pass knows of each pixel before any light, and how it is packed.
+
+import specula::math::{pack_direction, storable, unpack_direction};
+import specula::view::{SKY_DEPTH, center, world_position};
+
+struct Surface {
+    // The diffuse colour, or a metal's reflectance.
+    color: vec3f,
+    metallic: f32,
+    normal: vec3f,
+    roughness: f32,
+    // All that an unlit surface shows.
+    emissive: vec3f,
+    occlusion: f32,
+    // The mesh's own normal, without a normal map.
+    smooth_normal: vec3f,
+    layers: u32,
+    lit: bool,
+    mirror: bool,
+    reflectivity: f32,
+    environment_gain: f32,
+    // 1 + the number of the entity's own ambient light, or 0.
+    ambient: u32,
+}
+
+// The colour attachments of a pass that draws surfaces, in order.
+struct PackedSurface {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) emissive: vec4f,
+    @location(3) tags: vec2u,
+}
+
+var surface_albedo: texture_2d<f32>;
+var surface_normal: texture_2d<f32>;
+var surface_emissive: texture_2d<f32>;
+var surface_tags: texture_2d<u32>;
+// The nearest depth of each texel in red. With mips, the farthest but for the sky is in green.
+var depth_snapshot: texture_2d<f32>;
+
+// The steps of a dial from 0 to 1.
+const DIAL = 256.0;
+
+// A lit, matt surface, to be changed further.
+fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0);
+}
+
+fn pack_surface(s: Surface) -> PackedSurface {
+    let dials = vec2u(clamp(vec2f(s.reflectivity, s.environment_gain) * DIAL + 0.5, vec2f(0), vec2f(1023, 4095)));
+    let flags = (s.layers & 0xff) | (u32(s.lit) << 8) | (u32(s.mirror) << 9);
+    return PackedSurface(
+        vec4f(s.color, s.metallic),
+        vec4f(s.normal, saturate(s.roughness)),
+        vec4f(storable(s.emissive), s.occlusion),
+        vec2u(pack_direction(s.smooth_normal) | (s.ambient << 16), flags | (dials.x << 10) | (dials.y << 20)),
+    );
+}
+
+// The compiler drops the loads of whatever is not used.
+fn load_surface(pixel: vec2u) -> Surface {
+    let albedo = textureLoad(surface_albedo, pixel, 0);
+    let normal = textureLoad(surface_normal, pixel, 0);
+    let emissive = textureLoad(surface_emissive, pixel, 0);
+    let tags = textureLoad(surface_tags, pixel, 0).xy;
+    return Surface(
+        albedo.rgb,
+        albedo.a,
+        normalize(normal.xyz),
+        normal.w,
+        emissive.rgb,
+        emissive.a,
+        unpack_direction(tags.x),
+        tags.y & 0xff,
+        (tags.y & 0x100) != 0,
+        (tags.y & 0x200) != 0,
+        f32((tags.y >> 10) & 0x3ff) / DIAL,
+        f32(tags.y >> 20) / DIAL,
+        tags.x >> 16,
+    );
+}
+
+fn depth_at(pixel: vec2u) -> f32 {
+    return textureLoad(depth_snapshot, pixel, 0).r;
+}
+
+fn is_sky(pixel: vec2u) -> bool {
+    return depth_at(pixel) >= SKY_DEPTH;
+}
+
+fn position_at(pixel: vec2u) -> vec3f {
+    return world_position(center(pixel), depth_at(pixel));
+}

@@ -1,0 +1,90 @@
+// Follows a ray through the depth pyramid.
+
+import specula::math::ramp;
+import specula::surface::{depth_snapshot, load_surface};
+import specula::view::{divisor, project, view};
+
+// A ray crosses this many cells, at most, for each of its `steps`.
+const CELLS_A_STEP = 8;
+const MOST_STEPS = 256;
+
+struct Hit {
+    pixel: vec2u,
+    // 0 for a miss.
+    confidence: f32,
+}
+
+// A ray on the screen, from 0 at its start to 1 at its end.
+struct Line {
+    start: vec2f,
+    delta: vec2f,
+    // Depth and 1, both over the divisor, at either end. These are linear on the screen.
+    near_end: vec2f,
+    far_end: vec2f,
+}
+
+fn line_depth(line: Line, along: f32) -> f32 {
+    let both = mix(line.near_end, line.far_end, along);
+    return both.x / both.y;
+}
+
+// Where a line leaves a rectangle that it is in.
+fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
+    let exits = (select(low, high, line.delta > vec2f(0)) - line.start) / line.delta;
+    return min(exits.x, exits.y);
+}
+
+// `start` is in view space, and `direction` in the world.
+fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32) -> Hit {
+    let heading = vec4f(direction, 0) * view.view_from_world;
+    let before_eye = select(reach, -0.99 * start.z / heading.z, heading.z * view.perspective > 0);
+    let length_ = min(reach, before_eye);
+    let end = start + heading * length_;
+    let delta = project(end) - project(start);
+    let line = Line(
+        project(start),
+        select(delta, vec2f(1e-4), abs(delta) < vec2f(1e-4)),
+        vec2f(-start.z, 1) / divisor(-start.z),
+        vec2f(-end.z, 1) / divisor(-end.z),
+    );
+    let last = min(1, line_exit(line, vec2f(0), view.size));
+    let nudge = 0.01 * sign(line.delta);
+    let top = textureNumLevels(depth_snapshot) - 1;
+
+    var along = line_exit(line, floor(line.start), floor(line.start) + 1);
+    var level = 0u;
+    for (var left = min(steps, MOST_STEPS) * CELLS_A_STEP; left > 0 && along < last; left--) {
+        let at = line.start + line.delta * along + nudge;
+        let side = f32(1u << level);
+        let cell = floor(at / side);
+        let exit = min(line_exit(line, cell * side, cell * side + side), last);
+        // The last cell of a mip also stands for what an odd size leaves over.
+        let texel = min(vec2u(cell), max(vec2u(view.size) >> vec2u(level), vec2u(1)) - 1);
+        let solid = textureLoad(depth_snapshot, texel, level).rg;
+        let depths = vec2f(line_depth(line, along), line_depth(line, exit));
+        let clear = max(depths.x, depths.y) < solid.x || min(depths.x, depths.y) > solid.y + thickness;
+        if !clear && level > 0 {
+            level--;
+            continue;
+        }
+        // A surface that the ray is leaving, such as its own, is not one that it hits.
+        if !clear && dot(load_surface(texel).smooth_normal, direction) < 0 {
+            let travelled = length_ * along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
+            return Hit(texel, confidence(at, start, heading, travelled / reach));
+        }
+        // Climb on crossing into another cell of the mip above.
+        let next = floor((line.start + line.delta * exit + nudge) / (2 * side));
+        level = min(level + u32(clear && any(next != floor(cell / 2))), top);
+        along = exit;
+    }
+    return Hit();
+}
+
+// Fades a hit wherever a small move of the camera could lose it.
+fn confidence(at: vec2f, start: vec3f, heading: vec3f, of_reach: f32) -> f32 {
+    let margin = min(at, view.size - at) / view.size;
+    let to_eye = normalize(select(vec3f(0, 0, 1), -start, view.perspective > 0));
+    return ramp(0, 0.1, margin.x) * ramp(0, 0.1, margin.y)
+        * (1 - ramp(0.5, 0.95, dot(heading, to_eye)))
+        * (1 - ramp(0.75, 1, of_reach));
+}

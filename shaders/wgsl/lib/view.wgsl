@@ -1,0 +1,63 @@
+// The view that is being drawn. "World" is relative to the frame's origin, and "depth" is in
+// metres along the view's axis unless it is called raw.
+
+struct View {
+    clip_from_world: mat4x4f,
+    view_from_clip: mat4x4f,
+    view_from_world: mat3x4f,
+    world_from_view: mat3x4f,
+    // A pixel's x and y in view space, at depth 1, are `pixel * lens.xy + lens.zw`.
+    lens: vec4f,
+    // The mirror that this view is seen in, and how thick it counts as; 0 thick for no mirror.
+    mirror_plane: vec4f,
+    mirror_tolerance: f32,
+    // 1, or 0 for parallel rays.
+    perspective: f32,
+    size: vec2f,
+}
+
+var<uniform> view: View;
+
+// The depth of a pixel that shows no surface.
+const SKY_DEPTH = 1e30;
+
+fn on_screen(pixel: vec2u) -> bool {
+    return all(vec2f(pixel) < view.size);
+}
+
+fn center(pixel: vec2u) -> vec2f {
+    return vec2f(pixel) + 0.5;
+}
+
+// What the projection divides by.
+fn divisor(depth: f32) -> f32 {
+    return select(1.0, depth, view.perspective > 0);
+}
+
+fn view_position(at: vec2f, depth: f32) -> vec3f {
+    return vec3f((at * view.lens.xy + view.lens.zw) * divisor(depth), -depth);
+}
+
+fn world_position(at: vec2f, depth: f32) -> vec3f {
+    return vec4f(view_position(at, depth), 1) * view.world_from_view;
+}
+
+// Where a point in view space is on the screen, in pixels.
+fn project(position: vec3f) -> vec2f {
+    return (position.xy / divisor(-position.z) - view.lens.zw) / view.lens.xy;
+}
+
+// The direction in the world in which a pixel looks.
+fn sight(at: vec2f) -> vec3f {
+    let through = (at * view.lens.xy + view.lens.zw) * view.perspective;
+    return normalize(vec4f(through, -1, 0) * view.world_from_view);
+}
+
+// Where to draw a vertex.
+fn clip_position(world: vec3f) -> vec4f {
+    // What lies in the mirror's own plane, such as its back, would hide the image: it is moved
+    // behind the near plane.
+    let height = dot(view.mirror_plane, vec4f(world, 1));
+    let sunk = select(0.0, height + 3 * view.mirror_tolerance, abs(height) < 1.5 * view.mirror_tolerance);
+    return view.clip_from_world * vec4f(world - view.mirror_plane.xyz * sunk, 1);
+}

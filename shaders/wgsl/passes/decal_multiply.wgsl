@@ -1,0 +1,60 @@
+// Each decal's factor, for the blend to multiply into the colour and into the reflection weight.
+
+import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
+import specula::math::ramp;
+import specula::pose::instances;
+import specula::surface::{is_sky, load_surface, position_at};
+
+struct Decal {
+    pose: mat3x4f,
+    color: vec3f,
+    softness: f32,
+    facing_cos: f32,
+    layers: u32,
+}
+
+var<storage> records: array<Decal>;
+
+struct Varyings {
+    @builtin(position) at: vec4f,
+    @location(0) @interpolate(flat, either) to_x: vec4f,
+    @location(1) @interpolate(flat, either) to_y: vec4f,
+    @location(2) @interpolate(flat, either) to_z: vec4f,
+    @location(3) @interpolate(flat, either) color_softness: vec4f,
+    @location(4) @interpolate(flat, either) backward_cos: vec4f,
+    @location(5) @interpolate(flat, either) layers: u32,
+}
+
+struct Factors {
+    @location(0) color: vec4f,
+    @location(1) reflection: vec4f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    let decal = records[instances[instance]];
+    let to_box = box_from_world(decal.pose);
+    return Varyings(
+        box_corner(decal.pose, vertex),
+        to_box[0],
+        to_box[1],
+        to_box[2],
+        vec4f(decal.color, decal.softness),
+        vec4f(box_backward(decal.pose), decal.facing_cos),
+        decal.layers,
+    );
+}
+
+@fragment
+fn fragment(in: Varyings) -> Factors {
+    let pixel = vec2u(in.at.xy);
+    let at = vec4f(position_at(pixel), 1) * mat3x4f(in.to_x, in.to_y, in.to_z);
+    let surface = load_surface(pixel);
+    if is_sky(pixel) || !in_box(at) || (surface.layers & in.layers) == 0 {
+        discard;
+    }
+    let disc = 1 - ramp(1 - in.color_softness.w, 1, length(at.xy));
+    let mark = disc * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
+    let factor = vec4f(mix(vec3f(1), in.color_softness.rgb, mark), 1);
+    return Factors(factor, factor);
+}

@@ -1,0 +1,13 @@
+// A mirror's finished view into its place in the atlas.
+
+import specula::math::BRIGHTEST;
+import specula::surface::depth_at;
+import specula::view::view;
+
+var color: texture_2d<f32>;
+
+@fragment
+fn fragment(@location(0) uv: vec2f) -> @location(0) vec4f {
+    let pixel = vec2u(uv * view.size);
+    return vec4f(textureLoad(color, pixel, 0).rgb, min(depth_at(pixel), BRIGHTEST));
+}
