@@ -1,1 +1,36 @@
-fn main() {}
+//! The `specula` command. It uses only the library's public API.
+
+mod bench;
+mod graph;
+mod output;
+mod render;
+mod stage;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Renders scenes, shows their frame graphs, and runs benchmarks
+#[derive(Parser)]
+#[command(name = "specula", version)]
+enum Command {
+    /// Draws a scene into a picture
+    Render(render::Options),
+    /// Writes a scene's frame graph, or compares two that were saved
+    Graph(graph::Options),
+    /// Times a part of the pipeline
+    #[command(subcommand)]
+    Bench(bench::Command),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(options) => render::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Graph(options) => graph::run(&options),
+        Command::Bench(command) => bench::run(&command).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        output::say(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,55 @@
+//! `specula bench`.
+
+mod cull;
+mod random;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use crate::output;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Times culling and extraction, from the world to the finished records of every view
+    Cull(cull::Options),
+}
+
+pub fn run(command: &Command) -> Result<()> {
+    match command {
+        Command::Cull(options) => print(cull::run(options)?, options.json),
+    }
+}
+
+type Figures = Map<String, Value>;
+
+/// Sums up at least one time.
+fn figures(mut times: Vec<Duration>) -> Figures {
+    times.sort_unstable();
+    let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3;
+    let figures = [
+        ("frames", json!(times.len())),
+        ("median_ms", json!(percentile(50))),
+        ("p99_ms", json!(percentile(99))),
+        ("peak_rss_mib", json!(peak_rss_mib())),
+    ];
+    figures.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Known on Linux.
+fn peak_rss_mib() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    line.trim().strip_suffix(" kB")?.parse::<u64>().ok().map(|kib| kib >> 10)
+}
+
+fn print(figures: Figures, as_json: bool) -> Result<()> {
+    if as_json {
+        return output::print(Value::Object(figures));
+    }
+    figures.iter().try_for_each(|(name, value)| match value.as_f64().filter(|_| value.is_f64()) {
+        Some(number) => output::print(format_args!("{name:<14}{number:.3}")),
+        None => output::print(format_args!("{name:<14}{value}")),
+    })
+}

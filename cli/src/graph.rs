@@ -1,0 +1,117 @@
+//! `specula graph`.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, ensure};
+use specula::{framegraph::Report, prelude::*};
+
+use crate::{
+    output,
+    stage::{Size, Stage},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A .toml scene file, or a .gltf or .glb model
+    #[arg(required_unless_present = "diff", requires = "output")]
+    scene: Option<PathBuf>,
+    /// An .html page, an .svg, a .dot or a .json file
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+    /// In pixels
+    #[arg(long, default_value = "1280x720", value_name = "WxH")]
+    size: Size,
+    /// Prints why each view does or does not draw the entity of this name
+    #[arg(long, value_name = "NAME")]
+    entity: Vec<String>,
+    /// Lists what changed between two saved .json graphs. The exit status is 3 if anything did
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], action = clap::ArgAction::Set, conflicts_with_all = ["scene", "output", "size", "entity"])]
+    diff: Vec<PathBuf>,
+}
+
+/// The entities that the report explains besides those that were asked for.
+const MOST_EXPLAINED: usize = 1000;
+
+type Writer = fn(&Report) -> String;
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    match (&options.scene, &options.output, &options.diff[..]) {
+        (Some(scene), Some(path), _) => export(scene, path, options).map(|()| ExitCode::SUCCESS),
+        (_, _, [old, new]) => diff(old, new),
+        _ => unreachable!("clap requires one or the other"),
+    }
+}
+
+fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
+    let formats: [(_, Writer); 4] = [
+        ("html", Report::to_html),
+        ("svg", Report::to_svg),
+        ("dot", Report::to_dot),
+        ("json", Report::to_json),
+    ];
+    let write = output::format_of(path, &formats)?;
+    let mut stage = Stage::open(scene, options.size)?;
+    let asked = options
+        .entity
+        .iter()
+        .map(|name| named(&stage.scene.world, name))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+
+    // The first frame makes the pipelines, which would swamp the times.
+    let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
+    let frame = stage.draw(target.texture())?;
+    let mut report = stage.renderer.capture()?.wait(&stage.device)?;
+
+    let (world, assets) = (&stage.scene.world, &stage.scene.assets);
+    let mut others: Vec<_> =
+        world.iter().map(|found| found.entity()).filter(|entity| !asked.contains(entity)).collect();
+    others.sort_unstable_by_key(|entity| entity.id());
+    let mut table = stage.renderer.explain_table(
+        world,
+        assets,
+        asked.iter().chain(others.iter().take(MOST_EXPLAINED)).copied(),
+    );
+    if others.len() > MOST_EXPLAINED {
+        table.title += &format!(" (the first {MOST_EXPLAINED} entities; ask for another with --entity)");
+    }
+    report.tables.push(table);
+    output::save(path, &stage.scene.files, write(&report).as_bytes())?;
+    stage.warn(&frame);
+
+    let answers = stage.renderer.explain_table(world, assets, asked);
+    for row in &answers.rows {
+        for (view, verdict) in answers.columns.iter().zip(row).skip(1) {
+            output::print(format_args!("{} in {view}: {verdict}", row[0]))?;
+        }
+    }
+    Ok(())
+}
+
+/// The entities of a name, and the parts of a model of that name.
+fn named(world: &World, wanted: &str) -> Result<Vec<Entity>> {
+    let matches = |name: &Name| {
+        name.0.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let found: Vec<_> = world
+        .query::<(Entity, &Name)>()
+        .iter()
+        .filter(|(_, name)| matches(name))
+        .map(|(entity, _)| entity)
+        .collect();
+    ensure!(!found.is_empty(), "no entity is named `{wanted}`");
+    Ok(found)
+}
+
+fn diff(old: &Path, new: &Path) -> Result<ExitCode> {
+    let read = |path: &Path| {
+        let report = || anyhow::Ok(Report::from_json(&std::fs::read_to_string(path)?)?);
+        report().with_context(|| path.display().to_string())
+    };
+    let changes = read(old)?.diff(&read(new)?);
+    changes.iter().try_for_each(output::print)?;
+    Ok(ExitCode::from(if changes.is_empty() { 0 } else { 3 }))
+}

@@ -1,0 +1,51 @@
+//! Writes files whole or not at all, and text without a panic on a closed pipe.
+
+use std::{
+    fmt::Display,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+
+/// Picks a format by the extension of a path.
+pub fn format_of<F: Copy>(path: &Path, formats: &[(&str, F)]) -> Result<F> {
+    let extension = path.extension().unwrap_or_default();
+    match formats.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)) {
+        Some(&(_, format)) => Ok(format),
+        None => {
+            let names: Vec<_> = formats.iter().map(|(name, _)| format!(".{name}")).collect();
+            bail!("{}: the output must end in {}", path.display(), names.join(" or "))
+        }
+    }
+}
+
+/// Writes beside the path first, so that a failure leaves whatever was there.
+pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
+    let write = || {
+        // Through a link, it is the file that is replaced.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        ensure!(
+            !inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path)),
+            "the scene reads this file"
+        );
+        let folder = path.parent().context("it names no file")?;
+        let mut draft: NamedTempFile =
+            tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
+        draft.as_file_mut().write_all(bytes)?;
+        draft.persist(&path).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A line of the result, on standard output.
+pub fn print(line: impl Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{line}").context("cannot write to standard output")
+}
+
+/// A line for the user, on standard error.
+pub fn say(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

@@ -1,0 +1,148 @@
+//! A scene file's tables into a [`Scene`].
+
+use std::path::Path;
+
+use glam::Vec3;
+use specula_ecs::{Camera, Decal, Name, Projection, Reflective, Settings, Sky, Sun, Transform};
+use toml::Spanned;
+
+use super::{
+    Scene,
+    format::{CameraTable, File},
+    objects::Objects,
+    values::{Vector, overlay},
+};
+use crate::{Error, error::Outcome, framing};
+
+pub(super) fn scene(text: &str, path: &Path, aspect: f32) -> Result<Scene, Error> {
+    let text = Text { text, path };
+    let file: File = toml::from_str(text.text).map_err(|error| text.quoting(&error))?;
+    let mut scene = Scene { settings: settings(&file), files: vec![path.to_owned()], ..Scene::default() };
+
+    let mut objects = Objects::new(path.parent().unwrap_or(Path::new("")));
+    text.each("object", &file.object, |object, name| objects.spawn(&mut scene, object, name))?;
+    text.each("decal", &file.decal, |table, name| {
+        let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
+        let decal = overlay!(Decal::default(), table => color, opacity, softness, facing_cos, layers);
+        scene.world.spawn((pose, decal, Name(table.name.clone().unwrap_or(name))));
+        Ok(())
+    })?;
+    text.each("reflective", &file.reflective, |table, name| {
+        let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
+        let reflective = overlay!(Reflective::default(), table => strength, tint, reach, thickness, steps, facing_cos, fresnel, roughness);
+        scene.world.spawn((pose, reflective, Name(table.name.clone().unwrap_or(name))));
+        Ok(())
+    })?;
+
+    if let Some(table) = file.environment.as_ref().map(Spanned::get_ref) {
+        let default = Sky::default();
+        let sky = Sky {
+            above: table.sky.map_or(default.above, Into::into),
+            below: table.ground.map_or(default.below, Into::into),
+        };
+        scene.world.spawn((sky, Name("environment".into())));
+    }
+    if let Some(table) = &file.sun {
+        let sun = overlay!(Sun::default(), table.get_ref() => direction, color, illuminance, shadow_distance);
+        sun.direction.try_normalize().ok_or_else(|| text.at(table, "sun: `direction` is zero"))?;
+        scene.world.spawn((sun, Name("sun".into())));
+    }
+    let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
+    let table = file.camera.as_ref().unwrap_or(&unset);
+    scene.camera = camera(table.get_ref(), &scene, aspect).map_err(|cause| text.at(table, &cause))?;
+    Ok(scene)
+}
+
+fn settings(file: &File) -> Settings {
+    let mut settings = Settings::default();
+    if let Some(table) = &file.post {
+        settings.post = overlay!(settings.post, table => exposure, tonemap, antialias);
+    }
+    if let Some(table) = &file.mirrors {
+        settings.mirrors = overlay!(settings.mirrors, table => views, frames, depth);
+    }
+    if let Some(table) = &file.screen_space {
+        settings.screen_space =
+            overlay!(settings.screen_space, table => max_roughness, reach, thickness, steps, blur);
+    }
+    if let Some(table) = &file.sun {
+        settings = overlay!(settings, table.get_ref() => shadow_texels);
+    }
+    if let Some(reflections) = file.environment.as_ref().and_then(|table| table.get_ref().reflections) {
+        settings.environment_reflections = reflections;
+    }
+    settings
+}
+
+fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
+    let [center, half_extents, forward, up] = vectors.map(Vec3::from);
+    Transform::projecting(center, half_extents, forward, up).map_err(|error| error.to_string())
+}
+
+fn camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
+    let fov = table.fov.map_or(55.0, f32::from).to_radians();
+    let (eye, target) = match (table.position, table.look_at.map(Vec3::from)) {
+        (Some(eye), target) => (eye.into(), target.unwrap_or_default()),
+        (None, target) => {
+            let outline = framing::outline(&scene.world, &scene.assets);
+            let target = target.unwrap_or(framing::bounds(&outline).center());
+            (framing::eye(&outline, target, fov, aspect), target)
+        }
+    };
+    let mut camera =
+        Camera::looking_at(eye, target).map_err(|_| "the camera's `position` and `look_at` are the same")?;
+    if let Some(up) = table.up {
+        let turned = Transform::facing(eye, target - eye, up.into());
+        camera.transform = turned.map_err(|_| "the camera's `up` is zero, or along its line of sight")?;
+    }
+    let camera = match (table.fov, table.ortho_height) {
+        (Some(_), Some(_)) => return Err("a camera has `fov` or `ortho_height`, not both".into()),
+        (_, Some(height)) => {
+            Camera { far: 1000f32.max(2.0 * eye.distance(target)), ..camera.orthographic(height.into()) }
+        }
+        (_, None) => Camera {
+            projection: Projection::Perspective { fov },
+            near: camera.near.min(eye.distance(target) / 100.0),
+            ..camera
+        },
+    };
+    let camera = overlay!(camera, table => near, far);
+    camera.validate().map(|()| camera).map_err(|error| error.to_string())
+}
+
+/// The file, for telling where a fault is.
+struct Text<'t> {
+    text: &'t str,
+    path: &'t Path,
+}
+
+impl Text<'_> {
+    /// Builds each table of an array, and gives it a default name such as `decal 3`.
+    fn each<T>(
+        &self,
+        kind: &str,
+        tables: &Option<Vec<Spanned<T>>>,
+        mut build: impl FnMut(&T, String) -> Outcome<()>,
+    ) -> Result<(), Error> {
+        (1..).zip(tables.iter().flatten()).try_for_each(|(number, table): (u32, _)| {
+            build(table.get_ref(), format!("{kind} {number}"))
+                .map_err(|cause| self.at(table, &format!("{kind} {number}: {cause}")))
+        })
+    }
+
+    fn at<T>(&self, table: &Spanned<T>, cause: &str) -> Error {
+        Error { line: Some(self.line(table.span().start)), ..Error::new(self.path, cause) }
+    }
+
+    /// Quotes the line, since serde's message does not name the key of a bad value.
+    fn quoting(&self, error: &toml::de::Error) -> Error {
+        let line = error.span().map(|span| self.line(span.start));
+        let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim();
+        let quote: String = quote.chars().filter(|c| !c.is_control()).take(120).collect();
+        Error { line, ..Error::new(self.path, format_args!("`{quote}`: {}", error.message())) }
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+}

@@ -1,0 +1,103 @@
+//! The keys of a scene file. `docs/scene-files.md` says what they mean.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::values::*;
+
+/// Tables that refuse unknown keys, and whose keys may be left out but for those before `;`.
+macro_rules! tables {
+    ($($name:ident { $($required:ident: $always:ty),*; $($key:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "a table")]
+        pub(super) struct $name {
+            $(pub $required: $always,)*
+            $(pub $key: Option<$type>,)*
+        }
+    )*};
+}
+
+tables! {
+    File { ;
+        camera: Spanned<CameraTable>,
+        environment: Spanned<EnvironmentTable>,
+        sun: Spanned<SunTable>,
+        post: PostTable,
+        mirrors: MirrorsTable,
+        screen_space: ScreenSpaceTable,
+        object: Vec<Spanned<ObjectTable>>,
+        decal: Vec<Spanned<DecalTable>>,
+        reflective: Vec<Spanned<ReflectiveTable>>,
+    }
+    CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
+    EnvironmentTable { ; sky: Color, ground: Color, reflections: bool }
+    SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_texels: Count<16, 8192> }
+    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool }
+    MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
+    ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }
+    ObjectTable { ;
+        name: String,
+        shape: Shape,
+        model: PathBuf,
+        position: Vector,
+        rotation: Vector,
+        scale: Vector,
+        material: MaterialTable,
+        mirror: bool,
+        mirror_priority: i32,
+        reflectivity: Reflectivity,
+        environment_gain: Gain,
+        layers: LayerList,
+        hidden: bool,
+        shadow: bool,
+        in_mirrors: bool,
+    }
+    MaterialTable { ;
+        color: Color,
+        metallic: Share,
+        roughness: Share,
+        emissive: Color,
+        unlit: bool,
+        double_sided: bool,
+        alpha_cutoff: Share,
+        color_texture: PathBuf,
+        metallic_roughness_texture: PathBuf,
+        normal_texture: PathBuf,
+        occlusion_texture: PathBuf,
+        emissive_texture: PathBuf,
+        texture_repeat: Several<Finite, 2>,
+    }
+    DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
+        name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
+    }
+    ReflectiveTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
+        name: String, strength: Finite, tint: Color, reach: Positive, thickness: Positive, steps: Count<1, 256>,
+        facing_cos: Cosine, fresnel: bool, roughness: Share,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Shape {
+    Quad,
+    Box,
+    Sphere,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Tonemap {
+    None,
+    Neutral,
+}
+
+impl From<Tonemap> for specula_ecs::Tonemap {
+    fn from(tonemap: Tonemap) -> Self {
+        match tonemap {
+            Tonemap::None => Self::None,
+            Tonemap::Neutral => Self::Neutral,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! A scene file's `[[object]]`s into entities.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    hash::Hash,
+    path::{Path, PathBuf},
+};
+
+use glam::{Affine2, EulerRot, Quat, Vec2, Vec3};
+use hecs::EntityBuilder;
+use specula_ecs::{
+    ColorSpace, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
+    Reflectance, Texture, Transform,
+};
+
+use super::{
+    Scene,
+    format::{MaterialTable, ObjectTable, Shape},
+    values::overlay,
+};
+use crate::{
+    Model,
+    error::{Context, Outcome},
+    images,
+};
+
+/// Loads each asset once, so that equal objects are drawn as instances.
+#[derive(Default)]
+pub(super) struct Objects {
+    folder: PathBuf,
+    shapes: HashMap<Shape, Handle<Mesh>>,
+    models: HashMap<PathBuf, Model>,
+    images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
+    /// By their debug form, since floats do not hash.
+    materials: HashMap<String, Handle<Material>>,
+}
+
+impl Objects {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..Self::default() }
+    }
+
+    pub fn spawn(&mut self, scene: &mut Scene, object: &ObjectTable, name: String) -> Outcome<()> {
+        let mirror = object.mirror.unwrap_or(false);
+        if object.mirror_priority.is_some() && !mirror {
+            return Err("it has a `mirror_priority`, but not `mirror = true`".into());
+        }
+        let material = match &object.material {
+            Some(table) => Some(self.material(scene, table)?),
+            None => (mirror && object.shape.is_some()).then(|| self.share(scene, Material::chrome())),
+        };
+        let name = object.name.clone().unwrap_or(name);
+        let root = scene.world.spawn(placement(object).add(Name(name.clone())).build());
+        let parts = match (object.shape, &object.model) {
+            (Some(shape), None) => {
+                let mesh = *self.shapes.entry(shape).or_insert_with(|| scene.assets.add(shape.mesh()));
+                scene.world.insert_one(root, mesh).expect("it was just spawned");
+                vec![root]
+            }
+            (None, Some(model)) => {
+                let path = self.folder.join(model);
+                let model = once(&mut self.models, path.clone(), || {
+                    scene.load_model(&path).map_err(|error| error.to_string())
+                })?;
+                model.spawn(&mut scene.world, root)
+            }
+            _ => return Err("it needs either a `shape` or a `model`".into()),
+        };
+        for part in parts {
+            let mut look = surface(object, material);
+            if let Some(own) = scene.world.get::<&Name>(part).ok().filter(|_| part != root) {
+                look.add(Name(format!("{name}/{}", own.0)));
+            }
+            scene.world.insert(part, look.build()).expect("it was just spawned");
+        }
+        Ok(())
+    }
+
+    fn material(&mut self, scene: &mut Scene, table: &MaterialTable) -> Outcome<Handle<Material>> {
+        let repeat = table.texture_repeat.map_or(Vec2::ONE, |repeat| repeat.0.map(f32::from).into());
+        let mut texture = |path: &Option<PathBuf>, space| {
+            let image = path.as_ref().map(|path| self.image(scene, path, space)).transpose()?;
+            Outcome::Ok(image.map(|image| Texture { transform: Affine2::from_scale(repeat), ..image.into() }))
+        };
+        let material = Material {
+            alpha_cutoff: table.alpha_cutoff.map(Into::into),
+            color_texture: texture(&table.color_texture, ColorSpace::Srgb)?,
+            metallic_roughness_texture: texture(&table.metallic_roughness_texture, ColorSpace::Linear)?,
+            normal_texture: texture(&table.normal_texture, ColorSpace::Linear)?,
+            occlusion_texture: texture(&table.occlusion_texture, ColorSpace::Linear)?,
+            emissive_texture: texture(&table.emissive_texture, ColorSpace::Srgb)?,
+            // A texture multiplies its factor, so a factor that is 0 by default would hide it.
+            emissive: Vec3::splat(table.emissive_texture.is_some().into()),
+            ..if table.metallic_roughness_texture.is_some() {
+                Material::metal(Vec3::ONE, 1.0)
+            } else {
+                Material::default()
+            }
+        };
+        Ok(self.share(
+            scene,
+            overlay!(material, table => color, metallic, roughness, emissive, unlit, double_sided),
+        ))
+    }
+
+    fn share(&mut self, scene: &mut Scene, material: Material) -> Handle<Material> {
+        *self.materials.entry(format!("{material:?}")).or_insert_with(|| scene.assets.add(material))
+    }
+
+    fn image(&mut self, scene: &mut Scene, path: &Path, space: ColorSpace) -> Outcome<Handle<Image>> {
+        let path = self.folder.join(path);
+        let load = || {
+            let bytes = std::fs::read(&path).within(path.display())?;
+            scene.files.push(path.clone());
+            Ok(scene.assets.add(images::decode(&bytes, space).within(path.display())?))
+        };
+        once(&mut self.images, (path.clone(), space), load).copied()
+    }
+}
+
+fn once<K: Eq + Hash, V>(
+    loaded: &mut HashMap<K, V>,
+    key: K,
+    load: impl FnOnce() -> Outcome<V>,
+) -> Outcome<&V> {
+    Ok(match loaded.entry(key) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(load()?),
+    })
+}
+
+/// The components that a model's parts inherit.
+fn placement(object: &ObjectTable) -> EntityBuilder {
+    let [x, y, z] = object.rotation.map_or(Vec3::ZERO, Vec3::from).to_array().map(f32::to_radians);
+    let turned = Transform::IDENTITY.rotated(Quat::from_euler(EulerRot::ZYX, z, y, x));
+    let mut components = EntityBuilder::new();
+    components.add(overlay!(turned, object => position, scale));
+    if object.hidden == Some(true) {
+        components.add(Hidden);
+    }
+    if object.shadow == Some(false) {
+        components.add(NoShadow);
+    }
+    if object.in_mirrors == Some(false) {
+        components.add(NotInMirrors);
+    }
+    components
+}
+
+/// The components that each mesh needs for itself.
+fn surface(object: &ObjectTable, material: Option<Handle<Material>>) -> EntityBuilder {
+    let mut components = EntityBuilder::new();
+    components.add(overlay!(Reflectance::default(), object => reflectivity, environment_gain));
+    components.add(object.layers.clone().map_or(Layers::default(), Into::into));
+    if let Some(material) = material {
+        components.add(material);
+    }
+    if object.mirror == Some(true) {
+        components.add(Mirror { priority: object.mirror_priority.unwrap_or(0) });
+    }
+    components
+}
+
+impl Shape {
+    fn mesh(self) -> Mesh {
+        match self {
+            Self::Quad => Mesh::quad(),
+            Self::Box => Mesh::cube(),
+            Self::Sphere => Mesh::sphere(),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Values that check themselves as they are parsed, so that a bad one is reported with its line.
+
+use glam::Vec3;
+use serde::Deserialize;
+use specula_ecs::Layers;
+
+macro_rules! number {
+    ($($name:ident: $expected:literal if $holds:expr;)*) => {$(
+        #[derive(Clone, Copy, Deserialize)]
+        #[serde(try_from = "f32")]
+        pub(super) struct $name(f32);
+
+        impl TryFrom<f32> for $name {
+            type Error = String;
+
+            fn try_from(value: f32) -> Result<Self, String> {
+                let holds: fn(f32) -> bool = $holds;
+                if value.is_finite() && holds(value) { Ok(Self(value)) } else { Err(format!("expected {}, found {value}", $expected)) }
+            }
+        }
+
+        impl From<$name> for f32 {
+            fn from(number: $name) -> Self {
+                number.0
+            }
+        }
+    )*};
+}
+
+number! {
+    Finite: "a finite number" if |_| true;
+    Positive: "a number above 0" if |value| value > 0.0;
+    Amount: "a number of at least 0" if |value| value >= 0.0;
+    Share: "a number from 0 to 1" if |value| (0.0..=1.0).contains(&value);
+    Cosine: "a cosine, from -1 to 1" if |value| value.abs() <= 1.0;
+    Angle: "degrees between 0 and 180" if |value| value > 0.0 && value < 180.0;
+    Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
+    Gain: "a number from 0 to 16" if |value| (0.0..=16.0).contains(&value);
+}
+
+/// A whole number within limits.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Count<const LEAST: u32, const MOST: u32>(u32);
+
+impl<const LEAST: u32, const MOST: u32> TryFrom<f64> for Count<LEAST, MOST> {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        match value.fract() == 0.0 && (LEAST.into()..=MOST.into()).contains(&value) {
+            true => Ok(Self(value as u32)),
+            false => Err(format!("expected a whole number from {LEAST} to {MOST}, found {value}")),
+        }
+    }
+}
+
+impl<const LEAST: u32, const MOST: u32> From<Count<LEAST, MOST>> for u32 {
+    fn from(count: Count<LEAST, MOST>) -> Self {
+        count.0
+    }
+}
+
+/// Exactly `N` values. A plain array would pass over any more in silence.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<T>", bound = "T: Deserialize<'de>")]
+pub(super) struct Several<T, const N: usize>(pub [T; N]);
+
+impl<T, const N: usize> TryFrom<Vec<T>> for Several<T, N> {
+    type Error = String;
+
+    fn try_from(values: Vec<T>) -> Result<Self, String> {
+        values
+            .try_into()
+            .map(Self)
+            .map_err(|values: Vec<T>| format!("expected {N} values, found {}", values.len()))
+    }
+}
+
+impl<T: Into<f32>> From<Several<T, 3>> for Vec3 {
+    fn from(values: Several<T, 3>) -> Self {
+        values.0.map(Into::into).into()
+    }
+}
+
+pub(super) type Vector = Several<Finite, 3>;
+/// Linear, and as bright as it likes.
+pub(super) type Color = Several<Amount, 3>;
+
+/// The numbers of some layers.
+#[derive(Clone, Deserialize)]
+pub(super) struct LayerList(Vec<Count<0, 7>>);
+
+impl From<LayerList> for Layers {
+    fn from(list: LayerList) -> Self {
+        Self(list.0.iter().fold(0, |bits, layer| bits | 1 << layer.0))
+    }
+}
+
+/// Overwrites each named field of a value with the key of the same name, where the file has it.
+macro_rules! overlay {
+    ($value:expr, $table:expr => $($key:ident),*) => {{
+        let mut value = $value;
+        $(if let Some(given) = $table.$key.clone() {
+            value.$key = given.into();
+        })*
+        value
+    }};
+}
+pub(super) use overlay;

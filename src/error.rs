@@ -1,0 +1,24 @@
+//! Why a frame could not be drawn at all. One bad entity is no such cause: it goes into the report.
+
+use glam::UVec2;
+use specula_ecs::Rect;
+
+/// A frame that could not be drawn. Nothing of it was recorded.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum Error {
+    #[error(transparent)]
+    Camera(#[from] specula_ecs::CameraError),
+    #[error(transparent)]
+    Asset(#[from] specula_passes::AssetError),
+    #[error(transparent)]
+    Graph(#[from] specula_framegraph::Error),
+    #[error("a camera draws into an image that is not in the asset store")]
+    NoSuchImage,
+    #[error("a viewport of {} at {} is empty, or does not fit a target of {target}", viewport.size, viewport.min)]
+    Viewport { viewport: Rect, target: UVec2 },
+    #[error("a picture cannot be {} x {}: the device allows sides from 1 to {most}", size.x, size.y)]
+    Size { size: UVec2, most: u32 },
+    #[error("the picture could not be read back from the device")]
+    ReadBack(#[from] wgpu::BufferAsyncError),
+}

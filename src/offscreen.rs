@@ -1,0 +1,89 @@
+//! A target with no window.
+
+use glam::UVec2;
+use image::{Rgba32FImage, RgbaImage};
+use specula_framegraph::{Executor, Graph};
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::Error;
+
+/// A texture to draw into and read back as `P`: an [`RgbaImage`] in sRGB, or a linear [`Rgba32FImage`].
+pub struct Offscreen<P = RgbaImage> {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    texture: wgpu::Texture,
+    decode: fn(u32, u32, &[u8]) -> Option<P>,
+}
+
+impl Offscreen {
+    /// Eight bits of sRGB a channel.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, width: u32, height: u32) -> Result<Self, Error> {
+        let decode = |width, height, bytes: &[u8]| RgbaImage::from_raw(width, height, bytes.to_vec());
+        Self::create(device, queue, UVec2::new(width, height), TextureFormat::Rgba8UnormSrgb, decode)
+    }
+}
+
+impl Offscreen<Rgba32FImage> {
+    /// A linear float a channel.
+    pub fn linear(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        width: u32,
+        height: u32,
+    ) -> Result<Self, Error> {
+        let decode = |width, height, bytes: &[u8]| {
+            Rgba32FImage::from_raw(
+                width,
+                height,
+                bytes.as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect(),
+            )
+        };
+        Self::create(device, queue, UVec2::new(width, height), TextureFormat::Rgba32Float, decode)
+    }
+}
+
+impl<P> Offscreen<P> {
+    /// What to draw into.
+    pub fn texture(&self) -> &wgpu::Texture {
+        &self.texture
+    }
+
+    /// Waits for all that was submitted, and returns the picture.
+    pub fn read(&self) -> Result<P, Error> {
+        let mut graph = Graph::new(&self.device);
+        let target = graph.import_texture("target", &self.texture);
+        let readback = graph.read_back(target);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        Executor::new(&self.device).run(graph, &mut encoder)?;
+        self.queue.submit([encoder.finish()]);
+        let picture =
+            (self.decode)(self.texture.width(), self.texture.height(), readback.wait(&self.device)?);
+        Ok(picture.expect("a readback has every texel"))
+    }
+
+    fn create(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        size: UVec2,
+        format: TextureFormat,
+        decode: fn(u32, u32, &[u8]) -> Option<P>,
+    ) -> Result<Self, Error> {
+        let most = device.limits().max_texture_dimension_2d;
+        if size.min_element() == 0 || size.max_element() > most {
+            return Err(Error::Size { size, most });
+        }
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("offscreen"),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: TextureUsages::RENDER_ATTACHMENT
+                | TextureUsages::TEXTURE_BINDING
+                | TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        Ok(Self { device: device.clone(), queue: queue.clone(), texture, decode })
+    }
+}

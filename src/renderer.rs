@@ -1,0 +1,142 @@
+//! The frame from end to end: extract, declare, execute.
+
+use glam::UVec2;
+use hecs::World;
+use specula_ecs::{Assets, Camera, Frame, Kind, Settings};
+use specula_framegraph::{Capture, Executor, Graph, Options};
+use specula_passes::{Destination, GpuAssets, Recipe, Shot, draw_cameras};
+
+use crate::{Error, FrameReport};
+
+/// Draws worlds on one device. It is only a cache: a new one draws the same picture.
+pub struct Renderer {
+    /// For the next frame.
+    pub settings: Settings,
+    /// The frame's steps, to add to, replace or remove.
+    pub recipe: Recipe,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    executor: Executor,
+    assets: GpuAssets,
+    /// Each makes a frame track one of the user's kinds.
+    kinds: Vec<fn(&mut Frame)>,
+    /// What was last extracted, with a frame for each shot.
+    shots: Vec<Shot>,
+    frames: Vec<Frame>,
+    extracted_with: Settings,
+}
+
+impl Renderer {
+    /// It needs no more of the device than wgpu's default limits and features.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self, Error> {
+        let mut executor = Executor::new(device);
+        Ok(Self {
+            assets: GpuAssets::new(device, queue, &mut executor)?,
+            recipe: Recipe::default(),
+            device: device.clone(),
+            queue: queue.clone(),
+            kinds: Vec::new(),
+            shots: Vec::new(),
+            frames: Vec::new(),
+            extracted_with: settings,
+            executor,
+            settings,
+        })
+    }
+
+    /// Culls and extracts a component of your own for every view, for a pass of your own to draw.
+    pub fn track<K: Kind>(&mut self) {
+        self.kinds.push(Frame::track::<K>);
+    }
+
+    /// Turns the frame graph's savings on and off.
+    pub fn graph_options(&mut self) -> &mut Options {
+        self.executor.options_mut()
+    }
+
+    /// Draws what a camera sees into a texture, and submits it. It never waits for the GPU.
+    pub fn render(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        camera: &Camera,
+        target: &wgpu::Texture,
+    ) -> Result<FrameReport, Error> {
+        self.render_shots(world, assets, &[Shot::new(*camera, target)])
+    }
+
+    /// Like [`render`](Self::render), for several cameras.
+    pub fn render_shots(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        shots: &[Shot],
+    ) -> Result<FrameReport, Error> {
+        self.extract(world, assets, shots)?;
+        self.submit(Self::record)
+    }
+
+    /// The first half of a frame: culls and copies on the current rayon pool, and uploads new assets.
+    /// After it the world and the assets may change.
+    pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
+        self.shots.clear();
+        self.assets.follow(assets, &mut self.executor)?;
+        self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
+        for (shot, frame) in shots.iter().zip(&mut self.frames) {
+            self.kinds.iter().for_each(|track| track(frame));
+            frame.extract(world, assets, &shot.camera, picture_size(shot, assets)?, &self.settings)?;
+        }
+        self.shots.extend_from_slice(shots);
+        self.extracted_with = self.settings;
+        Ok(())
+    }
+
+    /// The second half: records what was extracted into the caller's encoder.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {
+        let stats = self.with_graph(|executor, graph| executor.run(graph, encoder))?;
+        Ok(FrameReport::new(self.frames(), &self.assets, stats))
+    }
+
+    /// Draws and submits what was extracted, timed and with a picture after each pass, for the inspector.
+    pub fn capture(&mut self) -> Result<Capture, Error> {
+        let queue = self.queue.clone();
+        let mut capture = self.submit(|renderer, encoder| {
+            Ok(renderer.with_graph(|executor, graph| executor.capture(graph, &queue, encoder))?)
+        })?;
+        capture.report_mut().tables.extend(self.view_tables());
+        Ok(capture)
+    }
+
+    /// What was last extracted for each shot.
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames[..self.shots.len()]
+    }
+
+    fn with_graph<R>(&mut self, run: impl FnOnce(&mut Executor, Graph<'_>) -> R) -> R {
+        let mut graph = Graph::new(&self.device);
+        let cameras: Vec<_> = self.shots.iter().zip(&self.frames).collect();
+        draw_cameras(&mut graph, &self.recipe, &self.assets, &self.extracted_with, &cameras);
+        run(&mut self.executor, graph)
+    }
+
+    fn submit<R>(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut encoder =
+            self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("specula") });
+        let result = record(self, &mut encoder)?;
+        self.queue.submit([encoder.finish()]);
+        Ok(result)
+    }
+}
+
+fn picture_size(shot: &Shot, assets: &Assets) -> Result<UVec2, Error> {
+    let target = match &shot.destination {
+        Destination::Texture(texture) => UVec2::new(texture.width(), texture.height()),
+        Destination::Image(image) => assets.get(*image).ok_or(Error::NoSuchImage)?.size(),
+    };
+    let Some(viewport) = shot.viewport else { return Ok(target) };
+    let fits = viewport.area() > 0 && viewport.min.saturating_add(viewport.size).cmple(target).all();
+    if fits { Ok(viewport.size) } else { Err(Error::Viewport { viewport, target }) }
+}

@@ -1,0 +1,46 @@
+//! What a frame did, and what it could not.
+
+use specula_ecs::{DeniedMirror, Frame, Handle, Image, Mesh, Problem};
+use specula_framegraph::Stats;
+use specula_passes::GpuAssets;
+
+/// Nothing is dropped in silence: whatever is not drawn as the world asks is here.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrameReport {
+    /// The entities that are at fault, each once.
+    pub problems: Vec<Problem>,
+    /// The visible mirrors that the budget left to a cheaper technique.
+    pub denied_mirrors: Vec<DeniedMirror>,
+    /// The images that materials name and the store lacks. White stands in for them.
+    pub missing_images: Vec<Handle<Image>>,
+    /// The views of all cameras: their own, their mirrors' and the sun's.
+    pub views: usize,
+    /// The draws of meshes, over all views.
+    pub draws: usize,
+    /// The meshes that those draw.
+    pub instances: usize,
+    /// What the frame graph did.
+    pub graph: Stats,
+}
+
+impl FrameReport {
+    pub(crate) fn new(frames: &[Frame], assets: &GpuAssets, graph: Stats) -> Self {
+        let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
+        problems.sort_unstable();
+        problems.dedup();
+        let views = || {
+            frames
+                .iter()
+                .flat_map(|frame| std::iter::repeat(frame.sweep::<Handle<Mesh>>()).zip(0..frame.views.len()))
+        };
+        Self {
+            problems,
+            denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
+            missing_images: assets.missing_images().collect(),
+            views: views().count(),
+            draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),
+            instances: views().map(|(meshes, view)| meshes.instances(view).len()).sum(),
+            graph,
+        }
+    }
+}
