@@ -24,6 +24,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    quiet_mesa();
     let outcome = match Command::parse() {
         Command::Render(options) => render::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Graph(options) => graph::run(&options),
@@ -33,4 +34,15 @@ fn main() -> ExitCode {
         output::say(format_args!("error: {error:#}"));
         ExitCode::FAILURE
     })
+}
+
+/// With no desktop, Mesa's device-select layer prints errors of its own, and then selects nothing.
+fn quiet_mesa() {
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"]
+        .iter()
+        .all(|name| std::env::var_os(name).is_none())
+    {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }

@@ -6,7 +6,7 @@ use hecs::{Archetype, ArchetypeColumn};
 
 use crate::{
     Aabb, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
-    Reflective,
+    Reflective, cull::prefetch,
 };
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
@@ -108,6 +108,13 @@ impl Kind for Handle<Mesh> {
             [reach(meshes[0]); N]
         } else {
             meshes.map(reach)
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(columns: &MeshColumns<'_>, first: usize, count: usize) {
+        if let Some(materials) = &columns.materials {
+            prefetch::rows(materials, first, count);
         }
     }
 

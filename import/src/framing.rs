@@ -9,16 +9,25 @@ const TOWARD_EYE: Vec3 = Vec3::new(0.45, 0.35, 1.0);
 /// The share of the picture that the scene takes.
 const FILL: f32 = 0.9;
 
-/// The corners of every visible mesh's bounds.
+/// Past this many vertices in all, a mesh's bounds stand for it.
+const MOST_POINTS: usize = 1 << 21;
+
+/// Points that the visible meshes lie within.
 pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
-    let mut poses = Poses::default();
+    let (mut poses, mut points) = (Poses::default(), Vec::new());
     poses.resolve(world, Vec3::ZERO);
-    let corners = |entity: EntityRef<'_>| {
-        let bounds = assets.get(*entity.get::<&Handle<Mesh>>()?)?.bounds();
+    let placed_mesh = |entity: EntityRef<'_>| {
         let placed = poses.place(entity).ok().filter(|placed| !placed.exclusions.hidden)?;
-        Some(bounds.corners().map(|corner| placed.pose.transform_point3(corner)))
+        Some((placed.pose, assets.get(*entity.get::<&Handle<Mesh>>()?)?))
     };
-    world.iter().filter_map(corners).flatten().collect()
+    for (pose, mesh) in world.iter().filter_map(placed_mesh) {
+        if points.len() + mesh.vertices().len() <= MOST_POINTS {
+            points.extend(mesh.vertices().iter().map(|vertex| pose.transform_point3(vertex.position)));
+        } else {
+            points.extend(mesh.bounds().corners().map(|corner| pose.transform_point3(corner)));
+        }
+    }
+    points
 }
 
 /// Around an outline, which may be empty.

@@ -1,8 +1,8 @@
 //! One thread's share of a sweep.
 
-use std::ops::Range;
+use std::{num::NonZeroU64, ops::Range};
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3A};
 use hecs::Archetype;
@@ -10,12 +10,15 @@ use hecs::Archetype;
 use super::{
     Kind, Stage,
     pose_column::PoseRow,
+    prefetch,
     spheres::{LANES, Overlap},
 };
-use crate::{Exclusions, Fault, Problem, Transform, WorldTransform};
+use crate::{Aabb, Exclusions, Fault, Problem, Transform, WorldTransform};
 
 /// Rows are settled in blocks that one `u64` has a bit for.
 const BLOCK: usize = 64;
+/// How many rows ahead memory is asked for.
+const AHEAD: usize = 128;
 
 // Neighbouring jobs must not share a cache line.
 #[repr(align(128))]
@@ -118,7 +121,12 @@ impl<K: Kind> Job<K> {
             for start in rows.clone().step_by(BLOCK) {
                 let block = start..rows.end.min(start + BLOCK);
                 self.test_spheres(simd, stage, &table, block.clone());
-                self.extract(stage, &table, block);
+                self.test_boxes(stage, &table, block.clone());
+                let first_record = self.records.len() as u32;
+                let made = self.make_records(stage, &table, block.start);
+                for sight in &mut self.sights[..stage.views.len()] {
+                    sight.list(simd, made, first_record);
+                }
             }
         });
     }
@@ -134,6 +142,9 @@ impl<K: Kind> Job<K> {
         self.sights.iter_mut().for_each(|sight| sight.block = Overlap::default());
         let (poses, components) = (&table.poses[block.clone()], &table.components[block.clone()]);
         for first in (0..block.len()).step_by(LANES) {
+            prefetch::rows(poses, first + AHEAD, LANES);
+            prefetch::rows(components, first + AHEAD, LANES);
+            K::prefetch(&table.columns, block.start + first + AHEAD, LANES);
             let (poses, components) = (&poses[first..], &components[first..]);
             let spheres = match (poses.first_chunk::<LANES>(), components.first_chunk::<LANES>()) {
                 (Some(poses), Some(components)) => P::spheres(simd, poses.each_ref(), table.origin)
@@ -151,63 +162,58 @@ impl<K: Kind> Job<K> {
         }
     }
 
-    /// Settles the spheres that cross a plane by their boxes, and makes records of what is left.
+    /// Settles, by its box, each entity whose sphere crosses a plane. One at fault stays, to be reported.
     #[inline(always)]
-    fn extract<P: PoseRow>(&mut self, stage: &Stage<'_>, table: &Table<'_, K, P>, block: Range<usize>) {
-        let touching = self.sights.iter().fold(0, |any, sight| any | sight.block.touching);
-        let mut left = touching & u64::MAX >> (BLOCK - block.len());
-        while left != 0 {
-            let (row, bit) = (block.start + left.trailing_zeros() as usize, left & left.wrapping_neg());
-            left ^= bit;
-            if let Err(fault) = self.extract_row(stage, table, row, bit) {
-                self.forget_unfinished();
-                self.report(stage, table.ids[row], fault);
+    fn test_boxes<P: PoseRow>(&mut self, stage: &Stage<'_>, table: &Table<'_, K, P>, block: Range<usize>) {
+        let rows = u64::MAX >> (BLOCK - block.len());
+        for (Sight { block: overlap, .. }, view) in self.sights.iter_mut().zip(stage.views) {
+            overlap.touching &= rows;
+            for bit in bits(if P::INHERITS { overlap.touching } else { 0 }) {
+                let excluded = view.excludes::<K>(table.poses[block.start + bit].inherited()).is_some();
+                overlap.touching &= !(u64::from(excluded) << bit);
+            }
+            for bit in bits(overlap.touching & !overlap.inside) {
+                let placed = table.place(block.start + bit, stage);
+                let outside = placed.is_ok_and(|(pose, bounds)| !view.frustum.touches(&bounds, &pose));
+                overlap.touching &= !(u64::from(outside) << bit);
             }
         }
     }
 
+    /// Makes a record of each row that some view sees, and returns a bit for each.
     #[inline(always)]
-    fn extract_row<P: PoseRow>(
+    fn make_records<P: PoseRow>(
+        &mut self,
+        stage: &Stage<'_>,
+        table: &Table<'_, K, P>,
+        first_row: usize,
+    ) -> u64 {
+        let mut made = self.sights.iter().fold(0, |any, sight| any | sight.block.touching);
+        for bit in bits(made) {
+            if let Err(fault) = self.make_record(stage, table, first_row + bit) {
+                self.report(stage, table.ids[first_row + bit], fault);
+                made ^= 1 << bit;
+            }
+        }
+        made
+    }
+
+    #[inline(always)]
+    fn make_record<P: PoseRow>(
         &mut self,
         stage: &Stage<'_>,
         table: &Table<'_, K, P>,
         row: usize,
-        bit: u64,
     ) -> Result<(), Fault> {
-        let (component, inherited) = (&table.components[row], table.poses[row].inherited());
-        let pose = table.poses[row].pose(table.origin)?;
-        if !is_finite(&pose) {
-            return Err(Fault::NotFinite);
-        }
-        let (number, mut seen) = (self.records.len() as u32, false);
-        for (sight, view) in self.sights.iter_mut().zip(stage.views) {
-            if sight.block.touching & bit != 0
-                && inherited.is_none_or(|exclusions| view.excludes::<K>(exclusions).is_none())
-                && (sight.block.inside & bit != 0
-                    || view.frustum.touches(&component.local_bounds(stage.assets)?, &pose))
-            {
-                sight.seen.push(number);
-                seen = true;
-            }
-        }
-        if seen {
-            let (record, key) = component.extract(&pose, &table.columns, row, stage.assets)?;
-            let batch = self.batch(key);
-            self.records.push(record);
+        let (pose, _) = table.place(row, stage)?;
+        let (record, key) = table.components[row].extract(&pose, &table.columns, row, stage.assets)?;
+        self.records.push(record);
+        // Where there is only one key, there is nothing to look up or to sort by.
+        if size_of::<K::Key>() > 0 || self.keys.is_empty() {
+            let batch = self.batch_of_key.get(&key).copied().unwrap_or_else(|| self.add_batch(key));
             self.batch_of_record.push(batch);
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn batch(&mut self, key: K::Key) -> u32 {
-        if size_of::<K::Key>() == 0 && !self.keys.is_empty() {
-            return 0;
-        }
-        match self.batch_of_key.get(&key) {
-            Some(&batch) => batch,
-            None => self.add_batch(key),
-        }
     }
 
     #[cold]
@@ -218,14 +224,6 @@ impl<K: Kind> Job<K> {
         batch
     }
 
-    /// Takes back the sightings of a record that was never made.
-    #[cold]
-    fn forget_unfinished(&mut self) {
-        for sight in &mut self.sights {
-            sight.seen.pop_if(|record| *record as usize == self.records.len());
-        }
-    }
-
     #[cold]
     fn report(&mut self, stage: &Stage<'_>, id: u32, fault: Fault) {
         // SAFETY: the id is from a row of this world, which is borrowed, so its entity is alive.
@@ -234,16 +232,47 @@ impl<K: Kind> Job<K> {
     }
 }
 
+impl Sight {
+    /// Lists the block's records that this view sees. `made` has a bit for each row that has one.
+    #[inline(always)]
+    fn list<S: Simd>(&mut self, simd: S, made: u64, first_record: u32) {
+        let (seen, places) = (self.block.touching & made, u8x64::from_fn(simd, |lane| lane as u8));
+        let place_of_row = places.expand(SimdMask::from_bitmask(simd, made));
+        let seen_places = place_of_row.compress(SimdMask::from_bitmask(simd, seen)).to_array();
+        // Whole vectors are written and the excess cut off, which spares a branch that cannot be guessed.
+        let (count, before) = (seen.count_ones() as usize, self.seen.len());
+        for places in &seen_places.as_chunks::<LANES>().0[..count.div_ceil(LANES)] {
+            self.seen.extend(places.iter().map(|&place| first_record + u32::from(place)));
+        }
+        self.seen.truncate(before + count);
+    }
+}
+
+impl<K: Kind, P: PoseRow> Table<'_, K, P> {
+    #[inline(always)]
+    fn place(&self, row: usize, stage: &Stage<'_>) -> Result<(Affine3A, Aabb), Fault> {
+        let pose = self.poses[row].pose(self.origin)?;
+        // One test in place of four, since a sum is finite only if its terms are.
+        match (pose.x_axis + pose.y_axis + pose.z_axis + pose.translation).is_finite() {
+            true => Ok((pose, self.components[row].local_bounds(stage.assets)?)),
+            false => Err(Fault::NotFinite),
+        }
+    }
+}
+
+#[inline(always)]
+fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = NonZeroU64::new(mask)?.trailing_zeros();
+        mask &= mask - 1;
+        Some(bit as usize)
+    })
+}
+
 /// Fills the lanes past the end with the last row.
 #[inline(always)]
 fn padded<T>(rows: &[T]) -> [&T; LANES] {
     std::array::from_fn(|lane| &rows[lane.min(rows.len() - 1)])
-}
-
-/// One test in place of four, since a sum is finite only if its terms are.
-#[inline(always)]
-fn is_finite(pose: &Affine3A) -> bool {
-    (pose.x_axis + pose.y_axis + pose.z_axis + pose.translation).is_finite()
 }
 
 impl<K: Kind> Default for Job<K> {

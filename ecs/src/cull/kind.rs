@@ -58,6 +58,10 @@ pub trait Kind: Component + Sized {
         reaches
     }
 
+    /// Tells that some rows of `columns`, which may not exist, are read soon.
+    #[inline(always)]
+    fn prefetch(_columns: &Self::Columns<'_>, _first: usize, _count: usize) {}
+
     /// Called once a frame if any view sees the entity, which is at `row` of `columns`.
     fn extract(
         &self,

@@ -4,6 +4,7 @@ mod erased;
 mod job;
 mod kind;
 mod pose_column;
+pub(crate) mod prefetch;
 mod spheres;
 mod sweep;
 mod verdict;

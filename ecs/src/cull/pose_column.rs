@@ -10,15 +10,16 @@ use crate::{
 };
 
 pub(super) trait PoseRow: Sized {
+    /// Whether its rows have exclusions beyond the markers of their archetype.
+    const INHERITS: bool = false;
     /// Spheres that hold a unit sphere under each pose, relative to `origin`.
     fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], origin: Vec3A) -> Spheres<S>;
 
     fn pose(&self, origin: Vec3A) -> Result<Affine3A, Fault>;
 
-    /// What it has beyond the markers of its archetype.
     #[inline(always)]
-    fn inherited(&self) -> Option<Exclusions> {
-        None
+    fn inherited(&self) -> Exclusions {
+        Exclusions::default()
     }
 }
 
@@ -53,6 +54,7 @@ impl PoseRow for WorldTransform {
 }
 
 impl PoseRow for Child {
+    const INHERITS: bool = true;
     #[inline(always)]
     fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], _: Vec3A) -> Spheres<S> {
         let quad = |row: &Self| row.placed().map_or([f32::NAN; 4], |placed| sphere(&placed.pose));
@@ -66,8 +68,8 @@ impl PoseRow for Child {
     }
 
     #[inline(always)]
-    fn inherited(&self) -> Option<Exclusions> {
-        self.placed().ok().map(|placed| placed.exclusions)
+    fn inherited(&self) -> Exclusions {
+        self.placed().map_or(Exclusions::default(), |placed| placed.exclusions)
     }
 }
 
