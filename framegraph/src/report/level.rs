@@ -9,12 +9,15 @@ use super::{
     tree::{Member, Tree},
 };
 
-/// It lists what crosses the group's border. As arrows, one shadow map would trail a line to every view.
+/// An arrow that skips a chain of this many others is listed at its ends instead.
+const FAR: usize = 3;
+
+/// It lists what comes from afar, or goes there: across the group's border, or past [`FAR`] arrows.
+/// Drawn, one G-buffer or shadow map would trail a line to each of its many readers.
 pub(super) struct Node {
     pub member: Member,
-    /// Resources that passes outside the group wrote for it.
     pub inputs: Vec<usize>,
-    /// Resources that it writes for passes outside the group, or that outlive the frame.
+    /// Also those that outlive the frame.
     pub outputs: Vec<usize>,
 }
 
@@ -59,7 +62,27 @@ impl Level {
                 add_once(&mut nodes[from].outputs, *resource);
             }
         }
-        Self { nodes, bundles }
+        let mut level = Self { nodes, bundles };
+        (0..level.nodes.len()).for_each(|from| level.list_far_bundles(from));
+        level
+    }
+
+    fn list_far_bundles(&mut self, source: usize) {
+        // The longest way to each node. Bundles come in the order of their starts, so one sweep finds it.
+        let mut steps = vec![None; self.nodes.len()];
+        steps[source] = Some(0);
+        for &[from, to] in self.bundles.keys().filter(|[from, to]| from < to) {
+            steps[to] = steps[to].max(steps[from].map(|steps| steps + 1));
+        }
+        let far = |&[from, to]: &[usize; 2], bundle: &mut Bundle| {
+            from == source && bundle.data && steps[to] >= Some(FAR)
+        };
+        for ([from, to], bundle) in self.bundles.extract_if(.., far) {
+            for resource in bundle.resources {
+                add_once(&mut self.nodes[from].outputs, resource);
+                add_once(&mut self.nodes[to].inputs, resource);
+            }
+        }
     }
 }
 

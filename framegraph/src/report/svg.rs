@@ -15,7 +15,10 @@ const NAME_FONT: f64 = 13.0;
 const SMALL_FONT: f64 = 11.0;
 
 const LINE: f64 = 15.0;
-const MOST_LINES: usize = 5;
+const WORD_GAP: f64 = 10.0;
+const MOST_NAMES: usize = 12;
+const LABEL_WIDTH: f64 = 170.0;
+const PORT_WIDTH: f64 = 290.0;
 const CARD_HEIGHT: f64 = 44.0;
 const GROUP_HEADER: f64 = 26.0;
 
@@ -107,9 +110,8 @@ impl<'r> Artist<'r> {
         let (title, note) = (self.title(member, around), self.note(member));
         let image = self.thumbnail(member);
         let left = if image.is_some() { 69.0 } else { 11.0 };
-        let [inputs, outputs] = [("in: ", inputs), ("out: ", outputs)]
-            .map(|(way, resources)| self.lines(resources, |name| format!("{way}{}", shortened(name))));
         let wide = (left + width(&title, NAME_FONT).max(width(&note, SMALL_FONT)) + 11.0).ceil();
+        let [inputs, outputs] = [inputs, outputs].map(|resources| self.lines(resources, around, PORT_WIDTH));
         let wide = wide.max(inputs.size[0] + 12.0).max(outputs.size[0] + 12.0);
         let (top, bottom) = (inputs.size[1], inputs.size[1] + CARD_HEIGHT);
 
@@ -157,34 +159,41 @@ impl<'r> Artist<'r> {
 
     /// The resources of an arrow, on a ground that hides the line.
     fn label(&self, resources: &[usize], around: &Branch) -> Drawing {
-        let Drawing { size, body } = self.lines(resources, |name| shortened(&around.local(name)));
+        let Drawing { size, body } = self.lines(resources, around, LABEL_WIDTH);
         Drawing { size, body: format!(r#"<rect width="{}" height="{}" rx="3"/>{body}"#, size[0], size[1]) }
     }
 
-    /// The first few resources, one a line.
-    fn lines(&self, resources: &[usize], spell: impl Fn(&str) -> String) -> Drawing {
-        let named = if resources.len() > MOST_LINES { MOST_LINES - 1 } else { resources.len() };
+    /// The names of the first few resources, in centred lines that try to fit the room.
+    fn lines(&self, resources: &[usize], around: &Branch, room: f64) -> Drawing {
+        let named = if resources.len() > MOST_NAMES { MOST_NAMES - 1 } else { resources.len() };
         let name = |place: usize| &self.report.resources[place].name;
-        let mut lines: Vec<_> =
-            resources[..named].iter().map(|&place| (Some(place), spell(name(place)))).collect();
-        lines.extend(
-            (named < resources.len()).then(|| (None, format!("and {} more", resources.len() - named))),
-        );
-        let wide = lines.iter().map(|(_, text)| width(text, SMALL_FONT)).fold(0.0, f64::max).ceil() + 6.0;
-        let line = |(row, (place, text)): (usize, &(Option<usize>, String))| {
-            let text =
-                format!(r#"<text x="{}" y="{}">{}</text>"#, wide / 2.0, row as f64 * LINE + 11.0, xml(text));
-            match *place {
+        let words =
+            resources[..named].iter().map(|&place| (Some(place), shortened(&around.local(name(place)))));
+        let rest = (named < resources.len()).then(|| (None, format!("and {} more", resources.len() - named)));
+
+        // Each word with its line and its middle; and the width of each line.
+        let (mut placed, mut lengths) = (Vec::new(), Vec::new());
+        for (place, word) in words.chain(rest) {
+            let advance = width(&word, SMALL_FONT) + WORD_GAP;
+            if lengths.last().is_none_or(|length| length + advance > room) {
+                lengths.push(0.0);
+            }
+            let line = lengths.len() - 1;
+            placed.push((place, word, line, lengths[line] + advance / 2.0));
+            lengths[line] += advance;
+        }
+        let wide = lengths.iter().copied().fold(0.0, f64::max).ceil();
+        let element = |(place, word, line, middle): (Option<usize>, String, usize, f64)| {
+            let [x, y] = [(wide - lengths[line]) / 2.0 + middle, line as f64 * LINE + 11.0];
+            let text = format!(r#"<text x="{x:.0}" y="{y}">{}</text>"#, xml(&word));
+            match place {
                 Some(place) => {
                     format!(r#"<g data-resource="{place}"><title>{}</title>{text}</g>"#, xml(name(place)))
                 }
                 None => text,
             }
         };
-        Drawing {
-            size: [wide, lines.len() as f64 * LINE],
-            body: lines.iter().enumerate().map(line).collect(),
-        }
+        Drawing { size: [wide, lengths.len() as f64 * LINE], body: placed.into_iter().map(element).collect() }
     }
 
     /// Wraps a member's elements, with its full name as their tooltip.

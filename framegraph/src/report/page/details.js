@@ -32,7 +32,13 @@ function timeFacts(some) {
 function useCard(title, use) {
   /** @param {?Decision} decision */
   const decided = (decision) =>
-    decision && h("div", { class: "decision" }, h("b", {}, decision.op), h("span", {}, prose(decision.why)));
+    decision &&
+    h(
+      "div",
+      { class: "decision" },
+      h("b", {}, decision.op === "none" ? "no load" : decision.op),
+      h("span", {}, prose(decision.why)),
+    );
   const shown = picturesByUse.get(use) ?? [];
   return h(
     "div",

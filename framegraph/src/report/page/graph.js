@@ -35,9 +35,10 @@ function graphTab() {
       }
       // Any smaller and the names cannot be read; scrolling is better.
       zoom(Math.max(fitting(), 0.8));
-      canvas.scrollTo(0, 0);
-      const first = canvas.querySelector("[data-pass], [data-branch]");
-      first?.scrollIntoView({ block: "center", inline: "center" });
+      const boxes = [...canvas.querySelectorAll("[data-pass], [data-branch]")];
+      const [highest] = boxes.sort((a, b) => middleOf(a).y - middleOf(b).y);
+      const start = canvas.querySelector(`[data-pass="${state.pass}"]`) ?? highest;
+      start?.scrollIntoView({ block: "center", inline: "center" });
     }
     if (!hasChoice()) reveal(canvas.querySelector(`[data-branch="${state.branch}"]`));
   }
@@ -66,7 +67,7 @@ function graphTab() {
     ["compute", "compute"],
     ["culled", "dropped"],
     ["group", "group: click to open"],
-    ["resource", "enters or leaves the group"],
+    ["resource", "distant inputs (above) and outputs (below)"],
   ];
   const legend = key.map(([kind, text]) => h("span", {}, h("i", { class: `dot ${kind}` }), text));
   const footer = h("div", { class: "bar key" }, legend, "dashed arrow: a read before an overwrite");

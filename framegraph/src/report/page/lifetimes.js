@@ -59,7 +59,7 @@ function lifetimeGrid(rows) {
     while (homes[shown[end + 1]] === homes[pass]) end++;
     const { name } = branches[homes[pass]];
     return homes[pass]
-      ? [h("span", { class: "band clipped", title: name, style: span(pass, shown[end]) }, name)]
+      ? [h("span", { class: "band", title: name, style: span(pass, shown[end]) }, h("span", {}, name))]
       : [];
   });
 

@@ -108,7 +108,7 @@ window.addEventListener("hashchange", () => {
 });
 
 search.addEventListener("input", render);
-byId("home").addEventListener("click", () => choose({ tab: "graph", branch: 0 }));
+byId("home").addEventListener("click", () => choose({ tab: "graph", branch: startingBranch() }));
 byId("totals").append(...totals());
 for (const { id, title } of tabs) {
   const button = h("button", { role: "tab", class: "clipped", title, "data-tab": id }, title);

@@ -9,6 +9,15 @@
  * @property {number} [other] The resource that `resource` is compared with.
  */
 
+/**
+ * Where the graph starts: within any group that holds the whole frame, as one box tells nothing.
+ * @returns {number}
+ */
+function startingBranch(branch = 0) {
+  const [first, second] = branches[branch].members;
+  return first && !second && "branch" in first ? startingBranch(first.branch) : branch;
+}
+
 let state = readAddress();
 
 /** @returns {State} */
@@ -20,7 +29,7 @@ function readAddress() {
   const group = branches.findLastIndex((branch) => branch.name === query.get("group"));
   return {
     tab: query.get("tab") ?? "graph",
-    branch: pass === undefined ? Math.max(group, 0) : homes[pass],
+    branch: pass !== undefined ? homes[pass] : group >= 0 ? group : startingBranch(),
     pass,
     resource: find("resource", resourcePlaces),
     other: find("other", resourcePlaces),
@@ -30,7 +39,7 @@ function readAddress() {
 function address() {
   const query = new URLSearchParams({ tab: state.tab });
   if (state.pass !== undefined) query.set("pass", passes[state.pass].name);
-  else if (state.branch) query.set("group", branches[state.branch].name);
+  else if (state.branch !== startingBranch()) query.set("group", branches[state.branch].name);
   if (state.resource !== undefined) query.set("resource", resources[state.resource].name);
   if (state.other !== undefined) query.set("other", resources[state.other].name);
   return `#${query}`;
@@ -63,11 +72,13 @@ function highlight() {
   const { pass, resource, other } = state;
   const chosen = [`[data-pass="${pass}"]`, `[data-resource="${resource}"]`, `[data-resource="${other}"]`];
   const touching = [`[data-passes~="${pass}"]`, `[data-resources~="${resource}"]`];
-  const users = new Set(resource === undefined ? [] : usesOf[resource].map((user) => String(user.pass)));
+  const sources = pass === undefined ? [] : passes[pass].after.map((edge) => passPlaces.get(edge.pass));
+  const users = resource === undefined ? [] : usesOf[resource].map((user) => user.pass);
+  const related = new Set([...sources, ...users].map(String));
   document.querySelectorAll(".chosen, .touching").forEach((it) => it.classList.remove("chosen", "touching"));
   document.querySelectorAll(chosen.join()).forEach((it) => it.classList.add("chosen"));
   document.querySelectorAll(touching.join()).forEach((it) => it.classList.add("touching"));
   for (const element of document.querySelectorAll("[data-pass]")) {
-    if (users.has(element.getAttribute("data-pass") ?? "")) element.classList.add("touching");
+    if (related.has(element.getAttribute("data-pass") ?? "")) element.classList.add("touching");
   }
 }

@@ -3,7 +3,7 @@
 use specula_framegraph::{Graph, Report};
 
 use super::{
-    frames::{AWKWARD, awkward, chain, cleared, small, views},
+    frames::{AWKWARD, awkward, chain, cleared, small, step, views},
     json::VERSION_1,
 };
 
@@ -77,6 +77,19 @@ fn svg_drops_the_suffixes_of_nested_groups_from_what_is_in_them() {
     let names = svg.split("class=\"name\"").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap());
     assert_eq!(names.collect::<Vec<_>>(), ["outer", "plain", "inner", "clear", "clear#2"]);
     assert!(svg.contains("<title>clear.outer.inner#2</title>"));
+}
+
+#[test]
+fn svg_lists_a_distant_input_in_place_of_its_arrow() {
+    let mut graph = Graph::default();
+    let surface = cleared(&mut graph, "surface", small());
+    let last =
+        ["a", "b", "c"].iter().fold(surface, |last, name| step(&mut graph, name, [last, surface], name));
+    graph.read_back(last);
+    let svg = graph.report().unwrap().to_svg();
+    assert!(svg.contains("data-passes=\"0 2\"") && !svg.contains("data-passes=\"0 3\""));
+    let lists_it = |port: &str| port.split("<title>").nth(1).unwrap().starts_with("surface<");
+    assert_eq!(svg.split("class=\"port\"").skip(1).map(lists_it).collect::<Vec<_>>(), [true, true]);
 }
 
 #[test]

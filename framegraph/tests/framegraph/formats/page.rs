@@ -73,6 +73,16 @@ fn a_pass_shows_its_reasons_times_and_picture() {
 }
 
 #[test]
+fn the_page_starts_within_a_group_that_holds_the_whole_frame() {
+    let mut graph = Graph::default();
+    graph.plain_group("camera", |graph| cleared(graph, "color", small()));
+    let script = "const start = texts('.graph .name');
+        click('.trail button', 'frame');
+        return [start, texts('.graph .name')];";
+    assert_eq!(drive(&graph.report().unwrap(), script), json!([["clear"], ["camera"]]));
+}
+
+#[test]
 fn any_two_resources_say_why_they_share_or_not() {
     let verdicts = [
         (
