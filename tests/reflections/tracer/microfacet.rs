@@ -1,0 +1,109 @@
+//! glTF's material, with energy kept. Directions are local, with the normal along +Z.
+
+use std::{
+    f64::consts::{PI, TAU},
+    sync::LazyLock,
+};
+
+use specula::{
+    glam::{DVec2, DVec3},
+    prelude::Material,
+};
+
+/// A material as one eye sees it.
+pub struct Finish {
+    /// The share of light that it scatters evenly.
+    pub diffuse: DVec3,
+    eye: DVec3,
+    alpha: f64,
+    /// The dielectric and the metal: head-on reflectance, and its share times its multiple scattering.
+    layers: [(DVec3, DVec3); 2],
+}
+
+impl Finish {
+    pub fn new(material: &Material, eye: DVec3) -> Self {
+        let (color, metallic) = (material.color.as_dvec3(), f64::from(material.metallic));
+        let (roughness, glass) = (f64::from(material.roughness), DVec3::splat(0.04));
+        let [black, white] = albedo(eye.z, roughness).to_array();
+        // What one bounce loses bounces again, each time by the Fresnel term's mean over the hemisphere.
+        let again = |head_on: DVec3| 1.0 / (1.0 - (1.0 - white) * (20.0 * head_on + 1.0) / 21.0);
+        let coat = (black + (white - black) * glass) * again(glass);
+        Self {
+            diffuse: color * (1.0 - coat) * (1.0 - metallic),
+            eye,
+            alpha: roughness * roughness,
+            layers: [(glass, again(glass) * (1.0 - metallic)), (color, again(color) * metallic)],
+        }
+    }
+
+    /// A direction of the specular lobe for a point of the unit square, and what its light counts for.
+    pub fn sample(&self, random: DVec2) -> (DVec3, DVec3) {
+        let (light, cosine, escapes) = bounce(self.eye, self.alpha, random);
+        (light, self.fresnel(cosine) * escapes)
+    }
+
+    /// The radiance for each lux from one direction.
+    pub fn lit_from(&self, light: DVec3) -> DVec3 {
+        let facet = (light + self.eye).normalize();
+        let slope_squared = 1.0 / (facet.z * facet.z) - 1.0;
+        let width = self.alpha.max(1e-6).powi(2);
+        let density = width / (PI * facet.z.powi(4) * (width + slope_squared).powi(2));
+        let seen = 1.0 / (1.0 + hidden(self.eye, self.alpha) + hidden(light, self.alpha));
+        self.diffuse * light.z / PI + self.fresnel(facet.dot(light)) * density * seen / (4.0 * self.eye.z)
+    }
+
+    fn fresnel(&self, cosine: f64) -> DVec3 {
+        self.layers.iter().map(|&(head_on, gain)| head_on.lerp(DVec3::ONE, schlick(cosine)) * gain).sum()
+    }
+}
+
+fn schlick(cosine: f64) -> f64 {
+    (1.0 - cosine).powi(5)
+}
+
+/// Smith's lambda: the facets that others hide from a direction, for each one that it sees.
+fn hidden(direction: DVec3, alpha: f64) -> f64 {
+    ((1.0 + alpha * alpha * (1.0 / (direction.z * direction.z) - 1.0)).sqrt() - 1.0) / 2.0
+}
+
+/// Off one visible facet: the new direction, its cosine with the facet, and the chance that it gets out.
+/// The facet is a point of the outline that a hemisphere shows the eye (Heitz).
+fn bounce(eye: DVec3, alpha: f64, random: DVec2) -> (DVec3, f64, f64) {
+    let squash = DVec3::new(alpha, alpha, 1.0);
+    let toward = (eye * squash).normalize();
+    let side = DVec3::Z.cross(toward).normalize_or(DVec3::X);
+    let DVec2 { x, y } = DVec2::from_angle(TAU * random.y) * random.x.sqrt();
+    let y = (1.0 - toward.z) / 2.0 * (1.0 - x * x).sqrt() + (1.0 + toward.z) / 2.0 * y;
+    let point = side * x + toward.cross(side) * y + toward * (1.0 - x * x - y * y).max(0.0).sqrt();
+    let facet = (point * squash).with_z(point.z.max(1e-12)).normalize();
+    let light = (-eye).reflect(facet);
+    let before = 1.0 + hidden(eye, alpha);
+    (light, facet.dot(eye), if light.z > 0.0 { before / (before + hidden(light, alpha)) } else { 0.0 })
+}
+
+/// The `index`th of `count` points that cover the unit square evenly.
+pub fn lattice(index: u32, count: u32) -> DVec2 {
+    let index = f64::from(index) + 0.5;
+    DVec2::new(index / f64::from(count), (index * (5f64.sqrt() - 1.0) / 2.0).fract())
+}
+
+/// What one bounce returns of even light, at head-on reflectances of 0 and 1.
+fn albedo(cosine: f64, roughness: f64) -> DVec2 {
+    const CELLS: usize = 40;
+    const SAMPLES: u32 = 610;
+    static TABLE: LazyLock<[[DVec2; CELLS + 1]; CELLS + 1]> = LazyLock::new(|| {
+        let squared = |node| (node as f64 / CELLS as f64).powi(2);
+        std::array::from_fn(|row| {
+            std::array::from_fn(|column| {
+                let cosine = squared(column).max(1e-4);
+                let eye = DVec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
+                let bounces = (0..SAMPLES).map(|index| bounce(eye, squared(row), lattice(index, SAMPLES)));
+                bounces.map(|(_, cosine, escapes)| DVec2::new(schlick(cosine), 1.0) * escapes).sum::<DVec2>()
+                    / f64::from(SAMPLES)
+            })
+        })
+    });
+    let at = (DVec2::new(cosine.sqrt(), roughness) * CELLS as f64).min(DVec2::splat(CELLS as f64 - 1e-9));
+    let along = |row: usize| TABLE[row][at.x as usize].lerp(TABLE[row][at.x as usize + 1], at.x.fract());
+    along(at.y as usize).lerp(along(at.y as usize + 1), at.y.fract())
+}
