@@ -1,6 +1,6 @@
 //! A texture's first mip in, the others out.
 
-use specula_framegraph::{Graph, Sampler, Texture};
+use specula_framegraph::{Graph, Texture};
 
 use crate::shader::BuiltIn;
 
@@ -11,7 +11,6 @@ pub(crate) fn mipmaps(graph: &mut Graph<'_>, texture: &mut Texture) {
         graph
             .raster(format!("mipmap_{mip}"), &SHADER)
             .read("finer", texture.mip(mip - 1))
-            .read("linear", Sampler::LINEAR)
             .color(texture.mip_mut(mip))
             .fullscreen();
     }

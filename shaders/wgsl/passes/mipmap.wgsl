@@ -1,9 +1,19 @@
-// One mip from the one before.
+// One mip from the one before: the mean of the area that each texel stands for.
 
 var finer: texture_2d<f32>;
-var linear: sampler;
 
 @fragment
-fn fragment(@location(0) uv: vec2f) -> @location(0) vec4f {
-    return textureSampleLevel(finer, linear, uv, 0);
+fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    // Along an odd side that area reaches into a third texel, which one bilinear lookup would miss.
+    let size = textureDimensions(finer);
+    let span = vec2f(size) / vec2f(max(size / 2, vec2u(1)));
+    let start = floor(at.xy) * span;
+    let taps = 2 + size % 2;
+    var sum = vec4f();
+    for (var tap = 0u; tap < taps.x * taps.y; tap++) {
+        let texel = 2 * floor(at.xy) + vec2f(vec2u(tap % taps.x, tap / taps.x));
+        let share = saturate(min(texel + 1, start + span) - max(texel, start)) / span;
+        sum += share.x * share.y * textureLoad(finer, min(vec2u(texel), size - 1), 0);
+    }
+    return sum;
 }
