@@ -69,7 +69,8 @@ impl Transform {
         if right.length() < 1e-6 {
             return Err(BoxError::ParallelUp);
         }
-        let right = right.normalize();
+        // The product of nearly parallel vectors is not quite perpendicular to them.
+        let right = right.reject_from_normalized(forward).normalize();
         let rotation = Quat::from_mat3(&Mat3::from_cols(right, right.cross(forward), -forward));
         Ok(Self { rotation, position, scale: Vec3::ONE })
     }

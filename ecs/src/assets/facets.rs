@@ -1,9 +1,9 @@
 //! Finds the flat faces of a mesh, so that a mirror needs no plane typed in.
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, DVec3, Mat3, Vec3};
 
 use super::{Mesh, Vertex};
-use crate::Aabb;
+use crate::{Aabb, Plane};
 
 /// The triangles of a mesh that lie in one plane and face one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,10 @@ impl Triangle {
         let agrees = |vertex: &&Vertex| vertex.normal.normalize_or(normal).dot(normal) > 0.999;
         Self { corners, normal, area, shaded_flat: vertices.iter().all(agrees) }
     }
+
+    fn lies_in(&self, plane: &Plane, tolerance: f32) -> bool {
+        self.normal.dot(plane.normal) > PARALLEL && plane.holds(&self.corners, tolerance)
+    }
 }
 
 pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
@@ -46,15 +50,14 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     let tolerance = 1e-4 * mesh.bounds().half_extents().length() + 1e-6 * mesh.reach();
     let mut facets = Vec::new();
     for _ in 0..MOST {
-        let Some(seed) = rest.iter().max_by(|a, b| a.area.total_cmp(&b.area)) else { break };
-        let mesh_from_plane = frame(seed);
-        let (normal, plane_from_mesh) = (seed.normal, mesh_from_plane.inverse());
+        let largest = (0..rest.len()).max_by(|&a, &b| rest[a].area.total_cmp(&rest[b].area));
+        let Some(seed) = largest.map(|index| rest.swap_remove(index)) else { break };
+        let plane = fit(&seed, &rest, tolerance);
+        let mesh_from_plane = frame(&seed, plane.normal);
+        let plane_from_mesh = mesh_from_plane.inverse();
         let flatten = |corner| plane_from_mesh.transform_point3(corner);
-        let in_plane = |triangle: &mut Triangle| {
-            triangle.normal.dot(normal) > PARALLEL
-                && triangle.corners.iter().all(|&corner| flatten(corner).z.abs() <= tolerance)
-        };
-        let members: Vec<_> = rest.extract_if(.., in_plane).collect();
+        let members: Vec<_> =
+            rest.extract_if(.., |triangle| triangle.lies_in(&plane, tolerance)).chain([seed]).collect();
         let share = members.iter().map(|triangle| triangle.area).sum::<f32>() / whole;
         let outline = Aabb::around(members.iter().flat_map(|member| member.corners.map(flatten)));
         if let Some(Aabb { min, max }) = outline.filter(|_| share >= LEAST_SHARE) {
@@ -67,9 +70,19 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     facets
 }
 
+/// The plane of a seed's face. A small triangle's own normal is too coarse to carry across the face,
+/// but rounding cancels in the sum over its neighbours.
+fn fit(seed: &Triangle, others: &[Triangle], tolerance: f32) -> Plane {
+    let through_seed = |normal: Vec3| Plane { normal, offset: -normal.dot(seed.corners[0]) };
+    let coarse = through_seed(seed.normal);
+    let near = others.iter().filter(|triangle| triangle.lies_in(&coarse, tolerance)).chain([seed]);
+    let sum: DVec3 = near.map(|triangle| (triangle.normal * triangle.area).as_dvec3()).sum();
+    through_seed(sum.normalize().as_vec3())
+}
+
 /// Axes with Z along the normal and X along the shortest edge, which in a rectangle is a side.
-fn frame(&Triangle { corners: [a, b, c], normal, .. }: &Triangle) -> Affine3A {
+fn frame(&Triangle { corners: [a, b, c], .. }: &Triangle, normal: Vec3) -> Affine3A {
     let shorter = |a: Vec3, b: Vec3| if a.length() <= b.length() { a } else { b };
-    let x = shorter(shorter(b - a, c - b), a - c).normalize();
+    let x = shorter(shorter(b - a, c - b), a - c).reject_from_normalized(normal).normalize();
     Affine3A::from_mat3_translation(Mat3::from_cols(x, normal.cross(x), normal), a)
 }

@@ -1,0 +1,105 @@
+//! The store, meshes and their flat faces.
+
+use glam::{Vec2, Vec3};
+use specula_ecs::*;
+
+use crate::support::*;
+
+fn mesh(positions: &[Vec3], indices: &[u32]) -> Result<Mesh, MeshError> {
+    Mesh::new(positions.iter().map(|&at| Vertex::new(at, Vec3::ZERO, Vec2::ZERO)).collect(), indices.to_vec())
+}
+
+/// Its length is the facet's area.
+fn normal(&Facet { corners: [a, b, _, d], .. }: &Facet) -> Vec3 {
+    (b - a).cross(d - a)
+}
+
+#[test]
+fn a_slot_is_reused_but_its_old_handle_is_not() {
+    let mut assets = Assets::default();
+    let old = assets.add(Material::chrome());
+    assert_eq!(assets.remove(old), Some(Material::chrome()));
+    let new = assets.add(Material::default());
+    assert_eq!(new.slot(), old.slot());
+    assert!(assets.get(old).is_none() && assets.get_mut(old).is_none() && assets.remove(old).is_none());
+    assert_eq!(assets.get(new), Some(&Material::default()));
+    assert_ne!(assets.add(Material::default()).slot(), new.slot());
+}
+
+#[test]
+fn an_edit_revises_its_slot_and_the_store() {
+    let mut assets = Assets::default();
+    let [edited, removed] = [(); 2].map(|()| assets.add(Material::default()));
+    let revisions = |assets: &Assets| {
+        let store = assets.all::<Material>();
+        (store.revision(), store.slots().map(|slot| Some(slot?.0)).collect::<Vec<_>>())
+    };
+    let first = revisions(&assets);
+    assets.get_mut(edited).unwrap().metallic = 1.0;
+    let second = revisions(&assets);
+    assert!(second.0 != first.0 && second.1[0] != first.1[0] && second.1[1] == first.1[1]);
+    assets.remove(removed);
+    let third = revisions(&assets);
+    assert!(third.0 != second.0 && third.1 == [second.1[0], None]);
+}
+
+#[test]
+fn bad_meshes_and_images_are_refused() {
+    let error = |positions, indices| mesh(positions, indices).unwrap_err();
+    assert_eq!(error(&Vec3::AXES, &[]), MeshError::NotTriangles(0));
+    assert_eq!(error(&Vec3::AXES, &[0, 1, 2, 0]), MeshError::NotTriangles(4));
+    assert_eq!(error(&Vec3::AXES, &[0, 1, 3]), MeshError::IndexOutOfRange { index: 3, vertices: 3 });
+    assert_eq!(error(&[Vec3::X, Vec3::NAN, Vec3::Z], &[0, 1, 2]), MeshError::NotFinite(1));
+    assert!(Image::new(2, 2, ColorSpace::Srgb, vec![0; 12]).is_err() && Image::blank(0, 4).is_err());
+}
+
+#[test]
+fn shapes_are_one_across_and_wound_toward_their_normals() {
+    for (shape, height) in [(Mesh::quad(), 0.0), (Mesh::cube(), 0.5), (Mesh::sphere(), 0.5)] {
+        assert_near(shape.bounds().max, [0.5, height, 0.5]);
+        assert_near(shape.bounds().center(), Vec3::ZERO);
+        for triangle in shape.indices().as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|index| shape.vertices()[index as usize]);
+            let winding = (b.position - a.position).cross(c.position - a.position);
+            // The sphere's triangles shrink to lines at its poles.
+            assert!(winding.try_normalize().is_none_or(|winding| winding.dot(a.normal) > 0.99));
+        }
+    }
+}
+
+#[test]
+fn a_cube_has_six_facets_and_a_sphere_none() {
+    let cube = Mesh::cube();
+    assert_eq!(cube.facets().len(), 6);
+    for facet in cube.facets() {
+        assert_near(normal(facet), facet.corners[0] + facet.corners[2]);
+        assert!((facet.share - 1.0 / 6.0).abs() < 1e-6);
+    }
+    assert_eq!(Mesh::sphere().facets(), []);
+}
+
+#[test]
+fn a_fine_tilted_grid_is_one_tight_facet_also_far_from_its_origin() {
+    let (mut random, side) = (Random(12), 101);
+    let cells = (0..side * (side - 1)).filter(|cell| cell % side != side - 1);
+    let indices: Vec<_> =
+        cells.flat_map(|cell| [0, 1, side, side, 1, side + 1].map(|step| cell + step)).collect();
+    for distance in [0.0, 100.0].repeat(8) {
+        let rotation = random.rotation();
+        let point = |index| {
+            rotation * Vec3::new((index % side) as f32 * 0.02, (index / side) as f32 * 0.03, distance)
+        };
+        let grid = mesh(&(0..side * side).map(point).collect::<Vec<_>>(), &indices).unwrap();
+        let [facet] = grid.facets() else { panic!("{:?}", grid.facets()) };
+        assert_near(normal(facet).normalize(), rotation * Vec3::Z);
+        assert!((normal(facet).length() - 6.0).abs() < 0.02, "{facet:?}");
+    }
+}
+
+#[test]
+fn parallel_faces_stay_apart_largest_first() {
+    let triangle = |size: f32, height| [Vec3::ZERO, Vec3::Z, Vec3::X].map(|at| at * size + Vec3::Y * height);
+    let steps = mesh([triangle(1.0, 0.0), triangle(2.0, 0.01)].as_flattened(), &[0, 1, 2, 3, 4, 5]).unwrap();
+    let found: Vec<_> = steps.facets().iter().map(|facet| (facet.corners[0].y, facet.share)).collect();
+    assert_eq!(found, [(0.01, 0.8), (0.0, 0.2)]);
+}

@@ -1,0 +1,71 @@
+//! The sun's views.
+
+use glam::{Vec2, Vec3};
+use specula_ecs::*;
+
+use crate::support::*;
+
+fn sunny(direction: Vec3) -> Scene {
+    let mut scene = Scene::new();
+    scene.world.spawn((Sun { direction, shadow_distance: 54.0, ..Default::default() },));
+    scene
+}
+
+/// Where a point of the world lies in each cascade, from -1 to 1 across and 0 to 1 in depth.
+fn project(frame: &Frame, point: Vec3) -> Vec<Vec3> {
+    let project = |view: View| (view.lens * view.view_from_world).project_point3(point - frame.origin());
+    frame.cascades().map(|view| project(frame.views[view])).collect()
+}
+
+#[test]
+fn turning_the_camera_changes_no_cascade() {
+    let mut scene = sunny(Vec3::new(1.0, -2.0, 0.5));
+    let before = scene.extract().views;
+    scene.camera.transform.rotation = Random(13).rotation();
+    assert_eq!(before.len(), 1 + CASCADES);
+    assert_eq!(scene.extract().views[1..], before[1..]);
+}
+
+#[test]
+fn moving_the_camera_shifts_them_by_whole_texels() {
+    let (mut scene, mut random) = (sunny(Vec3::new(1.0, -2.0, 0.5)), Random(14));
+    for point in [Vec3::ZERO, Vec3::new(8000.0, 20.0, -3000.0)] {
+        let [before, after] = [(); 2].map(|()| {
+            scene.camera.transform.position = point + random.vector(2.0);
+            project(&scene.extract(), point)
+        });
+        for cascade in 0..CASCADES {
+            let texels =
+                (after[cascade] - before[cascade]).truncate() * scene.settings.shadow_texels as f32 / 2.0;
+            assert!(texels != Vec2::ZERO && texels.abs_diff_eq(texels.round(), 0.01), "{texels}");
+        }
+    }
+}
+
+#[test]
+fn the_last_surrounds_the_eye_to_the_shadow_distance() {
+    let mut random = Random(15);
+    for direction in [Vec3::NEG_Y, Vec3::X, Vec3::NEG_Z, random.vector(1.0)] {
+        let frame = sunny(direction).extract();
+        for _ in 0..200 {
+            let at = project(&frame, random.vector(1.0).normalize() * 53.9)[CASCADES - 1];
+            assert!(at.abs().max_element() < 1.0 && at.z > 0.0, "{at}");
+        }
+    }
+}
+
+#[test]
+fn a_slab_far_overhead_casts_though_it_is_off_screen() {
+    let mut scene = sunny(Vec3::NEG_Y);
+    scene.cube((Transform::at(0.0, 5000.0, 0.0),));
+    let frame = scene.extract();
+    assert_eq!((0..=CASCADES).map(|view| meshes(&frame, view).len()).collect::<Vec<_>>(), [0, 1, 1, 1, 1]);
+}
+
+#[test]
+fn a_sun_without_shadows_has_no_views() {
+    let mut scene = Scene::new();
+    scene.world.spawn((Sun { shadow_distance: 0.0, ..Default::default() },));
+    let frame = scene.extract();
+    assert!(frame.sun.is_some() && frame.views.len() == 1);
+}

@@ -1,0 +1,138 @@
+//! The vector sweep against the scalar oracle.
+
+use glam::{Vec3, Vec4};
+use hecs::Entity;
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use specula_ecs::*;
+
+use crate::{
+    strewn::{Cloud, Numbered, strew},
+    support::*,
+};
+
+/// How far outside a view the sweep may keep something, in metres.
+const SLACK: f32 = 0.01;
+/// The fewest rows that a sweep gives a job.
+const JOB: usize = 16_384;
+
+fn check_kind<K: Numbered>(stage: &Stage<'_>, entities: &[Entity]) {
+    let mut sweep = Sweep::<K>::default();
+    sweep.run(stage);
+    for (index, view) in stage.views.iter().enumerate() {
+        let mut times = vec![0; entities.len()];
+        listed(&sweep, index).iter().filter_map(K::number).for_each(|number| times[number] += 1);
+        let wider = View { frustum: Frustum(view.frustum.0.map(|plane| plane + Vec4::W * SLACK)), ..*view };
+        for (&entity, times) in entities.iter().zip(times) {
+            let drawn = |view| verdict::<K>(stage, view, entity) == Some(Verdict::Drawn);
+            // A box may be too flat to invert, which the oracle does not look at.
+            let reported = || sweep.problems().contains(&Problem { entity, fault: Fault::FlatBox });
+            let right = match times {
+                0 => !drawn(view) || reported(),
+                1 => drawn(&wider),
+                _ => false,
+            };
+            assert!(right, "{} {entity:?} is listed {times} times in {:?}", K::NAME, view.kind);
+        }
+    }
+}
+
+fn check(scene: &Scene, views: &[View], entities: &[Entity]) {
+    let mut poses = Poses::default();
+    poses.resolve(&scene.world, scene.camera.transform.position);
+    let stage = Stage { world: &scene.world, assets: &scene.assets, poses: &poses, views };
+    check_kind::<Handle<Mesh>>(&stage, entities);
+    check_kind::<Decal>(&stage, entities);
+    check_kind::<Reflective>(&stage, entities);
+    check_kind::<Cloud>(&stage, entities);
+}
+
+fn camera(random: &mut Random, center: Vec3) -> Camera {
+    let camera = Camera { transform: random.pose(center, 5.0).scaled(Vec3::ONE), ..Camera::default() };
+    let projection = Projection::Perspective { fov: random.between(0.5, 2.8) };
+    match random.below(3) {
+        0 => Camera { projection, ..camera },
+        1 => Camera { projection, near: 1.0, far: 25.0, ..camera },
+        _ => Camera { far: 25.0, ..camera.orthographic(random.between(5.0, 40.0)) },
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_sweep_keeps_what_the_oracle_keeps_and_hardly_more(
+        seed: u64,
+        sizes in vec(select(&[1, 15, 16, 17, 63, 64, 65, 129]), 1..7),
+        distance in select(&[0.0, 3e3, 1e5]),
+        more_views in select(&[0, 0, 0, 70]),
+    ) {
+        let (mut scene, mut random, center) = (Scene::new(), Random(seed), Vec3::new(1.0, 0.1, -0.7) * distance);
+        scene.camera = camera(&mut random, center);
+        let entities = strew(&mut scene, &mut random, center, &sizes);
+        let frame = scene.extract();
+        prop_assert!(frame.mirrors_in(0).count() > 0 && frame.cascades().count() == CASCADES);
+        let more = (0..more_views).map(|_| View::of_camera(&camera(&mut random, center), SIZE, frame.origin()));
+        check(&scene, &frame.views.iter().copied().chain(more).collect::<Vec<_>>(), &entities);
+    }
+}
+
+#[test]
+fn no_row_is_lost_between_jobs() {
+    // The two mirrors are meshes too, so that kind has two more rows than the others.
+    for sizes in [[JOB - 2, 0, 0], [JOB / 2, JOB / 2, 1], [JOB + 1, 63, JOB - 17]] {
+        let mut scene = Scene::new();
+        let entities = strew(&mut scene, &mut Random(2), Vec3::ZERO, &sizes);
+        let views = scene.extract().views;
+        check(&scene, &[views[0], views[views.len() - 1]], &entities);
+    }
+}
+
+#[test]
+fn rounding_drops_no_box_that_grazes_a_plane() {
+    let (mut scene, mut random) = (Scene::new(), Random(3));
+    scene.camera = Camera { transform: Transform::IDENTITY.rotated(random.rotation()), ..scene.camera };
+    let entities = strew(&mut scene, &mut random, Vec3::ZERO, &[3000; 3]);
+    let view = View::of_camera(&scene.camera, SIZE, Vec3::ZERO);
+    for pose in scene.world.query::<&mut Transform>().with::<&Decal>().without::<&Parent>().iter() {
+        let (plane, affine) = (view.frustum.0[random.below(5)], pose.to_affine());
+        let distances = Aabb::UNIT.corners().map(|at| plane.dot(affine.transform_point3(at).extend(1.0)));
+        pose.position -= plane.truncate() * distances.into_iter().fold(f32::MIN, f32::max);
+    }
+    check(&scene, &[view], &entities);
+}
+
+#[test]
+fn the_oracle_names_the_plane_and_keeps_what_surrounds_the_view() {
+    let camera = Camera { far: 100.0, ..Scene::new().camera };
+    let frustum = View::of_camera(&camera, SIZE, Vec3::ZERO).frustum;
+    let ahead = Transform::at(0.0, 0.0, -10.0);
+    for (pose, side) in [
+        (Transform::at(-12.1, 0.0, -10.0), Some(Side::Left)),
+        (Transform::at(-11.9, 0.0, -10.0), None),
+        (Transform::at(12.1, 0.0, -10.0), Some(Side::Right)),
+        (Transform::at(0.0, -12.1, -10.0), Some(Side::Bottom)),
+        (Transform::at(0.0, 12.1, -10.0), Some(Side::Top)),
+        (Transform::at(0.0, 0.0, 1.0), Some(Side::Near)),
+        (Transform::at(0.0, 0.0, -101.1), Some(Side::Far)),
+        (ahead.scaled([500.0, 0.1, 0.1]), None),
+        (ahead.scaled([500.0; 3]), None),
+    ] {
+        assert_eq!(frustum.rejects(&Aabb::UNIT, &pose.to_affine()), side, "{pose:?}");
+    }
+}
+
+#[test]
+fn the_number_of_threads_does_not_show() {
+    let mut scene = Scene::new();
+    // Enough rows for each pool to cut them differently.
+    strew(&mut scene, &mut Random(4), Vec3::ZERO, &[3 * JOB; 3]);
+    let [one, two, many] = [1, 2, 16].map(|threads| on_threads(threads, || scene.extract()));
+    let pages = [&one, &two, &many].map(|frame| frame.sweep::<Decal>().pages().count());
+    assert!(pages[0] < pages[1] && pages[1] < pages[2], "{pages:?}");
+    assert!(contents(&one) == contents(&two) && contents(&one) == contents(&many));
+}

@@ -1,0 +1,128 @@
+//! What a frame holds, and what it says about itself.
+
+use glam::Vec3;
+use hecs::EntityBuilder;
+use specula_ecs::*;
+
+use crate::{
+    strewn::{Cloud, strew},
+    support::*,
+};
+
+#[test]
+fn later_edits_change_the_next_frame_only() {
+    let mut scene = Scene::new();
+    let entities = strew(&mut scene, &mut Random(6), Vec3::ZERO, &[200; 3]);
+    let mut frame = scene.extract();
+    let before = contents(&frame);
+    scene.world.query::<&mut Transform>().iter().for_each(|pose| pose.position.x += 3.0);
+    entities.iter().step_by(3).for_each(|&entity| scene.world.despawn(entity).unwrap());
+    scene.assets.remove(scene.cube);
+    assert!(contents(&frame) == before);
+    scene.extract_into(&mut frame);
+    assert!(contents(&frame) != before);
+}
+
+#[test]
+fn a_reused_frame_equals_a_fresh_one() {
+    let mut frame = Frame::default();
+    for (seed, rows) in [(1, 12_000), (2, 5), (3, 0), (4, 300)] {
+        let mut scene = Scene::new();
+        scene.settings.mirrors.depth = seed as u32 % 3;
+        strew(&mut scene, &mut Random(seed), Vec3::ZERO, &[rows; 3]);
+        scene.extract_into(&mut frame);
+        assert!(contents(&frame) == contents(&scene.extract()), "{rows} rows");
+    }
+}
+
+#[test]
+fn batches_follow_assets_and_not_archetypes() {
+    struct Tag<const BIT: usize>;
+    let tags: [fn(&mut EntityBuilder) -> &mut EntityBuilder; 6] = [
+        |parts| parts.add(Tag::<0>),
+        |parts| parts.add(Tag::<1>),
+        |parts| parts.add(Tag::<2>),
+        |parts| parts.add(Tag::<3>),
+        |parts| parts.add(Tag::<4>),
+        |parts| parts.add(Tag::<5>),
+    ];
+    let (mut scene, mut random) = (Scene::new(), Random(7));
+    let shapes = [scene.cube, scene.quad, scene.assets.add(Mesh::uv_sphere(4, 2))];
+    let materials = [(); 2].map(|()| scene.assets.add(Material::default()));
+    for index in 0..100_000 {
+        let (mesh, material, mut parts) =
+            (shapes[random.below(3)], materials[random.below(2)], EntityBuilder::new());
+        // The scale tells which batch a record belongs in.
+        let scale = Vec3::new(1.0 + mesh.slot() as f32, 1.0 + material.slot() as f32, 1.0);
+        let pose = Transform { position: random.vector(100.0), scale, ..Transform::IDENTITY };
+        parts.add_bundle((pose, mesh, material));
+        (0..6).filter(|bit| (index % 50) >> bit & 1 == 1).for_each(|bit| _ = tags[bit](&mut parts));
+        scene.world.spawn(parts.build());
+    }
+    assert_eq!(scene.world.archetypes().filter(|archetype| !archetype.is_empty()).count(), 50);
+    scene.world.spawn((Sun::default(),));
+
+    let frame = scene.extract();
+    for view in 0..=CASCADES {
+        let (batches, poses) = (frame.sweep::<Handle<Mesh>>().batches(view), meshes(&frame, view));
+        assert_eq!(batches.len(), 6);
+        assert_eq!(batches.iter().map(|batch| batch.instances.len()).sum::<usize>(), poses.len());
+        for Batch { key, instances } in batches {
+            let scale = (1.0 + key.mesh() as f32, 1.0 + key.material().unwrap() as f32);
+            let poses = &poses[instances.start as usize..instances.end as usize];
+            assert!(poses.iter().all(|pose| (pose.x_axis.x, pose.y_axis.y) == scale));
+        }
+    }
+}
+
+#[test]
+fn a_mirrored_mesh_has_a_batch_of_its_own() {
+    let mut scene = Scene::new();
+    for scale in [[-1.0, 1.0, 1.0], [1.0; 3], [-1.0, -1.0, 1.0]] {
+        scene.cube((Transform::at(0.0, 0.0, -5.0).scaled(scale),));
+    }
+    let frame = scene.extract();
+    let batches = frame.sweep::<Handle<Mesh>>().batches(0).iter();
+    let batches: Vec<_> = batches.map(|batch| (batch.key.flipped(), batch.instances.len())).collect();
+    assert_eq!(batches, [(false, 2), (true, 1)]);
+}
+
+#[test]
+fn a_tracked_kind_is_swept_once() {
+    let (mut scene, mut frame) = (Scene::new(), Frame::default());
+    let entities = strew(&mut scene, &mut Random(8), Vec3::ZERO, &[100; 3]);
+    frame.track::<Cloud>();
+    frame.track::<Cloud>();
+    scene.extract_into(&mut frame);
+    assert_eq!(frame.sweeps().filter(|sweep| sweep.name() == "cloud").count(), 1);
+    let seen = entities[listed(frame.sweep::<Cloud>(), 0)[0] as usize];
+    assert_eq!(frame.explain(&scene.world, &scene.assets, 0, seen), Some(Verdict::Drawn));
+}
+
+#[test]
+fn explain_gives_each_view_its_reason() {
+    use Verdict::{Drawn, Outside};
+    let mut scene = Scene::new();
+    scene.mirror([0.0, 0.0, -10.0], Vec3::Z, 10.0);
+    let ahead = Transform::at(0.0, 0.0, -5.0);
+    let removed = scene.assets.add(Material::default());
+    scene.assets.remove(removed);
+    let cases = [
+        (scene.cube((ahead,)), [Drawn; 3]),
+        (scene.cube((Transform::at(0.0, 0.0, -15.0),)), [Drawn, Outside(Side::Near), Drawn]),
+        (scene.cube((Transform::at(0.0, 0.0, 5.0),)), [Outside(Side::Left), Drawn, Drawn]),
+        (scene.cube((ahead, Hidden)), [Verdict::Hidden; 3]),
+        (scene.cube((ahead, NotInMirrors)), [Drawn, Verdict::NotInMirrors, Drawn]),
+        (scene.cube((ahead, NoShadow)), [Drawn, Drawn, Verdict::NoShadow]),
+        (scene.cube((ahead, removed)), [Verdict::Fault(Fault::NoSuchMaterial); 3]),
+        (scene.world.spawn((ahead, Decal::default())), [Drawn, Drawn, Verdict::NoShadow]),
+    ];
+    let sun = scene.world.spawn((Sun::default(),));
+    let frame = scene.extract();
+    assert_eq!([0, 1, 5].map(|view| frame.view_name(view)), ["camera", "mirror_1", "cascade_3"]);
+    let explain = |view, entity| frame.explain(&scene.world, &scene.assets, view, entity);
+    for (entity, expected) in cases {
+        assert_eq!([0, 1, 5].map(|view| explain(view, entity).unwrap()), expected);
+    }
+    assert_eq!(explain(0, sun), None);
+}

@@ -1,0 +1,14 @@
+//! Components, assets, views and culling, through the public API.
+
+mod allocation;
+mod assets;
+mod cascades;
+mod culling;
+mod faults;
+mod frame;
+mod hierarchy;
+mod mirrors;
+mod optics;
+mod strewn;
+mod support;
+mod transform;
