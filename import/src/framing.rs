@@ -22,7 +22,11 @@ pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
     };
     for (pose, mesh) in world.iter().filter_map(placed_mesh) {
         if points.len() + mesh.vertices().len() <= MOST_POINTS {
-            points.extend(mesh.vertices().iter().map(|vertex| pose.transform_point3(vertex.position)));
+            // Meshes that share one list of vertices each use only a part of it.
+            let Aabb { min, max } = mesh.bounds();
+            let used =
+                mesh.vertices().iter().map(|vertex| vertex.position).filter(|&at| at == at.clamp(min, max));
+            points.extend(used.map(|at| pose.transform_point3(at)));
         } else {
             points.extend(mesh.bounds().corners().map(|corner| pose.transform_point3(corner)));
         }

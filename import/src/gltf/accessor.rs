@@ -32,6 +32,10 @@ pub(super) fn floats<const N: usize>(
 }
 
 pub(super) fn indices(source: &Source, accessor: &Accessor<'_>) -> Outcome<Vec<u32>> {
+    let unsigned = matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32);
+    if !unsigned || accessor.dimensions().multiplicity() != 1 {
+        return Err(format!("accessor {}: indices must be unsigned scalars", accessor.index()));
+    }
     read(source, accessor, |bytes| number(accessor.data_type(), bytes) as u32)
 }
 

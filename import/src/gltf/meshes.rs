@@ -1,7 +1,7 @@
 //! glTF's primitives as meshes.
 
 use glam::{Vec2, Vec3};
-use gltf::{Primitive, Semantic, mesh::Mode};
+use gltf::{Primitive, Semantic, accessor::Dimensions, mesh::Mode};
 use rayon::prelude::*;
 use specula_ecs::{Mesh, Vertex};
 
@@ -37,6 +37,9 @@ pub(super) fn read(source: &Source) -> Outcome<Vec<Vec<Part>>> {
 /// `None` if it has none.
 fn triangles(source: &Source, primitive: &Primitive<'_>) -> Outcome<Option<Mesh>> {
     let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(None) };
+    if positions.dimensions() != Dimensions::Vec3 {
+        return Err(format!("accessor {}: positions must be VEC3", positions.index()));
+    }
     let vertex = |position: [f32; 3]| Vertex::new(position.into(), Vec3::ZERO, Vec2::ZERO);
     let mut vertices: Vec<_> =
         accessor::floats(source, &positions, [0.0; 3])?.into_iter().map(vertex).collect();
@@ -44,7 +47,8 @@ fn triangles(source: &Source, primitive: &Primitive<'_>) -> Outcome<Option<Mesh>
         let Some(values) = primitive.get(&semantic) else { return Ok(()) };
         if values.count() != vertices.len() {
             return Err(format!(
-                "{semantic:?} has {} values for {} positions",
+                "{} has {} values for {} positions",
+                semantic.to_string(),
                 values.count(),
                 vertices.len()
             ));
@@ -65,13 +69,14 @@ fn triangles(source: &Source, primitive: &Primitive<'_>) -> Outcome<Option<Mesh>
         Some(indices) => accessor::indices(source, &indices)?,
         None => (0..vertices.len() as u32).collect(),
     };
-    let threes = order.windows(3).enumerate();
+    let threes = order.windows(3);
     let indices: Vec<u32> = match primitive.mode() {
         Mode::Triangles => order,
-        Mode::TriangleStrip => {
-            threes.flat_map(|(index, three)| [three[0], three[1 + index % 2], three[2 - index % 2]]).collect()
-        }
-        Mode::TriangleFan => threes.flat_map(|(_, three)| [three[1], three[2], order[0]]).collect(),
+        Mode::TriangleStrip => threes
+            .enumerate()
+            .flat_map(|(index, three)| [three[0], three[1 + index % 2], three[2 - index % 2]])
+            .collect(),
+        Mode::TriangleFan => threes.flat_map(|three| [three[1], three[2], order[0]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     };
     (!indices.is_empty()).then(|| Mesh::new(vertices, indices)).transpose().map_err(|error| error.to_string())

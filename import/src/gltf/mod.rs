@@ -3,11 +3,11 @@
 mod accessor;
 mod materials;
 mod meshes;
+mod pose;
 mod source;
 
 use std::path::{Path, PathBuf};
 
-use glam::{Mat4, Quat};
 use hecs::{Entity, World};
 use specula_ecs::{Assets, Handle, Material, Mesh, Name, Parent, Transform};
 
@@ -66,7 +66,7 @@ impl Model {
             meshes.into_iter().map(|parts| parts.into_iter().map(&mut add).collect()).collect();
         let node = |(node, parent): (gltf::Node<'_>, _)| Node {
             name: node.name().map_or_else(|| format!("node {}", node.index()), String::from),
-            transform: transform(&node),
+            transform: pose::of(&node),
             primitives: node.mesh().map_or(Vec::new(), |mesh| meshes[mesh.index()].clone()),
             parent,
         };
@@ -92,17 +92,4 @@ fn scene_order(document: &gltf::Document) -> Outcome<Vec<(gltf::Node<'_>, Option
         place += 1;
     }
     Ok(order)
-}
-
-fn transform(node: &gltf::Node<'_>) -> Transform {
-    let (scale, rotation, position) = match node.transform() {
-        gltf::scene::Transform::Matrix { matrix } => {
-            Mat4::from_cols_array_2d(&matrix).to_scale_rotation_translation()
-        }
-        gltf::scene::Transform::Decomposed { translation, rotation, scale } => {
-            (scale.into(), Quat::from_array(rotation), translation.into())
-        }
-    };
-    // A matrix that scales to nothing has no rotation to find.
-    Transform { rotation: if rotation.is_finite() { rotation } else { Quat::IDENTITY }, position, scale }
 }

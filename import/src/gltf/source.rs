@@ -15,6 +15,7 @@ use gltf::{
     mesh::Mode,
 };
 
+use super::pose;
 use crate::error::{Context, Outcome};
 
 const EXTENSIONS: [&str; 4] = [
@@ -34,6 +35,7 @@ impl Source {
     pub fn open(path: &Path) -> Outcome<Self> {
         let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        check_length(bytes)?;
         let Gltf { document, mut blob } =
             Gltf::from_slice_without_validation(bytes).within("it is not glTF")?;
         validate(document.as_json())?;
@@ -78,6 +80,10 @@ impl Source {
         let moves = document.animations().len() + document.skins().len() > 0
             || primitives().any(|p| p.morph_targets().len() > 0);
         let limits = [
+            (
+                document.nodes().any(|node| pose::is_sheared(&node)),
+                "the shear of node matrices is not applied",
+            ),
             (moves, "animations, skins and morph targets are not applied"),
             (primitives().any(|primitive| no_triangles(primitive.mode())), "points and lines are not drawn"),
             (
@@ -104,8 +110,25 @@ impl Source {
     }
 }
 
+/// The `gltf` crate subtracts from a `.glb` header's length unchecked.
+fn check_length(bytes: &[u8]) -> Outcome<()> {
+    const HEADER: usize = 12;
+    if !bytes.starts_with(b"glTF") {
+        return Ok(());
+    }
+    let claimed = bytes.as_chunks().0.get(2).map_or(HEADER, |&word| u32::from_le_bytes(word) as usize);
+    match claimed {
+        ..HEADER => Err(format!("its header claims a length of {claimed} bytes")),
+        _ if claimed > bytes.len() => Err(format!("it is cut off after {} of {claimed} bytes", bytes.len())),
+        _ => Ok(()),
+    }
+}
+
 /// Refuses what the `gltf` crate would panic on later.
 fn validate(root: &json::Root) -> Outcome<()> {
+    if root.asset.version.split('.').next() != Some("2") {
+        return Err(format!("it is glTF version {}, and only 2 is supported", root.asset.version));
+    }
     if let Some(name) = root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
         return Err(format!("it requires the extension {name}, which is not supported"));
     }

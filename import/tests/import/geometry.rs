@@ -1,0 +1,110 @@
+//! The forms that a mesh's numbers come in.
+
+use serde_json::json;
+use specula_ecs::{Handle, Mesh};
+
+use crate::support::*;
+
+fn positions(mesh: &Mesh) -> Vec<[f32; 3]> {
+    mesh.vertices().iter().map(|vertex| vertex.position.into()).collect()
+}
+
+#[test]
+fn bare_positions_are_flat_white_triangles() {
+    let mesh = Gltf::new(&TRIANGLE).mesh();
+    assert_eq!((positions(&mesh), mesh.indices()), (TRIANGLE.to_vec(), &[0, 1, 2][..]));
+    assert!(mesh.vertices().iter().all(|vertex| vertex.normal.length() == 0.0 && vertex.color == [1.0; 4]));
+}
+
+#[test]
+fn the_buffer_may_be_a_data_uri_or_a_file_with_an_encoded_name() {
+    let gltf = Gltf::new(&TRIANGLE);
+    for (text, files) in [
+        (gltf.text(&data_uri(&gltf.buffer)), 1),
+        (gltf.text("some%20data/caf%C3%A9.bin"), 2),
+        (gltf.text("some data/café.bin"), 2),
+        (format!("\u{feff}{}\r\n", gltf.text("some data/café.bin")), 2),
+    ] {
+        let scene = load(&[("MODEL.GLTF", text.as_bytes()), ("some data/café.bin", &gltf.buffer)]).unwrap();
+        assert_eq!(positions(scene.assets.get(only::<Handle<Mesh>>(&scene)).unwrap()), TRIANGLE);
+        assert_eq!(scene.files.len(), files);
+    }
+}
+
+#[test]
+fn interleaved_attributes_are_told_apart() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let view = gltf.view(&TRIANGLE.map(|position| [[0.0, 0.0, 1.0], position]));
+    gltf.json["bufferViews"][view]["byteStride"] = 24.into();
+    gltf.attribute("NORMAL", F32, &TRIANGLE)["bufferView"] = view.into();
+    gltf.json["accessors"][0]["bufferView"] = view.into();
+    gltf.json["accessors"][0]["byteOffset"] = 12.into();
+    let mesh = gltf.mesh();
+    assert_eq!(positions(&mesh), TRIANGLE);
+    assert!(mesh.vertices().iter().all(|vertex| vertex.normal.to_array() == [0.0, 0.0, 1.0]));
+}
+
+#[test]
+fn sparse_values_replace_those_of_the_view_or_zeroes() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let (places, values) = (gltf.view(&[0u16, 2]), gltf.view(&[[7f32; 3], [9.0; 3]]));
+    gltf.json["accessors"][0]["sparse"] = json!({
+        "count": 2, "indices": { "bufferView": places, "componentType": U16 }, "values": { "bufferView": values },
+    });
+    assert_eq!(positions(&gltf.mesh()), [[7.0; 3], TRIANGLE[1], [9.0; 3]]);
+    gltf.json["accessors"][0].as_object_mut().unwrap().remove("bufferView");
+    assert_eq!(positions(&gltf.mesh()), [[7.0; 3], [0.0; 3], [9.0; 3]]);
+}
+
+#[test]
+fn quantized_attributes_are_scaled_only_if_normalized() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["extensionsUsed"] = json!(["KHR_mesh_quantization"]);
+    gltf.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    gltf.attribute("POSITION", I16, &[[-300i16, 0, 7]; 3]);
+    gltf.attribute("NORMAL", I8, &[[-128i8, 0, 127]; 3])["normalized"] = true.into();
+    gltf.attribute("TANGENT", I16, &[[0i16, 32767, 0, -32767]; 3])["normalized"] = true.into();
+    gltf.attribute("TEXCOORD_0", U16, &[[65535u16, 13107]; 3])["normalized"] = true.into();
+    gltf.attribute("TEXCOORD_1", U8, &[[3u8, 200]; 3]);
+    gltf.attribute("COLOR_0", U8, &[[255u8, 51, 0]; 3])["normalized"] = true.into();
+    gltf.attribute("_TEMPERATURE", U8, &[[1u8, 2]; 3]);
+    let vertex = gltf.mesh().vertices()[2];
+    assert_eq!((vertex.position.into(), vertex.normal.into()), ([-300.0, 0.0, 7.0], [-1.0, 0.0, 1.0]));
+    assert_eq!((vertex.tangent, vertex.color), ([0.0, 1.0, 0.0, -1.0], [1.0, 0.2, 0.0, 1.0]));
+    assert_eq!(vertex.uv.map(|uv| uv.to_array()), [[1.0, 0.2], [3.0, 200.0]]);
+}
+
+#[test]
+fn indices_come_in_three_widths() {
+    let mut gltf = Gltf::new(&vec![[0.0; 3]; 66_000]);
+    gltf.indices(U8, &[200u8, 0, 1]);
+    assert_eq!(gltf.mesh().indices(), [200, 0, 1]);
+    gltf.indices(U16, &[40_000u16, 0, 1]);
+    assert_eq!(gltf.mesh().indices(), [40_000, 0, 1]);
+    gltf.indices(U32, &[65_999u32, 0, 1]);
+    assert_eq!(gltf.mesh().indices(), [65_999, 0, 1]);
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding() {
+    let mut gltf = Gltf::new(&[[0.0; 3]; 5]);
+    gltf.indices(U8, &[4u8, 3, 2, 1, 0]);
+    for (mode, expected) in [(5, [4, 3, 2, 3, 1, 2, 2, 1, 0]), (6, [3, 2, 4, 2, 1, 4, 1, 0, 4])] {
+        gltf.primitive()["mode"] = mode.into();
+        assert_eq!(gltf.mesh().indices(), expected);
+    }
+}
+
+#[test]
+fn what_is_not_drawn_is_warned_of() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    assert!(gltf.load().unwrap().warnings.is_empty());
+    gltf.primitive()["mode"] = 1.into();
+    gltf.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    gltf.json["extensionsUsed"] = json!(["ACME_glitter"]);
+    let scene = gltf.load().unwrap();
+    assert_eq!(placed(&scene), []);
+    for topic in ["lines", "morph", "ACME_glitter"] {
+        assert!(scene.warnings.iter().any(|warning| warning.contains(topic)), "{:?}", scene.warnings);
+    }
+}

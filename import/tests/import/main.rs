@@ -1,0 +1,10 @@
+//! Models and scene files, each made by the test that reads it.
+
+mod broken_models;
+mod broken_scenes;
+mod framing;
+mod geometry;
+mod materials;
+mod nodes;
+mod scene_keys;
+mod support;
