@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use specula::{framegraph::Report, prelude::*};
+use specula::{
+    framegraph::{Report, report::Table},
+    prelude::*,
+};
 
 use crate::{
     output,
@@ -54,12 +57,9 @@ fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
     ];
     let write = output::format_of(path, &formats)?;
     let mut stage = Stage::open(scene, options.size)?;
-    let asked = options
-        .entity
-        .iter()
-        .map(|name| named(&stage.scene.world, name))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
+    let named =
+        options.entity.iter().map(|name| named(&stage.scene.world, name)).collect::<Result<Vec<_>>>()?;
+    let asked = named.concat();
 
     // The first frame makes the pipelines, which would swamp the times.
     let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
@@ -82,7 +82,16 @@ fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
     output::save(path, &stage.scene.files, write(&report).as_bytes())?;
     stage.warn(&frame);
 
-    let answers = stage.renderer.explain_table(world, assets, asked);
+    let answer = |(name, entities): (&String, _)| {
+        print_verdicts(name, &stage.renderer.explain_table(world, assets, entities))
+    };
+    options.entity.iter().zip(named).try_for_each(answer)
+}
+
+fn print_verdicts(name: &str, answers: &Table) -> Result<()> {
+    if answers.rows.is_empty() {
+        return output::print(format_args!("{name} has nothing to draw"));
+    }
     for row in &answers.rows {
         for (view, verdict) in answers.columns.iter().zip(row).skip(1) {
             output::print(format_args!("{} in {view}: {verdict}", row[0]))?;

@@ -30,9 +30,19 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
             !inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path)),
             "the scene reads this file"
         );
+        // Renaming would replace these too, where writing would not.
+        let older = path.metadata().ok();
+        if let Some(older) = &older {
+            ensure!(older.is_file(), "it is not a file");
+            ensure!(!older.permissions().readonly(), "it is read-only");
+        }
         let folder = path.parent().context("it names no file")?;
         let mut draft: NamedTempFile =
             tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
+        if let Some(older) = older {
+            // Some file systems have no permissions to set.
+            let _ = draft.as_file().set_permissions(older.permissions());
+        }
         draft.as_file_mut().write_all(bytes)?;
         draft.persist(&path).map_err(|failure| failure.error)?;
         Ok(())

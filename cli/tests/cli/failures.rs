@@ -1,0 +1,109 @@
+//! A failure is one message that names the cause, and changes no file.
+
+use std::fs;
+
+use crate::support::{Folder, MATT};
+
+fn folder() -> Folder {
+    Folder::with(&[
+        ("good.toml", MATT),
+        ("key.toml", "[camera]\nfob = 50"),
+        ("value.toml", "[camera]\n\nfov = 200"),
+        ("cut.gltf", "{ \"asset\": {"),
+        ("older.png", "older"),
+        ("older.json", "older"),
+    ])
+}
+
+#[track_caller]
+fn assert_fails(folder: &Folder, arguments: &str, variables: &[(&str, &str)], cause: &str) {
+    let (before, run) = (folder.contents(), folder.run(arguments, variables));
+    assert_eq!((run.status, &*run.stdout), (Some(1), ""), "{arguments}: {}", run.stderr);
+    let clear = run.stderr.starts_with("error: ") && run.stderr.lines().count() == 1;
+    assert!(clear && run.stderr.contains(cause), "{arguments}: {}", run.stderr);
+    assert_eq!(folder.contents(), before, "{arguments}");
+}
+
+#[test]
+fn a_bad_scene_or_size() {
+    let folder = folder();
+    for (input, cause) in [
+        ("lost.toml", "lost.toml: "),
+        ("lost.glb", "lost.glb: "),
+        ("cut.gltf", "cut.gltf: it is not glTF"),
+        ("key.toml", "key.toml, line 2: `fob = 50`: unknown field"),
+        ("value.toml", "value.toml, line 3: `fov = 200`"),
+        ("older.png", "a scene is a"),
+        ("good.toml --size 99999x36", "99999 x 36"),
+    ] {
+        for command in ["render -o new.png", "render -o older.png", "graph -o older.json"] {
+            assert_fails(&folder, &format!("{command} {input}"), &[], cause);
+        }
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written() {
+    let folder = folder();
+    fs::create_dir(folder.path("folder.png")).unwrap();
+    let mut permissions = fs::metadata(folder.path("older.png")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("older.png"), permissions).unwrap();
+    for (command, cause) in [
+        ("render -o lost/new.png", "cannot write lost/new.png"),
+        ("graph -o lost/new.dot", "cannot write lost/new.dot"),
+        ("render -o folder.png", "cannot write folder.png: it is not a file"),
+        ("render -o older.png", "cannot write older.png: it is read-only"),
+        ("render -o new.jpg", "must end in .png or .exr"),
+        ("graph -o new.png", "must end in .html or"),
+    ] {
+        assert_fails(&folder, &format!("{command} good.toml --size 8x8"), &[], cause);
+    }
+}
+
+#[test]
+fn an_output_that_the_scene_reads() {
+    let folder = Folder::with(&[("scene.toml", &format!("{MATT}material.color_texture = 'wood.png'"))]);
+    image::RgbImage::new(1, 1).save(folder.path("wood.png")).unwrap();
+    assert_fails(&folder, "render scene.toml -o ./wood.png --size 8x8", &[], "the scene reads this file");
+}
+
+#[test]
+fn an_unknown_entity_or_a_bad_saved_graph() {
+    let folder = folder();
+    assert_fails(&folder, "graph good.toml -o older.json --entity crat", &[], "no entity is named `crat`");
+    assert_fails(&folder, "graph --diff lost.json older.json", &[], "lost.json: ");
+    assert_fails(&folder, "graph --diff older.json older.json", &[], "older.json: ");
+}
+
+// Elsewhere, Vulkan is not the only way to an adapter.
+#[cfg(target_os = "linux")]
+#[test]
+fn no_adapter() {
+    let no_drivers = [("VK_DRIVER_FILES", "./lost.json"), ("VK_ICD_FILENAMES", "./lost.json")];
+    for command in ["render -o new.png", "render -o older.png", "graph -o older.json"] {
+        assert_fails(&folder(), &format!("{command} good.toml"), &no_drivers, "no graphics adapter");
+    }
+}
+
+#[test]
+fn wrong_usage_has_status_2() {
+    let folder = folder();
+    let before = folder.contents();
+    for (arguments, cause) in [
+        ("paint", "paint"),
+        ("render good.toml", "--output"),
+        ("render good.toml -o new.png --size 0x36", "above 0"),
+        ("render good.toml -o new.png --size 64", "1280x720"),
+        ("graph good.toml", "--output"),
+        ("graph -o new.json", "SCENE"),
+        ("graph --diff older.json", "--diff"),
+        ("graph good.toml -o new.json --diff older.json older.json", "cannot be used with"),
+        ("bench cull --entities 9 --moving 2", "from 0 to 1"),
+        ("bench cull --entities 9 --threads 0", "--threads"),
+    ] {
+        let run = folder.run(arguments, &[]);
+        assert!(run.status == Some(2) && run.stderr.contains(cause), "{arguments}: {}", run.stderr);
+    }
+    assert_eq!(folder.contents(), before);
+}

@@ -1,0 +1,101 @@
+//! `specula graph`.
+
+use serde_json::Value;
+
+use crate::support::{Folder, MATT};
+
+const POSE: &str = "center = [0, 0, 1]\nhalf_extents = [1, 1, 0.3]\nforward = [0, -1, 0]\nup = [0, 0, 1]";
+
+/// The matt scene with some of `decal`, `reflective` and `mirror`.
+fn scene(effects: &[&str]) -> String {
+    let table = |&effect: &&str| match effect {
+        "mirror" => {
+            "[[object]]\nshape = 'quad'\nmirror = true\nposition = [2, 1, -2]\nrotation = [90, 0, 0]\n".into()
+        }
+        _ => format!("[[{effect}]]\n{POSE}\n"),
+    };
+    MATT.to_owned() + &effects.iter().map(table).collect::<String>()
+}
+
+fn graph(effects: &[&str]) -> Value {
+    let folder = Folder::with(&[("scene.toml", &scene(effects))]);
+    folder.succeed("graph scene.toml -o graph.json --size 64x36");
+    serde_json::from_str(&folder.read("graph.json")).unwrap()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// The passes that run and the resources that have memory.
+fn live(graph: &Value) -> (Vec<&Value>, Vec<&Value>) {
+    let passes = list(&graph["passes"]).iter().filter(|pass| pass["culled"] == false);
+    let resources = list(&graph["resources"]).iter().filter(|resource| !resource["allocation"].is_null());
+    (passes.collect(), resources.collect())
+}
+
+#[test]
+fn the_five_passes_feed_later_ones_and_go_with_their_memory_when_unused() {
+    let full = graph(&["decal", "reflective", "mirror"]);
+    let (passes, resources) = live(&full);
+    let place = |name: &str| passes.iter().position(|pass| pass["name"] == name).expect(name);
+    for name in ["depth_snapshot", "decal_multiply", "ssr_trace", "planar_mirror"] {
+        let same = |a: &Value, b: &Value| a["resource"] == b["resource"] && a["version"] == b["version"];
+        let mut reads = passes[place(name) + 1..].iter().flat_map(|pass| list(&pass["reads"]));
+        assert!(
+            reads.any(|read| list(&passes[place(name)]["writes"]).iter().any(|write| same(read, write))),
+            "{name}"
+        );
+    }
+    assert_eq!(passes[place("composite")]["writes"][0]["resource"], "target");
+
+    for (effects, pass, resource) in [
+        (&["reflective", "mirror"][..], "decal_multiply", "marks"),
+        (&["decal", "reflective"], "planar_mirror", "mirror"),
+        (&["decal"], "ssr_trace", "ssr_"),
+    ] {
+        let named =
+            |list: &[&Value], part| list.iter().any(|item| item["name"].as_str().unwrap().contains(part));
+        let lesser = graph(effects);
+        assert!(named(&resources, resource) && !named(&live(&lesser).1, resource), "{resource}");
+        assert!(!named(&live(&lesser).0, pass), "{pass}");
+        let memory = |graph: &Value| graph["memory"]["without_reuse"].as_u64().unwrap();
+        assert!(memory(&lesser) < memory(&full));
+    }
+}
+
+#[test]
+fn the_extension_picks_the_format() {
+    let folder = Folder::with(&[("scene.toml", MATT)]);
+    for (name, start) in [("graph.dot", "digraph"), ("graph.svg", "<svg"), ("graph.html", "<!doctype html")] {
+        folder.succeed(&format!("graph scene.toml -o {name} --size 64x36"));
+        let text = folder.read(name).to_lowercase();
+        assert!(text.starts_with(start) && text.contains("composite"), "{name}: {text:.80}");
+    }
+}
+
+#[test]
+fn entities_are_explained_by_name() {
+    let more = "[[object]]\nname = 'crate lid'\nshape = 'box'\nposition = [50, 0, 0]
+        [[object]]\nshape = 'box'\nname = 'far'\nposition = [-50, 0, 0]\n[environment]";
+    let folder = Folder::with(&[("scene.toml", &(MATT.to_owned() + more))]);
+    let run = folder
+        .succeed("graph scene.toml -o g.json --size 64x36 --entity crate --entity environment --entity far");
+    let expected = [
+        "crate in camera: drawn",
+        "environment has nothing to draw",
+        "far in camera: outside the left plane",
+    ];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_diff_has_status_3_if_the_graph_changed() {
+    let folder = Folder::with(&[("plain.toml", MATT), ("marked.toml", &scene(&["decal"]))]);
+    for (scene, output) in [("plain", "old"), ("plain", "again"), ("marked", "new")] {
+        folder.succeed(&format!("graph {scene}.toml -o {output}.json --size 64x36"));
+    }
+    assert_eq!(folder.succeed("graph --diff old.json again.json").stdout, "");
+    let run = folder.run("graph --diff old.json new.json", &[]);
+    assert!(run.status == Some(3) && run.stdout.contains("decal_multiply"), "{}", run.stdout);
+}

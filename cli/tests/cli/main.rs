@@ -1,0 +1,7 @@
+//! Runs the `specula` binary, each time in a folder of its own.
+
+mod bench;
+mod failures;
+mod graph;
+mod render;
+mod support;

@@ -1,0 +1,79 @@
+//! `specula render`.
+
+use crate::support::Folder;
+
+/// An unlit box in the middle of an even sky.
+const BOX: &str = "
+camera.position = [0, 0, 3]
+environment = { sky = [0, 0, 0.5], ground = [0, 0, 0.5] }
+post = { exposure = 0.5, tonemap = 'none', antialias = false }
+object = [{ shape = 'box', material = { color = [4, 0.5, 0], unlit = true } }]
+";
+
+#[test]
+fn a_png_holds_the_exposed_and_clamped_radiance_in_srgb() {
+    let folder = Folder::with(&[("scene.toml", BOX), ("out.png", "older")]);
+    let run = folder.succeed("render scene.toml -o out.png --size 64x36");
+    assert_eq!((run.stdout + &run.stderr, folder.contents().len()), (String::new(), 2));
+    let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+    assert_eq!(picture.dimensions(), (64, 36));
+    for (found, expected) in [(picture[(32, 18)].0, [255, 137, 0]), (picture[(1, 1)].0, [0, 0, 137])] {
+        assert!((0..3).all(|channel| found[channel].abs_diff(expected[channel]) <= 1), "{found:?}");
+    }
+}
+
+#[test]
+fn an_exr_holds_the_radiance_itself() {
+    let folder = Folder::with(&[(
+        "scene.toml",
+        &BOX.replace("'none'", "'neutral'").replace("[4,", "[1,").replace("0.5],", "4],"),
+    )]);
+    folder.succeed("render scene.toml -o OUT.EXR --size 33x17");
+    let picture = image::open(folder.path("OUT.EXR")).unwrap().into_rgb32f();
+    assert_eq!(picture.dimensions(), (33, 17));
+    for (found, expected) in [(picture[(16, 8)].0, [1.0, 0.5, 0.0]), (picture[(16, 0)].0, [0.0, 0.0, 4.0])] {
+        assert!((0..3).all(|channel| (found[channel] - expected[channel]).abs() < 0.01), "{found:?}");
+    }
+}
+
+#[test]
+fn a_model_alone_is_framed_and_lit() {
+    // A glossy red triangle: (0, 0, 0), (1, 0, 0) and (0, 1, 0).
+    let model = r#"{
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 1], "roughnessFactor": 0.3 } }],
+        "accessors": [{
+            "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]
+        }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": "model.bin" }]
+    }"#;
+    let folder = Folder::with(&[("model.gltf", model)]);
+    let positions = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes);
+    std::fs::write(folder.path("model.bin"), positions.as_flattened()).unwrap();
+    folder.succeed("render model.gltf -o out.png --size 64x36");
+    let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+    let red = picture.pixels().filter(|pixel| pixel[0] > 100 && pixel[1] < 50).count();
+    assert!((200..700).contains(&red), "{red} pixels");
+}
+
+#[test]
+fn what_is_not_drawn_as_asked_is_a_warning_with_its_name() {
+    let folder =
+        Folder::with(&[("scene.toml", &BOX.replace("shape", "name = 'pane', mirror = true, shape"))]);
+    let run = folder.succeed("render scene.toml -o out.png --size 8x8");
+    assert!(run.stderr.starts_with("warning: pane: it is a mirror, but"), "{}", run.stderr);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_older_output_keeps_its_link_and_its_permissions() {
+    use std::{fs, os::unix::fs::PermissionsExt};
+    let folder = Folder::with(&[("scene.toml", BOX), ("real.png", "older")]);
+    fs::set_permissions(folder.path("real.png"), fs::Permissions::from_mode(0o600)).unwrap();
+    std::os::unix::fs::symlink("real.png", folder.path("link.png")).unwrap();
+    folder.succeed("render scene.toml -o link.png --size 8x8");
+    assert_eq!(image::image_dimensions(folder.path("real.png")).unwrap(), (8, 8));
+    assert_eq!(fs::metadata(folder.path("real.png")).unwrap().permissions().mode() & 0o777, 0o600);
+}
