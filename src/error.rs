@@ -15,6 +15,12 @@ pub enum Error {
     Graph(#[from] specula_framegraph::Error),
     #[error("a camera draws into an image that is not in the asset store")]
     NoSuchImage,
+    #[error("the settings name a bake that is not in the asset store")]
+    NoSuchBake,
+    #[error(
+        "the saved bake is of {baked} probes that are not the world's {probes}, or it is damaged; bake again"
+    )]
+    OtherBake { baked: usize, probes: u32 },
     #[error("a viewport of {} at {} is empty, or does not fit a target of {target}", viewport.size, viewport.min)]
     Viewport { viewport: Rect, target: UVec2 },
     #[error("a picture cannot be {} x {}: the device allows sides from 1 to {most}", size.x, size.y)]

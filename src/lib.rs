@@ -22,12 +22,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod baker;
 mod error;
 mod explain;
 mod offscreen;
 mod renderer;
 mod report;
 
+pub use baker::BakeProgress;
 pub use bytemuck;
 pub use error::Error;
 pub use glam;
@@ -48,9 +50,9 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Assets, Camera, ColorSpace, Decal, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name,
-        NoShadow, NotInMirrors, Parent, Post, Projection, Reflectance, Reflective, Settings, Sky, Sun,
-        Tonemap, Transform, Vertex, WorldTransform,
+        Ambient, Assets, Camera, ColorSpace, Decal, Handle, Hidden, Image, Layers, Material, Mesh, Mirror,
+        Name, NoShadow, NotInMirrors, Panorama, Parent, Post, Probe, ProbeGrid, Projection, Reflectance,
+        Reflective, Settings, Sky, Sun, Tonemap, Transform, Vertex, WorldTransform,
     };
     pub use specula_passes::{Shot, Step, Views};
 

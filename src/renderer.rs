@@ -4,9 +4,9 @@ use glam::UVec2;
 use hecs::World;
 use specula_ecs::{Assets, Camera, Frame, Kind, Settings};
 use specula_framegraph::{Capture, Executor, Graph, Options};
-use specula_passes::{Destination, GpuAssets, Recipe, Shot, draw_cameras};
+use specula_passes::{Destination, GpuAssets, Recipe, Shot, Studio};
 
-use crate::{Error, FrameReport};
+use crate::{Error, FrameReport, baker::Baker};
 
 /// Draws worlds on one device. It is only a cache: a new one draws the same picture.
 pub struct Renderer {
@@ -14,12 +14,13 @@ pub struct Renderer {
     pub settings: Settings,
     /// The frame's steps, to add to, replace or remove.
     pub recipe: Recipe,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    executor: Executor,
-    assets: GpuAssets,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    pub(crate) executor: Executor,
+    pub(crate) assets: GpuAssets,
+    pub(crate) baker: Baker,
     /// Each makes a frame track one of the user's kinds.
-    kinds: Vec<fn(&mut Frame)>,
+    pub(crate) kinds: Vec<fn(&mut Frame)>,
     /// What was last extracted, with a frame for each shot.
     shots: Vec<Shot>,
     frames: Vec<Frame>,
@@ -35,6 +36,7 @@ impl Renderer {
             recipe: Recipe::default(),
             device: device.clone(),
             queue: queue.clone(),
+            baker: Baker::default(),
             kinds: Vec::new(),
             shots: Vec::new(),
             frames: Vec::new(),
@@ -76,15 +78,18 @@ impl Renderer {
         self.submit(Self::record)
     }
 
-    /// The first half of a frame: culls and copies on the current rayon pool, and uploads new assets.
-    /// After it the world and the assets may change.
+    /// The first half of a frame: culls and copies on the current rayon pool, and submits new
+    /// assets and what is due of a bake. After it the world and the assets may change.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
         self.shots.clear();
-        self.assets.follow(assets, &mut self.executor)?;
+        self.bake(world, assets, self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from))?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
             self.kinds.iter().for_each(|track| track(frame));
             frame.extract(world, assets, &shot.camera, picture_size(shot, assets)?, &self.settings)?;
+        }
+        if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
+            self.follow_sky(&sky, assets)?;
         }
         self.shots.extend_from_slice(shots);
         self.extracted_with = self.settings;
@@ -94,7 +99,7 @@ impl Renderer {
     /// The second half: records what was extracted into the caller's encoder.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {
         let stats = self.with_graph(|executor, graph| executor.run(graph, encoder))?;
-        Ok(FrameReport::new(self.frames(), &self.assets, stats))
+        Ok(FrameReport::new(self, stats))
     }
 
     /// Draws and submits what was extracted, timed and with a picture after each pass, for the inspector.
@@ -115,7 +120,9 @@ impl Renderer {
     fn with_graph<R>(&mut self, run: impl FnOnce(&mut Executor, Graph<'_>) -> R) -> R {
         let mut graph = Graph::new(&self.device);
         let cameras: Vec<_> = self.shots.iter().zip(&self.frames).collect();
-        draw_cameras(&mut graph, &self.recipe, &self.assets, &self.extracted_with, &cameras);
+        let (settings, lighting) = (&self.extracted_with, &self.baker.lighting);
+        Studio { recipe: &self.recipe, assets: &self.assets, settings, lighting }
+            .draw_cameras(&mut graph, &cameras);
         run(&mut self.executor, graph)
     }
 

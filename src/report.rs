@@ -1,8 +1,8 @@
 //! What a frame did, and what it could not.
 
+use crate::{BakeProgress, Renderer};
 use specula_ecs::{DeniedMirror, Frame, Handle, Image, Mesh, Problem};
 use specula_framegraph::Stats;
-use specula_passes::GpuAssets;
 
 /// Nothing is dropped in silence: whatever is not drawn as the world asks is here.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub struct FrameReport {
     pub denied_mirrors: Vec<DeniedMirror>,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
+    /// How far the probes are baked.
+    pub bake: BakeProgress,
     /// The views of all cameras: their own, their mirrors' and the sun's.
     pub views: usize,
     /// The draws of meshes, over all views.
@@ -24,8 +26,10 @@ pub struct FrameReport {
 }
 
 impl FrameReport {
-    pub(crate) fn new(frames: &[Frame], assets: &GpuAssets, graph: Stats) -> Self {
+    pub(crate) fn new(renderer: &Renderer, graph: Stats) -> Self {
+        let frames = renderer.frames();
         let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
+        problems.extend(&renderer.baker.problems);
         problems.sort_unstable();
         problems.dedup();
         let views = || {
@@ -36,7 +40,8 @@ impl FrameReport {
         Self {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
-            missing_images: assets.missing_images().collect(),
+            missing_images: renderer.assets.missing_images().collect(),
+            bake: renderer.baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),
             instances: views().map(|(meshes, view)| meshes.instances(view).len()).sum(),

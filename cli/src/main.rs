@@ -1,8 +1,10 @@
 //! The `specula` command. It uses only the library's public API.
 
+mod bake;
 mod bench;
 mod graph;
 mod output;
+mod progress;
 mod render;
 mod stage;
 
@@ -18,6 +20,8 @@ enum Command {
     Render(render::Options),
     /// Writes a scene's frame graph, or compares two that were saved
     Graph(graph::Options),
+    /// Bakes a scene's probes into a file
+    Bake(bake::Options),
     /// Times a part of the pipeline
     #[command(subcommand)]
     Bench(bench::Command),
@@ -28,6 +32,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(options) => render::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Graph(options) => graph::run(&options),
+        Command::Bake(options) => bake::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Bench(command) => bench::run(&command).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

@@ -5,7 +5,7 @@ use std::{path::Path, str::FromStr};
 use anyhow::Result;
 use specula::{FrameReport, import::Scene, prelude::*, wgpu};
 
-use crate::output;
+use crate::{output, progress::Progress};
 
 /// A picture's width and height.
 #[derive(Clone, Copy)]
@@ -34,14 +34,33 @@ const MOST_WARNINGS: usize = 20;
 
 impl Stage {
     pub fn open(path: &Path, Size(width, height): Size) -> Result<Self> {
-        let scene = Scene::load(path, width as f32 / height as f32)?;
+        Self::new(Scene::load(path, width as f32 / height as f32)?)
+    }
+
+    /// Finishes the probes' bake, since there is only one frame to show it in.
+    pub fn new(mut scene: Scene) -> Result<Self> {
+        scene.settings.probes.faces_per_frame = None;
         let (device, queue) = specula::headless_device()?;
         device.on_uncaptured_error(std::sync::Arc::new(|error| {
             output::say(format_args!("error: the graphics device failed: {error}"));
             std::process::exit(1);
         }));
         let renderer = Renderer::new(&device, &queue, scene.settings)?;
-        Ok(Self { scene, device, queue, renderer })
+        let mut stage = Self { scene, device, queue, renderer };
+        stage.bake()?;
+        Ok(stage)
+    }
+
+    fn bake(&mut self) -> Result<()> {
+        let mut bar = Progress::new("baking probes");
+        loop {
+            let progress = self.renderer.bake(&self.scene.world, &self.scene.assets, specula::ecs::FACES)?;
+            self.device.poll(wgpu::PollType::wait_indefinitely())?;
+            bar.show(progress.done, progress.faces);
+            if progress.done == progress.faces {
+                return Ok(());
+            }
+        }
     }
 
     pub fn draw(&mut self, target: &wgpu::Texture) -> Result<FrameReport> {
@@ -62,7 +81,10 @@ impl Stage {
         let denied = report.denied_mirrors.iter().filter(|denied| denied.why != specula::ecs::Denial::Depth);
         let denied = denied
             .map(|denied| format!("{}: the mirror has no view, since {}", name(denied.entity), denied.why));
-        let mut warnings = self.scene.warnings.iter().cloned().chain(problems).chain(denied);
+        let probes = self.scene.settings.probes;
+        let coarse = (report.bake.faces > 0 && report.bake.resolution < probes.filter.resolution)
+            .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));
+        let mut warnings = self.scene.warnings.iter().cloned().chain(coarse).chain(problems).chain(denied);
         warnings
             .by_ref()
             .take(MOST_WARNINGS)

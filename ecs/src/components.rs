@@ -1,7 +1,9 @@
-//! Plain data for the user's own entities. A mesh and a material are their [`Handle`](crate::Handle)s.
+//! Plain data for the user's own entities. A mesh and a material are their [`Handle`]s.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+
+use crate::{Handle, Panorama};
 
 /// Names an entity in reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +17,7 @@ pub struct Hidden;
 #[derive(Clone, Copy, Debug)]
 pub struct NoShadow;
 
-/// An entity and its children do not show in planar mirrors.
+/// An entity and its children do not show in planar mirrors, and are not baked into probes.
 #[derive(Clone, Copy, Debug)]
 pub struct NotInMirrors;
 
@@ -155,18 +157,35 @@ pub struct Sky {
     pub above: Vec3,
     /// Radiance from below it.
     pub below: Vec3,
+    /// Takes the place of `above` and `below`.
+    pub image: Option<Handle<Panorama>>,
+    /// Turns the image about +Y, in radians.
+    pub rotation: f32,
+    /// Multiplies the radiance.
+    pub intensity: f32,
 }
 
 impl Sky {
     /// The same radiance from everywhere.
     pub fn even(radiance: impl Into<Vec3>) -> Self {
         let radiance = radiance.into();
-        Self { above: radiance, below: radiance }
+        Self { above: radiance, below: radiance, ..Self::default() }
+    }
+
+    /// An environment image.
+    pub fn image(image: Handle<Panorama>) -> Self {
+        Self { image: Some(image), ..Self::default() }
     }
 }
 
 impl Default for Sky {
     fn default() -> Self {
-        Self { above: Vec3::new(0.2, 0.3, 0.5), below: Vec3::splat(0.1) }
+        Self {
+            above: Vec3::new(0.2, 0.3, 0.5),
+            below: Vec3::splat(0.1),
+            image: None,
+            rotation: 0.0,
+            intensity: 1.0,
+        }
     }
 }

@@ -38,4 +38,16 @@ pub enum Fault {
     BadLight,
     #[error("a world has one sun and one sky, and another is brighter")]
     Outshone,
+    #[error("no such panorama is in the asset store")]
+    NoSuchPanorama,
+    #[error("a grid needs a finite origin, a spacing above 0, and at least one probe on each axis")]
+    BadGrid,
+    #[error("an image is given for a cell outside the grid")]
+    NoSuchCell,
+    #[error("a world has one probe grid, and another has more cells")]
+    SecondGrid,
+    #[error("a world has at most {} probes", crate::ProbeGrid::MOST)]
+    TooManyProbes,
+    #[error("a world has at most {} entities with ambient light of their own", crate::Ambient::MOST)]
+    TooManyAmbients,
 }

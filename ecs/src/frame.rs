@@ -1,24 +1,26 @@
 //! All that one camera needs of the world, copied out of it.
 
-use std::any::Any;
+use std::{any::Any, ops::Range};
 
 use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 use crate::{
-    AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Handle, Kind, Mesh, Poses, Problem,
+    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Handle, Kind, Mesh, Poses, Problem,
     Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
 /// A snapshot that no later edit of the world can change. Keep it: a steady scene allocates nothing.
 pub struct Frame {
-    /// The camera's view, then the mirrors', then the cascades.
+    /// The camera's view or the probe's faces, then the mirrors', then the cascades.
     pub views: Vec<View>,
     /// The sun, with its direction in the world and of unit length.
     pub sun: Option<Sun>,
     /// The sky.
     pub sky: Sky,
+    /// As [`MeshRecord`](crate::MeshRecord)s number them.
+    pub ambients: Vec<Ambient>,
     sweeps: Vec<Box<dyn AnySweep>>,
     poses: Poses,
     mirrors: MirrorPlanner,
@@ -32,6 +34,7 @@ impl Default for Frame {
             views: Vec::new(),
             sun: None,
             sky: Sky::default(),
+            ambients: Vec::new(),
             sweeps: Vec::new(),
             poses: Poses::default(),
             mirrors: MirrorPlanner::default(),
@@ -63,25 +66,28 @@ impl Frame {
     ) -> Result<(), CameraError> {
         camera.validate()?;
         let origin = camera.transform.position;
-        let camera = View::of_camera(camera, size, origin);
-        self.problems.clear();
         self.views.clear();
-        self.views.push(camera);
-
-        self.poses.resolve(world, origin);
-
-        self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
-        self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
-
-        self.sky = lights::brightest(world, &self.poses, &mut self.problems).unwrap_or_default();
-        self.sun = lights::brightest(world, &self.poses, &mut self.problems);
-        if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
-            self.views.extend(cascades::of(&sun, &camera, origin, settings.shadow_texels));
-        }
-
-        let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
-        self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
+        self.views.push(View::of_camera(camera, size, origin));
+        self.run_stages(world, assets, origin, settings);
         Ok(())
+    }
+
+    /// Like [`extract`](Self::extract), for some faces of a probe's cube, which share one sweep and the shadows.
+    ///
+    /// # Panics
+    /// If `faces` is empty, or goes past 6.
+    pub fn extract_faces(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        position: Vec3,
+        faces: Range<u32>,
+        side: u32,
+        settings: &Settings,
+    ) {
+        self.views.clear();
+        self.views.extend(faces.map(|face| View::of_probe_face(face, side)));
+        self.run_stages(world, assets, position, settings);
     }
 
     /// The visible entities of one kind.
@@ -129,6 +135,7 @@ impl Frame {
     pub fn view_name(&self, view: usize) -> String {
         match self.views[view].kind {
             ViewKind::Camera => "camera".into(),
+            ViewKind::ProbeFace(face) => format!("face_{face}"),
             ViewKind::Cascade(cascade) => format!("cascade_{cascade}"),
             ViewKind::Mirror(link) => {
                 let number = self.mirrors_in(link.parent).take_while(|&sibling| sibling <= view).count();
@@ -147,6 +154,24 @@ impl Frame {
     /// The sun's views, from the finest.
     pub fn cascades(&self) -> impl Iterator<Item = usize> {
         (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
+    }
+
+    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, settings: &Settings) {
+        self.problems.clear();
+        self.poses.resolve(world, origin);
+
+        self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
+        self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
+
+        Ambient::gather(world, &mut self.ambients, &mut self.problems);
+        self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
+        self.sun = lights::brightest(world, assets, &self.poses, &mut self.problems);
+        if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
+            self.views.extend(cascades::of(&sun, &self.views[0], origin, settings.shadow_texels));
+        }
+
+        let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
+        self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
     }
 
     fn find<K: Kind>(&self) -> Option<&Sweep<K>> {

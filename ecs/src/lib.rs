@@ -12,14 +12,15 @@ mod fault;
 mod frame;
 mod lights;
 mod poses;
+mod probes;
 mod records;
 mod settings;
 mod transform;
 mod views;
 
 pub use assets::{
-    Asset, Assets, ColorSpace, Facet, Filter, Handle, Image, ImageError, Material, Mesh, MeshError, Sampling,
-    Store, Texture, Vertex, Wrap,
+    Asset, Assets, Bake, BakeError, ColorSpace, Facet, Filter, Handle, Image, ImageError, Material, Mesh,
+    MeshError, Panorama, Sampling, Store, Texture, Vertex, Wrap,
 };
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
@@ -30,8 +31,11 @@ pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
 pub use fault::{Fault, Problem};
 pub use frame::Frame;
 pub use poses::{Exclusions, Placed, Poses};
+pub use probes::{
+    Ambient, BakeJob, BakeSchedule, FACES, PlacedProbe, Probe, ProbeGrid, ProbeLayout, Site, SweepBlend,
+};
 pub use records::{DecalRecord, MeshBatch, MeshRecord, Pose, ReflectiveRecord};
-pub use settings::{Post, ScreenSpace, Settings, Tonemap};
+pub use settings::{Post, Prefilter, ProbeSettings, ScreenSpace, Settings, Tonemap};
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use views::{
     CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorLink, Plane, Rect, View, ViewKind, optics,

@@ -2,14 +2,19 @@
 
 use hecs::{Component, Entity, EntityRef, World};
 
-use crate::{Fault, Hidden, Poses, Problem, Sky, Sun};
+use crate::{Assets, Fault, Hidden, Poses, Problem, Sky, Sun};
 
 /// The one light of its kind that counts.
-pub(crate) fn brightest<L: Light>(world: &World, poses: &Poses, problems: &mut Vec<Problem>) -> Option<L> {
+pub(crate) fn brightest<L: Light>(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+) -> Option<L> {
     let mut best: Option<(Entity, L)> = None;
     for (entity, light) in &mut world.query::<(Entity, &L)>().without::<&Hidden>() {
         let mut report = |entity, fault| problems.push(Problem { entity, fault });
-        match light.in_world(world.entity(entity).ok()?, poses) {
+        match light.in_world(world.entity(entity).ok()?, assets, poses) {
             Err(fault) => report(entity, fault),
             Ok(None) => {}
             Ok(Some(light)) if best.is_some_and(|(_, best)| best.rank() >= light.rank()) => {
@@ -28,14 +33,14 @@ pub(crate) fn brightest<L: Light>(world: &World, poses: &Poses, problems: &mut V
 /// A light that a world has one of.
 pub(crate) trait Light: Component + Copy {
     /// `None` if an ancestor hides it.
-    fn in_world(self, entity: EntityRef<'_>, poses: &Poses) -> Result<Option<Self>, Fault>;
+    fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault>;
 
     /// Brightness, then whatever breaks ties.
     fn rank(self) -> impl PartialOrd;
 }
 
 impl Light for Sun {
-    fn in_world(self, entity: EntityRef<'_>, poses: &Poses) -> Result<Option<Self>, Fault> {
+    fn in_world(self, entity: EntityRef<'_>, _: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
         let direction = match poses.place(entity) {
             Ok(placed) if placed.exclusions.hidden => return Ok(None),
             Ok(placed) => placed.pose.transform_vector3(self.direction),
@@ -53,11 +58,22 @@ impl Light for Sun {
 }
 
 impl Light for Sky {
-    fn in_world(self, _: EntityRef<'_>, _: &Poses) -> Result<Option<Self>, Fault> {
-        (self.above + self.below).is_finite().then_some(Some(self)).ok_or(Fault::BadLight)
+    fn in_world(self, _: EntityRef<'_>, assets: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
+        if self.image.is_some_and(|image| assets.get(image).is_none()) {
+            return Err(Fault::NoSuchPanorama);
+        }
+        (self.above + self.below + self.rotation + self.intensity)
+            .is_finite()
+            .then_some(Some(self))
+            .ok_or(Fault::BadLight)
     }
 
     fn rank(self) -> impl PartialOrd {
-        ((self.above + self.below).element_sum(), self.above.to_array(), self.below.to_array())
+        (
+            self.image.is_some(),
+            (self.above + self.below).element_sum() * self.intensity,
+            self.above.to_array(),
+            self.below.to_array(),
+        )
     }
 }

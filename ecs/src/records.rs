@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
-use hecs::{Archetype, ArchetypeColumn};
+use hecs::{Archetype, ArchetypeColumn, World};
 
 use crate::{
-    Aabb, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
+    Aabb, Ambient, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
     Reflective, cull::prefetch,
 };
 
@@ -29,7 +29,7 @@ impl From<&Affine3A> for Pose {
 pub struct MeshRecord {
     /// Relative to the frame's origin.
     pub pose: Pose,
-    /// Its [`Layers`], then a bit for a [`Mirror`].
+    /// Its [`Layers`], then a bit for a [`Mirror`], and from bit 16 the number of its [`Ambient`], counted from 1.
     pub tags: u32,
     /// Its dials.
     pub reflectance: Reflectance,
@@ -73,6 +73,7 @@ impl MeshBatch {
 
 /// What an archetype adds to its meshes.
 pub struct MeshColumns<'a> {
+    first_ambient: Option<usize>,
     materials: Option<ArchetypeColumn<'a, Handle<Material>>>,
     layers: Option<ArchetypeColumn<'a, Layers>>,
     reflectances: Option<ArchetypeColumn<'a, Reflectance>>,
@@ -86,8 +87,9 @@ impl Kind for Handle<Mesh> {
     const NAME: &'static str = "mesh";
     const CASTS_SHADOWS: bool = true;
 
-    fn columns(archetype: &Archetype) -> MeshColumns<'_> {
+    fn columns<'a>(world: &World, archetype: &'a Archetype) -> MeshColumns<'a> {
         MeshColumns {
+            first_ambient: Ambient::first_of(world, archetype),
             materials: archetype.get::<&Handle<Material>>(),
             layers: archetype.get::<&Layers>(),
             reflectances: archetype.get::<&Reflectance>(),
@@ -133,7 +135,9 @@ impl Kind for Handle<Mesh> {
         let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
         let flipped = pose.matrix3.determinant() < 0.0;
         let batch = MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped);
-        let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8;
+        let ambient =
+            columns.first_ambient.map(|first| first + row + 1).filter(|&number| number <= Ambient::MOST);
+        let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8 | (ambient.unwrap_or(0) as u32) << 16;
         let reflectance = columns.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
         Ok((MeshRecord { pose: pose.into(), tags, reflectance, padding: 0 }, batch))
     }

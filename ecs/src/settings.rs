@@ -1,6 +1,8 @@
 //! How a frame is drawn, apart from what is in the world.
 
-use crate::MirrorBudget;
+use std::num::NonZeroU32;
+
+use crate::{Bake, Handle, MirrorBudget};
 
 /// Any of these may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,6 +11,10 @@ pub struct Settings {
     pub mirrors: MirrorBudget,
     /// Screen-space reflections by material.
     pub screen_space: ScreenSpace,
+    /// How the sky's image is filtered.
+    pub sky: Prefilter,
+    /// How probes are baked.
+    pub probes: ProbeSettings,
     /// Whether probes and the sky show in reflections. They light diffuse surfaces regardless.
     pub environment_reflections: bool,
     /// The side of each of the sun's shadow maps.
@@ -22,6 +28,8 @@ impl Default for Settings {
         Self {
             mirrors: MirrorBudget::default(),
             screen_space: ScreenSpace::default(),
+            sky: Prefilter { resolution: 512, samples: 32 },
+            probes: ProbeSettings::default(),
             environment_reflections: true,
             shadow_texels: 2048,
             post: Post::default(),
@@ -47,6 +55,55 @@ pub struct ScreenSpace {
 impl Default for ScreenSpace {
     fn default() -> Self {
         Self { max_roughness: 0.6, reach: 8.0, thickness: 0.25, steps: 24, blur: 1.0 }
+    }
+}
+
+/// How light from all around is filtered for each roughness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prefilter {
+    /// The side of the sharpest map, which holds the whole sphere: a power of two from 64 to 2048.
+    pub resolution: u32,
+    /// Scales the samples of each texel. From 4 to 256.
+    pub samples: u32,
+}
+
+/// How a world's probes are baked. A change starts a new bake.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ProbeSettings {
+    /// For each probe.
+    pub filter: Prefilter,
+    /// The sweeps over all probes. Each is lit by the one before.
+    pub bounces: u32,
+    /// Paces the bake. With `None` it is whole in the first frame.
+    pub faces_per_frame: Option<NonZeroU32>,
+    /// In a paced bake, blends each sweep into the next.
+    pub crossfade: bool,
+    /// A paced bake goes on for ever, and so follows the world.
+    pub repeat: bool,
+    /// Takes the place of baking.
+    pub bake: Option<Handle<Bake>>,
+}
+
+impl ProbeSettings {
+    /// Whether `crossfade` applies.
+    pub fn crossfades(&self) -> bool {
+        self.crossfade && self.is_paced()
+    }
+
+    /// Whether `repeat` applies.
+    pub fn repeats(&self) -> bool {
+        self.repeat && self.is_paced()
+    }
+
+    fn is_paced(&self) -> bool {
+        self.faces_per_frame.is_some() && self.bake.is_none()
+    }
+}
+
+impl Default for ProbeSettings {
+    fn default() -> Self {
+        let filter = Prefilter { resolution: 256, samples: 8 };
+        Self { filter, bounces: 2, faces_per_frame: None, crossfade: false, repeat: false, bake: None }
     }
 }
 

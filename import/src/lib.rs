@@ -1,4 +1,4 @@
-//! Reads glTF models and Specula's scene files into entities. Nothing here knows a GPU.
+//! Reads glTF models, HDR images and Specula's scene files into entities. Nothing here knows a GPU.
 
 mod error;
 mod framing;
@@ -8,4 +8,5 @@ mod scene;
 
 pub use error::Error;
 pub use gltf::Model;
+pub use images::load_panorama;
 pub use scene::Scene;

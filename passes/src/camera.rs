@@ -1,12 +1,9 @@
 //! Several cameras into one graph.
 
-use specula_ecs::{Camera, Frame, Handle, Image, Rect, Settings};
+use specula_ecs::{Camera, Frame, Handle, Image, Rect};
 use specula_framegraph::{Graph, Texture};
 
-use crate::{
-    GpuAssets, Recipe, Scene, ViewFrame, steps,
-    uniforms::{Environment, Sunlight},
-};
+use crate::{GpuAssets, Scene, Studio, ViewFrame, steps};
 
 /// A camera, and where its picture goes.
 #[derive(Clone, Debug)]
@@ -52,48 +49,37 @@ impl Shot {
     }
 }
 
-/// Declares every camera's passes. Those that draw into images go first, so that the others show
-/// this frame's picture; otherwise the order is as given. The first of the rest is the main camera.
-pub fn draw_cameras<'f>(
-    graph: &mut Graph<'f>,
-    recipe: &'f Recipe,
-    assets: &'f GpuAssets,
-    settings: &'f Settings,
-    cameras: &[(&'f Shot, &'f Frame)],
-) {
-    let brdf_table = graph.import_texture("brdf_table", assets.brdf_table());
-    let mut targets = Targets::import(graph, assets, cameras.iter().map(|(shot, _)| &shot.destination));
-    let into_image = |number: &usize| matches!(cameras[*number].0.destination, Destination::Image(_));
-    let (first, rest): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
-    for &number in first.iter().chain(&rest) {
-        let (shot, frame) = cameras[number];
-        let draw = |graph: &mut Graph<'f>| {
-            let scene = Scene {
-                frame,
-                settings,
-                assets,
-                recipe,
-                brdf_table,
-                shadows: None,
-                records: Scene::upload_records(graph, frame),
-                screens: targets.screens().collect(),
-                sun: graph.uniform(&Sunlight::new(frame, false)),
-                environment: graph.uniform(&Environment::new(frame, settings)),
+impl<'f> Studio<'f> {
+    /// Declares every camera's passes. Those that draw into images go first, so that the others show
+    /// this frame's picture; otherwise the order is as given. The first of the rest is the main camera.
+    pub fn draw_cameras(self, graph: &mut Graph<'f>, cameras: &[(&'f Shot, &'f Frame)]) {
+        let mut shared = self.shared(graph, None);
+        let mut targets =
+            Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
+        let into_image = |number: &usize| matches!(cameras[*number].0.destination, Destination::Image(_));
+        let (first, rest): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
+        for &number in first.iter().chain(&rest) {
+            let (shot, frame) = cameras[number];
+            shared.screens = targets.screens().collect();
+            let draw = |graph: &mut Graph<'f>| {
+                let (scene, target) = (
+                    Scene::new(graph, self, &shared, frame, self.lighting.shown),
+                    targets.of(&shot.destination),
+                );
+                let viewport =
+                    shot.viewport.unwrap_or(Rect { min: glam::UVec2::ZERO, size: frame.views[0].size });
+                let mut view = ViewFrame::new(graph, scene, 0, *target, viewport);
+                self.recipe.draw(graph, &mut view);
+                *target = view.target;
+                if into_image(&number) {
+                    steps::mipmaps(graph, target);
+                }
             };
-            let target = targets.of(&shot.destination);
-            let viewport =
-                shot.viewport.unwrap_or(Rect { min: glam::UVec2::ZERO, size: frame.views[0].size });
-            let mut view = ViewFrame::new(graph, scene, 0, *target, viewport);
-            recipe.draw(graph, &mut view);
-            *target = view.target;
-            if into_image(&number) {
-                steps::mipmaps(graph, target);
+            if rest.first() == Some(&number) {
+                graph.plain_group("camera", draw);
+            } else {
+                graph.group(format!("camera_{}", number + 1), draw);
             }
-        };
-        if rest.first() == Some(&number) {
-            graph.plain_group("camera", draw);
-        } else {
-            graph.group(format!("camera_{}", number + 1), draw);
         }
     }
 }

@@ -38,7 +38,11 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
         mirror_plane, mirror_tolerance, perspective, size);
     same!("Sunlight", Sunlight: clip_from_world, toward, cascades, illuminance);
-    same!("Environment", Environment: above, reflections, below);
+    same!("Environment", EnvironmentUniform: above, reflections, below, gain, turn);
+    same!("Tiles", Tiles: maps, size, columns, diffuse);
+    same!("Probes", Probes: tiles, grid_origin, singles, grid_spacing, grid_counts, layers, weights);
+    same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);
+    same!("Filtering", Filtering: corner, side, samples, alpha, diffuse);
     same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);

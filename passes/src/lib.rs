@@ -4,17 +4,25 @@
 //! against the same API as a user's own.
 
 mod assets;
+mod atlas;
+mod bake;
 mod camera;
+mod environment;
 mod recipe;
 mod shader;
 mod steps;
+mod studio;
 mod uniforms;
 mod view;
 
 pub use assets::{AssetError, GpuAssets};
-pub use camera::{Destination, Shot, draw_cameras};
+pub use atlas::Atlas;
+pub use bake::{PROBE_TEXTURES, SKY_TEXTURES, Source};
+pub use camera::{Destination, Shot};
+pub use environment::Lighting;
 pub use recipe::{Recipe, Step, Views};
 pub use shader::{ShaderError, shader};
+pub use studio::Studio;
 pub use view::{Scene, Surfaces, ViewFrame, Visible};
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::{ViewFrame, steps};
 /// A built-in part of the frame, in the order of running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    /// Draws [`Scene::shadows`](crate::Scene::shadows). Once a camera.
+    /// Draws [`Scene::shadows`](crate::Scene::shadows). Once a camera, and once a probe.
     Shadows,
     /// Draws the views of the mirrors that this view sees, by this same recipe.
     PlanarMirror,
@@ -28,7 +28,7 @@ pub enum Step {
 /// Which views a pass runs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Views {
-    /// The camera's and the mirrors', so that what it draws shows in mirrors.
+    /// The camera's, the mirrors' and the probes' faces, so that what it draws shows in reflections.
     All,
     /// Once a camera.
     Camera,
@@ -106,6 +106,13 @@ impl Recipe {
         for entry in self.0.iter().filter(|entry| is_camera || entry.views == Views::All) {
             (entry.declare)(graph, view);
         }
+    }
+
+    /// A probe's faces share one run of what a camera runs for its shadows.
+    pub(crate) fn draw_shadows<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        let once =
+            self.0.iter().filter(|entry| entry.place.0 == Step::Shadows && entry.views == Views::Camera);
+        once.for_each(|entry| (entry.declare)(graph, view));
     }
 
     fn insert(&mut self, place: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {

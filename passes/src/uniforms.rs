@@ -1,8 +1,10 @@
 //! The Rust side of the shaders' structs. A test holds each offset against naga's.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use specula_ecs::{CASCADES, Frame, Material, Pose, Settings, Texture, View};
+use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
+use specula_ecs::{CASCADES, Frame, Material, PlacedProbe, Pose, Settings, Sky, SweepBlend, Texture, View};
+
+use crate::{Atlas, Lighting};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -66,18 +68,109 @@ impl Sunlight {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Environment {
+pub(crate) struct EnvironmentUniform {
     pub above: Vec3,
     pub reflections: f32,
     pub below: Vec3,
-    padding: u32,
+    pub gain: f32,
+    pub turn: Vec2,
+    padding: Vec2,
 }
 
-impl Environment {
-    pub fn new(frame: &Frame, settings: &Settings) -> Self {
-        let reflections = settings.environment_reflections.into();
-        Self { above: frame.sky.above, reflections, below: frame.sky.below, padding: 0 }
+impl EnvironmentUniform {
+    /// `scale` is what the texels of the sky's image were divided by.
+    pub fn new(sky: &Sky, scale: f32, settings: &Settings) -> Self {
+        Self {
+            above: sky.above * sky.intensity,
+            reflections: settings.environment_reflections.into(),
+            below: sky.below * sky.intensity,
+            gain: sky.intensity * scale,
+            turn: Vec2::from_angle(sky.rotation),
+            padding: Vec2::ZERO,
+        }
     }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Tiles {
+    pub maps: [Vec4; 12],
+    pub size: UVec2,
+    pub columns: u32,
+    pub diffuse: u32,
+}
+
+impl From<Atlas> for Tiles {
+    fn from(atlas: Atlas) -> Self {
+        let mut tiles = Self { size: atlas.tile_size(), columns: atlas.columns(), ..Self::zeroed() };
+        for (number, map) in atlas.maps().enumerate() {
+            tiles.maps[number] = Vec4::from((map.corner.as_vec2(), map.side as f32, map.alpha));
+            tiles.diffuse = number as u32;
+        }
+        tiles
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Probes {
+    pub tiles: [Tiles; 2],
+    pub grid_origin: Vec3,
+    pub singles: u32,
+    pub grid_spacing: Vec4,
+    pub grid_counts: UVec4,
+    pub layers: UVec2,
+    pub weights: Vec2,
+}
+
+impl Probes {
+    pub fn new(lighting: &Lighting, blend: SweepBlend, origin: Vec3) -> Self {
+        let grid = lighting.layout.grid.as_ref();
+        Self {
+            tiles: [lighting.sky.into(), lighting.probes.into()],
+            grid_origin: grid.map_or(Vec3::ZERO, |grid| grid.origin - origin),
+            singles: lighting.layout.probes.len() as u32,
+            grid_spacing: grid.map_or(Vec4::ONE, |grid| grid.spacing.extend(0.0)),
+            grid_counts: grid.map_or(UVec4::ZERO, |grid| grid.counts.extend(0)),
+            layers: blend.layers.into(),
+            weights: blend.weights.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ProbeRecord {
+    pub room_from_world: Pose,
+    pub position: Vec3,
+    pub volume: f32,
+    pub sharpness: Vec3,
+    pub blend: f32,
+}
+
+impl ProbeRecord {
+    pub fn new(probe: &PlacedProbe, origin: Vec3) -> Self {
+        let room = Affine3A::from_translation(-origin) * probe.room.unwrap_or_default();
+        // The walls themselves must be inside, whatever the rounding.
+        let blend = probe.blend.max(0.02);
+        Self {
+            room_from_world: (&room.inverse()).into(),
+            position: probe.site.position - origin,
+            volume: probe.room.map_or(0.0, |room| room.matrix3.determinant().abs()),
+            sharpness: Vec3::new(room.x_axis.length(), room.y_axis.length(), room.z_axis.length()) / blend,
+            blend,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Filtering {
+    pub corner: UVec2,
+    pub side: u32,
+    pub samples: u32,
+    pub alpha: f32,
+    pub diffuse: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

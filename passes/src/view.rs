@@ -5,13 +5,19 @@ use std::{
     rc::Rc,
 };
 
-use specula_ecs::{Batch, Frame, Kind, Rect, Settings, Sweep, View};
+use specula_ecs::{Batch, Frame, Kind, Rect, Settings, Sweep, SweepBlend, View, ViewKind};
 use specula_framegraph::{
     Bindings, Buffer, Content, Graph, Offers, PassBuilder, Raster, Sampler, Texture, TextureDesc, Uniform,
 };
 use wgpu::{CompareFunction, TextureFormat};
 
-use crate::{GpuAssets, Recipe, steps::MirrorImages, uniforms::ViewUniform};
+use crate::{
+    GpuAssets, Recipe, Studio,
+    environment::Environment,
+    steps::MirrorImages,
+    studio::Shared,
+    uniforms::{Sunlight, ViewUniform},
+};
 
 /// What all views of one camera share.
 #[derive(Clone)]
@@ -24,12 +30,12 @@ pub struct Scene<'f> {
     pub shadows: Option<Texture>,
     pub(crate) assets: &'f GpuAssets,
     pub(crate) recipe: &'f Recipe,
-    pub(crate) records: Rc<[(TypeId, Buffer)]>,
+    records: Rc<[(TypeId, Buffer)]>,
     /// The images that cameras draw into, which materials may show.
     pub(crate) screens: Rc<[Texture]>,
     pub(crate) sun: Uniform,
-    pub(crate) environment: Uniform,
-    pub(crate) brdf_table: Texture,
+    environment: Environment,
+    brdf_table: Texture,
 }
 
 /// The entities of one kind that one view sees.
@@ -60,7 +66,28 @@ impl<'f> Scene<'f> {
         }
     }
 
-    pub(crate) fn upload_records(graph: &mut Graph<'f>, frame: &'f Frame) -> Rc<[(TypeId, Buffer)]> {
+    pub(crate) fn new(
+        graph: &mut Graph<'f>,
+        studio: Studio<'f>,
+        shared: &Shared,
+        frame: &'f Frame,
+        probes: SweepBlend,
+    ) -> Self {
+        Self {
+            frame,
+            settings: studio.settings,
+            assets: studio.assets,
+            recipe: studio.recipe,
+            shadows: None,
+            records: Self::upload_records(graph, frame),
+            screens: shared.screens[..].into(),
+            sun: graph.uniform(&Sunlight::new(frame, false)),
+            environment: Environment::new(graph, studio, shared, frame, probes),
+            brdf_table: shared.brdf_table,
+        }
+    }
+
+    fn upload_records(graph: &mut Graph<'f>, frame: &'f Frame) -> Rc<[(TypeId, Buffer)]> {
         let uploads = frame.sweeps().map(|sweep| {
             let buffer = graph.upload_pages(format!("{}_records", sweep.name()), sweep.bytes().into_iter());
             ((sweep as &dyn Any).type_id(), buffer)
@@ -106,7 +133,7 @@ pub struct ViewFrame<'f> {
     pub depth_snapshot: Texture,
     /// The lit HDR picture. A step may write it, or put another texture of its size here.
     pub color: Texture,
-    /// What the camera draws into. Mirror views must leave it alone.
+    /// What the camera draws into. Other views must leave it alone.
     pub target: Texture,
     /// The camera's part of `target`.
     pub viewport: Rect,
@@ -154,9 +181,9 @@ impl<'f> ViewFrame<'f> {
         }
     }
 
-    /// False for a mirror's view.
+    /// False for a mirror's view and for a probe's face.
     pub fn is_camera(&self) -> bool {
-        self.index == 0
+        self.view.kind == ViewKind::Camera
     }
 
     /// A texture of the view's size.
@@ -197,7 +224,7 @@ impl Bindings for ViewFrame<'_> {
             .read("sun", self.scene.sun)
             .read("shadow_maps", self.scene.shadows)
             .read("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
-            .read("environment", self.scene.environment)
             .read("brdf_table", self.scene.brdf_table);
+        self.scene.environment.offer(offers);
     }
 }

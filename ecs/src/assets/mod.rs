@@ -1,16 +1,20 @@
-//! Meshes, materials and images, held without a GPU.
+//! Meshes, materials, images and baked light, held without a GPU.
 
+mod bake;
 mod facets;
 mod image;
 mod material;
 mod mesh;
+mod panorama;
 mod shapes;
 mod store;
 
+pub use bake::{Bake, BakeError};
 pub use facets::Facet;
 pub use image::{ColorSpace, Image, ImageError};
 pub use material::{Filter, Material, Sampling, Texture, Wrap};
 pub use mesh::{Mesh, MeshError, Vertex};
+pub use panorama::Panorama;
 pub use store::{Handle, Store};
 
 /// Everything that entities refer to by [`Handle`]. Renderers follow its changes by themselves.
@@ -19,6 +23,8 @@ pub struct Assets {
     meshes: Store<Mesh>,
     materials: Store<Material>,
     images: Store<Image>,
+    panoramas: Store<Panorama>,
+    bakes: Store<Bake>,
 }
 
 /// A type that [`Assets`] holds.
@@ -42,7 +48,7 @@ macro_rules! asset {
         }
     )*};
 }
-asset!(Mesh => meshes, Material => materials, Image => images);
+asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes);
 
 impl Assets {
     /// Takes an asset, until it is removed.
@@ -64,6 +70,12 @@ impl Assets {
     /// Gives an asset back. Its handle is never valid again.
     pub fn remove<A: Asset>(&mut self, handle: Handle<A>) -> Option<A> {
         A::store_mut(self).remove(handle)
+    }
+
+    /// A number that this content of this asset alone ever has.
+    pub fn revision<A: Asset>(&self, handle: Handle<A>) -> Option<u64> {
+        self.get(handle)?;
+        A::store(self).slots().nth(handle.slot())?.map(|(revision, _)| revision)
     }
 
     /// All assets of one type, for caches that mirror them.

@@ -112,7 +112,7 @@ impl<K: Kind> Job<K> {
         let table = Table {
             poses,
             components: &components,
-            columns: K::columns(archetype),
+            columns: K::columns(stage.world, archetype),
             exclusions: Exclusions::of_archetype(archetype),
             ids: archetype.ids(),
             origin: stage.poses.origin().into(),

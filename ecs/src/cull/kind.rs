@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use bytemuck::Pod;
 use glam::Affine3A;
-use hecs::{Archetype, Component};
+use hecs::{Archetype, Component, World};
 
 use crate::{Aabb, Assets, Fault};
 
@@ -43,7 +43,7 @@ pub trait Kind: Component + Sized {
     const CASTS_SHADOWS: bool;
 
     /// Borrows the other columns.
-    fn columns(archetype: &Archetype) -> Self::Columns<'_>;
+    fn columns<'a>(world: &World, archetype: &'a Archetype) -> Self::Columns<'a>;
 
     /// Holds all that it draws, in the entity's own space.
     fn local_bounds(&self, assets: &Assets) -> Result<Aabb, Fault>;
@@ -79,7 +79,7 @@ impl<E: Extract> Kind for E {
     const NAME: &'static str = <E as Extract>::NAME;
     const CASTS_SHADOWS: bool = <E as Extract>::CASTS_SHADOWS;
 
-    fn columns(_: &Archetype) {}
+    fn columns(_: &World, _: &Archetype) {}
 
     #[inline(always)]
     fn local_bounds(&self, _: &Assets) -> Result<Aabb, Fault> {

@@ -106,20 +106,22 @@ impl MirrorPlanner {
             .sort_unstable_by(|a, b| b.area.total_cmp(&a.area).then_with(|| corners(a).cmp(&corners(b))));
     }
 
-    /// Appends the mirrors' views to the camera's, which is the first.
+    /// Appends the mirrors' views to those of a camera or of a probe's faces, which share the budget.
     pub fn plan(&mut self, views: &mut Vec<View>, budget: &MirrorBudget, origin: Vec3) {
         self.denied.clear();
-        let mut pixels_left = (views[0].size.as_vec2().element_product() * budget.frames) as u64;
+        let roots = views.len();
+        let mut pixels_left =
+            (views[0].size.as_vec2().element_product() * roots as f32 * budget.frames) as u64;
         // Parallel rays have depths that are only as fine as their whole range allows.
         let range = if views[0].perspective() { 0.0 } else { views[0].lens.z_axis.z.recip() };
         let magnitude = origin.length() + range;
-        self.find_groups(views, 0, magnitude);
+        (0..roots).for_each(|root| self.find_groups(views, root, magnitude));
         while let Some(group) = self.take_best() {
             let parent = views[group.parent];
             let link = group.link(&parent);
             let denial = match () {
                 () if link.depth > budget.depth => Some(Denial::Depth),
-                () if views.len() > budget.views as usize => Some(Denial::Views),
+                () if views.len() - roots >= budget.views as usize => Some(Denial::Views),
                 () if link.rect.area() > pixels_left => Some(Denial::Pixels),
                 () => None,
             };

@@ -4,12 +4,14 @@ pub(crate) mod cascades;
 pub(crate) mod mirrors;
 pub mod optics;
 
+use std::f32::consts::FRAC_PI_2;
+
 pub use cascades::CASCADES;
 use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
 pub use mirrors::{Denial, DeniedMirror, MirrorBudget};
 pub use optics::{Plane, Rect};
 
-use crate::{Camera, Exclusions, Frustum, Kind, Verdict};
+use crate::{Camera, Exclusions, Frustum, Kind, Projection, Verdict};
 
 /// One picture to draw. "World" here is relative to the frame's origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +33,8 @@ pub struct View {
 pub enum ViewKind {
     /// What the user sees.
     Camera,
+    /// One side of a probe's cube, in the order of a cube map's layers.
+    ProbeFace(u32),
     /// What some coplanar mirrors show in another view.
     Mirror(MirrorLink),
     /// One of the sun's shadow maps, counted from the finest.
@@ -62,6 +66,14 @@ impl View {
         let lens = camera.clip_from_view(size.x as f32 / size.y as f32);
         let frustum = Frustum::new(lens * view_from_world);
         Self { kind: ViewKind::Camera, view_from_world, lens, frustum, size }
+    }
+
+    /// What a probe at the origin sees along +X, -X, +Y, -Y, +Z or -Z.
+    pub(crate) fn of_probe_face(face: u32, side: u32) -> Self {
+        let forward = Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let upright = Camera::looking_at(Vec3::ZERO, forward).expect("an axis has a direction");
+        let camera = Camera { projection: Projection::Perspective { fov: FRAC_PI_2 }, near: 0.01, ..upright };
+        Self { kind: ViewKind::ProbeFace(face), ..Self::of_camera(&camera, UVec2::splat(side), Vec3::ZERO) }
     }
 
     /// Its link, if this is a mirror's view.
@@ -97,7 +109,7 @@ impl View {
     pub(crate) fn excludes<K: Kind>(&self, exclusions: Exclusions) -> Option<Verdict> {
         match self.kind {
             _ if exclusions.hidden => Some(Verdict::Hidden),
-            ViewKind::Mirror(_) if exclusions.mirrors => Some(Verdict::NotInMirrors),
+            ViewKind::Mirror(_) | ViewKind::ProbeFace(_) if exclusions.mirrors => Some(Verdict::NotInMirrors),
             ViewKind::Cascade(_) if exclusions.shadows || !K::CASTS_SHADOWS => Some(Verdict::NoShadow),
             _ => None,
         }

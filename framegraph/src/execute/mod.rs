@@ -80,6 +80,14 @@ impl Executor {
         self.record(&graph, encoder, None)
     }
 
+    /// Like [`run`](Self::run), in an encoder of its own, which it submits.
+    pub fn submit(&mut self, graph: Graph<'_>, queue: &wgpu::Queue) -> Result<Stats, Error> {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let stats = self.run(graph, &mut encoder)?;
+        queue.submit([encoder.finish()]);
+        Ok(stats)
+    }
+
     /// Frees a [`persistent`](Graph::persistent), history or exported texture, by its full name.
     pub fn forget(&mut self, name: &str) {
         self.gpu.pool.forget(name);

@@ -3,23 +3,29 @@
 use std::path::Path;
 
 use glam::Vec3;
-use specula_ecs::{Camera, Decal, Name, Projection, Reflective, Settings, Sky, Sun, Transform};
+use specula_ecs::{Bake, Camera, Decal, Name, Projection, Reflective, Settings, Sun, Transform};
 use toml::Spanned;
 
 use super::{
     Scene,
-    format::{CameraTable, File},
+    format::{CameraTable, File, ProbeGridTable, ProbesTable},
     objects::Objects,
     values::{Vector, overlay},
 };
-use crate::{Error, error::Outcome, framing};
+use crate::{
+    Error,
+    error::{Context, Outcome},
+    framing,
+};
 
-pub(super) fn scene(text: &str, path: &Path, aspect: f32) -> Result<Scene, Error> {
+/// Unless `baked`, a saved bake that the text names is not read.
+pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result<Scene, Error> {
     let text = Text { text, path };
     let file: File = toml::from_str(text.text).map_err(|error| text.quoting(&error))?;
     let mut scene = Scene { settings: settings(&file), files: vec![path.to_owned()], ..Scene::default() };
 
-    let mut objects = Objects::new(path.parent().unwrap_or(Path::new("")));
+    let folder = path.parent();
+    let mut objects = Objects::new(folder.unwrap_or(Path::new("")));
     text.each("object", &file.object, |object, name| objects.spawn(&mut scene, object, name))?;
     text.each("decal", &file.decal, |table, name| {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
@@ -34,14 +40,12 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32) -> Result<Scene, Error
         Ok(())
     })?;
 
-    if let Some(table) = file.environment.as_ref().map(Spanned::get_ref) {
-        let default = Sky::default();
-        let sky = Sky {
-            above: table.sky.map_or(default.above, Into::into),
-            below: table.ground.map_or(default.below, Into::into),
-        };
-        scene.world.spawn((sky, Name("environment".into())));
-    }
+    text.each("probe", &file.probe, |table, name| objects.spawn_probe(&mut scene, table, name))?;
+    text.one("probe_grid", &file.probe_grid, |table| objects.spawn_grid(&mut scene, table))?;
+    text.one("probes", &file.probes, |table| {
+        probe_settings(&mut scene, table, file.probe_grid.as_ref(), folder.filter(|_| baked))
+    })?;
+    text.one("environment", &file.environment, |table| objects.spawn_sky(&mut scene, table))?;
     if let Some(table) = &file.sun {
         let sun = overlay!(Sun::default(), table.get_ref() => direction, color, illuminance, shadow_distance);
         sun.direction.try_normalize().ok_or_else(|| text.at(table, "sun: `direction` is zero"))?;
@@ -68,10 +72,39 @@ fn settings(file: &File) -> Settings {
     if let Some(table) = &file.sun {
         settings = overlay!(settings, table.get_ref() => shadow_texels);
     }
-    if let Some(reflections) = file.environment.as_ref().and_then(|table| table.get_ref().reflections) {
-        settings.environment_reflections = reflections;
+    if let Some(table) = file.environment.as_ref().map(Spanned::get_ref) {
+        settings.sky = overlay!(settings.sky, table => resolution, samples);
+        settings.environment_reflections = table.reflections != Some(false);
+    }
+    if let Some(table) = &file.probe_grid {
+        settings.probes = overlay!(settings.probes, table.get_ref() => bounces);
     }
     settings
+}
+
+/// With no `folder`, the saved bake is left alone.
+fn probe_settings(
+    scene: &mut Scene,
+    table: &ProbesTable,
+    grid: Option<&Spanned<ProbeGridTable>>,
+    folder: Option<&Path>,
+) -> Outcome<()> {
+    if table.bounces.is_some() && grid.is_some_and(|grid| grid.get_ref().bounces.is_some()) {
+        return Err("`bounces` is for all probes, and [probe_grid] has it too".into());
+    }
+    if table.faces_per_frame.is_none() && (table.crossfade == Some(true) || table.repeat == Some(true)) {
+        return Err("`crossfade` and `repeat` are for a paced bake, which needs `faces_per_frame`".into());
+    }
+    let probes = &mut scene.settings.probes;
+    *probes = overlay!(*probes, table => bounces, crossfade, repeat);
+    probes.filter = overlay!(probes.filter, table => resolution, samples);
+    probes.faces_per_frame = table.faces_per_frame.and_then(|faces| u32::from(faces).try_into().ok());
+    if let Some(path) = folder.zip(table.file.as_ref()).map(|(folder, file)| folder.join(file)) {
+        let bytes = std::fs::read(&path).within(path.display())?;
+        probes.bake = Some(scene.assets.add(Bake::from_bytes(&bytes).within(path.display())?));
+        scene.files.push(path);
+    }
+    Ok(())
 }
 
 fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
@@ -128,6 +161,16 @@ impl Text<'_> {
             build(table.get_ref(), format!("{kind} {number}"))
                 .map_err(|cause| self.at(table, &format!("{kind} {number}: {cause}")))
         })
+    }
+
+    fn one<T>(
+        &self,
+        name: &str,
+        table: &Option<Spanned<T>>,
+        build: impl FnOnce(&T) -> Outcome<()>,
+    ) -> Result<(), Error> {
+        let Some(table) = table else { return Ok(()) };
+        build(table.get_ref()).map_err(|cause| self.at(table, &format!("{name}: {cause}")))
     }
 
     fn at<T>(&self, table: &Spanned<T>, cause: &str) -> Error {

@@ -23,6 +23,9 @@ tables! {
     File { ;
         camera: Spanned<CameraTable>,
         environment: Spanned<EnvironmentTable>,
+        probes: Spanned<ProbesTable>,
+        probe_grid: Spanned<ProbeGridTable>,
+        probe: Vec<Spanned<ProbeTable>>,
         sun: Spanned<SunTable>,
         post: PostTable,
         mirrors: MirrorsTable,
@@ -32,7 +35,23 @@ tables! {
         reflective: Vec<Spanned<ReflectiveTable>>,
     }
     CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
-    EnvironmentTable { ; sky: Color, ground: Color, reflections: bool }
+    EnvironmentTable { ;
+        sky: Color, ground: Color, image: PathBuf, rotation: Finite, intensity: Amount, reflections: bool,
+        resolution: Resolution, samples: Count<4, 256>,
+    }
+    ProbesTable { ;
+        resolution: Resolution, samples: Count<4, 256>, bounces: Count<1, 64>,
+        faces_per_frame: Count<1, 65536>, crossfade: bool, repeat: bool, file: PathBuf,
+    }
+    ProbeGridTable { ;
+        origin: Vector, spacing: Several<Positive, 3>, counts: Several<Count<1, 8192>, 3>, bounces: Count<1, 64>,
+        cell: Vec<CellTable>,
+    }
+    CellTable { at: Several<Count<0, 8191>, 3>, image: PathBuf; }
+    ProbeTable { position: Vector;
+        name: String, half_extents: Several<Positive, 3>, center: Vector, rotation: Vector, blend: Amount,
+        image: PathBuf,
+    }
     SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_texels: Count<16, 8192> }
     PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
@@ -49,6 +68,7 @@ tables! {
         mirror_priority: i32,
         reflectivity: Reflectivity,
         environment_gain: Gain,
+        ambient: Several<Vector, 9>,
         layers: LayerList,
         hidden: bool,
         shadow: bool,

@@ -2,6 +2,7 @@
 
 mod build;
 mod format;
+mod lights;
 mod objects;
 mod values;
 
@@ -35,11 +36,7 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
         let path = path.as_ref();
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("toml") => Self::parse(
-                &std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?,
-                path,
-                aspect,
-            ),
+            Some("toml") => Self::parse(&read(path)?, path, aspect),
             Some("gltf" | "glb") => Self::of_model(path, aspect),
             _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
         }
@@ -47,7 +44,12 @@ impl Scene {
 
     /// Reads the text of a scene file. `path` is for messages, and for the paths in the text.
     pub fn parse(text: &str, path: &Path, aspect: f32) -> Result<Self, Error> {
-        build::scene(text, path, aspect)
+        build::scene(text, path, aspect, true)
+    }
+
+    /// Reads a scene file without the saved bake that it names, so as to make that anew.
+    pub fn load_unbaked(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
+        build::scene(&read(path.as_ref())?, path.as_ref(), aspect, false)
     }
 
     /// A model in neutral light, with the lengths in the settings scaled to it.
@@ -73,7 +75,7 @@ impl Scene {
             shadow_distance,
             ..Sun::default()
         },));
-        scene.world.spawn((Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.25) },));
+        scene.world.spawn((Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.25), ..Sky::default() },));
         Ok(scene)
     }
 
@@ -83,4 +85,8 @@ impl Scene {
         self.files.extend_from_slice(&model.files);
         Ok(model)
     }
+}
+
+fn read(path: &Path) -> Result<String, Error> {
+    std::fs::read_to_string(path).map_err(|error| Error::new(path, error))
 }

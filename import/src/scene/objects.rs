@@ -9,14 +9,14 @@ use std::{
 use glam::{Affine2, EulerRot, Quat, Vec2, Vec3};
 use hecs::EntityBuilder;
 use specula_ecs::{
-    ColorSpace, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
-    Reflectance, Texture, Transform,
+    Ambient, ColorSpace, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
+    Panorama, Reflectance, Texture, Transform,
 };
 
 use super::{
     Scene,
     format::{MaterialTable, ObjectTable, Shape},
-    values::overlay,
+    values::{Vector, overlay},
 };
 use crate::{
     Model,
@@ -31,6 +31,7 @@ pub(super) struct Objects {
     shapes: HashMap<Shape, Handle<Mesh>>,
     models: HashMap<PathBuf, Model>,
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
+    panoramas: HashMap<PathBuf, Handle<Panorama>>,
     /// By their debug form, since floats do not hash.
     materials: HashMap<String, Handle<Material>>,
 }
@@ -74,6 +75,15 @@ impl Objects {
             scene.world.insert(part, look.build()).expect("it was just spawned");
         }
         Ok(())
+    }
+
+    pub fn panorama(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<Panorama>> {
+        let path = self.folder.join(path);
+        let load = || {
+            scene.files.push(path.clone());
+            Ok(scene.assets.add(images::load_panorama(&path).map_err(|error| error.to_string())?))
+        };
+        once(&mut self.panoramas, path.clone(), load).copied()
     }
 
     fn material(&mut self, scene: &mut Scene, table: &MaterialTable) -> Outcome<Handle<Material>> {
@@ -129,10 +139,15 @@ fn once<K: Eq + Hash, V>(
     })
 }
 
+/// Degrees about the world's X, then Y, then Z.
+pub(super) fn rotation(degrees: Option<Vector>) -> Quat {
+    let [x, y, z] = degrees.map_or(Vec3::ZERO, Vec3::from).to_array().map(f32::to_radians);
+    Quat::from_euler(EulerRot::ZYX, z, y, x)
+}
+
 /// The components that a model's parts inherit.
 fn placement(object: &ObjectTable) -> EntityBuilder {
-    let [x, y, z] = object.rotation.map_or(Vec3::ZERO, Vec3::from).to_array().map(f32::to_radians);
-    let turned = Transform::IDENTITY.rotated(Quat::from_euler(EulerRot::ZYX, z, y, x));
+    let turned = Transform::IDENTITY.rotated(rotation(object.rotation));
     let mut components = EntityBuilder::new();
     components.add(overlay!(turned, object => position, scale));
     if object.hidden == Some(true) {
@@ -152,6 +167,9 @@ fn surface(object: &ObjectTable, material: Option<Handle<Material>>) -> EntityBu
     let mut components = EntityBuilder::new();
     components.add(overlay!(Reflectance::default(), object => reflectivity, environment_gain));
     components.add(object.layers.clone().map_or(Layers::default(), Into::into));
+    if let Some(coefficients) = object.ambient {
+        components.add(Ambient(coefficients.0.map(Vec3::from)));
+    }
     if let Some(material) = material {
         components.add(material);
     }

@@ -1,6 +1,6 @@
 //! Values that check themselves as they are parsed, so that a bad one is reported with its line.
 
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 use serde::Deserialize;
 use specula_ecs::Layers;
 
@@ -79,6 +79,31 @@ impl<T, const N: usize> TryFrom<Vec<T>> for Several<T, N> {
 impl<T: Into<f32>> From<Several<T, 3>> for Vec3 {
     fn from(values: Several<T, 3>) -> Self {
         values.0.map(Into::into).into()
+    }
+}
+
+impl<T: Into<u32>> From<Several<T, 3>> for UVec3 {
+    fn from(values: Several<T, 3>) -> Self {
+        values.0.map(Into::into).into()
+    }
+}
+
+/// Of a filtered map of light.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Count<64, 2048>")]
+pub(super) struct Resolution(u32);
+
+impl TryFrom<Count<64, 2048>> for Resolution {
+    type Error = String;
+
+    fn try_from(Count(side): Count<64, 2048>) -> Result<Self, String> {
+        side.is_power_of_two().then_some(Self(side)).ok_or(format!("expected a power of two, found {side}"))
+    }
+}
+
+impl From<Resolution> for u32 {
+    fn from(resolution: Resolution) -> Self {
+        resolution.0
     }
 }
 

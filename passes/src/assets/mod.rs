@@ -3,15 +3,16 @@
 mod image;
 mod material;
 mod mesh;
+mod panorama;
 mod slots;
 
 use glam::UVec2;
 pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
-use specula_ecs::{Assets, Handle, Image, Material, MeshBatch};
+use specula_ecs::{Assets, Handle, Image, Material, MeshBatch, Panorama};
 use specula_framegraph::{Executor, Graph, TextureDesc};
 
-use self::{material::Samplers, slots::Slots};
+use self::{material::Samplers, panorama::GpuPanorama, slots::Slots};
 use crate::{steps, view::HDR};
 
 /// Meshes, images and materials on one device.
@@ -20,6 +21,7 @@ pub struct GpuAssets {
     queue: wgpu::Queue,
     meshes: Slots<GpuMesh>,
     images: Slots<wgpu::Texture>,
+    panoramas: Slots<GpuPanorama>,
     materials: Slots<GpuMaterial>,
     samplers: Samplers,
     white: wgpu::Texture,
@@ -49,7 +51,7 @@ impl GpuAssets {
         let mut graph = Graph::new(device);
         let table = steps::brdf_table(&mut graph, TextureDesc::new(HDR, [32, 32]));
         let table = graph.export(table);
-        submit(device, queue, executor, graph)?;
+        executor.submit(graph, queue)?;
 
         let (white, mut samplers) = (image::white(device, queue)?, Samplers::default());
         let default_material =
@@ -59,6 +61,7 @@ impl GpuAssets {
             queue: queue.clone(),
             meshes: Slots::default(),
             images: Slots::default(),
+            panoramas: Slots::default(),
             materials: Slots::default(),
             brdf_table: table.texture().expect("the graph has run").clone(),
             samplers,
@@ -78,17 +81,26 @@ impl GpuAssets {
             |_| false,
             |image| image::upload(device, queue, image).inspect(|texture| fresh.push(texture.clone())),
         );
+        let panoramas = self.panoramas.follow(
+            assets.all(),
+            |_| false,
+            |panorama| {
+                GpuPanorama::new(device, queue, panorama).inspect(|made| fresh.push(made.texture.clone()))
+            },
+        );
+        // What was uploaded gets its mipmaps even if something after it failed.
         if !fresh.is_empty() {
             let mut graph = Graph::new(device);
             for texture in &fresh {
                 let mut image = graph.import_texture("image", texture);
                 steps::mipmaps(&mut graph, &mut image);
             }
-            submit(device, queue, executor, graph)?;
+            executor.submit(graph, queue)?;
         }
         if uploads? {
             self.materials.check_again();
         }
+        panoramas?;
 
         let find = |image: Handle<Image>| assets.get(image).and(images.get(image.slot()));
         let upload =
@@ -113,20 +125,11 @@ impl GpuAssets {
         self.images.get(image.slot()).expect("frames are extracted from the assets that were followed")
     }
 
+    pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuPanorama {
+        self.panoramas.get(panorama.slot()).expect("frames are extracted from the assets that were followed")
+    }
+
     pub(crate) fn brdf_table(&self) -> &wgpu::Texture {
         &self.brdf_table
     }
-}
-
-fn submit(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    executor: &mut Executor,
-    graph: Graph<'_>,
-) -> Result<(), AssetError> {
-    let mut encoder =
-        device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("assets") });
-    executor.run(graph, &mut encoder)?;
-    queue.submit([encoder.finish()]);
-    Ok(())
 }

@@ -10,6 +10,7 @@ mod lighting;
 mod mipmaps;
 mod opaque;
 mod planar_mirror;
+mod prefilter;
 mod shadows;
 mod shelves;
 mod ssr;
@@ -23,6 +24,7 @@ pub(crate) use self::{
     mipmaps::mipmaps,
     opaque::{OPAQUE, opaque},
     planar_mirror::{MirrorImages, planar_mirror},
+    prefilter::{Tile, cube_from_panorama, prefilter},
     shadows::shadows,
     ssr::ssr,
 };

@@ -1,31 +1,47 @@
-// The lowest rungs of the reflection ladder, which always have an answer.
+// The lowest rungs of the reflection ladder, which always have an answer: probes, then the sky.
 
+import specula::math::PI;
+import specula::probes::{Lobe, PROBES, probe_light, sample_tile, SKY_TILES};
+import specula::sphere::sample_panorama;
 import specula::surface::Surface;
+import specula::view::view;
 
 struct Environment {
     above: vec3f,
     // 0 if the setting has turned environment reflections off.
     reflections: f32,
     below: vec3f,
+    // Multiplies the sky's image.
+    gain: f32,
+    // The cosine and the sine of the image's turn about +Y.
+    turn: vec2f,
 }
 
 var<uniform> environment: Environment;
+var sky_image: texture_2d<f32>;
+var sky_light: texture_2d_array<f32>;
+var repeating: sampler;
+// 27 numbers for each entity that has ambient light of its own.
+var<storage> ambients: array<f32>;
 
-// The sky through a lobe. At a spread of 1 this is the cosine-weighted mean, exactly.
-fn sky(direction: vec3f, spread: f32) -> vec3f {
-    const HORIZON = 0.05;
-    let width = min(length(vec2f(spread, HORIZON)), 1);
-    let height = direction.y / length(vec2f(direction.y, width * length(direction.xz)));
-    return mix(environment.below, environment.above, 0.5 + 0.5 * height);
-}
+override SKY_IMAGE = false;
+override AMBIENTS = false;
 
 fn backdrop(direction: vec3f) -> vec3f {
-    return sky(direction, 0);
+    if SKY_IMAGE {
+        let texels_a_pixel = view.lens.x * view.perspective * f32(textureDimensions(sky_image).y) / PI;
+        return sample_panorama(sky_image, repeating, unturned(direction), log2(max(texels_a_pixel, 1))) * environment.gain;
+    }
+    return gradient(direction, 0);
 }
 
 // The mean radiance that a surface's diffuse part gathers.
 fn ambient_light(position: vec3f, surface: Surface) -> vec3f {
-    return sky(surface.normal, 1) * surface.occlusion;
+    var light = gather(Lobe(position, surface.smooth_normal, surface.normal, 1, true));
+    if AMBIENTS && surface.ambient > 0 {
+        light = harmonics(surface.ambient - 1, surface.normal);
+    }
+    return light * surface.occlusion;
 }
 
 // The mean radiance in a surface's specular lobe.
@@ -33,5 +49,48 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     // A rough lobe leans from the mirror direction toward the normal.
     let direction = normalize(mix(reflect(-eye, surface.normal), surface.normal, alpha * 0.99));
-    return sky(direction, 2 * alpha) * surface.occlusion * surface.environment_gain * environment.reflections;
+    let light = gather(Lobe(position, surface.smooth_normal, direction, alpha, false));
+    return light * surface.occlusion * surface.environment_gain * environment.reflections;
+}
+
+fn gather(lobe: Lobe) -> vec3f {
+    var probed = vec4f(0);
+    if PROBES {
+        probed = probe_light(lobe);
+    }
+    var sky = gradient(lobe.direction, 2 * lobe.alpha);
+    if SKY_IMAGE {
+        sky = sample_tile(sky_light, SKY_TILES, 0, 0, unturned(lobe.direction), lobe) * environment.gain;
+    }
+    return probed.rgb + saturate(1 - probed.a) * sky;
+}
+
+// The plain sky through a lobe. From a spread of 1 this is the cosine-weighted mean, exactly.
+fn gradient(direction: vec3f, spread: f32) -> vec3f {
+    const HORIZON = 0.05;
+    let width = min(length(vec2f(spread, HORIZON)), 1);
+    let height = direction.y / length(vec2f(direction.y, width * length(direction.xz)));
+    return mix(environment.below, environment.above, 0.5 + 0.5 * height);
+}
+
+fn unturned(d: vec3f) -> vec3f {
+    let turn = environment.turn;
+    return vec3f(d.x * turn.x - d.z * turn.y, d.y, d.x * turn.y + d.z * turn.x);
+}
+
+// The cosine lobe scales the three bands by 1, 2/3 and 1/4 (Ramamoorthi and Hanrahan).
+fn harmonics(number: u32, n: vec3f) -> vec3f {
+    let first = n * (0.488603 * 2 / 3);
+    let second = n.xyz * n.yzx * (1.092548 / 4);
+    var basis = array(
+        0.282095,
+        first.y, first.z, first.x,
+        second.x, second.y, (3 * n.z * n.z - 1) * (0.315392 / 4), second.z, (n.x * n.x - n.y * n.y) * (0.546274 / 4),
+    );
+    var light = vec3f(0);
+    for (var term = 0u; term < 9; term++) {
+        let at = 27 * number + 3 * term;
+        light += vec3f(ambients[at], ambients[at + 1], ambients[at + 2]) * basis[term];
+    }
+    return max(light, vec3f(0));
 }

@@ -1,0 +1,27 @@
+//! `specula bake`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use specula::import::Scene;
+
+use crate::{output, stage::Stage};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A .toml scene file with probes
+    scene: PathBuf,
+    /// A .probes file, for the scene's `[probes]` table to name as its `file`
+    #[arg(short, long)]
+    output: PathBuf,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    output::format_of(&options.output, &[("probes", ())])?;
+    let mut stage = Stage::new(Scene::load_unbaked(&options.scene, 1.0)?)?;
+    let bake = stage
+        .renderer
+        .save_bake()?
+        .with_context(|| format!("{}: it has no probes", options.scene.display()))?;
+    output::save(&options.output, &stage.scene.files, &bake.to_bytes())
+}

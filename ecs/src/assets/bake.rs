@@ -1,0 +1,68 @@
+//! A finished bake of a world's probes, and its file.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// The filtered light of every probe, to be used in place of baking.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bake {
+    /// The side of each probe's sharpest map.
+    pub resolution: u32,
+    /// Of the probes that it was made for.
+    pub positions: Vec<Vec3>,
+    /// The atlas, row by row, as little-endian RGBA half floats.
+    pub texels: Vec<u8>,
+}
+
+/// Why some bytes are no bake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum BakeError {
+    #[error("it is not a bake of Specula's probes")]
+    NotABake,
+    #[error("it has format version {0}, and this release reads {VERSION}")]
+    Version(u32),
+    #[error("it is cut off, or has more than its header says")]
+    Length,
+}
+
+const MAGIC: [u8; 8] = *b"SPECBAKE";
+const VERSION: u32 = 1;
+
+/// Positions and texels follow it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: u32,
+    resolution: u32,
+    probes: u64,
+    texel_bytes: u64,
+}
+
+impl Bake {
+    /// The content of a `.probes` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (probes, texel_bytes) = (self.positions.len() as u64, self.texels.len() as u64);
+        let header =
+            Header { magic: MAGIC, version: VERSION, resolution: self.resolution, probes, texel_bytes };
+        [bytemuck::bytes_of(&header), bytemuck::cast_slice(&self.positions), &self.texels].concat()
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BakeError> {
+        let (header, rest) = bytes
+            .split_at_checked(size_of::<Header>())
+            .filter(|_| bytes.starts_with(&MAGIC))
+            .ok_or(BakeError::NotABake)?;
+        let Header { version, resolution, probes, texel_bytes, .. } = bytemuck::pod_read_unaligned(header);
+        if version != VERSION {
+            return Err(BakeError::Version(version));
+        }
+        let parts = rest.split_at_checked((probes as usize).saturating_mul(size_of::<Vec3>()));
+        let (positions, texels) =
+            parts.filter(|(_, texels)| texels.len() as u64 == texel_bytes).ok_or(BakeError::Length)?;
+        let positions = positions.chunks(size_of::<Vec3>()).map(bytemuck::pod_read_unaligned).collect();
+        Ok(Self { resolution, positions, texels: texels.to_vec() })
+    }
+}

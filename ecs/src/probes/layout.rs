@@ -1,0 +1,141 @@
+//! Where a world's probes are.
+
+use glam::{Affine3A, UVec3, Vec3};
+use hecs::{Entity, World};
+
+use super::{Probe, ProbeGrid};
+use crate::{Assets, Fault, Handle, Hidden, Panorama, Parent, Poses, Problem};
+
+/// A world's probes, in its own coordinates and in an order that does not depend on their spawning.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ProbeLayout {
+    /// The [`Probe`]s.
+    pub probes: Vec<PlacedProbe>,
+    /// The grid with the most cells.
+    pub grid: Option<ProbeGrid>,
+}
+
+/// A [`Probe`] in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlacedProbe {
+    /// Where its light comes from.
+    pub site: Site,
+    /// Takes the cube from -1 to 1 to its box.
+    pub room: Option<Affine3A>,
+    /// See [`Probe::blend`].
+    pub blend: f32,
+}
+
+/// One point whose light is kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    /// In the world.
+    pub position: Vec3,
+    /// Stands in for the capture.
+    pub image: Option<Handle<Panorama>>,
+}
+
+impl ProbeLayout {
+    /// Finds the probes, and adds those at fault to `problems`.
+    pub fn of(world: &World, assets: &Assets, problems: &mut Vec<Problem>) -> Self {
+        // Relative to a moving origin, poses would round differently in each frame.
+        let mut poses = Poses::default();
+        if world.query::<(&Probe, &Parent)>().iter().next().is_some() {
+            poses.resolve(world, Vec3::ZERO);
+        }
+        let mut grids = Vec::new();
+        for (entity, grid) in &mut world.query::<(Entity, &ProbeGrid)>().without::<&Hidden>() {
+            match grid.check(assets) {
+                Ok(()) => grids.push((entity, grid.clone())),
+                Err(fault) => problems.push(Problem { entity, fault }),
+            }
+        }
+        grids.sort_by_key(|(_, grid)| (grid.cells(), bits(grid.origin), bits(grid.spacing)));
+        let mut layout = Self { probes: Vec::new(), grid: grids.pop().map(|(_, grid)| grid) };
+        problems.extend(grids.into_iter().map(|(entity, _)| Problem { entity, fault: Fault::SecondGrid }));
+
+        for (entity, probe) in &mut world.query::<(Entity, &Probe)>() {
+            match probe.place(world, entity, &poses, assets) {
+                Ok(Some(_)) if layout.len() as u64 == ProbeGrid::MOST => {
+                    problems.push(Problem { entity, fault: Fault::TooManyProbes })
+                }
+                Ok(placed) => layout.probes.extend(placed),
+                Err(fault) => problems.push(Problem { entity, fault }),
+            }
+        }
+        layout.probes.sort_by_key(|probe| {
+            (bits(probe.site.position), probe.room.map(|room| room.to_cols_array().map(f32::to_bits)))
+        });
+        layout
+    }
+
+    /// How many sites there are.
+    pub fn len(&self) -> u32 {
+        self.probes.len() as u32 + self.grid.as_ref().map_or(0, |grid| grid.cells() as u32)
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The single probes come first, then the grid's cells, along x, then y, then z.
+    pub fn site(&self, number: u32) -> Site {
+        let (Some(cell), Some(grid)) = (number.checked_sub(self.probes.len() as u32), &self.grid) else {
+            return self.probes[number as usize].site;
+        };
+        let UVec3 { x, y, .. } = grid.counts;
+        let cell = UVec3::new(cell % x, cell / x % y, cell / (x * y));
+        let image = grid.images.iter().rfind(|(imported, _)| *imported == cell).map(|&(_, image)| image);
+        Site { position: grid.origin + grid.spacing * cell.as_vec3(), image }
+    }
+
+    /// Every site's position.
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.len()).map(|number| self.site(number).position)
+    }
+}
+
+impl Probe {
+    /// `None` if it is hidden.
+    fn place(
+        &self,
+        world: &World,
+        entity: Entity,
+        poses: &Poses,
+        assets: &Assets,
+    ) -> Result<Option<PlacedProbe>, Fault> {
+        let placed = poses.place(world.entity(entity).expect("it was just found"))?;
+        let site = Site { position: placed.pose.transform_point3(self.offset), image: self.image };
+        let room = self.half_extents.map(|half_extents| placed.pose * Affine3A::from_scale(half_extents));
+        match () {
+            () if placed.exclusions.hidden => Ok(None),
+            () if !(site.position + self.blend).is_finite() => Err(Fault::NotFinite),
+            () if room.is_some_and(|room| !room.matrix3.determinant().is_normal()) => Err(Fault::FlatBox),
+            () if self.image.is_some_and(|image| assets.get(image).is_none()) => Err(Fault::NoSuchPanorama),
+            () => Ok(Some(PlacedProbe { site, room, blend: self.blend })),
+        }
+    }
+}
+
+impl ProbeGrid {
+    /// Whether it can be baked.
+    pub fn check(&self, assets: &Assets) -> Result<(), Fault> {
+        match self.cells() {
+            0 => Err(Fault::BadGrid),
+            _ if !(self.origin + self.spacing).is_finite() || self.spacing.min_element() <= 0.0 => {
+                Err(Fault::BadGrid)
+            }
+            cells if cells > Self::MOST => Err(Fault::TooManyProbes),
+            _ if self.images.iter().any(|(cell, _)| cell.cmpge(self.counts).any()) => Err(Fault::NoSuchCell),
+            _ if self.images.iter().any(|&(_, image)| assets.get(image).is_none()) => {
+                Err(Fault::NoSuchPanorama)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn bits(vector: Vec3) -> [u32; 3] {
+    vector.to_array().map(f32::to_bits)
+}

@@ -1,0 +1,83 @@
+//! What `specula::environment` and `specula::probes` read.
+
+use specula_ecs::{Frame, ProbeLayout, SweepBlend};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
+
+use crate::{
+    Atlas, Studio,
+    studio::Shared,
+    uniforms::{EnvironmentUniform, ProbeRecord, Probes},
+};
+
+pub(crate) const SKY_LIGHT: &str = "sky_light";
+pub(crate) const PROBE_ATLAS: &str = "probe_atlas";
+pub(crate) const REPEATING: Sampler = Sampler { wrap: wgpu::AddressMode::Repeat, ..Sampler::LINEAR };
+
+/// What the persistent textures of filtered light hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lighting {
+    /// The shape of the sky's.
+    pub sky: Atlas,
+    /// The shape of the probes'.
+    pub probes: Atlas,
+    /// Whose tiles those are.
+    pub layout: ProbeLayout,
+    /// The sweeps that cameras are lit by.
+    pub shown: SweepBlend,
+}
+
+/// The environment, relative to one frame's origin.
+#[derive(Clone, Copy)]
+pub(crate) struct Environment {
+    environment: Uniform,
+    probes: Option<Buffer>,
+    sky_image: Option<Texture>,
+    sky_light: Option<Texture>,
+    probe_atlas: Option<Texture>,
+    single_probes: Option<Buffer>,
+    ambients: Option<Buffer>,
+}
+
+impl Environment {
+    pub fn new<'f>(
+        graph: &mut Graph<'f>,
+        studio: Studio<'f>,
+        shared: &Shared,
+        frame: &'f Frame,
+        blend: SweepBlend,
+    ) -> Self {
+        let (lighting, panorama) =
+            (studio.lighting, frame.sky.image.map(|image| studio.assets.panorama(image)));
+        let singles: Vec<_> =
+            lighting.layout.probes.iter().map(|probe| ProbeRecord::new(probe, frame.origin())).collect();
+        let probe_atlas = shared.probe_atlas.filter(|_| blend.weights != [0.0; 2]);
+        let scale = panorama.map_or(1.0, |panorama| panorama.scale);
+        Self {
+            environment: graph.uniform(&EnvironmentUniform::new(&frame.sky, scale, studio.settings)),
+            probes: (panorama.is_some() || probe_atlas.is_some())
+                .then(|| graph.upload("probes", vec![Probes::new(lighting, blend, frame.origin())])),
+            sky_image: panorama.map(|panorama| graph.import_texture("sky_image", &panorama.texture)),
+            sky_light: panorama.map(|_| shared.sky_light),
+            probe_atlas,
+            single_probes: (!singles.is_empty()).then(|| graph.upload("single_probes", singles)),
+            ambients: (!frame.ambients.is_empty()).then(|| graph.upload("ambients", &frame.ambients[..])),
+        }
+    }
+}
+
+impl Bindings for Environment {
+    fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers
+            .read("environment", self.environment)
+            .read("sky_image", self.sky_image)
+            .read("sky_light", self.sky_light)
+            .read("repeating", REPEATING)
+            .read("probes", self.probes)
+            .read("probe_atlas", self.probe_atlas)
+            .read("single_probes", self.single_probes)
+            .read("ambients", self.ambients)
+            .constant("SKY_IMAGE", self.sky_image.is_some())
+            .constant("PROBES", self.probe_atlas.is_some())
+            .constant("AMBIENTS", self.ambients.is_some());
+    }
+}

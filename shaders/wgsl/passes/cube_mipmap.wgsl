@@ -1,0 +1,26 @@
+// One mip of a cube map from the one before.
+//
+// A tent, and not a box, so that a sun is spread by where it lies within a texel, across faces too.
+
+import specula::sphere::cube_direction;
+
+var finer: texture_cube<f32>;
+var linear: sampler;
+var coarser: texture_storage_2d_array<rgba16float, write>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let side = textureDimensions(coarser).x;
+    if any(id.xy >= vec2u(side)) {
+        return;
+    }
+    var sum = vec4f(0);
+    for (var tap = 0u; tap < 4; tap++) {
+        // Each lookup weighs two texels 1 : 3 on each axis, for weights of 1, 3, 3 and 1.
+        let at = (vec2f(id.xy) + 0.125 + 0.75 * vec2f(vec2u(tap & 1, tap >> 1))) / f32(side);
+        let direction = cube_direction(id.z, 2 * at - 1);
+        let solid_angle = pow(dot(direction, direction), -1.5);
+        sum += vec4f(textureSampleLevel(finer, linear, direction, 0).rgb, 1) * solid_angle;
+    }
+    textureStore(coarser, id.xy, id.z, sum / sum.a);
+}

@@ -1,0 +1,14 @@
+// Rows of a saved bake into the atlas.
+
+import specula::math::storable;
+
+var<storage> texels: array<vec2u>;
+var<uniform> first_row: u32;
+var atlas: texture_storage_2d<rgba16float, write>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let texel = texels[id.y * textureDimensions(atlas).x + id.x];
+    let radiance = vec3f(unpack2x16float(texel.x), unpack2x16float(texel.y).x);
+    textureStore(atlas, id.xy + vec2u(0, first_row), vec4f(storable(radiance), 1));
+}

@@ -1,0 +1,16 @@
+// A finished view into its face of a cube map.
+
+import specula::sphere::cube_direction;
+import specula::surface::is_sky;
+import specula::view::{project, view};
+
+var color: texture_2d<f32>;
+var<uniform> face: u32;
+
+override SKY_ONLY = false;
+
+@fragment
+fn fragment(@location(0) uv: vec2f) -> @location(0) vec4f {
+    let pixel = vec2u(project(vec4f(cube_direction(face, 2 * uv - 1), 0) * view.view_from_world));
+    return select(textureLoad(color, pixel, 0), vec4f(0), SKY_ONLY && !is_sky(pixel));
+}

@@ -1,0 +1,212 @@
+//! Keeps the sky's filtered light and the probes' bake up to date, in submissions of their own.
+
+use hecs::World;
+use specula_ecs::{
+    Assets, Bake, BakeJob, BakeSchedule, Frame, Handle, Panorama, Prefilter, ProbeLayout, ProbeSettings,
+    Problem, Settings, Site, Sky, SweepBlend,
+};
+use specula_framegraph::Graph;
+use specula_passes::{Atlas, Lighting, PROBE_TEXTURES, SKY_TEXTURES, Source, Studio};
+
+use crate::{Error, Renderer};
+
+/// How far the probes' bake has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BakeProgress {
+    /// The faces that have been submitted.
+    pub done: u64,
+    /// Those of all sweeps. 0 with no probes, or with a loaded bake.
+    pub faces: u64,
+    /// Of each probe. It is below the setting where there are too many probes for that.
+    pub resolution: u32,
+}
+
+pub(crate) struct Baker {
+    pub lighting: Lighting,
+    pub problems: Vec<Problem>,
+    schedule: BakeSchedule,
+    /// The revision of the sky's image and the settings that were filtered.
+    sky: Option<(u64, Prefilter)>,
+    /// What the bake was started with; `None` starts another.
+    started: Option<Inputs>,
+    frame: Frame,
+}
+
+/// All that restarts a bake when it changes, besides the layout.
+#[derive(PartialEq)]
+struct Inputs {
+    settings: ProbeSettings,
+    /// Of the saved bake and the imported images.
+    revisions: Vec<Option<u64>>,
+}
+
+impl Default for Baker {
+    fn default() -> Self {
+        let (atlas, layout) = (Atlas::new(0, 0, 1), ProbeLayout::default());
+        Self {
+            lighting: Lighting { sky: atlas, probes: atlas, layout, shown: SweepBlend::default() },
+            problems: Vec::new(),
+            schedule: BakeSchedule::new(0, 1),
+            sky: None,
+            started: None,
+            frame: Frame::default(),
+        }
+    }
+}
+
+impl Baker {
+    pub fn progress(&self) -> BakeProgress {
+        let (done, faces) = self.schedule.progress();
+        BakeProgress { done, faces, resolution: self.lighting.probes.resolution() }
+    }
+}
+
+impl Renderer {
+    /// Bakes up to this many more faces of the probes, whatever the pace in the settings.
+    ///
+    /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
+    pub fn bake(&mut self, world: &World, assets: &Assets, mut faces: u32) -> Result<BakeProgress, Error> {
+        self.assets.follow(assets, &mut self.executor)?;
+        self.follow_probes(world, assets)?;
+        let settings = self.settings.probes;
+        if settings.repeats() && self.baker.schedule.is_finished() {
+            self.baker.schedule.start(&settings);
+        }
+        while let Some(job) = self.baker.schedule.next(&mut faces) {
+            self.bake_job(world, assets, &job).inspect_err(|_| self.baker.started = None)?;
+        }
+        self.baker.lighting.shown = self.baker.schedule.shown(settings.crossfades());
+        Ok(self.baker.progress())
+    }
+
+    /// Bakes the probes again, from the next frame on. A bake does not notice that the world has changed.
+    pub fn rebake(&mut self) {
+        self.baker.started = None;
+    }
+
+    /// Waits for the GPU, and returns the last whole sweep, if there is one.
+    pub fn save_bake(&mut self) -> Result<Option<Bake>, Error> {
+        let (atlas, newest) = (self.baker.lighting.probes, self.baker.schedule.shown(false));
+        if newest.weights[0] == 0.0 {
+            return Ok(None);
+        }
+        let readback = self.run_apart(|graph, _| atlas.save(graph, newest.layers[0]))?;
+        let (positions, texels) =
+            (self.baker.lighting.layout.positions().collect(), readback.wait(&self.device)?.to_vec());
+        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels }))
+    }
+
+    /// Filters the sky's image, unless that has been done.
+    pub(crate) fn follow_sky(&mut self, sky: &Sky, assets: &Assets) -> Result<(), Error> {
+        let wanted = sky.image.and_then(|image| Some((assets.revision(image)?, self.settings.sky)));
+        if wanted != self.baker.sky {
+            self.baker.lighting.sky = Atlas::new(self.settings.sky.resolution, 1, 1);
+            match sky.image {
+                Some(image) => self.run_apart(|graph, studio| studio.filter_sky(graph, image))?,
+                None => SKY_TEXTURES.into_iter().for_each(|name| self.executor.forget(name)),
+            }
+            self.baker.sky = wanted;
+        }
+        Ok(())
+    }
+
+    /// Starts a bake, or loads one, if the probes or their settings have changed.
+    fn follow_probes(&mut self, world: &World, assets: &Assets) -> Result<(), Error> {
+        let (baker, settings) = (&mut self.baker, self.settings.probes);
+        baker.problems.clear();
+        let layout = ProbeLayout::of(world, assets, &mut baker.problems);
+        let revisions = images(&layout)
+            .map(|image| assets.revision(image))
+            .chain(settings.bake.map(|bake| assets.revision(bake)));
+        let inputs = Inputs { settings, revisions: revisions.collect() };
+        // A bake that repeats follows moving probes by itself, and would never finish if they restarted it.
+        let follows = settings.repeats() && layout.len() == baker.lighting.layout.len();
+        let unchanged =
+            baker.started.as_ref() == Some(&inputs) && (follows || layout == baker.lighting.layout);
+        baker.lighting.layout = layout;
+        if unchanged {
+            return Ok(());
+        }
+
+        baker.started = None;
+        let saved = settings.bake.map(|bake| assets.get(bake).ok_or(Error::NoSuchBake)).transpose()?;
+        let (sites, layers) = (baker.lighting.layout.len(), 2 + u32::from(settings.crossfades()));
+        let atlas =
+            Atlas::new(saved.map_or(settings.filter.resolution, |bake| bake.resolution), sites, layers);
+        if std::mem::replace(&mut baker.lighting.probes, atlas) != atlas {
+            baker.schedule = BakeSchedule::new(sites, layers);
+            PROBE_TEXTURES.into_iter().for_each(|name| self.executor.forget(name));
+        }
+        match saved {
+            Some(bake) => self.load_bake(bake)?,
+            None => baker.schedule.start(&settings),
+        }
+        self.baker.started = Some(inputs);
+        Ok(())
+    }
+
+    fn load_bake(&mut self, bake: &Bake) -> Result<(), Error> {
+        let Lighting { probes: atlas, layout, .. } = &self.baker.lighting;
+        let in_place =
+            layout.positions().zip(&bake.positions).all(|(probe, baked)| probe.abs_diff_eq(*baked, 1e-3));
+        if !(in_place
+            && bake.positions.len() == layout.len() as usize
+            && bake.texels.len() == atlas.layer_bytes())
+        {
+            return Err(Error::OtherBake { baked: bake.positions.len(), probes: layout.len() });
+        }
+        let (atlas, layer) = (*atlas, self.baker.schedule.adopt());
+        let mut graph = Graph::new(&self.device);
+        atlas.load(&mut graph, bake, layer);
+        Ok(self.executor.submit(graph, &self.queue).map(drop)?)
+    }
+
+    fn bake_job(&mut self, world: &World, assets: &Assets, job: &BakeJob) -> Result<(), Error> {
+        let (Site { position, image }, side) =
+            (self.baker.lighting.layout.site(job.site), self.baker.lighting.probes.face_side());
+        let settings = for_faces(self.settings, side, job.sky_only);
+        if image.is_none() {
+            self.kinds.iter().for_each(|track| track(&mut self.baker.frame));
+            self.baker.frame.extract_faces(world, assets, position, job.faces.clone(), side, &settings);
+            self.follow_sky(&{ self.baker.frame.sky }, assets)?;
+        }
+        let mut graph = Graph::new(&self.device);
+        let studio = Studio {
+            recipe: &self.recipe,
+            assets: &self.assets,
+            settings: &settings,
+            lighting: &self.baker.lighting,
+        };
+        studio.bake_probe(&mut graph, job, image.map_or(Source::Faces(&self.baker.frame), Source::Image));
+        Ok(self.executor.submit(graph, &self.queue).map(drop)?)
+    }
+
+    fn run_apart<R>(
+        &mut self,
+        declare: impl for<'f> FnOnce(&mut Graph<'f>, Studio<'f>) -> R,
+    ) -> Result<R, Error> {
+        let mut graph = Graph::new(&self.device);
+        let studio = Studio {
+            recipe: &self.recipe,
+            assets: &self.assets,
+            settings: &self.settings,
+            lighting: &self.baker.lighting,
+        };
+        let result = declare(&mut graph, studio);
+        self.executor.submit(graph, &self.queue)?;
+        Ok(result)
+    }
+}
+
+fn images(layout: &ProbeLayout) -> impl Iterator<Item = Handle<Panorama>> {
+    let cells = layout.grid.iter().flat_map(|grid| &grid.images).map(|&(_, image)| image);
+    layout.probes.iter().filter_map(|probe| probe.site.image).chain(cells)
+}
+
+/// A face is small, and a trace would fade toward its edges and leave seams.
+fn for_faces(mut settings: Settings, side: u32, sky_only: bool) -> Settings {
+    settings.screen_space.max_roughness = 0.0;
+    settings.shadow_texels = if sky_only { 1 } else { settings.shadow_texels.min(4 * side) };
+    settings.mirrors.views *= u32::from(!sky_only);
+    settings
+}
