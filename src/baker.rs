@@ -163,7 +163,7 @@ impl Renderer {
 
     fn bake_job(&mut self, world: &World, assets: &Assets, job: &BakeJob) -> Result<(), Error> {
         let (Site { position, image }, side) =
-            (self.baker.lighting.layout.site(job.site), self.baker.lighting.probes.face_side());
+            (self.baker.lighting.layout.site(job.site), self.baker.lighting.probes.resolution());
         let settings = for_faces(self.settings, side, job.sky_only);
         if image.is_none() {
             self.kinds.iter().for_each(|track| track(&mut self.baker.frame));

@@ -28,7 +28,7 @@ impl Default for Settings {
         Self {
             mirrors: MirrorBudget::default(),
             screen_space: ScreenSpace::default(),
-            sky: Prefilter { resolution: 512, samples: 32 },
+            sky: Prefilter { resolution: 256, samples: 32 },
             probes: ProbeSettings::default(),
             environment_reflections: true,
             shadow_texels: 2048,
@@ -61,7 +61,7 @@ impl Default for ScreenSpace {
 /// How light from all around is filtered for each roughness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Prefilter {
-    /// The side of the sharpest map, which holds the whole sphere: a power of two from 64 to 2048.
+    /// The side of each face of the cube that holds the light: a power of two from 32 to 1024.
     pub resolution: u32,
     /// Scales the samples of each texel. From 4 to 256.
     pub samples: u32,
@@ -102,7 +102,7 @@ impl ProbeSettings {
 
 impl Default for ProbeSettings {
     fn default() -> Self {
-        let filter = Prefilter { resolution: 256, samples: 8 };
+        let filter = Prefilter { resolution: 128, samples: 8 };
         Self { filter, bounces: 2, faces_per_frame: None, crossfade: false, repeat: false, bake: None }
     }
 }

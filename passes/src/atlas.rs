@@ -13,7 +13,7 @@ pub struct Atlas {
     layers: u32,
 }
 
-/// One octahedral map of a tile.
+/// One map of a tile: a cube's faces, three across and two down.
 #[derive(Clone, Copy)]
 pub(crate) struct Map {
     pub corner: UVec2,
@@ -22,7 +22,8 @@ pub(crate) struct Map {
     pub diffuse: bool,
 }
 
-const RESOLUTIONS: std::ops::RangeInclusive<u32> = 64..=2048;
+const FACES: UVec2 = UVec2::new(3, 2);
+const RESOLUTIONS: std::ops::RangeInclusive<u32> = 32..=1024;
 /// A layer stays within 128 MiB for as long as a lower resolution can make it.
 const MOST_TEXELS: u32 = 4096 * 4096;
 
@@ -30,22 +31,15 @@ impl Atlas {
     /// With the power of two next to `resolution`, or a lower one where there are many tiles.
     pub fn new(resolution: u32, tiles: u32, layers: u32) -> Self {
         let mut resolution = resolution.clamp(*RESOLUTIONS.start(), *RESOLUTIONS.end()).next_power_of_two();
-        while resolution > *RESOLUTIONS.start()
-            && resolution * resolution * 3 / 2 > MOST_TEXELS / tiles.max(1)
-        {
+        while resolution > *RESOLUTIONS.start() && 9 * resolution * resolution > MOST_TEXELS / tiles.max(1) {
             resolution /= 2;
         }
         Self { resolution, tiles, layers }
     }
 
-    /// The side of a tile's sharpest map.
+    /// The side of a face of a tile's sharpest map.
     pub fn resolution(&self) -> u32 {
         self.resolution
-    }
-
-    /// The side of a cube map's face with as much detail.
-    pub fn face_side(&self) -> u32 {
-        self.resolution / 2
     }
 
     /// The bytes of one layer.
@@ -58,7 +52,7 @@ impl Atlas {
     }
 
     pub(crate) fn cube(&self) -> TextureDesc {
-        TextureDesc::new(HDR, [self.face_side(); 2]).layers(6).mips(u32::MAX)
+        TextureDesc::new(HDR, [self.resolution; 2]).layers(6).mips(u32::MAX)
     }
 
     pub(crate) fn size(&self) -> UVec2 {
@@ -66,11 +60,11 @@ impl Atlas {
     }
 
     pub(crate) fn tile_size(&self) -> UVec2 {
-        UVec2::new(self.resolution * 3 / 2, self.resolution)
+        FACES * UVec2::new(self.resolution * 3 / 2, self.resolution)
     }
 
     pub(crate) fn columns(&self) -> u32 {
-        (self.tiles * 2 / 3).isqrt().max(1)
+        (self.tiles as f32 * 4.0 / 9.0).sqrt().ceil().max(1.0) as u32
     }
 
     pub(crate) fn tile_corner(&self, tile: u32) -> UVec2 {
@@ -79,16 +73,16 @@ impl Atlas {
 
     /// The sharp map, and to its right the others in rows. Each is about three texels a lobe.
     pub(crate) fn maps(&self) -> impl Iterator<Item = Map> {
-        let (full, last) = (self.resolution, self.resolution.ilog2() - 1);
+        let (full, last) = (self.resolution, self.resolution.ilog2());
         let (mut cursor, mut row_end) = (UVec2::ZERO, 0);
         let blurred = (1..=last).map(move |level| {
-            let side = (full >> level).max((full / 8).min(32));
+            let side = (full >> level).max((full / 8).min(16));
             if cursor.x + side > full / 2 {
                 cursor = UVec2::new(0, row_end);
             }
-            let corner = cursor + UVec2::new(full, 0);
+            let corner = FACES * (cursor + UVec2::new(full, 0));
             (cursor.x, row_end) = (cursor.x + side, row_end.max(cursor.y + side));
-            Map { corner, side, alpha: ((4 << level) as f32 / full as f32).min(1.0), diffuse: level == last }
+            Map { corner, side, alpha: ((2 << level) as f32 / full as f32).min(1.0), diffuse: level == last }
         });
         std::iter::once(Map { corner: UVec2::ZERO, side: full, alpha: 0.0, diffuse: false }).chain(blurred)
     }

@@ -14,6 +14,8 @@ use crate::{
 static FACE: BuiltIn = BuiltIn::new("probe_face");
 static LOAD: BuiltIn = BuiltIn::new("load_bake");
 
+/// Rows of the atlas, of which even the smallest tile has a whole number.
+const BAND: u32 = 64;
 const PROBE_CUBE: &str = "probe_cube";
 /// The persistent textures of the sky's image, to be freed when there is none.
 pub const SKY_TEXTURES: [&str; 1] = [SKY_LIGHT];
@@ -92,9 +94,8 @@ impl<'f> Studio<'f> {
 impl Atlas {
     /// Puts a saved bake of this shape into a layer of the probes' atlas.
     pub fn load<'f>(self, graph: &mut Graph<'f>, bake: &'f Bake, layer: u32) {
-        let (mut texture, size) =
-            (self.texture(graph, PROBE_ATLAS), UVec2::new(self.size().x, self.resolution()));
-        // A row of tiles at a time stays within what a device binds.
+        let (mut texture, size) = (self.texture(graph, PROBE_ATLAS), UVec2::new(self.size().x, BAND));
+        // In bands, to stay within what a device binds.
         for (row, texels) in (0u32..).zip(bake.texels.chunks(8 * size.element_product() as usize)) {
             let texels = graph.upload("bake", texels);
             let pass = graph

@@ -42,7 +42,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Tiles", Tiles: maps, size, columns, diffuse);
     same!("Probes", Probes: tiles, grid_origin, singles, grid_spacing, grid_counts, layers, weights);
     same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);
-    same!("Filtering", Filtering: corner, side, samples, alpha, diffuse);
+    same!("Filtering", Filtering: corner, side, alpha, diffuse, samples, mip);
     same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);

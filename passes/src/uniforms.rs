@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 use specula_ecs::{CASCADES, Frame, Material, PlacedProbe, Pose, Settings, Sky, SweepBlend, Texture, View};
 
-use crate::{Atlas, Lighting};
+use crate::{Atlas, Lighting, atlas::Map};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -168,9 +168,29 @@ impl ProbeRecord {
 pub(crate) struct Filtering {
     pub corner: UVec2,
     pub side: u32,
-    pub samples: u32,
     pub alpha: f32,
     pub diffuse: u32,
+    pub samples: u32,
+    pub mip: u32,
+    padding: u32,
+}
+
+impl Filtering {
+    /// A wider lobe gets more samples, since its map has fewer texels. Where a mip of the cube with
+    /// about as many texels as that resolves the lobe, they are all summed instead.
+    pub fn new(map: Map, tile_corner: UVec2, cube_side: u32, samples: u32) -> Self {
+        let samples = samples.clamp(4, 256) * (256.0 * map.alpha).clamp(2.0, 32.0) as u32;
+        let summed_side = (1 << (samples / 3).isqrt().ilog2()).min(cube_side);
+        Self {
+            corner: tile_corner + map.corner,
+            side: map.side,
+            alpha: map.alpha,
+            diffuse: map.diffuse.into(),
+            samples: if map.alpha * summed_side as f32 >= 2.0 { 0 } else { samples },
+            mip: (cube_side / summed_side).ilog2(),
+            padding: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -6,7 +6,7 @@ use glam::Vec3;
 /// The filtered light of every probe, to be used in place of baking.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bake {
-    /// The side of each probe's sharpest map.
+    /// See [`Prefilter::resolution`](crate::Prefilter::resolution).
     pub resolution: u32,
     /// Of the probes that it was made for.
     pub positions: Vec<Vec3>,

@@ -53,7 +53,7 @@ pub struct ProbeGrid {
 
 impl ProbeGrid {
     /// The most probes in a world.
-    pub const MOST: u64 = 8192;
+    pub const MOST: u64 = 4096;
 
     /// A grid whose cells are all captured.
     pub fn new(origin: impl Into<Vec3>, spacing: impl Into<Vec3>, counts: impl Into<UVec3>) -> Self {

@@ -44,10 +44,10 @@ tables! {
         faces_per_frame: Count<1, 65536>, crossfade: bool, repeat: bool, file: PathBuf,
     }
     ProbeGridTable { ;
-        origin: Vector, spacing: Several<Positive, 3>, counts: Several<Count<1, 8192>, 3>, bounces: Count<1, 64>,
+        origin: Vector, spacing: Several<Positive, 3>, counts: Several<Count<1, 4096>, 3>, bounces: Count<1, 64>,
         cell: Vec<CellTable>,
     }
-    CellTable { at: Several<Count<0, 8191>, 3>, image: PathBuf; }
+    CellTable { at: Several<Count<0, 4095>, 3>, image: PathBuf; }
     ProbeTable { position: Vector;
         name: String, half_extents: Several<Positive, 3>, center: Vector, rotation: Vector, blend: Amount,
         image: PathBuf,

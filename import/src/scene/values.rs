@@ -90,13 +90,13 @@ impl<T: Into<u32>> From<Several<T, 3>> for UVec3 {
 
 /// Of a filtered map of light.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Count<64, 2048>")]
+#[serde(try_from = "Count<32, 1024>")]
 pub(super) struct Resolution(u32);
 
-impl TryFrom<Count<64, 2048>> for Resolution {
+impl TryFrom<Count<32, 1024>> for Resolution {
     type Error = String;
 
-    fn try_from(Count(side): Count<64, 2048>) -> Result<Self, String> {
+    fn try_from(Count(side): Count<32, 1024>) -> Result<Self, String> {
         side.is_power_of_two().then_some(Self(side)).ok_or(format!("expected a power of two, found {side}"))
     }
 }

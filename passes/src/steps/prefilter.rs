@@ -32,7 +32,7 @@ pub(crate) struct Tile<'t> {
     pub number: u32,
 }
 
-/// Each rougher map has twice the samples of the one before, and a quarter of the texels.
+/// Fills the cube's mips, and from them each map of the tile.
 pub(crate) fn prefilter(graph: &mut Graph<'_>, mut cube: Texture, samples: u32, tile: Tile<'_>) {
     for mip in 1..graph.desc(cube).mips {
         let pass = graph
@@ -41,18 +41,15 @@ pub(crate) fn prefilter(graph: &mut Graph<'_>, mut cube: Texture, samples: u32, 
             .read("linear", Sampler::LINEAR);
         pass.fill("coarser", cube.mip_mut(mip)).each_texel();
     }
-    for (level, map) in (0..).zip(tile.atlas.maps()) {
-        let samples = if level == 0 { 1 } else { (samples.clamp(4, 256) << level.min(5)).min(4096) };
-        let corner = tile.atlas.tile_corner(tile.number) + map.corner;
+    let corner = tile.atlas.tile_corner(tile.number);
+    for map in tile.atlas.maps() {
         graph
             .compute("prefilter", &PREFILTER)
             .read("cube", cube)
+            .read("faces", cube)
             .read("linear", Sampler::LINEAR)
-            .uniform(
-                "filtering",
-                &Filtering { corner, side: map.side, samples, alpha: map.alpha, diffuse: map.diffuse.into() },
-            )
+            .uniform("filtering", &Filtering::new(map, corner, tile.atlas.resolution(), samples))
             .write("atlas", tile.texture.layer_mut(tile.layer))
-            .dispatch([map.side, map.side, 1]);
+            .dispatch([3 * map.side, 2 * map.side, 1]);
     }
 }

@@ -1,6 +1,6 @@
-// Three ways to lay the sphere of directions out flat.
+// Ways to lay the sphere of directions out flat.
 
-import specula::math::{PI, from_octahedron, to_octahedron};
+import specula::math::PI;
 
 // An equirectangular picture has +Y along the top, +X in the middle, and +Z to its right.
 fn sample_panorama(panorama: texture_2d<f32>, repeating: sampler, direction: vec3f, mip: f32) -> vec3f {
@@ -17,10 +17,11 @@ fn cube_direction(face: u32, at: vec2f) -> vec3f {
     return select(upright, vec3f(at.x, outward, at.y * outward), face / 2 == 1);
 }
 
-// Filtered light is kept in tiles of octahedral maps: a sharp one, then one for each doubling of
-// GGX's alpha up to 1, then one for diffuse light.
+// Filtered light is kept in tiles of maps: a sharp one, then one for each doubling of GGX's alpha up
+// to 1, then one for diffuse light. A map is a cube's faces, three across and two down. An array of
+// real cube maps would hold 42 probes within the default limits.
 struct Tiles {
-    // Each map's corner in the tile, its side, and its alpha.
+    // Each map's corner in the tile, the side of its faces, and its alpha.
     maps: array<vec4f, 12>,
     size: vec2u,
     columns: u32,
@@ -28,14 +29,21 @@ struct Tiles {
     diffuse: u32,
 }
 
-// The outer texels lie on the map's edges, where two of them share each direction. So bilinear
+// A face's outer texels lie on its edges, where its neighbour has the same directions. So bilinear
 // lookups have no seam, and need no border.
-fn map_direction(texel: vec2u, side: f32) -> vec3f {
-    return from_octahedron(vec2f(texel) / (side - 1) * 2 - 1);
+fn map_direction(texel: vec2u, side: u32) -> vec3f {
+    let face = texel / side;
+    return normalize(cube_direction(2 * face.x + face.y, vec2f(texel % side) / f32(side - 1) * 2 - 1));
 }
 
 fn map_position(direction: vec3f, side: f32) -> vec2f {
-    return (0.5 + 0.5 * to_octahedron(direction)) * (side - 1) + 0.5;
+    let d = direction;
+    let size = abs(d);
+    // Across, down, outward, and the axis.
+    var on = vec4f(d.x * sign(d.z), -d.y, d.z, 2);
+    on = select(on, vec4f(d.x, d.z * sign(d.y), d.y, 1), size.y > size.z);
+    on = select(on, vec4f(-d.z * sign(d.x), -d.y, d.x, 0), size.x > max(size.y, size.z));
+    return vec2f(on.w, f32(on.z < 0)) * side + (0.5 + 0.5 * on.xy / abs(on.z)) * (side - 1) + 0.5;
 }
 
 fn tile_corner(tile: u32, columns: u32, size: vec2u) -> vec2u {
