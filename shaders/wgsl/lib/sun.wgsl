@@ -36,7 +36,8 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     return light + open;
 }
 
-// 3 x 3 bilinear comparisons, each with the depth that the surface's own plane has there.
+// 3 x 3 bilinear comparisons. Each rises toward the sun as the surface's own plane does, and also where
+// that falls: there it may have run into another surface, as at the foot of a wall.
 fn filtered(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
     let clip_from_world = sun.clip_from_world[cascade];
     let texels = f32(textureDimensions(shadow_maps).x);
@@ -45,14 +46,15 @@ fn filtered(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
 
     let facing = (vec4f(normal, 0) * clip_from_world) / scale;
     let slope = vec2f(-facing.x, facing.y) / max(facing.z, 0.15) * texel * scale.z;
-    let lift = texel * (0.25 + LIFT * length(facing.xy));
-    let clip = vec4f(position + normal * lift, 1) * clip_from_world;
+    // Lifting along the normal clears the surface itself, and toward the sun one that meets it.
+    let lift = texel * (normal * (0.25 + LIFT * length(facing.xy)) + sun.toward * LIFT);
+    let clip = vec4f(position + lift, 1) * clip_from_world;
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
 
     var sum = 0.0;
     for (var tap = 0; tap < 9; tap++) {
         let offset = vec2f(vec2i(tap % 3, tap / 3) - 1);
-        let depth = max(clip.z + dot(slope, offset), 0);
+        let depth = max(clip.z + abs(dot(slope, offset)), 0);
         sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset / texels, cascade, depth);
     }
     return sum / 9;
