@@ -11,7 +11,9 @@ static SHADER: BuiltIn = BuiltIn::new("composite");
 pub(crate) fn composite<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (post, viewport) = (view.scene.settings.post, view.viewport);
     let tonemap = (post.tonemap == Tonemap::Neutral).into();
-    let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
+    // A display takes these formats as sRGB, but a material takes a linear image as it is.
+    let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+        && !view.scene.screens.contains(&view.target);
     graph
         .raster("composite", &SHADER)
         .read("color", view.color)

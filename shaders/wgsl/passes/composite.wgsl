@@ -82,8 +82,14 @@ fn find_edge(pixel: vec2i) -> Edge {
 
     let before = stair_end(pixel, across, -abs(across.yx), own, other);
     let after = stair_end(pixel, across, abs(across.yx), own, other);
-    let nearer = select(after, before, before.x < after.x);
-    return Edge(across, (0.5 - nearer.x / (before.x + after.x)) * nearer.y + select(0.0, 0.25 * nearer.y, before.x + after.x < 1.5));
+    let stair = before.x + after.x;
+    return Edge(across, covered(before, stair) + covered(after, stair));
+}
+
+// The line runs from half a pixel in at a stair's end to nothing at its middle. A pixel at the
+// middle holds just the tip of that triangle.
+fn covered(end: vec2f, stair: f32) -> f32 {
+    return select(0.0, end.y * max(0.5 - end.x / stair, 0.125 / stair), 2 * end.x <= stair);
 }
 
 // The distance to one end of a stair, and 1 if the other side takes over there.
@@ -93,7 +99,9 @@ fn stair_end(pixel: vec2i, across: vec2i, along: vec2i, own: f32, other: f32) ->
         let at = pixel + along * step;
         let drift = (luma(at) + luma(at + across) - own - other) / (other - own);
         if abs(drift) > 0.5 {
-            return vec2f(f32(step) - 0.5, f32(drift > 0));
+            // If it takes over in the row behind too, this is a corner, which stays sharp.
+            let behind = (luma(at - across) - luma(at - across - along)) / (other - own);
+            return vec2f(f32(step) - 0.5, f32(drift > 0 && behind < 0.5));
         }
     }
     return vec2f(LONGEST + 0.5, 0);
