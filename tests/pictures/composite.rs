@@ -1,0 +1,101 @@
+//! From radiance to the target.
+
+use specula::{
+    framegraph::{Executor, Graph},
+    wgpu::{self, TextureFormat, TextureUsages},
+};
+
+use crate::{kit::*, support::draw_with};
+
+fn shown(radiance: impl Into<Vec3>, post: Post) -> Vec3 {
+    let mut scene = stage(radiance.into());
+    scene.settings.post = post;
+    draw(&scene).pixel(0, 0)
+}
+
+#[test]
+fn exposure_multiplies_the_radiance() {
+    assert_near(shown([0.25, 1.0, 8.0], Post { exposure: 1.5, ..Post::PLAIN }), [0.375, 1.5, 12.0], 0.02);
+}
+
+#[test]
+fn the_neutral_tone_map_follows_its_formula_after_the_exposure() {
+    let post = Post { exposure: 2.0, tonemap: Tonemap::Neutral, ..Post::PLAIN };
+    // The toe takes x - 6.25 x^2 of the least channel, and above it the offset is 0.04.
+    assert_near(shown([0.02, 0.1, 0.2], post), [0.01, 0.17, 0.37], 1e-3);
+    assert_near(shown([0.1, 0.2, 0.35], post), [0.16, 0.36, 0.66], 1e-3);
+    // A peak of 1.96 rolls off to 0.96, and 0.15 / 1.15 of the way to grey.
+    assert_near(shown([1.0, 0.5, 0.25], post), [0.96, 0.5341, 0.3211], 2e-3);
+    assert_near(shown([30_000.0; 3], post), WHITE, 1e-3);
+}
+
+#[test]
+fn antialiasing_brings_slanted_edges_closer_to_a_supersampled_picture() {
+    const FINER: u32 = 6;
+    // Near a diagonal, stairs of one pixel tell little of where the true line lies.
+    for (degrees, most) in [(4f32, 0.3), (15.0, 0.3), (30.0, 0.45), (43.0, 0.75)] {
+        let mut scene = stage(Vec3::splat(0.05));
+        let turned = Transform::IDENTITY.rotated(Quat::from_rotation_y(degrees.to_radians()));
+        place(&mut scene, Mesh::quad(), Material::unlit([0.9; 3]), turned.scaled([6.0; 3]));
+        let fine = draw_with(&mut shared(), &scene, SIZE.map(|side| side * FINER));
+        let mean = |x, y| {
+            let samples =
+                (0..FINER * FINER).map(|n| fine.pixel(x * FINER + n % FINER, y * FINER + n / FINER).x);
+            samples.sum::<f32>() / (FINER * FINER) as f32
+        };
+        let [jagged, smooth] = [false, true].map(|antialias| {
+            scene.settings.post.antialias = antialias;
+            draw(&scene)
+                .image
+                .enumerate_pixels()
+                .map(|(x, y, pixel)| (pixel[0] - mean(x, y)).abs())
+                .sum::<f32>()
+        });
+        assert!(smooth < most * jagged, "at {degrees} degrees the error goes from {jagged} to {smooth}");
+    }
+}
+
+#[test]
+fn antialiasing_leaves_the_edges_and_corners_of_a_rectangle_on_the_pixel_grid_sharp() {
+    let mut scene = stage(BLACK);
+    scene.settings.post.antialias = true;
+    place(&mut scene, Mesh::quad(), Material::unlit(WHITE), Transform::IDENTITY.scaled([6.0, 1.0, 2.0]));
+    for (found, point) in radiances(&draw(&scene)).zip(ground(scene.camera)) {
+        let inside = point.unwrap().abs().cmplt(Vec3::new(3.0, 1.0, 1.0)).all();
+        assert_near(found, Vec3::splat(inside.into()), 1e-3);
+    }
+}
+
+#[test]
+fn every_8_bit_target_gets_the_srgb_encoding() {
+    let (device, queue) = &*GPU;
+    let expected = [3, 128, 230];
+    let scene = stage(expected.map(from_srgb).into());
+    for (format, channels) in [
+        (TextureFormat::Rgba8UnormSrgb, [0, 1, 2]),
+        (TextureFormat::Rgba8Unorm, [0, 1, 2]),
+        (TextureFormat::Bgra8UnormSrgb, [2, 1, 0]),
+        (TextureFormat::Bgra8Unorm, [2, 1, 0]),
+    ] {
+        let target = device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d::default(),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        shared().render(&scene.world, &scene.assets, &scene.camera, &target).unwrap();
+
+        let (mut graph, mut encoder) =
+            (Graph::new(device), device.create_command_encoder(&Default::default()));
+        let target = graph.import_texture("target", &target);
+        let readback = graph.read_back(target);
+        Executor::new(device).run(graph, &mut encoder).unwrap();
+        queue.submit([encoder.finish()]);
+        let bytes = readback.wait(device).unwrap();
+        assert_eq!((channels.map(|channel| bytes[channel]), bytes[3]), (expected, 255), "{format:?}");
+    }
+}

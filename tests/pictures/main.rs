@@ -1,0 +1,17 @@
+//! Draws small scenes through the public API, and holds their pixels against worked-out values.
+
+mod assets;
+mod cameras;
+mod composite;
+mod decals;
+mod examples;
+mod frames;
+mod kit;
+mod materials;
+mod meshes;
+mod recipe;
+mod shadows;
+#[allow(dead_code, reason = "other test binaries use the rest")]
+#[path = "../support/mod.rs"]
+mod support;
+mod textures;

@@ -1,0 +1,86 @@
+//! Passes of one's own, and their place in the frame.
+
+use specula::{
+    Error,
+    framegraph::{self, Graph},
+    passes::{ViewFrame, shader},
+};
+
+use crate::{kit::*, support::draw_with};
+
+/// Turns the colour `c` into `2 c + offset`, so that the order of several shows.
+fn affine(offset: f32) -> impl for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) {
+    let source = "
+        var color: texture_2d<f32>;
+        var<uniform> offset: f32;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            return 2 * textureLoad(color, vec2u(at.xy), 0) + offset;
+        }";
+    let shader = shader("affine", source).unwrap();
+    move |graph, view| {
+        let mut next = graph.texture("next", graph.desc(view.color));
+        graph.raster("affine", &shader).with(view).uniform("offset", &offset).color(&mut next).fullscreen();
+        view.color = next;
+    }
+}
+
+#[test]
+fn passes_on_the_scene_colour_run_by_their_step_and_then_as_added() {
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material::unlit(BLACK), 20.0);
+    scene.world.spawn((downward([0.0; 3], [1.0; 3]), Decal::color([0.5; 3])));
+    let mut renderer = shared();
+    renderer
+        .recipe
+        .before(Step::Composite, Views::All, affine(4.0))
+        .after(Step::DecalMultiply, Views::All, affine(2.0))
+        .after(Step::DecalMultiply, Views::Camera, affine(3.0))
+        .before(Step::DecalMultiply, Views::All, affine(1.0));
+    let picture = draw_with(&mut renderer, &scene, SIZE);
+    let after = |marked: f32| [((marked * 2.0 + 2.0) * 2.0 + 3.0) * 2.0 + 4.0; 3];
+    assert_near(picture.at([0.0; 3]), after(0.5), 0.02);
+    assert_near(picture.at([3.0, 0.0, 0.0]), after(1.0), 0.02);
+}
+
+#[test]
+fn reading_the_colour_before_the_light_is_an_error_that_names_the_pass() {
+    let (scene, mut renderer) = (stage(RED), shared());
+    renderer.recipe.after(Step::Opaque, Views::All, |graph, view| {
+        let mut kept = graph.persistent("kept", graph.desc(view.color));
+        let copy = "var color: texture_2d<f32>;
+            @fragment fn main() -> @location(0) vec4f { return textureLoad(color, vec2u(), 0); }";
+        graph.raster("too_early", &shader("copy", copy).unwrap()).with(view).color(&mut kept).fullscreen();
+    });
+    let target = Offscreen::new(&GPU.0, &GPU.1, 4, 4).unwrap();
+    let error = renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap_err();
+    assert!(matches!(error, Error::Graph(framegraph::Error::Unwritten { .. })), "{error}");
+    assert!(error.to_string().contains("`too_early`") && error.to_string().contains("`color`"), "{error}");
+}
+
+#[test]
+fn a_surface_of_ones_own_is_lit_marked_and_hidden_like_a_mesh() {
+    let source = "
+        import specula::surface::{PackedSurface, matt_surface, pack_surface};
+        import specula::view::clip_position;
+        var<uniform> origin: vec3f;
+        @vertex fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+            return clip_position(vec3f(f32(corner & 1) * 40 - 10, 0, f32(corner >> 1) * 40 - 10) - origin);
+        }
+        @fragment fn fragment() -> PackedSurface {
+            var surface = matt_surface(vec3f(1, 1, 0), vec3f(0, 1, 0));
+            surface.reflectivity = 0;
+            return pack_surface(surface);
+        }";
+    let (ground, mut renderer) = (shader("ground", source).unwrap(), shared());
+    renderer.recipe.after(Step::Opaque, Views::All, move |graph, view| {
+        let pass = graph.raster("ground", &ground).with(view).uniform("origin", &view.scene.frame.origin());
+        view.attach_surfaces(pass).draw(3, 1);
+    });
+    let mut scene = stage(Vec3::splat(0.5));
+    scene.world.spawn((downward([2.0, 0.0, 0.0], [1.0; 3]), Decal::color(RED)));
+    place(&mut scene, Mesh::quad(), Material::unlit(BLUE), Transform::at(-2.0, 1.0, 0.0));
+    let picture = draw_with(&mut renderer, &scene, SIZE);
+    for (x, expected) in [(-2.0, BLUE), (0.0, (RED + GREEN) / 2.0), (2.0, RED / 2.0)] {
+        assert_near(picture.at([x, 0.0, 0.0]), expected, 5e-3);
+    }
+}

@@ -1,0 +1,187 @@
+//! The sun's shadows, against rays cast at boxes.
+
+use crate::kit::*;
+
+fn sunny(direction: impl Into<Vec3>) -> Scene {
+    let mut scene = stage(BLACK);
+    scene.world.spawn((Sun { direction: direction.into(), ..Sun::default() },));
+    scene
+}
+
+/// For each pixel that faces the sun, the share of its light that shadows leave.
+fn sunlit(scene: &mut Scene) -> Vec<Option<f32>> {
+    let shadowed = draw(scene);
+    let mut reach = |distance| {
+        scene.world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.shadow_distance = distance);
+        (distance == 0.0).then(|| draw(scene))
+    };
+    let open = reach(0.0).unwrap();
+    reach(Sun::default().shadow_distance);
+    radiances(&shadowed).zip(radiances(&open)).map(|(a, b)| (b.x > 0.02).then(|| a.x / b.x)).collect()
+}
+
+/// Whether a ray meets an unturned cube that is grown by `margin`.
+fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
+    let [a, b] = [-1.0, 1.0].map(|side| (cube.position + side * (cube.scale / 2.0 + margin) - from) / along);
+    a.min(b).max_element().max(0.0) < a.max(b).min_element()
+}
+
+/// Holds all the ground in sight against the shadow of a cube, but within `margin` of its edge.
+/// Returns how many pixels lie in it.
+#[track_caller]
+fn assert_shadow(scene: &mut Scene, direction: Vec3, cube: Transform, margin: f32) -> usize {
+    let mut shadowed = 0;
+    for ((share, point), (from, along)) in
+        sunlit(scene).into_iter().zip(ground(scene.camera)).zip(rays(scene.camera))
+    {
+        let (Some(share), Some(point), false) = (share, point, meets(from, along, cube, 0.01)) else {
+            continue;
+        };
+        if meets(point, -direction, cube, -margin) {
+            assert!(share < 0.02, "{share} of the sun leaks to {point}");
+            shadowed += 1;
+        } else if !meets(point, -direction, cube, margin) {
+            assert!(share > 0.98, "only {share} of the sun reaches {point}");
+        }
+    }
+    shadowed
+}
+
+const SLANT: Vec3 = Vec3::new(0.9, -1.0, 0.4);
+
+#[test]
+fn a_shadow_falls_where_it_should_for_either_camera_and_far_from_the_origin() {
+    for center in [Vec3::ZERO, Vec3::new(5000.0, 0.0, -3000.0)] {
+        let mut scene = sunny(SLANT);
+        let at = |position: Vec3| Transform { position: center + position, ..Transform::IDENTITY };
+        place(&mut scene, Mesh::quad(), Material::default(), at(Vec3::ZERO).scaled([40.0; 3]));
+        let cube = at(Vec3::new(-1.0, 1.5, 0.0)).scaled([1.5, 1.0, 2.0]);
+        place(&mut scene, Mesh::cube(), Material::default(), cube);
+        let camera = eye(center + Vec3::new(2.0, 4.0, 5.0), center);
+        for camera in [camera, camera.orthographic(6.0)] {
+            scene.camera = camera;
+            assert!(assert_shadow(&mut scene, SLANT, cube, 0.06) > 300);
+        }
+    }
+}
+
+#[test]
+fn a_shadow_reaches_the_foot_of_its_caster() {
+    let mut scene = sunny(SLANT);
+    floor(&mut scene, Material::default(), 40.0);
+    let cube = Transform::at(0.0, 0.1, 0.0).scaled([0.2; 3]);
+    place(&mut scene, Mesh::cube(), Material::default(), cube);
+    scene.camera = eye([0.5, 0.4, 0.3], [0.15, 0.0, 0.0]);
+    assert!(assert_shadow(&mut scene, SLANT, cube, 0.025) > 300);
+    // A centimetre from its shaded side.
+    assert_near(draw(&scene).at([0.11, 0.0, 0.02]), BLACK, 0.02);
+}
+
+#[test]
+fn the_sunny_corner_between_a_wall_and_the_ground_has_no_dark_seam() {
+    let mut scene = sunny([0.3, -1.0, -1.0]);
+    floor(&mut scene, Material::default(), 40.0);
+    place(
+        &mut scene,
+        Mesh::cube(),
+        Material::default(),
+        Transform::at(0.0, 1.0, -1.0).scaled([20.0, 2.0, 2.0]),
+    );
+    scene.camera =
+        Camera { projection: Projection::Perspective { fov: 0.05 }, ..eye([1.0, 5.0, 5.0], [0.0; 3]) };
+    let least = sunlit(&mut scene).into_iter().map(Option::unwrap).fold(1.0, f32::min);
+    assert!(least > 0.97, "only {least} of the sun is left");
+}
+
+#[test]
+fn a_long_shadow_is_unbroken_across_the_cascades() {
+    let mut scene = sunny(SLANT);
+    floor(&mut scene, Material::default(), 400.0);
+    let wall = Transform::at(-6.0, 4.0, -60.0).scaled([3.0, 8.0, 130.0]);
+    place(&mut scene, Mesh::cube(), Material::default(), wall);
+    let projection = Projection::Perspective { fov: 0.5 };
+    scene.camera = Camera { projection, ..eye([0.0, 2.0, 0.0], [0.0, 0.0, -9.0]) };
+    assert!(assert_shadow(&mut scene, SLANT, wall, 0.5) > 5000);
+}
+
+#[test]
+fn open_ground_has_no_acne_at_any_height_of_the_sun_in_any_cascade() {
+    for degrees in [2f32, 6.0, 20.0, 50.0, 90.0] {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let mut scene = sunny([0.8 * cos, -sin, -0.6 * cos]);
+        floor(&mut scene, Material::default(), 600.0);
+        scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -5.0]);
+        let shares: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
+        let least = shares.iter().copied().fold(1.0, f32::min);
+        assert!(shares.len() > 10_000 && least > 0.99, "at {degrees} degrees: {least} of {}", shares.len());
+    }
+}
+
+#[test]
+fn a_ball_does_not_shadow_its_sunny_side() {
+    for distance in [3.0, 12.0, 40.0, 120.0] {
+        let mut scene = sunny([1.0, -0.5, -0.3]);
+        place(
+            &mut scene,
+            Mesh::sphere(),
+            Material::default(),
+            Transform::at(distance, 0.0, 0.0).scaled([2.0; 3]),
+        );
+        let projection = Projection::Perspective { fov: 2.2 / distance };
+        scene.camera =
+            Camera { projection, ..eye([0.3 * distance, 0.0, 0.7 * distance], [distance, 0.0, 0.0]) };
+        let shares: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
+        let least = shares.iter().copied().fold(1.0, f32::min);
+        assert!(shares.len() > 2000 && least > 0.95, "at {distance} m: {least} of {}", shares.len());
+    }
+}
+
+#[test]
+fn a_slab_overhead_keeps_its_shadow_through_a_full_turn() {
+    let direction = Vec3::new(0.02, -1.0, 0.01);
+    let mut scene = sunny(direction);
+    floor(&mut scene, Material::default(), 100.0);
+    let slab = Transform::at(-1.0, 50.0, -0.5).scaled([6.0, 0.5, 5.0]);
+    place(&mut scene, Mesh::cube(), Material::default(), slab);
+    for step in 0..5 {
+        let heading = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 5.0) * 3.0;
+        scene.camera = eye([0.0, 1.7, 0.0], [heading.x, 0.0, heading.y]);
+        assert!(assert_shadow(&mut scene, direction, slab, 0.05) > 1000);
+    }
+}
+
+#[test]
+fn no_shadow_reaches_children_and_leaves_them_in_sight() {
+    let mut scene = sunny([1.0, -1.0, 0.0]);
+    floor(&mut scene, Material::default(), 40.0);
+    let [_, own, child] = [-2.0, 0.0, 2.0]
+        .map(|z| place(&mut scene, Mesh::cube(), Material::unlit(RED), Transform::at(0.0, 2.0, z)));
+    add(&mut scene, own, NoShadow);
+    let parent = scene.world.spawn((Transform::IDENTITY, NoShadow));
+    add(&mut scene, child, Parent(parent));
+    let picture = draw(&scene);
+    assert!(picture.at([5.0, 0.0, 0.0]).x > 0.5);
+    for (z, expected) in
+        [(-2.0, BLACK), (0.0, picture.at([5.0, 0.0, 0.0])), (2.0, picture.at([5.0, 0.0, 0.0]))]
+    {
+        assert_near(picture.at([2.0, 0.0, z]), expected, 2e-3);
+        assert_near(picture.at([0.0, 2.5, z]), RED, 1e-3);
+    }
+}
+
+#[test]
+fn the_sun_shines_through_the_holes_of_a_mask_and_not_through_a_back_face() {
+    let mut scene = sunny([2.0, -1.0, 0.0]);
+    floor(&mut scene, Material::default(), 40.0);
+    let color_texture = Some(blocks(&mut scene, ColorSpace::Srgb, 2, &[[255; 4], [255, 255, 255, 0]]));
+    let masked = Material { color_texture, alpha_cutoff: Some(0.5), ..Material::default() };
+    place(&mut scene, Mesh::quad(), masked.clone(), Transform::at(-4.0, 2.0, -2.0).scaled([2.0; 3]));
+    place(&mut scene, Mesh::quad(), masked, Transform::at(-4.0, 2.0, 2.0).scaled([2.0, -1.0, 2.0]));
+    let picture = draw(&scene);
+    let open = picture.at([5.0, 0.0, 0.0]);
+    assert!(open.x > 0.3);
+    for z in [-2.0, 2.0] {
+        assert_near(picture.at([-0.5, 0.0, z]), BLACK, 2e-3);
+        assert_near(picture.at([0.5, 0.0, z]), open, 2e-3);
+    }
+}
