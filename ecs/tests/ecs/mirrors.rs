@@ -156,7 +156,7 @@ fn the_order_of_spawning_does_not_show() {
     // Equal cubes, whose faces tie in area. Their fronts share a view, though no two have quite one plane.
     let views = |step: usize| {
         let mut scene = Scene::new();
-        scene.settings.mirrors.views = 7;
+        scene.settings.mirrors.views = 4;
         for index in (1..=8).map(|index| index * step % 8) {
             let (column, row) = ((index % 4) as f32, (index / 4) as f32);
             let pose = Transform::at(4.0 * column - 6.0, 4.0 * row - 2.0, index as f32 / 16_384.0 - 10.0);
