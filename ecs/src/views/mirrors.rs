@@ -176,9 +176,11 @@ impl MirrorPlanner {
         let (eye, clip_from_world) = (view.eye(), view.lens * view.view_from_world);
         for (index, face) in self.faces.iter().enumerate() {
             let faces_eye = face.double_sided || face.plane.to_vec4().dot(eye) > 0.0;
-            let shows = view
-                .mirror()
-                .is_none_or(|link| face.in_mirrors && !link.plane.holds(&face.corners, 2.0 * link.tolerance));
+            // What only touches a mirror from behind, as a box's other faces do, is not in its image.
+            let before = |link: &MirrorLink| {
+                face.corners.iter().any(|&corner| link.plane.distance(corner) > 2.0 * link.tolerance)
+            };
+            let shows = view.mirror().is_none_or(|link| face.in_mirrors && before(link));
             let footprint = || Footprint::of(face.corners, &view.frustum, clip_from_world, view.size);
             let Some(footprint) = (faces_eye && shows).then(footprint).flatten() else { continue };
 

@@ -1,11 +1,46 @@
 //! One ray a pixel in, a rough reflection out. Mirrors and the trace share it.
 
-use specula_framegraph::{Graph, Texture};
+use glam::UVec2;
+use specula_framegraph::{Graph, Target, Texture, TextureDesc};
 use wgpu::TextureFormat;
 
 use crate::{ViewFrame, shader::BuiltIn, view::HDR};
 
 static BLUR: BuiltIn = BuiltIn::new("gloss_blur");
+static STORE: BuiltIn = BuiltIn::new("planar_mirror");
+static HALVE: BuiltIn = BuiltIn::new("mipmap");
+
+/// A ray stands for up to 64 pixels of what it lands on.
+const MIPS: u32 = 7;
+
+/// For a picture that rough rays read. Each mip halves it exactly, or a small highlight could drop out.
+pub(super) fn with_mips(size: UVec2) -> TextureDesc {
+    let mips = MIPS.min(size.min_element().ilog2() + 1);
+    TextureDesc::new(HDR, size.map(|side| side.next_multiple_of(1 << (mips - 1)))).mips(mips)
+}
+
+/// Puts a view's colour and depth into a picture.
+pub(super) fn store(
+    graph: &mut Graph<'_>,
+    name: &'static str,
+    view: &ViewFrame<'_>,
+    to: Target<'_>,
+    corner: UVec2,
+) {
+    graph.raster(name, &STORE).with(view).color(to).viewport(corner, view.view.size).fullscreen();
+}
+
+pub(super) fn fill_mips(graph: &mut Graph<'_>, source: &str, view: &ViewFrame<'_>, picture: &mut Texture) {
+    let TextureDesc { mips, layers, .. } = graph.desc(*picture);
+    for (layer, mip) in (0..layers).flat_map(|layer| (1..mips).map(move |mip| (layer, mip))) {
+        graph
+            .raster(format!("{source}_mip_{mip}"), &HALVE)
+            .read("finer", picture.layer(layer).mip(mip - 1))
+            .with(view)
+            .color(picture.layer_mut(layer).mip(mip))
+            .fullscreen();
+    }
+}
 
 pub(super) struct Rays {
     /// Radiance times confidence, and confidence.

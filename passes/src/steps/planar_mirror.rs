@@ -4,10 +4,12 @@ use specula_ecs::MirrorLink;
 use specula_framegraph::{Buffer, Graph, Texture, TextureDesc};
 use wgpu::{PrimitiveState, PrimitiveTopology};
 
-use super::{gloss::Rays, shelves};
+use super::{
+    gloss::{self, Rays},
+    shelves,
+};
 use crate::{ViewFrame, shader::BuiltIn, uniforms::MirrorImage, view::HDR};
 
-static STORE: BuiltIn = BuiltIn::new("planar_mirror");
 static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
 
 /// What `specula::mirrors` reads.
@@ -27,20 +29,18 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
         return;
     }
     let packing = shelves::pack(&links.iter().map(|link| link.rect.size).collect::<Vec<_>>(), view.view.size);
-    let mut atlas = graph.texture("mirror_atlas", TextureDesc::new(HDR, packing.size).layers(packing.layers));
+    let rough = links.iter().any(|link| link.rough);
+    let page = if rough { gloss::with_mips(packing.size) } else { TextureDesc::new(HDR, packing.size) };
+    let mut atlas = graph.texture("mirror_atlas", page.layers(packing.layers));
     for (number, (&mirror, &(corner, layer))) in (1..).zip(mirrors.iter().zip(&packing.places)) {
         let seen = graph.group(format!("mirror_{number}"), |graph| {
             let mut seen = ViewFrame::new(graph, view.scene.clone(), mirror, view.target, view.viewport);
             view.scene.recipe.draw(graph, &mut seen);
             seen
         });
-        graph
-            .raster("planar_mirror", &STORE)
-            .with(&seen)
-            .color(atlas.layer_mut(layer))
-            .viewport(corner, seen.view.size)
-            .fullscreen();
+        gloss::store(graph, "planar_mirror", &seen, atlas.layer_mut(layer), corner);
     }
+    gloss::fill_mips(graph, "mirror", view, &mut atlas);
     let list = links.iter().zip(&packing.places).map(|(link, &(corner, layer))| MirrorImage {
         plane: link.plane.to_vec4(),
         min: link.rect.min.as_vec2(),
@@ -50,7 +50,6 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
         tolerance: link.tolerance,
     });
     let list = graph.upload("mirror_images", list.collect::<Vec<_>>());
-    let rough = links.iter().any(|link| link.rough);
     view.mirror_images = Some(MirrorImages { atlas, list, count: links.len() as u32, rough });
 }
 

@@ -1,10 +1,14 @@
 //! Screen-space reflections: surfaces, the depth pyramid and the colour in; a new colour out.
 
+use glam::UVec2;
 use specula_ecs::{Handle, Mesh, MeshBatch, Reflective};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture, Uniform};
 use wgpu::{CompareFunction, TextureFormat};
 
-use super::{boxes, gloss::Rays};
+use super::{
+    boxes,
+    gloss::{self, Rays},
+};
 use crate::{
     ViewFrame, Visible,
     shader::BuiltIn,
@@ -32,8 +36,14 @@ pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         reflectives: (boxes.count > 0).then_some(boxes.records),
         settings: graph.uniform(&ScreenSpace::from(view.scene.settings.screen_space)),
     };
-    let rays = trace(graph, view, &requests);
-    let found = if demand == Demand::Rough { rays.blurred(graph, view) } else { rays.found };
+    let found = if demand == Demand::Rough {
+        let mut picture = graph.texture("ssr_picture", gloss::with_mips(view.view.size));
+        gloss::store(graph, "ssr_picture", view, picture.mip_mut(0), UVec2::ZERO);
+        gloss::fill_mips(graph, "ssr", view, &mut picture);
+        trace(graph, view, &requests, picture).blurred(graph, view)
+    } else {
+        trace(graph, view, &requests, view.color).found
+    };
     view.color = resolve(graph, view, &requests, found);
 }
 
@@ -64,8 +74,9 @@ impl Demand {
         let material = &view.scene.assets.material(batch).material;
         // A texture may take the roughness anywhere below its factor.
         let least = material.metallic_roughness_texture.map_or(material.roughness, |_| 0.0);
-        let answered =
-            batch.mirror() && view.mirror_images.is_some() && view.scene.frame.mirrors_suffice(view.index);
+        // A mirror is in its own view's list, though that view may see no mirror at all.
+        let drawn = view.mirror_images.is_some() || view.scene.frame.mirrors_in(view.index).next().is_none();
+        let answered = batch.mirror() && drawn && view.scene.frame.mirrors_suffice(view.index);
         match material.roughness {
             _ if material.unlit || answered || least >= view.scene.settings.screen_space.max_roughness => {
                 Self::Nothing
@@ -106,7 +117,7 @@ fn regions<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, boxes: &Visible<'f, 
     regions
 }
 
-fn trace<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests) -> Rays {
+fn trace<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests, picture: Texture) -> Rays {
     let size = view.view.size;
     let most_tiles = (size.x.div_ceil(TILE) * size.y.div_ceil(TILE)).next_multiple_of(TILES_A_ROW);
     let (mut tiles, mut dispatch) =
@@ -123,6 +134,7 @@ fn trace<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests) -
     graph
         .compute("ssr_trace", &TRACE)
         .read("tiles", tiles)
+        .read("picture", picture)
         .with(view)
         .with(requests)
         .write("found", &mut rays.found)

@@ -1,5 +1,7 @@
 // The images of the mirrors that a view sees.
 
+import specula::response::linear;
+
 struct MirrorImage {
     // Facing the eye.
     plane: vec4f,
@@ -13,7 +15,7 @@ struct MirrorImage {
 }
 
 var<storage> mirror_images: array<MirrorImage>;
-// Radiance, and the depth that each thing seems to have behind the mirror.
+// Radiance, and the depth that each thing seems to have behind the mirror. It has mips if a mirror is rough.
 var mirror_atlas: texture_2d_array<f32>;
 // What the mirrors gave each pixel: radiance times its share of the ladder, and that share.
 var mirrored: texture_2d<f32>;
@@ -21,6 +23,25 @@ var mirrored: texture_2d<f32>;
 fn mirror_texel(image: MirrorImage, at: vec2f) -> vec4f {
     let texel = image.corner + clamp(at - image.min, vec2f(0.5), image.size - 0.5);
     return textureLoad(mirror_atlas, vec2u(texel), image.layer, 0);
+}
+
+// Blurred by a mip, or by a finer one where that would smear a nearer thing over what lies behind it.
+fn mirror_radiance(image: MirrorImage, at: vec2f, mip: f32) -> vec3f {
+    let depth = mirror_texel(image, at).a;
+    var level = min(mip, min(log2(min(image.size.x, image.size.y) / 4), f32(textureNumLevels(mirror_atlas) - 1)));
+    var texel = blurred_texel(image, at, level);
+    while level > 0 && texel.a < 0.998 * depth {
+        level -= 1.5;
+        texel = blurred_texel(image, at, level);
+    }
+    return texel.rgb;
+}
+
+fn blurred_texel(image: MirrorImage, at: vec2f, mip: f32) -> vec4f {
+    // A coarse texel must not reach the atlas's other images.
+    let inset = max(2 * exp2(mip) - 1.5, 0.5);
+    let texel = image.corner + clamp(at - image.min, vec2f(inset), image.size - inset);
+    return textureSampleLevel(mirror_atlas, linear, texel / vec2f(textureDimensions(mirror_atlas)), image.layer, mip);
 }
 
 // With no mirror the texture is one texel of zeroes.

@@ -3,6 +3,7 @@
 import specula::box::{box_backward, facing};
 import specula::math::ramp;
 import specula::mirrors::mirrored_at;
+import specula::response::mean_head_on;
 import specula::surface::Surface;
 
 struct Reflective {
@@ -34,6 +35,7 @@ struct Request {
     // How much of what the ray finds counts; 0 for no ray.
     share: f32,
     roughness: f32,
+    head_on: f32,
     reach: f32,
     thickness: f32,
     steps: u32,
@@ -47,11 +49,13 @@ fn request(pixel: vec2u, surface: Surface) -> Request {
     if region > 0 {
         let box = reflectives[region - 1];
         let share = facing(surface.normal, box_backward(box.pose), box.facing_cos);
-        wish = Request(share, box.roughness, box.reach, box.thickness, box.steps, region);
+        let head_on = select(1, box.strength, box.fresnel != 0);
+        wish = Request(share, box.roughness, head_on, box.reach, box.thickness, box.steps, region);
     } else if surface.lit && surface.reflectivity > 0 {
         let limit = screen_space.max_roughness;
         let share = (1 - ramp(0.75 * limit, limit, surface.roughness)) * f32(limit > 0);
-        wish = Request(share, surface.roughness, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
+        let head_on = mean_head_on(surface);
+        wish = Request(share, surface.roughness, head_on, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
     }
     wish.share *= open * f32(open > 0.004);
     wish.roughness = saturate(wish.roughness * sqrt(screen_space.blur));

@@ -20,6 +20,11 @@ struct Response {
     compensation: vec3f,
 }
 
+// One number for the reflectance of a surface that faces the eye.
+fn mean_head_on(surface: Surface) -> f32 {
+    return mix(DIELECTRIC, dot(surface.color, vec3f(1.0 / 3)), surface.metallic);
+}
+
 fn split_sum(n_v: f32, roughness: f32) -> vec2f {
     let size = vec2f(textureDimensions(brdf_table));
     let at = vec2f(sqrt(saturate(n_v)), roughness) * (size - 1) + 0.5;

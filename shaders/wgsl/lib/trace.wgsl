@@ -12,6 +12,8 @@ struct Hit {
     pixel: vec2u,
     // 0 for a miss.
     confidence: f32,
+    // In metres.
+    distance: f32,
 }
 
 // A ray on the screen, from 0 at its start to 1 at its end.
@@ -26,6 +28,11 @@ struct Line {
 fn line_depth(line: Line, along: f32) -> f32 {
     let both = mix(line.near_end, line.far_end, along);
     return both.x / both.y;
+}
+
+// The share of the ray's true length.
+fn line_share(line: Line, along: f32) -> f32 {
+    return along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
 }
 
 // Where a line leaves a rectangle that it is in.
@@ -69,8 +76,11 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         }
         // A surface that the ray is leaving, such as its own, is not one that it hits.
         if !clear && dot(load_surface(texel).smooth_normal, direction) < 0 {
-            let travelled = length_ * along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
-            return Hit(texel, confidence(at, start, heading, travelled / reach));
+            // Where in the pixel it crosses, so that the fades do not go in steps.
+            let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
+            let crossing = select((-start.z - solid.x) / heading.z, within.x, abs(heading.z) < 1e-6);
+            let travelled = min(max(crossing, within.x), within.y);
+            return Hit(texel, confidence(at, start, heading, travelled / reach), travelled);
         }
         // Climb on crossing into another cell of the mip above.
         let next = floor((line.start + line.delta * exit + nudge) / (2 * side));

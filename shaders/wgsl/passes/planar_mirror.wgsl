@@ -1,4 +1,4 @@
-// A mirror's finished view into its place in the atlas.
+// A view's colour and depth into its place in a texture that rays read.
 
 import specula::math::BRIGHTEST;
 import specula::surface::depth_at;

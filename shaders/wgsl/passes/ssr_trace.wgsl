@@ -1,14 +1,16 @@
 // Traces each listed pixel's reflection, and writes the colour that it finds times its confidence.
 
-import specula::gloss::{glossy_ray, pack_guide};
+import specula::gloss::{glossy_ray, landing_mip, pack_guide};
 import specula::regions::request;
+import specula::response::linear;
 import specula::surface::{depth_at, is_sky, load_surface};
 import specula::tiles::{TILE, TILES_A_ROW};
 import specula::trace::trace;
-import specula::view::{center, on_screen, sight, view_position};
+import specula::view::{center, on_screen, sight, view, view_position};
 
 var<storage> tiles: array<u32>;
-var color: texture_2d<f32>;
+// The colour from its top left corner, with mips if anything is rough.
+var picture: texture_2d<f32>;
 var found: texture_storage_2d<rgba16float, write>;
 var guide: texture_storage_2d<rg32uint, write>;
 
@@ -25,10 +27,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
         return;
     }
     let depth = depth_at(pixel);
-    let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), wish.roughness);
+    let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), wish.roughness, wish.head_on);
     // A bump can turn a ray into its own surface; it then skims along it.
     let direction = normalize(ray.direction + surface.smooth_normal * max(0.01 - dot(ray.direction, surface.smooth_normal), 0));
     let hit = trace(view_position(center(pixel), depth), direction, wish.reach, wish.thickness, wish.steps);
-    textureStore(found, pixel, vec4f(textureLoad(color, hit.pixel, 0).rgb, 1) * hit.confidence);
+    var radiance = textureLoad(picture, hit.pixel, 0).rgb;
+    if ray.spread > 0 && hit.confidence > 0 {
+        let mip = landing_mip(ray, hit.distance, depth_at(hit.pixel));
+        let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip));
+        radiance = textureSampleLevel(picture, linear, at / vec2f(textureDimensions(picture)), mip).rgb;
+    }
+    textureStore(found, pixel, vec4f(radiance, 1) * hit.confidence);
     textureStore(guide, pixel, vec4u(pack_guide(depth, surface.smooth_normal, wish.roughness, ray.weight), 0, 0));
 }
