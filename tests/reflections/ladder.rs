@@ -1,0 +1,193 @@
+//! One weight a pixel, filled from the best source that has an answer.
+
+use specula::prelude::*;
+
+use crate::{
+    studio::*,
+    support::assert_near,
+    tracer::{Environment, Error, Stage, Thing, entity},
+};
+
+const SKY: Vec3 = Vec3::splat(0.5);
+
+/// What a perfect reflector shows at [`IMAGE`].
+fn image(rung: Rung) -> Vec3 {
+    if rung == Rung::Sky { SKY } else { RED }
+}
+
+#[test]
+fn each_rung_replaces_the_one_below() {
+    for rung in Rung::ALL {
+        let picture = draw(&rung.scene(&red_cube_on(Material::chrome())), SMALL);
+        assert_near(picture.at(IMAGE), image(rung), 0.005);
+        assert_near(picture.at(OPEN), SKY, 0.005);
+    }
+}
+
+#[test]
+fn a_mirror_leaves_nothing_to_a_reflective_box() {
+    let mut scene = Rung::Mirror.scene(&red_cube_on(Material::chrome()));
+    scene.world.spawn((patch(0.0, 0.0, 6.0), Reflective { tint: GREEN, ..Default::default() }));
+    assert_near(draw(&scene, SMALL).at(IMAGE), RED, 0.005);
+}
+
+#[test]
+fn the_trace_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
+    let floor = Material { emissive: 0.25 * GREEN, ..Material::chrome() };
+    let picture = |sky| draw(&red_cube_on(floor.clone()).under(Environment::even(sky)).scene(), SMALL);
+    assert_near(picture(0.5).at(IMAGE), [1.0, 0.25, 0.0], 0.005);
+    assert!(picture(20_000.0).at(IMAGE).z < 0.01);
+}
+
+/// Light counted twice, a black hole, or a step between rungs would each show in a world that is even.
+#[test]
+fn white_things_vanish_in_even_light_on_every_rung_and_at_every_roughness() {
+    for roughness in [0.0, 0.1, 0.3, 0.5, 0.75, 1.0] {
+        for metallic in [0.0, 0.5, 1.0] {
+            let white = Material { metallic, ..Material::metal(Vec3::ONE, roughness) };
+            let mut things = props(|_| white.clone()).to_vec();
+            things.push(Thing::floor(30.0, white.clone()));
+            things.push(Thing::block([0.0, 0.01, 1.0], [2.0, 0.02, 2.0], white.clone()).mirror());
+            things.push(Thing::wall([-1.0, 1.0, -2.0], [3.0, 2.0], white).mirror());
+            let stage = Stage::new([0.3, 1.3, 4.0], Vec3::ZERO, things).under(Environment::even(0.5));
+            let image = draw(&stage.scene(), [96, 54]).image;
+            let worst = image.pixels().map(|pixel| (pixel[1] / 0.5 - 1.0).abs()).fold(0.0, f32::max);
+            assert!(worst < 0.015, "off by {worst} at roughness {roughness}, metallic {metallic}");
+        }
+    }
+}
+
+#[test]
+fn a_floor_that_is_half_mirror_and_half_traced_looks_the_same_on_both_sides() {
+    for roughness in [0.0, 0.2, 0.4] {
+        let mut stage = red_cube_on(Material::metal([0.8; 3], roughness));
+        stage.things[0].pose.position.x = 6.0;
+        stage.things.push(stage.things[0].clone().mirror());
+        stage.things[2].pose.position.x = -6.0;
+        let picture = draw(&stage.scene(), LARGE);
+        let floor = (150..220).flat_map(|y| (200..240).map(move |x| (x, y)));
+        let error = Error::between(floor.map(|(x, y)| (picture.pixel(479 - x, y), picture.pixel(x, y))));
+        println!("trace against mirror at roughness {roughness}: {error}");
+        assert!(error.mean < 0.03, "{error}");
+    }
+}
+
+#[test]
+fn the_trace_hands_over_to_the_sky_with_no_step() {
+    // The wall leaves the top of the frame, and with it what the floor can find of it.
+    let mut stage = red_cube_on(Material::chrome());
+    stage.things[1] = Thing::wall([0.0, 5.0, 0.0], [2.0, 10.0], Material::unlit(RED));
+    stage.camera = Camera::looking_at([0.0, 1.2, 5.0], [0.0, -1.0, 0.0]).unwrap();
+    let picture = draw(&stage.scene(), LARGE);
+    let green: Vec<_> = (90..270).map(|y| picture.pixel(240, y).y).collect();
+    assert!(green[0] < 0.005 && green[179] > 0.495, "{green:?}");
+    assert!(largest_step(&green) < 0.06, "{green:?}");
+}
+
+#[test]
+fn reflectivity_scales_every_rung() {
+    for (rung, reflectivity) in
+        Rung::ALL.into_iter().flat_map(|rung| [0.0, 0.25, 2.0].map(|dial| (rung, dial)))
+    {
+        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+        scene
+            .world
+            .insert_one(entity(&scene, 0), Reflectance { reflectivity, ..Default::default() })
+            .unwrap();
+        let picture = draw(&scene, SMALL);
+        assert_near(picture.at(IMAGE), image(rung) * reflectivity, 0.01);
+        assert_near(picture.at(OPEN), SKY * reflectivity, 0.01);
+    }
+}
+
+#[test]
+fn diffuse_gets_what_the_reflection_leaves() {
+    let green = |reflectivity| {
+        let mut scene = red_cube_on(Material { roughness: 0.0, ..Material::default() }).scene();
+        scene
+            .world
+            .insert_one(entity(&scene, 0), Reflectance { reflectivity, ..Default::default() })
+            .unwrap();
+        let picture = draw(&scene, SMALL);
+        assert_near(picture.at(OPEN), SKY, 0.005);
+        picture.at(IMAGE).y
+    };
+    // The red cube puts no green into the reflection, so what remains is the diffuse part.
+    let fresnel = 0.04 + 0.96 * (1.0 - (Vec3::new(0.0, 1.2, 5.0) - IMAGE).normalize().y).powi(5);
+    for reflectivity in [0.0, 1.0, 3.0] {
+        let (found, expected) = (green(reflectivity), 0.5 * (1.0 - reflectivity * fresnel));
+        assert!((found - expected).abs() < 0.01, "{found} at {reflectivity}, and not {expected}");
+    }
+}
+
+#[test]
+fn environment_gain_scales_the_sky_in_reflections_and_nothing_else() {
+    let picture = |floor, environment_gain| {
+        let mut scene = red_cube_on(floor).scene();
+        scene
+            .world
+            .insert_one(entity(&scene, 0), Reflectance { environment_gain, ..Default::default() })
+            .unwrap();
+        draw(&scene, SMALL)
+    };
+    let chrome = picture(Material::chrome(), 3.0);
+    assert_near(chrome.at(OPEN), 3.0 * SKY, 0.01);
+    assert_near(chrome.at(IMAGE), RED, 0.005);
+    // Red paint has no blue but in its reflection.
+    let [off, on] = [0.0, 1.0].map(|gain| picture(Material::color(RED), gain).at(OPEN));
+    assert!(on.z > 0.01);
+    assert_near(off, on - on.z, 0.002);
+}
+
+#[test]
+fn the_switch_takes_the_sky_out_of_reflections_and_leaves_the_rest() {
+    let picture = |floor| {
+        let mut scene = red_cube_on(floor).scene();
+        scene.settings.environment_reflections = false;
+        draw(&scene, SMALL)
+    };
+    let chrome = picture(Material::chrome());
+    assert_near(chrome.at(OPEN), Vec3::ZERO, 0.0);
+    assert_near(chrome.at(IMAGE), RED, 0.005);
+    assert_near(chrome.pixel(0, 0), SKY, 0.001);
+    assert_near(picture(Material::color(RED)).at(OPEN), 0.47 * RED, 0.02);
+}
+
+#[test]
+fn a_decal_scales_the_reflection_on_every_rung() {
+    let color = Vec3::new(0.5, 0.25, 0.8);
+    for rung in Rung::ALL {
+        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+        scene.world.spawn((patch(0.0, 1.5, 4.0), Decal::color(color)));
+        let picture = draw(&scene, SMALL);
+        assert_near(picture.at(IMAGE), image(rung) * color, 0.005);
+        assert_near(picture.at(OPEN), SKY * color, 0.005);
+    }
+    let mut scene = red_cube_on(Material::unlit(Vec3::ZERO)).scene();
+    scene.world.spawn((patch(0.0, 1.5, 4.0), Decal::color(color)));
+    scene.world.spawn((patch(0.0, 0.0, 6.0), Reflective::default()));
+    assert_near(draw(&scene, SMALL).at(IMAGE), 0.5 * RED * color, 0.005);
+}
+
+#[test]
+fn a_decal_shows_in_mirrors_and_in_the_trace() {
+    for rung in [Rung::Mirror, Rung::Trace] {
+        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+        let pose = Transform::at(0.0, 0.5, 0.5).scaled([0.25, 0.25, 0.1]);
+        scene.world.spawn((pose, Decal::color([0.25; 3])));
+        let picture = draw(&scene, SMALL);
+        assert_near(picture.at(IMAGE), 0.25 * RED, 0.005);
+        assert_near(picture.at(IMAGE + 0.38 * Vec3::X), RED, 0.005);
+    }
+}
+
+#[test]
+fn a_metal_ball_under_a_white_sky_is_not_black_in_the_floor() {
+    let gold = Vec3::new(1.0, 0.7, 0.3);
+    let mut stage = red_cube_on(Material::chrome()).under(Environment::even(1.0));
+    stage.things[1] = Thing::ball([0.0, 0.7, 0.0], 1.4, Material::metal(gold, 0.2));
+    for rung in [Rung::Mirror, Rung::Trace] {
+        // This part of the ball faces the sky.
+        assert_near(draw(&rung.scene(&stage), SMALL).at([0.0, -0.9, 0.67]), gold, 0.03);
+    }
+}

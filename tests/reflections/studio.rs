@@ -1,0 +1,93 @@
+//! What the tests share: one renderer, and some props.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use specula::{import::Scene, prelude::*};
+
+use crate::{
+    support::{self, Picture},
+    tracer::{Environment, Stage, Thing},
+};
+
+pub const SMALL: [u32; 2] = [160, 90];
+/// Three times [`SMALL`], so that a ray tracer's small picture can judge it.
+pub const LARGE: [u32; 2] = [480, 270];
+
+pub const RED: Vec3 = Vec3::X;
+pub const GREEN: Vec3 = Vec3::Y;
+pub const BLUE: Vec3 = Vec3::Z;
+
+/// Pipelines take longer to build than pictures to draw, so the tests take turns with one renderer.
+pub fn draw(scene: &Scene, size: [u32; 2]) -> Picture {
+    static RENDERER: LazyLock<Mutex<Renderer>> =
+        LazyLock::new(|| support::renderer(&Scene::default()).into());
+    let picture =
+        support::draw_with(&mut RENDERER.lock().unwrap_or_else(PoisonError::into_inner), scene, size);
+    assert_eq!(picture.report.problems, []);
+    picture
+}
+
+/// Things of several sizes that stand on a floor around the origin.
+pub fn props(material: impl Fn([f32; 3]) -> Material) -> [Thing; 4] {
+    [
+        Thing::block([-1.3, 0.6, -0.3], [1.0, 1.2, 0.8], material([0.9, 0.1, 0.1])).turned(25.0),
+        Thing::ball([0.2, 0.5, 0.2], 1.0, material([0.1, 0.8, 0.2])),
+        Thing::block([1.2, 0.8, -0.5], [0.2, 1.6, 0.2], material([0.9, 0.8, 0.1])),
+        Thing::block([2.0, 0.3, 0.3], [0.6; 3], material([0.1, 0.2, 0.9])).turned(-30.0),
+    ]
+}
+
+/// Where the front of [`red_cube_on`]'s cube shows in the floor.
+pub const IMAGE: Vec3 = Vec3::new(0.0, -0.5, 0.5);
+/// A spot of that floor that reflects the sky.
+pub const OPEN: Vec3 = Vec3::new(2.0, 0.0, 1.5);
+
+/// The floor and the cube, under a sky of 0.5.
+pub fn red_cube_on(floor: Material) -> Stage {
+    let things = [Thing::floor(12.0, floor), Thing::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED))];
+    Stage::new([0.0, 1.2, 5.0], [0.0, 0.2, 0.0], things).under(Environment::even(0.5))
+}
+
+/// The thin box of a decal or a reflective region on the floor.
+pub fn patch(x: f32, z: f32, half_side: f32) -> Transform {
+    let half_extents = Vec3::new(half_side, half_side, 0.01);
+    Transform::projecting(Vec3::new(x, 0.0, z), half_extents, Vec3::NEG_Y, Vec3::Z).unwrap()
+}
+
+/// A source of reflections.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rung {
+    Mirror,
+    Trace,
+    Sky,
+}
+
+impl Rung {
+    pub const ALL: [Self; 3] = [Self::Mirror, Self::Trace, Self::Sky];
+
+    /// A scene in which this is the best rung that the stage's first thing has.
+    pub fn scene(self, stage: &Stage) -> Scene {
+        let mut stage = stage.clone();
+        stage.things[0].mirror = self == Self::Mirror;
+        let mut scene = stage.scene();
+        if self == Self::Sky {
+            scene.settings.screen_space.max_roughness = 0.0;
+        }
+        scene
+    }
+}
+
+/// The largest difference between neighbours in a row of values.
+pub fn largest_step(values: &[f32]) -> f32 {
+    values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
+}
+
+/// A lamp of a few pixels on a black board, over a metal floor in the dark.
+pub fn lamp_over(roughness: f32) -> Stage {
+    let things = [
+        Thing::floor(12.0, Material::metal(Vec3::ONE, roughness)),
+        Thing::wall([0.3, 0.8, 0.0], [2.0, 1.6], Material::unlit(Vec3::ZERO)),
+        Thing::wall([0.3, 0.8, 0.001], [0.1, 0.1], Material::unlit([30.0; 3])),
+    ];
+    Stage::new([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], things)
+}
