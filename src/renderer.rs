@@ -81,7 +81,14 @@ impl Renderer {
     /// The first half of a frame: culls and copies on the current rayon pool, and submits new
     /// assets and what is due of a bake. After it the world and the assets may change.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
-        self.shots.clear();
+        for Shot { destination, .. } in self.shots.drain(..) {
+            match destination {
+                Destination::Image(image) if shots.iter().all(|shot| shot.destination != destination) => {
+                    self.assets.restore(image)
+                }
+                _ => {}
+            }
+        }
         self.bake(world, assets, self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from))?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         for (shot, frame) in shots.iter().zip(&mut self.frames) {

@@ -15,6 +15,8 @@ pub struct Camera {
     pub near: f32,
     /// And of the farthest. It may be infinite in perspective.
     pub far: f32,
+    /// The distance of what it looks at. Parallel rays have their sharpest shadows there.
+    pub focus: f32,
 }
 
 /// How a camera maps the world to a picture. The width follows from the target's.
@@ -40,7 +42,7 @@ pub enum CameraError {
     Pose,
     #[error("the camera's field of view must lie between 0 and 180 degrees")]
     FieldOfView,
-    #[error("an orthographic camera's height must be positive, and its near and far finite")]
+    #[error("an orthographic camera's height must be positive, and its near, far and focus finite")]
     Orthographic,
     #[error("the camera's far must lie beyond its near, which in perspective must be positive")]
     Range,
@@ -52,12 +54,17 @@ impl Camera {
         let (eye, target) = (eye.into(), target.into());
         let facing = |up| Transform::facing(eye, target - eye, up);
         let transform = facing(Vec3::Y).or_else(|_| facing(Vec3::NEG_Z))?;
-        Ok(Self { transform, ..Self::default() })
+        Ok(Self { transform, focus: eye.distance(target), ..Self::default() })
     }
 
-    /// The same with parallel rays, showing this many metres from bottom to top, and 1 km deep.
+    /// The same with parallel rays, showing this many metres from bottom to top, and at least 1 km deep.
     pub fn orthographic(self, height: f32) -> Self {
-        Self { projection: Projection::Orthographic { height }, near: 0.0, far: 1000.0, ..self }
+        Self {
+            projection: Projection::Orthographic { height },
+            near: 0.0,
+            far: 1000f32.max(2.0 * self.focus),
+            ..self
+        }
     }
 
     /// Checks that the camera has a volume to show.
@@ -70,7 +77,7 @@ impl Camera {
                 require(self.near > 0.0, CameraError::Range)?;
             }
             Projection::Orthographic { height } => {
-                let finite = (height + self.far - self.near).is_finite();
+                let finite = (height + self.focus + self.far - self.near).is_finite();
                 require(height > 0.0 && finite, CameraError::Orthographic)?;
             }
         }
@@ -104,6 +111,7 @@ impl Default for Camera {
             projection: Projection::Perspective { fov: 55f32.to_radians() },
             near: 0.05,
             far: f32::INFINITY,
+            focus: 0.0,
         }
     }
 }

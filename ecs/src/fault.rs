@@ -30,6 +30,8 @@ pub enum Fault {
     NoSuchMaterial,
     #[error("its box has an extent that is not positive")]
     FlatBox,
+    #[error("one of its settings is not finite")]
+    BadValue,
     #[error("it is a mirror, but its mesh has no flat face")]
     NoFlatFace,
     #[error("it is a mirror, but its material is unlit and reflects nothing")]

@@ -68,7 +68,7 @@ impl Frame {
         let origin = camera.transform.position;
         self.views.clear();
         self.views.push(View::of_camera(camera, size, origin));
-        self.run_stages(world, assets, origin, settings);
+        self.run_stages(world, assets, origin, camera.focus, settings);
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl Frame {
     ) {
         self.views.clear();
         self.views.extend(faces.map(|face| View::of_probe_face(face, side)));
-        self.run_stages(world, assets, position, settings);
+        self.run_stages(world, assets, position, 0.0, settings);
     }
 
     /// The visible entities of one kind.
@@ -156,7 +156,7 @@ impl Frame {
         (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
     }
 
-    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, settings: &Settings) {
+    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
         self.problems.clear();
         self.poses.resolve(world, origin);
 
@@ -167,7 +167,7 @@ impl Frame {
         self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
         self.sun = lights::brightest(world, assets, &self.poses, &mut self.problems);
         if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
-            self.views.extend(cascades::of(&sun, &self.views[0], origin, settings.shadow_texels));
+            self.views.extend(cascades::of(&sun, &self.views[0], origin, focus, settings.shadow_texels));
         }
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };

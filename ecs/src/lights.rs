@@ -58,7 +58,10 @@ impl Light for Sun {
 }
 
 impl Light for Sky {
-    fn in_world(self, _: EntityRef<'_>, assets: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
+    fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
+        if poses.place(entity).is_ok_and(|placed| placed.exclusions.hidden) {
+            return Ok(None);
+        }
         if self.image.is_some_and(|image| assets.get(image).is_none()) {
             return Err(Fault::NoSuchPanorama);
         }

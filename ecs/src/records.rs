@@ -163,6 +163,7 @@ impl Extract for Decal {
 
     #[inline(always)]
     fn record(&self, pose: &Affine3A) -> Result<DecalRecord, Fault> {
+        finite(self.color.element_sum() + self.opacity + self.softness + self.facing_cos)?;
         Ok(DecalRecord {
             pose: solid(pose)?,
             color: Vec3::ONE.lerp(self.color, self.opacity.clamp(0.0, 1.0)),
@@ -197,6 +198,14 @@ impl Extract for Reflective {
 
     #[inline(always)]
     fn record(&self, pose: &Affine3A) -> Result<ReflectiveRecord, Fault> {
+        finite(
+            self.tint.element_sum()
+                + self.strength
+                + self.reach
+                + self.thickness
+                + self.facing_cos
+                + self.roughness,
+        )?;
         Ok(ReflectiveRecord {
             pose: solid(pose)?,
             tint: self.tint,
@@ -210,6 +219,12 @@ impl Extract for Reflective {
             padding: [0; 2],
         })
     }
+}
+
+/// A sum is finite only if its terms are.
+#[inline(always)]
+fn finite(sum: f32) -> Result<(), Fault> {
+    if sum.is_finite() { Ok(()) } else { Err(Fault::BadValue) }
 }
 
 /// The shaders invert a box's pose.

@@ -1,6 +1,6 @@
 //! Several cameras into one graph.
 
-use specula_ecs::{Camera, Frame, Handle, Image, Rect};
+use specula_ecs::{Camera, Frame, Handle, Image, Post, Rect};
 use specula_framegraph::{Graph, Texture};
 
 use crate::{GpuAssets, Scene, Studio, ViewFrame, steps};
@@ -14,6 +14,8 @@ pub struct Shot {
     pub destination: Destination,
     /// The part of that, or `None` for all. The rest keeps its content.
     pub viewport: Option<Rect>,
+    /// In place of the settings', such as [`Post::PLAIN`] for a monitor whose picture is tone mapped later.
+    pub post: Option<Post>,
 }
 
 /// What a camera draws into.
@@ -21,7 +23,7 @@ pub struct Shot {
 pub enum Destination {
     /// The user's own, or a surface's, made with `RENDER_ATTACHMENT`.
     Texture(wgpu::Texture),
-    /// An asset that materials show, in this same frame. The asset's own texels stay as they are.
+    /// An asset that materials show, in this same frame. In a frame with no such shot, they show the asset's own texels.
     Image(Handle<Image>),
 }
 
@@ -40,7 +42,7 @@ impl From<Handle<Image>> for Destination {
 impl Shot {
     /// Fills the whole destination.
     pub fn new(camera: Camera, destination: impl Into<Destination>) -> Self {
-        Self { camera, destination: destination.into(), viewport: None }
+        Self { camera, destination: destination.into(), viewport: None, post: None }
     }
 
     /// Draws into a part of the destination, as for a split screen.
@@ -69,6 +71,7 @@ impl<'f> Studio<'f> {
                 let viewport =
                     shot.viewport.unwrap_or(Rect { min: glam::UVec2::ZERO, size: frame.views[0].size });
                 let mut view = ViewFrame::new(graph, scene, 0, *target, viewport);
+                view.post = shot.post.unwrap_or(view.post);
                 self.recipe.draw(graph, &mut view);
                 *target = view.target;
                 if into_image(&number) {

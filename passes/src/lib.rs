@@ -1,6 +1,6 @@
 //! Specula's passes: an extracted [`Frame`](specula_ecs::Frame) in, a frame graph out.
 //!
-//! The whole frame is [`Recipe::default`]. Each of its steps is a function in `steps/`, written
+//! The whole frame is [`Step::built_in`]. Each of its steps is a function in `steps/`, written
 //! against the same API as a user's own.
 
 mod assets;

@@ -15,6 +15,8 @@ pub enum Step {
     Opaque,
     /// Writes [`ViewFrame::depth_snapshot`].
     DepthSnapshot,
+    /// Finds what each pixel of a mirror reflects, for `specula::mirrors::mirrored_at`.
+    MirrorLookup,
     /// Writes [`ViewFrame::color`], with mirrors and the environment in the reflections.
     Lighting,
     /// Multiplies decals into the colour.
@@ -23,6 +25,35 @@ pub enum Step {
     SsrTrace,
     /// Writes [`ViewFrame::target`]. Once a camera.
     Composite,
+}
+
+impl Step {
+    const ALL: [Self; 9] = [
+        Self::Shadows,
+        Self::PlanarMirror,
+        Self::Opaque,
+        Self::DepthSnapshot,
+        Self::MirrorLookup,
+        Self::Lighting,
+        Self::DecalMultiply,
+        Self::SsrTrace,
+        Self::Composite,
+    ];
+
+    /// The function that declares it, for a replacement to call, or to put it back with.
+    pub fn built_in(self) -> for<'f> fn(&mut Graph<'f>, &mut ViewFrame<'f>) {
+        match self {
+            Self::Shadows => steps::shadows,
+            Self::PlanarMirror => steps::planar_mirror,
+            Self::Opaque => steps::opaque,
+            Self::DepthSnapshot => steps::depth_snapshot,
+            Self::MirrorLookup => |graph, view| view.mirrored = steps::mirror_lookup(graph, view),
+            Self::Lighting => steps::lighting,
+            Self::DecalMultiply => steps::decal_multiply,
+            Self::SsrTrace => steps::ssr,
+            Self::Composite => steps::composite,
+        }
+    }
 }
 
 /// Which views a pass runs in.
@@ -56,15 +87,9 @@ impl Default for Recipe {
     /// The whole built-in frame.
     fn default() -> Self {
         let mut recipe = Self(Vec::new());
-        recipe
-            .replace(Step::Shadows, steps::shadows)
-            .replace(Step::PlanarMirror, steps::planar_mirror)
-            .replace(Step::Opaque, steps::opaque)
-            .replace(Step::DepthSnapshot, steps::depth_snapshot)
-            .replace(Step::Lighting, steps::lighting)
-            .replace(Step::DecalMultiply, steps::decal_multiply)
-            .replace(Step::SsrTrace, steps::ssr)
-            .replace(Step::Composite, steps::composite);
+        for step in Step::ALL {
+            recipe.replace(step, step.built_in());
+        }
         recipe
     }
 }

@@ -2,10 +2,11 @@
 
 use std::{
     any::{Any, TypeId},
+    borrow::Cow,
     rc::Rc,
 };
 
-use specula_ecs::{Batch, Frame, Kind, Rect, Settings, Sweep, SweepBlend, View, ViewKind};
+use specula_ecs::{Batch, Frame, Kind, Post, Rect, Settings, Sweep, SweepBlend, View, ViewKind};
 use specula_framegraph::{
     Bindings, Buffer, Content, Graph, Offers, PassBuilder, Raster, Sampler, Texture, TextureDesc, Uniform,
 };
@@ -55,13 +56,32 @@ pub struct Visible<'f, K: Kind> {
 impl<'f> Scene<'f> {
     /// What one of the frame's views sees of a kind. The kind must be tracked.
     pub fn visible<K: Kind>(&self, graph: &mut Graph<'f>, view: usize) -> Visible<'f, K> {
+        self.list(graph, view, self.frame.sweep::<K>().instances(view).into())
+    }
+
+    /// Like [`visible`](Self::visible), with each batch in the order of a key, for draws whose order shows.
+    pub fn visible_in_order<K: Kind, O: Ord>(
+        &self,
+        graph: &mut Graph<'f>,
+        view: usize,
+        key: impl Fn(&K::Record) -> O,
+    ) -> Visible<'f, K> {
         let sweep = self.frame.sweep::<K>();
+        let mut instances = sweep.instances(view).to_vec();
+        for batch in sweep.batches(view) {
+            let range = batch.instances.start as usize..batch.instances.end as usize;
+            instances[range].sort_by_cached_key(|&number| key(sweep.record(number)));
+        }
+        self.list(graph, view, instances.into())
+    }
+
+    fn list<K: Kind>(&self, graph: &mut Graph<'f>, view: usize, instances: Cow<'f, [u32]>) -> Visible<'f, K> {
         let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<Sweep<K>>());
         Visible {
-            count: sweep.instances(view).len() as u32,
-            batches: sweep.batches(view),
+            count: instances.len() as u32,
+            batches: self.frame.sweep::<K>().batches(view),
             records: records.expect("every tracked kind has records").1,
-            instances: graph.upload(format!("{}_instances", K::NAME), sweep.instances(view)),
+            instances: graph.upload(format!("{}_instances", K::NAME), instances),
             view: graph.uniform(&ViewUniform::from(&self.frame.views[view])),
         }
     }
@@ -137,6 +157,8 @@ pub struct ViewFrame<'f> {
     pub target: Texture,
     /// The camera's part of `target`.
     pub viewport: Rect,
+    /// How the camera's picture gets there.
+    pub post: Post,
     pub(crate) mirror_images: Option<MirrorImages>,
     /// What the mirrors gave each pixel.
     pub(crate) mirrored: Option<Texture>,
@@ -173,6 +195,7 @@ impl<'f> ViewFrame<'f> {
             mirror_images: None,
             mirrored: None,
             marks: None,
+            post: scene.settings.post,
             scene,
             index,
             view,

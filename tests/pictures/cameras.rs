@@ -44,3 +44,20 @@ fn an_image_in_either_colour_space_shows_what_its_camera_saw_from_near_and_far()
         }
     }
 }
+
+#[test]
+fn a_shot_has_its_own_post_and_its_image_is_the_asset_again_without_it() {
+    let (mut scene, mut renderer) = (stage(Vec3::splat(0.2)), shared());
+    let image = scene.assets.add(Image::blank(8, 8).unwrap());
+    floor(&mut scene, Material { color_texture: Some(image.into()), ..Material::unlit(WHITE) }, 8.0);
+    let target = Offscreen::linear(&GPU.0, &GPU.1, 9, 9).unwrap();
+    let post = Some(Post { exposure: 3.0, ..Post::PLAIN });
+    let shots = [
+        Shot::new(scene.camera, target.texture()),
+        Shot { post, ..Shot::new(eye(Vec3::Y, Vec3::Y * 2.0), image) },
+    ];
+    for (shots, due) in [(&shots[..], 0.6), (&shots[..1], 0.0)] {
+        renderer.render_shots(&scene.world, &scene.assets, shots).unwrap();
+        assert_near(Vec3::from_slice(&target.read().unwrap().get_pixel(4, 4).0), [due; 3], 5e-3);
+    }
+}

@@ -189,3 +189,21 @@ fn a_mark_behind_the_camera_shows_in_a_mirror_unless_it_opts_out() {
         assert_near(picture.at(behind_glass([x, 0.0, 2.0])), expected, 0.01);
     }
 }
+
+#[test]
+fn the_order_of_spawning_changes_no_bit() {
+    let decal = |index: u8| {
+        let share = f32::from(index) / 12.0;
+        (
+            downward([share, 0.0, 0.0], [2.0, 2.0, 0.1]),
+            Decal::color([0.93 - 0.1 * share, 0.97, 0.8 + 0.17 * share]),
+        )
+    };
+    let [forward, backward] = [false, true].map(|reversed| {
+        let mut scene = field();
+        scene.camera = eye([0.0, 3.0, 3.0], Vec3::ZERO);
+        scene.world.extend((0..12).map(|index| decal(if reversed { 11 - index } else { index })));
+        draw(&scene)
+    });
+    assert!(forward.at(Vec3::ZERO).x < 0.5 && forward.image == backward.image);
+}

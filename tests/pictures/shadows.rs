@@ -58,7 +58,11 @@ fn a_shadow_falls_where_it_should_for_either_camera_and_far_from_the_origin() {
         let cube = at(Vec3::new(-1.0, 1.5, 0.0)).scaled([1.5, 1.0, 2.0]);
         place(&mut scene, Mesh::cube(), Material::default(), cube);
         let camera = eye(center + Vec3::new(2.0, 4.0, 5.0), center);
-        for camera in [camera, camera.orthographic(6.0)] {
+        for camera in [
+            camera,
+            camera.orthographic(6.0),
+            eye(center + Vec3::new(2.0, 4.0, 5.0) * 80.0, center).orthographic(6.0),
+        ] {
             scene.camera = camera;
             assert!(assert_shadow(&mut scene, SLANT, cube, 0.06) > 300);
         }

@@ -10,7 +10,8 @@ pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> =
 
 /// A scene file's text, drawn as plain radiance.
 pub fn scene(text: &str) -> Scene {
-    let mut scene = Scene::parse(text, Path::new("test.toml"), 16.0 / 9.0).unwrap_or_else(|error| panic!("{error}"));
+    let mut scene =
+        Scene::parse(text, Path::new("test.toml"), 16.0 / 9.0).unwrap_or_else(|error| panic!("{error}"));
     scene.settings.post = Post::PLAIN;
     scene
 }
@@ -48,7 +49,10 @@ impl Picture {
     pub fn at(&self, point: impl Into<Vec3>) -> Vec3 {
         let size = Vec2::new(self.image.width() as f32, self.image.height() as f32);
         let Transform { position, rotation, .. } = self.camera.transform;
-        let ndc = self.camera.clip_from_view(size.x / size.y).project_point3(rotation.inverse() * (point.into() - position));
+        let ndc = self
+            .camera
+            .clip_from_view(size.x / size.y)
+            .project_point3(rotation.inverse() * (point.into() - position));
         assert!(ndc.truncate().abs().max_element() < 1.0, "the point is off screen, at {ndc}");
         let pixel = (ndc.truncate() * Vec2::new(0.5, -0.5) + 0.5) * size;
         self.pixel(pixel.x as u32, pixel.y as u32)

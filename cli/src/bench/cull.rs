@@ -135,6 +135,7 @@ fn view(degrees: u32) -> View {
         projection: Projection::Perspective { fov: 60f32.to_radians() },
         near: 0.1,
         far: 1000.0,
+        ..Camera::default()
     };
     View::of_camera(&camera, [1920, 1080].into(), Vec3::ZERO)
 }

@@ -1,5 +1,6 @@
 //! Runs the `specula` binary, each time in a folder of its own.
 
+mod bake;
 mod bench;
 mod failures;
 mod graph;

@@ -38,6 +38,8 @@ pub struct Sweep<K: Kind> {
     spans: Vec<(usize, Range<usize>)>,
     jobs: Vec<Job<K>>,
     busy_jobs: usize,
+    /// The number of each job's first record.
+    first_records: Vec<u32>,
     /// Every job's batches, in the order of drawing.
     runs: Vec<Run<K::Key>>,
     lists: Vec<List<K::Key>>,
@@ -89,6 +91,15 @@ impl<K: Kind> Sweep<K> {
         self.jobs[..self.busy_jobs].iter().map(|job| &job.records[..])
     }
 
+    /// The record of this number.
+    ///
+    /// # Panics
+    /// If no view lists the number.
+    pub fn record(&self, number: u32) -> &K::Record {
+        let job = self.first_records.partition_point(|&first| first <= number) - 1;
+        &self.jobs[job].records[(number - self.first_records[job]) as usize]
+    }
+
     /// The record numbers that a view sees, batch after batch.
     pub fn instances(&self, view: usize) -> &[u32] {
         &self.lists[view].instances
@@ -121,6 +132,7 @@ impl<K: Kind> Sweep<K> {
         self.problems.clear();
         self.problems.extend(jobs.iter().flat_map(|job| &job.problems));
         self.runs.clear();
+        self.first_records.clear();
         let mut first_record = 0;
         for (job, Job { keys, records, .. }) in jobs.iter().enumerate() {
             self.runs.extend(keys.iter().enumerate().map(|(batch, &key)| Run {
@@ -129,6 +141,7 @@ impl<K: Kind> Sweep<K> {
                 batch,
                 first_record,
             }));
+            self.first_records.push(first_record);
             first_record += records.len() as u32;
         }
         self.runs.sort_unstable();
@@ -167,6 +180,7 @@ impl<K: Kind> Default for Sweep<K> {
             spans: Vec::new(),
             jobs: Vec::new(),
             busy_jobs: 0,
+            first_records: Vec::new(),
             runs: Vec::new(),
             lists: Vec::new(),
             problems: Vec::new(),

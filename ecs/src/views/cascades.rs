@@ -18,20 +18,25 @@ const GROWTH: f32 = 3.0;
 /// range costs no precision.
 const CASTER_RANGE: f32 = 1e6;
 
-pub(crate) fn of(sun: &Sun, camera: &View, origin: Vec3, texels: u32) -> [View; CASCADES] {
+pub(crate) fn of(sun: &Sun, camera: &View, origin: Vec3, focus: f32, texels: u32) -> [View; CASCADES] {
     let toward_sun = -sun.direction;
     let (right, up) = toward_sun.any_orthonormal_pair();
     let light_from_world = Mat3::from_cols(right, up, toward_sun).transpose();
-    let eye = light_from_world.as_dmat3() * origin.as_dvec3();
-    // Parallel rays start all over the picture, not at the eye.
-    let breadth = match camera.perspective() {
-        true => 0.0,
-        false => camera.lens.x_axis.x.recip().hypot(camera.lens.y_axis.y.recip()),
+
+    // With parallel rays the eye may be anywhere, so cascades surround the picture's plane at the focus.
+    let (center, breadth) = match camera.perspective() {
+        true => (Vec3::ZERO, 0.0),
+        false => (
+            -focus * camera.eye().truncate(),
+            camera.lens.x_axis.x.recip().hypot(camera.lens.y_axis.y.recip()),
+        ),
     };
+    let [eye, center] =
+        [origin.as_dvec3(), origin.as_dvec3() + center.as_dvec3()].map(|at| light_from_world.as_dmat3() * at);
     std::array::from_fn(|index| {
         let radius = sun.shadow_distance / GROWTH.powi((CASCADES - 1 - index) as i32) + breadth;
         let texel = f64::from(2.0 * radius) / f64::from(texels);
-        let snap = (eye - (eye / texel).round() * texel).as_vec3();
+        let snap = (eye - (center / texel).round() * texel).as_vec3();
         // Receivers are chosen across the light alone, so each cascade is as deep as the last.
         let depth = sun.shadow_distance + breadth;
         let lens = Mat4::from_scale(Vec3::new(radius, radius, CASTER_RANGE).recip())

@@ -106,3 +106,13 @@ fn a_camera_that_shows_nothing_is_refused() {
         assert_eq!(Frame::default().extract(&world, &assets, &camera, SIZE, &settings), Err(error));
     }
 }
+
+#[test]
+fn a_decal_or_box_that_is_not_finite_is_reported() {
+    let mut scene = Scene::new();
+    scene.world.spawn((Transform::at(0.0, 0.0, -10.0), Decal { opacity: f32::NAN, ..Default::default() }));
+    scene
+        .world
+        .spawn((Transform::at(0.0, 0.0, -10.0), Reflective { strength: f32::NAN, ..Default::default() }));
+    assert_eq!(problems(&scene.extract()).len(), 2);
+}

@@ -101,3 +101,11 @@ fn a_parent_turns_and_hides_the_sun() {
     scene.world.insert_one(parent, Hidden).unwrap();
     assert_eq!(scene.extract().sun, None);
 }
+
+#[test]
+fn a_parent_hides_the_sky() {
+    let mut scene = Scene::new();
+    let parent = scene.world.spawn((Hidden,));
+    scene.world.spawn((Sky::even(Vec3::ONE), Parent(parent)));
+    assert_eq!(scene.extract().sky, Sky::default());
+}

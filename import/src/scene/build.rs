@@ -115,7 +115,10 @@ fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
 fn camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
     let fov = table.fov.map_or(55.0, f32::from).to_radians();
     let (eye, target) = match (table.position, table.look_at.map(Vec3::from)) {
-        (Some(eye), target) => (eye.into(), target.unwrap_or_default()),
+        (Some(eye), Some(target)) => (eye.into(), target),
+        (Some(eye), None) => {
+            (eye.into(), if Vec3::from(eye) == Vec3::ZERO { Vec3::NEG_Z } else { Vec3::ZERO })
+        }
         (None, target) => {
             let outline = framing::outline(&scene.world, &scene.assets);
             let target = target.unwrap_or(framing::bounds(&outline).center());
@@ -130,9 +133,7 @@ fn camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
     }
     let camera = match (table.fov, table.ortho_height) {
         (Some(_), Some(_)) => return Err("a camera has `fov` or `ortho_height`, not both".into()),
-        (_, Some(height)) => {
-            Camera { far: 1000f32.max(2.0 * eye.distance(target)), ..camera.orthographic(height.into()) }
-        }
+        (_, Some(height)) => camera.orthographic(height.into()),
         (_, None) => Camera {
             projection: Projection::Perspective { fov },
             near: camera.near.min(eye.distance(target) / 100.0),

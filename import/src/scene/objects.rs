@@ -107,6 +107,9 @@ impl Objects {
                 Material::default()
             }
         };
+        if table.texture_repeat.is_some() && material.textures().iter().all(Option::is_none) {
+            return Err("its material has a `texture_repeat`, but no texture".into());
+        }
         Ok(self.share(
             scene,
             overlay!(material, table => color, metallic, roughness, emissive, unlit, double_sided),

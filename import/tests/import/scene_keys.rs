@@ -191,3 +191,61 @@ fn a_file_from_windows_reads_the_same() {
         ([1.0, 2.5, 3.0], 2.0)
     );
 }
+
+#[test]
+fn a_camera_at_the_origin_looks_ahead() {
+    assert_near(parse("camera.position = [0, 0, 0]").camera.transform.rotation * Vec3::NEG_Z, Vec3::NEG_Z);
+}
+
+#[test]
+fn an_environment_image_in_each_format() {
+    let linear = image::Rgb32FImage::from_pixel(2, 1, [0.0, 0.25, 1024.0].into());
+    let encoded = |format| {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        linear.write_to(&mut bytes, format).map(|()| bytes.into_inner()).unwrap()
+    };
+    let text = "environment = { image = 'sky', rotation = 90, intensity = 2, resolution = 64, samples = 5 }";
+    for (bytes, radiance) in [
+        (encoded(image::ImageFormat::Hdr), [0.0, 0.0, 1024.0]),
+        (encoded(image::ImageFormat::OpenExr), [0.0, 0.25, 1024.0]),
+        (png([0, 137, 255, 255]), [0.0, 0.2502, 1.0]),
+    ] {
+        let scene = load(&[("scene.toml", text.as_bytes()), ("sky", &bytes)]).unwrap();
+        let sky = only::<Sky>(&scene);
+        assert!(
+            scene.assets.get(sky.image.unwrap()).unwrap().radiance()[0].abs_diff_eq(radiance.into(), 0.001)
+        );
+        assert_eq!((sky.rotation, sky.intensity), (90f32.to_radians(), 2.0));
+        assert_eq!(scene.settings.sky, Prefilter { resolution: 64, samples: 5 });
+    }
+}
+
+#[test]
+fn probes() {
+    let text = "
+        probes = { resolution = 32, samples = 6, bounces = 3, faces_per_frame = 4, crossfade = true, repeat = true }
+        probe_grid = { origin = [1, 2, 3], spacing = [4, 5, 6], counts = [2, 3, 4], cell = [{ at = [1, 2, 3], image = 'a.png' }] }
+        probe = [{ position = [3, 0, 0], center = [1, 0, 0], rotation = [0, 90, 0], half_extents = [7, 8, 9], blend = 2, image = 'a.png' }]";
+    let scene = load(&[("scene.toml", text.as_bytes()), ("a.png", &png([0; 4]))]).unwrap();
+    let ProbeSettings { filter, bounces, faces_per_frame, crossfade, repeat, .. } = scene.settings.probes;
+    assert_eq!(
+        (filter.resolution, filter.samples, bounces, faces_per_frame.map(u32::from), crossfade, repeat),
+        (32, 6, 3, Some(4), true, true)
+    );
+
+    let layout = ProbeLayout::of(&scene.world, &scene.assets, &mut Vec::new());
+    let PlacedProbe { site, room, blend } = layout.probes[0];
+    assert_near(site.position, [3.0, 0.0, 0.0]);
+    assert_near(room.unwrap().transform_point3(Vec3::ONE), [10.0, 8.0, -7.0]);
+    assert_eq!((blend, site.image.is_some(), layout.len()), (2.0, true, 25));
+    assert_eq!(layout.site(24), Site { position: Vec3::new(5.0, 12.0, 21.0), image: site.image });
+    assert_eq!(parse("probe_grid.bounces = 5").settings.probes.bounces, 5);
+}
+
+#[test]
+fn ambient() {
+    let scene =
+        parse(&format!("object = [{{ shape = 'box', ambient = [{} [4, 5, 6]] }}]", "[1, 2, 3], ".repeat(8)));
+    let Ambient([first, .., last]) = only(&scene);
+    assert_eq!([first, last], [Vec3::new(1.0, 2.0, 3.0), Vec3::new(4.0, 5.0, 6.0)]);
+}

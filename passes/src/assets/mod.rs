@@ -108,6 +108,11 @@ impl GpuAssets {
         self.materials.follow(assets.all(), |material| !material.shows(find), upload).map(drop)
     }
 
+    /// Makes the next [`follow`](Self::follow) undo what a camera drew into an image.
+    pub fn restore(&mut self, image: Handle<Image>) {
+        self.images.discard(image.slot());
+    }
+
     /// The images that materials name and the store lacks. White stands in for them.
     pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
         self.materials.iter().flat_map(GpuMaterial::missing_images)

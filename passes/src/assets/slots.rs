@@ -34,6 +34,12 @@ impl<T> Slots<T> {
         Ok(true)
     }
 
+    /// Makes the next `follow` make one slot anew.
+    pub fn discard(&mut self, slot: usize) {
+        self.slots.get_mut(slot).map(Option::take);
+        self.check_again();
+    }
+
     /// Makes the next `follow` look at every slot.
     pub fn check_again(&mut self) {
         self.followed = None;

@@ -9,7 +9,7 @@ use crate::{ViewFrame, shader::BuiltIn, uniforms::Post};
 static SHADER: BuiltIn = BuiltIn::new("composite");
 
 pub(crate) fn composite<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let (post, viewport) = (view.scene.settings.post, view.viewport);
+    let (post, viewport) = (view.post, view.viewport);
     let tonemap = (post.tonemap == Tonemap::Neutral).into();
     // A display takes these formats as sRGB, but a material takes a linear image as it is.
     let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)

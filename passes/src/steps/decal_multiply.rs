@@ -1,6 +1,9 @@
 //! Decals and surfaces in; the marked colour out, and the marks for a trace to scale its finds by.
 
-use specula_ecs::Decal;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use specula_ecs::{Decal, DecalRecord};
 use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
@@ -16,7 +19,9 @@ const PRODUCT: BlendComponent = BlendComponent {
 };
 
 pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let decals = view.visible::<Decal>(graph);
+    // Each product is rounded, so the order shows; by content, it is not the order of spawning.
+    let content = |decal: &DecalRecord| FixedState::default().hash_one(bytemuck::bytes_of(decal));
+    let decals = view.scene.visible_in_order::<Decal, _>(graph, view.index, content);
     if decals.count == 0 {
         return;
     }

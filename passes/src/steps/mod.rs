@@ -23,7 +23,7 @@ pub(crate) use self::{
     lighting::lighting,
     mipmaps::mipmaps,
     opaque::{OPAQUE, opaque},
-    planar_mirror::{MirrorImages, planar_mirror},
+    planar_mirror::{MirrorImages, mirror_lookup, planar_mirror},
     prefilter::{Tile, cube_from_panorama, prefilter},
     shadows::shadows,
     ssr::ssr,

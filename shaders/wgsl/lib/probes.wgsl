@@ -60,7 +60,7 @@ fn probe_light(lobe: Lobe) -> vec4f {
         let inside = holds(probe, lobe);
         let weight = select(inside * inside / probe.volume, 1 / (dot(offset, offset) + 0.01), probe.volume == 0);
         if weight > 0 {
-            let light = vec4f(sample_probe(number, projected(probe, lobe), lobe), 1) * weight;
+            let light = vec4f(sample_probe(number, projected(probe, lobe)), 1) * weight;
             if probe.volume == 0 { open += light; } else { boxed += light; }
             held = max(held, inside);
         }
@@ -80,15 +80,19 @@ fn holds(probe: Probe, lobe: Lobe) -> f32 {
     return select(1 - ramp(0, 1, distance), 0, probe.volume == 0);
 }
 
-// From the probe toward where a reflection meets its box.
-fn projected(probe: Probe, lobe: Lobe) -> vec3f {
+// The lobe in which the probe sees the patch of its box that a reflection meets.
+fn projected(probe: Probe, lobe: Lobe) -> Lobe {
+    if probe.volume == 0 || lobe.diffuse {
+        return lobe;
+    }
     let start = clamp(vec4f(lobe.position, 1) * probe.room_from_world, vec3f(-1), vec3f(1));
     let heading = vec4f(lobe.direction, 0) * probe.room_from_world;
     let exits = (1 - start * sign(heading)) / max(abs(heading), vec3f(1e-12));
-    let wall = lobe.position + lobe.direction * min(min(exits.x, exits.y), exits.z);
-    // A wide lobe meets the box all over, and not at one point.
-    let corrected = mix(normalize(wall - probe.position + lobe.direction * 1e-4), lobe.direction, lobe.alpha);
-    return select(corrected + lobe.direction * 1e-4, lobe.direction, probe.volume == 0);
+    let reach = min(min(exits.x, exits.y), exits.z);
+    let wall = lobe.position + lobe.direction * (reach + 1e-4) - probe.position;
+    // The wider a lobe, the less it meets the box at one point.
+    let seen = mix(vec4f(wall, reach) / length(wall), vec4f(lobe.direction, 1), lobe.alpha);
+    return Lobe(lobe.position, lobe.normal, seen.xyz + lobe.direction * 1e-4, saturate(lobe.alpha * seen.w), false);
 }
 
 fn grid_light(lobe: Lobe) -> vec3f {
@@ -101,16 +105,16 @@ fn grid_light(lobe: Lobe) -> vec3f {
         let weight = near.x * near.y * near.z;
         if weight > 0 {
             let number = probes.singles + cell.x + counts.x * (cell.y + counts.y * cell.z);
-            light += sample_probe(number, lobe.direction, lobe) * weight;
+            light += sample_probe(number, lobe) * weight;
         }
     }
     return light;
 }
 
-fn sample_probe(number: u32, direction: vec3f, lobe: Lobe) -> vec3f {
+fn sample_probe(number: u32, lobe: Lobe) -> vec3f {
     var light = vec3f(0);
     for (var sweep = 0u; sweep < 1 + u32(probes.weights.y > 0); sweep++) {
-        light += sample_tile(probe_atlas, PROBE_TILES, number, probes.layers[sweep], direction, lobe) * probes.weights[sweep];
+        light += sample_tile(probe_atlas, PROBE_TILES, number, probes.layers[sweep], lobe.direction, lobe) * probes.weights[sweep];
     }
     return light;
 }

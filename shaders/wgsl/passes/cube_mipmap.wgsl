@@ -18,9 +18,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var tap = 0u; tap < 4; tap++) {
         // Each lookup weighs two texels 1 : 3 on each axis, for weights of 1, 3, 3 and 1.
         let at = (vec2f(id.xy) + 0.125 + 0.75 * vec2f(vec2u(tap & 1, tap >> 1))) / f32(side);
-        let direction = cube_direction(id.z, 2 * at - 1);
-        let solid_angle = pow(dot(direction, direction), -1.5);
-        sum += vec4f(textureSampleLevel(finer, linear, direction, 0).rgb, 1) * solid_angle;
+        // The texel beyond a face's edge is as large as the one before it.
+        let folded = cube_direction(id.z, 2 * clamp(at, vec2f(0.25 / f32(side)), vec2f(1 - 0.25 / f32(side))) - 1);
+        let radiance = textureSampleLevel(finer, linear, cube_direction(id.z, 2 * at - 1), 0).rgb;
+        sum += vec4f(radiance, 1) * pow(dot(folded, folded), -1.5);
     }
     textureStore(coarser, id.xy, id.z, sum / sum.a);
 }

@@ -1,0 +1,140 @@
+//! When probes are baked, and what shows meanwhile.
+
+use std::num::NonZeroU32;
+
+use specula::{
+    Error,
+    ecs::{Bake, BakeError},
+    import::Scene,
+    prelude::*,
+};
+
+use crate::{
+    rooms::*,
+    studio::{GREEN, RED},
+    support::{assert_near, draw_with},
+    tracer::{Environment, Stage},
+};
+
+const SKY: Vec3 = Vec3::splat(0.5);
+
+/// A red room with two probes, so 12 faces a sweep, and a chrome ball that shows the first to be baked.
+fn red_room(faces_per_frame: u32) -> Scene {
+    let stage =
+        Stage::new([-1.0, 0.0, 1.0], [-1.0, 0.0, 0.0], plain_room(Vec3::ZERO, 3.0, &Material::unlit(RED)));
+    let mut scene = probed(&stage.under(Environment::even(0.5)));
+    scene.settings.probes.faces_per_frame = NonZeroU32::new(faces_per_frame);
+    scene.world.spawn((ProbeGrid::new([-1.0, 0.0, 0.0], [2.0; 3], [2, 1, 1]),));
+    gauge(&mut scene, Mesh::sphere(), Transform::at(-1.0, 0.0, 0.0), true);
+    scene
+}
+
+fn repaint(scene: &mut Scene, color: Vec3) {
+    for &material in scene.world.query_mut::<&Handle<Material>>().without::<&NotInMirrors>() {
+        scene.assets.get_mut(material).unwrap().color = color;
+    }
+}
+
+/// Draws a frame for each colour, and checks that the ball has it.
+#[track_caller]
+fn expect(renderer: &mut Renderer, scene: &Scene, frames: &[Vec3]) {
+    for &due in frames {
+        assert_near(draw_with(renderer, scene, [9, 9]).pixel(4, 4), due, 0.005);
+    }
+}
+
+#[test]
+fn a_bake_at_once_is_whole_in_the_first_frame_and_stays_until_asked() {
+    let (mut renderer, mut scene) = (renderer(), red_room(0));
+    expect(&mut renderer, &scene, &[RED]);
+    repaint(&mut scene, GREEN);
+    expect(&mut renderer, &scene, &[RED, RED]);
+    assert_eq!(
+        draw_with(&mut renderer, &scene, [9, 9]).report.graph.created,
+        1,
+        "only a view of the new target"
+    );
+    renderer.rebake();
+    expect(&mut renderer, &scene, &[GREEN]);
+
+    repaint(&mut scene, RED);
+    scene.world.query_mut::<&mut ProbeGrid>().into_iter().for_each(|grid| grid.origin.y += 0.1);
+    expect(&mut renderer, &scene, &[RED]);
+}
+
+#[test]
+fn a_paced_bake_shows_the_old_light_until_its_sweep_is_whole() {
+    let (mut renderer, mut scene) = (renderer(), red_room(5));
+    expect(&mut renderer, &scene, &[SKY]);
+    let progress = draw_with(&mut renderer, &scene, [9, 9]).report.bake;
+    assert_eq!((progress.done, progress.faces), (10, 12));
+    expect(&mut renderer, &scene, &[RED, RED]);
+    repaint(&mut scene, GREEN);
+    renderer.rebake();
+    expect(&mut renderer, &scene, &[RED, RED, GREEN, GREEN]);
+}
+
+#[test]
+fn a_crossfade_blends_sweep_into_sweep_and_a_repeating_bake_follows_the_world() {
+    let (mut renderer, mut scene) = (renderer(), red_room(3));
+    (scene.settings.probes.crossfade, scene.settings.probes.repeat) = (true, true);
+    expect(&mut renderer, &scene, &[SKY; 4]);
+    repaint(&mut scene, GREEN);
+    let fade = |from: Vec3, to| [0.25, 0.5, 0.75, 1.0].map(|share| from.lerp(to, share));
+    expect(&mut renderer, &scene, &fade(SKY, RED));
+    expect(&mut renderer, &scene, &fade(RED, GREEN));
+    expect(&mut renderer, &scene, &[GREEN; 2]);
+}
+
+#[test]
+fn a_crossfade_runs_out_after_the_last_sweep() {
+    let (mut renderer, mut scene) = (renderer(), red_room(6));
+    scene.settings.probes.crossfade = true;
+    expect(&mut renderer, &scene, &[SKY, SKY, SKY.midpoint(RED), RED, RED]);
+}
+
+#[test]
+fn a_bake_can_be_run_ahead_in_steps() {
+    let (mut renderer, scene) = (renderer(), red_room(0));
+    renderer.settings = scene.settings;
+    let steps = [(); 4].map(|()| renderer.bake(&scene.world, &scene.assets, 10).unwrap());
+    assert_eq!(steps.map(|step| (step.done, step.faces)), [(10, 24), (20, 24), (24, 24), (24, 24)]);
+    expect(&mut renderer, &scene, &[RED]);
+}
+
+#[test]
+fn a_saved_bake_gives_the_same_picture_and_fits_no_other_probes() {
+    let mut scene = red_room(0);
+    let behind = Transform::projecting(2.5 * Vec3::Z, Vec3::new(2.0, 2.0, 1.0), Vec3::Z, Vec3::Y).unwrap();
+    let decal = scene.world.spawn((behind, Decal::color(GREEN), Probe::default()));
+    let mut first = renderer();
+    assert_eq!(first.save_bake().unwrap(), None);
+    let original = draw_with(&mut first, &scene, [32, 32]).image;
+    let bytes = first.save_bake().unwrap().unwrap().to_bytes();
+    drop(first);
+
+    // What was baked is gone from the world, so only the file can bring it back.
+
+    scene.world.remove_one::<Decal>(decal).unwrap();
+    assert_ne!(baked(&scene, [32, 32]).image, original);
+    scene.settings.probes.bake = Some(scene.assets.add(Bake::from_bytes(&bytes).unwrap()));
+    let loaded = baked(&scene, [32, 32]);
+    assert_eq!((loaded.report.bake.faces, loaded.image), (0, original));
+
+    scene.world.get::<&mut Transform>(decal).unwrap().position.x += 1.0;
+    let mut other = renderer();
+    other.settings = scene.settings;
+    assert!(matches!(
+        other.bake(&scene.world, &scene.assets, 0),
+        Err(Error::OtherBake { baked: 3, probes: 3 })
+    ));
+    assert_eq!(Bake::from_bytes(&bytes[..bytes.len() - 1]), Err(BakeError::Length));
+    assert_eq!(Bake::from_bytes(&bytes[1..]), Err(BakeError::NotABake));
+}
+
+#[test]
+fn many_probes_lower_their_resolution_and_say_so() {
+    let (mut renderer, mut world) = (renderer(), World::new());
+    world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [8, 4, 8]),));
+    assert_eq!(renderer.bake(&world, &Assets::default(), 0).unwrap().resolution, 64);
+}
