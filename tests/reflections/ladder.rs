@@ -33,10 +33,13 @@ fn a_mirror_leaves_nothing_to_a_reflective_box() {
 
 #[test]
 fn the_trace_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
-    let floor = Material { emissive: 0.25 * GREEN, ..Material::chrome() };
+    let floor = Material { emissive: 0.25 * GREEN, ..Material::metal([1.0, 1.0, 0.5], 0.0) };
     let picture = |sky| draw(&red_cube_on(floor.clone()).under(Environment::even(sky)).scene(), SMALL);
     assert_near(picture(0.5).at(IMAGE), [1.0, 0.25, 0.0], 0.005);
-    assert!(picture(20_000.0).at(IMAGE).z < 0.01);
+    // Each of these rounds differently in a half float.
+    for sky in [7_777.0, 12_345.0, 20_000.0, 31_416.0] {
+        assert!(picture(sky).at(IMAGE).z < 0.01, "under a sky of {sky}");
+    }
 }
 
 /// Light counted twice, a black hole, or a step between rungs would each show in a world that is even.

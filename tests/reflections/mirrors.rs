@@ -219,7 +219,7 @@ fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
         let struck = hit.and_then(|hit| solids.hit(Hit { normal, ..hit }.reflection()));
         *radiance = struck.map_or(Vec3::splat(0.2), |hit| stage.things[hit.thing].material.color);
     }
-    let bent = truth.judge("normal-mapped mirror", &draw(&scene, LARGE).image, &mask, [0.02, 0.8]);
+    let bent = truth.judge("normal-mapped mirror", &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
     let unbent =
         Error::between((0..mask.len()).filter(|&at| mask[at]).map(|at| (flat[at], truth.radiance[at])));
     assert!(unbent.mean > 5.0 * bent.mean, "{unbent}");

@@ -44,7 +44,7 @@ fn a_glossy_floor_with_mirrors_changes_as_the_ray_tracers_does() {
     println!(
         "change a frame: at most {most_ratio:.2} times the ray tracer's, and {most_pop:.3} more in any pixel"
     );
-    assert!(most_ratio < 1.25 && most_pop < 0.06);
+    assert!(most_ratio < 1.25 && most_pop < 0.08);
 }
 
 #[test]

@@ -183,13 +183,15 @@ fn a_rough_reflection_shows_no_grain() {
 
 #[test]
 fn a_cube_meets_its_reflection_with_no_seam() {
-    for (roughness, least) in [(0.0, 0.99), (0.1, 0.9)] {
+    for (roughness, least) in [(0.0, 0.99), (0.05, 0.95), (0.1, 0.9)] {
         // Turned, so that its foot crosses the pixels at every phase.
         let mut stage = in_the_dark(Material::metal(Vec3::ONE, roughness));
         stage.things[1] = stage.things[1].clone().turned(20.0);
+        stage.camera = Camera::looking_at([0.0, 1.8, 7.0], [0.1, 0.0, 0.5]).unwrap();
+        stage.camera.projection = Projection::Perspective { fov: 0.25 };
         for rung in [Rung::Mirror, Rung::Trace] {
             let picture = draw(&rung.scene(&stage), LARGE);
-            let foot = (220..260).flat_map(|x| (135..165).map(move |y| (x, y)));
+            let foot = (200..280).flat_map(|x| (120..150).map(move |y| (x, y)));
             let darkest = foot.map(|(x, y)| picture.pixel(x, y).x).fold(1.0, f32::min);
             assert!(darkest > least, "{rung:?} at roughness {roughness}: {darkest}");
         }

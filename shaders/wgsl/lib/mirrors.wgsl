@@ -27,14 +27,16 @@ fn mirror_texel(image: MirrorImage, at: vec2f) -> vec4f {
 
 // Blurred by a mip, or by a finer one where that would smear a nearer thing over what lies behind it.
 fn mirror_radiance(image: MirrorImage, at: vec2f, mip: f32) -> vec3f {
-    let depth = mirror_texel(image, at).a;
-    var level = min(mip, min(log2(min(image.size.x, image.size.y) / 4), f32(textureNumLevels(mirror_atlas) - 1)));
-    var texel = blurred_texel(image, at, level);
-    while level > 0 && texel.a < 0.998 * depth {
-        level -= 1.5;
-        texel = blurred_texel(image, at, level);
+    const FINER = 1.5;
+    let own = mirror_texel(image, at);
+    let coarsest = min(log2(min(image.size.x, image.size.y) / 4), f32(textureNumLevels(mirror_atlas) - 1));
+    for (var level = min(mip, coarsest); level > -FINER; level -= FINER) {
+        let texel = blurred_texel(image, at, level);
+        if texel.a >= 0.998 * own.a {
+            return texel.rgb;
+        }
     }
-    return texel.rgb;
+    return own.rgb;
 }
 
 fn blurred_texel(image: MirrorImage, at: vec2f, mip: f32) -> vec4f {

@@ -21,7 +21,6 @@ pub struct Hit {
     pub point: DVec3,
     /// Toward the side that the ray came from.
     pub normal: DVec3,
-    pub distance: f64,
     /// Back along the ray.
     pub eye: DVec3,
 }
@@ -88,13 +87,7 @@ impl Solids {
         let (thing, distance, normal) = seen.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let normal = (self.0[thing].local_from_world.matrix3.transpose() * normal).normalize();
         let normal = normal * -normal.dot(ray.direction).signum();
-        Some(Hit {
-            thing,
-            point: ray.start + ray.direction * distance,
-            normal,
-            distance,
-            eye: -ray.direction,
-        })
+        Some(Hit { thing, point: ray.start + ray.direction * distance, normal, eye: -ray.direction })
     }
 
     /// Whether any surface is in the way, whichever way it faces.
