@@ -54,7 +54,7 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
 }
 
 /// What each of the view's pixels gets from its mirror, once there are surfaces to ask.
-pub(super) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
+pub(crate) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
     let images = view.mirror_images?;
     let mut rays = Rays::new(graph, view, "mirror");
     graph
