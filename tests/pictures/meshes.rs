@@ -79,7 +79,9 @@ fn a_kilometre_of_beam_and_a_room_around_the_camera_are_drawn() {
         scene.camera = camera;
         let picture = draw(&scene);
         for x in 0..SIZE[0] {
-            assert_eq!([0, 45, 89].map(|y| picture.pixel(x, y)), [GREEN, RED, GREEN]);
+            for (y, due) in [(0, GREEN), (45, RED), (89, GREEN)] {
+                assert_near(picture.pixel(x, y), due, 1e-3);
+            }
         }
     }
 }

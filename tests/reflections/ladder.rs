@@ -194,3 +194,20 @@ fn a_metal_ball_under_a_white_sky_is_not_black_in_the_floor() {
         assert_near(draw(&rung.scene(&stage), SMALL).at([0.0, -0.9, 0.67]), gold, 0.03);
     }
 }
+
+#[test]
+fn reflectivity_scales_a_highlight() {
+    let mut stage =
+        Stage::new([0.0, 2.0, 2.0], Vec3::ZERO, [Thing::floor(12.0, Material::metal(Vec3::ONE, 0.5))]);
+    stage.sun = Some(Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() });
+    let mut scene = stage.scene();
+    let [whole, quarter] = [1.0, 0.25].map(|reflectivity| {
+        scene
+            .world
+            .insert_one(entity(&scene, 0), Reflectance { reflectivity, ..Default::default() })
+            .unwrap();
+        draw(&scene, SMALL).at(Vec3::ZERO)
+    });
+    assert!(whole.x > 1.0);
+    assert_near(quarter, whole / 4.0, 0.01);
+}

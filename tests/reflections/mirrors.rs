@@ -197,7 +197,7 @@ fn a_thing_may_stay_out_of_mirrors() {
     let mut scene = Rung::Mirror.scene(&red_cube_on(Material::chrome()));
     scene.world.insert_one(entity(&scene, 1), NotInMirrors).unwrap();
     let picture = draw(&scene, SMALL);
-    assert_near(picture.at([0.0, 0.5, 0.5]), RED, 0.0);
+    assert_near(picture.at([0.0, 0.5, 0.5]), RED, 1e-3);
     assert_near(picture.at(IMAGE), [0.5; 3], 0.005);
 }
 

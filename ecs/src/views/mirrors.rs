@@ -91,7 +91,7 @@ impl MirrorPlanner {
         self.faces.clear();
         self.wholly_flat = true;
         for (entity, &mirror, &mesh) in &mut world.query::<(Entity, &Mirror, &Handle<Mesh>)>() {
-            // The sweep reports a missing mesh and a bad pose.
+            // The sweep reports a missing asset and a bad pose.
             let (Ok(found), Some(mesh)) = (world.entity(entity), assets.get(mesh)) else { continue };
             self.wholly_flat &= mesh.facets().iter().map(|facet| facet.share).sum::<f32>() > 0.999;
             problems.extend(
@@ -148,8 +148,8 @@ impl MirrorPlanner {
             return Ok(());
         };
         let default = Material::default();
-        let material = entity.get::<&Handle<Material>>().and_then(|handle| assets.get(*handle));
-        let material = material.unwrap_or(&default);
+        let material = entity.get::<&Handle<Material>>().map_or(Some(&default), |handle| assets.get(*handle));
+        let Some(material) = material else { return Ok(()) };
         if material.unlit {
             return Err(Fault::UnlitMirror);
         }
@@ -226,9 +226,10 @@ impl Face {
 
 impl Group {
     fn link(&self, parent: &View) -> MirrorLink {
-        // A rough mirror gathers from around its outline, by the angle of its lobe.
+        // A rough mirror gathers from around its outline, by the angle of its lobe. Within its own
+        // size, so that it still costs in proportion to what it covers.
         let focal = parent.lens.y_axis.y * parent.size.y as f32 / 2.0;
-        let margin = 1.0 + 3.0 * self.roughness * self.roughness * focal;
+        let margin = 1.0 + (3.0 * self.roughness * self.roughness * focal).min(self.footprint.area.sqrt());
         let min = (self.footprint.min - margin).max(Vec2::ZERO).as_uvec2();
         let max = (self.footprint.max + margin).ceil().as_uvec2().min(parent.size);
         let size = max.saturating_sub(min).map(size_class).min(parent.size);

@@ -170,3 +170,23 @@ fn the_order_of_spawning_does_not_show() {
         assert_eq!(views(step), views(1));
     }
 }
+
+#[test]
+fn a_small_rough_mirror_costs_about_what_it_covers() {
+    let shares = [0.0, 0.1, 0.2, 0.3, 0.5, 0.7].map(|roughness| {
+        let mut scene = Scene::new();
+        let mirror = scene.mirror([0.0, 0.0, -10.0], Vec3::Z, 2.0);
+        let material = scene.assets.add(Material::metal(Vec3::ONE, roughness));
+        scene.world.insert_one(mirror, material).unwrap();
+        scene.extract().views[1].size.element_product() as f32 / 1e6
+    });
+    assert!(shares.iter().all(|&share| share < 0.11), "{shares:?}");
+}
+
+#[test]
+fn a_mirror_that_is_not_drawn_has_no_view() {
+    let mut scene = Scene::new();
+    scene.mirror([0.0, 0.0, -10.0], Vec3::Z, 2.0);
+    scene.assets.remove(scene.chrome);
+    assert_eq!(scene.extract().views.len(), 1);
+}

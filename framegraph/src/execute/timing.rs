@@ -13,12 +13,14 @@ pub(super) struct Timer {
     /// By pass; `None` for one that is not to be timed.
     slots: Vec<Option<usize>>,
     pub cpu: Vec<Option<Duration>>,
+    software: bool,
 }
 
 /// Where one pass writes its two timestamps.
 pub(super) struct Queries<'t> {
     set: &'t wgpu::QuerySet,
     first: u32,
+    software: bool,
 }
 
 /// Timestamps on their way from the GPU.
@@ -45,6 +47,7 @@ impl Timer {
         Self {
             sets: (0..count).step_by(PASSES_A_SET).map(set).collect(),
             cpu: vec![None; slots.len()],
+            software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             slots,
         }
     }
@@ -54,6 +57,7 @@ impl Timer {
             Some(Queries {
                 set: self.sets.get(slot / PASSES_A_SET)?,
                 first: 2 * (slot % PASSES_A_SET) as u32,
+                software: self.software,
             })
         });
         let start = Instant::now();
@@ -95,13 +99,22 @@ impl<'t> Queries<'t> {
         }
     }
 
-    pub fn compute(self) -> wgpu::ComputePassTimestampWrites<'t> {
-        let (beginning_of_pass_write_index, end_of_pass_write_index) =
-            (Some(self.first), Some(self.first + 1));
-        wgpu::ComputePassTimestampWrites {
+    pub fn compute(self, encoder: &mut wgpu::CommandEncoder) -> wgpu::ComputePassTimestampWrites<'t> {
+        let writes = |start, end| wgpu::ComputePassTimestampWrites {
             query_set: self.set,
-            beginning_of_pass_write_index,
-            end_of_pass_write_index,
+            beginning_of_pass_write_index: start,
+            end_of_pass_write_index: end,
+        };
+        if !self.software {
+            return writes(Some(self.first), Some(self.first + 1));
         }
+        // The software driver dispatches at once but stamps at its next barrier, so the start goes
+        // ahead of the barrier that opens the pass.
+        let timestamp_writes = Some(writes(Some(self.first), None));
+        drop(
+            encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("timing"), timestamp_writes }),
+        );
+        writes(None, Some(self.first + 1))
     }
 }

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use crate::{ViewFrame, shader::BuiltIn, view::HDR};
 
 static BLUR: BuiltIn = BuiltIn::new("gloss_blur");
-static STORE: BuiltIn = BuiltIn::new("planar_mirror");
+static STORE: BuiltIn = BuiltIn::new("color_and_depth");
 static HALVE: BuiltIn = BuiltIn::new("mipmap");
 
 /// A ray stands for up to 64 pixels of what it lands on.

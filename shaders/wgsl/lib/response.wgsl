@@ -16,7 +16,7 @@ struct Response {
     // The pixel's one reflection weight.
     specular: vec3f,
     diffuse: vec3f,
-    // What multiple scattering adds to single, as a factor.
+    // What multiple scattering and the reflectivity make of a highlight.
     compensation: vec3f,
 }
 
@@ -46,7 +46,7 @@ fn respond(surface: Surface, eye: vec3f) -> Response {
     return Response(
         mix(coat, metal, surface.metallic),
         surface.color * saturate(1 - coat) * (1 - surface.metallic),
-        mix(factor[0], factor[1], surface.metallic),
+        mix(factor[0], factor[1], surface.metallic) * surface.reflectivity,
     );
 }
 
