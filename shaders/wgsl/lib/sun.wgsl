@@ -23,21 +23,36 @@ const LIFT = 1.5;
 
 // The share of the sun that reaches a point of a surface.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
+    if sun.cascades == 0 {
+        return 1;
+    }
+    // Finding the first cascade is a loop of its own, so that the costly one nearly always runs once.
+    var cascade = 0u;
+    var share = share_of(0, position);
+    while share == 0 && cascade + 1 < sun.cascades {
+        cascade++;
+        share = share_of(cascade, position);
+    }
     var light = 0.0;
     var open = 1.0;
-    for (var cascade = 0u; cascade < sun.cascades && open > 0; cascade++) {
-        let at = abs((vec4f(position, 1) * sun.clip_from_world[cascade]).xy);
-        let share = open * (1 - ramp(HANDOVER.x, HANDOVER.y, max(at.x, at.y)));
-        if share > 0 {
-            light += share * filtered(cascade, position, normal);
-            open -= share;
+    loop {
+        light += open * share * filtered(cascade, position, normal);
+        open *= 1 - share;
+        cascade++;
+        continuing {
+            share = share_of(min(cascade, CASCADES - 1), position);
+            break if open == 0 || cascade >= sun.cascades;
         }
     }
     return light + open;
 }
 
-// 3 x 3 bilinear comparisons. Each rises toward the sun as the surface's own plane does, and also where
-// that falls: there it may have run into another surface, as at the foot of a wall.
+fn share_of(cascade: u32, position: vec3f) -> f32 {
+    let at = abs((vec4f(position, 1) * sun.clip_from_world[cascade]).xy);
+    return 1 - ramp(HANDOVER.x, HANDOVER.y, max(at.x, at.y));
+}
+
+// The lit share of a box three texels wide.
 fn filtered(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
     let clip_from_world = sun.clip_from_world[cascade];
     let texels = f32(textureDimensions(shadow_maps).x);
@@ -51,11 +66,27 @@ fn filtered(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
     let clip = vec4f(position + lift, 1) * clip_from_world;
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
 
-    var sum = 0.0;
-    for (var tap = 0; tap < 9; tap++) {
-        let offset = vec2f(vec2i(tap % 3, tap / 3) - 1);
-        let depth = max(clip.z + abs(dot(slope, offset)), 0);
-        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset / texels, cascade, depth);
-    }
-    return sum / 9;
+    // Along each axis the box weighs four texels by 1 - f, 1, 1 and f, and one lookup takes two of them.
+    let f = fract(uv * texels - 0.5);
+    let weights = vec4f(2 - f, 1 + f);
+    let offsets = vec4f(1 / (2 - f) - 1 - f, 1 - f + f / (1 + f));
+    let lookup = Lookup(cascade, uv, clip.z, slope, texels);
+    return (weights.x * (weights.y * compare(lookup, offsets.xy) + weights.w * compare(lookup, offsets.xw))
+        + weights.z * (weights.y * compare(lookup, offsets.zy) + weights.w * compare(lookup, offsets.zw))) / 9;
+}
+
+struct Lookup {
+    cascade: u32,
+    uv: vec2f,
+    depth: f32,
+    // Of the surface, in depth for each texel.
+    slope: vec2f,
+    texels: f32,
+}
+
+// The depth rises toward the sun as the surface's own plane does, and also where that falls: there
+// it may have run into another surface, as at the foot of a wall.
+fn compare(lookup: Lookup, offset: vec2f) -> f32 {
+    let depth = max(lookup.depth + abs(dot(lookup.slope, offset)), 0);
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, lookup.uv + offset / lookup.texels, lookup.cascade, depth);
 }
