@@ -63,7 +63,7 @@ fn a_ball_under_an_image_is_as_the_ray_tracer_has_it() {
         scene.world.insert_one(entity(&scene, 0), material).unwrap();
         truth.judge(
             &format!("sky image, {name}"),
-            &draw(&scene, [48, 48]).image,
+            &draw(&scene, [336, 336]).image,
             &truth.mask(|_| true),
             limits,
         );
@@ -74,7 +74,7 @@ fn a_ball_under_an_image_is_as_the_ray_tracer_has_it() {
 fn an_image_is_the_backdrop_and_turns_and_scales_with_its_light() {
     let axes = || Panorama::from_directions(256, 128, |direction| direction.max(Vec3::ZERO));
     let mut stage = ball(Material::chrome());
-    let plain = draw(&under(&stage, axes(), Sky::default()), [65, 65]);
+    let plain = draw(&under(&stage, axes(), Sky::default()), [255, 255]);
     assert_near(plain.at(Vec3::Z), BLUE, 0.02);
     assert_near(plain.at(Vec3::new(1.0, 0.0, 1.0).normalize()), RED, 0.05);
     assert_near(plain.at(Vec3::new(0.0, 1.0, 1.0).normalize()), GREEN, 0.05);
@@ -83,7 +83,7 @@ fn an_image_is_the_backdrop_and_turns_and_scales_with_its_light() {
     stage.camera = Camera::looking_at([0.0, 3.0, 9.0], [0.0, 3.0, 0.0]).unwrap();
     let sky = Sky { rotation: FRAC_PI_2, intensity: 3.0, ..Sky::default() };
     assert_near(draw(&under(&stage, axes(), sky), [65, 65]).pixel(32, 32), 3.0 * RED, 0.02);
-    let turned = draw(&under(&ball(Material::chrome()), axes(), sky), [65, 65]);
+    let turned = draw(&under(&ball(Material::chrome()), axes(), sky), [255, 255]);
     assert_near(turned.at(Vec3::new(1.0, 0.0, 1.0).normalize()), 3.0 * BLUE, 0.15);
 }
 
@@ -230,4 +230,16 @@ fn harmonics_replace_only_their_own_entity_s_diffuse_light() {
     assert_near(picture.at(at(-1.0)), 0.96 * GREEN + coat, 0.015);
     assert_near(picture.at(at(1.0)), [0.5; 3], 0.005);
     assert_near(picture.at(at(3.0)), [0.5; 3], 0.005);
+}
+
+#[test]
+fn a_small_chrome_ball_keeps_the_sun_s_highlight_as_it_moves() {
+    let mut scene = under(&ball(Material::chrome()), sun(65_000.0).0, Sky::default());
+    scene.settings.sky = Settings::default().sky;
+    let totals = [(); 8].map(|()| {
+        scene.camera.transform.position += Vec3::new(0.011, 0.007, 0.0);
+        draw(&scene, [33, 33]).image.pixels().map(|pixel| pixel[0]).sum::<f32>()
+    });
+    let [least, most] = [f32::min, f32::max].map(|pick| totals.into_iter().reduce(pick).unwrap());
+    assert!(least > 0.0 && most < 2.0 * least, "{totals:?}");
 }

@@ -24,6 +24,9 @@ var repeating: sampler;
 // 27 numbers for each entity that has ambient light of its own.
 var<storage> ambients: array<f32>;
 
+// Up to this, a pixel sees about one texel of an image.
+const GENTLE_BEND = 0.01;
+
 override SKY_IMAGE = false;
 override AMBIENTS = false;
 
@@ -49,7 +52,12 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     // A rough lobe leans from the mirror direction toward the normal.
     let direction = normalize(mix(reflect(-eye, surface.normal), surface.normal, alpha * 0.99));
-    let light = gather(Lobe(position, surface.smooth_normal, direction, alpha, false));
+    // On a curved surface one pixel sees a patch of an image, and a point of it would sparkle.
+    var width = alpha;
+    if SKY_IMAGE || PROBES {
+        width = clamp(0.65 * (surface.bend - GENTLE_BEND), alpha, max(alpha, 0.1));
+    }
+    let light = gather(Lobe(position, surface.smooth_normal, direction, width, false));
     return light * surface.occlusion * surface.environment_gain * environment.reflections;
 }
 

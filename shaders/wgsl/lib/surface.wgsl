@@ -1,7 +1,7 @@
 // What the opaque pass knows of each pixel before any light, and how it is packed.
 
 import specula::math::{pack_direction, storable, unpack_direction};
-import specula::view::{SKY_DEPTH, center, world_position};
+import specula::view::{SKY_DEPTH, center, view, world_position};
 
 struct Surface {
     // The diffuse colour, or a metal's reflectance.
@@ -21,6 +21,8 @@ struct Surface {
     environment_gain: f32,
     // 1 + the number of the entity's own ambient light, or 0.
     ambient: u32,
+    // The angle by which the normal turns from pixel to pixel. Only a loaded surface has it.
+    bend: f32,
 }
 
 // The colour attachments of a pass that draws surfaces, in order.
@@ -43,7 +45,7 @@ const DIAL = 256.0;
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0);
 }
 
 fn pack_surface(s: Surface) -> PackedSurface {
@@ -77,7 +79,15 @@ fn load_surface(pixel: vec2u) -> Surface {
         f32((tags.y >> 10) & 0x3ff) / DIAL,
         f32(tags.y >> 20) / DIAL,
         tags.x >> 16,
+        max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz)),
     );
+}
+
+// The lesser of both sides, since one may be past a crease or a silhouette.
+fn bend_along(pixel: vec2u, step: vec2i, normal: vec3f) -> f32 {
+    let before = textureLoad(surface_normal, max(vec2i(pixel) - step, vec2i(0)), 0).xyz;
+    let after = textureLoad(surface_normal, min(vec2i(pixel) + step, vec2i(view.size) - 1), 0).xyz;
+    return min(distance(before, normal), distance(after, normal));
 }
 
 fn depth_at(pixel: vec2u) -> f32 {

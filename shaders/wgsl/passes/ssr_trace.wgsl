@@ -28,9 +28,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     }
     let depth = depth_at(pixel);
     let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), wish.roughness, wish.head_on);
-    // A bump can turn a ray into its own surface; it then skims along it.
-    let direction = normalize(ray.direction + surface.smooth_normal * max(0.01 - dot(ray.direction, surface.smooth_normal), 0));
-    let hit = trace(view_position(center(pixel), depth), direction, wish.reach, wish.thickness, wish.steps);
+    // A bump can turn a ray into its own surface, where the screen has nothing to tell.
+    let steps = select(wish.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
+    let hit = trace(view_position(center(pixel), depth), ray.direction, wish.reach, wish.thickness, steps);
     var radiance = textureLoad(picture, hit.pixel, 0).rgb;
     if ray.spread > 0 && hit.confidence > 0 {
         let mip = landing_mip(ray, hit.distance, depth_at(hit.pixel));
