@@ -69,7 +69,7 @@ impl Recorder<'_, '_> {
                 }
             }
             Work::Compute { shader, groups: counts } => {
-                let timestamp_writes = queries.map(|queries| queries.compute(self.encoder));
+                let timestamp_writes = queries.map(Queries::compute);
                 let mut compute = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                     label: Some(label),
                     timestamp_writes,

@@ -13,20 +13,24 @@ pub(super) struct Timer {
     /// By pass; `None` for one that is not to be timed.
     slots: Vec<Option<usize>>,
     pub cpu: Vec<Option<Duration>>,
-    software: bool,
+    /// By pass: the one that was recorded just before it.
+    previous: Vec<Option<usize>>,
+    last: Option<usize>,
 }
 
 /// Where one pass writes its two timestamps.
 pub(super) struct Queries<'t> {
     set: &'t wgpu::QuerySet,
     first: u32,
-    software: bool,
 }
 
 /// Timestamps on their way from the GPU.
 pub(super) struct Timestamps {
     pub readbacks: Vec<Readback>,
     slots: Vec<Option<usize>>,
+    /// Empty but on a software driver. That runs passes one by one, and may stamp a start only after
+    /// the work, so there a pass starts when the one before it ends.
+    previous: Vec<Option<usize>>,
 }
 
 impl Timer {
@@ -47,7 +51,8 @@ impl Timer {
         Self {
             sets: (0..count).step_by(PASSES_A_SET).map(set).collect(),
             cpu: vec![None; slots.len()],
-            software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+            previous: vec![None; slots.len()],
+            last: None,
             slots,
         }
     }
@@ -57,9 +62,9 @@ impl Timer {
             Some(Queries {
                 set: self.sets.get(slot / PASSES_A_SET)?,
                 first: 2 * (slot % PASSES_A_SET) as u32,
-                software: self.software,
             })
         });
+        self.previous[pass] = self.last.replace(pass);
         let start = Instant::now();
         record(queries);
         self.cpu[pass] = Some(start.elapsed());
@@ -74,17 +79,28 @@ impl Timer {
             gpu.readbacks.copy_buffer(&gpu.device, encoder, &buffer, bytes, &readback);
             readback
         };
-        Timestamps { readbacks: self.sets.iter().map(resolve).collect(), slots: self.slots.clone() }
+        let readbacks = self.sets.iter().map(resolve).collect();
+        let software = gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        Timestamps {
+            readbacks,
+            slots: self.slots.clone(),
+            previous: if software { self.previous.clone() } else { Vec::new() },
+        }
     }
 }
 
 impl Timestamps {
     /// The ticks that a pass took, if they were measured and have arrived.
     pub fn ticks(&self, pass: usize) -> Option<u64> {
+        let [start, end] = self.stamps(pass)?;
+        let before = self.previous.get(pass).and_then(|&previous| self.stamps(previous?));
+        end.checked_sub(before.map_or(start, |[_, its_end]| its_end))
+    }
+
+    fn stamps(&self, pass: usize) -> Option<[u64; 2]> {
         let slot = self.slots[pass]?;
         let bytes = self.readbacks.get(slot / PASSES_A_SET)?.get()?.ok()?;
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&bytes[slot % PASSES_A_SET * 16..][..16]);
-        end.checked_sub(start)
+        Some(bytemuck::pod_read_unaligned(&bytes[slot % PASSES_A_SET * 16..][..16]))
     }
 }
 
@@ -99,22 +115,13 @@ impl<'t> Queries<'t> {
         }
     }
 
-    pub fn compute(self, encoder: &mut wgpu::CommandEncoder) -> wgpu::ComputePassTimestampWrites<'t> {
-        let writes = |start, end| wgpu::ComputePassTimestampWrites {
+    pub fn compute(self) -> wgpu::ComputePassTimestampWrites<'t> {
+        let (beginning_of_pass_write_index, end_of_pass_write_index) =
+            (Some(self.first), Some(self.first + 1));
+        wgpu::ComputePassTimestampWrites {
             query_set: self.set,
-            beginning_of_pass_write_index: start,
-            end_of_pass_write_index: end,
-        };
-        if !self.software {
-            return writes(Some(self.first), Some(self.first + 1));
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
         }
-        // The software driver dispatches at once but stamps at its next barrier, so the start goes
-        // ahead of the barrier that opens the pass.
-        let timestamp_writes = Some(writes(Some(self.first), None));
-        drop(
-            encoder
-                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("timing"), timestamp_writes }),
-        );
-        writes(None, Some(self.first + 1))
     }
 }
