@@ -1,26 +1,12 @@
 //! Specula draws a [`hecs::World`] with [`wgpu`]. You keep the world, the device, the window and the loop.
 //!
-//! ```
-//! use specula::prelude::*;
-//!
-//! let (mut world, mut assets) = (World::new(), Assets::default());
-//! let (cube, red) = (assets.add(Mesh::cube()), assets.add(Material::color([0.8, 0.05, 0.05])));
-//! let (floor, chrome) = (assets.add(Mesh::quad()), assets.add(Material::chrome()));
-//! world.spawn((Transform::at(0.0, 0.5, 0.0), cube, red));
-//! world.spawn((Transform::IDENTITY.scaled([8.0; 3]), floor, chrome, Mirror::default()));
-//! world.spawn((Sun::default(),));
-//!
-//! let (device, queue) = specula::headless_device()?;
-//! let mut renderer = Renderer::new(&device, &queue, Settings::default())?;
-//! let target = Offscreen::new(&device, &queue, 320, 180)?;
-//! let camera = Camera::looking_at([2.0, 1.5, 3.0], [0.0, 0.2, 0.0])?;
-//! let report = renderer.render(&world, &assets, &camera, target.texture())?;
-//! let picture = target.read()?;
-//! # assert!(report.problems.is_empty());
-//! # let [r, g, _, _] = picture.get_pixel(160, 150).0;
-//! # assert!(r > 2 * g, "the cube shows in the floor");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Spawn the components of the [`prelude`] on your own entities, and give the world to a [`Renderer`].
+//! The manual is in the repository's `docs` folder.
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 mod baker;
 mod error;

@@ -249,3 +249,16 @@ fn ambient() {
     let Ambient([first, .., last]) = only(&scene);
     assert_eq!([first, last], [Vec3::new(1.0, 2.0, 3.0), Vec3::new(4.0, 5.0, 6.0)]);
 }
+
+#[test]
+fn the_manual_s_keys_are_read_and_its_settings_are_the_defaults() {
+    let page = include_str!("../../../docs/scene-files.md");
+    let keys = page.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+    let scene = parse(keys);
+    assert_eq!(scene.settings, Settings::default());
+    assert_eq!(
+        (only(&scene), only(&scene), only(&scene)),
+        (Sun::default(), Sky::default(), Decal::default())
+    );
+    assert_eq!((only(&scene), material(&scene)), (Reflective::default(), Material::default()));
+}

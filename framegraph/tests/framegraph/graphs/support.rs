@@ -1,4 +1,4 @@
-//! Shaders and helpers that the tests share.
+//! Shaders and functions that the tests share.
 
 use std::sync::LazyLock;
 
