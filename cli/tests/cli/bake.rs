@@ -23,8 +23,8 @@ fn a_scene_is_lit_by_the_bake_that_it_names_and_can_be_baked_over_it() {
         Folder::with(&[("red.toml", &scene("[1, 0, 0]", saved)), ("green.toml", &scene("[0, 1, 0]", saved))]);
     for (baked, channel) in [("red", 0), ("green", 1)] {
         folder.succeed(&format!("bake {baked}.toml -o light.probes"));
-        folder.succeed("render green.toml -o out.png --size 16x16");
-        let found = image::open(folder.path("out.png")).unwrap().into_rgb8()[(8, 8)].0;
+        folder.succeed("render green.toml -o out.png --size 256x256");
+        let found = image::open(folder.path("out.png")).unwrap().into_rgb8()[(128, 128)].0;
         assert!(found[channel] > 250 && found[1 - channel] < 5, "{found:?}");
     }
 }
