@@ -97,7 +97,7 @@ impl Renderer {
     }
 
     /// Filters the sky's image, unless that has been done.
-    pub(crate) fn follow_sky(&mut self, sky: &Sky, assets: &Assets) -> Result<(), Error> {
+    pub(crate) fn follow_sky(&mut self, sky: Sky, assets: &Assets) -> Result<(), Error> {
         let wanted = sky.image.and_then(|image| Some((assets.revision(image)?, self.settings.sky)));
         if wanted != self.baker.sky {
             self.baker.lighting.sky = Atlas::new(self.settings.sky.resolution, 1, 1);
@@ -168,7 +168,7 @@ impl Renderer {
         if image.is_none() {
             self.kinds.iter().for_each(|track| track(&mut self.baker.frame));
             self.baker.frame.extract_faces(world, assets, position, job.faces.clone(), side, &settings);
-            self.follow_sky(&{ self.baker.frame.sky }, assets)?;
+            self.follow_sky(self.baker.frame.sky, assets)?;
         }
         let mut graph = Graph::new(&self.device);
         let studio = Studio {

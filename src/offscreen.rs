@@ -53,9 +53,7 @@ impl<P> Offscreen<P> {
         let mut graph = Graph::new(&self.device);
         let target = graph.import_texture("target", &self.texture);
         let readback = graph.read_back(target);
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        Executor::new(&self.device).run(graph, &mut encoder)?;
-        self.queue.submit([encoder.finish()]);
+        Executor::new(&self.device).submit(graph, &self.queue)?;
         let picture =
             (self.decode)(self.texture.width(), self.texture.height(), readback.wait(&self.device)?);
         Ok(picture.expect("a readback has every texel"))

@@ -96,7 +96,7 @@ impl Renderer {
             frame.extract(world, assets, &shot.camera, picture_size(shot, assets)?, &self.settings)?;
         }
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
-            self.follow_sky(&sky, assets)?;
+            self.follow_sky(sky, assets)?;
         }
         self.shots.extend_from_slice(shots);
         self.extracted_with = self.settings;

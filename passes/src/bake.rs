@@ -9,6 +9,7 @@ use crate::{
     environment::{PROBE_ATLAS, SKY_LIGHT},
     shader::BuiltIn,
     steps::{Tile, cube_from_panorama, prefilter},
+    studio::Shared,
 };
 
 static FACE: BuiltIn = BuiltIn::new("probe_face");
@@ -48,16 +49,16 @@ impl<'f> Studio<'f> {
     /// Draws some faces of a probe by the cameras' own recipe, and filters it once it has all six.
     pub fn bake_probe(self, graph: &mut Graph<'f>, job: &BakeJob, source: Source<'f>) {
         let atlas = self.lighting.probes;
-        let (mut cube, mut texture) =
-            (graph.persistent(PROBE_CUBE, atlas.cube()), atlas.texture(graph, PROBE_ATLAS));
+        let (mut cube, shared) = (graph.persistent(PROBE_CUBE, atlas.cube()), self.shared(graph));
         match source {
-            Source::Faces(frame) => self.draw_faces(graph, job, frame, texture, &mut cube),
+            Source::Faces(frame) => self.draw_faces(graph, job, frame, &shared, &mut cube),
             Source::Image(image) => {
                 let panorama = self.assets.panorama(image);
                 cube_from_panorama(graph, &panorama.texture, panorama.scale, &mut cube);
             }
         }
         if job.faces.end == FACES {
+            let mut texture = shared.probe_atlas.expect("a job is for one of the layout's probes");
             let tile = Tile { atlas, texture: &mut texture, layer: job.layer, number: job.site };
             prefilter(graph, cube, self.settings.probes.filter.samples, tile);
         }
@@ -68,12 +69,11 @@ impl<'f> Studio<'f> {
         graph: &mut Graph<'f>,
         job: &BakeJob,
         frame: &'f Frame,
-        probe_atlas: Texture,
+        shared: &Shared,
         cube: &mut Texture,
     ) {
-        let shared = self.shared(graph, Some(probe_atlas));
         let (mut scene, viewport) = (
-            Scene::new(graph, self, &shared, frame, job.lit_by),
+            Scene::new(graph, self, shared, frame, job.lit_by),
             Rect { min: UVec2::ZERO, size: frame.views[0].size },
         );
         for (index, face) in job.faces.clone().enumerate() {

@@ -55,7 +55,7 @@ impl<'f> Studio<'f> {
     /// Declares every camera's passes. Those that draw into images go first, so that the others show
     /// this frame's picture; otherwise the order is as given. The first of the rest is the main camera.
     pub fn draw_cameras(self, graph: &mut Graph<'f>, cameras: &[(&'f Shot, &'f Frame)]) {
-        let mut shared = self.shared(graph, None);
+        let mut shared = self.shared(graph);
         let mut targets =
             Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
         let into_image = |number: &usize| matches!(cameras[*number].0.destination, Destination::Image(_));

@@ -22,7 +22,6 @@ pub struct Studio<'f> {
 }
 
 /// The textures that outlive frames, which a graph names once for all its cameras.
-#[derive(Clone)]
 pub(crate) struct Shared {
     pub brdf_table: Texture,
     pub sky_light: Texture,
@@ -32,13 +31,12 @@ pub(crate) struct Shared {
 }
 
 impl Studio<'_> {
-    pub(crate) fn shared(self, graph: &mut Graph<'_>, probe_atlas: Option<Texture>) -> Shared {
+    pub(crate) fn shared(self, graph: &mut Graph<'_>) -> Shared {
         let has_probes = !self.lighting.layout.is_empty();
         Shared {
             brdf_table: graph.import_texture("brdf_table", self.assets.brdf_table()),
             sky_light: self.lighting.sky.texture(graph, SKY_LIGHT),
-            probe_atlas: probe_atlas
-                .or_else(|| has_probes.then(|| self.lighting.probes.texture(graph, PROBE_ATLAS))),
+            probe_atlas: has_probes.then(|| self.lighting.probes.texture(graph, PROBE_ATLAS)),
             screens: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 use std::{
     any::{Any, TypeId},
     borrow::Cow,
+    cell::OnceCell,
     rc::Rc,
 };
 
@@ -15,7 +16,7 @@ use wgpu::{CompareFunction, TextureFormat};
 use crate::{
     GpuAssets, Recipe, Studio,
     environment::Environment,
-    steps::MirrorImages,
+    steps::{Demand, MirrorImages},
     studio::Shared,
     uniforms::{Sunlight, ViewUniform},
 };
@@ -164,6 +165,7 @@ pub struct ViewFrame<'f> {
     pub(crate) mirrored: Option<Texture>,
     /// The product of the decals, which scales the reflection weight.
     pub(crate) marks: Option<Texture>,
+    pub(crate) demand: OnceCell<Demand>,
     uniform: Uniform,
 }
 
@@ -195,6 +197,7 @@ impl<'f> ViewFrame<'f> {
             mirror_images: None,
             mirrored: None,
             marks: None,
+            demand: OnceCell::new(),
             post: scene.settings.post,
             scene,
             index,

@@ -46,11 +46,12 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
         probe_settings(&mut scene, table, file.probe_grid.as_ref(), folder.filter(|_| baked))
     })?;
     text.one("environment", &file.environment, |table| objects.spawn_sky(&mut scene, table))?;
-    if let Some(table) = &file.sun {
-        let sun = overlay!(Sun::default(), table.get_ref() => direction, color, illuminance, shadow_distance);
-        sun.direction.try_normalize().ok_or_else(|| text.at(table, "sun: `direction` is zero"))?;
+    text.one("sun", &file.sun, |table| {
+        let sun = overlay!(Sun::default(), table => direction, color, illuminance, shadow_distance);
+        sun.direction.try_normalize().ok_or("`direction` is zero")?;
         scene.world.spawn((sun, Name("sun".into())));
-    }
+        Ok(())
+    })?;
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &scene, aspect).map_err(|cause| text.at(table, &cause))?;

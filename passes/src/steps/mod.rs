@@ -26,5 +26,5 @@ pub(crate) use self::{
     planar_mirror::{MirrorImages, mirror_lookup, planar_mirror},
     prefilter::{Tile, cube_from_panorama, prefilter},
     shadows::shadows,
-    ssr::ssr,
+    ssr::{Demand, ssr},
 };

@@ -49,14 +49,19 @@ pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 
 /// The most that anything in a view may ask of the trace.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Demand {
+pub(crate) enum Demand {
     Nothing,
     Sharp,
     Rough,
 }
 
 impl Demand {
+    /// Three steps ask, and the answer walks every batch and box.
     pub fn of(view: &ViewFrame<'_>) -> Self {
+        *view.demand.get_or_init(|| Self::find(view))
+    }
+
+    fn find(view: &ViewFrame<'_>) -> Self {
         let (meshes, boxes) =
             (view.scene.frame.sweep::<Handle<Mesh>>(), view.scene.frame.sweep::<Reflective>());
         let by_material = meshes.batches(view.index).iter().map(|batch| Self::of_batch(view, batch.key));
