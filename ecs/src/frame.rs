@@ -15,6 +15,8 @@ use crate::{
 pub struct Frame {
     /// The camera's view or the probe's faces, then the mirrors', then the cascades.
     pub views: Vec<View>,
+    /// [`Settings::time`], as it was.
+    pub time: f32,
     /// The sun, with its direction in the world and of unit length.
     pub sun: Option<Sun>,
     /// The sky.
@@ -32,6 +34,7 @@ impl Default for Frame {
     fn default() -> Self {
         let mut frame = Self {
             views: Vec::new(),
+            time: 0.0,
             sun: None,
             sky: Sky::default(),
             ambients: Vec::new(),
@@ -157,6 +160,7 @@ impl Frame {
     }
 
     fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
+        self.time = settings.time;
         self.problems.clear();
         self.poses.resolve(world, origin);
 

@@ -7,6 +7,8 @@ use crate::{Bake, Handle, MirrorBudget};
 /// Any of these may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
+    /// In seconds. It moves wind, waves and films.
+    pub time: f32,
     /// What mirrors may cost.
     pub mirrors: MirrorBudget,
     /// Screen-space reflections by material.
@@ -26,6 +28,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            time: 0.0,
             mirrors: MirrorBudget::default(),
             screen_space: ScreenSpace::default(),
             sky: Prefilter { resolution: 256, samples: 32 },

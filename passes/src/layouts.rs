@@ -36,7 +36,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
         };
     }
     same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
-        mirror_plane, mirror_tolerance, perspective, size);
+        mirror_plane, mirror_tolerance, perspective, size, origin, time);
     same!("Sunlight", Sunlight: clip_from_world, toward, cascades, illuminance);
     same!("Environment", EnvironmentUniform: above, reflections, below, gain, turn);
     same!("Tiles", Tiles: maps, size, columns, diffuse);

@@ -18,10 +18,12 @@ pub(crate) struct ViewUniform {
     pub mirror_tolerance: f32,
     pub perspective: f32,
     pub size: Vec2,
+    pub origin: Vec3,
+    pub time: f32,
 }
 
-impl From<&View> for ViewUniform {
-    fn from(view: &View) -> Self {
+impl ViewUniform {
+    pub fn new(frame: &Frame, view: &View) -> Self {
         let (projection, size, lens) = (view.clip_from_view(), view.size.as_vec2(), view.lens);
         let focal = Vec2::new(lens.x_axis.x, lens.y_axis.y);
         let shift = (lens.z_axis - lens.w_axis).truncate().truncate();
@@ -36,6 +38,8 @@ impl From<&View> for ViewUniform {
             mirror_tolerance: view.mirror().map_or(0.0, |link| link.tolerance),
             perspective: f32::from(view.perspective()),
             size,
+            origin: frame.origin(),
+            time: frame.time,
         }
     }
 }

@@ -83,7 +83,7 @@ impl<'f> Scene<'f> {
             batches: self.frame.sweep::<K>().batches(view),
             records: records.expect("every tracked kind has records").1,
             instances: graph.upload(format!("{}_instances", K::NAME), instances),
-            view: graph.uniform(&ViewUniform::from(&self.frame.views[view])),
+            view: graph.uniform(&ViewUniform::new(self.frame, &self.frame.views[view])),
         }
     }
 
@@ -193,7 +193,7 @@ impl<'f> ViewFrame<'f> {
             depth_snapshot: graph
                 .texture("linear_depth", desc(TextureFormat::R32Float).showing(Content::Depth)),
             color: graph.texture("color", desc(HDR)),
-            uniform: graph.uniform(&ViewUniform::from(view)),
+            uniform: graph.uniform(&ViewUniform::new(scene.frame, view)),
             mirror_images: None,
             mirrored: None,
             marks: None,

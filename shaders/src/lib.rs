@@ -23,14 +23,49 @@ macro_rules! embed {
 
 /// The name and the source of each module under `specula::`.
 pub const MODULES: &[(&str, &str)] = embed!("lib":
-    box, environment, ggx, gloss, math, mirrors, pose, probes, regions, response, sphere, sun, surface, tiles, trace, view,
+    box,
+    environment,
+    ggx,
+    gloss,
+    lights,
+    material,
+    math,
+    mesh,
+    mirrors,
+    pose,
+    probes,
+    regions,
+    response,
+    sphere,
+    sun,
+    surface,
+    tiles,
+    trace,
+    view,
 );
 
 /// The name and the source of each built-in pass.
 pub const PASSES: &[(&str, &str)] = embed!("passes":
-    brdf_table, color_and_depth, composite, cube_from_panorama, cube_mipmap, decal_multiply, depth_pyramid, depth_snapshot, gloss_blur, lighting, load_bake,
+    brdf_table,
+    color_and_depth,
+    composite,
+    cube_from_panorama,
+    cube_mipmap,
+    decal_multiply,
+    depth_pyramid,
+    depth_snapshot,
+    gloss_blur,
+    lighting,
+    load_bake,
     mipmap,
-    mirror_lookup, opaque, prefilter, probe_face, ssr_regions, ssr_resolve, ssr_tiles, ssr_trace,
+    mirror_lookup,
+    opaque,
+    prefilter,
+    probe_face,
+    ssr_regions,
+    ssr_resolve,
+    ssr_tiles,
+    ssr_trace,
 );
 
 /// A shader does not parse, or imports what does not exist. The message shows the line.

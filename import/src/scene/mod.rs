@@ -52,6 +52,11 @@ impl Scene {
         build::scene(&read(path.as_ref())?, path.as_ref(), aspect, false)
     }
 
+    /// Brings all that moves to where it is at a time, whatever the time was before.
+    pub fn set_time(&mut self, seconds: f32) {
+        self.settings.time = seconds;
+    }
+
     /// A model in neutral light, with the lengths in the settings scaled to it.
     fn of_model(path: &Path, aspect: f32) -> Result<Self, Error> {
         let mut scene = Self::default();

@@ -7,6 +7,7 @@ mod decal_multiply;
 mod depth_snapshot;
 mod gloss;
 mod lighting;
+mod meshes;
 mod mipmaps;
 mod opaque;
 mod planar_mirror;

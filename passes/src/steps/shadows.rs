@@ -4,7 +4,10 @@ use specula_ecs::{CASCADES, Material};
 use specula_framegraph::{Graph, TextureDesc};
 use wgpu::CompareFunction;
 
-use super::opaque::{OPAQUE, Variant, draw_meshes};
+use super::{
+    meshes::{Variant, draw_meshes},
+    opaque::OPAQUE,
+};
 use crate::{ViewFrame, uniforms::Sunlight, view::DEPTH};
 
 pub(crate) fn shadows<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f>) {

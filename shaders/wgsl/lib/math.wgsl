@@ -13,6 +13,10 @@ fn storable(radiance: vec3f) -> vec3f {
     return clamp(radiance, vec3f(0), vec3f(BRIGHTEST));
 }
 
+fn direction_or_zero(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
+
 fn signs(v: vec2f) -> vec2f {
     return select(vec2f(-1), vec2f(1), v >= vec2f(0));
 }

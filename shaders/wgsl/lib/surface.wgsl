@@ -23,6 +23,8 @@ struct Surface {
     ambient: u32,
     // The angle by which the normal turns from pixel to pixel. Only a loaded surface has it.
     bend: f32,
+    // The share of the pixel that it covers. It is not packed.
+    alpha: f32,
 }
 
 // The colour attachments of a pass that draws surfaces, in order.
@@ -45,7 +47,7 @@ const DIAL = 256.0;
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1);
 }
 
 fn pack_surface(s: Surface) -> PackedSurface {
@@ -80,6 +82,7 @@ fn load_surface(pixel: vec2u) -> Surface {
         f32(tags.y >> 20) / DIAL,
         tags.x >> 16,
         max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz)),
+        1,
     );
 }
 

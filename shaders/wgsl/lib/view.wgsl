@@ -14,6 +14,10 @@ struct View {
     // 1, or 0 for parallel rays.
     perspective: f32,
     size: vec2f,
+    // Where the frame's origin is in the user's world.
+    origin: vec3f,
+    // In seconds.
+    time: f32,
 }
 
 var<uniform> view: View;

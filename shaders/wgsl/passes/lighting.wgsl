@@ -1,10 +1,10 @@
 // Lights each surface. Its reflection weight is filled by its mirror, then by the environment.
 
 import specula::environment::{ambient_light, backdrop, reflected_light};
+import specula::lights::direct_light;
 import specula::math::storable;
 import specula::mirrors::mirrored_at;
-import specula::response::{respond, respond_to};
-import specula::sun::{sun, sunlit};
+import specula::response::respond;
 import specula::surface::{Surface, is_sky, load_surface, position_at};
 import specula::view::{center, on_screen, sight};
 
@@ -31,11 +31,6 @@ fn shade(pixel: vec2u, surface: Surface, eye: vec3f) -> vec3f {
     let response = respond(surface, eye);
     let mirror = mirrored_at(pixel);
     let reflection = mirror.rgb + (1 - mirror.a) * reflected_light(position, surface, eye);
-    var radiance = response.specular * reflection + response.diffuse * ambient_light(position, surface);
-
-    let direct = sun.illuminance * respond_to(sun.toward, surface, response, eye);
-    if any(direct > vec3f(0)) {
-        radiance += direct * sunlit(position, surface.smooth_normal);
-    }
-    return radiance;
+    return response.specular * reflection + response.diffuse * ambient_light(position, surface)
+        + direct_light(position, surface, response, eye);
 }

@@ -1,0 +1,103 @@
+// A material's factors and textures, into a surface.
+
+import specula::math::direction_or_zero;
+import specula::mesh::Varyings;
+import specula::surface::{Surface, matt_surface};
+import specula::view::sight;
+
+// Maps both sets of coordinates and a 1 to one pair.
+struct UvMap {
+    u: vec4f,
+    v: vec4f,
+    shift: vec2f,
+}
+
+struct Material {
+    color: vec4f,
+    emissive: vec3f,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    alpha_cutoff: f32,
+    lit: u32,
+    maps: array<UvMap, 5>,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var color_texture: texture_2d<f32>;
+@group(1) @binding(2) var color_sampler: sampler;
+@group(1) @binding(3) var finish_texture: texture_2d<f32>;
+@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(5) var normal_texture: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_texture: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_texture: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+// What a material does without, it does not pay for.
+override COLOR_TEXTURE = false;
+override OTHER_TEXTURES = false;
+override MASKED = false;
+
+fn mapped(uv: vec4f, texture: u32) -> vec2f {
+    let map = material.maps[texture];
+    return vec2f(dot(map.u, uv), dot(map.v, uv)) + map.shift;
+}
+
+// The directions in which an image's right and up lie on the surface.
+fn tangents(in: Varyings, normal: vec3f, uv: vec2f, side: f32) -> mat2x3f {
+    // With no tangents in the mesh, they are the gradients of the coordinates along the surface.
+    let across = cross(dpdy(in.position), normal);
+    let down = cross(normal, dpdx(in.position));
+    let turn = sign(dot(dpdx(in.position), across));
+    let right = direction_or_zero((across * dpdx(uv.x) + down * dpdy(uv.x)) * turn);
+    let up = direction_or_zero((across * dpdx(uv.y) + down * dpdy(uv.y)) * -turn);
+    if in.tangent.w == 0 {
+        return mat2x3f(right, up) * side;
+    }
+    let tangent = direction_or_zero(in.tangent.xyz);
+    return mat2x3f(tangent * side, cross(normal, tangent) * sign(in.tangent.w));
+}
+
+fn material_surface(in: Varyings, front: bool) -> Surface {
+    var color = material.color * in.color;
+    if COLOR_TEXTURE {
+        color *= textureSample(color_texture, color_sampler, mapped(in.uv, 0));
+    }
+
+    let side = select(-1.0, 1.0, front);
+    let face = direction_or_zero(cross(dpdy(in.position), dpdx(in.position)));
+    let toward_eye = faceForward(face, sight(in.at.xy), face);
+    let normal = select(toward_eye, direction_or_zero(in.normal) * side, dot(in.normal, in.normal) > 1e-6);
+
+    var surface = matt_surface(color.rgb, normal);
+    surface.metallic = material.metallic;
+    surface.roughness = material.roughness;
+    surface.emissive = material.emissive;
+    if OTHER_TEXTURES {
+        let finish = textureSample(finish_texture, finish_sampler, mapped(in.uv, 1));
+        let bump = textureSample(normal_texture, normal_sampler, mapped(in.uv, 2)).xyz * 2 - 1;
+        let occlusion = textureSample(occlusion_texture, occlusion_sampler, mapped(in.uv, 3)).r;
+        let slope = tangents(in, normal, mapped(in.uv, 2), side) * bump.xy * material.normal_scale;
+        surface.roughness *= finish.g;
+        surface.metallic *= finish.b;
+        surface.normal = normalize(slope + normal * max(bump.z, 1e-3));
+        surface.occlusion = mix(1, occlusion, material.occlusion_strength);
+        surface.emissive *= textureSample(emissive_texture, emissive_sampler, mapped(in.uv, 4)).rgb;
+    }
+    surface.lit = material.lit != 0;
+    surface.emissive = select(color.rgb, surface.emissive, surface.lit);
+    surface.layers = in.tags & 0xff;
+    surface.mirror = (in.tags & 0x100) != 0;
+    surface.ambient = in.tags >> 16;
+    surface.reflectivity = in.dials.x;
+    surface.environment_gain = in.dials.y;
+    surface.alpha = color.a;
+    return surface;
+}
+
+fn is_cut_away(surface: Surface) -> bool {
+    return MASKED && surface.alpha < material.alpha_cutoff;
+}
