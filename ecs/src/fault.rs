@@ -38,7 +38,9 @@ pub enum Fault {
     UnlitMirror,
     #[error("its light is not finite, or has no direction")]
     BadLight,
-    #[error("a world has one sun and one sky, and another is brighter")]
+    #[error("its fog has a value that is negative or not finite")]
+    BadFog,
+    #[error("a world has one sun, one sky and one fog, and another is brighter or denser")]
     Outshone,
     #[error("no such panorama is in the asset store")]
     NoSuchPanorama,

@@ -6,8 +6,8 @@ use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 use crate::{
-    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Handle, Kind, Mesh, Poses, Problem,
-    Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
+    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Fog, Handle, Kind, Mesh, Poses,
+    Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
@@ -21,6 +21,8 @@ pub struct Frame {
     pub sun: Option<Sun>,
     /// The sky.
     pub sky: Sky,
+    /// The fog.
+    pub fog: Option<Fog>,
     /// As [`MeshRecord`](crate::MeshRecord)s number them.
     pub ambients: Vec<Ambient>,
     sweeps: Vec<Box<dyn AnySweep>>,
@@ -37,6 +39,7 @@ impl Default for Frame {
             time: 0.0,
             sun: None,
             sky: Sky::default(),
+            fog: None,
             ambients: Vec::new(),
             sweeps: Vec::new(),
             poses: Poses::default(),
@@ -169,6 +172,7 @@ impl Frame {
 
         Ambient::gather(world, &mut self.ambients, &mut self.problems);
         self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
+        self.fog = lights::brightest(world, assets, &self.poses, &mut self.problems);
         self.sun = lights::brightest(world, assets, &self.poses, &mut self.problems);
         if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
             self.views.extend(cascades::of(&sun, &self.views[0], origin, focus, settings.shadow_texels));

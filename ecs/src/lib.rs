@@ -9,6 +9,7 @@ mod camera;
 mod components;
 mod cull;
 mod fault;
+mod fog;
 mod frame;
 mod lights;
 mod poses;
@@ -29,6 +30,7 @@ pub use components::{
 };
 pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
 pub use fault::{Fault, Problem};
+pub use fog::Fog;
 pub use frame::Frame;
 pub use poses::{Exclusions, Placed, Poses};
 pub use probes::{

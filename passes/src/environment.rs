@@ -1,12 +1,14 @@
-//! What `specula::environment` and `specula::probes` read.
+//! What `specula::environment`, `specula::fog` and `specula::probes` read.
 
-use specula_ecs::{Frame, ProbeLayout, SweepBlend};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use specula_ecs::{Fog, Frame, ProbeLayout, Settings, SweepBlend};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
 
 use crate::{
     Atlas, Studio,
     studio::Shared,
-    uniforms::{EnvironmentUniform, ProbeRecord, Probes},
+    uniforms::{ProbeRecord, Probes},
 };
 
 pub(crate) const SKY_LIGHT: &str = "sky_light";
@@ -36,6 +38,7 @@ pub(crate) struct Environment {
     probe_atlas: Option<Texture>,
     single_probes: Option<Buffer>,
     ambients: Option<Buffer>,
+    foggy: bool,
 }
 
 impl Environment {
@@ -53,7 +56,7 @@ impl Environment {
         let probe_atlas = shared.probe_atlas.filter(|_| blend.weights != [0.0; 2]);
         let scale = panorama.map_or(1.0, |panorama| panorama.scale);
         Self {
-            environment: graph.uniform(&EnvironmentUniform::new(&frame.sky, scale, studio.settings)),
+            environment: graph.uniform(&EnvironmentUniform::new(frame, scale, studio.settings)),
             probes: (panorama.is_some() || probe_atlas.is_some())
                 .then(|| graph.upload("probes", vec![Probes::new(lighting, blend, frame.origin())])),
             sky_image: panorama.map(|panorama| graph.import_texture("sky_image", &panorama.texture)),
@@ -61,6 +64,7 @@ impl Environment {
             probe_atlas,
             single_probes: (!singles.is_empty()).then(|| graph.upload("single_probes", singles)),
             ambients: (!frame.ambients.is_empty()).then(|| graph.upload("ambients", &frame.ambients[..])),
+            foggy: frame.fog.is_some(),
         }
     }
 }
@@ -77,7 +81,52 @@ impl Bindings for Environment {
             .read("single_probes", self.single_probes)
             .read("ambients", self.ambients)
             .constant("SKY_IMAGE", self.sky_image.is_some())
+            .constant("FOG", self.foggy)
             .constant("PROBES", self.probe_atlas.is_some())
             .constant("AMBIENTS", self.ambients.is_some());
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct EnvironmentUniform {
+    pub above: Vec3,
+    pub reflections: f32,
+    pub below: Vec3,
+    pub gain: f32,
+    pub turn: Vec2,
+    padding: Vec2,
+    pub fog: FogUniform,
+}
+
+impl EnvironmentUniform {
+    /// `scale` is what the texels of the sky's image were divided by.
+    fn new(frame: &Frame, scale: f32, settings: &Settings) -> Self {
+        let sky = &frame.sky;
+        Self {
+            above: sky.above * sky.intensity,
+            reflections: settings.environment_reflections.into(),
+            below: sky.below * sky.intensity,
+            gain: sky.intensity * scale,
+            turn: Vec2::from_angle(sky.rotation),
+            padding: Vec2::ZERO,
+            fog: frame.fog.map_or(FogUniform::zeroed(), |fog| FogUniform::new(fog, frame.origin())),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct FogUniform {
+    pub color: Vec3,
+    pub density: f32,
+    pub height: f32,
+    pub falloff: f32,
+    padding: Vec2,
+}
+
+impl FogUniform {
+    fn new(Fog { color, density, height, falloff }: Fog, origin: Vec3) -> Self {
+        Self { color, density, height: height - origin.y, falloff, padding: Vec2::ZERO }
     }
 }

@@ -5,7 +5,11 @@ use std::mem::offset_of;
 use specula_ecs::{DecalRecord, MeshRecord, ReflectiveRecord};
 use wgpu::naga::TypeInner;
 
-use crate::{shader, uniforms::*};
+use crate::{
+    environment::{EnvironmentUniform, FogUniform},
+    shader,
+    uniforms::*,
+};
 
 /// The size of a struct, and each member's name and offset.
 type Layout = (usize, Vec<(String, usize)>);
@@ -38,7 +42,8 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
         mirror_plane, mirror_tolerance, perspective, size, origin, time);
     same!("Sunlight", Sunlight: clip_from_world, toward, cascades, illuminance);
-    same!("Environment", EnvironmentUniform: above, reflections, below, gain, turn);
+    same!("Environment", EnvironmentUniform: above, reflections, below, gain, turn, fog);
+    same!("Fog", FogUniform: color, density, height, falloff);
     same!("Tiles", Tiles: maps, size, columns, diffuse);
     same!("Probes", Probes: tiles, grid_origin, singles, grid_spacing, grid_counts, layers, weights);
     same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);

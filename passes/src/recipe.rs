@@ -23,12 +23,14 @@ pub enum Step {
     DecalMultiply,
     /// Swaps screen-space reflections into the colour.
     SsrTrace,
+    /// Blends the air over the colour, the sky's included.
+    Fog,
     /// Writes [`ViewFrame::target`]. Once a camera.
     Composite,
 }
 
 impl Step {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Shadows,
         Self::PlanarMirror,
         Self::Opaque,
@@ -37,6 +39,7 @@ impl Step {
         Self::Lighting,
         Self::DecalMultiply,
         Self::SsrTrace,
+        Self::Fog,
         Self::Composite,
     ];
 
@@ -51,6 +54,7 @@ impl Step {
             Self::Lighting => steps::lighting,
             Self::DecalMultiply => steps::decal_multiply,
             Self::SsrTrace => steps::ssr,
+            Self::Fog => steps::fog,
             Self::Composite => steps::composite,
         }
     }

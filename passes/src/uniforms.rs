@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
-use specula_ecs::{CASCADES, Frame, Material, PlacedProbe, Pose, Settings, Sky, SweepBlend, Texture, View};
+use specula_ecs::{CASCADES, Frame, Material, PlacedProbe, Pose, SweepBlend, Texture, View};
 
 use crate::{Atlas, Lighting, atlas::Map};
 
@@ -67,31 +67,6 @@ impl Sunlight {
             light.cascades += u32::from(shadowed);
         }
         light
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct EnvironmentUniform {
-    pub above: Vec3,
-    pub reflections: f32,
-    pub below: Vec3,
-    pub gain: f32,
-    pub turn: Vec2,
-    padding: Vec2,
-}
-
-impl EnvironmentUniform {
-    /// `scale` is what the texels of the sky's image were divided by.
-    pub fn new(sky: &Sky, scale: f32, settings: &Settings) -> Self {
-        Self {
-            above: sky.above * sky.intensity,
-            reflections: settings.environment_reflections.into(),
-            below: sky.below * sky.intensity,
-            gain: sky.intensity * scale,
-            turn: Vec2::from_angle(sky.rotation),
-            padding: Vec2::ZERO,
-        }
     }
 }
 

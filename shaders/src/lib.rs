@@ -25,6 +25,7 @@ macro_rules! embed {
 pub const MODULES: &[(&str, &str)] = embed!("lib":
     box,
     environment,
+    fog,
     ggx,
     gloss,
     lights,
@@ -54,6 +55,7 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     decal_multiply,
     depth_pyramid,
     depth_snapshot,
+    fog,
     gloss_blur,
     lighting,
     load_bake,

@@ -5,6 +5,7 @@ mod cameras;
 mod composite;
 mod decals;
 mod examples;
+mod fog;
 mod frames;
 mod kit;
 mod materials;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec3;
-use specula_ecs::{Bake, Camera, Decal, Name, Projection, Reflective, Settings, Sun, Transform};
+use specula_ecs::{Bake, Camera, Decal, Fog, Name, Projection, Reflective, Settings, Sun, Transform};
 use toml::Spanned;
 
 use super::{
@@ -52,6 +52,10 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
         scene.world.spawn((sun, Name("sun".into())));
         Ok(())
     })?;
+    if let Some(table) = &file.fog {
+        let fog = overlay!(Fog::default(), table => color, density, height, falloff);
+        scene.world.spawn((fog, Name("fog".into())));
+    }
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &scene, aspect).map_err(|cause| text.at(table, &cause))?;

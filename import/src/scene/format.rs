@@ -27,6 +27,7 @@ tables! {
         probe_grid: Spanned<ProbeGridTable>,
         probe: Vec<Spanned<ProbeTable>>,
         sun: Spanned<SunTable>,
+        fog: FogTable,
         post: PostTable,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
@@ -53,6 +54,7 @@ tables! {
         image: PathBuf,
     }
     SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_texels: Count<16, 8192> }
+    FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount }
     PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
     ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }

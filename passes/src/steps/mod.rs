@@ -5,6 +5,7 @@ mod brdf_table;
 mod composite;
 mod decal_multiply;
 mod depth_snapshot;
+mod fog;
 mod gloss;
 mod lighting;
 mod meshes;
@@ -21,6 +22,7 @@ pub(crate) use self::{
     composite::composite,
     decal_multiply::decal_multiply,
     depth_snapshot::depth_snapshot,
+    fog::fog,
     lighting::lighting,
     mipmaps::mipmaps,
     opaque::{OPAQUE, opaque},

@@ -1,5 +1,6 @@
 // The lowest rungs of the reflection ladder, which always have an answer: probes, then the sky.
 
+import specula::fog::{FOG, FOG_END, Fog, air_along, seen_through};
 import specula::math::PI;
 import specula::probes::{Lobe, PROBES, probe_light, sample_tile, SKY_TILES};
 import specula::sphere::sample_panorama;
@@ -15,6 +16,7 @@ struct Environment {
     gain: f32,
     // The cosine and the sine of the image's turn about +Y.
     turn: vec2f,
+    fog: Fog,
 }
 
 var<uniform> environment: Environment;
@@ -70,7 +72,16 @@ fn gather(lobe: Lobe) -> vec3f {
     if SKY_IMAGE {
         sky = sample_tile(sky_light, SKY_TILES, 0, 0, unturned(lobe.direction), lobe) * environment.gain;
     }
+    if FOG && !lobe.diffuse {
+        sky = fogged_sky(sky, lobe);
+    }
     return probed.rgb + saturate(1 - probed.a) * sky;
+}
+
+// As a mirror would show it. A wide lobe has a soft horizon, and at its widest is as clear as diffuse light.
+fn fogged_sky(sky: vec3f, lobe: Lobe) -> vec3f {
+    let rise = 0.5 * (lobe.direction.y + length(vec2f(lobe.direction.y, lobe.alpha)));
+    return mix(seen_through(air_along(lobe.position, vec3f(0, rise, 0), FOG_END), sky), sky, lobe.alpha);
 }
 
 // The plain sky through a lobe. From a spread of 1 this is the cosine-weighted mean, exactly.

@@ -1,9 +1,10 @@
 // Traces each listed pixel's reflection, and writes the colour that it finds times its confidence.
 
+import specula::fog::{air_along, seen_through};
 import specula::gloss::{glossy_ray, landing_mip, pack_guide};
 import specula::regions::request;
 import specula::response::linear;
-import specula::surface::{depth_at, is_sky, load_surface};
+import specula::surface::{depth_at, is_sky, load_surface, position_at};
 import specula::tiles::{TILE, TILES_A_ROW};
 import specula::trace::trace;
 import specula::view::{center, on_screen, sight, view, view_position};
@@ -37,6 +38,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
         let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip));
         radiance = textureSampleLevel(picture, linear, at / vec2f(textureDimensions(picture)), mip).rgb;
     }
+    radiance = seen_through(air_along(position_at(pixel), ray.direction, hit.distance), radiance);
     textureStore(found, pixel, vec4f(radiance, 1) * hit.confidence);
     textureStore(guide, pixel, vec4u(pack_guide(depth, surface.smooth_normal, wish.roughness, ray.weight), 0, 0));
 }
