@@ -37,8 +37,9 @@ pub mod prelude {
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
         Ambient, Assets, Camera, ColorSpace, Decal, Fog, Handle, Hidden, Image, Layers, Material, Mesh,
-        Mirror, Name, NoShadow, NotInMirrors, Panorama, Parent, Post, Probe, ProbeGrid, Projection,
-        Reflectance, Reflective, Settings, Sky, Sun, Tonemap, Transform, Vertex, WorldTransform,
+        Mirror, Name, NoShadow, NotInMirrors, Panorama, Parent, PointLight, Post, Probe, ProbeGrid,
+        Projection, Reflectance, Reflective, Settings, Sky, SpotLight, Sun, Tonemap, Transform, Vertex,
+        WorldTransform,
     };
     pub use specula_passes::{Shot, Step, Views};
 

@@ -38,6 +38,10 @@ pub enum Fault {
     UnlitMirror,
     #[error("its light is not finite, or has no direction")]
     BadLight,
+    #[error("a lamp's amounts must be finite and not negative, and its range above 0")]
+    BadLamp,
+    #[error("a spot's inner angle must lie between 0 and its outer, and that between 0 and 90 degrees")]
+    BadCone,
     #[error("its fog has a value that is negative or not finite")]
     BadFog,
     #[error("a world has one sun, one sky and one fog, and another is brighter or denser")]

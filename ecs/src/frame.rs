@@ -6,8 +6,8 @@ use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 use crate::{
-    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Fog, Handle, Kind, Mesh, Poses,
-    Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
+    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Fog, Handle, Kind, Lamps, Mesh,
+    Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
@@ -19,6 +19,8 @@ pub struct Frame {
     pub time: f32,
     /// The sun, with its direction in the world and of unit length.
     pub sun: Option<Sun>,
+    /// The point and spot lights.
+    pub lamps: Lamps,
     /// The sky.
     pub sky: Sky,
     /// The fog.
@@ -38,6 +40,7 @@ impl Default for Frame {
             views: Vec::new(),
             time: 0.0,
             sun: None,
+            lamps: Lamps::default(),
             sky: Sky::default(),
             fog: None,
             ambients: Vec::new(),
@@ -116,7 +119,10 @@ impl Frame {
 
     /// The entities that are not drawn as they ask.
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.problems.iter().chain(self.sweeps().flat_map(AnySweep::problems)).copied()
+        self.problems
+            .iter()
+            .chain(self.sweeps().chain(self.lamps.sweeps()).flat_map(AnySweep::problems))
+            .copied()
     }
 
     /// The visible mirrors that the budget left without a view.
@@ -133,7 +139,8 @@ impl Frame {
     /// `None` if the entity has nothing to draw.
     pub fn explain(&self, world: &World, assets: &Assets, view: usize, entity: Entity) -> Option<Verdict> {
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
-        let verdicts = self.sweeps().filter_map(|sweep| sweep.explain(&stage, &self.views[view], entity));
+        let sweeps = self.sweeps().chain(self.lamps.sweeps());
+        let verdicts = sweeps.filter_map(|sweep| sweep.explain(&stage, &self.views[view], entity));
         verdicts.min_by_key(|&verdict| verdict != Verdict::Drawn)
     }
 
@@ -170,6 +177,7 @@ impl Frame {
         self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
         self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
 
+        self.lamps.gather(&Stage { world, assets, poses: &self.poses, views: &self.views });
         Ambient::gather(world, &mut self.ambients, &mut self.problems);
         self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
         self.fog = lights::brightest(world, assets, &self.poses, &mut self.problems);

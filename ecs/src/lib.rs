@@ -11,6 +11,7 @@ mod cull;
 mod fault;
 mod fog;
 mod frame;
+mod lamps;
 mod lights;
 mod poses;
 mod probes;
@@ -32,6 +33,7 @@ pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
 pub use frame::Frame;
+pub use lamps::{LampRecord, Lamps, PointLight, SpotLight};
 pub use poses::{Exclusions, Placed, Poses};
 pub use probes::{
     Ambient, BakeJob, BakeSchedule, FACES, PlacedProbe, Probe, ProbeGrid, ProbeLayout, Site, SweepBlend,

@@ -17,6 +17,8 @@ pub enum Step {
     DepthSnapshot,
     /// Finds what each pixel of a mirror reflects, for `specula::mirrors::mirrored_at`.
     MirrorLookup,
+    /// Finds the point and spot lights of each part of the view, for `specula::lights::direct_light`.
+    LightGrid,
     /// Writes [`ViewFrame::color`], with mirrors and the environment in the reflections.
     Lighting,
     /// Multiplies decals into the colour.
@@ -30,12 +32,13 @@ pub enum Step {
 }
 
 impl Step {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Shadows,
         Self::PlanarMirror,
         Self::Opaque,
         Self::DepthSnapshot,
         Self::MirrorLookup,
+        Self::LightGrid,
         Self::Lighting,
         Self::DecalMultiply,
         Self::SsrTrace,
@@ -51,6 +54,7 @@ impl Step {
             Self::Opaque => steps::opaque,
             Self::DepthSnapshot => steps::depth_snapshot,
             Self::MirrorLookup => |graph, view| view.mirrored = steps::mirror_lookup(graph, view),
+            Self::LightGrid => steps::light_grid,
             Self::Lighting => steps::lighting,
             Self::DecalMultiply => steps::decal_multiply,
             Self::SsrTrace => steps::ssr,

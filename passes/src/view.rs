@@ -36,6 +36,7 @@ pub struct Scene<'f> {
     /// The images that cameras draw into, which materials may show.
     pub(crate) screens: Rc<[Texture]>,
     pub(crate) sun: Uniform,
+    lamps: Option<Buffer>,
     environment: Environment,
     brdf_table: Texture,
 }
@@ -103,6 +104,9 @@ impl<'f> Scene<'f> {
             records: Self::upload_records(graph, frame),
             screens: shared.screens[..].into(),
             sun: graph.uniform(&Sunlight::new(frame, false)),
+            lamps: Some(frame.lamps.records())
+                .filter(|all| !all.is_empty())
+                .map(|all| graph.upload("lamps", all)),
             environment: Environment::new(graph, studio, shared, frame, probes),
             brdf_table: shared.brdf_table,
         }
@@ -165,6 +169,7 @@ pub struct ViewFrame<'f> {
     pub(crate) mirrored: Option<Texture>,
     /// The product of the decals, which scales the reflection weight.
     pub(crate) marks: Option<Texture>,
+    pub(crate) light_grid: Option<Buffer>,
     pub(crate) demand: OnceCell<Demand>,
     uniform: Uniform,
 }
@@ -197,6 +202,7 @@ impl<'f> ViewFrame<'f> {
             mirror_images: None,
             mirrored: None,
             marks: None,
+            light_grid: None,
             demand: OnceCell::new(),
             post: scene.settings.post,
             scene,
@@ -247,6 +253,9 @@ impl Bindings for ViewFrame<'_> {
             .read("mirror_images", self.mirror_images.map(|images| images.list))
             .read("mirror_atlas", self.mirror_images.map(|images| images.atlas))
             .read("mirrored", self.mirrored)
+            .read("lamps", self.scene.lamps)
+            .read("light_grid", self.light_grid)
+            .constant("LAMPS", self.light_grid.is_some())
             .read("sun", self.scene.sun)
             .read("shadow_maps", self.scene.shadows)
             .read("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))

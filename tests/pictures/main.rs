@@ -8,6 +8,7 @@ mod examples;
 mod fog;
 mod frames;
 mod kit;
+mod lamps;
 mod materials;
 mod meshes;
 mod recipe;

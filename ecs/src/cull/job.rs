@@ -9,6 +9,7 @@ use hecs::Archetype;
 
 use super::{
     Kind, Stage,
+    kind::pose_for,
     pose_column::PoseRow,
     prefetch,
     spheres::{LANES, Overlap},
@@ -148,9 +149,9 @@ impl<K: Kind> Job<K> {
             let (poses, components) = (&poses[first..], &components[first..]);
             let spheres = match (poses.first_chunk::<LANES>(), components.first_chunk::<LANES>()) {
                 (Some(poses), Some(components)) => P::spheres(simd, poses.each_ref(), table.origin)
-                    .reaching(K::reaches(components.each_ref(), stage.assets)),
+                    .reaching::<K>(K::reaches(components.each_ref(), stage.assets)),
                 _ => P::spheres(simd, padded(poses), table.origin)
-                    .reaching(K::reaches(padded(components), stage.assets)),
+                    .reaching::<K>(K::reaches(padded(components), stage.assets)),
             };
             for (sight, view) in self.sights.iter_mut().zip(stage.views) {
                 if view.excludes::<K>(table.exclusions).is_none() {
@@ -254,14 +255,14 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
         let pose = self.poses[row].pose(self.origin)?;
         // One test in place of four, since a sum is finite only if its terms are.
         match (pose.x_axis + pose.y_axis + pose.z_axis + pose.translation).is_finite() {
-            true => Ok((pose, self.components[row].local_bounds(stage.assets)?)),
+            true => Ok((pose_for::<K>(pose), self.components[row].local_bounds(stage.assets)?)),
             false => Err(Fault::NotFinite),
         }
     }
 }
 
 #[inline(always)]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = NonZeroU64::new(mask)?.trailing_zeros();
         mask &= mask - 1;

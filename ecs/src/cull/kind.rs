@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use bytemuck::Pod;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3A};
 use hecs::{Archetype, Component, World};
 
 use crate::{Aabb, Assets, Fault};
@@ -41,6 +41,8 @@ pub trait Kind: Component + Sized {
     const NAME: &'static str;
     /// Whether it is also culled for the sun's cascades.
     const CASTS_SHADOWS: bool;
+    /// If not, it keeps only the position of its pose and the direction of its Z, as a lamp does.
+    const SCALES: bool = true;
 
     /// Borrows the other columns.
     fn columns<'a>(world: &World, archetype: &'a Archetype) -> Self::Columns<'a>;
@@ -70,6 +72,17 @@ pub trait Kind: Component + Sized {
         row: usize,
         assets: &Assets,
     ) -> Result<(Self::Record, Self::Key), Fault>;
+}
+
+/// What a kind takes of a pose.
+#[inline(always)]
+pub(super) fn pose_for<K: Kind>(pose: Affine3A) -> Affine3A {
+    if K::SCALES {
+        return pose;
+    }
+    let z = pose.z_axis.normalize_or(Vec3A::Z);
+    let (x, y) = z.any_orthonormal_pair();
+    Affine3A::from_cols(x, y, z, pose.translation)
 }
 
 impl<E: Extract> Kind for E {

@@ -10,6 +10,7 @@ mod sweep;
 mod verdict;
 
 pub use erased::AnySweep;
+pub(crate) use job::bits;
 pub use kind::{Extract, Kind};
 pub use sweep::{Batch, Stage, Sweep};
 pub use verdict::{Verdict, verdict};

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::{Frustum, bounds::ROUNDING};
+use crate::{Frustum, Kind, bounds::ROUNDING};
 
 pub(super) const LANES: usize = 16;
 
@@ -29,8 +29,9 @@ impl<S: Simd> Spheres<S> {
     /// The radius of a sphere that is not finite is not finite either, so it touches every view
     /// without being inside one, and the exact test gets to report it.
     #[inline(always)]
-    pub fn reaching(self, reaches: [f32; LANES]) -> Self {
-        let radius = self.radius * f32x16::load_array(self.x.token(), reaches);
+    pub fn reaching<K: Kind>(self, reaches: [f32; LANES]) -> Self {
+        let reaches = f32x16::load_array(self.x.token(), reaches);
+        let radius = if K::SCALES { self.radius * reaches } else { reaches };
         let size = self.x.abs() + self.y.abs() + self.z.abs() + radius;
         Self { radius: size.mul_add(ROUNDING, radius), ..self }
     }

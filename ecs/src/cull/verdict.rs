@@ -4,7 +4,7 @@ use std::fmt;
 
 use hecs::Entity;
 
-use super::{Kind, Stage};
+use super::{Kind, Stage, kind::pose_for};
 use crate::{Fault, Side, View};
 
 /// What a view makes of an entity.
@@ -34,7 +34,10 @@ pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Optio
             return Ok(verdict);
         }
         let bounds = component.local_bounds(stage.assets)?;
-        Ok(view.frustum.rejects(&bounds, &placed.pose).map_or(Verdict::Drawn, Verdict::Outside))
+        Ok(view
+            .frustum
+            .rejects(&bounds, &pose_for::<K>(placed.pose))
+            .map_or(Verdict::Drawn, Verdict::Outside))
     };
     Some(judge().unwrap_or_else(Verdict::Fault))
 }

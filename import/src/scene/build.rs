@@ -46,6 +46,8 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
         probe_settings(&mut scene, table, file.probe_grid.as_ref(), folder.filter(|_| baked))
     })?;
     text.one("environment", &file.environment, |table| objects.spawn_sky(&mut scene, table))?;
+    text.each("point_light", &file.point_light, |table, name| table.spawn_point(&mut scene.world, name))?;
+    text.each("spot_light", &file.spot_light, |table, name| table.spawn_spot(&mut scene.world, name))?;
     text.one("sun", &file.sun, |table| {
         let sun = overlay!(Sun::default(), table => direction, color, illuminance, shadow_distance);
         sun.direction.try_normalize().ok_or("`direction` is zero")?;

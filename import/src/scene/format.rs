@@ -28,6 +28,8 @@ tables! {
         probe: Vec<Spanned<ProbeTable>>,
         sun: Spanned<SunTable>,
         fog: FogTable,
+        point_light: Vec<Spanned<LampTable>>,
+        spot_light: Vec<Spanned<LampTable>>,
         post: PostTable,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
@@ -55,6 +57,11 @@ tables! {
     }
     SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_texels: Count<16, 8192> }
     FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount }
+    LampTable { position: Vector;
+        name: String, color: Color, intensity: Amount, range: Positive, radius: Amount, highlight: Amount,
+        shadows: bool, hidden: bool, in_mirrors: bool,
+        direction: Vector, look_at: Vector, inner_angle: Amount, outer_angle: Positive,
+    }
     PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
     ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }

@@ -2,6 +2,7 @@
 
 mod build;
 mod format;
+mod lamps;
 mod lights;
 mod objects;
 mod values;

@@ -7,6 +7,7 @@ mod decal_multiply;
 mod depth_snapshot;
 mod fog;
 mod gloss;
+pub(crate) mod light_grid;
 mod lighting;
 mod meshes;
 mod mipmaps;
@@ -23,6 +24,7 @@ pub(crate) use self::{
     decal_multiply::decal_multiply,
     depth_snapshot::depth_snapshot,
     fog::fog,
+    light_grid::light_grid,
     lighting::lighting,
     mipmaps::mipmaps,
     opaque::{OPAQUE, opaque},

@@ -1,6 +1,7 @@
 // How much of the light around it a surface sends to the eye.
 
-import specula::ggx::{distribution, grazing, visibility};
+import specula::ggx::{grazing, visibility};
+import specula::highlight::spread_distribution;
 import specula::math::PI;
 import specula::surface::Surface;
 
@@ -52,12 +53,17 @@ fn respond(surface: Surface, eye: vec3f) -> Response {
 
 // The radiance toward the eye for each lux from one direction.
 fn respond_to(light: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
+    return respond_to_ball(light, 0, surface, response, eye);
+}
+
+// The same from a round light, whose angular radius has the sine `spread`.
+fn respond_to_ball(light: vec3f, spread: f32, surface: Surface, response: Response, eye: vec3f) -> vec3f {
     let n_l = saturate(dot(surface.normal, light));
     let n_v = saturate(dot(surface.normal, eye));
     let halfway = normalize(light + eye + surface.normal * 1e-6);
     let alpha = max(surface.roughness * surface.roughness, LEAST_ALPHA);
     let head_on = mix(vec3f(DIELECTRIC), surface.color, surface.metallic);
     let fresnel = mix(head_on, vec3f(1), grazing(dot(eye, halfway)));
-    let lobe = distribution(dot(surface.normal, halfway), alpha) * visibility(n_l, n_v, alpha);
+    let lobe = spread_distribution(surface.normal, light, halfway, n_v, alpha, spread) * visibility(n_l, n_v, alpha);
     return (response.diffuse / PI + fresnel * lobe * response.compensation) * n_l;
 }

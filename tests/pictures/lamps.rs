@@ -1,0 +1,240 @@
+//! Point and spot lights, against glTF's formulas.
+
+use std::f32::consts::PI;
+
+use specula::ecs::{Fault, Verdict};
+
+use crate::{kit::*, support::draw_with};
+
+/// A white floor that returns `1 / PI` of what lamps give it, and nothing else.
+pub fn night() -> Scene {
+    let mut scene = stage(BLACK);
+    let ground = floor(&mut scene, Material::default(), 400.0);
+    add(&mut scene, ground, DULL);
+    scene
+}
+
+pub fn aimed(position: impl Into<Vec3>, direction: impl Into<Vec3>) -> Transform {
+    Transform::facing(position.into(), direction.into(), Vec3::new(0.3, 0.1, 1.0)).unwrap()
+}
+
+fn unshadowed(color: Vec3, intensity: f32, range: f32) -> PointLight {
+    PointLight { range: Some(range), shadows: false, ..PointLight::new(color, intensity) }
+}
+
+/// What the floor of [`night`] shows at a point, from every lamp of a world with no hierarchy.
+pub fn expected(scene: &Scene, point: Vec3) -> Vec3 {
+    let of_point = |lamp: PointLight, pose: &Transform| {
+        let offset = pose.position - point;
+        let window = (1.0 - (offset.length() / lamp.reach()).powi(4)).max(0.0);
+        lamp.color * lamp.intensity * window / offset.length_squared() * offset.normalize().y.max(0.0) / PI
+    };
+    let of_spot = |(lamp, pose): (&SpotLight, &Transform)| {
+        let cosine = (point - pose.position).normalize().dot(pose.rotation * Vec3::NEG_Z);
+        let share = (cosine - lamp.outer_angle.cos()) / (lamp.inner_angle.cos() - lamp.outer_angle.cos());
+        of_point(lamp.point(), pose) * share.clamp(0.0, 1.0).powi(2)
+    };
+    let mut points = scene.world.query::<(&PointLight, &Transform)>();
+    points.iter().map(|(lamp, pose)| of_point(*lamp, pose)).sum::<Vec3>()
+        + scene.world.query::<(&SpotLight, &Transform)>().iter().map(of_spot).sum::<Vec3>()
+}
+
+/// Holds every `stride`th pixel of the floor against [`expected`]. Returns how many are lit.
+#[track_caller]
+fn assert_lit(scene: &Scene, stride: usize) -> usize {
+    let picture = draw(scene);
+    assert_eq!(picture.report.problems, []);
+    let pixels = radiances(&picture).zip(ground(scene.camera)).step_by(stride);
+    let mut lit = 0;
+    for (found, point) in pixels.filter_map(|(found, point)| Some((found, point?))) {
+        let expected = expected(scene, point);
+        let tolerance = 2e-3 + 0.02 * expected.max_element();
+        assert!(found.abs_diff_eq(expected, tolerance), "found {found} at {point}, expected {expected}");
+        lit += usize::from(expected.max_element() > 0.01);
+    }
+    lit
+}
+
+/// Small lamps of both kinds all over the floor, from a sequence that covers it evenly.
+fn strewn(numbers: impl Iterator<Item = u16>) -> Scene {
+    let mut scene = night();
+    for number in numbers {
+        let [x, z, a, b] = [0.754_877_7, 0.569_840_3, 0.414_213_6, 0.732_050_8]
+            .map(|step| (f32::from(number) * step).fract());
+        let pose = aimed([30.0 * x - 15.0, 0.3 + 0.4 * a, 30.0 * z - 22.0], [a - 0.5, -0.4, b - 0.5]);
+        let lamp = unshadowed(Vec3::new(a, b, x), 0.3, 0.8 + b);
+        match number % 3 {
+            0 => scene.world.spawn((pose, lamp)),
+            _ => scene.world.spawn((pose, lamp.spot(0.1, 0.5 + a))),
+        };
+    }
+    scene.camera = eye([0.0, 3.0, 5.0], [0.5, 0.0, 0.0]);
+    scene
+}
+
+#[test]
+fn a_candela_gives_a_lux_at_a_metre_and_ends_where_it_is_faint() {
+    let mut scene = night();
+    let lamp = PointLight { shadows: false, ..PointLight::new([1.0, 0.5, 0.25], 4.0 * PI) };
+    scene.world.spawn((Transform::at(0.05, 2.0, 0.05), lamp));
+    assert_near(draw(&scene).at([0.05, 0.0, 0.05]), [1.0, 0.5, 0.25], 2e-3);
+    assert!((PointLight::new(RED, 4.0).reach() - 20.0).abs() < 1e-4);
+}
+
+#[test]
+fn range_and_cone_are_gltf_s_for_either_camera_and_far_from_the_origin() {
+    for center in [Vec3::ZERO, Vec3::new(5000.0, 0.0, -3000.0)] {
+        let mut scene = night();
+        scene.world.query_mut::<&mut Transform>().into_iter().for_each(|floor| floor.position = center);
+        scene.world.spawn((aimed(center + Vec3::new(-2.0, 1.0, 0.0), Vec3::X), unshadowed(RED, 3.0, 3.0)));
+        let spot = unshadowed(GREEN, 20.0, 6.0).spot(0.3, 0.6);
+        scene.world.spawn((aimed(center + Vec3::new(0.0, 2.0, 1.0), [1.0, -1.0, -0.5]), spot));
+        let camera = eye(center + Vec3::new(1.0, 4.0, 5.0), center);
+        for camera in [camera, camera.orthographic(7.0)] {
+            scene.camera = camera;
+            assert!(assert_lit(&scene, 1) > 2000);
+        }
+    }
+}
+
+#[test]
+fn each_of_thousands_of_lamps_lights_all_that_it_reaches() {
+    let mut scene = strewn(0..2500);
+    // One that holds the camera, and one behind it.
+    scene.world.spawn((Transform::at(0.0, 2.5, 4.0), unshadowed(RED, 2.0, 30.0)));
+    scene
+        .world
+        .spawn((aimed([0.0, 2.0, 9.0], [0.0, -0.2, -1.0]), unshadowed(BLUE, 90.0, 15.0).spot(0.1, 0.3)));
+    assert!(assert_lit(&scene, 23) > 400);
+    scene.camera = scene.camera.orthographic(4.0);
+    assert!(assert_lit(&scene, 23) > 400);
+}
+
+#[test]
+fn any_number_of_lamps_on_one_spot_add_up() {
+    let mut scene = night();
+    scene
+        .world
+        .spawn_batch((0..1500).map(|_| (Transform::at(0.05, 0.5, 0.05), unshadowed(WHITE, 1e-3, 0.8))));
+    let point = Vec3::new(0.05, 0.0, 0.05);
+    assert_near(draw(&scene).at(point), expected(&scene, point), 5e-3);
+}
+
+#[test]
+fn the_order_of_spawning_does_not_show() {
+    let scenes = [strewn(0..900), strewn((0..900).rev())];
+    let [a, b] = scenes.each_ref().map(|scene| {
+        let mut renderer = shared();
+        let picture = draw_with(&mut renderer, scene, SIZE);
+        let order: Vec<_> = renderer.frames()[0].lamps.records().iter().map(|lamp| lamp.position).collect();
+        (picture.image, order)
+    });
+    assert!(a.1.len() > 300 && a == b);
+}
+
+#[test]
+fn a_lamp_follows_its_parent_but_not_its_scale_and_hides_with_it() {
+    let mut scene = night();
+    let spot = unshadowed(WHITE, 50.0, 12.0).spot(0.2, 0.5);
+    let pose = aimed([-12.0, 3.0, 0.0], [2.0, -1.0, 0.0]);
+    let lamp = scene.world.spawn((pose, spot));
+    let alone = draw(&scene).at([-6.0, 0.0, 0.0]);
+    assert!(alone.x > 0.1);
+
+    // Off screen, where only its whole range reaches into the view.
+    let parent = scene.world.spawn((pose.scaled([0.01; 3]),));
+    scene.world.insert(lamp, (Transform::IDENTITY, Parent(parent))).unwrap();
+    assert_near(draw(&scene).at([-6.0, 0.0, 0.0]), alone, 1e-3);
+
+    add(&mut scene, parent, Hidden);
+    let mut renderer = shared();
+    assert_near(draw_with(&mut renderer, &scene, SIZE).at([-6.0, 0.0, 0.0]), BLACK, 0.0);
+    assert_eq!(renderer.explain(&scene.world, &scene.assets, lamp), [("camera".into(), Verdict::Hidden)]);
+}
+
+#[test]
+fn lamps_that_are_off_or_out_of_sight_have_no_pass() {
+    let mut scene = night();
+    let passes = |scene: &Scene| draw(scene).report.graph.passes;
+    let without = passes(&scene);
+    scene.world.spawn((Transform::at(0.0, 1.0, 0.0), PointLight::new(WHITE, 0.0)));
+    scene.world.spawn((Transform::at(50.0, 1.0, 0.0), PointLight::new(WHITE, 1.0)));
+    assert_eq!(passes(&scene), without);
+    scene.world.spawn((Transform::at(0.0, 1.0, 0.0), unshadowed(WHITE, 1.0, 3.0)));
+    assert_eq!(passes(&scene), without + 1);
+}
+
+#[test]
+fn a_bad_lamp_is_reported_and_the_rest_shine() {
+    let mut scene = night();
+    let (pose, good) = (Transform::at(0.0, 1.0, 0.0), unshadowed(WHITE, 3.0, 5.0));
+    scene.world.spawn((pose, good));
+    let before = draw(&scene).image;
+    let faults = [
+        (scene.world.spawn((pose, PointLight { intensity: f32::NAN, ..good })), Fault::BadLamp),
+        (scene.world.spawn((pose, PointLight { color: -RED, ..good })), Fault::BadLamp),
+        (scene.world.spawn((pose, PointLight { range: Some(0.0), ..good })), Fault::BadLamp),
+        (scene.world.spawn((pose, good.spot(0.5, 0.4))), Fault::BadCone),
+        (scene.world.spawn((pose, good.spot(0.0, 2.0))), Fault::BadCone),
+        (scene.world.spawn((good,)), Fault::NoTransform),
+    ];
+    let picture = draw(&scene);
+    let found: Vec<_> =
+        picture.report.problems.iter().map(|problem| (problem.entity, problem.fault)).collect();
+    assert!(found == faults && picture.image == before, "{found:?}");
+}
+
+#[test]
+fn a_lamp_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
+    let mut scene = night();
+    wall_mirror(&mut scene);
+    scene.camera = eye([0.0, 2.0, 0.0], [0.0, 1.0, -3.0]).orthographic(6.0);
+    let lamp = PointLight { highlight: 0.0, ..unshadowed(GREEN, 8.0, 3.0) };
+    let lamp = scene.world.spawn((Transform::at(0.0, 2.0, 3.5), lamp));
+    let point = Vec3::new(0.0, 0.0, 3.5);
+    assert_near(draw(&scene).at(behind_glass(point)), expected(&scene, point), 0.02);
+    add(&mut scene, lamp, NotInMirrors);
+    assert_near(draw(&scene).at(behind_glass(point)), BLACK, 1e-3);
+}
+
+/// A lamp of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the brightest
+/// pixel, and the candela that all of them send to the eye.
+fn highlight(degrees: f32, roughness: f32, lamp: PointLight) -> (f32, f32) {
+    let mut scene = stage(BLACK);
+    let ground = floor(&mut scene, Material { roughness, ..Material::chrome() }, 400.0);
+    add(&mut scene, ground, Mirror::default());
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    scene.camera = eye(Vec3::new(0.0, cos, sin) * 20.0, [0.0; 3]).orthographic(1.8);
+    scene.world.spawn((Transform::at(0.0, 4.0 * cos, -4.0 * sin), lamp));
+    let picture = draw(&scene);
+    let pixels = || radiances(&picture).map(|pixel| pixel.x);
+    (pixels().fold(0.0, f32::max), pixels().sum::<f32>() * 0.02 * 0.02)
+}
+
+#[test]
+fn a_mirror_shows_a_lamp_once_with_its_size_and_radiance() {
+    for degrees in [10.0, 45.0, 75.0] {
+        for radius in [0.0, 0.2, 0.4] {
+            let lamp = PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) };
+            let (peak, total) = highlight(degrees, 0.0, lamp);
+            let tolerance = if radius > 0.0 { 0.05 } else { 0.25 };
+            assert!((total - 1.0).abs() < tolerance, "{total} cd at {degrees} degrees and {radius} m");
+            let ratio = peak * PI * radius * radius;
+            assert!(
+                radius == 0.0 || (ratio - 1.0).abs() < 0.05,
+                "{ratio} at {degrees} degrees and {radius} m"
+            );
+        }
+    }
+    assert_eq!(
+        highlight(45.0, 0.0, PointLight { highlight: 0.0, ..unshadowed(WHITE, 1.0, 100.0) }),
+        (0.0, 0.0)
+    );
+}
+
+#[test]
+fn a_radius_widens_a_rough_highlight_and_keeps_its_energy() {
+    let [point, ball] = [0.0, 0.3]
+        .map(|radius| highlight(60.0, 0.12, PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) }));
+    assert!(ball.0 < 0.3 * point.0 && (ball.1 / point.1 - 1.0).abs() < 0.04, "{point:?}, {ball:?}");
+}
