@@ -7,7 +7,8 @@ use hecs::{Entity, World};
 
 use crate::{
     Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Fog, Handle, Kind, Lamps, Mesh,
-    Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Verdict, View, ViewKind, lights,
+    Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents, Verdict, View, ViewKind,
+    lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
@@ -28,6 +29,7 @@ pub struct Frame {
     /// As [`MeshRecord`](crate::MeshRecord)s number them.
     pub ambients: Vec<Ambient>,
     sweeps: Vec<Box<dyn AnySweep>>,
+    translucents: Vec<Translucents>,
     poses: Poses,
     mirrors: MirrorPlanner,
     problems: Vec<Problem>,
@@ -45,6 +47,7 @@ impl Default for Frame {
             fog: None,
             ambients: Vec::new(),
             sweeps: Vec::new(),
+            translucents: Vec::new(),
             poses: Poses::default(),
             mirrors: MirrorPlanner::default(),
             problems: Vec::new(),
@@ -107,7 +110,12 @@ impl Frame {
         self.find().unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
     }
 
-    /// Those of every kind.
+    /// The meshes that a view blends, in order.
+    pub fn translucents(&self, view: usize) -> &Translucents {
+        &self.translucents[view]
+    }
+
+    /// The visible entities of every kind.
     pub fn sweeps(&self) -> impl Iterator<Item = &dyn AnySweep> {
         self.sweeps.iter().map(Box::as_ref)
     }
@@ -188,6 +196,13 @@ impl Frame {
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
         self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
+
+        let mut translucents = std::mem::take(&mut self.translucents);
+        translucents.resize_with(translucents.len().max(self.views.len()), Translucents::default);
+        for (index, (order, view)) in translucents.iter_mut().zip(&self.views).enumerate() {
+            order.sort(self.sweep(), assets, index, view);
+        }
+        self.translucents = translucents;
     }
 
     fn find<K: Kind>(&self) -> Option<&Sweep<K>> {

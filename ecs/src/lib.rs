@@ -18,11 +18,12 @@ mod probes;
 mod records;
 mod settings;
 mod transform;
+mod translucents;
 mod views;
 
 pub use assets::{
-    Asset, Assets, Bake, BakeError, ColorSpace, Facet, Filter, Handle, Image, ImageError, Material, Mesh,
-    MeshError, Panorama, Sampling, Store, Texture, Vertex, Wrap,
+    Asset, Assets, Bake, BakeError, ColorSpace, Facet, Film, Filter, Handle, Image, ImageError, Liquid,
+    Material, Mesh, MeshError, Panorama, Sampling, Store, Texture, Vertex, Water, Wrap,
 };
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
@@ -41,6 +42,7 @@ pub use probes::{
 pub use records::{DecalRecord, MeshBatch, MeshRecord, Pose, ReflectiveRecord};
 pub use settings::{Post, Prefilter, ProbeSettings, ScreenSpace, Settings, Tonemap};
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
+pub use translucents::Translucents;
 pub use views::{
     CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorLink, Plane, Rect, View, ViewKind, optics,
 };

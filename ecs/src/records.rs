@@ -23,6 +23,12 @@ impl From<&Affine3A> for Pose {
     }
 }
 
+impl From<Pose> for Affine3A {
+    fn from(Pose([x, y, z]): Pose) -> Self {
+        Self::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
+    }
+}
+
 /// One instance of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -6,6 +6,7 @@ use specula_ecs::{DecalRecord, MeshRecord, ReflectiveRecord};
 use wgpu::naga::TypeInner;
 
 use crate::{
+    assets::factors::*,
     environment::{EnvironmentUniform, FogUniform},
     shader,
     uniforms::*,
@@ -40,7 +41,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
         };
     }
     same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
-        mirror_plane, mirror_tolerance, perspective, size, origin, time);
+        mirror_plane, mirror_tolerance, perspective, size, origin, time, screen_space);
     same!("Sunlight", Sunlight: clip_from_world, toward, cascades, illuminance);
     same!("Lamp", specula_ecs::LampRecord: position, range, cone, intensity, radius, highlight, shadow);
     same!("Slabs", crate::steps::light_grid::Slabs: nearest, thickness, summaries, words);
@@ -54,7 +55,8 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);
     same!("Material", MaterialUniform: color, emissive, metallic, roughness, normal_scale, occlusion_strength,
-        alpha_cutoff, lit, maps);
+        alpha_cutoff, lit, transmission, blended_alphas, absorption, ior, wave_height, wave_length, speed, sheen,
+        image, bumps, blended, maps);
     same!("UvMap", UvMap: u, v, shift);
     same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain);
     same!("Decal", DecalRecord: pose, color, softness, facing_cos, layers);

@@ -27,12 +27,14 @@ pub enum Step {
     SsrTrace,
     /// Blends the air over the colour, the sky's included.
     Fog,
+    /// Lights translucent meshes, and blends them into the colour.
+    Translucent,
     /// Writes [`ViewFrame::target`]. Once a camera.
     Composite,
 }
 
 impl Step {
-    const ALL: [Self; 11] = [
+    const ALL: &[Self] = &[
         Self::Shadows,
         Self::PlanarMirror,
         Self::Opaque,
@@ -43,6 +45,7 @@ impl Step {
         Self::DecalMultiply,
         Self::SsrTrace,
         Self::Fog,
+        Self::Translucent,
         Self::Composite,
     ];
 
@@ -59,6 +62,7 @@ impl Step {
             Self::DecalMultiply => steps::decal_multiply,
             Self::SsrTrace => steps::ssr,
             Self::Fog => steps::fog,
+            Self::Translucent => steps::translucent,
             Self::Composite => steps::composite,
         }
     }
@@ -95,7 +99,7 @@ impl Default for Recipe {
     /// The whole built-in frame.
     fn default() -> Self {
         let mut recipe = Self(Vec::new());
-        for step in Step::ALL {
+        for &step in Step::ALL {
             recipe.replace(step, step.built_in());
         }
         recipe

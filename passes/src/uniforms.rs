@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
-use specula_ecs::{CASCADES, Frame, Material, PlacedProbe, Pose, SweepBlend, Texture, View};
+use specula_ecs::{CASCADES, Frame, PlacedProbe, Pose, SweepBlend, View};
 
-use crate::{Atlas, Lighting, atlas::Map};
+use crate::{Atlas, Lighting, Scene, atlas::Map};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -20,10 +20,12 @@ pub(crate) struct ViewUniform {
     pub size: Vec2,
     pub origin: Vec3,
     pub time: f32,
+    pub screen_space: ScreenSpace,
+    padding: [u32; 3],
 }
 
 impl ViewUniform {
-    pub fn new(frame: &Frame, view: &View) -> Self {
+    pub fn new(Scene { frame, settings, .. }: &Scene<'_>, view: &View) -> Self {
         let (projection, size, lens) = (view.clip_from_view(), view.size.as_vec2(), view.lens);
         let focal = Vec2::new(lens.x_axis.x, lens.y_axis.y);
         let shift = (lens.z_axis - lens.w_axis).truncate().truncate();
@@ -40,6 +42,8 @@ impl ViewUniform {
             size,
             origin: frame.origin(),
             time: frame.time,
+            screen_space: settings.screen_space.into(),
+            padding: [0; 3],
         }
     }
 }
@@ -207,56 +211,4 @@ pub(crate) struct MirrorImage {
     pub corner: Vec2,
     pub layer: u32,
     pub tolerance: f32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct MaterialUniform {
-    pub color: Vec4,
-    pub emissive: Vec3,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub alpha_cutoff: f32,
-    pub lit: u32,
-    padding: [u32; 3],
-    pub maps: [UvMap; 5],
-}
-
-impl From<&Material> for MaterialUniform {
-    fn from(material: &Material) -> Self {
-        Self {
-            color: material.color.extend(material.alpha),
-            emissive: material.emissive,
-            metallic: material.metallic,
-            roughness: material.roughness,
-            // The white texture that stands in for a missing one is not flat.
-            normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
-            occlusion_strength: material.occlusion_strength,
-            alpha_cutoff: material.alpha_cutoff.unwrap_or(0.0),
-            lit: (!material.unlit).into(),
-            padding: [0; 3],
-            maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct UvMap {
-    pub u: Vec4,
-    pub v: Vec4,
-    pub shift: Vec2,
-    padding: Vec2,
-}
-
-impl From<Texture> for UvMap {
-    fn from(Texture { transform, second_uv, .. }: Texture) -> Self {
-        let row = |row| match (transform.matrix2.row(row), second_uv) {
-            (row, false) => Vec4::from((row, Vec2::ZERO)),
-            (row, true) => Vec4::from((Vec2::ZERO, row)),
-        };
-        Self { u: row(0), v: row(1), shift: transform.translation, padding: Vec2::ZERO }
-    }
 }

@@ -51,8 +51,8 @@ pub struct Visible<'f, K: Kind> {
     pub batches: &'f [Batch<K::Key>],
     /// The records of all views.
     pub records: Buffer,
-    instances: Buffer,
-    view: Uniform,
+    pub(crate) instances: Buffer,
+    pub(crate) view: Uniform,
 }
 
 impl<'f> Scene<'f> {
@@ -77,14 +77,19 @@ impl<'f> Scene<'f> {
         self.list(graph, view, instances.into())
     }
 
-    fn list<K: Kind>(&self, graph: &mut Graph<'f>, view: usize, instances: Cow<'f, [u32]>) -> Visible<'f, K> {
+    pub(crate) fn list<K: Kind>(
+        &self,
+        graph: &mut Graph<'f>,
+        view: usize,
+        instances: Cow<'f, [u32]>,
+    ) -> Visible<'f, K> {
         let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<Sweep<K>>());
         Visible {
             count: instances.len() as u32,
             batches: self.frame.sweep::<K>().batches(view),
             records: records.expect("every tracked kind has records").1,
             instances: graph.upload(format!("{}_instances", K::NAME), instances),
-            view: graph.uniform(&ViewUniform::new(self.frame, &self.frame.views[view])),
+            view: graph.uniform(&ViewUniform::new(self, &self.frame.views[view])),
         }
     }
 
@@ -198,7 +203,7 @@ impl<'f> ViewFrame<'f> {
             depth_snapshot: graph
                 .texture("linear_depth", desc(TextureFormat::R32Float).showing(Content::Depth)),
             color: graph.texture("color", desc(HDR)),
-            uniform: graph.uniform(&ViewUniform::new(scene.frame, view)),
+            uniform: graph.uniform(&ViewUniform::new(&scene, view)),
             mirror_images: None,
             mirrored: None,
             marks: None,

@@ -29,12 +29,15 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
     ggx,
     gloss,
     highlight,
+    ladder,
     lamps,
     lights,
+    liquid,
     material,
     math,
     mesh,
     mirrors,
+    noise,
     pose,
     probes,
     regions,
@@ -71,6 +74,7 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     ssr_resolve,
     ssr_tiles,
     ssr_trace,
+    translucent,
 );
 
 /// A shader does not parse, or imports what does not exist. The message shows the line.

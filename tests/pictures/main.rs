@@ -9,6 +9,7 @@ mod fog;
 mod frames;
 mod kit;
 mod lamps;
+mod liquids;
 mod materials;
 mod meshes;
 mod recipe;
@@ -17,3 +18,4 @@ mod shadows;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod translucents;

@@ -2,17 +2,19 @@
 
 use glam::{Affine2, Vec3};
 
-use super::{Handle, Image};
+use super::{Handle, Image, Liquid};
 
 /// What a surface is made of. Each texture multiplies its factor, and colours are linear.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// The diffuse colour, or a metal's reflectance.
     pub color: Vec3,
-    /// Held against `alpha_cutoff`.
+    /// Counts only with `blended` or an `alpha_cutoff`.
     pub alpha: f32,
     /// Cuts away whatever has less alpha than this, in shadows too.
     pub alpha_cutoff: Option<f32>,
+    /// Covers what is behind it by its alpha. Where that is 1 it is opaque in every way.
+    pub blended: bool,
     /// From 0 to 1.
     pub metallic: f32,
     /// From 0, which is unblurred, to 1.
@@ -37,6 +39,14 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// Multiplies `emissive`.
     pub emissive_texture: Option<Texture>,
+    /// The share of the diffuse light that passes through instead, tinted by `color`, as in thin glass.
+    pub transmission: f32,
+    /// In red.
+    pub transmission_texture: Option<Texture>,
+    /// The index of refraction, which sets what a non-metal reflects: 4% at 1.5.
+    pub ior: f32,
+    /// Makes it water or a wet film.
+    pub liquid: Option<Liquid>,
 }
 
 impl Material {
@@ -60,14 +70,30 @@ impl Material {
         Self::metal(Vec3::ONE, 0.0)
     }
 
-    /// Colour, metallic-roughness, normal, occlusion and emissive.
-    pub fn textures(&self) -> [Option<Texture>; 5] {
+    /// A thin, polished pane, which multiplies what is behind it by `tint`.
+    pub fn glass(tint: impl Into<Vec3>) -> Self {
+        Self { transmission: 1.0, roughness: 0.0, ..Self::color(tint) }
+    }
+
+    /// Whether it is blended over what is behind it.
+    pub fn is_translucent(&self) -> bool {
+        self.blended || self.is_clear()
+    }
+
+    /// Whether light passes through it even where its alpha is 1.
+    pub fn is_clear(&self) -> bool {
+        self.transmission > 0.0 || self.liquid.is_some()
+    }
+
+    /// In the order of the fields.
+    pub fn textures(&self) -> [Option<Texture>; 6] {
         [
             self.color_texture,
             self.metallic_roughness_texture,
             self.normal_texture,
             self.occlusion_texture,
             self.emissive_texture,
+            self.transmission_texture,
         ]
     }
 }
@@ -79,6 +105,7 @@ impl Default for Material {
             color: Vec3::ONE,
             alpha: 1.0,
             alpha_cutoff: None,
+            blended: false,
             metallic: 0.0,
             roughness: 0.7,
             emissive: Vec3::ZERO,
@@ -91,7 +118,22 @@ impl Default for Material {
             occlusion_texture: None,
             occlusion_strength: 1.0,
             emissive_texture: None,
+            transmission: 0.0,
+            transmission_texture: None,
+            ior: 1.5,
+            liquid: None,
         }
+    }
+}
+
+impl From<Liquid> for Material {
+    /// Dark green water, or a clean slick that halves what lies under it.
+    fn from(liquid: Liquid) -> Self {
+        let color = match liquid {
+            Liquid::Water(_) => Vec3::new(0.005, 0.02, 0.025),
+            Liquid::Film(_) => Vec3::splat(0.5),
+        };
+        Self { liquid: Some(liquid), roughness: 0.0, ior: 1.333, ..Self::color(color) }
     }
 }
 

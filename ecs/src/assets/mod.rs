@@ -3,6 +3,7 @@
 mod bake;
 mod facets;
 mod image;
+mod liquid;
 mod material;
 mod mesh;
 mod panorama;
@@ -12,6 +13,7 @@ mod store;
 pub use bake::{Bake, BakeError};
 pub use facets::Facet;
 pub use image::{ColorSpace, Image, ImageError};
+pub use liquid::{Film, Liquid, Water};
 pub use material::{Filter, Material, Sampling, Texture, Wrap};
 pub use mesh::{Mesh, MeshError, Vertex};
 pub use panorama::Panorama;

@@ -50,6 +50,10 @@ impl<A> Store<A> {
         self.slots.iter().map(|slot| slot.as_ref().map(|slot| (slot.revision, &slot.asset)))
     }
 
+    pub(crate) fn at(&self, slot: usize) -> Option<&A> {
+        Some(&self.slots.get(slot)?.as_ref()?.asset)
+    }
+
     pub(super) fn add(&mut self, asset: A) -> Handle<A> {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);

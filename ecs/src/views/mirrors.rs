@@ -9,7 +9,7 @@ use super::{
     MirrorLink, Plane, Rect, View, ViewKind,
     optics::{self, Footprint},
 };
-use crate::{Assets, Fault, Frustum, Handle, Material, Mesh, Mirror, Poses, Problem, Side};
+use crate::{Assets, Fault, Frustum, Handle, Liquid, Material, Mesh, Mirror, Poses, Problem, Side};
 
 /// How much one camera may spend on mirrors. It goes by priority, then by screen coverage.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +163,7 @@ impl MirrorPlanner {
                 plane: Plane::through(b.midpoint(d), normal)?,
                 area: normal.length(),
                 priority: mirror.priority,
-                roughness: material.roughness,
+                roughness: material.roughness.max(ripples(material)),
                 double_sided: material.double_sided,
                 in_mirrors: !placed.exclusions.mirrors,
             })
@@ -241,6 +241,14 @@ impl Group {
             rect: Rect { min: UVec2::min(min, parent.size - size), size },
             rough: self.roughness > 0.0,
         }
+    }
+}
+
+/// The roughness that bends rays as far as a material's waves do.
+fn ripples(material: &Material) -> f32 {
+    match material.liquid {
+        Some(Liquid::Water(water)) => (4.0 * water.wave_height / water.wave_length).sqrt(),
+        _ => 0.0,
     }
 }
 

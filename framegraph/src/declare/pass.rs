@@ -63,6 +63,8 @@ pub struct Pipeline {
     pub blend: Option<wgpu::BlendState>,
     /// The vertex buffers that the pass's own code sets.
     pub vertex_buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+    /// Moves the depth of triangles.
+    pub depth_bias: wgpu::DepthBiasState,
     /// Leaves the fragment stage out.
     pub depth_only: bool,
     pub(crate) depth_compare: Option<wgpu::CompareFunction>,
@@ -71,7 +73,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Sets one of the shader's `override`s. Each value makes a pipeline of its own.
+    /// Sets an `override`, if the shader has it. Each value makes a pipeline of its own.
     pub fn set_constant(&mut self, name: &'static str, value: impl Into<f64>) {
         self.constants.retain(|(other, _)| *other != name);
         self.constants.push((name, value.into().to_bits()));

@@ -152,7 +152,7 @@ impl Pipelines {
                     depth_write_enabled: Some(written),
                     depth_compare: state.depth_compare,
                     stencil: Default::default(),
-                    bias: Default::default(),
+                    bias: state.depth_bias,
                 }),
                 multisample: Default::default(),
                 fragment: shader.entry(ShaderStage::Fragment).filter(|_| !state.depth_only).map(|_| {
@@ -233,10 +233,11 @@ fn address(shader: &Shader) -> usize {
 /// wgpu knows an `override` that has an `@id` only by that number.
 fn constants(shader: &Shader, state: &Pipeline) -> Vec<(String, f64)> {
     let key = |name: &str| {
-        let declared = shader.0.module.overrides.iter().find(|(_, each)| each.name.as_deref() == Some(name));
-        declared.and_then(|(_, each)| each.id).map_or(name.to_owned(), |id| id.to_string())
+        let (_, declared) =
+            shader.0.module.overrides.iter().find(|(_, each)| each.name.as_deref() == Some(name))?;
+        Some(declared.id.map_or(name.to_owned(), |id| id.to_string()))
     };
-    state.constants.iter().map(|&(name, bits)| (key(name), f64::from_bits(bits))).collect()
+    state.constants.iter().filter_map(|&(name, bits)| Some((key(name)?, f64::from_bits(bits)))).collect()
 }
 
 fn borrowed(constants: &[(String, f64)]) -> Vec<(&str, f64)> {

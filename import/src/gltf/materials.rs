@@ -85,6 +85,7 @@ fn convert(material: &gltf::Material<'_>, images: &HashMap<ImageUse, Handle<Imag
         normal_texture,
         occlusion_texture,
         emissive_texture,
+        ..Material::default()
     }
 }
 

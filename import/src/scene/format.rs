@@ -97,7 +97,15 @@ tables! {
         occlusion_texture: PathBuf,
         emissive_texture: PathBuf,
         texture_repeat: Several<Finite, 2>,
+        alpha: Share,
+        blended: bool,
+        transmission: Share,
+        ior: RefractiveIndex,
+        water: WaterTable,
+        film: FilmTable,
     }
+    WaterTable { ; absorption: Color, wave_height: Amount, wave_length: Positive, speed: Finite }
+    FilmTable { ; sheen: Amount, image: Amount, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
     }

@@ -4,6 +4,7 @@ mod build;
 mod format;
 mod lamps;
 mod lights;
+mod materials;
 mod objects;
 mod values;
 

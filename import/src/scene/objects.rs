@@ -6,16 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use glam::{Affine2, EulerRot, Quat, Vec2, Vec3};
+use glam::{EulerRot, Quat, Vec3};
 use hecs::EntityBuilder;
 use specula_ecs::{
     Ambient, ColorSpace, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
-    Panorama, Reflectance, Texture, Transform,
+    Panorama, Reflectance, Transform,
 };
 
 use super::{
     Scene,
-    format::{MaterialTable, ObjectTable, Shape},
+    format::{ObjectTable, Shape},
     values::{Vector, overlay},
 };
 use crate::{
@@ -86,41 +86,11 @@ impl Objects {
         once(&mut self.panoramas, path.clone(), load).copied()
     }
 
-    fn material(&mut self, scene: &mut Scene, table: &MaterialTable) -> Outcome<Handle<Material>> {
-        let repeat = table.texture_repeat.map_or(Vec2::ONE, |repeat| repeat.0.map(f32::from).into());
-        let mut texture = |path: &Option<PathBuf>, space| {
-            let image = path.as_ref().map(|path| self.image(scene, path, space)).transpose()?;
-            Outcome::Ok(image.map(|image| Texture { transform: Affine2::from_scale(repeat), ..image.into() }))
-        };
-        let material = Material {
-            alpha_cutoff: table.alpha_cutoff.map(Into::into),
-            color_texture: texture(&table.color_texture, ColorSpace::Srgb)?,
-            metallic_roughness_texture: texture(&table.metallic_roughness_texture, ColorSpace::Linear)?,
-            normal_texture: texture(&table.normal_texture, ColorSpace::Linear)?,
-            occlusion_texture: texture(&table.occlusion_texture, ColorSpace::Linear)?,
-            emissive_texture: texture(&table.emissive_texture, ColorSpace::Srgb)?,
-            // A texture multiplies its factor, so a factor that is 0 by default would hide it.
-            emissive: Vec3::splat(table.emissive_texture.is_some().into()),
-            ..if table.metallic_roughness_texture.is_some() {
-                Material::metal(Vec3::ONE, 1.0)
-            } else {
-                Material::default()
-            }
-        };
-        if table.texture_repeat.is_some() && material.textures().iter().all(Option::is_none) {
-            return Err("its material has a `texture_repeat`, but no texture".into());
-        }
-        Ok(self.share(
-            scene,
-            overlay!(material, table => color, metallic, roughness, emissive, unlit, double_sided),
-        ))
-    }
-
-    fn share(&mut self, scene: &mut Scene, material: Material) -> Handle<Material> {
+    pub fn share(&mut self, scene: &mut Scene, material: Material) -> Handle<Material> {
         *self.materials.entry(format!("{material:?}")).or_insert_with(|| scene.assets.add(material))
     }
 
-    fn image(&mut self, scene: &mut Scene, path: &Path, space: ColorSpace) -> Outcome<Handle<Image>> {
+    pub fn image(&mut self, scene: &mut Scene, path: &Path, space: ColorSpace) -> Outcome<Handle<Image>> {
         let path = self.folder.join(path);
         let load = || {
             let bytes = std::fs::read(&path).within(path.display())?;

@@ -34,6 +34,7 @@ number! {
     Share: "a number from 0 to 1" if |value| (0.0..=1.0).contains(&value);
     Cosine: "a cosine, from -1 to 1" if |value| value.abs() <= 1.0;
     Angle: "degrees between 0 and 180" if |value| value > 0.0 && value < 180.0;
+    RefractiveIndex: "a number of at least 1" if |value| value >= 1.0;
     Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
     Gain: "a number from 0 to 16" if |value| (0.0..=16.0).contains(&value);
 }

@@ -5,21 +5,23 @@ use specula_ecs::{Filter, Handle, Image, Material, Sampling, Wrap};
 use specula_framegraph::Executor;
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
-use super::AssetError;
-use crate::{steps::OPAQUE, uniforms::MaterialUniform};
+use super::{AssetError, factors::MaterialUniform};
+use crate::steps::{OPAQUE, TRANSLUCENT};
 
 /// The names in WGSL, in the order of [`Material::textures`].
-const SLOTS: [(&str, &str); 5] = [
+const SLOTS: [(&str, &str); 6] = [
     ("color_texture", "color_sampler"),
     ("finish_texture", "finish_sampler"),
     ("normal_texture", "normal_sampler"),
     ("occlusion_texture", "occlusion_sampler"),
     ("emissive_texture", "emissive_sampler"),
+    ("transmission_texture", "transmission_sampler"),
 ];
 
 pub(crate) struct GpuMaterial {
     pub material: Material,
     pub bindings: wgpu::BindGroup,
+    pub translucent_bindings: Option<wgpu::BindGroup>,
     /// The images that it names, and what each was found to be.
     images: Vec<(Handle<Image>, Option<wgpu::Texture>)>,
 }
@@ -38,7 +40,7 @@ impl GpuMaterial {
         let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
             contents: bytemuck::bytes_of(&MaterialUniform::from(&shown)),
-            usage: wgpu::BufferUsages::UNIFORM,
+            usage: wgpu::BufferUsages::STORAGE,
         });
         let textures = material.textures().map(|texture| {
             let view = texture
@@ -61,6 +63,10 @@ impl GpuMaterial {
             .map(|texture| (texture.image, find(texture.image).cloned()));
         Ok(Self {
             bindings: executor.bind_group(&OPAQUE, 1, &resources)?,
+            translucent_bindings: material
+                .is_translucent()
+                .then(|| executor.bind_group(&TRANSLUCENT, 1, &resources))
+                .transpose()?,
             images: images.collect(),
             material: shown,
         })

@@ -1,5 +1,6 @@
 //! The asset store's twin on the GPU: a cache that follows every edit, and can be thrown away.
 
+pub(crate) mod factors;
 mod image;
 mod material;
 mod mesh;

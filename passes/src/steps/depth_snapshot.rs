@@ -13,7 +13,7 @@ static PYRAMID: BuiltIn = BuiltIn::new("depth_pyramid");
 const MIPS: u32 = 7;
 
 pub(crate) fn depth_snapshot<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let mut snapshot = match Demand::of(view).traces() {
+    let mut snapshot = match Demand::of(view) != Demand::Nothing {
         true => graph
             .texture("depth_pyramid", view.desc(TextureFormat::Rg32Float).mips(MIPS).showing(Content::Depth)),
         false => view.depth_snapshot,

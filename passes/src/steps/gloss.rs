@@ -1,7 +1,7 @@
 //! One ray a pixel in, a rough reflection out. Mirrors and the trace share it.
 
 use glam::UVec2;
-use specula_framegraph::{Graph, Target, Texture, TextureDesc};
+use specula_framegraph::{Graph, Name, Target, Texture, TextureDesc};
 use wgpu::TextureFormat;
 
 use crate::{ViewFrame, shader::BuiltIn, view::HDR};
@@ -22,12 +22,20 @@ pub(super) fn with_mips(size: UVec2) -> TextureDesc {
 /// Puts a view's colour and depth into a picture.
 pub(super) fn store(
     graph: &mut Graph<'_>,
-    name: &'static str,
+    name: impl Into<Name>,
     view: &ViewFrame<'_>,
     to: Target<'_>,
     corner: UVec2,
 ) {
     graph.raster(name, &STORE).with(view).color(to).viewport(corner, view.view.size).fullscreen();
+}
+
+/// A view's colour as it is now, with mips.
+pub(super) fn picture(graph: &mut Graph<'_>, source: &str, view: &ViewFrame<'_>) -> Texture {
+    let mut picture = graph.texture(format!("{source}_picture"), with_mips(view.view.size));
+    store(graph, format!("{source}_picture"), view, picture.mip_mut(0), UVec2::ZERO);
+    fill_mips(graph, source, view, &mut picture);
+    picture
 }
 
 pub(super) fn fill_mips(graph: &mut Graph<'_>, source: &str, view: &ViewFrame<'_>, picture: &mut Texture) {

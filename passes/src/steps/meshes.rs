@@ -4,51 +4,98 @@ use specula_ecs::{Handle, Material, Mesh, MeshBatch};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
 use wgpu::{Face, FrontFace};
 
-use crate::{Scene, Visible, assets::VERTEX_BUFFERS};
+use super::translucent::Layer;
+use crate::{
+    Scene, Visible,
+    assets::{VERTEX_BUFFERS, factors::SOLID},
+};
 
 /// What one draw needs of its pipeline.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Variant {
     pub clockwise: bool,
-    pub both_sides: bool,
+    pub culled: Option<Face>,
     pub color_texture: bool,
     pub other_textures: bool,
     pub masked: bool,
     pub depth_only: bool,
+    pub layer: Option<Layer>,
 }
 
 impl Variant {
+    pub fn of(batch: MeshBatch, material: &Material, flipped_view: bool) -> Self {
+        Self {
+            clockwise: batch.flipped() != flipped_view,
+            culled: (!material.double_sided).then_some(Face::Back),
+            color_texture: material.color_texture.is_some(),
+            other_textures: material.textures()[1..].iter().any(Option::is_some),
+            masked: material.alpha_cutoff.is_some() || material.blended,
+            ..Self::default()
+        }
+    }
+
+    /// Both sides cast, since light passes through neither.
+    pub fn caster(batch: MeshBatch, material: &Material) -> Option<Self> {
+        let Self { masked, color_texture, .. } = Self::of(batch, material, false);
+        let caster =
+            Self { masked, color_texture: masked && color_texture, depth_only: !masked, ..Self::default() };
+        has_solid_parts(material).then_some(caster)
+    }
+
     fn apply(self, pipeline: &mut Pipeline) {
         pipeline.vertex_buffers = VERTEX_BUFFERS;
         pipeline.primitive.front_face = if self.clockwise { FrontFace::Cw } else { FrontFace::Ccw };
-        pipeline.primitive.cull_mode = (!self.both_sides).then_some(Face::Back);
+        pipeline.primitive.cull_mode = self.culled;
         pipeline.depth_only = self.depth_only;
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
         pipeline.set_constant("MASKED", self.masked);
+        if let Some(layer) = self.layer {
+            layer.apply(pipeline);
+        }
     }
 }
 
-/// One instanced draw for each batch.
-pub(super) fn draw_meshes<'f>(
+/// Whether any of it can be among the opaque surfaces.
+pub(super) fn has_solid_parts(material: &Material) -> bool {
+    !material.is_clear() && (!material.blended || material.alpha >= SOLID)
+}
+
+/// Draws each batch with each of its variants: in one instanced draw, unless it has several.
+pub(super) fn draw_meshes<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>(
     pass: PassBuilder<'_, 'f, Raster>,
     scene: &Scene<'f>,
     meshes: &Visible<'f, Handle<Mesh>>,
-    variant: impl Fn(MeshBatch, &Material) -> Variant + 'f,
+    variants: impl Fn(MeshBatch, &Material) -> V + 'f,
 ) {
     let (assets, batches) = (scene.assets, meshes.batches);
     scene.screens.iter().copied().fold(pass.with(meshes), PassBuilder::samples).record(move |draws| {
         let mut current = None;
         for batch in batches {
             let (mesh, material) = (assets.mesh(batch.key), assets.material(batch.key));
-            let wanted = variant(batch.key, &material.material);
-            if current.replace(wanted) != Some(wanted) {
-                draws.set_pipeline(|pipeline| wanted.apply(pipeline));
-            }
-            draws.set_bind_group(1, &material.bindings, &[]);
+            let variants = variants(batch.key, &material.material).into_iter();
+            let at_once = match variants.clone().count() {
+                0 => continue,
+                1 => batch.instances.len(),
+                _ => 1,
+            };
             draws.set_vertex_buffer(0, mesh.vertices.slice(..));
             draws.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-            draws.draw_indexed(0..mesh.index_count, 0, batch.instances.clone());
+            for first in batch.instances.clone().step_by(at_once) {
+                for wanted in variants.clone() {
+                    if current.replace(wanted) != Some(wanted) {
+                        draws.set_pipeline(|pipeline| wanted.apply(pipeline));
+                    }
+                    draws.set_bind_group(
+                        1,
+                        wanted
+                            .layer
+                            .map_or(Some(&material.bindings), |_| material.translucent_bindings.as_ref()),
+                        &[],
+                    );
+                    draws.draw_indexed(0..mesh.index_count, 0, first..first + at_once as u32);
+                }
+            }
         }
     });
 }

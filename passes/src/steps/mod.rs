@@ -17,6 +17,7 @@ mod prefilter;
 mod shadows;
 mod shelves;
 mod ssr;
+mod translucent;
 
 pub(crate) use self::{
     brdf_table::brdf_table,
@@ -32,4 +33,5 @@ pub(crate) use self::{
     prefilter::{Tile, cube_from_panorama, prefilter},
     shadows::shadows,
     ssr::{Demand, ssr},
+    translucent::{TRANSLUCENT, translucent},
 };

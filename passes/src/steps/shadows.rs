@@ -1,6 +1,6 @@
 //! Meshes in, the sun's shadow maps out.
 
-use specula_ecs::{CASCADES, Material};
+use specula_ecs::CASCADES;
 use specula_framegraph::{Graph, TextureDesc};
 use wgpu::CompareFunction;
 
@@ -21,16 +21,9 @@ pub(crate) fn shadows<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut V
             let pass = graph
                 .raster(format!("shadow_{layer}"), &OPAQUE)
                 .depth(maps.layer_mut(layer), CompareFunction::Greater);
-            draw_meshes(pass, scene, &casters, |_, material| caster(material));
+            draw_meshes(pass, scene, &casters, Variant::caster);
         }
         scene.shadows = Some(maps);
         scene.sun = graph.uniform(&Sunlight::new(frame, true));
     });
-}
-
-/// Both sides cast, since light passes through neither.
-fn caster(material: &Material) -> Variant {
-    let masked = material.alpha_cutoff.is_some();
-    let color_texture = masked && material.color_texture.is_some();
-    Variant { both_sides: true, masked, color_texture, depth_only: !masked, ..Variant::default() }
 }

@@ -1,18 +1,17 @@
 //! Screen-space reflections: surfaces, the depth pyramid and the colour in; a new colour out.
 
-use glam::UVec2;
 use specula_ecs::{Handle, Mesh, MeshBatch, Reflective};
-use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture, Uniform};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
 use wgpu::{CompareFunction, TextureFormat};
 
 use super::{
     boxes,
     gloss::{self, Rays},
+    meshes::has_solid_parts,
 };
 use crate::{
     ViewFrame, Visible,
     shader::BuiltIn,
-    uniforms::ScreenSpace,
     view::{DEPTH, HDR},
 };
 
@@ -34,12 +33,9 @@ pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let requests = Requests {
         regions: (boxes.count > 0).then(|| regions(graph, view, &boxes)),
         reflectives: (boxes.count > 0).then_some(boxes.records),
-        settings: graph.uniform(&ScreenSpace::from(view.scene.settings.screen_space)),
     };
     let found = if demand == Demand::Rough {
-        let mut picture = graph.texture("ssr_picture", gloss::with_mips(view.view.size));
-        gloss::store(graph, "ssr_picture", view, picture.mip_mut(0), UVec2::ZERO);
-        gloss::fill_mips(graph, "ssr", view, &mut picture);
+        let picture = gloss::picture(graph, "ssr", view);
         trace(graph, view, &requests, picture).blurred(graph, view)
     } else {
         trace(graph, view, &requests, view.color).found
@@ -51,6 +47,8 @@ pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Demand {
     Nothing,
+    /// Only translucents trace, in their own pass.
+    Pyramid,
     Sharp,
     Rough,
 }
@@ -72,10 +70,10 @@ impl Demand {
     }
 
     pub fn traces(self) -> bool {
-        self != Self::Nothing
+        self >= Self::Sharp
     }
 
-    fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch) -> Self {
+    pub fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch) -> Self {
         let material = &view.scene.assets.material(batch).material;
         // A texture may take the roughness anywhere below its factor.
         let least = material.metallic_roughness_texture.map_or(material.roughness, |_| 0.0);
@@ -86,6 +84,7 @@ impl Demand {
             _ if material.unlit || answered || least >= view.scene.settings.screen_space.max_roughness => {
                 Self::Nothing
             }
+            _ if material.is_translucent() && !has_solid_parts(material) => Self::Pyramid,
             0.0 => Self::Sharp,
             _ => Self::Rough,
         }
@@ -96,15 +95,11 @@ impl Demand {
 struct Requests {
     regions: Option<Texture>,
     reflectives: Option<Buffer>,
-    settings: Uniform,
 }
 
 impl Bindings for Requests {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
-        offers
-            .read("regions", self.regions)
-            .read("reflectives", self.reflectives)
-            .read("screen_space", self.settings);
+        offers.read("regions", self.regions).read("reflectives", self.reflectives);
     }
 }
 

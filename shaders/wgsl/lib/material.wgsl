@@ -21,10 +21,22 @@ struct Material {
     occlusion_strength: f32,
     alpha_cutoff: f32,
     lit: u32,
-    maps: array<UvMap, 5>,
+    transmission: f32,
+    // The blend draws what has an alpha between these.
+    blended_alphas: vec2f,
+    absorption: vec3f,
+    ior: f32,
+    wave_height: f32,
+    wave_length: f32,
+    speed: f32,
+    sheen: f32,
+    image: f32,
+    bumps: f32,
+    blended: u32,
+    maps: array<UvMap, 6>,
 }
 
-@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(0) var<storage> material: Material;
 @group(1) @binding(1) var color_texture: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
 @group(1) @binding(3) var finish_texture: texture_2d<f32>;
@@ -35,6 +47,8 @@ struct Material {
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_texture: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var transmission_texture: texture_2d<f32>;
+@group(1) @binding(12) var transmission_sampler: sampler;
 
 // What a material does without, it does not pay for.
 override COLOR_TEXTURE = false;
@@ -95,7 +109,15 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.reflectivity = in.dials.x;
     surface.environment_gain = in.dials.y;
     surface.alpha = color.a;
+    surface.dielectric = vec3f((material.ior - 1) * (material.ior - 1) / ((material.ior + 1) * (material.ior + 1)));
     return surface;
+}
+
+fn transmission_at(in: Varyings) -> f32 {
+    if OTHER_TEXTURES {
+        return material.transmission * textureSample(transmission_texture, transmission_sampler, mapped(in.uv, 5)).r;
+    }
+    return material.transmission;
 }
 
 fn is_cut_away(surface: Surface) -> bool {

@@ -1,6 +1,8 @@
 // The images of the mirrors that a view sees.
 
+import specula::math::{BRIGHTEST, ramp};
 import specula::response::linear;
+import specula::view::{project, view};
 
 struct MirrorImage {
     // Facing the eye.
@@ -49,4 +51,62 @@ fn blurred_texel(image: MirrorImage, at: vec2f, mip: f32) -> vec4f {
 // With no mirror the texture is one texel of zeroes.
 fn mirrored_at(pixel: vec2u) -> vec4f {
     return textureLoad(mirrored, min(pixel, textureDimensions(mirrored) - 1), 0);
+}
+
+// The image is a scene behind the glass, with depths. How far a ray goes into it, in view space.
+fn land(image: MirrorImage, start: vec3f, heading: vec3f, wanted: bool) -> f32 {
+    const MOST_STEPS = 24.0;
+    const PIXELS_A_STEP = 2.0;
+    const HALVINGS = 5;
+    let scale = select(0.25 * view.lens.x * view.size.x, -start.z, view.perspective > 0);
+    // A ray that turns toward the eye leaves the image before it gets there.
+    let most = select(1e3 * scale, -0.9 * start.z / heading.z, heading.z * view.perspective > 1e-3);
+    let pixels = distance(project(start), project(start + heading * min(4 * scale, most)));
+    let steps = clamp(ceil(pixels / PIXELS_A_STEP), 3, MOST_STEPS);
+    var before = 0.0;
+    var in_the_open = true;
+    // The image lacks what lies behind a thing. The farthest that the ray passed over stands in.
+    var stand_in = 0.0;
+    var farthest = -BRIGHTEST;
+    // The image's depths are half floats.
+    let rounding = 0.002 * abs(start.z);
+    // What touches the glass is open toward it, so the first step goes no further than that.
+    let touching = 2 * max(-gap(image, start), rounding);
+    for (var step = 0.0; step <= steps && wanted; step += 1) {
+        // Even steps on the screen, but finer near the glass.
+        let along = pow(max(step, 0.5) / steps, 1.5);
+        let stride = min(scale * along / (1.001 - along), select(most, touching, step == 0));
+        let position = start + heading * stride;
+        let behind = gap(image, position);
+        let shown = mirror_texel(image, project(position)).a;
+        if shown >= farthest {
+            stand_in = stride;
+            farthest = shown;
+        }
+        if behind > 0 && in_the_open {
+            var after = stride;
+            for (var halving = 0; halving < HALVINGS; halving++) {
+                let middle = min(0.5 * (before + after), 2 * before + scale);
+                if gap(image, start + heading * middle) > 0 { after = middle; } else { before = middle; }
+            }
+            // Far behind what the image shows, the ray is passing behind it.
+            if gap(image, start + heading * after) < 0.25 * before + (before - after) * heading.z + rounding {
+                return after;
+            }
+        }
+        before = stride;
+        in_the_open = behind <= 0;
+    }
+    return select(stand_in, before, in_the_open);
+}
+
+// How far a point is behind what the image shows.
+fn gap(image: MirrorImage, position: vec3f) -> f32 {
+    return min(-position.z, BRIGHTEST) - mirror_texel(image, project(position)).a;
+}
+
+// A little past the image, its edge is a better guess than the next rung.
+fn landing_share(image: MirrorImage, landing: vec2f) -> f32 {
+    let past = max(image.min - landing, landing - image.min - image.size) / view.size;
+    return 1 - ramp(0.1, 0.5, max(past.x, past.y));
 }

@@ -1,10 +1,11 @@
 // Which pixels trace the screen, and how: by a reflective box, or else by their material.
 
 import specula::box::{box_backward, facing};
-import specula::math::ramp;
 import specula::mirrors::mirrored_at;
 import specula::response::mean_head_on;
 import specula::surface::Surface;
+import specula::trace::traced_share;
+import specula::view::view;
 
 struct Reflective {
     pose: mat3x4f,
@@ -18,16 +19,7 @@ struct Reflective {
     roughness: f32,
 }
 
-struct ScreenSpace {
-    max_roughness: f32,
-    reach: f32,
-    thickness: f32,
-    steps: u32,
-    blur: f32,
-}
-
 var<storage> reflectives: array<Reflective>;
-var<uniform> screen_space: ScreenSpace;
 // 1 + the number of each pixel's box, or 0. With no box it is one texel.
 var regions: texture_2d<u32>;
 
@@ -45,6 +37,7 @@ struct Request {
 fn request(pixel: vec2u, surface: Surface) -> Request {
     let open = 1 - mirrored_at(pixel).a;
     let region = textureLoad(regions, min(pixel, textureDimensions(regions) - 1), 0).r;
+    let screen_space = view.screen_space;
     var wish: Request;
     if region > 0 {
         let box = reflectives[region - 1];
@@ -52,8 +45,7 @@ fn request(pixel: vec2u, surface: Surface) -> Request {
         let head_on = select(1, box.strength, box.fresnel != 0);
         wish = Request(share, box.roughness, head_on, box.reach, box.thickness, box.steps, region);
     } else if surface.lit && surface.reflectivity > 0 {
-        let limit = screen_space.max_roughness;
-        let share = (1 - ramp(0.75 * limit, limit, surface.roughness)) * f32(limit > 0);
+        let share = traced_share(surface.roughness);
         let head_on = mean_head_on(surface);
         wish = Request(share, surface.roughness, head_on, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
     }

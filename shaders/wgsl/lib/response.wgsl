@@ -9,7 +9,6 @@ import specula::surface::Surface;
 var brdf_table: texture_2d<f32>;
 var linear: sampler;
 
-const DIELECTRIC = 0.04;
 // Keeps the highlight of a light with no size finite.
 const LEAST_ALPHA = 0.002;
 
@@ -23,7 +22,7 @@ struct Response {
 
 // One number for the reflectance of a surface that faces the eye.
 fn mean_head_on(surface: Surface) -> f32 {
-    return mix(DIELECTRIC, dot(surface.color, vec3f(1.0 / 3)), surface.metallic);
+    return dot(mix(surface.dielectric, surface.color, surface.metallic), vec3f(1.0 / 3));
 }
 
 fn split_sum(n_v: f32, roughness: f32) -> vec2f {
@@ -41,8 +40,8 @@ fn scattered(head_on: vec3f, sum: vec2f) -> vec3f {
 
 fn respond(surface: Surface, eye: vec3f) -> Response {
     let sum = split_sum(dot(surface.normal, eye), surface.roughness);
-    let factor = array(scattered(vec3f(DIELECTRIC), sum), scattered(surface.color, sum));
-    let coat = (DIELECTRIC * sum.x + sum.y) * factor[0] * surface.reflectivity;
+    let factor = array(scattered(surface.dielectric, sum), scattered(surface.color, sum));
+    let coat = (surface.dielectric * sum.x + sum.y) * factor[0] * surface.reflectivity;
     let metal = (surface.color * sum.x + sum.y) * factor[1] * surface.reflectivity;
     return Response(
         mix(coat, metal, surface.metallic),
@@ -62,7 +61,7 @@ fn respond_to_ball(light: vec3f, spread: f32, surface: Surface, response: Respon
     let n_v = saturate(dot(surface.normal, eye));
     let halfway = normalize(light + eye + surface.normal * 1e-6);
     let alpha = max(surface.roughness * surface.roughness, LEAST_ALPHA);
-    let head_on = mix(vec3f(DIELECTRIC), surface.color, surface.metallic);
+    let head_on = mix(surface.dielectric, surface.color, surface.metallic);
     let fresnel = mix(head_on, vec3f(1), grazing(dot(eye, halfway)));
     let lobe = spread_distribution(surface.normal, light, halfway, n_v, alpha, spread) * visibility(n_l, n_v, alpha);
     return (response.diffuse / PI + fresnel * lobe * response.compensation) * n_l;

@@ -25,6 +25,8 @@ struct Surface {
     bend: f32,
     // The share of the pixel that it covers. It is not packed.
     alpha: f32,
+    // What its non-metal part reflects head on.
+    dielectric: vec3f,
 }
 
 // The colour attachments of a pass that draws surfaces, in order.
@@ -44,10 +46,11 @@ var depth_snapshot: texture_2d<f32>;
 
 // The steps of a dial from 0 to 1.
 const DIAL = 256.0;
+const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC);
 }
 
 fn pack_surface(s: Surface) -> PackedSurface {
@@ -83,6 +86,7 @@ fn load_surface(pixel: vec2u) -> Surface {
         tags.x >> 16,
         max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz)),
         1,
+        DIELECTRIC,
     );
 }
 
@@ -91,6 +95,10 @@ fn bend_along(pixel: vec2u, step: vec2i, normal: vec3f) -> f32 {
     let before = textureLoad(surface_normal, max(vec2i(pixel) - step, vec2i(0)), 0).xyz;
     let after = textureLoad(surface_normal, min(vec2i(pixel) + step, vec2i(view.size) - 1), 0).xyz;
     return min(distance(before, normal), distance(after, normal));
+}
+
+fn smooth_normal_at(pixel: vec2u) -> vec3f {
+    return unpack_direction(textureLoad(surface_tags, pixel, 0).x);
 }
 
 fn depth_at(pixel: vec2u) -> f32 {

@@ -1,7 +1,7 @@
 // Follows a ray through the depth pyramid.
 
 import specula::math::ramp;
-import specula::surface::{depth_snapshot, load_surface};
+import specula::surface::{depth_snapshot, smooth_normal_at};
 import specula::view::{divisor, project, view};
 
 // A ray crosses this many cells, at most, for each of its `steps`.
@@ -41,6 +41,12 @@ fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
     return min(exits.x, exits.y);
 }
 
+// How much a material of this roughness takes from the trace.
+fn traced_share(roughness: f32) -> f32 {
+    let limit = view.screen_space.max_roughness;
+    return (1 - ramp(0.75 * limit, limit, roughness)) * f32(limit > 0);
+}
+
 // `start` is in view space, and `direction` in the world.
 fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32) -> Hit {
     let heading = vec4f(direction, 0) * view.view_from_world;
@@ -75,7 +81,7 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
             continue;
         }
         // A surface that the ray is leaving, such as its own, is not one that it hits.
-        if !clear && dot(load_surface(texel).smooth_normal, direction) < 0 {
+        if !clear && dot(smooth_normal_at(texel), direction) < 0 {
             // Where in the pixel it crosses, so that the fades do not go in steps.
             let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
             let crossing = select((-start.z - solid.x) / heading.z, within.x, abs(heading.z) < 1e-6);

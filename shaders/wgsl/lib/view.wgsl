@@ -1,6 +1,14 @@
 // The view that is being drawn. "World" is relative to the frame's origin, and "depth" is in
 // metres along the view's axis unless it is called raw.
 
+struct ScreenSpace {
+    max_roughness: f32,
+    reach: f32,
+    thickness: f32,
+    steps: u32,
+    blur: f32,
+}
+
 struct View {
     clip_from_world: mat4x4f,
     view_from_clip: mat4x4f,
@@ -18,6 +26,7 @@ struct View {
     origin: vec3f,
     // In seconds.
     time: f32,
+    screen_space: ScreenSpace,
 }
 
 var<uniform> view: View;

@@ -1,0 +1,142 @@
+//! The last stage of a frame: the order in which a view blends its translucent meshes.
+//!
+//! Distance is the rule, but the middle of a lake says little about what stands in front of it. So
+//! each of the largest things is also held against every other, by the planes of their boxes.
+
+use std::{cmp::Reverse, hash::BuildHasher};
+
+use foldhash::quality::FixedState;
+use glam::{Affine3A, Vec3A, Vec4};
+
+use crate::{Aabb, Assets, Batch, Handle, Material, Mesh, MeshBatch, Sweep, View, ViewKind};
+
+/// How many things are held against all others.
+const LARGEST: usize = 64;
+
+/// The translucent meshes that one view sees, from back to front.
+#[derive(Default)]
+pub struct Translucents {
+    /// Record numbers of the sweep of meshes.
+    pub instances: Vec<u32>,
+    /// Runs of `instances` that share a mesh and a material.
+    pub batches: Vec<Batch<MeshBatch>>,
+    things: Vec<Thing>,
+    largest: Vec<usize>,
+}
+
+struct Thing {
+    record: u32,
+    batch: MeshBatch,
+    center: Vec3A,
+    /// Half its box, along each of the box's axes.
+    axes: [Vec3A; 3],
+    outline: Outline,
+    distance: f32,
+    content: u64,
+    listed: bool,
+}
+
+/// A disc on the screen, or on the sphere of directions, that holds a thing.
+struct Outline {
+    center: Vec3A,
+    radius: f32,
+}
+
+impl Translucents {
+    pub(crate) fn sort(&mut self, meshes: &Sweep<Handle<Mesh>>, assets: &Assets, index: usize, view: &View) {
+        self.things.clear();
+        self.instances.clear();
+        self.batches.clear();
+        if !matches!(view.kind, ViewKind::Camera | ViewKind::Mirror(_) | ViewKind::ProbeFace(_)) {
+            return;
+        }
+        let eye = view.eye();
+        for Batch { key, instances } in meshes.batches(index) {
+            let material = key.material().and_then(|slot| assets.all::<Material>().at(slot));
+            let Some(mesh) = assets.all::<Mesh>().at(key.mesh()) else { continue };
+            if !material.is_some_and(Material::is_translucent) {
+                continue;
+            }
+            let records = &meshes.instances(index)[instances.start as usize..instances.end as usize];
+            self.things.extend(records.iter().map(|&number| {
+                let pose = meshes.record(number).pose;
+                let content = FixedState::default().hash_one((bytemuck::bytes_of(&pose), key));
+                Thing::new(number, *key, mesh.bounds(), pose.into(), eye, content)
+            }));
+        }
+        self.things
+            .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(a.content.cmp(&b.content)));
+
+        self.largest.clear();
+        self.largest.extend(0..self.things.len());
+        // Positive floats order as their bits do.
+        self.largest
+            .sort_unstable_by_key(|&thing| (Reverse(self.things[thing].outline.radius.to_bits()), thing));
+        self.largest.truncate(LARGEST);
+        self.largest.sort_unstable();
+        (0..self.things.len()).for_each(|thing| self.list(thing, eye));
+    }
+
+    /// Lists a thing after all that it hides. In a cycle, distance decides.
+    fn list(&mut self, thing: usize, eye: Vec4) {
+        if std::mem::replace(&mut self.things[thing].listed, true) {
+            return;
+        }
+        let is_large = self.largest.binary_search(&thing).is_ok();
+        for other in 0..if is_large { self.things.len() } else { self.largest.len() } {
+            let other = if is_large { other } else { self.largest[other] };
+            if !self.things[other].listed && self.things[thing].hides(&self.things[other], eye) {
+                self.list(other, eye);
+            }
+        }
+        let (Thing { record, batch, .. }, place) = (&self.things[thing], self.instances.len() as u32);
+        self.instances.push(*record);
+        match self.batches.last_mut().filter(|last| last.key == *batch) {
+            Some(last) => last.instances.end += 1,
+            None => self.batches.push(Batch { key: *batch, instances: place..place + 1 }),
+        }
+    }
+}
+
+impl Thing {
+    fn new(record: u32, batch: MeshBatch, bounds: Aabb, pose: Affine3A, eye: Vec4, content: u64) -> Self {
+        let (center, half) = (pose.transform_point3a(bounds.center().into()), bounds.half_extents());
+        let axes = [0, 1, 2].map(|axis| pose.matrix3.col(axis) * half[axis]);
+        let radius = (axes[0].abs() + axes[1].abs() + axes[2].abs()).length();
+        let from = Vec3A::from_vec4(eye);
+        let (distance, outline) = if eye.w == 0.0 {
+            (-center.dot(from), Outline { center: center.reject_from(from), radius })
+        } else {
+            let (direction, distance) = (center - from).normalize_and_length();
+            // The tangent is more than the angle, and without bound where the eye is inside.
+            let spread = radius / (distance * distance - radius * radius).max(1e-12).sqrt();
+            (distance, Outline { center: direction, radius: spread })
+        };
+        Self { record, batch, center, axes, outline, distance, content, listed: false }
+    }
+
+    /// Whether it must be blended over the other. Where the boxes cut each other, neither must.
+    fn hides(&self, other: &Self, eye: Vec4) -> bool {
+        if self.outline.center.distance(other.outline.center) > self.outline.radius + other.outline.radius {
+            return false;
+        }
+        let mine = self.partings(other, eye);
+        let mut in_front =
+            mine.chain(other.partings(self, eye).map(|other_in_front| !other_in_front)).peekable();
+        in_front.peek().is_some() && in_front.all(|in_front| in_front)
+    }
+
+    /// For each side of its box that has the other wholly outside, whether the eye is inside.
+    fn partings(&self, other: &Self, eye: Vec4) -> impl Iterator<Item = bool> {
+        let (offset, to_eye) = (other.center - self.center, Vec3A::from_vec4(eye) - self.center * eye.w);
+        (0..3).filter_map(move |axis| {
+            let normal = self.axes[(axis + 1) % 3].cross(self.axes[(axis + 2) % 3]).try_normalize()?;
+            let outward = normal * normal.dot(offset).signum();
+            let reach = |thing: &Self| thing.axes.iter().map(|axis| axis.dot(outward).abs()).sum::<f32>();
+            // What stands on a surface touches it, and what lies in it is not parted from it.
+            let (apart, rounding) = (outward.dot(offset), 1e-5 * (self.center.length() + offset.length()));
+            let parted = apart > rounding && apart > reach(self) + reach(other) - rounding;
+            parted.then(|| outward.dot(to_eye) < reach(self) * eye.w)
+        })
+    }
+}

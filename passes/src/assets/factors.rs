@@ -1,0 +1,91 @@
+//! A material's numbers, as `specula::material` reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use specula_ecs::{Film, Liquid, Material, Texture, Water};
+
+/// From this alpha on, a blended surface is drawn with the opaque ones.
+pub(crate) const SOLID: f32 = 0.998;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct MaterialUniform {
+    pub color: Vec4,
+    pub emissive: Vec3,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub alpha_cutoff: f32,
+    pub lit: u32,
+    pub transmission: f32,
+    pub blended_alphas: Vec2,
+    pub absorption: Vec3,
+    pub ior: f32,
+    pub wave_height: f32,
+    pub wave_length: f32,
+    pub speed: f32,
+    pub sheen: f32,
+    pub image: f32,
+    pub bumps: f32,
+    pub blended: u32,
+    padding: u32,
+    pub maps: [UvMap; 6],
+}
+
+impl From<&Material> for MaterialUniform {
+    fn from(material: &Material) -> Self {
+        let (Water { absorption, wave_height, wave_length, speed }, Film { sheen, image, bumps }) =
+            match material.liquid {
+                Some(Liquid::Water(water)) => (water, Film::default()),
+                Some(Liquid::Film(film)) => (Water::default(), film),
+                None => Default::default(),
+            };
+        let cutoff = material.alpha_cutoff.unwrap_or(0.0);
+        // The two passes overlap a little, so that no rounding leaves a gap between them.
+        let most_blended = if material.is_clear() { 1.0 } else { SOLID.midpoint(1.0) };
+        Self {
+            color: material.color.extend(material.alpha),
+            emissive: material.emissive,
+            metallic: material.metallic,
+            roughness: material.roughness,
+            // The white texture that stands in for a missing one is not flat.
+            normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
+            occlusion_strength: material.occlusion_strength,
+            alpha_cutoff: if material.blended { SOLID.max(cutoff) } else { cutoff },
+            lit: (!material.unlit).into(),
+            transmission: material.transmission,
+            blended_alphas: Vec2::new(cutoff, most_blended),
+            absorption,
+            ior: material.ior,
+            wave_height,
+            wave_length,
+            speed,
+            sheen,
+            image,
+            bumps,
+            blended: material.blended.into(),
+            padding: 0,
+            maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct UvMap {
+    pub u: Vec4,
+    pub v: Vec4,
+    pub shift: Vec2,
+    padding: Vec2,
+}
+
+impl From<Texture> for UvMap {
+    fn from(Texture { transform, second_uv, .. }: Texture) -> Self {
+        let row = |row| match (transform.matrix2.row(row), second_uv) {
+            (row, false) => Vec4::from((row, Vec2::ZERO)),
+            (row, true) => Vec4::from((Vec2::ZERO, row)),
+        };
+        Self { u: row(0), v: row(1), shift: transform.translation, padding: Vec2::ZERO }
+    }
+}

@@ -1,0 +1,117 @@
+//! Translucent meshes, lit and blended into the colour from back to front.
+
+use specula_ecs::{Batch, Liquid, Material, MeshBatch};
+use specula_framegraph::Graph;
+use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face};
+
+use super::{
+    gloss,
+    meshes::{Variant, draw_meshes},
+    ssr::Demand,
+};
+use crate::{ViewFrame, Visible, shader::BuiltIn};
+
+pub(crate) static TRANSLUCENT: BuiltIn = BuiltIn::new("translucent");
+
+/// How often a view copies its colour anew for something that bends it. The nearest get those, and
+/// the others bend only what was drawn before their copy.
+const FRESH_PICTURES: usize = 3;
+
+pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let order = view.scene.frame.translucents(view.index);
+    if order.batches.is_empty() {
+        return;
+    }
+    let meshes = view.scene.list(graph, view.index, order.instances[..].into());
+    let (assets, flipped) = (view.scene.assets, view.view.flipped());
+    let material = move |batch: &Batch<MeshBatch>| &assets.material(batch.key).material;
+    let bending = (1..order.batches.len()).rev().filter(|&batch| bends(material(&order.batches[batch])));
+    let mut starts: Vec<_> = bending.take(FRESH_PICTURES).chain([0]).collect();
+    while let Some(start) = starts.pop() {
+        let batches = &order.batches[start..starts.last().copied().unwrap_or(order.batches.len())];
+        let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key) != Demand::Nothing);
+        let picture = (traced || batches.iter().map(material).any(bends))
+            .then(|| gloss::picture(graph, "backdrop", view));
+        let pass = graph
+            .raster("translucent", &TRANSLUCENT)
+            .read("picture", picture)
+            .with(view)
+            .color(&mut view.color)
+            .depth_test(view.depth, CompareFunction::GreaterEqual);
+        draw_meshes(pass, &view.scene, &Visible { batches, ..meshes }, move |batch, material| {
+            let look = Variant::of(batch, material, flipped);
+            // The far side of a closed shape goes first.
+            let hidden_sides = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
+            let layers = Layer::all_of(material, traced);
+            (hidden_sides.into_iter().flatten()).flat_map(move |side| {
+                layers.into_iter().flatten().map(move |layer| Variant {
+                    culled: Some(side),
+                    layer: Some(layer),
+                    ..look
+                })
+            })
+        });
+    }
+}
+
+fn bends(material: &Material) -> bool {
+    match material.liquid {
+        Some(Liquid::Water(water)) => water.wave_height > 0.0,
+        Some(Liquid::Film(_)) => false,
+        None => {
+            material.transmission > 0.0 && (material.roughness > 0.0 || material.normal_texture.is_some())
+        }
+    }
+}
+
+/// One draw of a translucent surface.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layer {
+    blend: Blend,
+    water: bool,
+    film: bool,
+    bent: bool,
+    traced: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Blend {
+    Over,
+    Filter,
+    Add,
+}
+
+impl Layer {
+    fn all_of(material: &Material, traced: bool) -> [Option<Self>; 2] {
+        let (water, film) = (
+            matches!(material.liquid, Some(Liquid::Water(_))),
+            matches!(material.liquid, Some(Liquid::Film(_))),
+        );
+        let over = Self { blend: Blend::Over, water, film, bent: bends(material), traced };
+        let filter = Self { blend: Blend::Filter, bent: false, traced: false, ..over };
+        match material.is_clear() {
+            true => [Some(filter), Some(Self { blend: Blend::Add, ..over })],
+            false => [Some(over), None],
+        }
+    }
+
+    pub fn apply(self, pipeline: &mut specula_framegraph::Pipeline) {
+        let (src_factor, dst_factor) = match self.blend {
+            Blend::Over => (BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
+            Blend::Filter => (BlendFactor::Zero, BlendFactor::Src),
+            Blend::Add => (BlendFactor::One, BlendFactor::One),
+        };
+        let color = BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
+        let alpha = BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, ..color };
+        pipeline.blend = Some(BlendState { color, alpha });
+        // What lies in an opaque surface is on top of it.
+        if pipeline.primitive.topology.is_triangles() {
+            pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 0.125, clamp: 0.0 };
+        }
+        pipeline.set_constant("FILTER", self.blend == Blend::Filter);
+        pipeline.set_constant("WATER", self.water);
+        pipeline.set_constant("FILM", self.film);
+        pipeline.set_constant("BENT", self.bent);
+        pipeline.set_constant("TRACED", self.traced);
+    }
+}

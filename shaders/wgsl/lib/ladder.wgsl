@@ -1,0 +1,89 @@
+// The whole reflection ladder for one point, where there are no neighbours to share rays with.
+
+import specula::environment::reflected_light;
+import specula::math::ramp;
+import specula::mirrors::{MirrorImage, land, landing_share, mirror_images, mirror_radiance};
+import specula::response::linear;
+import specula::surface::Surface;
+import specula::trace::{trace, traced_share};
+import specula::view::{divisor, project, view};
+
+// The colour behind what is being drawn, from its top left corner, with mips if anything is rough.
+var picture: texture_2d<f32>;
+
+// Whether the view has a depth pyramid and a `picture`.
+override TRACED = false;
+
+// `above` is how far over a mirror a point that is no mirror itself may lie, and still show its image.
+fn ladder_light(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> vec3f {
+    let start = vec4f(position, 1) * view.view_from_world;
+    // A steep ripple must not turn the ray into the surface.
+    let bounced = reflect(-eye, surface.normal);
+    let direction = bounced - 2 * min(dot(bounced, surface.smooth_normal), 0) * surface.smooth_normal;
+    var light = from_mirror(position, start, direction, surface, above);
+    if TRACED {
+        light += (1 - light.a) * from_screen(start, direction, surface, light.a < 0.996);
+    }
+    return light.rgb + (1 - light.a) * reflected_light(position, surface, eye);
+}
+
+fn picture_at(at: vec2f, mip: f32) -> vec3f {
+    let inset = 0.5 * exp2(mip);
+    return textureSampleLevel(picture, linear, clamp(at, vec2f(0), view.size - inset) / vec2f(textureDimensions(picture)), mip).rgb;
+}
+
+// The mip in which a texel is as wide as a lobe is after some distance.
+fn lobe_mip(alpha: f32, distance: f32, depth: f32) -> f32 {
+    return log2(max(2 * alpha * distance / (view.lens.x * divisor(depth)), 1));
+}
+
+fn from_mirror(position: vec3f, start: vec3f, direction: vec3f, surface: Surface, above: f32) -> vec4f {
+    var found = arrayLength(&mirror_images);
+    var least = 1e30;
+    for (var number = 0u; number < arrayLength(&mirror_images); number++) {
+        let image = mirror_images[number];
+        let height = abs(dot(image.plane, vec4f(position, 1)));
+        let near = select(above, above + 2 * image.tolerance + 3e-4 * abs(start.z), surface.mirror || above > 0);
+        if height < min(near, least) && dot(surface.smooth_normal, image.plane.xyz) > 0.99 {
+            found = number;
+            least = height;
+        }
+    }
+    // A loop, which the software driver skips where it would run both sides of an `if`.
+    while found < arrayLength(&mirror_images) {
+        return streaked(mirror_images[found], start, direction, surface);
+    }
+    return vec4f(0);
+}
+
+// A rough lobe keeps its width in the plane of incidence, and is narrower across it by the cosine.
+// So it is a line of lookups, in the mip of the narrow side.
+fn streaked(image: MirrorImage, start: vec3f, direction: vec3f, surface: Surface) -> vec4f {
+    const MOST_LOOKUPS = 16.0;
+    let normal = vec4f(image.plane.xyz, 0) * view.view_from_world;
+    let heading = reflect(vec4f(direction, 0) * view.view_from_world, normal);
+    let alpha = surface.roughness * surface.roughness;
+    let clean = alpha < 1e-4 && dot(surface.normal, image.plane.xyz) > 0.999999;
+    let travelled = land(image, start, heading, !clean);
+    let end = start + heading * travelled;
+    let landing = project(end);
+    let sideways = normal - heading * dot(normal, heading);
+    let streak = project(end + sideways * (3 * alpha * travelled)) - landing;
+    let mip = max(lobe_mip(alpha * abs(dot(normal, heading)), travelled, -end.z), log2(1 + 2 * length(streak) / MOST_LOOKUPS));
+    let count = clamp(ceil(2 * length(streak) / exp2(mip)), 1, MOST_LOOKUPS);
+    var sum = vec4f(0);
+    for (var lookup = 0.5; lookup < count; lookup += 1) {
+        let along = 2 * lookup / count - 1;
+        sum += vec4f(mirror_radiance(image, landing + streak * along, mip), 1) * (1 - ramp(0, 1, abs(along)));
+    }
+    return sum / sum.a * landing_share(image, landing);
+}
+
+fn from_screen(start: vec3f, direction: vec3f, surface: Surface, wanted: bool) -> vec4f {
+    let settings = view.screen_space;
+    let share = traced_share(surface.roughness) * f32(wanted);
+    let hit = trace(start, direction, settings.reach, settings.thickness, select(0, settings.steps, share > 0));
+    let depth = -(start + vec4f(direction, 0) * view.view_from_world * hit.distance).z;
+    let mip = lobe_mip(surface.roughness * surface.roughness * settings.blur, hit.distance, max(depth, 1e-6));
+    return vec4f(picture_at(vec2f(hit.pixel) + 0.5, mip), 1) * hit.confidence * share;
+}

@@ -1,0 +1,125 @@
+// Lights a translucent surface, for the blend to lay over what is behind it.
+
+import specula::environment::ambient_light;
+import specula::fog::air_to;
+import specula::ladder::{ladder_light, lobe_mip, picture_at};
+import specula::lights::direct_light;
+import specula::liquid::{chart_at, iridescence, with_bumps, with_waves};
+import specula::material::{material, material_surface, transmission_at};
+import specula::math::{ramp, storable};
+import specula::mesh::{Varyings, Vertex, place_vertex};
+import specula::response::{Response, respond};
+import specula::surface::{Surface, depth_at};
+import specula::view::{project, sight, view, world_position};
+
+override WATER = false;
+override FILM = false;
+// The blend has one alpha, so a coloured filter takes a draw of its own, before the light is added.
+override FILTER = false;
+// What shows through is blurred, or moved by waves.
+override BENT = false;
+
+struct Layer {
+    surface: Surface,
+    response: Response,
+    // The share of what is behind it that comes through.
+    through: vec3f,
+}
+
+@vertex
+fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
+    return place_vertex(vertex, instance);
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let eye = -sight(in.at.xy);
+    let plain = material_surface(in, front);
+    var layer: Layer;
+    if WATER {
+        layer = water(in, plain, eye);
+    } else if FILM {
+        layer = film(in, plain, eye);
+    } else {
+        layer = pane(in, plain, eye);
+    }
+    let alpha = saturate(layer.surface.alpha);
+    if alpha < material.blended_alphas.x || alpha > material.blended_alphas.y {
+        discard;
+    }
+    let cover = select(1, alpha, FILM || material.blended != 0);
+    let through = mix(vec3f(1), layer.through, cover);
+    if FILTER {
+        return vec4f(through, 1);
+    }
+    // What is behind is fogged already, so the air in front makes up only for what the layer took.
+    let air = air_to(in.at.xy, in.position);
+    var added = storable(radiance_of(layer, in.position, eye)) * (cover * air.transmittance) + (1 - through) * air.glow;
+    if BENT {
+        added += layer.through * cover * (bent_picture(in, layer.surface, eye) - picture_at(in.at.xy, 0));
+    }
+    return vec4f(added, 1 - through.g);
+}
+
+fn radiance_of(layer: Layer, position: vec3f, eye: vec3f) -> vec3f {
+    let surface = layer.surface;
+    // A film may be lifted off the mirror that it wets.
+    let lit = layer.response.specular * ladder_light(position, surface, eye, select(0.0, 0.01, FILM))
+        + layer.response.diffuse * ambient_light(position, surface)
+        + direct_light(position, surface, layer.response, eye);
+    return surface.emissive + select(vec3f(0), lit, surface.lit);
+}
+
+// Transmitted light takes the place of diffuse light.
+fn pane(in: Varyings, surface: Surface, eye: vec3f) -> Layer {
+    var response = respond(surface, eye);
+    let through = response.diffuse * transmission_at(in);
+    response.diffuse -= through;
+    return Layer(surface, response, through);
+}
+
+fn water(in: Varyings, calm: Surface, eye: vec3f) -> Layer {
+    let surface = with_waves(calm, chart_at(in.position, calm.smooth_normal));
+    var response = respond(surface, eye);
+    let down = refract(-eye, calm.smooth_normal, 1 / material.ior);
+    let path = depth_under(in, in.at.xy, calm) / max(-dot(down, calm.smooth_normal), 1e-3);
+    let clear = exp(-material.absorption * path);
+    response.diffuse *= 1 - clear;
+    return Layer(surface, response, saturate(1 - response.specular) * clear);
+}
+
+fn film(in: Varyings, even: Surface, eye: vec3f) -> Layer {
+    const BODY = 0.6;
+    // Of the light on it, what the sheen scatters at its full share.
+    const SCATTER = 0.3;
+    let chart = chart_at(in.position, even.smooth_normal);
+    let n_v = saturate(dot(even.smooth_normal, eye));
+    let g = (1 - n_v) * (1 - n_v) * (1 - n_v);
+    let sheen = saturate(material.sheen * (0.22 + 0.75 * g));
+    let image = saturate(material.image * (0.25 + 0.75 * g));
+    let hue = iridescence(chart, n_v);
+    var surface = with_bumps(even, chart);
+    surface.alpha = ramp(0, BODY, even.alpha);
+    surface.dielectric = vec3f(saturate(0.25 * material.image));
+    var response = respond(surface, eye);
+    response.specular = image * mix(vec3f(1), hue, 0.75 * sheen) * surface.reflectivity;
+    response.diffuse = (1 - image) * sheen * SCATTER * hue;
+    return Layer(surface, response, (1 - image) * (1 - sheen * SCATTER) * even.color);
+}
+
+// How far under a surface lies what is opaque at some pixel.
+fn depth_under(in: Varyings, at: vec2f, surface: Surface) -> f32 {
+    let pixel = vec2u(clamp(at, vec2f(0), view.size - 1));
+    return max(dot(in.position - world_position(at, min(depth_at(pixel), 1e6)), surface.smooth_normal), 0);
+}
+
+fn bent_picture(in: Varyings, surface: Surface, eye: vec3f) -> vec3f {
+    // Past this, in metres, the screen has too little to tell where a ray would land.
+    const FARTHEST = 2.0;
+    let distance = min(depth_under(in, in.at.xy, surface) / max(dot(eye, surface.smooth_normal), 0.1), FARTHEST);
+    let bending = 1 - 1 / material.ior;
+    let end = vec4f(in.position + (bending * (surface.smooth_normal - surface.normal) - eye) * distance, 1) * view.view_from_world;
+    // What stands in front of the surface is not seen through it.
+    let at = select(in.at.xy, project(end), depth_under(in, project(end), surface) > 0);
+    return picture_at(at, lobe_mip(2 * bending * surface.roughness * surface.roughness, distance, -end.z));
+}
