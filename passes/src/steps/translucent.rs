@@ -106,7 +106,7 @@ impl Layer {
         pipeline.blend = Some(BlendState { color, alpha });
         // What lies in an opaque surface is on top of it.
         if pipeline.primitive.topology.is_triangles() {
-            pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 0.125, clamp: 0.0 };
+            pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
         }
         pipeline.set_constant("FILTER", self.blend == Blend::Filter);
         pipeline.set_constant("WATER", self.water);
