@@ -41,6 +41,7 @@ pub mod prelude {
         ProbeGrid, Projection, Reflectance, Reflective, Settings, Sky, SpotLight, Sun, Tonemap, Transform,
         Vertex, Water, WorldTransform,
     };
+    pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};
     pub use specula_passes::{Shot, Step, Views};
 
     pub use crate::{Offscreen, Renderer};

@@ -19,8 +19,33 @@ impl Aabb {
 
     /// The least box around some points, if there are any.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
-        let boxes = points.into_iter().map(|point| Self { min: point, max: point });
-        boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
+        points.into_iter().map(Self::point).reduce(Self::union)
+    }
+
+    /// A box of no size.
+    #[inline]
+    pub fn point(point: Vec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// The least box around both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Holds any of its points, moved by any point of `offsets`.
+    #[inline]
+    pub fn grown(self, offsets: Self) -> Self {
+        Self { min: self.min + offsets.min, max: self.max + offsets.max }
+    }
+
+    /// The least box around it under a pose.
+    #[inline]
+    pub fn transformed(self, pose: &Affine3A) -> Self {
+        let center = pose.transform_point3a(self.center().into());
+        let half = pose.matrix3.abs() * Vec3A::from(self.half_extents());
+        Self { min: (center - half).into(), max: (center + half).into() }
     }
 
     /// The middle.

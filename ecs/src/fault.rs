@@ -36,6 +36,22 @@ pub enum Fault {
     NoFlatFace,
     #[error("it is a mirror, but its material is unlit and reflects nothing")]
     UnlitMirror,
+    #[error("it is a mirror, which must stay flat, but has a skin, morph weights or wind")]
+    DeformedMirror,
+    #[error("a joint of its skin does not exist, or has no pose")]
+    NoSuchJoint,
+    #[error("its mesh names more joints than its skin has")]
+    TooFewJoints,
+    #[error("it has a skin, but its mesh is bound to no joint")]
+    NoInfluences,
+    #[error("it has more or fewer morph weights than its mesh has targets")]
+    WrongMorphWeights,
+    #[error("it has wind, but its mesh has no weights for that")]
+    NoSway,
+    #[error("its wind is not finite, has no direction, or has a wavelength that is not positive")]
+    BadWind,
+    #[error("its clip names an entity that does not exist, or lacks the Transform or MorphWeights to set")]
+    NoSuchTarget,
     #[error("its light is not finite, or has no direction")]
     BadLight,
     #[error("a lamp's amounts must be finite and not negative, and its range above 0")]

@@ -6,9 +6,9 @@ use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 use crate::{
-    Ambient, AnySweep, Assets, Camera, CameraError, Decal, DeniedMirror, Fog, Handle, Kind, Lamps, Mesh,
-    Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents, Verdict, View, ViewKind,
-    lights,
+    Ambient, AnySweep, Assets, Camera, CameraError, Decal, Deformations, DeniedMirror, Fog, Handle, Kind,
+    Lamps, Mesh, Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents, Verdict, View,
+    ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
@@ -28,6 +28,8 @@ pub struct Frame {
     pub fog: Option<Fog>,
     /// As [`MeshRecord`](crate::MeshRecord)s number them.
     pub ambients: Vec<Ambient>,
+    /// The wind, skins and morphs of the meshes in sight.
+    pub deformations: Deformations,
     sweeps: Vec<Box<dyn AnySweep>>,
     translucents: Vec<Translucents>,
     poses: Poses,
@@ -46,6 +48,7 @@ impl Default for Frame {
             sky: Sky::default(),
             fog: None,
             ambients: Vec::new(),
+            deformations: Deformations::default(),
             sweeps: Vec::new(),
             translucents: Vec::new(),
             poses: Poses::default(),
@@ -181,6 +184,7 @@ impl Frame {
         self.time = settings.time;
         self.problems.clear();
         self.poses.resolve(world, origin);
+        self.poses.deform(world, assets);
 
         self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
         self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
@@ -196,6 +200,9 @@ impl Frame {
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
         self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
+        let meshes =
+            (self.sweeps[0].as_mut() as &mut dyn Any).downcast_mut().expect("meshes are tracked first");
+        self.deformations.extract(world, &self.poses, self.time, meshes);
 
         let mut translucents = std::mem::take(&mut self.translucents);
         translucents.resize_with(translucents.len().max(self.views.len()), Translucents::default);

@@ -3,11 +3,13 @@
 //! [`Frame::extract`] runs the stages in order: poses, mirrors, the sun's cascades, then one
 //! [`Sweep`] of each kind of thing for all of those views. Nothing here knows a GPU.
 
+mod animation;
 mod assets;
 mod bounds;
 mod camera;
 mod components;
 mod cull;
+mod deform;
 mod fault;
 mod fog;
 mod frame;
@@ -21,16 +23,19 @@ mod transform;
 mod translucents;
 mod views;
 
+pub use animation::{Animation, Channel, ChannelError, Clip, Interpolation, Property, animate};
 pub use assets::{
     Asset, Assets, Bake, BakeError, ColorSpace, Facet, Film, Filter, Handle, Image, ImageError, Liquid,
     Material, Mesh, MeshError, Panorama, Sampling, Store, Texture, Vertex, Water, Wrap,
 };
+pub use assets::{Influence, MorphTarget, Sway, Topology};
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
 pub use components::{
     Decal, Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
 };
 pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
+pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Skin, Wave, Wind};
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
 pub use frame::Frame;

@@ -4,7 +4,9 @@ use glam::{Affine3A, Vec3, Vec3A};
 use hecs::{Archetype, Entity, EntityRef, World};
 use rayon::prelude::*;
 
-use crate::{Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform};
+use crate::{
+    Assets, Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform, deform::DeformedRows,
+};
 
 /// The kinds of view that an entity stays out of, by its own markers or its ancestors'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +55,10 @@ pub struct Placed {
 }
 
 impl Placed {
+    fn if_finite(self) -> Result<Self, Fault> {
+        self.pose.is_finite().then_some(self).ok_or(Fault::NotFinite)
+    }
+
     /// Places this local pose under a placed parent.
     fn under(self, parent: Self) -> Self {
         Self { pose: parent.pose * self.pose, exclusions: self.exclusions.or(parent.exclusions) }
@@ -86,11 +92,14 @@ pub struct Poses {
     origin: Vec3,
     /// The rows of all archetypes with parents, end to end.
     children: Vec<Child>,
+    /// The entity id of each of them.
+    ids: Vec<u32>,
     /// Where each archetype's rows start in `children`.
     starts: Vec<usize>,
     /// Where each child is in `children`, by entity id.
     places: Vec<u32>,
     ancestors: Vec<(usize, Placed)>,
+    deformed: DeformedRows,
 }
 
 impl Poses {
@@ -103,7 +112,9 @@ impl Poses {
     pub fn resolve(&mut self, world: &World, origin: Vec3) {
         self.origin = origin;
         self.children.clear();
+        self.ids.clear();
         self.starts.clear();
+        self.deformed.clear();
         for archetype in world.archetypes() {
             self.starts.push(self.children.len());
             if has_parents(archetype) {
@@ -115,23 +126,67 @@ impl Poses {
         }
     }
 
+    /// After [`resolve`](Self::resolve), finds the bounds of meshes with wind, skins or morphs, for a sweep to cull by.
+    pub fn deform(&mut self, world: &World, assets: &Assets) {
+        let mut deformed = std::mem::take(&mut self.deformed);
+        deformed.resolve(world, assets, self);
+        self.deformed = deformed;
+    }
+
     /// Where an entity of the resolved world is.
     pub fn place(&self, entity: EntityRef<'_>) -> Result<Placed, Fault> {
         let placed = if is_child(entity) {
-            let row = self.places.get(entity.entity().id() as usize);
-            let child = row.and_then(|&row| self.children.get(row as usize));
-            *child.ok_or(Fault::NoSuchParent)?.placed()?
+            *self.child(entity.entity()).ok_or(Fault::NoSuchParent)?.placed()?
         } else if entity.has::<Transform>() || entity.has::<WorldTransform>() {
             place_root(entity, self.origin)
         } else {
             return Err(Fault::NoTransform);
         };
-        placed.pose.is_finite().then_some(placed).ok_or(Fault::NotFinite)
+        placed.if_finite()
+    }
+
+    /// Like [`place`](Self::place), and quick for a child, as most joints are.
+    #[inline]
+    pub(crate) fn pose_of(&self, world: &World, entity: Entity) -> Option<Affine3A> {
+        match self.child(entity).filter(|_| world.contains(entity)) {
+            Some(child) => Some(child.placed().ok()?.pose),
+            None => Some(self.place(world.entity(entity).ok()?).ok()?.pose),
+        }
+    }
+
+    /// Lends `work` a [`place`](Self::place) for the rows of the world's `index`th archetype.
+    pub(crate) fn with_rows(
+        &self,
+        index: usize,
+        archetype: &Archetype,
+        work: impl FnOnce(&(dyn Fn(usize) -> Result<Placed, Fault> + Sync)),
+    ) {
+        let (matrices, transforms) = (archetype.get::<&WorldTransform>(), archetype.get::<&Transform>());
+        let columns = (self.children(index, archetype), matrices.as_deref(), transforms.as_deref());
+        let exclusions = Exclusions::of_archetype(archetype);
+        let root = |pose| Placed { pose: relative(pose, self.origin.into()), exclusions };
+        work(&|row| match columns {
+            (Some(children), ..) => children[row].placed()?.if_finite(),
+            (_, Some(matrices), _) => root(matrices[row].0).if_finite(),
+            (_, _, Some(transforms)) => root(transforms[row].to_affine()).if_finite(),
+            _ => Err(Fault::NoTransform),
+        });
+    }
+
+    pub(crate) fn deformed(&self) -> &DeformedRows {
+        &self.deformed
     }
 
     /// The rows of the world's `index`th archetype, if it has parents.
     pub(crate) fn children(&self, index: usize, archetype: &Archetype) -> Option<&[Child]> {
         has_parents(archetype).then(|| &self.children[self.starts[index]..][..archetype.len() as usize])
+    }
+
+    #[inline]
+    fn child(&self, entity: Entity) -> Option<&Child> {
+        let row = *self.places.get(entity.id() as usize)? as usize;
+        // A place is left behind when its entity loses its parent.
+        (self.ids.get(row) == Some(&entity.id())).then(|| &self.children[row])
     }
 
     /// Places the children of roots, in parallel, and leaves deeper ones waiting.
@@ -140,6 +195,7 @@ impl Poses {
             self.places.resize(self.places.len().max(id as usize + 1), 0);
             self.places[id as usize] = row;
         }
+        self.ids.extend_from_slice(archetype.ids());
         let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
         let (parents, transforms) = (parents.as_deref().unwrap_or_default(), transforms.as_deref());
         let (origin, exclusions) = (self.origin, Exclusions::of_archetype(archetype));

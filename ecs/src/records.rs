@@ -6,7 +6,7 @@ use hecs::{Archetype, ArchetypeColumn, World};
 
 use crate::{
     Aabb, Ambient, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
-    Reflective, cull::prefetch,
+    Reflective, cull::prefetch, deform::DeformedRows,
 };
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
@@ -39,7 +39,8 @@ pub struct MeshRecord {
     pub tags: u32,
     /// Its dials.
     pub reflectance: Reflectance,
-    padding: u32,
+    /// Its number in [`Deformations::records`](crate::Deformations::records), counted from 1. A rigid mesh has 0.
+    pub deformation: u32,
 }
 
 /// What the instances of one draw share.
@@ -48,12 +49,13 @@ pub struct MeshRecord {
 pub struct MeshBatch(u64);
 
 impl MeshBatch {
-    const SLOT: u64 = (1 << 31) - 1;
+    const SLOT: u64 = (1 << 30) - 1;
 
     #[inline(always)]
-    fn new(mesh: usize, material: Option<usize>, mirror: bool, flipped: bool) -> Self {
+    fn new(mesh: usize, material: Option<usize>, mirror: bool, flipped: bool, deformed: bool) -> Self {
         let material = material.map_or(0, |slot| slot as u64 + 1);
-        Self(u64::from(flipped) << 63 | u64::from(mirror) << 62 | material << 31 | mesh as u64)
+        let flags = u64::from(flipped) << 63 | u64::from(mirror) << 62 | u64::from(deformed) << 61;
+        Self(flags | material << 30 | mesh as u64)
     }
 
     /// The mesh's slot in the asset store.
@@ -63,12 +65,17 @@ impl MeshBatch {
 
     /// The material's slot, unless it is the default.
     pub fn material(self) -> Option<usize> {
-        ((self.0 >> 31 & Self::SLOT) as usize).checked_sub(1)
+        ((self.0 >> 30 & Self::SLOT) as usize).checked_sub(1)
     }
 
     /// Whether the entities are [`Mirror`]s.
     pub fn mirror(self) -> bool {
         self.0 >> 62 & 1 == 1
+    }
+
+    /// Whether they have wind, skins or morphs.
+    pub fn deformed(self) -> bool {
+        self.0 >> 61 & 1 == 1
     }
 
     /// Whether their poses turn the winding over.
@@ -80,6 +87,7 @@ impl MeshBatch {
 /// What an archetype adds to its meshes.
 pub struct MeshColumns<'a> {
     first_ambient: Option<usize>,
+    first_deformed: Option<usize>,
     materials: Option<ArchetypeColumn<'a, Handle<Material>>>,
     layers: Option<ArchetypeColumn<'a, Layers>>,
     reflectances: Option<ArchetypeColumn<'a, Reflectance>>,
@@ -92,14 +100,17 @@ impl Kind for Handle<Mesh> {
     type Columns<'a> = MeshColumns<'a>;
     const NAME: &'static str = "mesh";
     const CASTS_SHADOWS: bool = true;
+    const DEFORMS: bool = true;
 
     fn columns<'a>(world: &World, archetype: &'a Archetype) -> MeshColumns<'a> {
+        let first_deformed = DeformedRows::first_of(world, archetype);
         MeshColumns {
+            first_deformed,
             first_ambient: Ambient::first_of(world, archetype),
             materials: archetype.get::<&Handle<Material>>(),
             layers: archetype.get::<&Layers>(),
             reflectances: archetype.get::<&Reflectance>(),
-            mirror: archetype.has::<Mirror>(),
+            mirror: archetype.has::<Mirror>() && first_deformed.is_none(),
         }
     }
 
@@ -140,12 +151,14 @@ impl Kind for Handle<Mesh> {
         }
         let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
         let flipped = pose.matrix3.determinant() < 0.0;
-        let batch = MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped);
+        let deformation = columns.first_deformed.map_or(0, |first| first + row + 1) as u32;
+        let batch =
+            MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped, deformation > 0);
         let ambient =
             columns.first_ambient.map(|first| first + row + 1).filter(|&number| number <= Ambient::MOST);
         let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8 | (ambient.unwrap_or(0) as u32) << 16;
         let reflectance = columns.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
-        Ok((MeshRecord { pose: pose.into(), tags, reflectance, padding: 0 }, batch))
+        Ok((MeshRecord { pose: pose.into(), tags, reflectance, deformation }, batch))
     }
 }
 

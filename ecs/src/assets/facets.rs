@@ -43,7 +43,7 @@ impl Triangle {
 
 pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &mesh.vertices()[i as usize]));
-    let mut rest: Vec<_> = mesh.indices().as_chunks().0.iter().map(triangle).collect();
+    let mut rest: Vec<_> = mesh.triangles().iter().map(triangle).collect();
     let whole: f32 = rest.iter().map(|triangle| triangle.area).sum();
     rest.retain(|triangle| triangle.area > 0.0 && triangle.shaded_flat);
 

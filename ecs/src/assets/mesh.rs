@@ -1,11 +1,11 @@
-//! Indexed triangles.
+//! Indexed triangles, lines or points.
 
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::{Facet, facets};
+use super::{Facet, facets, streams::Streams};
 use crate::Aabb;
 
 /// One corner of some triangles, with glTF's attributes.
@@ -31,14 +31,29 @@ impl Vertex {
     }
 }
 
-/// Triangles whose front sides run counter-clockwise.
+/// What a mesh's indices make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Topology {
+    /// Of three indices each. Their front sides run counter-clockwise.
+    #[default]
+    Triangles,
+    /// Of two indices each, and one pixel wide. Without normals they take no light.
+    Lines,
+    /// Of one pixel each. Without normals they take no light.
+    Points,
+}
+
+/// Triangles, lines or points.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
+    topology: Topology,
     bounds: Aabb,
     reach: f32,
     facets: OnceLock<Vec<Facet>>,
+    /// Boxed, so that the meshes which culling reads lie close together.
+    pub(crate) streams: Box<Streams>,
 }
 
 /// Why vertices and indices make no mesh.
@@ -51,21 +66,40 @@ pub enum MeshError {
     IndexOutOfRange { index: u32, vertices: usize },
     #[error("the position of vertex {0} is not finite")]
     NotFinite(usize),
+    #[error("{0} indices are not one or more whole lines")]
+    NotLines(usize),
+    #[error("there are no points")]
+    NoPoints,
+    #[error("{values} {stream} do not fit {vertices} vertices")]
+    StreamLength { stream: &'static str, values: usize, vertices: usize },
+    #[error("the {stream} of vertex {vertex} are not finite, or out of range")]
+    StreamValue { stream: &'static str, vertex: usize },
 }
 
 impl Mesh {
     /// Takes three indices a triangle.
     pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, MeshError> {
+        Self::of(Topology::Triangles, vertices, indices)
+    }
+
+    /// Takes a list of triangles, of lines or of points.
+    pub fn of(topology: Topology, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, MeshError> {
         if let Some(&index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(MeshError::IndexOutOfRange { index, vertices: vertices.len() });
         }
         if let Some(vertex) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
             return Err(MeshError::NotFinite(vertex));
         }
+        let (corners, misfit) = match topology {
+            Topology::Triangles => (3, MeshError::NotTriangles(indices.len())),
+            Topology::Lines => (2, MeshError::NotLines(indices.len())),
+            Topology::Points => (1, MeshError::NoPoints),
+        };
         let bounds = Aabb::around(indices.iter().map(|&index| vertices[index as usize].position))
-            .filter(|_| indices.len().is_multiple_of(3))
-            .ok_or(MeshError::NotTriangles(indices.len()))?;
-        Ok(Self { vertices, indices, bounds, reach: bounds.reach(), facets: OnceLock::new() })
+            .filter(|_| indices.len().is_multiple_of(corners))
+            .ok_or(misfit)?;
+        let (reach, facets, streams) = (bounds.reach(), OnceLock::new(), Box::default());
+        Ok(Self { vertices, indices, topology, bounds, reach, facets, streams })
     }
 
     /// As given.
@@ -78,7 +112,17 @@ impl Mesh {
         &self.indices
     }
 
-    /// Holds every triangle.
+    /// As given.
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// The indices in threes. Lines and points have none.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
+    }
+
+    /// Holds all of it, before it is deformed.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.bounds

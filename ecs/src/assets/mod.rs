@@ -9,15 +9,17 @@ mod mesh;
 mod panorama;
 mod shapes;
 mod store;
+mod streams;
 
 pub use bake::{Bake, BakeError};
 pub use facets::Facet;
 pub use image::{ColorSpace, Image, ImageError};
 pub use liquid::{Film, Liquid, Water};
 pub use material::{Filter, Material, Sampling, Texture, Wrap};
-pub use mesh::{Mesh, MeshError, Vertex};
+pub use mesh::{Mesh, MeshError, Topology, Vertex};
 pub use panorama::Panorama;
 pub use store::{Handle, Store};
+pub use streams::{Influence, MorphTarget, Sway};
 
 /// Everything that entities refer to by [`Handle`]. Renderers follow its changes by themselves.
 #[derive(Default)]

@@ -9,7 +9,12 @@ use super::{Mesh, Vertex};
 impl Mesh {
     /// 1 x 1 in XZ, facing +Y. The top of its image lies toward -Z.
     pub fn quad() -> Self {
-        patches(UVec2::ONE, [face(Vec3::Y, 0.0)])
+        Self::sheet(1, 1)
+    }
+
+    /// A [`quad`](Self::quad) that can bend: it has `across` cells along X and `down` along Z, and at least one.
+    pub fn sheet(across: u32, down: u32) -> Self {
+        patches(UVec2::new(across, down).max(UVec2::ONE), [face(Vec3::Y, 0.0)])
     }
 
     /// 1 x 1 x 1, with the whole image on each face.

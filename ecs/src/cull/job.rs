@@ -68,7 +68,9 @@ impl<K: Kind> Job<K> {
 
     /// Sweeps some rows of the world's `index`th archetype.
     pub fn sweep(&mut self, stage: &Stage<'_>, index: usize, archetype: &Archetype, rows: Range<usize>) {
-        if let Some(children) = stage.poses.children(index, archetype) {
+        if let Some(deformed) = stage.poses.deformed().of(index).filter(|_| K::DEFORMS) {
+            self.sweep_with(stage, archetype, deformed, rows);
+        } else if let Some(children) = stage.poses.children(index, archetype) {
             self.sweep_with(stage, archetype, children, rows);
         } else if let Some(matrices) = archetype.get::<&WorldTransform>() {
             self.sweep_with(stage, archetype, &matrices, rows);
@@ -149,9 +151,9 @@ impl<K: Kind> Job<K> {
             let (poses, components) = (&poses[first..], &components[first..]);
             let spheres = match (poses.first_chunk::<LANES>(), components.first_chunk::<LANES>()) {
                 (Some(poses), Some(components)) => P::spheres(simd, poses.each_ref(), table.origin)
-                    .reaching::<K>(K::reaches(components.each_ref(), stage.assets)),
+                    .reaching::<K>(Table::<K, P>::reaches(components.each_ref(), stage)),
                 _ => P::spheres(simd, padded(poses), table.origin)
-                    .reaching::<K>(K::reaches(padded(components), stage.assets)),
+                    .reaching::<K>(Table::<K, P>::reaches(padded(components), stage)),
             };
             for (sight, view) in self.sights.iter_mut().zip(stage.views) {
                 if view.excludes::<K>(table.exclusions).is_none() {
@@ -174,7 +176,7 @@ impl<K: Kind> Job<K> {
                 overlap.touching &= !(u64::from(excluded) << bit);
             }
             for bit in bits(overlap.touching & !overlap.inside) {
-                let placed = table.place(block.start + bit, stage);
+                let placed = table.bounds(block.start + bit, stage);
                 let outside = placed.is_ok_and(|(pose, bounds)| !view.frustum.touches(&bounds, &pose));
                 overlap.touching &= !(u64::from(outside) << bit);
             }
@@ -250,6 +252,20 @@ impl Sight {
 }
 
 impl<K: Kind, P: PoseRow> Table<'_, K, P> {
+    #[inline(always)]
+    fn reaches(components: [&K; LANES], stage: &Stage<'_>) -> [f32; LANES] {
+        if P::BOUNDED { [1.0; LANES] } else { K::reaches(components, stage.assets) }
+    }
+
+    /// A box that holds a row, and the pose of that box.
+    #[inline(always)]
+    fn bounds(&self, row: usize, stage: &Stage<'_>) -> Result<(Affine3A, Aabb), Fault> {
+        match self.poses[row].bounds() {
+            Some(bounds) => Ok((Affine3A::IDENTITY, bounds)),
+            None => self.place(row, stage),
+        }
+    }
+
     #[inline(always)]
     fn place(&self, row: usize, stage: &Stage<'_>) -> Result<(Affine3A, Aabb), Fault> {
         let pose = self.poses[row].pose(self.origin)?;

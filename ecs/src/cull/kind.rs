@@ -43,6 +43,9 @@ pub trait Kind: Component + Sized {
     const CASTS_SHADOWS: bool;
     /// If not, it keeps only the position of its pose and the direction of its Z, as a lamp does.
     const SCALES: bool = true;
+    /// Whether wind, skins and morphs move it out of its own bounds. That is so for meshes alone.
+    #[doc(hidden)]
+    const DEFORMS: bool = false;
 
     /// Borrows the other columns.
     fn columns<'a>(world: &World, archetype: &'a Archetype) -> Self::Columns<'a>;

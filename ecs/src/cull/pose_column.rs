@@ -1,18 +1,21 @@
-//! The three columns that a pose can come from.
+//! The columns that a pose can come from.
 
 use fearless_simd::{f32x4, f32x16, prelude::*};
 use glam::{Affine3A, Vec3A};
 
 use super::spheres::{LANES, Spheres};
 use crate::{
-    Exclusions, Fault, Transform, WorldTransform,
+    Aabb, Exclusions, Fault, Transform, WorldTransform,
+    deform::DeformedRow,
     poses::{Child, relative},
 };
 
 pub(super) trait PoseRow: Sized {
     /// Whether its rows have exclusions beyond the markers of their archetype.
     const INHERITS: bool = false;
-    /// Spheres that hold a unit sphere under each pose, relative to `origin`.
+    /// Whether its rows have [`bounds`](Self::bounds), in place of their components'.
+    const BOUNDED: bool = false;
+    /// Spheres that hold a unit sphere under each pose, or else its own bounds, relative to `origin`.
     fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], origin: Vec3A) -> Spheres<S>;
 
     fn pose(&self, origin: Vec3A) -> Result<Affine3A, Fault>;
@@ -20,6 +23,12 @@ pub(super) trait PoseRow: Sized {
     #[inline(always)]
     fn inherited(&self) -> Exclusions {
         Exclusions::default()
+    }
+
+    /// Relative to the origin.
+    #[inline(always)]
+    fn bounds(&self) -> Option<Aabb> {
+        None
     }
 }
 
@@ -70,6 +79,32 @@ impl PoseRow for Child {
     #[inline(always)]
     fn inherited(&self) -> Exclusions {
         self.placed().map_or(Exclusions::default(), |placed| placed.exclusions)
+    }
+}
+
+impl PoseRow for DeformedRow {
+    const INHERITS: bool = true;
+    const BOUNDED: bool = true;
+    #[inline(always)]
+    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], _: Vec3A) -> Spheres<S> {
+        let around = |bounds: Aabb| bounds.center().extend(bounds.half_extents().length_squared()).into();
+        let [x, y, z, radius] = transpose(simd, rows, |row| row.bounds().map_or([f32::NAN; 4], around));
+        Spheres { x, y, z, radius: radius.sqrt() }
+    }
+
+    #[inline(always)]
+    fn pose(&self, _: Vec3A) -> Result<Affine3A, Fault> {
+        self.map(|(placed, _)| placed.pose)
+    }
+
+    #[inline(always)]
+    fn inherited(&self) -> Exclusions {
+        self.map_or(Exclusions::default(), |(placed, _)| placed.exclusions)
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Option<Aabb> {
+        self.ok().map(|(_, bounds)| bounds)
     }
 }
 

@@ -115,6 +115,15 @@ impl<K: Kind> Sweep<K> {
         &self.problems
     }
 
+    /// The records, in order, of the pages that have a `wanted` key.
+    pub(crate) fn records_mut(
+        &mut self,
+        wanted: impl Fn(&K::Key) -> bool,
+    ) -> impl Iterator<Item = &mut K::Record> {
+        let jobs = self.jobs[..self.busy_jobs].iter_mut();
+        jobs.filter(move |job| job.keys.iter().any(&wanted)).flat_map(|job| &mut job.records)
+    }
+
     fn find_spans(&mut self, world: &World) -> usize {
         self.spans.clear();
         let mut rows = 0;

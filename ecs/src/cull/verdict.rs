@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use glam::Affine3A;
 use hecs::Entity;
 
 use super::{Kind, Stage, kind::pose_for};
-use crate::{Fault, Side, View};
+use crate::{Fault, Side, View, deform::Deformers};
 
 /// What a view makes of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +34,11 @@ pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Optio
         if let Some(verdict) = view.excludes::<K>(placed.exclusions) {
             return Ok(verdict);
         }
-        let bounds = component.local_bounds(stage.assets)?;
-        Ok(view
-            .frustum
-            .rejects(&bounds, &pose_for::<K>(placed.pose))
-            .map_or(Verdict::Drawn, Verdict::Outside))
+        let (bounds, pose) = match K::DEFORMS && Deformers::any_on(found) {
+            true => (stage.poses.mesh_bounds(stage.world, stage.assets, found)?, Affine3A::IDENTITY),
+            false => (component.local_bounds(stage.assets)?, pose_for::<K>(placed.pose)),
+        };
+        Ok(view.frustum.rejects(&bounds, &pose).map_or(Verdict::Drawn, Verdict::Outside))
     };
     Some(judge().unwrap_or_else(Verdict::Fault))
 }

@@ -9,7 +9,9 @@ use super::{
     MirrorLink, Plane, Rect, View, ViewKind,
     optics::{self, Footprint},
 };
-use crate::{Assets, Fault, Frustum, Handle, Liquid, Material, Mesh, Mirror, Poses, Problem, Side};
+use crate::{
+    Assets, Fault, Frustum, Handle, Liquid, Material, Mesh, Mirror, Poses, Problem, Side, deform::Deformers,
+};
 
 /// How much one camera may spend on mirrors. It goes by priority, then by screen coverage.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,6 +154,9 @@ impl MirrorPlanner {
         let Some(material) = material else { return Ok(()) };
         if material.unlit {
             return Err(Fault::UnlitMirror);
+        }
+        if Deformers::any_on(entity) {
+            return Err(Fault::DeformedMirror);
         }
         let handedness = placed.pose.matrix3.determinant().signum();
         self.faces.extend(mesh.facets().iter().filter_map(|facet| {
