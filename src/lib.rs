@@ -36,10 +36,10 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Ambient, Assets, Camera, ColorSpace, Decal, Film, Fog, Handle, Hidden, Image, Layers, Liquid,
-        Material, Mesh, Mirror, Name, NoShadow, NotInMirrors, Panorama, Parent, PointLight, Post, Probe,
-        ProbeGrid, Projection, Reflectance, Reflective, Settings, Sky, SpotLight, Sun, Tonemap, Transform,
-        Vertex, Water, WorldTransform,
+        Ambient, Assets, Camera, Clearcoat, ColorSpace, Decal, Film, Fog, Handle, Hidden, Image, Layers,
+        Liquid, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors, Panorama, Parent, PointLight, Post,
+        Probe, ProbeGrid, Projection, Reflectance, Reflective, Settings, Sheen, Sky, Specular, SpotLight,
+        Sun, SurfaceShader, Tonemap, Transform, Vertex, Water, WorldTransform,
     };
     pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};
     pub use specula_passes::{Shot, Step, Views};

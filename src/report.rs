@@ -3,6 +3,7 @@
 use crate::{BakeProgress, Renderer};
 use specula_ecs::{DeniedMirror, Frame, Handle, Image, Mesh, Problem};
 use specula_framegraph::Stats;
+use specula_passes::ShaderError;
 
 /// Nothing is dropped in silence: whatever is not drawn as the world asks is here.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,8 @@ pub struct FrameReport {
     pub denied_mirrors: Vec<DeniedMirror>,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
+    /// What is wrong with materials' own shaders. The last that compiled stands in for each.
+    pub shader_errors: Vec<ShaderError>,
     /// How far the probes are baked.
     pub bake: BakeProgress,
     /// The views of all cameras: their own, their mirrors' and the sun's.
@@ -41,6 +44,7 @@ impl FrameReport {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
             missing_images: renderer.assets.missing_images().collect(),
+            shader_errors: renderer.assets.shader_errors().collect(),
             bake: renderer.baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),

@@ -24,11 +24,7 @@ mod translucents;
 mod views;
 
 pub use animation::{Animation, Channel, ChannelError, Clip, Interpolation, Property, animate};
-pub use assets::{
-    Asset, Assets, Bake, BakeError, ColorSpace, Facet, Film, Filter, Handle, Image, ImageError, Liquid,
-    Material, Mesh, MeshError, Panorama, Sampling, Store, Texture, Vertex, Water, Wrap,
-};
-pub use assets::{Influence, MorphTarget, Sway, Topology};
+pub use assets::*;
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
 pub use components::{

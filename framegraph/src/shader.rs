@@ -45,7 +45,7 @@ pub(crate) struct Texel {
     pub channels: u8,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Slot {
     pub name: String,
     pub group: u32,
@@ -55,12 +55,23 @@ pub(crate) struct Slot {
 impl Shader {
     /// Parses and checks WGSL.
     pub fn new(name: &str, wgsl: &str) -> Result<Self, ShaderError> {
-        Self::parse(name, wgsl, None)
+        Self::parse(name, wgsl, None, None)
     }
 
     /// Takes only the named entry points, of a module that has several for one stage.
     pub fn with_entries(name: &str, wgsl: &str, entries: &[&str]) -> Result<Self, ShaderError> {
-        Self::parse(name, wgsl, Some(entries))
+        Self::parse(name, wgsl, Some(entries), None)
+    }
+
+    /// A shader that a pass of this one can switch to, with [`Draws::set_pipeline_of`](crate::Draws::set_pipeline_of).
+    /// It may use this one's bindings, by the same names and in the same stages, and no others.
+    pub fn stand_in(&self, name: &str, wgsl: &str) -> Result<Self, ShaderError> {
+        Self::parse(name, wgsl, None, Some(&self.0))
+    }
+
+    /// As it was given.
+    pub fn name(&self) -> &str {
+        &self.0.name
     }
 
     /// The module, with every binding numbered.
@@ -88,7 +99,12 @@ impl Shader {
         self.0.outputs.iter().any(|(binding, _)| *binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth))
     }
 
-    fn parse(name: &str, wgsl: &str, wanted: Option<&[&str]>) -> Result<Self, ShaderError> {
+    fn parse(
+        name: &str,
+        wgsl: &str,
+        wanted: Option<&[&str]>,
+        original: Option<&Reflection>,
+    ) -> Result<Self, ShaderError> {
         let error = |message| ShaderError { shader: name.to_owned(), message };
         let mut module =
             naga::front::wgsl::parse_str(wgsl).map_err(|e| error(e.emit_to_string_with_path(wgsl, name)))?;
@@ -96,6 +112,9 @@ impl Shader {
             choose_entries(&mut module.entry_points, wanted).map_err(error)?;
         }
         check_entries(&module.entry_points).map_err(error)?;
+        if let Some(original) = original {
+            take_numbers(&mut module, original);
+        }
         number_bindings(&mut module);
         let info = Validator::new(ValidationFlags::all(), Capabilities::all())
             .validate(&module)
@@ -105,7 +124,11 @@ impl Shader {
         let stages: Vec<_> =
             stages.map(|(index, entry)| (entry.stage, info.get_entry_point(index))).collect();
         let slots = module.global_variables.iter().filter_map(|(global, _)| slot(&module, &stages, global));
-        let slots = slots.collect::<Result<_, _>>().map_err(error)?;
+        let mut slots: Vec<_> = slots.collect::<Result<_, _>>().map_err(error)?;
+        if let Some(original) = original {
+            check_stand_in(&slots, &module, original).map_err(error)?;
+            slots.clone_from(&original.slots);
+        }
         Ok(Self(Arc::new(Reflection { name: name.to_owned(), outputs: outputs(&module), slots, module })))
     }
 }
@@ -129,6 +152,36 @@ fn check_entries(entries: &[naga::EntryPoint]) -> Result<(), String> {
         }
     }
     if entries.is_empty() { Err("it has no entry point".into()) } else { Ok(()) }
+}
+
+fn take_numbers(module: &mut naga::Module, original: &Reflection) {
+    for (_, global) in module.global_variables.iter_mut() {
+        let slot = original.slots.iter().find(|slot| global.name.as_ref() == Some(&slot.name));
+        let numbers = slot.map(|slot| ResourceBinding { group: slot.group, binding: slot.layout.binding });
+        global.binding = numbers.or(global.binding);
+    }
+}
+
+fn check_stand_in(slots: &[Slot], module: &naga::Module, original: &Reflection) -> Result<(), String> {
+    let bound = |slot: &&Slot| {
+        original.slots.iter().any(|theirs| {
+            theirs.name == slot.name && theirs.layout.visibility.contains(slot.layout.visibility)
+        })
+    };
+    let known = |name| original.module.overrides.iter().any(|(_, theirs)| theirs.name.as_ref() == Some(name));
+    let required = module
+        .overrides
+        .iter()
+        .filter(|(_, ours)| ours.init.is_none())
+        .filter_map(|(_, ours)| ours.name.as_ref());
+    let mut lacking = slots
+        .iter()
+        .filter(|slot| !bound(slot))
+        .map(|slot| &slot.name)
+        .chain(required.filter(|&name| !known(name)));
+    lacking
+        .next()
+        .map_or(Ok(()), |name| Err(format!("it uses `{name}`, which `{}` does not have", original.name)))
 }
 
 /// Puts the resources that have no numbers at the end of group 0.

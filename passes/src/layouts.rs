@@ -55,8 +55,9 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);
     same!("Material", MaterialUniform: color, emissive, metallic, roughness, normal_scale, occlusion_strength,
-        alpha_cutoff, lit, transmission, blended_alphas, absorption, ior, wave_height, wave_length, speed, sheen,
-        image, bumps, blended, maps);
+        alpha_cutoff, lit, transmission, blended_alphas, absorption, ior, wave_height, wave_length, speed, film_sheen,
+        image, bumps, blended, clearcoat_normal_scale, clearcoat, clearcoat_roughness, dielectric, sheen,
+        parameters, maps);
     same!("UvMap", UvMap: u, v, shift);
     same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain);
     same!("Decal", DecalRecord: pose, color, softness, facing_cos, layers);

@@ -13,6 +13,8 @@ pub enum Step {
     PlanarMirror,
     /// Writes [`ViewFrame::surfaces`] and [`ViewFrame::depth`].
     Opaque,
+    /// Adds clearcoat, sheen and unusual reflectances to the surfaces.
+    Finish,
     /// Writes [`ViewFrame::depth_snapshot`].
     DepthSnapshot,
     /// Finds what each pixel of a mirror reflects, for `specula::mirrors::mirrored_at`.
@@ -38,6 +40,7 @@ impl Step {
         Self::Shadows,
         Self::PlanarMirror,
         Self::Opaque,
+        Self::Finish,
         Self::DepthSnapshot,
         Self::MirrorLookup,
         Self::LightGrid,
@@ -55,6 +58,7 @@ impl Step {
             Self::Shadows => steps::shadows,
             Self::PlanarMirror => steps::planar_mirror,
             Self::Opaque => steps::opaque,
+            Self::Finish => steps::finish,
             Self::DepthSnapshot => steps::depth_snapshot,
             Self::MirrorLookup => |graph, view| view.mirrored = steps::mirror_lookup(graph, view),
             Self::LightGrid => steps::light_grid,

@@ -2,10 +2,11 @@
 
 use std::{ops::Deref, sync::OnceLock};
 
+use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
 
 /// WGSL that cannot be used.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ShaderError {
     /// It does not parse, or an import is wrong.
     #[error("shader `{0}`: {1}")]
@@ -18,7 +19,35 @@ pub enum ShaderError {
 /// Makes a shader of WGSL that may import Specula's modules, such as `specula::surface`.
 pub fn shader(name: &str, source: &str) -> Result<Shader, ShaderError> {
     let wgsl = specula_shaders::link(source).map_err(|error| ShaderError::Link(name.into(), error))?;
-    Ok(Shader::new(name, &wgsl)?)
+    Shader::new(name, &wgsl).map_err(|error| in_own_lines(name, source).unwrap_or(error.into()))
+}
+
+/// A built-in shader that draws meshes, with a material's own WGSL in it.
+pub(crate) fn with_surface(
+    pass: &Shader,
+    SurfaceShader { name, source, .. }: &SurfaceShader,
+) -> Result<Shader, ShaderError> {
+    let linked = specula_shaders::link_surface(source_of(pass.name()), source)
+        .map_err(|error| ShaderError::Link(name.clone(), error));
+    linked
+        .and_then(|wgsl| Ok(pass.stand_in(name, &wgsl)?))
+        .map_err(|error| in_own_lines(name, &format!("{source}\n{SURFACE_CALLER}")).unwrap_or(error))
+}
+
+/// Makes a shader of a material's WGSL alone.
+const SURFACE_CALLER: &str =
+    "@fragment fn specula_calls_it() { let returned: Surface = surface(Fragment(), Surface()); }";
+
+/// Linking rewrites the text, so an error is looked for again in the text as it was typed.
+fn in_own_lines(name: &str, source: &str) -> Option<ShaderError> {
+    match specula_shaders::unlinked(source) {
+        Ok(wgsl) => Some(Shader::new(name, &wgsl).err()?.into()),
+        Err(error) => Some(ShaderError::Link(name.into(), error)),
+    }
+}
+
+fn source_of(built_in: &str) -> &'static str {
+    specula_shaders::PASSES.iter().find(|(name, _)| *name == built_in).expect("it is listed").1
 }
 
 /// One of Specula's own, which is linked when a frame first needs it.
@@ -34,10 +63,6 @@ impl Deref for BuiltIn {
     type Target = Shader;
 
     fn deref(&self) -> &Shader {
-        self.1.get_or_init(|| {
-            let (name, source) =
-                specula_shaders::PASSES.iter().find(|(name, _)| *name == self.0).expect("it is listed");
-            shader(name, source).unwrap_or_else(|error| panic!("{error}"))
-        })
+        self.1.get_or_init(|| shader(self.0, source_of(self.0)).unwrap_or_else(|error| panic!("{error}")))
     }
 }

@@ -170,6 +170,7 @@ pub struct ViewFrame<'f> {
     /// How the camera's picture gets there.
     pub post: Post,
     pub(crate) mirror_images: Option<MirrorImages>,
+    pub(crate) finish: Option<Texture>,
     /// What the mirrors gave each pixel.
     pub(crate) mirrored: Option<Texture>,
     /// The product of the decals, which scales the reflection weight.
@@ -205,6 +206,7 @@ impl<'f> ViewFrame<'f> {
             color: graph.texture("color", desc(HDR)),
             uniform: graph.uniform(&ViewUniform::new(&scene, view)),
             mirror_images: None,
+            finish: None,
             mirrored: None,
             marks: None,
             light_grid: None,
@@ -252,6 +254,8 @@ impl Bindings for ViewFrame<'_> {
             .read("surface_normal", self.surfaces.normal)
             .read("surface_emissive", self.surfaces.emissive)
             .read("surface_tags", self.surfaces.tags)
+            .read("surface_finish", self.finish)
+            .constant("FINISHED", self.finish.is_some())
             .read("depth_snapshot", self.depth_snapshot)
             .read("color", self.color)
             .read("linear", Sampler::LINEAR)

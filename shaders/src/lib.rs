@@ -13,7 +13,9 @@
 //! # Ok::<(), specula_shaders::LinkError>(())
 //! ```
 
-use wesl::{ManglerKind, ModulePath, VirtualResolver, Wesl, syntax::PathOrigin};
+mod link;
+
+pub use link::{LinkError, link, link_surface, unlinked};
 
 macro_rules! embed {
     ($folder:literal: $($name:ident),* $(,)?) => {
@@ -24,7 +26,9 @@ macro_rules! embed {
 /// The name and the source of each module under `specula::`.
 pub const MODULES: &[(&str, &str)] = embed!("lib":
     box,
+    custom,
     environment,
+    finish,
     fog,
     ggx,
     gloss,
@@ -42,6 +46,7 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
     probes,
     regions,
     response,
+    shading,
     sphere,
     sun,
     surface,
@@ -60,6 +65,7 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     decal_multiply,
     depth_pyramid,
     depth_snapshot,
+    finish,
     fog,
     gloss_blur,
     light_grid,
@@ -76,27 +82,3 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     ssr_trace,
     translucent,
 );
-
-/// A shader does not parse, or imports what does not exist. The message shows the line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct LinkError(String);
-
-/// Resolves a shader's imports, and returns WGSL with only what its entry points use.
-pub fn link(source: &str) -> Result<String, LinkError> {
-    let root = ModulePath::new(PathOrigin::Absolute, vec!["shader".into()]);
-    let mut resolver = VirtualResolver::new();
-    resolver.add_module(root.clone(), source.into());
-    for &(name, module) in MODULES {
-        resolver.add_module(
-            ModulePath::new(PathOrigin::Package("specula".into()), vec![name.into()]),
-            module.into(),
-        );
-    }
-    let linked = Wesl::new("")
-        .set_custom_resolver(resolver)
-        .set_mangler(ManglerKind::None)
-        .compile(&root)
-        .map(|wgsl| wgsl.to_string());
-    linked.map_err(|error| LinkError(error.to_string()))
-}

@@ -5,6 +5,7 @@ mod cameras;
 mod composite;
 mod decals;
 mod examples;
+mod finishes;
 mod fog;
 mod frames;
 mod kit;
@@ -17,5 +18,6 @@ mod shadows;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
+mod surface_shaders;
 mod textures;
 mod translucents;

@@ -1,8 +1,8 @@
 //! glTF's metallic-roughness material.
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec3, Vec4};
 
-use super::{Handle, Image, Liquid};
+use super::{Clearcoat, Handle, Image, Liquid, Sheen, Specular, SurfaceShader};
 
 /// What a surface is made of. Each texture multiplies its factor, and colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,8 +45,18 @@ pub struct Material {
     pub transmission_texture: Option<Texture>,
     /// The index of refraction, which sets what a non-metal reflects: 4% at 1.5.
     pub ior: f32,
+    /// Scales and tints that.
+    pub specular: Specular,
+    /// None by default.
+    pub clearcoat: Clearcoat,
+    /// None by default.
+    pub sheen: Sheen,
     /// Makes it water or a wet film.
     pub liquid: Option<Liquid>,
+    /// WGSL that changes the surface which all the above give.
+    pub shader: Option<Handle<SurfaceShader>>,
+    /// For `shader` to read.
+    pub parameters: [Vec4; 4],
 }
 
 impl Material {
@@ -85,8 +95,16 @@ impl Material {
         self.transmission > 0.0 || self.liquid.is_some()
     }
 
+    /// Whether it has a clearcoat, a sheen or an unusual reflectance. Opaque ones are drawn twice for it.
+    pub fn has_finish(&self) -> bool {
+        self.ior != 1.5
+            || self.specular != Specular::default()
+            || self.clearcoat.strength > 0.0
+            || self.sheen.color != Vec3::ZERO
+    }
+
     /// In the order of the fields.
-    pub fn textures(&self) -> [Option<Texture>; 6] {
+    pub fn textures(&self) -> [Option<Texture>; 13] {
         [
             self.color_texture,
             self.metallic_roughness_texture,
@@ -94,6 +112,13 @@ impl Material {
             self.occlusion_texture,
             self.emissive_texture,
             self.transmission_texture,
+            self.specular.strength_texture,
+            self.specular.color_texture,
+            self.clearcoat.strength_texture,
+            self.clearcoat.roughness_texture,
+            self.clearcoat.normal_texture,
+            self.sheen.color_texture,
+            self.sheen.roughness_texture,
         ]
     }
 }
@@ -121,7 +146,12 @@ impl Default for Material {
             transmission: 0.0,
             transmission_texture: None,
             ior: 1.5,
+            specular: Specular::default(),
+            clearcoat: Clearcoat::default(),
+            sheen: Sheen::default(),
             liquid: None,
+            shader: None,
+            parameters: [Vec4::ZERO; 4],
         }
     }
 }

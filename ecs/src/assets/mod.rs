@@ -2,6 +2,7 @@
 
 mod bake;
 mod facets;
+mod finish;
 mod image;
 mod liquid;
 mod material;
@@ -10,9 +11,11 @@ mod panorama;
 mod shapes;
 mod store;
 mod streams;
+mod surface_shader;
 
 pub use bake::{Bake, BakeError};
 pub use facets::Facet;
+pub use finish::{Clearcoat, Sheen, Specular};
 pub use image::{ColorSpace, Image, ImageError};
 pub use liquid::{Film, Liquid, Water};
 pub use material::{Filter, Material, Sampling, Texture, Wrap};
@@ -20,6 +23,7 @@ pub use mesh::{Mesh, MeshError, Topology, Vertex};
 pub use panorama::Panorama;
 pub use store::{Handle, Store};
 pub use streams::{Influence, MorphTarget, Sway};
+pub use surface_shader::SurfaceShader;
 
 /// Everything that entities refer to by [`Handle`]. Renderers follow its changes by themselves.
 #[derive(Default)]
@@ -29,6 +33,7 @@ pub struct Assets {
     images: Store<Image>,
     panoramas: Store<Panorama>,
     bakes: Store<Bake>,
+    shaders: Store<SurfaceShader>,
 }
 
 /// A type that [`Assets`] holds.
@@ -52,7 +57,7 @@ macro_rules! asset {
         }
     )*};
 }
-asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes);
+asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, SurfaceShader => shaders);
 
 impl Assets {
     /// Takes an asset, until it is removed.
@@ -80,6 +85,12 @@ impl Assets {
     pub fn revision<A: Asset>(&self, handle: Handle<A>) -> Option<u64> {
         self.get(handle)?;
         A::store(self).slots().nth(handle.slot())?.map(|(revision, _)| revision)
+    }
+
+    /// Reads the file of each [`SurfaceShader`] that has one, and takes what has changed as an edit.
+    /// Call it in every frame while you develop.
+    pub fn reload_shaders(&mut self) {
+        self.shaders.replace_with(SurfaceShader::saved_anew);
     }
 
     /// All assets of one type, for caches that mirror them.

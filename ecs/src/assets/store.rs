@@ -85,6 +85,15 @@ impl<A> Store<A> {
         self.slots[handle.slot()].take().map(|slot| slot.asset)
     }
 
+    /// Edits each asset for which there is a newer one.
+    pub(super) fn replace_with(&mut self, newer: impl Fn(&A) -> Option<A>) {
+        let edits: Vec<_> =
+            self.slots.iter().flatten().filter_map(|slot| Some((slot.handle, newer(&slot.asset)?))).collect();
+        for (handle, asset) in edits {
+            self.slots[handle.slot()] = Some(Slot { handle, revision: self.revise(), asset });
+        }
+    }
+
     fn revise(&mut self) -> u64 {
         self.revision = REVISIONS.fetch_add(1, Relaxed);
         self.revision

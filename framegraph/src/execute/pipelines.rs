@@ -260,9 +260,19 @@ pub struct Draws<'p> {
 impl Draws<'_> {
     /// Switches to the pipeline that the pass declared, with some changes. Each variant is made once.
     pub fn set_pipeline(&mut self, change: impl FnOnce(&mut Pipeline)) {
+        self.set_pipeline_of(self.shader, change);
+    }
+
+    /// The same with a [stand-in](Shader::stand_in) for the pass's shader. The bind groups stay set.
+    pub fn set_pipeline_of(&mut self, shader: &Shader, change: impl FnOnce(&mut Pipeline)) {
         let mut state = self.declared.clone();
         change(&mut state);
-        self.pass.set_pipeline(self.pipelines.raster(self.shader, &state, &self.formats));
+        self.pass.set_pipeline(self.pipelines.raster(shader, &state, &self.formats));
+    }
+
+    /// The shader that the pass declared.
+    pub fn shader(&self) -> &Shader {
+        self.shader
     }
 }
 

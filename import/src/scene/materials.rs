@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use glam::{Affine2, Vec2, Vec3};
-use specula_ecs::{ColorSpace, Film, Handle, Liquid, Material, Texture, Water};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use specula_ecs::{Clearcoat, ColorSpace, Film, Handle, Liquid, Material, Sheen, Specular, Texture, Water};
 
 use super::{Scene, format::MaterialTable, objects::Objects, values::overlay};
 use crate::error::Outcome;
@@ -25,6 +25,23 @@ impl Objects {
             emissive_texture: texture(&table.emissive_texture, ColorSpace::Srgb)?,
             // A texture multiplies its factor, so a factor that is 0 by default would hide it.
             emissive: Vec3::splat(table.emissive_texture.is_some().into()),
+            specular: Specular {
+                strength: table.specular.map_or(1.0, Into::into),
+                color: table.specular_color.map_or(Vec3::ONE, Into::into),
+                ..Specular::default()
+            },
+            clearcoat: Clearcoat {
+                strength: table.clearcoat.map_or(0.0, Into::into),
+                roughness: table.clearcoat_roughness.map_or(0.0, Into::into),
+                ..Clearcoat::default()
+            },
+            sheen: Sheen {
+                color: table.sheen.map_or(Vec3::ZERO, Into::into),
+                roughness: table.sheen_roughness.map_or(0.0, Into::into),
+                ..Sheen::default()
+            },
+            shader: table.shader.as_ref().map(|path| self.shader(scene, path)).transpose()?,
+            parameters: parameters(table)?,
             ..preset(table)?
         };
         if table.texture_repeat.is_some() && material.textures().iter().all(Option::is_none) {
@@ -34,6 +51,15 @@ impl Objects {
             color, alpha, blended, metallic, roughness, emissive, unlit, double_sided, transmission, ior);
         Ok(self.share(scene, material))
     }
+}
+
+fn parameters(table: &MaterialTable) -> Outcome<[Vec4; 4]> {
+    let given = table.parameters.as_deref().unwrap_or_default();
+    if given.len() > 16 || (!given.is_empty() && table.shader.is_none()) {
+        return Err("`parameters` are at most 16 numbers, for a `shader`".into());
+    }
+    let number = |index: usize| given.get(index).copied().map_or(0.0, f32::from);
+    Ok(std::array::from_fn(|row| std::array::from_fn(|column| number(4 * row + column)).into()))
 }
 
 /// What the keys that are left out stand for.

@@ -10,7 +10,7 @@ use glam::{EulerRot, Quat, Vec3};
 use hecs::EntityBuilder;
 use specula_ecs::{
     Ambient, ColorSpace, Handle, Hidden, Image, Layers, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
-    Panorama, Reflectance, Transform,
+    Panorama, Reflectance, SurfaceShader, Transform,
 };
 
 use super::{
@@ -32,6 +32,7 @@ pub(super) struct Objects {
     models: HashMap<PathBuf, Model>,
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
     panoramas: HashMap<PathBuf, Handle<Panorama>>,
+    shaders: HashMap<PathBuf, Handle<SurfaceShader>>,
     /// By their debug form, since floats do not hash.
     materials: HashMap<String, Handle<Material>>,
 }
@@ -84,6 +85,15 @@ impl Objects {
             Ok(scene.assets.add(images::load_panorama(&path).map_err(|error| error.to_string())?))
         };
         once(&mut self.panoramas, path.clone(), load).copied()
+    }
+
+    pub fn shader(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<SurfaceShader>> {
+        let path = self.folder.join(path);
+        let load = || {
+            scene.files.push(path.clone());
+            Ok(scene.assets.add(SurfaceShader::load(&path).within(path.display())?))
+        };
+        once(&mut self.shaders, path.clone(), load).copied()
     }
 
     pub fn share(&mut self, scene: &mut Scene, material: Material) -> Handle<Material> {

@@ -25,12 +25,18 @@ pub(crate) struct MaterialUniform {
     pub wave_height: f32,
     pub wave_length: f32,
     pub speed: f32,
-    pub sheen: f32,
+    pub film_sheen: f32,
     pub image: f32,
     pub bumps: f32,
     pub blended: u32,
-    padding: u32,
-    pub maps: [UvMap; 6],
+    pub clearcoat_normal_scale: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    padding: [u32; 2],
+    pub dielectric: Vec4,
+    pub sheen: Vec4,
+    pub parameters: [Vec4; 4],
+    pub maps: [UvMap; 13],
 }
 
 impl From<&Material> for MaterialUniform {
@@ -41,6 +47,7 @@ impl From<&Material> for MaterialUniform {
                 Some(Liquid::Film(film)) => (Water::default(), film),
                 None => Default::default(),
             };
+        let Material { ior, specular, clearcoat, .. } = *material;
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
         let most_blended = if material.is_clear() { 1.0 } else { SOLID.midpoint(1.0) };
@@ -57,15 +64,22 @@ impl From<&Material> for MaterialUniform {
             transmission: material.transmission,
             blended_alphas: Vec2::new(cutoff, most_blended),
             absorption,
-            ior: material.ior,
+            ior,
             wave_height,
             wave_length,
             speed,
-            sheen,
+            film_sheen: sheen,
             image,
             bumps,
             blended: material.blended.into(),
-            padding: 0,
+            clearcoat_normal_scale: clearcoat.normal_texture.map_or(0.0, |_| clearcoat.normal_scale),
+            clearcoat: clearcoat.strength,
+            clearcoat_roughness: clearcoat.roughness,
+            padding: [0; 2],
+            dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).min(Vec3::ONE).extend(1.0)
+                * specular.strength,
+            sheen: material.sheen.color.extend(material.sheen.roughness),
+            parameters: material.parameters,
             maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
         }
     }

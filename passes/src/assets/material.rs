@@ -2,26 +2,24 @@
 
 use foldhash::HashMap;
 use specula_ecs::{Filter, Handle, Image, Material, Sampling, Wrap};
-use specula_framegraph::Executor;
+use specula_framegraph::{Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
 use super::{AssetError, factors::MaterialUniform};
-use crate::steps::{OPAQUE, TRANSLUCENT};
+use crate::steps::{FINISH, OPAQUE, TRANSLUCENT};
+
+macro_rules! names {
+    ($($name:ident),*) => { [$((concat!(stringify!($name), "_texture"), concat!(stringify!($name), "_sampler"))),*] };
+}
 
 /// The names in WGSL, in the order of [`Material::textures`].
-const SLOTS: [(&str, &str); 6] = [
-    ("color_texture", "color_sampler"),
-    ("finish_texture", "finish_sampler"),
-    ("normal_texture", "normal_sampler"),
-    ("occlusion_texture", "occlusion_sampler"),
-    ("emissive_texture", "emissive_sampler"),
-    ("transmission_texture", "transmission_sampler"),
-];
+const SLOTS: [(&str, &str); 13] = names! { color, roughness, normal, occlusion, emissive, transmission,
+specular, specular_color, coat, coat_roughness, coat_normal, sheen, sheen_roughness };
 
 pub(crate) struct GpuMaterial {
     pub material: Material,
-    pub bindings: wgpu::BindGroup,
-    pub translucent_bindings: Option<wgpu::BindGroup>,
+    /// For each pass that may draw it. The first serves all that use what `opaque` does.
+    bindings: Vec<(&'static Shader, wgpu::BindGroup)>,
     /// The images that it names, and what each was found to be.
     images: Vec<(Handle<Image>, Option<wgpu::Texture>)>,
 }
@@ -37,16 +35,16 @@ impl GpuMaterial {
     ) -> Result<Self, AssetError> {
         let mut shown = material.clone();
         shown.normal_texture.take_if(|texture| find(texture.image).is_none());
+        shown.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
         let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
             contents: bytemuck::bytes_of(&MaterialUniform::from(&shown)),
             usage: wgpu::BufferUsages::STORAGE,
         });
+        let white = white.create_view(&Default::default());
         let textures = material.textures().map(|texture| {
-            let view = texture
-                .and_then(|texture| find(texture.image))
-                .unwrap_or(white)
-                .create_view(&Default::default());
+            let image = texture.and_then(|texture| find(texture.image));
+            let view = image.map_or_else(|| white.clone(), |image| image.create_view(&Default::default()));
             (view, samplers.get(device, texture.map(|texture| texture.sampling)))
         });
         let mut resources = vec![("material", uniform.as_entire_binding())];
@@ -61,15 +59,19 @@ impl GpuMaterial {
             .into_iter()
             .flatten()
             .map(|texture| (texture.image, find(texture.image).cloned()));
+        let passes =
+            [(&OPAQUE, true), (&FINISH, material.has_finish()), (&TRANSLUCENT, material.is_translucent())];
+        let bindings = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
+            .map(|(pass, _)| Ok((&**pass, executor.bind_group(pass, 1, &resources)?)));
         Ok(Self {
-            bindings: executor.bind_group(&OPAQUE, 1, &resources)?,
-            translucent_bindings: material
-                .is_translucent()
-                .then(|| executor.bind_group(&TRANSLUCENT, 1, &resources))
-                .transpose()?,
+            bindings: bindings.collect::<Result<_, AssetError>>()?,
             images: images.collect(),
             material: shown,
         })
+    }
+
+    pub fn bindings(&self, pass: &Shader) -> &wgpu::BindGroup {
+        &self.bindings.iter().find(|(shader, _)| *shader == pass).unwrap_or(&self.bindings[0]).1
     }
 
     /// Whether its images are still these.

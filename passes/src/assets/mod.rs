@@ -6,15 +6,16 @@ mod material;
 mod mesh;
 mod panorama;
 mod slots;
+mod surface_shader;
 
 use glam::UVec2;
 pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
-use specula_ecs::{Assets, Handle, Image, Material, MeshBatch, Panorama};
-use specula_framegraph::{Executor, Graph, TextureDesc};
+use specula_ecs::{Assets, Handle, Image, Material, MeshBatch, Panorama, SurfaceShader};
+use specula_framegraph::{Executor, Graph, Shader, TextureDesc};
 
-use self::{material::Samplers, panorama::GpuPanorama, slots::Slots};
-use crate::{steps, view::HDR};
+use self::{material::Samplers, panorama::GpuPanorama, slots::Slots, surface_shader::GpuSurfaceShader};
+use crate::{ShaderError, steps, view::HDR};
 
 /// Meshes, images and materials on one device.
 pub struct GpuAssets {
@@ -24,6 +25,7 @@ pub struct GpuAssets {
     images: Slots<wgpu::Texture>,
     panoramas: Slots<GpuPanorama>,
     materials: Slots<GpuMaterial>,
+    shaders: Slots<GpuSurfaceShader>,
     samplers: Samplers,
     white: wgpu::Texture,
     default_material: GpuMaterial,
@@ -64,6 +66,7 @@ impl GpuAssets {
             images: Slots::default(),
             panoramas: Slots::default(),
             materials: Slots::default(),
+            shaders: Slots::default(),
             brdf_table: table.texture().expect("the graph has run").clone(),
             samplers,
             white,
@@ -74,18 +77,20 @@ impl GpuAssets {
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
     pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
         let Self { device, queue, images, samplers, white, .. } = self;
-        self.meshes.follow(assets.all(), |_| false, |mesh| GpuMesh::new(device, mesh))?;
+        self.meshes.follow(assets.all(), |_| false, |mesh, _| GpuMesh::new(device, mesh))?;
+
+        self.shaders.follow(assets.all(), |_| false, |shader, was| Ok(GpuSurfaceShader::new(shader, was)))?;
 
         let mut fresh = Vec::new();
         let uploads = images.follow(
             assets.all(),
             |_| false,
-            |image| image::upload(device, queue, image).inspect(|texture| fresh.push(texture.clone())),
+            |image, _| image::upload(device, queue, image).inspect(|texture| fresh.push(texture.clone())),
         );
         let panoramas = self.panoramas.follow(
             assets.all(),
             |_| false,
-            |panorama| {
+            |panorama, _| {
                 GpuPanorama::new(device, queue, panorama).inspect(|made| fresh.push(made.texture.clone()))
             },
         );
@@ -104,8 +109,9 @@ impl GpuAssets {
         panoramas?;
 
         let find = |image: Handle<Image>| assets.get(image).and(images.get(image.slot()));
-        let upload =
-            |material: &Material| GpuMaterial::new(device, executor, samplers, material, find, white);
+        let upload = |material: &Material, _: Option<&GpuMaterial>| {
+            GpuMaterial::new(device, executor, samplers, material, find, white)
+        };
         self.materials.follow(assets.all(), |material| !material.shows(find), upload).map(drop)
     }
 
@@ -117,6 +123,17 @@ impl GpuAssets {
     /// The images that materials name and the store lacks. White stands in for them.
     pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
         self.materials.iter().flat_map(GpuMaterial::missing_images)
+    }
+
+    /// What is wrong with materials' own shaders. The last that compiled stands in for each, or else none.
+    pub fn shader_errors(&self) -> impl Iterator<Item = ShaderError> {
+        self.shaders.iter().filter_map(GpuSurfaceShader::error)
+    }
+
+    /// A pass's shader, with a material's own in it.
+    pub(crate) fn styled(&self, pass: &Shader, own: Option<Handle<SurfaceShader>>) -> Shader {
+        own.and_then(|own| self.shaders.get(own.slot()))
+            .map_or_else(|| pass.clone(), |own| own.in_place_of(pass))
     }
 
     pub(crate) fn mesh(&self, batch: MeshBatch) -> &GpuMesh {

@@ -11,12 +11,12 @@ pub(super) struct Slots<T> {
 }
 
 impl<T> Slots<T> {
-    /// Makes anew what changed or is `stale`, and returns whether the store had changed.
+    /// Makes anew what changed or is `stale`, given what the slot held, and returns whether the store had changed.
     pub fn follow<A>(
         &mut self,
         store: &Store<A>,
         stale: impl Fn(&T) -> bool,
-        mut make: impl FnMut(&A) -> Result<T, AssetError>,
+        mut make: impl FnMut(&A, Option<&T>) -> Result<T, AssetError>,
     ) -> Result<bool, AssetError> {
         if self.followed == Some(store.revision()) {
             return Ok(false);
@@ -26,7 +26,9 @@ impl<T> Slots<T> {
         for (ours, theirs) in self.slots.iter_mut().zip(store.slots()) {
             match (&*ours, theirs) {
                 (Some((made, kept)), Some((revision, _))) if *made == revision && !stale(kept) => {}
-                (_, Some((revision, asset))) => *ours = Some((revision, make(asset)?)),
+                (_, Some((revision, asset))) => {
+                    *ours = Some((revision, make(asset, ours.as_ref().map(|(_, was)| was))?))
+                }
                 (_, None) => *ours = None,
             }
         }

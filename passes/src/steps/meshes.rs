@@ -1,6 +1,6 @@
 //! How every pass draws meshes.
 
-use specula_ecs::{Handle, Material, Mesh, MeshBatch};
+use specula_ecs::{Handle, Material, Mesh, MeshBatch, SurfaceShader};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
 use wgpu::{Face, FrontFace};
 
@@ -20,6 +20,7 @@ pub(super) struct Variant {
     pub masked: bool,
     pub depth_only: bool,
     pub layer: Option<Layer>,
+    pub shader: Option<Handle<SurfaceShader>>,
 }
 
 impl Variant {
@@ -30,15 +31,21 @@ impl Variant {
             color_texture: material.color_texture.is_some(),
             other_textures: material.textures()[1..].iter().any(Option::is_some),
             masked: material.alpha_cutoff.is_some() || material.blended,
+            shader: material.shader,
             ..Self::default()
         }
     }
 
     /// Both sides cast, since light passes through neither.
     pub fn caster(batch: MeshBatch, material: &Material) -> Option<Self> {
-        let Self { masked, color_texture, .. } = Self::of(batch, material, false);
-        let caster =
-            Self { masked, color_texture: masked && color_texture, depth_only: !masked, ..Self::default() };
+        let Self { masked, color_texture, shader, .. } = Self::of(batch, material, false);
+        let caster = Self {
+            masked,
+            color_texture: masked && color_texture,
+            shader: shader.filter(|_| masked),
+            depth_only: !masked,
+            ..Self::default()
+        };
         has_solid_parts(material).then_some(caster)
     }
 
@@ -79,20 +86,17 @@ pub(super) fn draw_meshes<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>(
                 1 => batch.instances.len(),
                 _ => 1,
             };
+            let bindings = material.bindings(draws.shader());
+            draws.set_bind_group(1, bindings, &[]);
             draws.set_vertex_buffer(0, mesh.vertices.slice(..));
             draws.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
             for first in batch.instances.clone().step_by(at_once) {
                 for wanted in variants.clone() {
                     if current.replace(wanted) != Some(wanted) {
-                        draws.set_pipeline(|pipeline| wanted.apply(pipeline));
+                        draws.set_pipeline_of(&assets.styled(draws.shader(), wanted.shader), |pipeline| {
+                            wanted.apply(pipeline)
+                        });
                     }
-                    draws.set_bind_group(
-                        1,
-                        wanted
-                            .layer
-                            .map_or(Some(&material.bindings), |_| material.translucent_bindings.as_ref()),
-                        &[],
-                    );
                     draws.draw_indexed(0..mesh.index_count, 0, first..first + at_once as u32);
                 }
             }

@@ -5,6 +5,7 @@ mod brdf_table;
 mod composite;
 mod decal_multiply;
 mod depth_snapshot;
+mod finish;
 mod fog;
 mod gloss;
 pub(crate) mod light_grid;
@@ -24,6 +25,7 @@ pub(crate) use self::{
     composite::composite,
     decal_multiply::decal_multiply,
     depth_snapshot::depth_snapshot,
+    finish::{FINISH, finish},
     fog::fog,
     light_grid::light_grid,
     lighting::lighting,

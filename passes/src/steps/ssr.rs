@@ -1,6 +1,6 @@
 //! Screen-space reflections: surfaces, the depth pyramid and the colour in; a new colour out.
 
-use specula_ecs::{Handle, Mesh, MeshBatch, Reflective};
+use specula_ecs::{Handle, Material, Mesh, MeshBatch, Reflective};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
 use wgpu::{CompareFunction, TextureFormat};
 
@@ -75,12 +75,11 @@ impl Demand {
 
     pub fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch) -> Self {
         let material = &view.scene.assets.material(batch).material;
-        // A texture may take the roughness anywhere below its factor.
-        let least = material.metallic_roughness_texture.map_or(material.roughness, |_| 0.0);
+        let (least, most) = roughness_range(material);
         // A mirror is in its own view's list, though that view may see no mirror at all.
         let drawn = view.mirror_images.is_some() || view.scene.frame.mirrors_in(view.index).next().is_none();
         let answered = batch.mirror() && drawn && view.scene.frame.mirrors_suffice(view.index);
-        match material.roughness {
+        match most {
             _ if material.unlit || answered || least >= view.scene.settings.screen_space.max_roughness => {
                 Self::Nothing
             }
@@ -88,6 +87,17 @@ impl Demand {
             0.0 => Self::Sharp,
             _ => Self::Rough,
         }
+    }
+}
+
+/// Of the layer that reflects. A texture may take it anywhere below its factor, and a shader anywhere at all.
+fn roughness_range(material: &Material) -> (f32, f32) {
+    let (coat, least) =
+        (&material.clearcoat, material.metallic_roughness_texture.map_or(material.roughness, |_| 0.0));
+    match coat.strength {
+        _ if material.shader.is_some() => (0.0, 1.0),
+        0.0 => (least, material.roughness),
+        _ => (least.min(coat.roughness_texture.map_or(coat.roughness, |_| 0.0)), material.roughness),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Translucent meshes, lit and blended into the colour from back to front.
 
+use glam::Vec3;
 use specula_ecs::{Batch, Liquid, Material, MeshBatch};
 use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face};
@@ -71,6 +72,7 @@ pub(super) struct Layer {
     water: bool,
     film: bool,
     bent: bool,
+    finished: bool,
     traced: bool,
 }
 
@@ -87,7 +89,14 @@ impl Layer {
             matches!(material.liquid, Some(Liquid::Water(_))),
             matches!(material.liquid, Some(Liquid::Film(_))),
         );
-        let over = Self { blend: Blend::Over, water, film, bent: bends(material), traced };
+        let over = Self {
+            blend: Blend::Over,
+            water,
+            film,
+            bent: bends(material),
+            finished: material.clearcoat.strength > 0.0 || material.sheen.color != Vec3::ZERO,
+            traced,
+        };
         let filter = Self { blend: Blend::Filter, bent: false, traced: false, ..over };
         match material.is_clear() {
             true => [Some(filter), Some(Self { blend: Blend::Add, ..over })],
@@ -111,6 +120,7 @@ impl Layer {
         pipeline.set_constant("FILTER", self.blend == Blend::Filter);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);
+        pipeline.set_constant("FINISHED", self.finished);
         pipeline.set_constant("BENT", self.bent);
         pipeline.set_constant("TRACED", self.traced);
     }

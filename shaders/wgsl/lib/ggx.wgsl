@@ -38,3 +38,10 @@ fn unshadowed(n_l: f32, n_v: f32, alpha: f32) -> f32 {
     let light = max(n_l, 0);
     return 2 * light * visibility(light, n_v, alpha) * (n_v + smith(n_v, alpha));
 }
+
+// Cloth: fibres that stand up from the surface (Estevez and Kulla), with Neubelt and Pettineo's masking.
+fn fibres(n_h: f32, n_l: f32, n_v: f32, roughness: f32) -> f32 {
+    let power = 1 / max(roughness * roughness, 0.01);
+    let facing = (2 + power) * pow(max(1 - n_h * n_h, 1e-6), 0.5 * power) / (2 * PI);
+    return facing / max(4 * (n_l + n_v - n_l * n_v), 1e-3);
+}

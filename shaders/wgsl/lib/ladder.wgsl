@@ -1,6 +1,5 @@
-// The whole reflection ladder for one point, where there are no neighbours to share rays with.
+// Mirrors and the trace for one point, where there are no neighbours to share rays with.
 
-import specula::environment::reflected_light;
 import specula::math::ramp;
 import specula::mirrors::{MirrorImage, land, landing_share, mirror_images, mirror_radiance};
 import specula::response::linear;
@@ -14,8 +13,9 @@ var picture: texture_2d<f32>;
 // Whether the view has a depth pyramid and a `picture`.
 override TRACED = false;
 
+// Radiance times their share of the ladder, and that share.
 // `above` is how far over a mirror a point that is no mirror itself may lie, and still show its image.
-fn ladder_light(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> vec3f {
+fn upper_rungs(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> vec4f {
     let start = vec4f(position, 1) * view.view_from_world;
     // A steep ripple must not turn the ray into the surface.
     let bounced = reflect(-eye, surface.normal);
@@ -24,7 +24,7 @@ fn ladder_light(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> ve
     if TRACED {
         light += (1 - light.a) * from_screen(start, direction, surface, light.a < 0.996);
     }
-    return light.rgb + (1 - light.a) * reflected_light(position, surface, eye);
+    return light;
 }
 
 fn picture_at(at: vec2f, mip: f32) -> vec3f {

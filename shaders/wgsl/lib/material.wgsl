@@ -1,9 +1,10 @@
 // A material's factors and textures, into a surface.
 
+import specula::custom;
 import specula::math::direction_or_zero;
 import specula::mesh::Varyings;
-import specula::surface::{Surface, matt_surface};
-import specula::view::sight;
+import specula::surface::{Fragment, Surface, matt_surface};
+import specula::view::{sight, view};
 
 // Maps both sets of coordinates and a 1 to one pair.
 struct UvMap {
@@ -29,18 +30,25 @@ struct Material {
     wave_height: f32,
     wave_length: f32,
     speed: f32,
-    sheen: f32,
+    film_sheen: f32,
     image: f32,
     bumps: f32,
     blended: u32,
-    maps: array<UvMap, 6>,
+    clearcoat_normal_scale: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    dielectric: vec4f,
+    // With its roughness.
+    sheen: vec4f,
+    parameters: array<vec4f, 4>,
+    maps: array<UvMap, 13>,
 }
 
 @group(1) @binding(0) var<storage> material: Material;
 @group(1) @binding(1) var color_texture: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
-@group(1) @binding(3) var finish_texture: texture_2d<f32>;
-@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(3) var roughness_texture: texture_2d<f32>;
+@group(1) @binding(4) var roughness_sampler: sampler;
 @group(1) @binding(5) var normal_texture: texture_2d<f32>;
 @group(1) @binding(6) var normal_sampler: sampler;
 @group(1) @binding(7) var occlusion_texture: texture_2d<f32>;
@@ -75,6 +83,12 @@ fn tangents(in: Varyings, normal: vec3f, uv: vec2f, side: f32) -> mat2x3f {
     return mat2x3f(tangent * side, cross(normal, tangent) * sign(in.tangent.w));
 }
 
+// A normal, turned by a texel of a normal texture.
+fn bumped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec3f, scale: f32) -> vec3f {
+    let bump = texel * 2 - 1;
+    return normalize(tangents(in, normal, uv, select(-1.0, 1.0, front)) * bump.xy * scale + normal * max(bump.z, 1e-3));
+}
+
 fn material_surface(in: Varyings, front: bool) -> Surface {
     var color = material.color * in.color;
     if COLOR_TEXTURE {
@@ -91,25 +105,32 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.roughness = material.roughness;
     surface.emissive = material.emissive;
     if OTHER_TEXTURES {
-        let finish = textureSample(finish_texture, finish_sampler, mapped(in.uv, 1));
-        let bump = textureSample(normal_texture, normal_sampler, mapped(in.uv, 2)).xyz * 2 - 1;
+        let packed = textureSample(roughness_texture, roughness_sampler, mapped(in.uv, 1));
+        let bump = textureSample(normal_texture, normal_sampler, mapped(in.uv, 2)).xyz;
         let occlusion = textureSample(occlusion_texture, occlusion_sampler, mapped(in.uv, 3)).r;
-        let slope = tangents(in, normal, mapped(in.uv, 2), side) * bump.xy * material.normal_scale;
-        surface.roughness *= finish.g;
-        surface.metallic *= finish.b;
-        surface.normal = normalize(slope + normal * max(bump.z, 1e-3));
+        surface.roughness *= packed.g;
+        surface.metallic *= packed.b;
+        surface.normal = bumped(in, front, normal, mapped(in.uv, 2), bump, material.normal_scale);
         surface.occlusion = mix(1, occlusion, material.occlusion_strength);
         surface.emissive *= textureSample(emissive_texture, emissive_sampler, mapped(in.uv, 4)).rgb;
     }
     surface.lit = material.lit != 0;
-    surface.emissive = select(color.rgb, surface.emissive, surface.lit);
     surface.layers = in.tags & 0xff;
     surface.mirror = (in.tags & 0x100) != 0;
     surface.ambient = in.tags >> 16;
     surface.reflectivity = in.dials.x;
     surface.environment_gain = in.dials.y;
     surface.alpha = color.a;
-    surface.dielectric = vec3f((material.ior - 1) * (material.ior - 1) / ((material.ior + 1) * (material.ior + 1)));
+    surface.dielectric = material.dielectric.rgb;
+    surface.dielectric_edge = material.dielectric.a;
+    surface.sheen = material.sheen.rgb;
+    surface.sheen_roughness = material.sheen.a;
+    surface.clearcoat = material.clearcoat;
+    surface.clearcoat_roughness = material.clearcoat_roughness;
+
+    let at = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
+    surface = custom::surface(at, surface);
+    surface.emissive = select(surface.color, surface.emissive, surface.lit);
     return surface;
 }
 

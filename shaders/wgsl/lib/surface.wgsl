@@ -23,10 +23,30 @@ struct Surface {
     ambient: u32,
     // The angle by which the normal turns from pixel to pixel. Only a loaded surface has it.
     bend: f32,
-    // The share of the pixel that it covers. It is not packed.
+    // The share of the pixel that it covers. From here on, nothing is in a `PackedSurface`.
     alpha: f32,
-    // What its non-metal part reflects head on.
+    // What its non-metal part reflects head on, and at the edge.
     dielectric: vec3f,
+    dielectric_edge: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal: vec3f,
+}
+
+// What a material's own shader is told of the point that it is asked about.
+struct Fragment {
+    // In the user's world.
+    position: vec3f,
+    uv: vec2f,
+    second_uv: vec2f,
+    // Of the vertices.
+    color: vec4f,
+    // Toward it.
+    eye: vec3f,
+    time: f32,
+    parameters: array<vec4f, 4>,
 }
 
 // The colour attachments of a pass that draws surfaces, in order.
@@ -50,7 +70,7 @@ const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal);
 }
 
 fn pack_surface(s: Surface) -> PackedSurface {
@@ -70,24 +90,20 @@ fn load_surface(pixel: vec2u) -> Surface {
     let normal = textureLoad(surface_normal, pixel, 0);
     let emissive = textureLoad(surface_emissive, pixel, 0);
     let tags = textureLoad(surface_tags, pixel, 0).xy;
-    return Surface(
-        albedo.rgb,
-        albedo.a,
-        normalize(normal.xyz),
-        normal.w,
-        emissive.rgb,
-        emissive.a,
-        unpack_direction(tags.x),
-        tags.y & 0xff,
-        (tags.y & 0x100) != 0,
-        (tags.y & 0x200) != 0,
-        f32((tags.y >> 10) & 0x3ff) / DIAL,
-        f32(tags.y >> 20) / DIAL,
-        tags.x >> 16,
-        max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz)),
-        1,
-        DIELECTRIC,
-    );
+    var s = matt_surface(albedo.rgb, normalize(normal.xyz));
+    s.metallic = albedo.a;
+    s.roughness = normal.w;
+    s.emissive = emissive.rgb;
+    s.occlusion = emissive.a;
+    s.smooth_normal = unpack_direction(tags.x);
+    s.layers = tags.y & 0xff;
+    s.lit = (tags.y & 0x100) != 0;
+    s.mirror = (tags.y & 0x200) != 0;
+    s.reflectivity = f32((tags.y >> 10) & 0x3ff) / DIAL;
+    s.environment_gain = f32(tags.y >> 20) / DIAL;
+    s.ambient = tags.x >> 16;
+    s.bend = max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz));
+    return s;
 }
 
 // The lesser of both sides, since one may be past a crease or a silhouette.

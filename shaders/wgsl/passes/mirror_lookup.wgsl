@@ -1,9 +1,10 @@
 // Finds what each pixel of a mirror reflects, in that mirror's image.
 
+import specula::finish::load_leading;
 import specula::gloss::{glossy_ray, landing_mip, pack_guide};
 import specula::mirrors::{land, landing_share, mirror_images, mirror_radiance, mirror_texel};
 import specula::response::mean_head_on;
-import specula::surface::{depth_at, is_sky, load_surface, position_at};
+import specula::surface::{depth_at, is_sky, position_at};
 import specula::view::{project, sight, view, view_position};
 
 struct Varyings {
@@ -27,7 +28,7 @@ fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) index: u3
 fn fragment(in: Varyings) -> Found {
     let pixel = vec2u(in.at.xy);
     let image = mirror_images[in.image];
-    let surface = load_surface(pixel);
+    let surface = load_leading(pixel);
     let position = position_at(pixel);
     let depth = depth_at(pixel);
     let in_plane = abs(dot(image.plane, vec4f(position, 1))) < 2 * image.tolerance + 3e-4 * abs(depth);

@@ -1,10 +1,11 @@
 // Swaps what the rays found in for the environment's share of each reflection.
 
 import specula::environment::reflected_light;
+import specula::finish::load_leading;
 import specula::math::storable;
 import specula::regions::{reflectives, request};
 import specula::response::{respond, split_sum};
-import specula::surface::{load_surface, position_at};
+import specula::surface::position_at;
 import specula::view::{center, on_screen, sight};
 
 var color: texture_2d<f32>;
@@ -33,7 +34,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn swap(pixel: vec2u, radiance: vec3f, rays: vec4f) -> vec3f {
-    let surface = load_surface(pixel);
+    let surface = load_leading(pixel);
     let wish = request(pixel, surface);
     let eye = -sight(center(pixel));
     var mark = vec3f(1);

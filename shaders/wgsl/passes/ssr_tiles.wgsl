@@ -1,7 +1,8 @@
 // Lists the tiles that have a ray to trace, and counts workgroups for them.
 
+import specula::finish::load_leading;
 import specula::regions::request;
-import specula::surface::{is_sky, load_surface};
+import specula::surface::is_sky;
 import specula::tiles::{TILE, TILES_A_ROW};
 import specula::view::on_screen;
 
@@ -17,7 +18,7 @@ var<workgroup> listed: atomic<u32>;
 
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) tile: vec3u) {
-    let traces = on_screen(id.xy) && !is_sky(id.xy) && request(id.xy, load_surface(id.xy)).share > 0;
+    let traces = on_screen(id.xy) && !is_sky(id.xy) && request(id.xy, load_leading(id.xy)).share > 0;
     if traces && atomicExchange(&listed, 1) == 0 {
         let place = atomicAdd(&dispatch.tiles, 1);
         tiles[place] = 1 + (tile.x | (tile.y << 16));

@@ -1,10 +1,11 @@
 // Traces each listed pixel's reflection, and writes the colour that it finds times its confidence.
 
+import specula::finish::load_leading;
 import specula::fog::{air_along, seen_through};
 import specula::gloss::{glossy_ray, landing_mip, pack_guide};
 import specula::regions::request;
 import specula::response::linear;
-import specula::surface::{depth_at, is_sky, load_surface, position_at};
+import specula::surface::{depth_at, is_sky, position_at};
 import specula::tiles::{TILE, TILES_A_ROW};
 import specula::trace::trace;
 import specula::view::{center, on_screen, sight, view, view_position};
@@ -22,7 +23,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     if !on_screen(pixel) || is_sky(pixel) {
         return;
     }
-    let surface = load_surface(pixel);
+    let surface = load_leading(pixel);
     let wish = request(pixel, surface);
     if wish.share == 0 {
         return;

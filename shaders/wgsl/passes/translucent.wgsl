@@ -1,14 +1,14 @@
 // Lights a translucent surface, for the blend to lay over what is behind it.
 
-import specula::environment::ambient_light;
+import specula::finish::leading_layer;
 import specula::fog::air_to;
-import specula::ladder::{ladder_light, lobe_mip, picture_at};
-import specula::lights::direct_light;
+import specula::ladder::{lobe_mip, picture_at, upper_rungs};
 import specula::liquid::{chart_at, iridescence, with_bumps, with_waves};
 import specula::material::{material, material_surface, transmission_at};
 import specula::math::{ramp, storable};
 import specula::mesh::{Varyings, Vertex, place_vertex};
 import specula::response::{Response, respond};
+import specula::shading::radiance_from;
 import specula::surface::{Surface, depth_at};
 import specula::view::{project, sight, view, world_position};
 
@@ -64,10 +64,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 fn radiance_of(layer: Layer, position: vec3f, eye: vec3f) -> vec3f {
     let surface = layer.surface;
     // A film may be lifted off the mirror that it wets.
-    let lit = layer.response.specular * ladder_light(position, surface, eye, select(0.0, 0.01, FILM))
-        + layer.response.diffuse * ambient_light(position, surface)
-        + direct_light(position, surface, layer.response, eye);
-    return surface.emissive + select(vec3f(0), lit, surface.lit);
+    let found = upper_rungs(position, leading_layer(surface), eye, select(0.0, 0.01, FILM));
+    return select(surface.emissive, radiance_from(position, surface, layer.response, eye, found), surface.lit);
 }
 
 // Transmitted light takes the place of diffuse light.
@@ -95,7 +93,7 @@ fn film(in: Varyings, even: Surface, eye: vec3f) -> Layer {
     let chart = chart_at(in.position, even.smooth_normal);
     let n_v = saturate(dot(even.smooth_normal, eye));
     let g = (1 - n_v) * (1 - n_v) * (1 - n_v);
-    let sheen = saturate(material.sheen * (0.22 + 0.75 * g));
+    let sheen = saturate(material.film_sheen * (0.22 + 0.75 * g));
     let image = saturate(material.image * (0.25 + 0.75 * g));
     let hue = iridescence(chart, n_v);
     var surface = with_bumps(even, chart);

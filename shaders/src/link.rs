@@ -1,0 +1,65 @@
+//! Resolves imports.
+
+use wesl::{
+    CompileOptions, Mangler, ModulePath, VirtualResolver, Wesl,
+    syntax::{PathOrigin, TranslationUnit},
+};
+
+use crate::MODULES;
+
+/// A shader does not parse, or imports what does not exist. The message shows the line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LinkError(String);
+
+/// Resolves a shader's imports, and returns WGSL with only what its entry points use.
+pub fn link(source: &str) -> Result<String, LinkError> {
+    Ok(compile(source, None, false)?.to_string())
+}
+
+/// Like [`link`], with a material's own WGSL as `specula::custom`. Its names cannot clash with ours.
+pub fn link_surface(source: &str, surface: &str) -> Result<String, LinkError> {
+    Ok(compile(source, Some(surface), false)?.to_string())
+}
+
+/// Plain WGSL that starts with the source, each line in its place, so that a compiler's messages fit the file.
+pub fn unlinked(source: &str) -> Result<String, LinkError> {
+    let own = source.parse::<TranslationUnit>().map_or(0, |unit| unit.global_declarations.len());
+    let imported = compile(source, None, true)?.global_declarations.into_iter().skip(own);
+    let mut importing = false;
+    let lines = source.lines().map(|line| {
+        let hidden = importing || line.trim_start().starts_with("import ");
+        importing = hidden && !line.contains(';');
+        if hidden { String::new() } else { line.to_owned() }
+    });
+    Ok(lines.chain(imported.map(|declaration| declaration.to_string())).collect::<Vec<_>>().join("\n"))
+}
+
+fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<TranslationUnit, LinkError> {
+    let root = ModulePath::new(PathOrigin::Absolute, vec!["shader".into()]);
+    let mut resolver = VirtualResolver::new();
+    resolver.add_module(root.clone(), source.into());
+    for (name, module) in MODULES.iter().copied().chain(surface.map(|surface| (CUSTOM, surface))) {
+        resolver.add_module(
+            ModulePath::new(PathOrigin::Package("specula".into()), vec![name.into()]),
+            module.into(),
+        );
+    }
+    let linked = Wesl::new("")
+        .set_custom_resolver(resolver)
+        .set_options(CompileOptions { keep_root, ..CompileOptions::default() })
+        .set_custom_mangler(OnlyCustom)
+        .compile(&root);
+    linked.map(|linked| linked.syntax).map_err(|error| LinkError(error.to_string()))
+}
+
+const CUSTOM: &str = "custom";
+
+/// Our own names stay, since passes bind by them.
+struct OnlyCustom;
+
+impl Mangler for OnlyCustom {
+    fn mangle(&self, path: &ModulePath, item: &str) -> String {
+        if path.last() == Some(CUSTOM) { format!("{CUSTOM}_{item}") } else { item.to_owned() }
+    }
+}
