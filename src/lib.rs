@@ -36,10 +36,11 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Ambient, Assets, Camera, Clearcoat, ColorSpace, Decal, Film, Fog, Handle, Hidden, Image, Layers,
-        Liquid, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors, Panorama, Parent, PointLight, Post,
-        Probe, ProbeGrid, Projection, Reflectance, Reflective, Settings, Sheen, Sky, Specular, SpotLight,
-        Sun, SurfaceShader, Tonemap, Transform, Vertex, Water, WorldTransform,
+        Ambient, AmbientOcclusion, Assets, Bloom, Camera, Clearcoat, ColorSpace, Decal, DepthOfField, Film,
+        Fog, Handle, Hidden, Image, Layers, Liquid, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
+        Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective, Settings,
+        Sheen, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex, Water,
+        WorldTransform,
     };
     pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};
     pub use specula_passes::{Shot, Step, Views};

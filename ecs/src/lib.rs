@@ -14,6 +14,7 @@ mod fault;
 mod fog;
 mod frame;
 mod lamps;
+mod lens;
 mod lights;
 mod poses;
 mod probes;
@@ -36,6 +37,7 @@ pub use fault::{Fault, Problem};
 pub use fog::Fog;
 pub use frame::Frame;
 pub use lamps::{LampRecord, Lamps, PointLight, SpotLight};
+pub use lens::{AmbientOcclusion, Bloom, DepthOfField};
 pub use poses::{Exclusions, Placed, Poses};
 pub use probes::{
     Ambient, BakeJob, BakeSchedule, FACES, PlacedProbe, Probe, ProbeGrid, ProbeLayout, Site, SweepBlend,

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::{Bake, Handle, MirrorBudget};
+use crate::{AmbientOcclusion, Bake, Bloom, DepthOfField, Handle, MirrorBudget};
 
 /// Any of these may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub struct Settings {
     pub mirrors: MirrorBudget,
     /// Screen-space reflections by material.
     pub screen_space: ScreenSpace,
+    /// In every view. It is off by default.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
     /// How the sky's image is filtered.
     pub sky: Prefilter,
     /// How probes are baked.
@@ -31,6 +33,7 @@ impl Default for Settings {
             time: 0.0,
             mirrors: MirrorBudget::default(),
             screen_space: ScreenSpace::default(),
+            ambient_occlusion: None,
             sky: Prefilter { resolution: 256, samples: 32 },
             probes: ProbeSettings::default(),
             environment_reflections: true,
@@ -113,6 +116,10 @@ impl Default for ProbeSettings {
 /// The last steps of a camera's picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Post {
+    /// Off by default.
+    pub depth_of_field: Option<DepthOfField>,
+    /// Off by default.
+    pub bloom: Option<Bloom>,
     /// Multiplies the radiance.
     pub exposure: f32,
     /// Brings it into the display's range.
@@ -123,12 +130,13 @@ pub struct Post {
 
 impl Post {
     /// The radiance as it is, with one sample at each pixel's centre.
-    pub const PLAIN: Self = Self { exposure: 1.0, tonemap: Tonemap::None, antialias: false };
+    pub const PLAIN: Self =
+        Self { depth_of_field: None, bloom: None, exposure: 1.0, tonemap: Tonemap::None, antialias: false };
 }
 
 impl Default for Post {
     fn default() -> Self {
-        Self { exposure: 1.0, tonemap: Tonemap::Neutral, antialias: true }
+        Self { tonemap: Tonemap::Neutral, antialias: true, ..Self::PLAIN }
     }
 }
 

@@ -52,6 +52,8 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);
     same!("Filtering", Filtering: corner, side, alpha, diffuse, samples, mip);
     same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
+    same!("Focus", crate::steps::depth_of_field::Focus: distance, range, radius, shrink);
+    same!("BloomShares", crate::steps::bloom::BloomShares: finer, coarser);
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);
     same!("Material", MaterialUniform: color, emissive, metallic, roughness, normal_scale, occlusion_strength,

@@ -17,6 +17,8 @@ pub enum Step {
     Finish,
     /// Writes [`ViewFrame::depth_snapshot`].
     DepthSnapshot,
+    /// Multiplies what nearby things hide of the sky into the surfaces' occlusion.
+    AmbientOcclusion,
     /// Finds what each pixel of a mirror reflects, for `specula::mirrors::mirrored_at`.
     MirrorLookup,
     /// Finds the point and spot lights of each part of the view, for `specula::lights::direct_light`.
@@ -31,6 +33,10 @@ pub enum Step {
     Fog,
     /// Lights translucent meshes, and blends them into the colour.
     Translucent,
+    /// Blurs the colour where it is out of focus. Once a camera.
+    DepthOfField,
+    /// Spreads a share of the colour into a glow. Once a camera.
+    Bloom,
     /// Writes [`ViewFrame::target`]. Once a camera.
     Composite,
 }
@@ -42,6 +48,7 @@ impl Step {
         Self::Opaque,
         Self::Finish,
         Self::DepthSnapshot,
+        Self::AmbientOcclusion,
         Self::MirrorLookup,
         Self::LightGrid,
         Self::Lighting,
@@ -49,6 +56,8 @@ impl Step {
         Self::SsrTrace,
         Self::Fog,
         Self::Translucent,
+        Self::DepthOfField,
+        Self::Bloom,
         Self::Composite,
     ];
 
@@ -60,6 +69,7 @@ impl Step {
             Self::Opaque => steps::opaque,
             Self::Finish => steps::finish,
             Self::DepthSnapshot => steps::depth_snapshot,
+            Self::AmbientOcclusion => steps::ambient_occlusion,
             Self::MirrorLookup => |graph, view| view.mirrored = steps::mirror_lookup(graph, view),
             Self::LightGrid => steps::light_grid,
             Self::Lighting => steps::lighting,
@@ -67,6 +77,8 @@ impl Step {
             Self::SsrTrace => steps::ssr,
             Self::Fog => steps::fog,
             Self::Translucent => steps::translucent,
+            Self::DepthOfField => steps::depth_of_field,
+            Self::Bloom => steps::bloom,
             Self::Composite => steps::composite,
         }
     }
@@ -132,7 +144,11 @@ impl Recipe {
     where
         F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
     {
-        let views = if matches!(step, Step::Shadows | Step::Composite) { Views::Camera } else { Views::All };
+        let views = if matches!(step, Step::Shadows | Step::DepthOfField | Step::Bloom | Step::Composite) {
+            Views::Camera
+        } else {
+            Views::All
+        };
         self.remove(step).insert((step, Slot::Itself), views, Box::new(declare))
     }
 

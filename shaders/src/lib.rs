@@ -29,6 +29,7 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
     custom,
     environment,
     finish,
+    focus,
     fog,
     ggx,
     gloss,
@@ -57,6 +58,8 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
 
 /// The name and the source of each built-in pass.
 pub const PASSES: &[(&str, &str)] = embed!("passes":
+    bloom_double,
+    bloom_halve,
     brdf_table,
     color_and_depth,
     composite,
@@ -66,6 +69,10 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     depth_pyramid,
     depth_snapshot,
     finish,
+    focus_gather,
+    focus_merge,
+    focus_shrink,
+    focus_tiles,
     fog,
     gloss_blur,
     light_grid,
@@ -73,6 +80,8 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     load_bake,
     mipmap,
     mirror_lookup,
+    occlusion_gather,
+    occlusion_horizons,
     opaque,
     prefilter,
     probe_face,

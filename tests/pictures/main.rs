@@ -1,9 +1,12 @@
 //! Draws small scenes through the public API, and holds their pixels against worked-out values.
 
+mod ambient_occlusion;
 mod assets;
+mod bloom;
 mod cameras;
 mod composite;
 mod decals;
+mod depth_of_field;
 mod examples;
 mod finishes;
 mod fog;

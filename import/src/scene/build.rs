@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use glam::Vec3;
-use specula_ecs::{Bake, Camera, Decal, Fog, Name, Projection, Reflective, Settings, Sun, Transform};
+use specula_ecs::{Bake, Camera, Decal, Name, Projection, Reflective, Settings, Sun, Transform};
 use toml::Spanned;
 
 use super::{
     Scene,
     format::{CameraTable, File, ProbeGridTable, ProbesTable},
+    lens,
     objects::Objects,
     values::{Vector, overlay},
 };
@@ -54,21 +55,15 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
         scene.world.spawn((sun, Name("sun".into())));
         Ok(())
     })?;
-    if let Some(table) = &file.fog {
-        let fog = overlay!(Fog::default(), table => color, density, height, falloff);
-        scene.world.spawn((fog, Name("fog".into())));
-    }
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &scene, aspect).map_err(|cause| text.at(table, &cause))?;
+    lens::air_and_lens(&mut scene, &file);
     Ok(scene)
 }
 
 fn settings(file: &File) -> Settings {
     let mut settings = Settings::default();
-    if let Some(table) = &file.post {
-        settings.post = overlay!(settings.post, table => exposure, tonemap, antialias);
-    }
     if let Some(table) = &file.mirrors {
         settings.mirrors = overlay!(settings.mirrors, table => views, frames, depth);
     }

@@ -30,6 +30,7 @@ tables! {
         fog: FogTable,
         point_light: Vec<Spanned<LampTable>>,
         spot_light: Vec<Spanned<LampTable>>,
+        ambient_occlusion: AmbientOcclusionTable,
         post: PostTable,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
@@ -62,7 +63,10 @@ tables! {
         shadows: bool, hidden: bool, in_mirrors: bool,
         direction: Vector, look_at: Vector, inner_angle: Amount, outer_angle: Positive,
     }
-    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool }
+    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
+    DepthOfFieldTable { ; focus: Amount, range: Amount, strength: Blur }
+    BloomTable { ; strength: Share, radius: Share }
+    AmbientOcclusionTable { ; radius: Positive, strength: Amount }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
     ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }
     ObjectTable { ;

@@ -3,6 +3,7 @@
 mod build;
 mod format;
 mod lamps;
+mod lens;
 mod lights;
 mod materials;
 mod objects;

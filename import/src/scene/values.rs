@@ -36,6 +36,7 @@ number! {
     Angle: "degrees between 0 and 180" if |value| value > 0.0 && value < 180.0;
     RefractiveIndex: "a number of at least 1" if |value| value >= 1.0;
     Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
+    Blur: "a number from 0 to 0.1" if |value| (0.0..=0.1).contains(&value);
     Gain: "a number from 0 to 16" if |value| (0.0..=16.0).contains(&value);
 }
 

@@ -7,8 +7,8 @@ use crate::{ViewFrame, shader::BuiltIn};
 
 static SHADER: BuiltIn = BuiltIn::new("fog");
 
-/// Alpha is the transmittance: one minus it would round a lamp in thick fog to nothing.
-const THROUGH: BlendState = BlendState {
+/// Alpha is the share that stays: one minus it would round a lamp in thick fog to nothing.
+pub(super) const THROUGH: BlendState = BlendState {
     color: BlendComponent { dst_factor: BlendFactor::SrcAlpha, ..BlendComponent::REPLACE },
     alpha: BlendComponent::OVER,
 };

@@ -1,9 +1,12 @@
 //! One file for each step of the frame, and for what several of them share.
 
+mod ambient_occlusion;
+pub(crate) mod bloom;
 mod boxes;
 mod brdf_table;
 mod composite;
 mod decal_multiply;
+pub(crate) mod depth_of_field;
 mod depth_snapshot;
 mod finish;
 mod fog;
@@ -21,9 +24,12 @@ mod ssr;
 mod translucent;
 
 pub(crate) use self::{
+    ambient_occlusion::ambient_occlusion,
+    bloom::bloom,
     brdf_table::brdf_table,
     composite::composite,
     decal_multiply::decal_multiply,
+    depth_of_field::depth_of_field,
     depth_snapshot::depth_snapshot,
     finish::{FINISH, finish},
     fog::fog,

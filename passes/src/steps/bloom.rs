@@ -1,0 +1,65 @@
+//! The colour in; the colour with a share of it spread out.
+
+use bytemuck::{Pod, Zeroable};
+use specula_ecs::Bloom;
+use specula_framegraph::{Graph, Sampler};
+
+use super::fog::THROUGH;
+use crate::{ViewFrame, shader::BuiltIn};
+
+static HALVE: BuiltIn = BuiltIn::new("bloom_halve");
+static DOUBLE: BuiltIn = BuiltIn::new("bloom_double");
+
+/// The widths that the light is shared among. They fade in and out, so that it does not show where levels fall.
+const OCTAVES: f32 = 7.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct BloomShares {
+    pub finer: f32,
+    pub coarser: f32,
+}
+
+pub(crate) fn bloom<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let Some(Bloom { strength, radius }) = view.post.bloom.filter(|it| it.strength > 0.0 && it.radius > 0.0)
+    else {
+        return;
+    };
+    let widest = (2.0 * radius.min(1.0) * view.view.size.y as f32).log2();
+    // The share of the light that is in a level, or in a coarser one.
+    let from = |level: usize| match level {
+        0 => 1.0,
+        _ => {
+            let t = ((widest + 0.5 - level as f32) / OCTAVES).clamp(0.0, 1.0);
+            strength.min(1.0) * t * t * (3.0 - 2.0 * t)
+        }
+    };
+    let share = |level| from(level) - from(level + 1);
+
+    let mut levels = vec![view.color];
+    while from(levels.len()) > 0.0 {
+        let finer = levels[levels.len() - 1];
+        let mut halved = graph.texture(format!("bloom_{}", levels.len()), graph.desc(finer).divided(2));
+        graph
+            .raster(format!("bloom_halve_{}", levels.len()), &HALVE)
+            .read("finer", finer)
+            .read("linear", Sampler::LINEAR)
+            .color(&mut halved)
+            .fullscreen();
+        levels.push(halved);
+    }
+    let last = levels.len() - 1;
+    for level in (1..=last).rev() {
+        let coarser = if level == last { share(last) } else { 1.0 };
+        graph
+            .raster(format!("bloom_double_{level}"), &DOUBLE)
+            .read("coarser", levels[level])
+            .read("linear", Sampler::LINEAR)
+            .uniform("shares", &BloomShares { finer: share(level - 1), coarser })
+            .constant("LAST", level == 1)
+            .color(&mut levels[level - 1])
+            .blend(THROUGH)
+            .fullscreen();
+    }
+    view.color = levels[0];
+}

@@ -1,0 +1,22 @@
+// Halves a picture through the filter 1 5 10 10 5 1. A narrower one would make the glow of a small
+// light pulse as it crosses the coarse texels.
+
+import specula::math::storable;
+
+var finer: texture_2d<f32>;
+var linear: sampler;
+
+// Between two texels, a bilinear lookup here weighs them 5 to 1.
+const OUTER = 1.5 + 1.0 / 6;
+
+@fragment
+fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    let texel = 1 / vec2f(textureDimensions(finer));
+    var sum = vec3f(0);
+    for (var tap = 0; tap < 9; tap++) {
+        let side = vec2f(vec2i(tap % 3, tap / 3) - 1);
+        let weights = (20 - 14 * abs(side)) / 32;
+        sum += weights.x * weights.y * textureSampleLevel(finer, linear, (2 * at.xy + side * OUTER) * texel, 0).rgb;
+    }
+    return vec4f(storable(sum), 1);
+}

@@ -1,0 +1,58 @@
+// The cosine-weighted share of the sky that horizons hide, in slices about the line of sight
+// (Jimenez and others' GTAO). A texel is for the first pixel of 2 x 2, and any 3 x 3 texels have
+// all slices and steps between them.
+
+import specula::math::{PI, ramp, unpack_direction};
+import specula::surface::{depth_at, surface_tags};
+import specula::view::{SKY_DEPTH, center, divisor, view, view_position};
+
+var<uniform> radius: f32;
+
+const SLICES = 4;
+const STEPS = 6;
+
+@fragment
+fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
+    let pixel = 2 * vec2u(texel.xy);
+    let at = center(pixel);
+    let depth = depth_at(pixel);
+    let position = view_position(at, depth);
+    let normal = vec4f(unpack_direction(textureLoad(surface_tags, pixel, 0).x), 0) * view.view_from_world;
+    let to_eye = normalize(select(vec3f(0, 0, 1), -view_position(at, 1), view.perspective > 0));
+    let right = normalize(cross(vec3f(0, 1, 0), to_eye));
+    let reach = min(radius / (view.lens.x * divisor(depth)), 4096);
+    // Two magic squares: rows and columns are balanced too, for the pixels at an edge.
+    let cell = vec2u(texel.xy) % 3;
+    let digits = vec2f((cell.xx + vec2u(1, 2) * cell.y) % 3);
+    let phase = (3 * digits + digits.yx + 0.5) / 9;
+
+    var hidden = 0.0;
+    for (var side = 0; side < 2 * SLICES && depth < SKY_DEPTH; side++) {
+        let turn = (f32(side) + phase.x) * (PI / SLICES);
+        let across = cos(turn) * right + sin(turn) * cross(to_eye, right);
+        let heading = normalize(across.xy - to_eye.xy * across.z / to_eye.z) * vec2f(1, -1);
+        let tilt = vec2f(dot(normal, across), max(dot(normal, to_eye), 1e-3));
+        // Horizons are cosines from the line of sight. This one is the surface's own plane.
+        let level = -tilt.x / length(tilt);
+        var horizon = level;
+        for (var step = 0; step < STEPS; step++) {
+            let along = (f32(step) + phase.y) / STEPS;
+            let there = floor(at + heading * (1 + along * along * reach)) + 0.5;
+            let inside = clamp(there, vec2f(0.5), view.size - 0.5);
+            let offset = view_position(inside, min(depth_at(vec2u(inside)), 1e9)) - position;
+            let span = max(length(offset), 1e-9);
+            // Normals are coarse, and facets leave a smooth surface's plane.
+            let counts = ramp(0.1, 0.2, dot(offset, normal) / span) * saturate(2 - 2 * span / radius);
+            horizon = max(horizon, mix(level, dot(offset, to_eye) / span, counts));
+        }
+        hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
+    }
+    return vec2f(hidden / SLICES, depth);
+}
+
+// The integral of sin(t) (tilt.x sin(t) + tilt.y cos(t)), from the line of sight to a horizon.
+fn open_up_to(horizon: f32, tilt: vec2f) -> f32 {
+    let cosine = clamp(horizon, -1, 1);
+    let sine = sqrt(1 - cosine * cosine);
+    return 0.5 * (tilt.x * (acos(cosine) - sine * cosine) + tilt.y * sine * sine);
+}
