@@ -1,7 +1,7 @@
 //! What a frame did, and what it could not.
 
 use crate::{BakeProgress, Renderer};
-use specula_ecs::{DeniedMirror, Frame, Handle, Image, Mesh, Problem};
+use specula_ecs::{DeniedMirror, DeniedShadow, Frame, Handle, Image, Mesh, Problem};
 use specula_framegraph::Stats;
 use specula_passes::ShaderError;
 
@@ -12,13 +12,17 @@ pub struct FrameReport {
     pub problems: Vec<Problem>,
     /// The visible mirrors that the budget left to a cheaper technique.
     pub denied_mirrors: Vec<DeniedMirror>,
+    /// The visible lamps that ask for shadows, and that the budget left without.
+    pub denied_shadows: Vec<DeniedShadow>,
+    /// How many lamps have coarser shadows than a larger atlas would give them.
+    pub reduced_shadows: usize,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
     /// What is wrong with materials' own shaders. The last that compiled stands in for each.
     pub shader_errors: Vec<ShaderError>,
     /// How far the probes are baked.
     pub bake: BakeProgress,
-    /// The views of all cameras: their own, their mirrors' and the sun's.
+    /// The views of all cameras: their own, their mirrors' and those of shadows.
     pub views: usize,
     /// The draws of meshes, over all views.
     pub draws: usize,
@@ -43,6 +47,8 @@ impl FrameReport {
         Self {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
+            denied_shadows: frames.iter().flat_map(|frame| frame.lamps.denied_shadows()).copied().collect(),
+            reduced_shadows: frames.iter().map(|frame| frame.lamps.reduced_shadows()).sum(),
             missing_images: renderer.assets.missing_images().collect(),
             shader_errors: renderer.assets.shader_errors().collect(),
             bake: renderer.baker.progress(),

@@ -81,6 +81,11 @@ impl Stage {
         let denied = report.denied_mirrors.iter().filter(|denied| denied.why != specula::ecs::Denial::Depth);
         let denied = denied
             .map(|denied| format!("{}: the mirror has no view, since {}", name(denied.entity), denied.why));
+        let unshadowed = report.denied_shadows.iter();
+        let denied =
+            denied.chain(unshadowed.map(|denied| {
+                format!("{}: the lamp has no shadows, since {}", name(denied.entity), denied.why)
+            }));
         let probes = self.scene.settings.probes;
         let coarse = (report.bake.faces > 0 && report.bake.resolution < probes.filter.resolution)
             .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));

@@ -7,14 +7,14 @@ use hecs::{Entity, World};
 
 use crate::{
     Ambient, AnySweep, Assets, Camera, CameraError, Decal, Deformations, DeniedMirror, Fog, Handle, Kind,
-    Lamps, Mesh, Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents, Verdict, View,
-    ViewKind, lights,
+    LampLink, Lamps, Mesh, Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents,
+    Verdict, View, ViewKind, lights,
     views::{cascades, mirrors::MirrorPlanner},
 };
 
 /// A snapshot that no later edit of the world can change. Keep it: a steady scene allocates nothing.
 pub struct Frame {
-    /// The camera's view or the probe's faces, then the mirrors', then the cascades.
+    /// The camera's view or the probe's faces, then the mirrors', then the lamps' shadows, then the cascades.
     pub views: Vec<View>,
     /// [`Settings::time`], as it was.
     pub time: f32,
@@ -161,6 +161,10 @@ impl Frame {
             ViewKind::Camera => "camera".into(),
             ViewKind::ProbeFace(face) => format!("face_{face}"),
             ViewKind::Cascade(cascade) => format!("cascade_{cascade}"),
+            ViewKind::LampShadow(LampLink { lamp, face: None, .. }) => format!("lamp_{lamp}"),
+            ViewKind::LampShadow(LampLink { lamp, face: Some(face), .. }) => {
+                format!("lamp_{lamp}.face_{face}")
+            }
             ViewKind::Mirror(link) => {
                 let number = self.mirrors_in(link.parent).take_while(|&sibling| sibling <= view).count();
                 let within = if link.parent == 0 { String::new() } else { self.view_name(link.parent) + "." };
@@ -180,6 +184,14 @@ impl Frame {
         (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
     }
 
+    /// The views of the lamps' shadow maps, with their numbers.
+    pub fn lamp_shadows(&self) -> impl Iterator<Item = (usize, &View, LampLink)> {
+        self.views.iter().enumerate().filter_map(|(index, view)| match view.kind {
+            ViewKind::LampShadow(link) => Some((index, view, link)),
+            _ => None,
+        })
+    }
+
     fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
         self.time = settings.time;
         self.problems.clear();
@@ -190,6 +202,8 @@ impl Frame {
         self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
 
         self.lamps.gather(&Stage { world, assets, poses: &self.poses, views: &self.views });
+        self.lamps.plan_shadows(world, &mut self.views, &settings.lamp_shadows);
+
         Ambient::gather(world, &mut self.ambients, &mut self.problems);
         self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
         self.fog = lights::brightest(world, assets, &self.poses, &mut self.problems);

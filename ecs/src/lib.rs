@@ -36,7 +36,9 @@ pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Ski
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
 pub use frame::Frame;
-pub use lamps::{LampRecord, Lamps, PointLight, SpotLight};
+pub use lamps::{
+    DeniedShadow, LampLink, LampRecord, Lamps, PointLight, ShadowBudget, ShadowDenial, SpotLight,
+};
 pub use lens::{AmbientOcclusion, Bloom, DepthOfField};
 pub use poses::{Exclusions, Placed, Poses};
 pub use probes::{

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::{AmbientOcclusion, Bake, Bloom, DepthOfField, Handle, MirrorBudget};
+use crate::{AmbientOcclusion, Bake, Bloom, DepthOfField, Handle, MirrorBudget, ShadowBudget};
 
 /// Any of these may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +23,10 @@ pub struct Settings {
     pub environment_reflections: bool,
     /// The side of each of the sun's shadow maps.
     pub shadow_texels: u32,
+    /// How far behind their casters the sun's shadows have faded away, in metres; 0 for never. It takes a second, peeled layer of maps.
+    pub shadow_fade: f32,
+    /// What the shadows of point and spot lights may cost.
+    pub lamp_shadows: ShadowBudget,
     /// From radiance to the target.
     pub post: Post,
 }
@@ -38,6 +42,8 @@ impl Default for Settings {
             probes: ProbeSettings::default(),
             environment_reflections: true,
             shadow_texels: 2048,
+            shadow_fade: 0.0,
+            lamp_shadows: ShadowBudget::default(),
             post: Post::default(),
         }
     }

@@ -7,7 +7,7 @@ use crate::{ViewFrame, steps};
 /// A built-in part of the frame, in the order of running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    /// Draws [`Scene::shadows`](crate::Scene::shadows). Once a camera, and once a probe.
+    /// Draws [`Scene::shadows`](crate::Scene::shadows), and those of lamps. Once a camera, and once a probe.
     Shadows,
     /// Draws the views of the mirrors that this view sees, by this same recipe.
     PlanarMirror,

@@ -55,7 +55,7 @@ pub(crate) struct Sunlight {
     pub toward: Vec3,
     pub cascades: u32,
     pub illuminance: Vec3,
-    padding: u32,
+    pub fade: f32,
 }
 
 impl Sunlight {

@@ -16,7 +16,7 @@ use wgpu::{CompareFunction, TextureFormat};
 use crate::{
     GpuAssets, Recipe, Studio,
     environment::Environment,
-    steps::{Demand, MirrorImages},
+    steps::{Demand, MirrorImages, lamp_shadows::LampShadows},
     studio::Shared,
     uniforms::{Sunlight, ViewUniform},
 };
@@ -28,7 +28,7 @@ pub struct Scene<'f> {
     pub frame: &'f Frame,
     /// How to draw it.
     pub settings: &'f Settings,
-    /// A layer of reversed depth for each of the sun's cascades, once they are drawn.
+    /// A layer of reversed depth for each of the sun's cascades, once they are drawn. Peeled layers follow them.
     pub shadows: Option<Texture>,
     pub(crate) assets: &'f GpuAssets,
     pub(crate) recipe: &'f Recipe,
@@ -37,6 +37,7 @@ pub struct Scene<'f> {
     pub(crate) screens: Rc<[Texture]>,
     pub(crate) sun: Uniform,
     lamps: Option<Buffer>,
+    pub(crate) lamp_shadows: Option<LampShadows>,
     environment: Environment,
     brdf_table: Texture,
 }
@@ -106,6 +107,7 @@ impl<'f> Scene<'f> {
             assets: studio.assets,
             recipe: studio.recipe,
             shadows: None,
+            lamp_shadows: None,
             records: Self::upload_records(graph, frame),
             screens: shared.screens[..].into(),
             sun: graph.uniform(&Sunlight::new(frame, false)),
@@ -265,6 +267,10 @@ impl Bindings for ViewFrame<'_> {
             .read("lamps", self.scene.lamps)
             .read("light_grid", self.light_grid)
             .constant("LAMPS", self.light_grid.is_some())
+            .read("shadow_atlas", self.scene.lamp_shadows.map(|shadows| shadows.atlas))
+            .read("shadow_faces", self.scene.lamp_shadows.map(|shadows| shadows.faces))
+            .constant("LAMP_SHADOWS", self.scene.lamp_shadows.is_some())
+            .constant("FADING_SHADOWS", self.scene.settings.shadow_fade > 0.0)
             .read("sun", self.scene.sun)
             .read("shadow_maps", self.scene.shadows)
             .read("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))

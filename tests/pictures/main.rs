@@ -12,6 +12,7 @@ mod finishes;
 mod fog;
 mod frames;
 mod kit;
+mod lamp_shadows;
 mod lamps;
 mod liquids;
 mod materials;

@@ -21,7 +21,7 @@ fn sunlit(scene: &mut Scene) -> Vec<Option<f32>> {
 }
 
 /// Whether a ray meets an unturned cube that is grown by `margin`.
-fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
+pub fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
     let [a, b] = [-1.0, 1.0].map(|side| (cube.position + side * (cube.scale / 2.0 + margin) - from) / along);
     a.min(b).max_element().max(0.0) < a.max(b).min_element()
 }
@@ -187,5 +187,117 @@ fn the_sun_shines_through_the_holes_of_a_mask_and_not_through_a_back_face() {
     for z in [-2.0, 2.0] {
         assert_near(picture.at([-0.5, 0.0, z]), BLACK, 2e-3);
         assert_near(picture.at([0.5, 0.0, z]), open, 2e-3);
+    }
+}
+
+#[test]
+fn a_shadow_behind_the_camera_shows_in_a_mirror_at_every_yaw() {
+    let mut scene = sunny([0.0, -1.0, 0.01]);
+    floor(&mut scene, Material::default(), 40.0);
+    place(
+        &mut scene,
+        Mesh::cube(),
+        Material::default(),
+        Transform::at(0.0, 30.0, 4.0).scaled([2.0, 0.2, 3.0]),
+    );
+    wall_mirror(&mut scene);
+    for x in [-1.8, -0.9, 0.0, 0.9, 1.8] {
+        scene.camera = eye([0.0, 2.5, 0.0], [x, 1.5, -3.0]);
+        let picture = draw(&scene);
+        assert_near(picture.at(behind_glass([0.0, 0.0, 4.0])), BLACK, 2e-3);
+        assert!(picture.at(behind_glass([2.0, 0.0, 4.0])).x > 0.8);
+    }
+}
+
+/// Seen straight down, the picture slides by whole pixels as the camera does, and no more changes.
+#[track_caller]
+pub fn assert_still(scene: &mut Scene) {
+    let [still, moved @ ..] = [0, 1, 7, 12].map(|pixels| {
+        let x = pixels as f32 * 0.01;
+        scene.camera = eye([x, 1.0, 0.0], [x, 0.0, 0.0]).orthographic(0.9);
+        let picture = draw(scene);
+        (0..90)
+            .flat_map(|y| (20..140).map(move |x| (x - pixels, y)))
+            .map(|(x, y)| picture.pixel(x, y).x)
+            .collect::<Vec<_>>()
+    });
+    let brightest = still.iter().copied().fold(0.0, f32::max);
+    assert!(still.iter().filter(|&&value| (0.2..0.6).contains(&(value / brightest))).count() > 50);
+    for moved in moved {
+        let most = still.iter().zip(moved).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        assert!(most < 0.02 * brightest, "a pixel changed by {most} of {brightest}");
+    }
+}
+
+#[test]
+fn the_edge_of_a_shadow_does_not_shimmer_as_the_camera_moves() {
+    let mut scene = sunny([0.1, -1.0, 0.05]);
+    scene.settings.shadow_texels = 512;
+    floor(&mut scene, Material::default(), 40.0);
+    let turned = Transform::at(-0.3, 3.0, -0.15).rotated(Quat::from_rotation_y(0.4));
+    place(&mut scene, Mesh::cube(), Material::default(), turned.scaled([0.5; 3]));
+    assert_still(&mut scene);
+}
+
+#[test]
+fn every_instance_of_a_batch_casts() {
+    let mut scene = sunny([0.0, -1.0, 0.0]);
+    floor(&mut scene, Material::default(), 40.0);
+    let cube = scene.assets.add(Mesh::cube());
+    let places = [-6.0, -3.0, 0.0, 3.0, 6.0];
+    scene.world.spawn_batch(places.map(|x| (Transform::at(x, 20.0, 0.0), cube)));
+    let picture = draw(&scene);
+    for x in places {
+        assert_near(picture.at([x, 0.0, 0.0]), BLACK, 2e-3);
+        assert!(picture.at([x + 1.5, 0.0, 0.0]).x > 0.8);
+    }
+}
+
+/// A floor under a sun whose shadows are gone 40 m behind their casters.
+fn fading(direction: impl Into<Vec3>) -> Scene {
+    let mut scene = sunny(direction);
+    scene.settings.shadow_fade = 40.0;
+    scene.settings.shadow_texels = 512;
+    scene.camera = eye([0.0, 1.0, 0.0], [0.0; 3]).orthographic(9.0);
+    floor(&mut scene, Material::default(), 40.0);
+    scene
+}
+
+#[test]
+fn a_shadow_fades_with_the_distance_of_its_caster() {
+    let mut scene = fading(Vec3::NEG_Y);
+    let cases = [(-6.0, 2.0, 0.007), (-3.0, 10.0, 0.156), (0.0, 20.0, 0.5), (3.0, 45.0, 1.0)];
+    for (x, height, _) in cases {
+        place(&mut scene, Mesh::quad(), Material::default(), Transform::at(x, height, 0.0).scaled([2.0; 3]));
+    }
+    let picture = draw(&scene);
+    for (x, _, share) in cases {
+        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * share, 0.01);
+    }
+}
+
+#[test]
+fn a_near_caster_keeps_its_shadow_under_a_far_one() {
+    let mut scene = fading(Vec3::NEG_Y);
+    let mut block = |pose: Transform, size: [f32; 3]| {
+        place(&mut scene, Mesh::cube(), Material::default(), pose.scaled(size))
+    };
+    block(Transform::at(-3.0, 19.5, 0.0), [6.0, 1.0, 6.0]);
+    block(Transform::at(-4.0, 1.9, 0.0), [2.0, 0.2, 2.0]);
+    // A tower is as near as its underside.
+    block(Transform::at(3.0, 32.0, 0.0), [2.0, 60.0, 2.0]);
+    let picture = draw(&scene);
+    for (x, share) in [(-1.5, 0.5), (-4.0, 0.007), (3.0, 0.007)] {
+        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * share, 0.01);
+    }
+}
+
+#[test]
+fn fading_shadows_have_no_acne() {
+    for direction in [[0.3, -1.0, 0.2], [1.0, -0.3, 0.4], [1.0, -0.1, 0.0]] {
+        let mut scene = fading(direction);
+        scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -5.0]);
+        let least = sunlit(&mut scene).into_iter().flatten().fold(1.0, f32::min);
+        assert!(least > 0.99, "{least} for {direction:?}");
     }
 }

@@ -2,10 +2,13 @@
 
 mod components;
 mod record;
+mod shadows;
 
 pub use components::{PointLight, SpotLight};
 use glam::{UVec3, Vec3};
 pub use record::LampRecord;
+use shadows::ShadowPlanner;
+pub use shadows::{DeniedShadow, LampLink, ShadowBudget, ShadowDenial};
 
 use crate::{Aabb, AnySweep, Stage, Sweep};
 
@@ -21,6 +24,7 @@ pub struct Lamps {
     swept: Vec<LampRecord>,
     order: Vec<(u32, usize)>,
     places: Vec<Option<usize>>,
+    shadows: ShadowPlanner,
 }
 
 impl Lamps {
@@ -39,6 +43,20 @@ impl Lamps {
     pub fn numbers_in(&self, view: usize) -> impl Iterator<Item = usize> {
         let words = self.seen_by(view).iter().enumerate();
         words.flat_map(|(index, &word)| crate::cull::bits(word.into()).map(move |bit| 32 * index + bit))
+    }
+
+    /// Those that ask for shadows, and that the budget left without.
+    pub fn denied_shadows(&self) -> &[DeniedShadow] {
+        &self.shadows.denied
+    }
+
+    /// How many have coarser maps than they would in a larger atlas.
+    pub fn reduced_shadows(&self) -> usize {
+        self.shadows.reduced
+    }
+
+    fn sees(&self, view: usize, number: usize) -> bool {
+        self.seen_by(view)[number / 32] >> (number % 32) & 1 == 1
     }
 
     pub(crate) fn sweeps(&self) -> [&dyn AnySweep; 2] {

@@ -1,4 +1,4 @@
-//! The views of a frame: the camera's, its mirrors', and the sun's.
+//! The views of a frame: the camera's, its mirrors', and those of shadows.
 
 pub(crate) mod cascades;
 pub(crate) mod mirrors;
@@ -11,7 +11,7 @@ use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
 pub use mirrors::{Denial, DeniedMirror, MirrorBudget};
 pub use optics::{Plane, Rect};
 
-use crate::{Camera, Exclusions, Frustum, Kind, Projection, Verdict};
+use crate::{Camera, Exclusions, Frustum, Kind, LampLink, Projection, Verdict};
 
 /// One picture to draw. "World" here is relative to the frame's origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +39,8 @@ pub enum ViewKind {
     Mirror(MirrorLink),
     /// One of the sun's shadow maps, counted from the finest.
     Cascade(usize),
+    /// One of the shadow maps of a point or spot light.
+    LampShadow(LampLink),
 }
 
 /// How a mirror's view belongs to the view that sees the mirror.
@@ -70,8 +72,7 @@ impl View {
 
     /// What a probe at the origin sees along +X, -X, +Y, -Y, +Z or -Z.
     pub(crate) fn of_probe_face(face: u32, side: u32) -> Self {
-        let forward = Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 };
-        let upright = Camera::looking_at(Vec3::ZERO, forward).expect("an axis has a direction");
+        let upright = Camera::looking_at(Vec3::ZERO, face_axis(face)).expect("an axis has a direction");
         let camera = Camera { projection: Projection::Perspective { fov: FRAC_PI_2 }, near: 0.01, ..upright };
         Self { kind: ViewKind::ProbeFace(face), ..Self::of_camera(&camera, UVec2::splat(side), Vec3::ZERO) }
     }
@@ -110,10 +111,17 @@ impl View {
         match self.kind {
             _ if exclusions.hidden => Some(Verdict::Hidden),
             ViewKind::Mirror(_) | ViewKind::ProbeFace(_) if exclusions.mirrors => Some(Verdict::NotInMirrors),
-            ViewKind::Cascade(_) if exclusions.shadows || !K::CASTS_SHADOWS => Some(Verdict::NoShadow),
+            ViewKind::Cascade(_) | ViewKind::LampShadow(_) if exclusions.shadows || !K::CASTS_SHADOWS => {
+                Some(Verdict::NoShadow)
+            }
             _ => None,
         }
     }
+}
+
+/// +X, -X, +Y, -Y, +Z or -Z.
+pub(crate) fn face_axis(face: u32) -> Vec3 {
+    Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
 impl MirrorLink {

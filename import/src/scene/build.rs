@@ -71,8 +71,11 @@ fn settings(file: &File) -> Settings {
         settings.screen_space =
             overlay!(settings.screen_space, table => max_roughness, reach, thickness, steps, blur);
     }
+    if let Some(table) = &file.lamp_shadows {
+        settings.lamp_shadows = overlay!(settings.lamp_shadows, table => lamps, texels, atlas);
+    }
     if let Some(table) = &file.sun {
-        settings = overlay!(settings, table.get_ref() => shadow_texels);
+        settings = overlay!(settings, table.get_ref() => shadow_texels, shadow_fade);
     }
     if let Some(table) = file.environment.as_ref().map(Spanned::get_ref) {
         settings.sky = overlay!(settings.sky, table => resolution, samples);

@@ -31,6 +31,7 @@ tables! {
         point_light: Vec<Spanned<LampTable>>,
         spot_light: Vec<Spanned<LampTable>>,
         ambient_occlusion: AmbientOcclusionTable,
+        lamp_shadows: LampShadowsTable,
         post: PostTable,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
@@ -56,7 +57,7 @@ tables! {
         name: String, half_extents: Several<Positive, 3>, center: Vector, rotation: Vector, blend: Amount,
         image: PathBuf,
     }
-    SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_texels: Count<16, 8192> }
+    SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_fade: Amount, shadow_texels: Count<16, 8192> }
     FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount }
     LampTable { position: Vector;
         name: String, color: Color, intensity: Amount, range: Positive, radius: Amount, highlight: Amount,
@@ -67,6 +68,7 @@ tables! {
     DepthOfFieldTable { ; focus: Amount, range: Amount, strength: Blur }
     BloomTable { ; strength: Share, radius: Share }
     AmbientOcclusionTable { ; radius: Positive, strength: Amount }
+    LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
     ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }
     ObjectTable { ;

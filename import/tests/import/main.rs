@@ -4,6 +4,7 @@ mod broken_models;
 mod broken_scenes;
 mod framing;
 mod geometry;
+mod lamps;
 mod lens_keys;
 mod materials;
 mod nodes;

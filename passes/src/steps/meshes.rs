@@ -1,7 +1,8 @@
 //! How every pass draws meshes.
 
-use specula_ecs::{Handle, Material, Mesh, MeshBatch, SurfaceShader};
+use specula_ecs::{Batch, Handle, Material, Mesh, MeshBatch, Rect, SurfaceShader};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
+use std::borrow::Cow;
 use wgpu::{Face, FrontFace};
 
 use super::translucent::Layer;
@@ -75,10 +76,26 @@ pub(super) fn draw_meshes<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>(
     meshes: &Visible<'f, Handle<Mesh>>,
     variants: impl Fn(MeshBatch, &Material) -> V + 'f,
 ) {
-    let (assets, batches) = (scene.assets, meshes.batches);
+    draw_batches(pass, scene, meshes, meshes.batches.into(), Vec::new(), variants);
+}
+
+/// The same for other batches of the instances. Unless `viewports` is empty, it has one for each.
+pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>(
+    pass: PassBuilder<'_, 'f, Raster>,
+    scene: &Scene<'f>,
+    meshes: &Visible<'f, Handle<Mesh>>,
+    batches: Cow<'f, [Batch<MeshBatch>]>,
+    viewports: Vec<Rect>,
+    variants: impl Fn(MeshBatch, &Material) -> V + 'f,
+) {
+    let assets = scene.assets;
     scene.screens.iter().copied().fold(pass.with(meshes), PassBuilder::samples).record(move |draws| {
         let mut current = None;
-        for batch in batches {
+        for (number, batch) in batches.iter().enumerate() {
+            if let Some(Rect { min, size }) = viewports.get(number) {
+                draws.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+                draws.set_scissor_rect(min.x, min.y, size.x, size.y);
+            }
             let (mesh, material) = (assets.mesh(batch.key), assets.material(batch.key));
             let variants = variants(batch.key, &material.material).into_iter();
             let at_once = match variants.clone().count() {

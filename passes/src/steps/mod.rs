@@ -11,6 +11,7 @@ mod depth_snapshot;
 mod finish;
 mod fog;
 mod gloss;
+pub(crate) mod lamp_shadows;
 pub(crate) mod light_grid;
 mod lighting;
 mod meshes;

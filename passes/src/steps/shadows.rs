@@ -1,29 +1,52 @@
-//! Meshes in, the sun's shadow maps out.
+//! Meshes in; the shadow maps of the sun and of lamps out.
 
 use specula_ecs::CASCADES;
-use specula_framegraph::{Graph, TextureDesc};
+use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::CompareFunction;
 
 use super::{
+    lamp_shadows::lamp_shadows,
     meshes::{Variant, draw_meshes},
     opaque::OPAQUE,
 };
-use crate::{ViewFrame, uniforms::Sunlight, view::DEPTH};
+use crate::{Scene, ViewFrame, shader::BuiltIn, uniforms::Sunlight, view::DEPTH};
+
+static PEEL: BuiltIn = BuiltIn::new("peel");
+
+/// The share of the fading distance that is peeled off with the first layer. Shadows hardly fade within it.
+const PEELED: f32 = 1.0 / 8.0;
 
 pub(crate) fn shadows<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f>) {
-    let frame = scene.frame;
-    let Some(first) = frame.cascades().next() else { return };
-    graph.plain_group("sun", |graph| {
-        let mut maps = graph
-            .texture("shadow_maps", TextureDesc::new(DEPTH, frame.views[first].size).layers(CASCADES as u32));
-        for (layer, cascade) in (0..).zip(frame.cascades()) {
-            let casters = scene.visible(graph, cascade);
-            let pass = graph
-                .raster(format!("shadow_{layer}"), &OPAQUE)
-                .depth(maps.layer_mut(layer), CompareFunction::Greater);
-            draw_meshes(pass, scene, &casters, Variant::caster);
-        }
-        scene.shadows = Some(maps);
-        scene.sun = graph.uniform(&Sunlight::new(frame, true));
-    });
+    if let Some(first) = scene.frame.cascades().next() {
+        scene.shadows = Some(graph.plain_group("sun", |graph| cascades(graph, scene, first)));
+        scene.sun =
+            graph.uniform(&Sunlight { fade: scene.settings.shadow_fade, ..Sunlight::new(scene.frame, true) });
+    }
+    scene.lamp_shadows = lamp_shadows(graph, scene);
+}
+
+fn cascades<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -> Texture {
+    let (frame, count) = (scene.frame, CASCADES as u32);
+    let fade = Some(scene.settings.shadow_fade).filter(|&fade| fade > 0.0);
+    let layers = if fade.is_some() { 2 * count } else { count };
+    let mut maps =
+        graph.texture("shadow_maps", TextureDesc::new(DEPTH, frame.views[first].size).layers(layers));
+    for (layer, cascade) in (0..).zip(frame.cascades()) {
+        let casters = scene.visible(graph, cascade);
+        let pass = graph
+            .raster(format!("shadow_{layer}"), &OPAQUE)
+            .depth(maps.layer_mut(layer), CompareFunction::Greater);
+        draw_meshes(pass, scene, &casters, Variant::caster);
+
+        let Some(fade) = fade else { continue };
+        let pass = graph
+            .raster(format!("peel_{layer}"), &PEEL)
+            .read("first_layer", maps.layer(layer))
+            .uniform("thickness", &(PEELED * fade * frame.views[cascade].lens.z_axis.z))
+            .depth(maps.layer_mut(count + layer), CompareFunction::Greater);
+        draw_meshes(pass, scene, &casters, |batch, material| {
+            Some(Variant { depth_only: false, ..Variant::caster(batch, material)? })
+        });
+    }
+    maps
 }

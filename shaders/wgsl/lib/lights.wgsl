@@ -1,5 +1,6 @@
 // The light that reaches a surface straight from its sources.
 
+import specula::lamp_shadows::lamplit;
 import specula::lamps::{LAMPS, lamps, lamps_at, next_lamp};
 import specula::response::{Response, respond_to, respond_to_ball};
 import specula::sun::{sun, sunlit};
@@ -33,7 +34,8 @@ fn lamp_light(position: vec3f, surface: Surface, response: Response, eye: vec3f)
         let spread = saturate(max(radius, view.lens.x * divisor(depth + distance)) / distance);
         var dimmed = response;
         dimmed.compensation *= lamps[walk.lamp].highlight;
-        let illuminance = lamps[walk.lamp].intensity * walk.share / (distance * distance);
+        let lit = lamplit(lamps[walk.lamp].shadow, -walk.toward * walk.distance, surface.smooth_normal);
+        let illuminance = lamps[walk.lamp].intensity * walk.share * lit / (distance * distance);
         radiance += illuminance * respond_to_ball(walk.toward, spread, surface, dimmed, eye);
     }
     return radiance;

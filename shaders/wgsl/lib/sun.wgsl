@@ -1,6 +1,7 @@
 // The sun, and its cascaded shadows.
 
 import specula::math::ramp;
+import specula::shadow::{LEAST_FACING, Receiver, depth_beside, filtered, lift};
 
 const CASCADES = 4;
 
@@ -10,16 +11,18 @@ struct Sunlight {
     // 0 with no shadows.
     cascades: u32,
     illuminance: vec3f,
+    // How far behind its caster a shadow has faded, in metres.
+    fade: f32,
 }
 
 var<uniform> sun: Sunlight;
 var shadow_maps: texture_depth_2d_array;
-var shadow_sampler: sampler_comparison;
+
+// Whether shadows fade. Then `shadow_maps` has a peeled layer for each cascade, after their own.
+override FADING_SHADOWS = false;
 
 // Each cascade hands over to the next between these distances from its middle.
 const HANDOVER = vec2f(0.88, 0.98);
-// In texels: enough to clear the four that one lookup compares with.
-const LIFT = 1.5;
 
 // The share of the sun that reaches a point of a surface.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
@@ -36,7 +39,7 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     var light = 0.0;
     var open = 1.0;
     loop {
-        light += open * share * filtered(cascade, position, normal);
+        light += open * share * lit_in(cascade, position, normal);
         open *= 1 - share;
         cascade++;
         continuing {
@@ -52,41 +55,35 @@ fn share_of(cascade: u32, position: vec3f) -> f32 {
     return 1 - ramp(HANDOVER.x, HANDOVER.y, max(at.x, at.y));
 }
 
-// The lit share of a box three texels wide.
-fn filtered(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
+fn lit_in(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
     let clip_from_world = sun.clip_from_world[cascade];
     let texels = f32(textureDimensions(shadow_maps).x);
     let scale = vec3f(length(clip_from_world[0].xyz), length(clip_from_world[1].xyz), length(clip_from_world[2].xyz));
     let texel = 2 / (scale.x * texels);
 
     let facing = (vec4f(normal, 0) * clip_from_world) / scale;
-    let slope = vec2f(-facing.x, facing.y) / max(facing.z, 0.15) * texel * scale.z;
-    // Lifting along the normal clears the surface itself, and toward the sun one that meets it.
-    let lift = texel * (normal * (0.25 + LIFT * length(facing.xy)) + sun.toward * LIFT);
-    let clip = vec4f(position + lift, 1) * clip_from_world;
-    let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
-
-    // Along each axis the box weighs four texels by 1 - f, 1, 1 and f, and one lookup takes two of them.
-    let f = fract(uv * texels - 0.5);
-    let weights = vec4f(2 - f, 1 + f);
-    let offsets = vec4f(1 / (2 - f) - 1 - f, 1 - f + f / (1 + f));
-    let lookup = Lookup(cascade, uv, clip.z, slope, texels);
-    return (weights.x * (weights.y * compare(lookup, offsets.xy) + weights.w * compare(lookup, offsets.xw))
-        + weights.z * (weights.y * compare(lookup, offsets.zy) + weights.w * compare(lookup, offsets.zw))) / 9;
+    let slope = vec2f(-facing.x, facing.y) / max(facing.z, LEAST_FACING) * texel * scale.z;
+    let clip = vec4f(position + texel * lift(normal, sun.toward), 1) * clip_from_world;
+    let receiver = Receiver(cascade, (clip.xy * vec2f(0.5, -0.5) + 0.5) * texels, clip.z, slope);
+    if FADING_SHADOWS {
+        return faded(receiver, sun.fade * scale.z);
+    }
+    return filtered(shadow_maps, receiver);
 }
 
-struct Lookup {
-    cascade: u32,
-    uv: vec2f,
-    depth: f32,
-    // Of the surface, in depth for each texel.
-    slope: vec2f,
-    texels: f32,
-}
-
-// The depth rises toward the sun as the surface's own plane does, and also where that falls: there
-// it may have run into another surface, as at the foot of a wall.
-fn compare(lookup: Lookup, offset: vec2f) -> f32 {
-    let depth = max(lookup.depth + abs(dot(lookup.slope, offset)), 0);
-    return textureSampleCompareLevel(shadow_maps, shadow_sampler, lookup.uv + offset / lookup.texels, lookup.cascade, depth);
+// The same box as `filtered`. Each texel is as dark as the nearer of its two casters makes it.
+fn faded(receiver: Receiver, fade: f32) -> f32 {
+    let first = floor(receiver.at - 1.5);
+    var darkness = 0.0;
+    for (var tap = 0u; tap < 16; tap++) {
+        let texel = first + vec2f(vec2u(tap % 4, tap / 4));
+        let offset = texel + 0.5 - receiver.at;
+        let weight = saturate(2 - abs(offset));
+        let at = vec2u(clamp(texel, vec2f(0), vec2f(textureDimensions(shadow_maps) - 1)));
+        let above = vec2f(textureLoad(shadow_maps, at, receiver.layer, 0), textureLoad(shadow_maps, at, receiver.layer + CASCADES, 0))
+            - depth_beside(receiver, offset);
+        let nearest = select(above.x, above.y, above.y > 0);
+        darkness += weight.x * weight.y * f32(nearest > 0) * (1 - ramp(0, 1, nearest / fade));
+    }
+    return 1 - darkness / 9;
 }

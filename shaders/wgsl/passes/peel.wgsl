@@ -1,0 +1,20 @@
+// The sun's second layer: the casters that lie behind those of the first.
+
+import specula::material::{is_cut_away, material_surface};
+import specula::mesh::{Varyings, Vertex, place_vertex};
+
+var first_layer: texture_depth_2d;
+// In depth. What lies nearer behind the first layer is part of it, as the underside of a roof is.
+var<uniform> thickness: f32;
+
+@vertex
+fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
+    return place_vertex(vertex, instance);
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) {
+    if is_cut_away(material_surface(in, front)) || in.at.z > textureLoad(first_layer, vec2u(in.at.xy), 0) - thickness {
+        discard;
+    }
+}
