@@ -168,6 +168,7 @@ impl Renderer {
         if image.is_none() {
             self.kinds.iter().for_each(|track| track(&mut self.baker.frame));
             self.baker.frame.extract_faces(world, assets, position, job.faces.clone(), side, &settings);
+            self.assets.decals.follow(std::slice::from_ref(&self.baker.frame), assets, settings.decal_atlas);
             self.follow_sky(self.baker.frame.sky, assets)?;
         }
         let mut graph = Graph::new(&self.device);

@@ -38,8 +38,8 @@ pub mod prelude {
     pub use specula_ecs::{
         Ambient, AmbientOcclusion, Assets, Bloom, Camera, Clearcoat, ColorSpace, Decal, DepthOfField, Film,
         Fog, Handle, Hidden, Image, Layers, Liquid, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
-        Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective, Settings,
-        Sheen, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex, Water,
+        Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective,
+        Settings, Sheen, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex, Water,
         WorldTransform,
     };
     pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};

@@ -95,6 +95,7 @@ impl Renderer {
             self.kinds.iter().for_each(|track| track(frame));
             frame.extract(world, assets, &shot.camera, picture_size(shot, assets)?, &self.settings)?;
         }
+        self.assets.decals.follow(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
             self.follow_sky(sky, assets)?;
         }

@@ -20,6 +20,8 @@ pub struct FrameReport {
     pub missing_images: Vec<Handle<Image>>,
     /// What is wrong with materials' own shaders. The last that compiled stands in for each.
     pub shader_errors: Vec<ShaderError>,
+    /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
+    pub decal_image_limit: Option<u32>,
     /// How far the probes are baked.
     pub bake: BakeProgress,
     /// The views of all cameras: their own, their mirrors' and those of shadows.
@@ -51,6 +53,7 @@ impl FrameReport {
             reduced_shadows: frames.iter().map(|frame| frame.lamps.reduced_shadows()).sum(),
             missing_images: renderer.assets.missing_images().collect(),
             shader_errors: renderer.assets.shader_errors().collect(),
+            decal_image_limit: renderer.assets.decals.limit(),
             bake: renderer.baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),

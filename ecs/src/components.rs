@@ -37,34 +37,6 @@ impl Default for Layers {
     }
 }
 
-/// A round mark that multiplies whatever opaque surface lies in the entity's box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Decal {
-    /// The linear factor at the middle of the mark.
-    pub color: Vec3,
-    /// Clamped to 0..1.
-    pub opacity: f32,
-    /// The share of the radius over which the mark fades. Clamped to 0..1.
-    pub softness: f32,
-    /// Surfaces that face the projection by less than this cosine are left alone.
-    pub facing_cos: f32,
-    /// The receivers that it marks.
-    pub layers: Layers,
-}
-
-impl Decal {
-    /// The default decal in this colour.
-    pub fn color(color: impl Into<Vec3>) -> Self {
-        Self { color: color.into(), ..Self::default() }
-    }
-}
-
-impl Default for Decal {
-    fn default() -> Self {
-        Self { color: Vec3::ONE, opacity: 1.0, softness: 0.25, facing_cos: 0.1, layers: Layers::ALL }
-    }
-}
-
 /// Makes the surfaces in the entity's box reflect what the screen shows, whatever their material.
 ///
 /// Where boxes overlap, the smallest counts.

@@ -28,6 +28,8 @@ pub enum Fault {
     NoSuchMesh,
     #[error("no such material is in the asset store")]
     NoSuchMaterial,
+    #[error("no such image is in the asset store")]
+    NoSuchImage,
     #[error("its box has an extent that is not positive")]
     FlatBox,
     #[error("one of its settings is not finite")]

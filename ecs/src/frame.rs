@@ -57,6 +57,7 @@ impl Default for Frame {
         };
         frame.track::<Handle<Mesh>>();
         frame.track::<Decal>();
+        frame.track::<crate::Paint>();
         frame.track::<Reflective>();
         frame
     }

@@ -9,6 +9,7 @@ mod bounds;
 mod camera;
 mod components;
 mod cull;
+mod decals;
 mod deform;
 mod fault;
 mod fog;
@@ -29,9 +30,10 @@ pub use assets::*;
 pub use bounds::{Aabb, Frustum, Side};
 pub use camera::{Camera, CameraError, Projection};
 pub use components::{
-    Decal, Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
+    Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
 };
 pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
+pub use decals::{Decal, DecalRecord, ImageSlot, Paint, PaintBatch, PaintRecord, bake_decal};
 pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Skin, Wave, Wind};
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
@@ -44,7 +46,7 @@ pub use poses::{Exclusions, Placed, Poses};
 pub use probes::{
     Ambient, BakeJob, BakeSchedule, FACES, PlacedProbe, Probe, ProbeGrid, ProbeLayout, Site, SweepBlend,
 };
-pub use records::{DecalRecord, MeshBatch, MeshRecord, Pose, ReflectiveRecord};
+pub use records::{MeshBatch, MeshRecord, Pose, ReflectiveRecord};
 pub use settings::{Post, Prefilter, ProbeSettings, ScreenSpace, Settings, Tonemap};
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use translucents::Translucents;

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 use hecs::{Archetype, ArchetypeColumn, World};
 
 use crate::{
-    Aabb, Ambient, Assets, Decal, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
+    Aabb, Ambient, Assets, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
     Reflective, cull::prefetch, deform::DeformedRows,
 };
 
@@ -162,38 +162,6 @@ impl Kind for Handle<Mesh> {
     }
 }
 
-/// A [`Decal`] and its box.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[expect(missing_docs, reason = "the fields are the component's")]
-pub struct DecalRecord {
-    pub pose: Pose,
-    /// With the opacity mixed in.
-    pub color: Vec3,
-    pub softness: f32,
-    pub facing_cos: f32,
-    pub layers: u32,
-    padding: [u32; 2],
-}
-
-impl Extract for Decal {
-    type Record = DecalRecord;
-    const NAME: &'static str = "decal";
-
-    #[inline(always)]
-    fn record(&self, pose: &Affine3A) -> Result<DecalRecord, Fault> {
-        finite(self.color.element_sum() + self.opacity + self.softness + self.facing_cos)?;
-        Ok(DecalRecord {
-            pose: solid(pose)?,
-            color: Vec3::ONE.lerp(self.color, self.opacity.clamp(0.0, 1.0)),
-            softness: self.softness.clamp(0.0, 1.0),
-            facing_cos: self.facing_cos,
-            layers: self.layers.0.into(),
-            padding: [0; 2],
-        })
-    }
-}
-
 /// A [`Reflective`] and its box.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -242,12 +210,12 @@ impl Extract for Reflective {
 
 /// A sum is finite only if its terms are.
 #[inline(always)]
-fn finite(sum: f32) -> Result<(), Fault> {
+pub(crate) fn finite(sum: f32) -> Result<(), Fault> {
     if sum.is_finite() { Ok(()) } else { Err(Fault::BadValue) }
 }
 
 /// The shaders invert a box's pose.
 #[inline(always)]
-fn solid(pose: &Affine3A) -> Result<Pose, Fault> {
+pub(crate) fn solid(pose: &Affine3A) -> Result<Pose, Fault> {
     if pose.matrix3.determinant() == 0.0 { Err(Fault::FlatBox) } else { Ok(pose.into()) }
 }

@@ -9,6 +9,8 @@ use crate::{AmbientOcclusion, Bake, Bloom, DepthOfField, Handle, MirrorBudget, S
 pub struct Settings {
     /// In seconds. It moves wind, waves and films.
     pub time: f32,
+    /// The most texels along a side of the atlas of decals' images. Images that do not all fit are shrunk.
+    pub decal_atlas: u32,
     /// What mirrors may cost.
     pub mirrors: MirrorBudget,
     /// Screen-space reflections by material.
@@ -35,6 +37,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             time: 0.0,
+            decal_atlas: 8192,
             mirrors: MirrorBudget::default(),
             screen_space: ScreenSpace::default(),
             ambient_occlusion: None,

@@ -63,7 +63,10 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
         parameters, maps);
     same!("UvMap", UvMap: u, v, shift);
     same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain);
-    same!("Decal", DecalRecord: pose, color, softness, facing_cos, layers);
+    same!("Decal", DecalRecord: pose, color, opacity, softness, facing_cos, layers, image);
+    same!("Paint", specula_ecs::PaintRecord: pose, color, roughness, emissive, metallic, hides, flatten, normal_scale,
+        opacity, softness, facing_cos, image, normal_image, layers, order, place);
+    same!("BinGrid", crate::steps::decal_paint::BinGrid: tiles, side, count, band_words, tile_words);
     same!("Reflective", ReflectiveRecord: pose, tint, strength, reach, thickness, steps, facing_cos, fresnel,
         roughness);
 }

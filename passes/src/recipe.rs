@@ -17,6 +17,8 @@ pub enum Step {
     Finish,
     /// Writes [`ViewFrame::depth_snapshot`].
     DepthSnapshot,
+    /// Lays paint over [`ViewFrame::surfaces`].
+    DecalPaint,
     /// Multiplies what nearby things hide of the sky into the surfaces' occlusion.
     AmbientOcclusion,
     /// Finds what each pixel of a mirror reflects, for `specula::mirrors::mirrored_at`.
@@ -48,6 +50,7 @@ impl Step {
         Self::Opaque,
         Self::Finish,
         Self::DepthSnapshot,
+        Self::DecalPaint,
         Self::AmbientOcclusion,
         Self::MirrorLookup,
         Self::LightGrid,
@@ -69,6 +72,7 @@ impl Step {
             Self::Opaque => steps::opaque,
             Self::Finish => steps::finish,
             Self::DepthSnapshot => steps::depth_snapshot,
+            Self::DecalPaint => steps::decal_paint,
             Self::AmbientOcclusion => steps::ambient_occlusion,
             Self::MirrorLookup => |graph, view| view.mirrored = steps::mirror_lookup(graph, view),
             Self::LightGrid => steps::light_grid,

@@ -7,6 +7,7 @@ use std::{
     rc::Rc,
 };
 
+use rayon::slice::ParallelSliceMut;
 use specula_ecs::{Batch, Frame, Kind, Post, Rect, Settings, Sweep, SweepBlend, View, ViewKind};
 use specula_framegraph::{
     Bindings, Buffer, Content, Graph, Offers, PassBuilder, Raster, Sampler, Texture, TextureDesc, Uniform,
@@ -63,17 +64,17 @@ impl<'f> Scene<'f> {
     }
 
     /// Like [`visible`](Self::visible), with each batch in the order of a key, for draws whose order shows.
-    pub fn visible_in_order<K: Kind, O: Ord>(
+    pub fn visible_in_order<K: Kind, O: Ord + Send>(
         &self,
         graph: &mut Graph<'f>,
         view: usize,
-        key: impl Fn(&K::Record) -> O,
+        key: impl Fn(&K::Record) -> O + Sync,
     ) -> Visible<'f, K> {
         let sweep = self.frame.sweep::<K>();
         let mut instances = sweep.instances(view).to_vec();
         for batch in sweep.batches(view) {
             let range = batch.instances.start as usize..batch.instances.end as usize;
-            instances[range].sort_by_cached_key(|&number| key(sweep.record(number)));
+            instances[range].par_sort_by_cached_key(|&number| key(sweep.record(number)));
         }
         self.list(graph, view, instances.into())
     }

@@ -25,8 +25,10 @@ macro_rules! embed {
 
 /// The name and the source of each module under `specula::`.
 pub const MODULES: &[(&str, &str)] = embed!("lib":
+    bins,
     box,
     custom,
+    decal,
     environment,
     finish,
     focus,
@@ -67,7 +69,10 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     composite,
     cube_from_panorama,
     cube_mipmap,
+    decal_bin,
+    decal_depths,
     decal_multiply,
+    decal_paint,
     depth_pyramid,
     depth_snapshot,
     finish,

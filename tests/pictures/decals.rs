@@ -7,19 +7,19 @@ use crate::kit::*;
 const SOOT: Vec3 = Vec3::new(0.2, 0.5, 0.1);
 
 /// White ground to the horizon, under a white sky.
-fn field() -> Scene {
+pub fn field() -> Scene {
     let mut scene = stage(WHITE);
     floor(&mut scene, Material::unlit(WHITE), 400.0);
     scene
 }
 
-fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
+pub fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
     let t = ((x - low) / (high - low)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
 /// What a decal multiplies a point of the ground by. `None` where the box's end cuts through it.
-fn factor(pose: Affine3A, decal: Decal, point: Vec3) -> Option<Vec3> {
+pub fn factor(pose: Affine3A, decal: Decal, point: Vec3) -> Option<Vec3> {
     let at = pose.inverse().transform_point3(point);
     let facing = smoothstep(decal.facing_cos, (decal.facing_cos + 0.25).min(1.0), pose.z_axis.normalize().y);
     let disc = 1.0 - smoothstep(1.0 - decal.softness, 1.0, at.truncate().length());

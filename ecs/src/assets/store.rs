@@ -54,6 +54,11 @@ impl<A> Store<A> {
         Some(&self.slots.get(slot)?.as_ref()?.asset)
     }
 
+    /// One of [`slots`](Self::slots).
+    pub fn slot(&self, slot: usize) -> Option<(u64, &A)> {
+        self.slots.get(slot)?.as_ref().map(|slot| (slot.revision, &slot.asset))
+    }
+
     pub(super) fn add(&mut self, asset: A) -> Handle<A> {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);

@@ -8,7 +8,7 @@ use hecs::{Archetype, Component, World};
 
 use crate::{Aabb, Assets, Fault};
 
-/// A component that is culled for every view, and copied into a record. Decals are one.
+/// A component that is culled for every view, and copied into a record. Reflective boxes are one.
 pub trait Extract: Component {
     /// What a shader gets of each visible entity.
     type Record: Pod + Send + Sync;

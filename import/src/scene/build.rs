@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec3;
-use specula_ecs::{Bake, Camera, Decal, Name, Projection, Reflective, Settings, Sun, Transform};
+use specula_ecs::{Bake, Camera, Decal, Fog, Name, Projection, Reflective, Settings, Sun, Transform};
 use toml::Spanned;
 
 use super::{
@@ -28,12 +28,8 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
     let folder = path.parent();
     let mut objects = Objects::new(folder.unwrap_or(Path::new("")));
     text.each("object", &file.object, |object, name| objects.spawn(&mut scene, object, name))?;
-    text.each("decal", &file.decal, |table, name| {
-        let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
-        let decal = overlay!(Decal::default(), table => color, opacity, softness, facing_cos, layers);
-        scene.world.spawn((pose, decal, Name(table.name.clone().unwrap_or(name))));
-        Ok(())
-    })?;
+    text.each("decal", &file.decal, |table, name| objects.spawn_decal(&mut scene, table, name))?;
+    text.each("paint", &file.paint, |table, name| objects.spawn_paint(&mut scene, table, name))?;
     text.each("reflective", &file.reflective, |table, name| {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let reflective = overlay!(Reflective::default(), table => strength, tint, reach, thickness, steps, facing_cos, fresnel, roughness);
@@ -64,6 +60,9 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
 
 fn settings(file: &File) -> Settings {
     let mut settings = Settings::default();
+    if let Some(side) = file.decals.as_ref().and_then(|table| table.atlas) {
+        settings.decal_atlas = side.into();
+    }
     if let Some(table) = &file.mirrors {
         settings.mirrors = overlay!(settings.mirrors, table => views, frames, depth);
     }
@@ -112,7 +111,7 @@ fn probe_settings(
     Ok(())
 }
 
-fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
+pub(super) fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
     let [center, half_extents, forward, up] = vectors.map(Vec3::from);
     Transform::projecting(center, half_extents, forward, up).map_err(|error| error.to_string())
 }

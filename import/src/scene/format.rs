@@ -37,6 +37,8 @@ tables! {
         screen_space: ScreenSpaceTable,
         object: Vec<Spanned<ObjectTable>>,
         decal: Vec<Spanned<DecalTable>>,
+        paint: Vec<Spanned<PaintTable>>,
+        decals: DecalsTable,
         reflective: Vec<Spanned<ReflectiveTable>>,
     }
     CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
@@ -122,7 +124,14 @@ tables! {
     FilmTable { ; sheen: Amount, image: Amount, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
+        image: PathBuf,
     }
+    PaintTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
+        name: String, color: Color, roughness: Share, metallic: Share, emissive: Color, darken: Share, flatten: Share,
+        image: PathBuf, mask: PathBuf, normal_image: PathBuf, normal_scale: Finite, order: i32, puddle: bool, baked: bool,
+        opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
+    }
+    DecalsTable { ; atlas: Count<16, 32768> }
     ReflectiveTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, strength: Finite, tint: Color, reach: Positive, thickness: Positive, steps: Count<1, 256>,
         facing_cos: Cosine, fresnel: bool, roughness: Share,

@@ -1,6 +1,7 @@
 //! A whole scene, from a scene file or from a model alone.
 
 mod build;
+mod decals;
 mod format;
 mod lamps;
 mod lens;

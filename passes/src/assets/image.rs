@@ -13,11 +13,14 @@ pub(super) fn upload(
     queue: &wgpu::Queue,
     image: &Image,
 ) -> Result<wgpu::Texture, AssetError> {
-    let format = match image.space() {
+    create(device, queue, image.size(), format(image.space()), image.texels())
+}
+
+pub(super) fn format(space: ColorSpace) -> TextureFormat {
+    match space {
         ColorSpace::Srgb => TextureFormat::Rgba8UnormSrgb,
         ColorSpace::Linear => TextureFormat::Rgba8Unorm,
-    };
-    create(device, queue, image.size(), format, image.texels())
+    }
 }
 
 /// Makes a texture with room for every mip, and fills the first.
@@ -32,11 +35,10 @@ pub(super) fn create(
     if size.max_element() > most {
         return Err(AssetError::ImageTooLarge { size, most });
     }
-    let size = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("image"),
-        size,
-        mip_level_count: size.max_mips(TextureDimension::D2),
+        size: extent(size),
+        mip_level_count: extent(size).max_mips(TextureDimension::D2),
         sample_count: 1,
         dimension: TextureDimension::D2,
         format,
@@ -44,23 +46,28 @@ pub(super) fn create(
         usage: TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
     });
+    write(queue, &texture, UVec2::ZERO, size, texels);
+    Ok(texture)
+}
+
+/// Fills a rectangle of the first mip.
+pub(super) fn write(queue: &wgpu::Queue, texture: &wgpu::Texture, corner: UVec2, size: UVec2, texels: &[u8]) {
     // In bands, since one write is staged in one buffer, and buffers are limited.
-    let row = texels.len() / size.height as usize;
-    for (y, band) in (0..).step_by(BAND).zip(texels.chunks(BAND * row)) {
-        let target = wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: 0, y, z: 0 },
-            ..texture.as_image_copy()
-        };
+    let row = texels.len() / size.y as usize;
+    for (y, band) in (corner.y..).step_by(BAND).zip(texels.chunks(BAND * row)) {
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row as u32), rows_per_image: None };
-        queue.write_texture(
-            target,
-            band,
-            layout,
-            wgpu::Extent3d { height: (band.len() / row) as u32, ..size },
-        );
+        let size = extent(size.with_y((band.len() / row) as u32));
+        queue.write_texture(at(texture, corner.with_y(y)), band, layout, size);
     }
-    Ok(texture)
+}
+
+pub(super) fn at(texture: &wgpu::Texture, UVec2 { x, y }: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() }
+}
+
+pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
 pub(super) fn white(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<wgpu::Texture, AssetError> {

@@ -1,5 +1,6 @@
 //! The asset store's twin on the GPU: a cache that follows every edit, and can be thrown away.
 
+mod decals;
 pub(crate) mod factors;
 mod image;
 mod material;
@@ -8,6 +9,7 @@ mod panorama;
 mod slots;
 mod surface_shader;
 
+pub use decals::DecalImages;
 use glam::UVec2;
 pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
@@ -19,6 +21,8 @@ use crate::{ShaderError, steps, view::HDR};
 
 /// Meshes, images and materials on one device.
 pub struct GpuAssets {
+    /// These follow what is extracted, and not the store.
+    pub decals: DecalImages,
     device: wgpu::Device,
     queue: wgpu::Queue,
     meshes: Slots<GpuMesh>,
@@ -60,6 +64,7 @@ impl GpuAssets {
         let default_material =
             GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
         Ok(Self {
+            decals: DecalImages::new(device, queue),
             device: device.clone(),
             queue: queue.clone(),
             meshes: Slots::default(),

@@ -27,7 +27,17 @@ pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>
     }
     view.marks =
         Demand::of(view).traces().then(|| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
-    let pass = graph.raster("decal_multiply", &SHADER).with(&decals).with(view).color(&mut view.color);
+    let atlases = view.scene.assets.decals.bind(
+        graph,
+        decals.batches.iter().any(|batch| batch.key.get().is_some()),
+        false,
+    );
+    let pass = graph
+        .raster("decal_multiply", &SHADER)
+        .with(&decals)
+        .with(&atlases)
+        .with(view)
+        .color(&mut view.color);
     (view.marks.iter_mut().fold(pass, |pass, marks| pass.color(marks)))
         .blend(BlendState { color: PRODUCT, alpha: PRODUCT })
         .primitive(boxes::back_faces())

@@ -6,6 +6,7 @@ mod boxes;
 mod brdf_table;
 mod composite;
 mod decal_multiply;
+pub(crate) mod decal_paint;
 pub(crate) mod depth_of_field;
 mod depth_snapshot;
 mod finish;
@@ -30,6 +31,7 @@ pub(crate) use self::{
     brdf_table::brdf_table,
     composite::composite,
     decal_multiply::decal_multiply,
+    decal_paint::decal_paint,
     depth_of_field::depth_of_field,
     depth_snapshot::depth_snapshot,
     finish::{FINISH, finish},

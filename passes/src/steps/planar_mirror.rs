@@ -5,6 +5,7 @@ use specula_framegraph::{Buffer, Graph, Texture, TextureDesc};
 use wgpu::{PrimitiveState, PrimitiveTopology};
 
 use super::{
+    decal_paint::painted_roughness,
     gloss::{self, Rays},
     shelves,
 };
@@ -29,7 +30,8 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
         return;
     }
     let packing = shelves::pack(&links.iter().map(|link| link.rect.size).collect::<Vec<_>>(), view.view.size);
-    let rough = links.iter().any(|link| link.rough);
+    let rough =
+        links.iter().any(|link| link.rough) || painted_roughness(view).is_some_and(|(_, most)| most > 0.0);
     let page = if rough { gloss::with_mips(packing.size) } else { TextureDesc::new(HDR, packing.size) };
     let mut atlas = graph.texture("mirror_atlas", page.layers(packing.layers));
     for (number, (&mirror, &(corner, layer))) in (1..).zip(mirrors.iter().zip(&packing.places)) {

@@ -6,6 +6,7 @@ use wgpu::{CompareFunction, TextureFormat};
 
 use super::{
     boxes,
+    decal_paint::painted_roughness,
     gloss::{self, Rays},
     meshes::has_solid_parts,
 };
@@ -23,6 +24,8 @@ static RESOLVE: BuiltIn = BuiltIn::new("ssr_resolve");
 /// As in `specula::tiles`.
 const TILE: u32 = 8;
 const TILES_A_ROW: u32 = 64;
+/// The empty range of roughness.
+const UNPAINTED: (f32, f32) = (1.0, 0.0);
 
 pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let demand = Demand::of(view);
@@ -62,7 +65,9 @@ impl Demand {
     fn find(view: &ViewFrame<'_>) -> Self {
         let (meshes, boxes) =
             (view.scene.frame.sweep::<Handle<Mesh>>(), view.scene.frame.sweep::<Reflective>());
-        let by_material = meshes.batches(view.index).iter().map(|batch| Self::of_batch(view, batch.key));
+        let painted = painted_roughness(view).unwrap_or(UNPAINTED);
+        let by_material =
+            meshes.batches(view.index).iter().map(|batch| Self::of_painted(view, batch.key, painted));
         let any_rough = || boxes.pages().flatten().any(|record| record.roughness > 0.0);
         let by_box = (!boxes.instances(view.index).is_empty())
             .then(|| if any_rough() { Self::Rough } else { Self::Sharp });
@@ -74,8 +79,14 @@ impl Demand {
     }
 
     pub fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch) -> Self {
+        Self::of_painted(view, batch, UNPAINTED)
+    }
+
+    /// `painted` is the least and the most roughness that paint may give it.
+    fn of_painted(view: &ViewFrame<'_>, batch: MeshBatch, painted: (f32, f32)) -> Self {
         let material = &view.scene.assets.material(batch).material;
         let (least, most) = roughness_range(material);
+        let (least, most) = (least.min(painted.0), most.max(painted.1));
         // A mirror is in its own view's list, though that view may see no mirror at all.
         let drawn = view.mirror_images.is_some() || view.scene.frame.mirrors_in(view.index).next().is_none();
         let answered = batch.mirror() && drawn && view.scene.frame.mirrors_suffice(view.index);

@@ -36,3 +36,32 @@ fn facing(normal: vec3f, backward: vec3f, facing_cos: f32) -> f32 {
     let least = min(facing_cos, 0.9999);
     return ramp(least, min(0.99995, least + 0.25), dot(normal, backward));
 }
+
+// The least and the greatest pixel coordinates of the part of a box that is before the eye, within the screen.
+fn box_bound(pose: mat3x4f) -> vec4f {
+    let columns = transpose(pose);
+    let middle = (view.clip_from_world * vec4f(columns[3], 1)).xyw;
+    let axes = mat3x3f(
+        (view.clip_from_world * vec4f(columns[0], 0)).xyw,
+        (view.clip_from_world * vec4f(columns[1], 0)).xyw,
+        (view.clip_from_world * vec4f(columns[2], 0)).xyw,
+    );
+    var bound = vec4f(1);
+    for (var corner = 0u; corner < 8; corner++) {
+        let side = vec3f((vec3u(corner) >> vec3u(0, 1, 2)) & vec3u(1)) * 2 - 1;
+        let at = middle + axes * side;
+        if at.z > 0 {
+            bound = min(bound, vec4f(at.xy, -at.xy) / at.z);
+            bound = min(bound, runs_off(at, -2 * side.x * axes[0]));
+            bound = min(bound, runs_off(at, -2 * side.y * axes[1]));
+            bound = min(bound, runs_off(at, -2 * side.z * axes[2]));
+        }
+    }
+    return saturate(bound.xwzy * vec4f(0.5, 0.5, -0.5, -0.5) + 0.5) * view.size.xyxy;
+}
+
+// An edge that crosses the eye's plane runs off the screen, on the sides where it crosses.
+fn runs_off(start: vec3f, edge: vec3f) -> vec4f {
+    let crossing = start.xy * -edge.z + edge.xy * start.z;
+    return select(vec4f(1), vec4f(-1), vec4(start.z + edge.z <= 0) & (vec4f(crossing, -crossing) <= vec4f(0)));
+}

@@ -1,16 +1,18 @@
 // Each decal's factor, for the blend to multiply into the colour and into the reflection weight.
 
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
-import specula::math::ramp;
+import specula::decal::{decal_mark, spot_in, surface_steps};
 import specula::pose::instances;
-import specula::surface::{is_sky, load_surface, position_at};
+import specula::surface::{depth_at, is_sky, load_surface, position_at};
 
 struct Decal {
     pose: mat3x4f,
     color: vec3f,
+    opacity: f32,
     softness: f32,
     facing_cos: f32,
     layers: u32,
+    image: u32,
 }
 
 var<storage> records: array<Decal>;
@@ -20,9 +22,10 @@ struct Varyings {
     @location(0) @interpolate(flat, either) to_x: vec4f,
     @location(1) @interpolate(flat, either) to_y: vec4f,
     @location(2) @interpolate(flat, either) to_z: vec4f,
-    @location(3) @interpolate(flat, either) color_softness: vec4f,
+    @location(3) @interpolate(flat, either) color: vec4f,
     @location(4) @interpolate(flat, either) backward_cos: vec4f,
-    @location(5) @interpolate(flat, either) layers: u32,
+    @location(5) @interpolate(flat, either) softness: f32,
+    @location(6) @interpolate(flat, either) layers_image: vec2u,
 }
 
 struct Factors {
@@ -39,22 +42,25 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
         to_box[0],
         to_box[1],
         to_box[2],
-        vec4f(decal.color, decal.softness),
+        vec4f(decal.color, decal.opacity),
         vec4f(box_backward(decal.pose), decal.facing_cos),
-        decal.layers,
+        decal.softness,
+        vec2u(decal.layers, decal.image),
     );
 }
 
 @fragment
 fn fragment(in: Varyings) -> Factors {
     let pixel = vec2u(in.at.xy);
-    let at = vec4f(position_at(pixel), 1) * mat3x4f(in.to_x, in.to_y, in.to_z);
+    let to_box = mat3x4f(in.to_x, in.to_y, in.to_z);
+    let at = vec4f(position_at(pixel), 1) * to_box;
     let surface = load_surface(pixel);
-    if is_sky(pixel) || !in_box(at) || (surface.layers & in.layers) == 0 {
+    if is_sky(pixel) || !in_box(at) || (surface.layers & in.layers_image.x) == 0 {
         discard;
     }
-    let disc = 1 - ramp(1 - in.color_softness.w, 1, length(at.xy));
-    let mark = disc * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
-    let factor = vec4f(mix(vec3f(1), in.color_softness.rgb, mark), 1);
+    let spot = spot_in(to_box, at, surface_steps(in.at.xy, depth_at(pixel), surface.smooth_normal));
+    let strength = in.color.a * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
+    let mark = decal_mark(spot, in.layers_image.y, in.softness) * strength;
+    let factor = vec4f(1 - mark.a + mark.rgb * in.color.rgb, 1);
     return Factors(factor, factor);
 }
