@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec3;
-use specula_ecs::{Bake, Camera, Decal, Fog, Name, Projection, Reflective, Settings, Sun, Transform};
+use specula_ecs::{Bake, Camera, Name, Projection, Reflective, Settings, Sun, Transform};
 use toml::Spanned;
 
 use super::{

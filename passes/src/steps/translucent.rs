@@ -30,8 +30,7 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let mut starts: Vec<_> = bending.take(FRESH_PICTURES).chain([0]).collect();
     while let Some(start) = starts.pop() {
         let batches = &order.batches[start..starts.last().copied().unwrap_or(order.batches.len())];
-        let traced =
-            batches.iter().any(|batch| Demand::of_batch(view, batch.key, (1.0, 0.0)) != Demand::Nothing);
+        let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key) != Demand::Nothing);
         let picture = (traced || batches.iter().map(material).any(bends))
             .then(|| gloss::picture(graph, "backdrop", view));
         let pass = graph
