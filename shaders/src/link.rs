@@ -50,7 +50,9 @@ fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<Trans
         .set_options(CompileOptions { keep_root, ..CompileOptions::default() })
         .set_custom_mangler(OnlyCustom)
         .compile(&root);
-    linked.map(|linked| linked.syntax).map_err(|error| LinkError(error.to_string()))
+    linked
+        .map(|linked| linked.syntax)
+        .map_err(|error| LinkError(anstream::adapter::strip_str(&error.to_string()).to_string()))
 }
 
 const CUSTOM: &str = "custom";
