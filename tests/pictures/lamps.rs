@@ -197,7 +197,7 @@ fn a_lamp_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
     assert_near(draw(&scene).at(behind_glass(point)), BLACK, 1e-3);
 }
 
-/// A lamp of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the brightest
+/// A lamp of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the middle
 /// pixel, and the candela that all of them send to the eye.
 fn highlight(degrees: f32, roughness: f32, lamp: PointLight) -> (f32, f32) {
     let mut scene = stage(BLACK);
@@ -207,8 +207,7 @@ fn highlight(degrees: f32, roughness: f32, lamp: PointLight) -> (f32, f32) {
     scene.camera = eye(Vec3::new(0.0, cos, sin) * 20.0, [0.0; 3]).orthographic(1.8);
     scene.world.spawn((Transform::at(0.0, 4.0 * cos, -4.0 * sin), lamp));
     let picture = draw(&scene);
-    let pixels = || radiances(&picture).map(|pixel| pixel.x);
-    (pixels().fold(0.0, f32::max), pixels().sum::<f32>() * 0.02 * 0.02)
+    (picture.at(Vec3::ZERO).x, radiances(&picture).map(|pixel| pixel.x).sum::<f32>() * 0.02 * 0.02)
 }
 
 #[test]
@@ -216,10 +215,10 @@ fn a_mirror_shows_a_lamp_once_with_its_size_and_radiance() {
     for degrees in [10.0, 45.0, 75.0] {
         for radius in [0.0, 0.2, 0.4] {
             let lamp = PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) };
-            let (peak, total) = highlight(degrees, 0.0, lamp);
+            let (middle, total) = highlight(degrees, 0.0, lamp);
             let tolerance = if radius > 0.0 { 0.05 } else { 0.25 };
             assert!((total - 1.0).abs() < tolerance, "{total} cd at {degrees} degrees and {radius} m");
-            let ratio = peak * PI * radius * radius;
+            let ratio = middle * PI * radius * radius;
             assert!(
                 radius == 0.0 || (ratio - 1.0).abs() < 0.05,
                 "{ratio} at {degrees} degrees and {radius} m"
@@ -237,4 +236,54 @@ fn a_radius_widens_a_rough_highlight_and_keeps_its_energy() {
     let [point, ball] = [0.0, 0.3]
         .map(|radius| highlight(60.0, 0.12, PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) }));
     assert!(ball.0 < 0.3 * point.0 && (ball.1 / point.1 - 1.0).abs() < 0.04, "{point:?}, {ball:?}");
+}
+
+#[test]
+fn a_ball_s_highlight_is_near_that_of_points_all_over_its_disc() {
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material { roughness: 0.16, ..Material::chrome() }, 400.0);
+    scene.settings.screen_space.max_roughness = 0.0;
+    scene.camera = eye([0.0, 4.0, 12.0], [0.0; 3]).orthographic(2.0);
+    let pose = aimed([0.0, 2.0, -6.0], [0.0, -1.0, 3.0]);
+    let lamp = scene.world.spawn((pose, PointLight { radius: 0.3, ..unshadowed(WHITE, 1.0, 100.0) }));
+    let ball = draw(&scene);
+    scene.world.despawn(lamp).unwrap();
+    scene.world.spawn_batch((0..100u8).map(f32::from).map(|number| {
+        let on_disc = Vec2::from_angle(2.4 * number) * 0.03 * (number + 0.5).sqrt();
+        let position = pose.position + pose.rotation * on_disc.extend(0.0);
+        (Transform { position, ..pose }, unshadowed(WHITE, 0.01, 100.0))
+    }));
+    let points = draw(&scene);
+    let pairs = radiances(&ball).zip(radiances(&points)).map(|(a, b)| Vec2::new((a.x - b.x).abs(), b.x));
+    let [error, total] = pairs.sum::<Vec2>().into();
+    assert!(error < 0.2 * total, "{error} of {total}");
+}
+
+#[test]
+fn a_lamp_lights_a_translucent_sheet_far_from_any_opaque_surface() {
+    let mut scene = stage(BLACK);
+    scene.camera = eye([0.0, 3.0, 5.0], [0.0; 3]);
+    let sheet = floor(&mut scene, Material { alpha: 0.5, blended: true, ..Material::default() }, 10.0);
+    add(&mut scene, sheet, DULL);
+    scene.world.spawn((Transform::at(0.0, 2.0, 0.0), unshadowed(GREEN, 8.0, 5.0)));
+    assert_near(draw(&scene).at(Vec3::ZERO), expected(&scene, Vec3::ZERO) * 0.5, 5e-3);
+}
+
+#[test]
+fn a_probe_captures_lamplight_and_its_shadows() {
+    let mut scene = night();
+    scene.settings.probes.filter.resolution = 32;
+    scene.settings.probes.bounces = 1;
+    scene.settings.screen_space.max_roughness = 0.0;
+    // The camera sees only a chrome sheet, which faces down and shows the floor.
+    let turned = Transform::at(0.0, 6.0, 0.0).scaled([9.0, -1.0, 9.0]);
+    place(&mut scene, Mesh::quad(), Material::chrome(), turned);
+    scene.camera = eye([0.0, 5.0, 0.0], [0.0, 6.0, 0.0]).orthographic(1.0);
+    scene.world.spawn((Transform::at(0.0, 1.0, 0.0), Probe::default()));
+    let lamp = PointLight { range: Some(20.0), ..PointLight::new(RED, 30.0) };
+    scene.world.spawn((aimed([0.0, 4.0, 0.0], Vec3::NEG_Y), lamp.spot(0.6, 0.7)));
+    let shown = |scene: &Scene| crate::support::draw(scene, [16, 16]).pixel(8, 8);
+    assert_near(shown(&scene), expected(&scene, Vec3::ZERO), 0.02);
+    place(&mut scene, Mesh::cube(), Material::default(), Transform::at(0.0, 3.0, 0.0));
+    assert_near(shown(&scene), BLACK, 0.02);
 }

@@ -95,7 +95,7 @@ fn respond_to_ball(light: vec3f, spread: f32, surface: Surface, response: Respon
     let alpha = max(surface.roughness * surface.roughness, LEAST_ALPHA);
     let head_on = mix(surface.dielectric, surface.color, surface.metallic);
     let fresnel = mix(head_on, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), grazing(dot(eye, halfway)));
-    let lobe = spread_distribution(surface.normal, light, halfway, n_v, alpha, spread) * visibility(n_l, n_v, alpha);
+    let lobe = spread_distribution(surface.normal, light, halfway, alpha, spread) * visibility(n_l, n_v, alpha);
     var sent = response.diffuse / PI + fresnel * lobe * response.compensation;
     if FINISHED {
         sent += surface.sheen * (response.sheen.x * fibres(dot(surface.normal, halfway), n_l, n_v, surface.sheen_roughness));
