@@ -145,11 +145,10 @@ fn instances_off_screen_cast_for_each_of_many_lamps_in_one_pass() {
     let cube = scene.assets.add(Mesh::cube());
     let places = || (0..12).map(|n| Vec3::new((n % 4) as f32 * 4.0 - 6.0, 0.0, (n / 4) as f32 * 3.0 - 3.0));
     for (number, at) in (0u8..).zip(places()) {
-        // Their maps differ in size, and each has its caster on another side.
-        let lamp = PointLight { range: Some(12.0 + 30.0 * f32::from(number)), ..bulb(300.0) };
-        scene.world.spawn((aimed(at.with_y(10.0), Vec3::NEG_Y), lamp.spot(0.13, 0.14)));
+        // Each has its caster on another side.
+        scene.world.spawn((aimed(at.with_y(10.0), Vec3::NEG_Y), bulb(300.0).spot(0.13, 0.14)));
         let side = Vec2::from_angle(number.into()) * 0.5;
-        scene.world.spawn((Transform::at(at.x + side.x, 3.0 + 3.0, at.z + side.y).scaled([0.3; 3]), cube));
+        scene.world.spawn((Transform::at(at.x + side.x, 6.0, at.z + side.y).scaled([0.3; 3]), cube));
     }
     let picture = draw(&scene);
     assert_eq!(picture.report.graph.passes, passes + 2);

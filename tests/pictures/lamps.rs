@@ -111,7 +111,7 @@ fn each_of_thousands_of_lamps_lights_all_that_it_reaches() {
 }
 
 #[test]
-fn any_number_of_lamps_on_one_spot_add_up() {
+fn over_a_thousand_lamps_on_one_spot_add_up() {
     let mut scene = night();
     scene
         .world
