@@ -62,7 +62,10 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
         image, bumps, blended, clearcoat_normal_scale, clearcoat, clearcoat_roughness, dielectric, sheen,
         parameters, maps);
     same!("UvMap", UvMap: u, v, shift);
-    same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain);
+    same!("MeshRecord", MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain, deformation);
+    same!("Deformation", specula_ecs::DeformationRecord: wave, skinned, first_joint, morphs);
+    same!("Wave", specula_ecs::Wave: swing, phase, lag, ripples);
+    same!("Morph", specula_ecs::MorphRecord: number, weight);
     same!("Decal", DecalRecord: pose, color, opacity, softness, facing_cos, layers, image);
     same!("Paint", specula_ecs::PaintRecord: pose, color, roughness, emissive, metallic, hides, flatten, normal_scale,
         opacity, softness, facing_cos, image, normal_image, layers, order, place);

@@ -7,6 +7,7 @@ mod assets;
 mod atlas;
 mod bake;
 mod camera;
+mod deformations;
 mod environment;
 mod recipe;
 mod shader;

@@ -16,6 +16,7 @@ use wgpu::{CompareFunction, TextureFormat};
 
 use crate::{
     GpuAssets, Recipe, Studio,
+    deformations::DeformationBuffers,
     environment::Environment,
     steps::{Demand, MirrorImages, lamp_shadows::LampShadows},
     studio::Shared,
@@ -36,6 +37,7 @@ pub struct Scene<'f> {
     records: Rc<[(TypeId, Buffer)]>,
     /// The images that cameras draw into, which materials may show.
     pub(crate) screens: Rc<[Texture]>,
+    pub(crate) deformations: DeformationBuffers,
     pub(crate) sun: Uniform,
     lamps: Option<Buffer>,
     pub(crate) lamp_shadows: Option<LampShadows>,
@@ -111,6 +113,7 @@ impl<'f> Scene<'f> {
             lamp_shadows: None,
             records: Self::upload_records(graph, frame),
             screens: shared.screens[..].into(),
+            deformations: DeformationBuffers::upload(graph, &frame.deformations),
             sun: graph.uniform(&Sunlight::new(frame, false)),
             lamps: Some(frame.lamps.records())
                 .filter(|all| !all.is_empty())

@@ -29,6 +29,7 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
     box,
     custom,
     decal,
+    deform,
     environment,
     finish,
     focus,

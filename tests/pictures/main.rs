@@ -9,6 +9,7 @@ mod decals;
 mod decals_baked;
 mod decals_images;
 mod decals_paint;
+mod deform;
 mod depth_of_field;
 mod examples;
 mod finishes;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use specula::{framegraph::Shader, passes::shader};
+use specula::{ecs::Topology, framegraph::Shader, passes::shader};
 
 use crate::{kit::*, support::draw_with};
 
@@ -82,6 +82,31 @@ fn a_kilometre_of_beam_and_a_room_around_the_camera_are_drawn() {
             for (y, due) in [(0, GREEN), (45, RED), (89, GREEN)] {
                 assert_near(picture.pixel(x, y), due, 1e-3);
             }
+        }
+    }
+}
+
+#[test]
+fn lines_and_points_are_a_pixel_wide_and_take_light_only_with_normals() {
+    let glowing = Material { emissive: BLUE, ..Material::color(RED) };
+    let veiled = Material { blended: true, alpha: 0.5, double_sided: true, ..glowing.clone() };
+    let sky = Vec3::new(0.25, 0.0, 0.0);
+    for (normal, material, due) in [
+        (Vec3::ZERO, &glowing, RED + BLUE),
+        (Vec3::Y, &glowing, sky + BLUE),
+        (Vec3::ZERO, &veiled, (RED + BLUE + sky) / 2.0),
+    ] {
+        for (topology, pixels) in [(Topology::Lines, 40), (Topology::Points, 2)] {
+            let mut scene = stage(sky);
+            scene.world.spawn((Sun { color: GREEN, ..Sun::default() },));
+            let ends = [-1.97, 2.03].map(|x| Vertex::new(Vec3::new(x, 0.0, 1.05), normal, Vec2::ZERO));
+            let mesh = Mesh::of(topology, ends.into(), vec![0, 1]).unwrap();
+            let entity = place(&mut scene, mesh, material.clone(), Transform::IDENTITY);
+            add(&mut scene, entity, DULL);
+            let picture = draw(&scene);
+            let drawn: Vec<_> = radiances(&picture).filter(|pixel| pixel.z > 0.0).collect();
+            assert!(drawn.len().abs_diff(pixels) <= pixels / 40, "{} pixels of {topology:?}", drawn.len());
+            drawn.into_iter().for_each(|pixel| assert_near(pixel, due, 0.01));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What skins, morphs and wind need of each vertex. Only the meshes that have it pay for it.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::{Mesh, MeshError, Vertex};
@@ -24,7 +25,8 @@ pub struct MorphTarget {
 }
 
 /// How much [`Wind`](crate::Wind) moves one vertex.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Sway {
     /// From 0 to 1.
     pub weight: f32,

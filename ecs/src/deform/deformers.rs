@@ -65,13 +65,13 @@ impl Deformers<'_> {
         }
     }
 
-    /// The pose that tells the mesh's winding. That of a skin is turned over if most of its joints are.
+    /// The pose that stands for the whole, to wind and to sort by. A skin's is that of the first joint that is handed as most are.
     pub(super) fn leading_pose(&self) -> Affine3A {
         let Some(palette) = self.palette else { return self.pose };
-        let joints = &self.mesh.streams.joint_bounds;
-        let flipped = joints.iter().filter(|&&(joint, _)| palette[joint].matrix3.determinant() < 0.0);
-        let side = if 2 * flipped.count() > joints.len() { -1.0 } else { 1.0 };
-        Affine3A { translation: self.pose.translation, ..Affine3A::from_scale(Vec3::splat(side)) }
+        let mut poses = self.mesh.streams.joint_bounds.iter().map(|&(joint, _)| &palette[joint]);
+        let flips = |pose: &&Affine3A| pose.matrix3.determinant() < 0.0;
+        let most_flip = 2 * poses.clone().filter(flips).count() > poses.len();
+        *poses.find(|pose| flips(pose) == most_flip).unwrap_or(&self.pose)
     }
 
     /// What the vertex shader works out.

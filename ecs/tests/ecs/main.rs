@@ -1,9 +1,11 @@
 //! Components, assets, views and culling, through the public API.
 
 mod allocation;
+mod animation;
 mod assets;
 mod cascades;
 mod culling;
+mod deform;
 mod faults;
 mod frame;
 mod hierarchy;

@@ -81,6 +81,7 @@ tables! {
         rotation: Vector,
         scale: Vector,
         material: MaterialTable,
+        wind: WindTable,
         mirror: bool,
         mirror_priority: i32,
         reflectivity: Reflectivity,
@@ -120,6 +121,10 @@ tables! {
         water: WaterTable,
         film: FilmTable,
     }
+    WindTable { ;
+        direction: Vector, amplitude: Amount, frequency: Amount, wavelength: Positive, ripples: Finite,
+        free_end: Vector, stiffness: Positive,
+    }
     WaterTable { ; absorption: Color, wave_height: Amount, wave_length: Positive, speed: Finite }
     FilmTable { ; sheen: Amount, image: Amount, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
@@ -142,6 +147,7 @@ tables! {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Shape {
     Quad,
+    Sheet,
     Box,
     Sphere,
 }

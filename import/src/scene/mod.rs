@@ -9,6 +9,7 @@ mod lights;
 mod materials;
 mod objects;
 mod values;
+mod wind;
 
 use std::path::{Path, PathBuf};
 

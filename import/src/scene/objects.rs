@@ -17,6 +17,7 @@ use super::{
     Scene,
     format::{ObjectTable, Shape},
     values::{Vector, overlay},
+    wind::Swaying,
 };
 use crate::{
     Model,
@@ -29,6 +30,7 @@ use crate::{
 pub(super) struct Objects {
     folder: PathBuf,
     shapes: HashMap<Shape, Handle<Mesh>>,
+    swaying: Swaying,
     models: HashMap<PathBuf, Model>,
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
     panoramas: HashMap<PathBuf, Handle<Panorama>>,
@@ -68,6 +70,9 @@ impl Objects {
             }
             _ => return Err("it needs either a `shape` or a `model`".into()),
         };
+        if let Some(wind) = &object.wind {
+            self.swaying.add(scene, root, &parts, wind)?;
+        }
         for part in parts {
             let mut look = surface(object, material);
             if let Some(own) = scene.world.get::<&Name>(part).ok().filter(|_| part != root) {
@@ -166,6 +171,7 @@ impl Shape {
     fn mesh(self) -> Mesh {
         match self {
             Self::Quad => Mesh::quad(),
+            Self::Sheet => Mesh::sheet(32, 32),
             Self::Box => Mesh::cube(),
             Self::Sphere => Mesh::sphere(),
         }

@@ -10,3 +10,4 @@ mod materials;
 mod nodes;
 mod scene_keys;
 mod support;
+mod wind;

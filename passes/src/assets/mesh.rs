@@ -1,9 +1,11 @@
 //! A mesh on the GPU.
 
-use specula_ecs::{Mesh, Vertex};
-use wgpu::{BufferUsages, util::DeviceExt};
+use specula_ecs::{Mesh, Topology, Vertex};
+use specula_framegraph::Executor;
+use wgpu::{BufferUsages, PrimitiveTopology, util::DeviceExt};
 
-use super::AssetError;
+use super::{AssetError, streams};
+use crate::steps::OPAQUE;
 
 pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(
     wgpu::VertexBufferLayout {
@@ -13,27 +15,84 @@ pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Som
     },
 )];
 
+/// The bind group of a mesh's streams.
+const STREAMS_GROUP: u32 = 3;
+
 pub(crate) struct GpuMesh {
-    pub vertices: wgpu::Buffer,
-    pub indices: wgpu::Buffer,
     pub index_count: u32,
+    pub topology: PrimitiveTopology,
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    streams: wgpu::BindGroup,
 }
 
 impl GpuMesh {
-    pub(super) fn new(device: &wgpu::Device, mesh: &Mesh) -> Result<Self, AssetError> {
-        let buffer =
-            |label, contents: &[u8], usage| match (contents.len() as u64, device.limits().max_buffer_size) {
-                (bytes, most) if bytes > most => Err(AssetError::MeshTooLarge { bytes, most }),
-                _ => Ok(device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                    label: Some(label),
-                    contents,
-                    usage,
-                })),
-            };
+    pub(super) fn new(
+        device: &wgpu::Device,
+        executor: &mut Executor,
+        mesh: &Mesh,
+        no_streams: &wgpu::BindGroup,
+    ) -> Result<Self, AssetError> {
         Ok(Self {
-            vertices: buffer("vertices", bytemuck::cast_slice(mesh.vertices()), BufferUsages::VERTEX)?,
-            indices: buffer("indices", bytemuck::cast_slice(mesh.indices()), BufferUsages::INDEX)?,
             index_count: mesh.indices().len() as u32,
+            topology: match mesh.topology() {
+                Topology::Triangles => PrimitiveTopology::TriangleList,
+                Topology::Lines => PrimitiveTopology::LineList,
+                Topology::Points => PrimitiveTopology::PointList,
+            },
+            vertices: buffer(
+                device,
+                "vertices",
+                bytemuck::cast_slice(mesh.vertices()),
+                BufferUsages::VERTEX,
+            )?,
+            indices: buffer(device, "indices", bytemuck::cast_slice(mesh.indices()), BufferUsages::INDEX)?,
+            streams: match streams::pack(mesh) {
+                Some(words) => bind_streams(device, executor, &words)?,
+                None => no_streams.clone(),
+            },
         })
     }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        // Rigid meshes share one group, and wgpu skips setting what is set already.
+        pass.set_bind_group(STREAMS_GROUP, &self.streams, &[]);
+    }
+}
+
+/// An empty header, and the one word that a binding needs.
+pub(super) fn no_streams(
+    device: &wgpu::Device,
+    executor: &mut Executor,
+) -> Result<wgpu::BindGroup, AssetError> {
+    bind_streams(device, executor, &[0; 4])
+}
+
+fn bind_streams(
+    device: &wgpu::Device,
+    executor: &mut Executor,
+    words: &[u32],
+) -> Result<wgpu::BindGroup, AssetError> {
+    let streams = buffer(device, "streams", bytemuck::cast_slice(words), BufferUsages::STORAGE)?;
+    Ok(executor.bind_group(&OPAQUE, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])?)
+}
+
+fn buffer(
+    device: &wgpu::Device,
+    label: &str,
+    contents: &[u8],
+    usage: BufferUsages,
+) -> Result<wgpu::Buffer, AssetError> {
+    let (bytes, limits) = (contents.len() as u64, device.limits());
+    let most = if usage == BufferUsages::STORAGE {
+        limits.max_storage_buffer_binding_size
+    } else {
+        limits.max_buffer_size
+    };
+    if bytes > most {
+        return Err(AssetError::MeshTooLarge { bytes, most });
+    }
+    Ok(device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage }))
 }

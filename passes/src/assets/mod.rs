@@ -7,6 +7,7 @@ mod material;
 mod mesh;
 mod panorama;
 mod slots;
+mod streams;
 mod surface_shader;
 
 pub use decals::DecalImages;
@@ -32,6 +33,8 @@ pub struct GpuAssets {
     shaders: Slots<GpuSurfaceShader>,
     samplers: Samplers,
     white: wgpu::Texture,
+    /// Bound for the meshes that have none.
+    no_streams: wgpu::BindGroup,
     default_material: GpuMaterial,
     brdf_table: wgpu::Texture,
 }
@@ -73,6 +76,7 @@ impl GpuAssets {
             materials: Slots::default(),
             shaders: Slots::default(),
             brdf_table: table.texture().expect("the graph has run").clone(),
+            no_streams: mesh::no_streams(device, executor)?,
             samplers,
             white,
             default_material,
@@ -82,7 +86,11 @@ impl GpuAssets {
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
     pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
         let Self { device, queue, images, samplers, white, .. } = self;
-        self.meshes.follow(assets.all(), |_| false, |mesh, _| GpuMesh::new(device, mesh))?;
+        self.meshes.follow(
+            assets.all(),
+            |_| false,
+            |mesh, _| GpuMesh::new(device, executor, mesh, &self.no_streams),
+        )?;
 
         self.shaders.follow(assets.all(), |_| false, |shader, was| Ok(GpuSurfaceShader::new(shader, was)))?;
 

@@ -1,9 +1,10 @@
 //! How every pass draws meshes.
 
+use std::borrow::Cow;
+
 use specula_ecs::{Batch, Handle, Material, Mesh, MeshBatch, Rect, SurfaceShader};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
-use std::borrow::Cow;
-use wgpu::{Face, FrontFace};
+use wgpu::{Face, FrontFace, PrimitiveTopology};
 
 use super::translucent::Layer;
 use crate::{
@@ -64,6 +65,30 @@ impl Variant {
     }
 }
 
+/// What a draw's mesh needs of its pipeline, whatever the pass.
+#[derive(Clone, Copy, PartialEq)]
+struct Geometry {
+    topology: PrimitiveTopology,
+    deformed: bool,
+}
+
+impl Geometry {
+    /// Lines and points have no far side to draw.
+    fn shows_in(self, variant: &Variant) -> bool {
+        self.topology.is_triangles() || variant.culled != Some(Face::Front)
+    }
+
+    fn apply(self, pipeline: &mut Pipeline) {
+        pipeline.primitive.topology = self.topology;
+        pipeline.set_constant("DEFORMED", self.deformed);
+        pipeline.set_constant("THIN", !self.topology.is_triangles());
+        // wgpu allows a bias for triangles alone.
+        if !self.topology.is_triangles() {
+            pipeline.depth_bias = wgpu::DepthBiasState::default();
+        }
+    }
+}
+
 /// Whether any of it can be among the opaque surfaces.
 pub(super) fn has_solid_parts(material: &Material) -> bool {
     !material.is_clear() && (!material.blended || material.alpha >= SOLID)
@@ -89,7 +114,8 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
     variants: impl Fn(MeshBatch, &Material) -> V + 'f,
 ) {
     let assets = scene.assets;
-    scene.screens.iter().copied().fold(pass.with(meshes), PassBuilder::samples).record(move |draws| {
+    let pass = pass.with(meshes).with(&scene.deformations);
+    scene.screens.iter().copied().fold(pass, PassBuilder::samples).record(move |draws| {
         let mut current = None;
         for (number, batch) in batches.iter().enumerate() {
             if let Some(Rect { min, size }) = viewports.get(number) {
@@ -97,7 +123,9 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
                 draws.set_scissor_rect(min.x, min.y, size.x, size.y);
             }
             let (mesh, material) = (assets.mesh(batch.key), assets.material(batch.key));
+            let geometry = Geometry { topology: mesh.topology, deformed: batch.key.deformed() };
             let variants = variants(batch.key, &material.material).into_iter();
+            let variants = variants.filter(|variant| geometry.shows_in(variant));
             let at_once = match variants.clone().count() {
                 0 => continue,
                 1 => batch.instances.len(),
@@ -105,13 +133,13 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
             };
             let bindings = material.bindings(draws.shader());
             draws.set_bind_group(1, bindings, &[]);
-            draws.set_vertex_buffer(0, mesh.vertices.slice(..));
-            draws.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            mesh.bind(draws);
             for first in batch.instances.clone().step_by(at_once) {
                 for wanted in variants.clone() {
-                    if current.replace(wanted) != Some(wanted) {
+                    if current.replace((wanted, geometry)) != Some((wanted, geometry)) {
                         draws.set_pipeline_of(&assets.styled(draws.shader(), wanted.shader), |pipeline| {
-                            wanted.apply(pipeline)
+                            wanted.apply(pipeline);
+                            geometry.apply(pipeline);
                         });
                     }
                     draws.draw_indexed(0..mesh.index_count, 0, first..first + at_once as u32);

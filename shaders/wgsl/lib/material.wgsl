@@ -2,7 +2,7 @@
 
 import specula::custom;
 import specula::math::direction_or_zero;
-import specula::mesh::Varyings;
+import specula::mesh::{TAKES_NO_LIGHT, Varyings};
 import specula::surface::{Fragment, Surface, matt_surface};
 import specula::view::{sight, view};
 
@@ -130,7 +130,9 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
 
     let at = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
     surface = custom::surface(at, surface);
-    surface.emissive = select(surface.color, surface.emissive, surface.lit);
+    let bare = (in.tags & TAKES_NO_LIGHT) != 0;
+    surface.emissive = select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit);
+    surface.lit = surface.lit && !bare;
     return surface;
 }
 

@@ -1,0 +1,93 @@
+// What moves a vertex: morphs in the mesh's space, then a skin in place of its pose, then wind in the world.
+
+import specula::math::PI;
+
+// A wind at this frame's time. Angles are in turns.
+struct Wave {
+    swing: vec3f,
+    phase: f32,
+    lag: vec3f,
+    ripples: f32,
+}
+
+struct Deformation {
+    wave: Wave,
+    skinned: u32,
+    first_joint: u32,
+    // The start and the end of its part of `morphs`.
+    morphs: vec2u,
+}
+
+struct Morph {
+    number: u32,
+    weight: f32,
+}
+
+// What one mesh holds beside its vertices.
+struct Streams {
+    // Each vertex has this many, from word 0: a weight in the low half of a word, and a joint in the high half.
+    influences: u32,
+    // Where each vertex has a weight for the wind, and its gradient.
+    sway: u32,
+    // Where each morph target has three words: where its positions, normals and tangents start, or 0.
+    targets: u32,
+    words: array<u32>,
+}
+
+var<storage> deformations: array<Deformation>;
+var<storage> joints: array<mat3x4f>;
+var<storage> morphs: array<Morph>;
+@group(3) @binding(0) var<storage> streams: Streams;
+
+fn stream_vector(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(streams.words[at], streams.words[at + 1], streams.words[at + 2]));
+}
+
+// What the morphs add to a vertex's position, normal and tangent.
+fn morph_offsets(deformation: Deformation, vertex: u32) -> mat3x3f {
+    var sum = mat3x3f();
+    for (var i = deformation.morphs.x; i < deformation.morphs.y; i++) {
+        let starts = streams.targets + 3 * morphs[i].number;
+        let offsets = mat3x3f(morph_offset(starts, vertex), morph_offset(starts + 1, vertex), morph_offset(starts + 2, vertex));
+        sum += offsets * morphs[i].weight;
+    }
+    return sum;
+}
+
+fn morph_offset(start_at: u32, vertex: u32) -> vec3f {
+    let start = streams.words[start_at];
+    if start == 0 {
+        return vec3f(0);
+    }
+    return stream_vector(start + 3 * vertex);
+}
+
+fn skinned_pose(deformation: Deformation, vertex: u32, rigid: mat3x4f) -> mat3x4f {
+    if deformation.skinned == 0 {
+        return rigid;
+    }
+    var sum = mat3x4f();
+    var whole = 0.0;
+    for (var i = 0u; i < streams.influences; i++) {
+        let word = streams.words[vertex * streams.influences + i];
+        let weight = f32(word & 0xffff);
+        sum += joints[deformation.first_joint + (word >> 16)] * weight;
+        whole += weight;
+    }
+    return sum * (1 / whole);
+}
+
+// The pose of a vertex in the wind. It is the bend to first order, so it turns normals and tangents too.
+fn swayed_pose(wave: Wave, vertex: u32, position: vec3f, pose: mat3x4f) -> mat3x4f {
+    if all(wave.swing == vec3f(0)) {
+        return pose;
+    }
+    let weight = bitcast<f32>(streams.words[streams.sway + 4 * vertex]);
+    let weight_gradient = stream_vector(streams.sway + 4 * vertex + 1);
+    let angle = 2 * PI * fract(wave.phase - dot(wave.lag, vec4f(position, 1) * pose) - wave.ripples * weight);
+    let angle_gradient = -2 * PI * ((pose * wave.lag).xyz + wave.ripples * weight_gradient);
+    // The vertex moves by `swing * weight * sin(angle)`.
+    let gradient = weight_gradient * sin(angle) + angle_gradient * (weight * cos(angle));
+    let bend = vec4f(gradient, weight * sin(angle) - dot(gradient, position));
+    return pose + mat3x4f(bend * wave.swing.x, bend * wave.swing.y, bend * wave.swing.z);
+}
