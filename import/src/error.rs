@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::prelude::*;
+
 /// The file, the line where there is one, and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
@@ -35,4 +37,14 @@ impl<T, E: Display> Context<T> for Result<T, E> {
     fn within(self, what: impl Display) -> Outcome<T> {
         self.map_err(|cause| format!("{what}: {cause}"))
     }
+}
+
+/// Does the jobs in parallel. The error is that of the first to fail in their order, not in time.
+pub(crate) fn in_parallel<J: Send, T: Send>(
+    jobs: impl IntoIterator<Item = J>,
+    work: impl Fn(J) -> Outcome<T> + Send + Sync,
+) -> Outcome<Vec<T>> {
+    // One at a time, since their sizes differ widely.
+    let outcomes: Vec<_> = Vec::from_iter(jobs).into_par_iter().with_max_len(1).map(work).collect();
+    outcomes.into_iter().collect()
 }

@@ -12,23 +12,23 @@ const FILL: f32 = 0.9;
 /// Past this many vertices in all, a mesh's bounds stand for it.
 const MOST_POINTS: usize = 1 << 21;
 
-/// Points that the visible meshes lie within.
+/// Points that the visible meshes lie within, as they are posed.
 pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
     let (mut poses, mut points) = (Poses::default(), Vec::new());
     poses.resolve(world, Vec3::ZERO);
-    let placed_mesh = |entity: EntityRef<'_>| {
-        let placed = poses.place(entity).ok().filter(|placed| !placed.exclusions.hidden)?;
-        Some((placed.pose, assets.get(*entity.get::<&Handle<Mesh>>()?)?))
-    };
-    for (pose, mesh) in world.iter().filter_map(placed_mesh) {
+    let shown = |entity: &EntityRef<'_>| poses.place(*entity).is_ok_and(|placed| !placed.exclusions.hidden);
+    for entity in world.iter().filter(shown) {
+        let Some(mesh) = entity.get::<&Handle<Mesh>>().and_then(|mesh| assets.get(*mesh)) else { continue };
         if points.len() + mesh.vertices().len() <= MOST_POINTS {
-            // Meshes that share one list of vertices each use only a part of it.
+            // A mesh may leave some of its vertices unused.
             let Aabb { min, max } = mesh.bounds();
-            let used =
-                mesh.vertices().iter().map(|vertex| vertex.position).filter(|&at| at == at.clamp(min, max));
-            points.extend(used.map(|at| pose.transform_point3(at)));
+            let posed = poses.vertex_positions(world, assets, entity, 0.0).into_iter().flatten();
+            let used = posed
+                .zip(mesh.vertices())
+                .filter(|(_, vertex)| vertex.position == vertex.position.clamp(min, max));
+            points.extend(used.map(|(at, _)| at));
         } else {
-            points.extend(mesh.bounds().corners().map(|corner| pose.transform_point3(corner)));
+            points.extend(poses.mesh_bounds(world, assets, entity).iter().flat_map(Aabb::corners));
         }
     }
     points

@@ -1,154 +1,135 @@
 //! glTF's materials, and the images that they show.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine2, Vec2, Vec3};
-use gltf::{
-    Document,
-    material::AlphaMode,
-    texture::{MagFilter, WrappingMode},
+use image::RgbaImage;
+use specula_ecs::{
+    Assets,
+    ColorSpace::{self, Linear, Srgb},
+    Handle, Image, Material,
 };
-use rayon::prelude::*;
-use serde_json::Value;
-use specula_ecs::{Assets, ColorSpace, Filter, Handle, Image, Material, Sampling, Texture, Wrap};
 
-use super::Source;
+use super::{
+    Source, Warnings,
+    json::Json,
+    material_keys::{self, Place},
+    spec_gloss::SpecGloss,
+    textures::{Mapping, Picture, Slot},
+};
 use crate::{
-    error::{Context, Outcome},
+    error::{Context, Outcome, in_parallel},
     images,
 };
 
-/// An image's number, and what a material takes it for.
-type ImageUse = (usize, ColorSpace);
+/// By their numbers. `None` is glTF's default material.
+pub(super) type Drafts = BTreeMap<Option<usize>, Draft>;
+/// By what materials take them for.
+pub(super) type Images = BTreeMap<(Picture, ColorSpace), Image>;
 
-/// One of a material's textures, before its image is loaded.
-struct Slot<'d> {
-    texture: gltf::Texture<'d>,
-    space: ColorSpace,
-    set: u32,
-    transform: Affine2,
+/// A material whose images are not loaded yet.
+pub(super) struct Draft {
+    /// The two `TEXCOORD`s that its meshes' vertices are to hold.
+    pub uv_sets: [u32; 2],
+    factors: Material,
+    normal_map: Option<Slot>,
+    slots: Vec<(Slot, Place)>,
+    spec_gloss: Option<SpecGloss>,
 }
 
-/// Decodes, in parallel, the images that some material shows.
-pub(super) fn decode_images(source: &Source) -> Outcome<Vec<(ImageUse, Image)>> {
-    let mut uses = BTreeSet::new();
-    for (number, material) in source.document.materials().enumerate() {
-        for slot in slots(&material).into_iter().flatten() {
-            if slot.set > 1 {
-                return Err(format!(
-                    "material {number} uses TEXCOORD_{}, and only the first two sets are supported",
-                    slot.set
-                ));
-            }
-            uses.insert(slot.image());
+pub(super) fn read(
+    source: &Source,
+    numbers: BTreeSet<Option<usize>>,
+    warnings: &mut Warnings,
+) -> Outcome<Drafts> {
+    let draft = |number: Option<usize>| {
+        Ok((
+            number,
+            Draft::read(source, number, warnings).within(format_args!("material {}", number.unwrap_or(0)))?,
+        ))
+    };
+    numbers.into_iter().map(draft).collect()
+}
+
+impl Draft {
+    fn read(source: &Source, number: Option<usize>, warnings: &mut Warnings) -> Outcome<Self> {
+        let json =
+            number.map_or(Json(&serde_json::Value::Null), |number| source.json().item("materials", number));
+        let (mut factors, mut slots) = (material_keys::factors(json)?, material_keys::slots(source, json)?);
+        let spec_gloss = SpecGloss::read(source, json, number.unwrap_or(0))?;
+        let [(color, _), (normal_map, _), (finish, _), ..] = &mut slots;
+        if let Some(old) = &spec_gloss {
+            [*color, *finish] = old.convert_factors(&mut factors);
+        }
+        let normal_map = *normal_map;
+        let mut slots: Vec<_> = slots.into_iter().filter_map(|(slot, place)| Some((slot?, place))).collect();
+        let uv_sets = uv_sets(slots.iter().map(|(slot, _)| slot.set));
+        for (slot, _) in slots.extract_if(.., |(slot, _)| !uv_sets.contains(&slot.set)) {
+            warnings.insert(format!(
+                "a material reads more than two sets of coordinates, and its textures on TEXCOORD_{} are left out",
+                slot.set
+            ));
+        }
+        Ok(Self { uv_sets, factors, normal_map, slots, spec_gloss })
+    }
+
+    pub fn normal_map(&self) -> Option<Mapping> {
+        self.normal_map.map(|slot| slot.mapping(self.uv_sets))
+    }
+
+    fn finish(self, images: &BTreeMap<(Picture, ColorSpace), Handle<Image>>) -> Material {
+        let mut material = self.factors;
+        for (slot, place) in self.slots {
+            *place(&mut material) = Some(slot.texture(self.uv_sets, images[&(slot.picture, slot.space)]));
+        }
+        material
+    }
+}
+
+/// The first two that are asked for. Sets 0 and 1 keep their places, for materials that replace the model's.
+fn uv_sets(asked: impl Iterator<Item = u32>) -> [u32; 2] {
+    let mut sets = asked.chain([0, 1]);
+    let first = sets.next().unwrap_or(0);
+    let second = sets.find(|&set| set != first).unwrap_or(1);
+    if first == 1 || second == 0 { [second, first] } else { [first, second] }
+}
+
+/// The numbers of the images that they need.
+pub(super) fn image_numbers(drafts: &Drafts) -> BTreeSet<usize> {
+    let shown = drafts.values().flat_map(|draft| &draft.slots).map(|(slot, _)| slot);
+    let converted = drafts.values().flat_map(|draft| &draft.spec_gloss).flat_map(SpecGloss::inputs);
+    let number = |slot: &Slot| if let Picture::File(number) = slot.picture { Some(number) } else { None };
+    shown.chain(converted).filter_map(number).collect()
+}
+
+/// Decodes each image once, in parallel.
+pub(super) fn decode_images(source: &Source, drafts: &Drafts, tick: impl Fn() + Sync) -> Outcome<Images> {
+    let decoded = in_parallel(image_numbers(drafts), |number| {
+        let image = source.image(number).and_then(|bytes| images::rgba(&bytes, &source.budget));
+        tick();
+        Ok((Picture::File(number), image.within(format_args!("image {number}"))?))
+    })?;
+    let decoded: BTreeMap<Picture, RgbaImage> = decoded.into_iter().collect();
+    let old = drafts.values().flat_map(|draft| &draft.spec_gloss);
+    let converted = in_parallel(old, |old| old.convert_images(&decoded, &source.budget))?;
+
+    let mut all: Images = converted.into_iter().flatten().collect();
+    let shown: BTreeSet<_> =
+        drafts.values().flat_map(|draft| &draft.slots).map(|(slot, _)| (slot.picture, slot.space)).collect();
+    for (picture, image) in decoded {
+        let spaces: Vec<_> =
+            [Srgb, Linear].into_iter().filter(|&space| shown.contains(&(picture, space))).collect();
+        for (image, space) in std::iter::repeat_n(image, spaces.len()).zip(spaces) {
+            all.insert((picture, space), images::asset(image, space)?);
         }
     }
-    let decode = |key @ (index, space): ImageUse| {
-        let image = source.image(index).and_then(|bytes| images::decode(&bytes, space));
-        Ok((key, image.within(format_args!("image {index}"))?))
-    };
-    uses.into_par_iter().map(decode).collect::<Vec<_>>().into_iter().collect()
+    Ok(all)
 }
 
-/// Adds glTF's default material, then the file's.
 pub(super) fn add(
-    document: &Document,
-    images: Vec<(ImageUse, Image)>,
+    drafts: Drafts,
+    images: Images,
     assets: &mut Assets,
-) -> Vec<Handle<Material>> {
-    let images: HashMap<_, _> = images.into_iter().map(|(key, image)| (key, assets.add(image))).collect();
-    let materials = document.materials().map(|material| convert(&material, &images));
-    std::iter::once(Material::metal(Vec3::ONE, 1.0))
-        .chain(materials)
-        .map(|material| assets.add(material))
-        .collect()
-}
-
-fn convert(material: &gltf::Material<'_>, images: &HashMap<ImageUse, Handle<Image>>) -> Material {
-    let pbr = material.pbr_metallic_roughness();
-    let [color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture] =
-        slots(material).map(|slot| slot.map(|slot| slot.texture(images[&slot.image()])));
-    Material {
-        color: Vec3::from_slice(&pbr.base_color_factor()),
-        alpha: pbr.base_color_factor()[3],
-        alpha_cutoff: (material.alpha_mode() != AlphaMode::Opaque)
-            .then(|| material.alpha_cutoff().unwrap_or(0.5)),
-        metallic: pbr.metallic_factor(),
-        roughness: pbr.roughness_factor(),
-        emissive: Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0),
-        unlit: material.unlit(),
-        double_sided: material.double_sided(),
-        normal_scale: material.normal_texture().map_or(1.0, |texture| texture.scale()),
-        occlusion_strength: material.occlusion_texture().map_or(1.0, |texture| texture.strength()),
-        color_texture,
-        metallic_roughness_texture,
-        normal_texture,
-        occlusion_texture,
-        emissive_texture,
-        ..Material::default()
-    }
-}
-
-/// In the order of [`Material::textures`].
-fn slots<'d>(material: &gltf::Material<'d>) -> [Option<Slot<'d>>; 5] {
-    const TRANSFORM: &str = "KHR_texture_transform";
-    let plain = |info: gltf::texture::Info<'d>, space| match info.texture_transform() {
-        Some(map) => {
-            let set = map.tex_coord().unwrap_or(info.tex_coord());
-            Slot {
-                texture: info.texture(),
-                space,
-                set,
-                transform: uv_transform(map.offset(), map.rotation(), map.scale()),
-            }
-        }
-        None => Slot { texture: info.texture(), space, set: info.tex_coord(), transform: Affine2::IDENTITY },
-    };
-    // The `gltf` crate leaves the extension unparsed on these two.
-    let special = |texture, set, map: Option<&Value>| {
-        let map = map.and_then(|map| serde_json::from_value(map.clone()).ok());
-        let map: gltf::json::extensions::texture::TextureTransform = map.unwrap_or_default();
-        let transform = uv_transform(map.offset.0, map.rotation.0, map.scale.0);
-        Slot { texture, space: ColorSpace::Linear, set: map.tex_coord.unwrap_or(set), transform }
-    };
-    let pbr = material.pbr_metallic_roughness();
-    [
-        pbr.base_color_texture().map(|info| plain(info, ColorSpace::Srgb)),
-        pbr.metallic_roughness_texture().map(|info| plain(info, ColorSpace::Linear)),
-        material
-            .normal_texture()
-            .map(|info| special(info.texture(), info.tex_coord(), info.extension_value(TRANSFORM))),
-        material
-            .occlusion_texture()
-            .map(|info| special(info.texture(), info.tex_coord(), info.extension_value(TRANSFORM))),
-        material.emissive_texture().map(|info| plain(info, ColorSpace::Srgb)),
-    ]
-}
-
-/// The extension turns counter-clockwise as seen, and v points down.
-fn uv_transform(offset: [f32; 2], rotation: f32, scale: [f32; 2]) -> Affine2 {
-    Affine2::from_scale_angle_translation(Vec2::from(scale), -rotation, offset.into())
-}
-
-impl Slot<'_> {
-    fn image(&self) -> ImageUse {
-        (self.texture.source().index(), self.space)
-    }
-
-    fn texture(&self, image: Handle<Image>) -> Texture {
-        let sampler = self.texture.sampler();
-        let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
-            WrappingMode::Repeat => Wrap::Repeat,
-            WrappingMode::MirroredRepeat => Wrap::Mirror,
-            WrappingMode::ClampToEdge => Wrap::Clamp,
-        });
-        let magnify =
-            if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Linear };
-        Texture {
-            image,
-            second_uv: self.set == 1,
-            transform: self.transform,
-            sampling: Sampling { wrap, magnify },
-        }
-    }
+) -> BTreeMap<Option<usize>, Handle<Material>> {
+    let images = images.into_iter().map(|(key, image)| (key, assets.add(image))).collect();
+    drafts.into_iter().map(|(number, draft)| (number, assets.add(draft.finish(&images)))).collect()
 }

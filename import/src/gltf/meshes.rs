@@ -1,83 +1,203 @@
 //! glTF's primitives as meshes.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{Vec2, Vec3};
-use gltf::{Primitive, Semantic, accessor::Dimensions, mesh::Mode};
-use rayon::prelude::*;
-use specula_ecs::{Mesh, Vertex};
+use gltf::mesh::Mode;
+use specula_ecs::{Mesh, MeshError, Topology, Vertex};
 
-use super::{Source, accessor};
-use crate::error::{Context, Outcome};
+use super::{
+    Source,
+    accessor::{self, Attributes, Values},
+    json::Json,
+    materials::{Draft, Drafts},
+    streams, tangents,
+};
+use crate::error::{Context, Outcome, in_parallel};
 
-/// A primitive, and the number of its material.
-type Part = (Mesh, Option<usize>);
+/// Those of each mesh, by its number.
+pub(super) type Parts = BTreeMap<usize, Vec<Part>>;
+/// Meshes, each with the number of its material.
+type Looks = Vec<(Mesh, Option<usize>)>;
 
-/// The parts of each mesh.
-pub(super) fn read(source: &Source) -> Outcome<Vec<Vec<Part>>> {
-    let parts = |mesh: &gltf::Mesh<'_>| {
-        let part = |primitive: Primitive<'_>| {
-            Some(triangles(source, &primitive).transpose()?.map(|mesh| (mesh, primitive.material().index())))
-        };
-        mesh.primitives()
-            .filter_map(part)
-            .collect::<Outcome<_>>()
-            .within(format_args!("mesh {}", mesh.index()))
-    };
-    // Collecting twice reports the first fault in the file, not the first to be found.
-    source
-        .document
-        .meshes()
-        .collect::<Vec<_>>()
-        .par_iter()
-        .map(parts)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect()
+/// A primitive that has something to draw.
+pub(super) struct Part {
+    /// Its place among the looks.
+    pub look: usize,
+    /// How many joints its skin must have.
+    pub joints: usize,
+    /// How many morph targets it has.
+    pub targets: usize,
 }
 
-/// `None` if it has none.
-fn triangles(source: &Source, primitive: &Primitive<'_>) -> Outcome<Option<Mesh>> {
-    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(None) };
-    if positions.dimensions() != Dimensions::Vec3 {
-        return Err(format!("accessor {}: positions must be VEC3", positions.index()));
-    }
-    let vertex = |position: [f32; 3]| Vertex::new(position.into(), Vec3::ZERO, Vec2::ZERO);
-    let mut vertices: Vec<_> =
-        accessor::floats(source, &positions, [0.0; 3])?.into_iter().map(vertex).collect();
-    let mut fill = |semantic: Semantic, set: fn(&mut Vertex, [f32; 4])| {
-        let Some(values) = primitive.get(&semantic) else { return Ok(()) };
-        if values.count() != vertices.len() {
-            return Err(format!(
-                "{} has {} values for {} positions",
-                semantic.to_string(),
-                values.count(),
-                vertices.len()
-            ));
-        }
-        vertices
-            .iter_mut()
-            .zip(accessor::floats(source, &values, [0.0, 0.0, 0.0, 1.0])?)
-            .for_each(|(vertex, value)| set(vertex, value));
-        Ok(())
-    };
-    fill(Semantic::Normals, |vertex, value| vertex.normal = Vec3::from_slice(&value))?;
-    fill(Semantic::Tangents, |vertex, value| vertex.tangent = value)?;
-    fill(Semantic::TexCoords(0), |vertex, value| vertex.uv[0] = Vec2::from_slice(&value))?;
-    fill(Semantic::TexCoords(1), |vertex, value| vertex.uv[1] = Vec2::from_slice(&value))?;
-    fill(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
+/// One that is still to be read.
+pub(super) struct Primitive<'s> {
+    mesh: usize,
+    inner: gltf::Primitive<'s>,
+    json: Json<'s>,
+}
 
-    let order = match primitive.indices() {
-        Some(indices) => accessor::indices(source, &indices)?,
-        None => (0..vertices.len() as u32).collect(),
+/// A primitive's vertices, and how they are joined.
+pub(super) struct Geometry {
+    pub vertices: Vec<Vertex>,
+    /// For each vertex, its number in the file.
+    pub origins: Vec<u32>,
+    pub indices: Vec<u32>,
+}
+
+/// Those of the meshes of these numbers.
+pub(super) fn primitives(source: &Source, meshes: BTreeSet<usize>) -> Vec<Primitive<'_>> {
+    let of_mesh = |mesh| {
+        let all = source.document.meshes().nth(mesh).into_iter().flat_map(|mesh| mesh.primitives());
+        let json = source.json().item("meshes", mesh).at("primitives").items();
+        all.zip(json).map(move |(inner, json)| Primitive { mesh, inner, json })
     };
-    let threes = order.windows(3);
-    let indices: Vec<u32> = match primitive.mode() {
-        Mode::Triangles => order,
-        Mode::TriangleStrip => threes
-            .enumerate()
-            .flat_map(|(index, three)| [three[0], three[1 + index % 2], three[2 - index % 2]])
-            .collect(),
-        Mode::TriangleFan => threes.flat_map(|three| [three[1], three[2], order[0]]).collect(),
-        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
+    meshes.into_iter().flat_map(of_mesh).collect()
+}
+
+pub(super) fn read(
+    source: &Source,
+    primitives: Vec<Primitive<'_>>,
+    drafts: &Drafts,
+    tick: impl Fn() + Sync,
+) -> Outcome<(Parts, Looks)> {
+    let meshes = in_parallel(&primitives, |primitive| {
+        let mesh = primitive.read(source, &drafts[&primitive.material()]);
+        tick();
+        mesh.within(format_args!("mesh {}", primitive.mesh))
+    })?;
+    let (mut parts, mut looks) = (Parts::new(), Looks::new());
+    for (primitive, mesh) in primitives.iter().zip(meshes) {
+        let Some(mesh) = mesh else { continue };
+        let moving = mesh.influences().flatten().filter(|influence| influence.weight > 0.0);
+        let joints = moving.map(|influence| usize::from(influence.joint) + 1).max().unwrap_or(0);
+        parts.entry(primitive.mesh).or_default().push(Part {
+            look: looks.len(),
+            joints,
+            targets: mesh.morph_targets().len(),
+        });
+        looks.push((mesh, primitive.material()));
+    }
+    Ok((parts, looks))
+}
+
+impl Primitive<'_> {
+    pub fn material(&self) -> Option<usize> {
+        self.inner.material().index()
+    }
+
+    /// `None` if it has nothing to draw.
+    fn read(&self, source: &Source, material: &Draft) -> Outcome<Option<Mesh>> {
+        let table = self.json.at("attributes");
+        let (uvs, influences) =
+            (material.uv_sets.map(|set| format!("TEXCOORD_{set}")), streams::influence_names(table));
+        let numbered = uvs.iter().chain(influences.as_flattened()).map(String::as_str);
+        let wanted: Vec<_> =
+            ["POSITION", "NORMAL", "TANGENT", "COLOR_0"].into_iter().chain(numbered).collect();
+        let mut attributes = accessor::attributes(source, table, &wanted)?;
+        let order = self.order(source, &mut attributes)?;
+        let Some(&Values { count, components, .. }) = attributes.get("POSITION") else { return Ok(None) };
+        if components != 3 {
+            return Err(format!("accessor {}: positions must be VEC3", table.at("POSITION").0));
+        }
+        accessor::expect_count(&attributes, count, "positions")?;
+        if !attributes.contains_key("NORMAL") {
+            // Tangents count only with the normals that they were made for.
+            attributes.remove("TANGENT");
+        }
+
+        let kept = order.as_ref().map_or(count, |order| order.len().min(count));
+        source.budget.spend(kept, "vertices", size_of::<Vertex>() + 2 * size_of::<u32>())?;
+        let order = order.unwrap_or_else(|| (0..count as u32).collect());
+        if let Some(&index) = order.iter().find(|&&index| index as usize >= count) {
+            return Err(MeshError::IndexOutOfRange { index, vertices: count }.to_string());
+        }
+        let (origins, order) = used(order, count);
+        let (topology, indices) = list(source, self.inner.mode(), order)?;
+        if indices.is_empty() {
+            return Ok(None);
+        }
+        let mut geometry = Geometry { vertices: vertices(&attributes, &uvs, &origins), origins, indices };
+        let lacks_tangents = attributes.contains_key("NORMAL") && !attributes.contains_key("TANGENT");
+        if let Some(mapping) =
+            material.normal_map().filter(|_| lacks_tangents && topology == Topology::Triangles)
+        {
+            source.budget.spend(geometry.indices.len(), "tangents", size_of::<Vertex>())?;
+            tangents::generate(&mut geometry, mapping);
+        }
+
+        let Geometry { vertices, origins, indices } = geometry;
+        let influences = streams::influences(source, &attributes, &influences, &origins)?;
+        let morphed: Vec<_> = ["POSITION", "NORMAL", "TANGENT"]
+            .into_iter()
+            .filter(|&name| attributes.contains_key(name))
+            .collect();
+        let targets = streams::morph_targets(source, self.json, &morphed, count, &origins)?;
+        Mesh::of(topology, vertices, indices)
+            .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
+            .and_then(|mesh| mesh.with_morph_targets(targets).map(Some))
+            .map_err(|error| error.to_string())
+    }
+
+    /// Its indices, if it has any. Draco holds them, and attributes too.
+    #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
+    fn order(&self, source: &Source, attributes: &mut Attributes<'_>) -> Outcome<Option<Vec<u32>>> {
+        #[cfg(feature = "draco")]
+        if let Some(packed) = self.json.extension("KHR_draco_mesh_compression").some() {
+            return super::draco::unpack(source, &self.inner, packed, attributes);
+        }
+        self.inner.indices().map(|indices| accessor::indices(source, &indices)).transpose()
+    }
+}
+
+fn vertices(attributes: &Attributes<'_>, uvs: &[String; 2], origins: &[u32]) -> Vec<Vertex> {
+    let [position, normal, tangent, color, first_uv, second_uv] =
+        ["POSITION", "NORMAL", "TANGENT", "COLOR_0", &uvs[0], &uvs[1]].map(|name| attributes.get(name));
+    let vertex = |&origin: &u32| {
+        let get = |values: Option<&Values<'_>>, default| {
+            values.map_or([default; 4], |values| values.get(origin as usize, [default; 4]))
+        };
+        Vertex {
+            position: Vec3::from_slice(&get(position, 0.0)),
+            normal: Vec3::from_slice(&get(normal, 0.0)),
+            tangent: get(tangent, 0.0),
+            uv: [first_uv, second_uv].map(|values| Vec2::from_slice(&get(values, 0.0))),
+            color: get(color, 1.0),
+        }
     };
-    (!indices.is_empty()).then(|| Mesh::new(vertices, indices)).transpose().map_err(|error| error.to_string())
+    origins.iter().map(vertex).collect()
+}
+
+/// The vertices to keep, and the indices among those. Many primitives may share one long list of vertices.
+fn used(order: Vec<u32>, count: usize) -> (Vec<u32>, Vec<u32>) {
+    if order.len() >= count {
+        return ((0..count as u32).collect(), order);
+    }
+    let mut kept = order.clone();
+    kept.sort_unstable();
+    kept.dedup();
+    let order = order.iter().map(|index| kept.partition_point(|other| other < index) as u32).collect();
+    (kept, order)
+}
+
+/// Strips, fans and loops as lists.
+fn list(source: &Source, mode: Mode, order: Vec<u32>) -> Outcome<(Topology, Vec<u32>)> {
+    if !matches!(mode, Mode::Points | Mode::Lines | Mode::Triangles) {
+        source.budget.spend(order.len(), "indices", 3 * size_of::<u32>())?;
+    }
+    let (twos, threes) = (order.windows(2).flatten().copied(), order.windows(3));
+    let strip = |(index, three): (usize, &[u32])| [three[0], three[1 + index % 2], three[2 - index % 2]];
+    Ok(match mode {
+        Mode::Points => (Topology::Points, order),
+        Mode::Lines => (Topology::Lines, order),
+        Mode::LineStrip => (Topology::Lines, twos.collect()),
+        Mode::LineLoop => {
+            (Topology::Lines, twos.chain(order.last().into_iter().chain(order.first()).copied()).collect())
+        }
+        Mode::Triangles => (Topology::Triangles, order),
+        Mode::TriangleStrip => (Topology::Triangles, threes.enumerate().flat_map(strip).collect()),
+        Mode::TriangleFan => {
+            (Topology::Triangles, threes.flat_map(|three| [three[1], three[2], order[0]]).collect())
+        }
+    })
 }

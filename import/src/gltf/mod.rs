@@ -1,18 +1,43 @@
-//! Static glTF 2.0, as `.gltf` or `.glb`.
+//! glTF 2.0, as `.gltf` or `.glb`.
 
 mod accessor;
+mod animation;
+mod document;
+#[cfg(feature = "draco")]
+mod draco;
+mod extensions;
+mod instance;
+mod json;
+mod lights;
+mod material_keys;
 mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
+mod nodes;
 mod pose;
 mod source;
+mod spec_gloss;
+mod streams;
+mod tangents;
+mod textures;
+mod uri;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Handle, Material, Mesh, Name, Parent, Transform};
+pub use instance::Instance;
+use specula_ecs::{Assets, Clip, Handle, Material, Mesh};
 
-use self::source::Source;
-use crate::{Error, error::Outcome};
+use self::{animation::Joints, meshes::Parts, nodes::Node, source::Source};
+use crate::{Error, Options, error::Outcome};
+
+/// What a file holds that is not drawn as it asks. Each is told once.
+type Warnings = BTreeSet<String>;
 
 /// A model whose assets are loaded, and which can be spawned any number of times.
 pub struct Model {
@@ -22,74 +47,78 @@ pub struct Model {
     pub files: Vec<PathBuf>,
     /// Each after its parent.
     nodes: Vec<Node>,
-}
-
-struct Node {
-    name: String,
-    transform: Transform,
-    parent: Option<usize>,
-    primitives: Vec<(Handle<Mesh>, Handle<Material>)>,
+    meshes: Parts,
+    looks: Vec<(Handle<Mesh>, Handle<Material>)>,
+    skins: BTreeMap<usize, Joints>,
+    clips: Arc<[Arc<Clip>]>,
+    default_clip: usize,
 }
 
 impl Model {
     /// Reads the file's default scene. If it fails, nothing is added to `assets`.
     pub fn load(path: impl AsRef<Path>, assets: &mut Assets) -> Result<Self, Error> {
-        Self::read(path.as_ref(), assets).map_err(|cause| Error::new(path.as_ref(), cause))
+        Self::load_with(path, assets, &Options::default())
     }
 
-    /// Spawns an entity for each node under `parent`, and returns those that have a mesh.
+    /// The same, with options.
+    pub fn load_with(path: impl AsRef<Path>, assets: &mut Assets, options: &Options) -> Result<Self, Error> {
+        Self::read(path.as_ref(), assets, options).map_err(|cause| Error::new(path.as_ref(), cause))
+    }
+
+    /// The file's animations. If there are several and no two set the same thing, one more, `all`, plays them together.
+    pub fn clips(&self) -> &[Arc<Clip>] {
+        &self.clips
+    }
+
+    /// Spawns an entity for each node, primitive and light under `parent`. It plays the clip `all`, or else the first.
+    pub fn instantiate(&self, world: &mut World, parent: Entity) -> Instance {
+        Instance::new(self, world, parent)
+    }
+
+    /// The same, for a caller that needs only the entities that have a mesh.
     pub fn spawn(&self, world: &mut World, parent: Entity) -> Vec<Entity> {
-        let (mut nodes, mut meshes) = (Vec::<Entity>::new(), Vec::new());
-        for node in &self.nodes {
-            let (name, parent) = (Name(node.name.clone()), node.parent.map_or(parent, |index| nodes[index]));
-            let entity = world.spawn((node.transform, Parent(parent), name.clone()));
-            let part = |&(mesh, material)| {
-                world.spawn((Transform::IDENTITY, Parent(entity), name.clone(), mesh, material))
-            };
-            meshes.extend(node.primitives.iter().map(part));
-            nodes.push(entity);
-        }
-        meshes
+        self.instantiate(world, parent).meshes
     }
 
-    fn read(path: &Path, assets: &mut Assets) -> Outcome<Self> {
-        let source = Source::open(path)?;
-        let order = scene_order(&source.document)?;
-        let (meshes, images) = rayon::join(|| meshes::read(&source), || materials::decode_images(&source));
-        let (meshes, images) = (meshes?, images?);
+    fn read(path: &Path, assets: &mut Assets, options: &Options) -> Outcome<Self> {
+        let source = Source::open(path, options)?;
+        let mut warnings: Warnings = extensions::warnings(source.document.as_json()).collect();
+        let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
+        let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect());
+        let drafts = materials::read(
+            &source,
+            primitives.iter().map(meshes::Primitive::material).collect(),
+            &mut warnings,
+        )?;
 
-        let materials = materials::add(&source.document, images, assets);
-        let mut add = |(mesh, material): (Mesh, Option<usize>)| {
-            (assets.add(mesh), materials[material.map_or(0, |index| index + 1)])
-        };
-        let meshes: Vec<Vec<_>> =
-            meshes.into_iter().map(|parts| parts.into_iter().map(&mut add).collect()).collect();
-        let node = |(node, parent): (gltf::Node<'_>, _)| Node {
-            name: node.name().map_or_else(|| format!("node {}", node.index()), String::from),
-            transform: pose::of(&node),
-            primitives: node.mesh().map_or(Vec::new(), |mesh| meshes[mesh.index()].clone()),
-            parent,
-        };
+        let tick = options.ticker(path, primitives.len() + materials::image_numbers(&drafts).len());
+        let (meshes, images) = rayon::join(
+            || meshes::read(&source, primitives, &drafts, &tick),
+            || materials::decode_images(&source, &drafts, &tick),
+        );
+        let ((meshes, looks), images) = (meshes?, images?);
+
+        let layout = nodes::layout(&source, &nodes, &meshes)?;
+        let skins = animation::skins(&source, &layout, &nodes.iter().filter_map(|node| node.skin).collect())?;
+        nodes.iter().try_for_each(|node| node.check_skin(&meshes, &skins, &mut warnings))?;
+        let mut clips = animation::clips(&source, &layout)?;
+        let together = animation::together(&clips);
+        let default_clip = if together.is_some() { clips.len() } else { 0 };
+        clips.extend(together);
+
+        let materials = materials::add(drafts, images, assets);
         Ok(Self {
-            nodes: order.into_iter().map(node).collect(),
-            warnings: source.warnings(),
-            files: source.files(),
+            warnings: warnings.into_iter().collect(),
+            files: source.files.clone(),
+            looks: looks
+                .into_iter()
+                .map(|(mesh, material)| (assets.add(mesh), materials[&material]))
+                .collect(),
+            clips: clips.into(),
+            nodes,
+            meshes,
+            skins,
+            default_clip,
         })
     }
-}
-
-/// The default scene's nodes, each after its parent, with that parent's place.
-fn scene_order(document: &gltf::Document) -> Outcome<Vec<(gltf::Node<'_>, Option<usize>)>> {
-    let scene = document.default_scene().or_else(|| document.scenes().next()).ok_or("it has no scene")?;
-    let mut order: Vec<_> = scene.nodes().map(|root| (root, None)).collect();
-    let mut seen = vec![false; document.nodes().len()];
-    let mut place = 0;
-    while let Some((node, _)) = order.get(place).cloned() {
-        if std::mem::replace(&mut seen[node.index()], true) {
-            return Err(format!("node {} has two parents, or is its own ancestor", node.index()));
-        }
-        order.extend(node.children().map(|child| (child, Some(place))));
-        place += 1;
-    }
-    Ok(order)
 }

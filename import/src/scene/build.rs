@@ -14,19 +14,25 @@ use super::{
     values::{Vector, overlay},
 };
 use crate::{
-    Error,
+    Error, Options,
     error::{Context, Outcome},
     framing,
 };
 
 /// Unless `baked`, a saved bake that the text names is not read.
-pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result<Scene, Error> {
+pub(super) fn scene(
+    text: &str,
+    path: &Path,
+    aspect: f32,
+    baked: bool,
+    options: &Options,
+) -> Result<Scene, Error> {
     let text = Text { text, path };
     let file: File = toml::from_str(text.text).map_err(|error| text.quoting(&error))?;
     let mut scene = Scene { settings: settings(&file), files: vec![path.to_owned()], ..Scene::default() };
 
     let folder = path.parent();
-    let mut objects = Objects::new(folder.unwrap_or(Path::new("")));
+    let mut objects = Objects::new(folder.unwrap_or(Path::new("")), options);
     text.each("object", &file.object, |object, name| objects.spawn(&mut scene, object, name))?;
     text.each("decal", &file.decal, |table, name| objects.spawn_decal(&mut scene, table, name))?;
     text.each("paint", &file.paint, |table, name| objects.spawn_paint(&mut scene, table, name))?;
@@ -51,9 +57,10 @@ pub(super) fn scene(text: &str, path: &Path, aspect: f32, baked: bool) -> Result
         scene.world.spawn((sun, Name("sun".into())));
         Ok(())
     })?;
+    scene.set_time(scene.settings.time);
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
-    scene.camera = camera(table.get_ref(), &scene, aspect).map_err(|cause| text.at(table, &cause))?;
+    scene.camera = camera(table.get_ref(), &mut scene, aspect).map_err(|cause| text.at(table, &cause))?;
     lens::air_and_lens(&mut scene, &file);
     Ok(scene)
 }
@@ -116,7 +123,10 @@ pub(super) fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
     Transform::projecting(center, half_extents, forward, up).map_err(|error| error.to_string())
 }
 
-fn camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
+fn camera(table: &CameraTable, scene: &mut Scene, aspect: f32) -> Outcome<Camera> {
+    if let Some(own) = scene.viewpoint {
+        return table.through(scene, own);
+    }
     let fov = table.fov.map_or(55.0, f32::from).to_radians();
     let (eye, target) = match (table.position, table.look_at.map(Vec3::from)) {
         (Some(eye), Some(target)) => (eye.into(), target),

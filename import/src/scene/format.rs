@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::*;
+use crate::Choice;
 
 /// Tables that refuse unknown keys, and whose keys may be left out but for those before `;`.
 macro_rules! tables {
@@ -77,6 +78,8 @@ tables! {
         name: String,
         shape: Shape,
         model: PathBuf,
+        scene: Choice, camera: Choice, lights: bool, outside_files: bool,
+        animate: bool, clip: Choice, clip_start: Finite, clip_speed: Finite, clip_loop: bool,
         position: Vector,
         rotation: Vector,
         scale: Vector,

@@ -1,5 +1,6 @@
 //! A whole scene, from a scene file or from a model alone.
 
+mod alone;
 mod build;
 mod decals;
 mod format;
@@ -7,16 +8,17 @@ mod lamps;
 mod lens;
 mod lights;
 mod materials;
+mod models;
 mod objects;
 mod values;
 
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use hecs::World;
-use specula_ecs::{Assets, Camera, Projection, Settings, Sky, Sun, Transform};
+use hecs::{Entity, World};
+use specula_ecs::{Assets, Camera, Poses, Settings, Transform, animate};
 
-use crate::{Error, Model, framing};
+use crate::{Error, Instance, Model, Options, framing};
 
 /// All that a renderer takes.
 #[derive(Default)]
@@ -27,6 +29,10 @@ pub struct Scene {
     pub assets: Assets,
     /// The file's, or one that frames the scene.
     pub camera: Camera,
+    /// The model's camera that `camera` follows as the time changes. Set it to `None` to move `camera` freely.
+    pub viewpoint: Option<Entity>,
+    /// Each model that was spawned, with its clips and cameras.
+    pub models: Vec<Instance>,
     /// The file's.
     pub settings: Settings,
     /// What the files hold that is not drawn, or not as they ask.
@@ -38,58 +44,57 @@ pub struct Scene {
 impl Scene {
     /// Reads a `.toml`, `.gltf` or `.glb` file. `aspect` is that of the picture, for a camera that frames it.
     pub fn load(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
+        Self::load_with(path, aspect, &Options::default())
+    }
+
+    /// The same, with options for its models.
+    pub fn load_with(path: impl AsRef<Path>, aspect: f32, options: &Options) -> Result<Self, Error> {
         let path = path.as_ref();
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("toml") => Self::parse(&read(path)?, path, aspect),
-            Some("gltf" | "glb") => Self::of_model(path, aspect),
+            Some("toml") => build::scene(&read(path)?, path, aspect, true, options),
+            Some("gltf" | "glb") => Self::of_model(path, aspect, options),
             _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
         }
     }
 
     /// Reads the text of a scene file. `path` is for messages, and for the paths in the text.
     pub fn parse(text: &str, path: &Path, aspect: f32) -> Result<Self, Error> {
-        build::scene(text, path, aspect, true)
+        build::scene(text, path, aspect, true, &Options::default())
     }
 
     /// Reads a scene file without the saved bake that it names, so as to make that anew.
     pub fn load_unbaked(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
-        build::scene(&read(path.as_ref())?, path.as_ref(), aspect, false)
+        build::scene(&read(path.as_ref())?, path.as_ref(), aspect, false, &Options::default())
     }
 
     /// Brings all that moves to where it is at a time, whatever the time was before.
     pub fn set_time(&mut self, seconds: f32) {
         self.settings.time = seconds;
+        animate(&mut self.world, seconds);
+        self.follow_viewpoint();
     }
 
-    /// A model in neutral light, with the lengths in the settings scaled to it.
-    fn of_model(path: &Path, aspect: f32) -> Result<Self, Error> {
-        let mut scene = Self::default();
-        let (model, root) = (scene.load_model(path)?, scene.world.spawn((Transform::IDENTITY,)));
-        model.spawn(&mut scene.world, root);
-
-        let outline = framing::outline(&scene.world, &scene.assets);
-        let (bounds, fov) = (framing::bounds(&outline), 35f32.to_radians());
-        let (eye, size) =
-            (framing::eye(&outline, bounds.center(), fov, aspect), bounds.half_extents().length());
-        let camera = Camera::looking_at(eye, bounds.center())
-            .map_err(|_| Error::new(path, "it is too large to frame"))?;
-        scene.camera = Camera { projection: Projection::Perspective { fov }, near: size / 100.0, ..camera };
-        (scene.settings.screen_space.reach, scene.settings.screen_space.thickness) =
-            (2.0 * size, size / 40.0);
-
-        let shadow_distance = 3.0 * (eye.distance(bounds.center()) + size);
-        scene.world.spawn((Sun {
-            direction: Vec3::new(0.35, -1.0, -0.6),
-            illuminance: 2.4,
-            shadow_distance,
-            ..Sun::default()
-        },));
-        scene.world.spawn((Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.25), ..Sky::default() },));
-        Ok(scene)
+    /// Takes `camera` from one of [`Instance::cameras`], and follows that from now on.
+    pub fn look_through(&mut self, camera: Entity) {
+        let Ok(&lens) = self.world.query_one_mut::<&Camera>(camera) else { return };
+        (self.camera, self.viewpoint) = (lens, Some(camera));
+        self.follow_viewpoint();
+        let middle = framing::bounds(&framing::outline(&self.world, &self.assets)).center();
+        self.camera.focus = self.camera.transform.position.distance(middle);
     }
 
-    fn load_model(&mut self, path: &Path) -> Result<Model, Error> {
-        let model = Model::load(path, &mut self.assets)?;
+    fn follow_viewpoint(&mut self) {
+        let Some(camera) = self.viewpoint.and_then(|camera| self.world.entity(camera).ok()) else { return };
+        let mut poses = Poses::default();
+        poses.resolve(&self.world, Vec3::ZERO);
+        let Ok(pose) = poses.place(camera).map(|placed| placed.pose) else { return };
+        let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| pose.transform_vector3(axis));
+        self.camera.transform =
+            Transform::facing(pose.translation.into(), forward, up).unwrap_or(self.camera.transform);
+    }
+
+    fn load_model(&mut self, path: &Path, options: &Options) -> Result<Model, Error> {
+        let model = Model::load_with(path, &mut self.assets, options)?;
         self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         self.files.extend_from_slice(&model.files);
         Ok(model)

@@ -19,7 +19,7 @@ use super::{
     values::{Vector, overlay},
 };
 use crate::{
-    Model,
+    Choice, Model, Options,
     error::{Context, Outcome},
     images,
 };
@@ -28,8 +28,9 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Objects {
     folder: PathBuf,
+    options: Options,
     shapes: HashMap<Shape, Handle<Mesh>>,
-    models: HashMap<PathBuf, Model>,
+    models: HashMap<(PathBuf, Option<Choice>), Model>,
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
     panoramas: HashMap<PathBuf, Handle<Panorama>>,
     shaders: HashMap<PathBuf, Handle<SurfaceShader>>,
@@ -38,11 +39,12 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), ..Self::default() }
+    pub fn new(folder: &Path, options: &Options) -> Self {
+        Self { folder: folder.to_owned(), options: options.clone(), ..Self::default() }
     }
 
     pub fn spawn(&mut self, scene: &mut Scene, object: &ObjectTable, name: String) -> Outcome<()> {
+        object.check_model_keys()?;
         let mirror = object.mirror.unwrap_or(false);
         if object.mirror_priority.is_some() && !mirror {
             return Err("it has a `mirror_priority`, but not `mirror = true`".into());
@@ -61,10 +63,10 @@ impl Objects {
             }
             (None, Some(model)) => {
                 let path = self.folder.join(model);
-                let model = once(&mut self.models, path.clone(), || {
-                    scene.load_model(&path).map_err(|error| error.to_string())
+                let model = once(&mut self.models, (path.clone(), object.scene.clone()), || {
+                    scene.load_model(&path, &object.options(&self.options)).map_err(|error| error.to_string())
                 })?;
-                model.spawn(&mut scene.world, root)
+                object.spawn_model(scene, model, root)?
             }
             _ => return Err("it needs either a `shape` or a `model`".into()),
         };

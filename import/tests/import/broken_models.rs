@@ -18,6 +18,10 @@ fn sound() -> Gltf {
 #[test]
 fn a_bad_value_is_named() {
     let sparse = json!({ "count": 1, "indices": { "bufferView": 0, "byteOffset": 12, "componentType": U32 }, "values": { "bufferView": 0 } });
+    let animation = |node, path| {
+        let channel = json!({ "sampler": 0, "target": { "node": node, "path": path } });
+        json!([{ "samplers": [{ "input": 1, "output": 1 }], "channels": [channel] }])
+    };
     let cases: &[(&str, &str, Value, &str)] = &[
         ("", "extensionsRequired", json!(["ACME_glitter"]), "requires the extension ACME_glitter"),
         ("", "scenes", json!([]), "no scene"),
@@ -40,7 +44,16 @@ fn a_bad_value_is_named() {
         ("/bufferViews/0", "byteStride", json!(4), "do not fit"),
         ("/bufferViews/0", "byteLength", json!(999), "buffer view 0 reaches past the end"),
         ("/materials/0/normalTexture", "index", json!(1), "normalTexture.index"),
-        ("/materials/0/normalTexture", "texCoord", json!(2), "TEXCOORD_2"),
+        ("/materials/0/normalTexture", "texCoord", json!("a"), "materials[0].normalTexture.texCoord"),
+        (
+            "/materials/0",
+            "extensions",
+            json!({ "KHR_materials_ior": { "ior": "a" } }),
+            "material 0: ior: invalid type",
+        ),
+        ("", "animations", animation(9, "scale"), "animations[0].channels[0].target.node"),
+        ("", "animations", animation(0, "tint"), "animations[0].channels[0].target.path"),
+        ("", "animations", animation(0, "scale"), "animation 0: channel 0"),
         ("/images/0", "uri", json!("lost.png"), "lost.png"),
         ("/images/0", "uri", json!("data:image/png;base64,@"), "image 0: its data URI is broken"),
         ("/images/0", "uri", json!(data_uri(&png([0; 4])[..40])), "image 0"),
@@ -84,6 +97,7 @@ fn a_missing_or_foreign_file_is_named() {
     assert_refused(load(&[("a.gltf", sound().text("lost.bin").as_bytes())]), "lost.bin");
     assert_refused(load(&[("a.glb", b"")]), "not glTF");
     assert_refused(load(&[("a.glb", &png([0; 4]))]), "not glTF");
+    assert_refused(load(&[("a.glb", b"version https://git-lfs.github.com/spec/v1")]), "Git LFS");
     assert_refused(load(&[("a.obj", b"v 0 0 0")]), ".toml, .gltf or .glb");
 }
 

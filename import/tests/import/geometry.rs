@@ -1,7 +1,7 @@
 //! The forms that a mesh's numbers come in.
 
 use serde_json::json;
-use specula_ecs::{Handle, Mesh};
+use specula_ecs::{Handle, Mesh, Topology};
 
 use crate::support::*;
 
@@ -19,13 +19,19 @@ fn bare_positions_are_flat_white_triangles() {
 #[test]
 fn the_buffer_may_be_a_data_uri_or_a_file_with_an_encoded_name() {
     let gltf = Gltf::new(&TRIANGLE);
+    let buffers = ["some data/café.bin", "100% ❤.bin", "a%20b.bin"].map(|name| (name, &gltf.buffer[..]));
     for (text, files) in [
         (gltf.text(&data_uri(&gltf.buffer)), 1),
         (gltf.text("some%20data/caf%C3%A9.bin"), 2),
         (gltf.text("some data/café.bin"), 2),
+        (gltf.text("some data\\café.bin"), 2),
+        (gltf.text("100%25%20%E2%9D%A4.bin"), 2),
+        (gltf.text("100% ❤.bin"), 2),
+        (gltf.text("a%20b.bin"), 2),
+        (gltf.text("a%20b.bin").replace(r#""count":3"#, r#""count":3.0"#), 2),
         (format!("\u{feff}{}\r\n", gltf.text("some data/café.bin")), 2),
     ] {
-        let scene = load(&[("MODEL.GLTF", text.as_bytes()), ("some data/café.bin", &gltf.buffer)]).unwrap();
+        let scene = load(&[&[("MODEL.GLTF", text.as_bytes())], &buffers[..]].concat()).unwrap();
         assert_eq!(positions(scene.assets.get(only::<Handle<Mesh>>(&scene)).unwrap()), TRIANGLE);
         assert_eq!(scene.files.len(), files);
     }
@@ -75,36 +81,66 @@ fn quantized_attributes_are_scaled_only_if_normalized() {
 }
 
 #[test]
-fn indices_come_in_three_widths() {
-    let mut gltf = Gltf::new(&vec![[0.0; 3]; 66_000]);
+fn indices_come_in_three_widths_and_only_their_vertices_are_kept() {
+    let mut gltf = Gltf::new(&Vec::from_iter((0..66_000).map(|x| [x as f32, 0.0, 0.0])));
+    let corners = |gltf: &Gltf| {
+        let mesh = gltf.mesh();
+        assert_eq!(mesh.vertices().len(), 3);
+        mesh.triangles()[0].map(|index| mesh.vertices()[index as usize].position.x)
+    };
     gltf.indices(U8, &[200u8, 0, 1]);
-    assert_eq!(gltf.mesh().indices(), [200, 0, 1]);
+    assert_eq!(corners(&gltf), [200.0, 0.0, 1.0]);
     gltf.indices(U16, &[40_000u16, 0, 1]);
-    assert_eq!(gltf.mesh().indices(), [40_000, 0, 1]);
+    assert_eq!(corners(&gltf), [40_000.0, 0.0, 1.0]);
     gltf.indices(U32, &[65_999u32, 0, 1]);
-    assert_eq!(gltf.mesh().indices(), [65_999, 0, 1]);
+    assert_eq!(corners(&gltf), [65_999.0, 0.0, 1.0]);
 }
 
 #[test]
-fn strips_and_fans_keep_their_winding() {
-    let mut gltf = Gltf::new(&[[0.0; 3]; 5]);
-    gltf.indices(U8, &[4u8, 3, 2, 1, 0]);
-    for (mode, expected) in [(5, [4, 3, 2, 3, 1, 2, 2, 1, 0]), (6, [3, 2, 4, 2, 1, 4, 1, 0, 4])] {
+fn every_mode_becomes_a_list_and_keeps_its_winding() {
+    let mut gltf = Gltf::new(&[[0.0; 3]; 4]);
+    gltf.indices(U8, &[3u8, 2, 1, 0]);
+    for (mode, topology, indices) in [
+        (0, Topology::Points, &[3, 2, 1, 0][..]),
+        (1, Topology::Lines, &[3, 2, 1, 0]),
+        (2, Topology::Lines, &[3, 2, 2, 1, 1, 0, 0, 3]),
+        (3, Topology::Lines, &[3, 2, 2, 1, 1, 0]),
+        (5, Topology::Triangles, &[3, 2, 1, 2, 0, 1]),
+        (6, Topology::Triangles, &[2, 1, 3, 1, 0, 3]),
+    ] {
         gltf.primitive()["mode"] = mode.into();
-        assert_eq!(gltf.mesh().indices(), expected);
+        let mesh = gltf.mesh();
+        assert_eq!((mesh.topology(), mesh.indices()), (topology, indices));
     }
 }
 
 #[test]
-fn what_is_not_drawn_is_warned_of() {
-    let mut gltf = Gltf::new(&TRIANGLE);
-    assert!(gltf.load().unwrap().warnings.is_empty());
-    gltf.primitive()["mode"] = 1.into();
+fn a_normal_map_gets_tangents_that_part_where_it_is_mirrored() {
+    let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0]];
+    let mut gltf = Gltf::new(&corners);
+    gltf.indices(U8, &[0u8, 1, 2, 0, 2, 3]);
+    gltf.attribute("NORMAL", F32, &[[0f32, 0.0, 1.0]; 4]);
+    gltf.attribute("TEXCOORD_1", F32, &corners.map(|[x, y, _]| [x.abs(), 1.0 - y]));
     gltf.primitive()["targets"] = json!([{ "POSITION": 0 }]);
-    gltf.json["extensionsUsed"] = json!(["ACME_glitter"]);
-    let scene = gltf.load().unwrap();
-    assert_eq!(placed(&scene), []);
-    for topic in ["lines", "morph", "ACME_glitter"] {
-        assert!(scene.warnings.iter().any(|warning| warning.contains(topic)), "{:?}", scene.warnings);
-    }
+    assert!(gltf.mesh().vertices().iter().all(|vertex| vertex.tangent == [0.0; 4]));
+
+    gltf.material(
+        json!({ "normalTexture": { "index": 0, "texCoord": 1 } }),
+        json!({ "uri": data_uri(&png([0; 4])) }),
+    );
+    let mesh = gltf.mesh();
+    let tangents: Vec<_> =
+        mesh.indices().iter().map(|&index| mesh.vertices()[index as usize].tangent).collect();
+    assert_eq!(tangents, [[[1.0, 0.0, 0.0, 1.0]; 3], [[-1.0, 0.0, 0.0, -1.0]; 3]].concat());
+    let offsets: Vec<[f32; 3]> =
+        mesh.morph_targets()[0].positions.iter().map(|&offset| offset.into()).collect();
+    assert_eq!(offsets, positions(&mesh));
+}
+
+#[test]
+fn an_optional_extension_that_is_not_read_is_warned_of() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["extensionsUsed"] = json!(["ACME_glitter", "KHR_texture_transform"]);
+    let [warning] = gltf.load().unwrap().warnings.try_into().unwrap();
+    assert!(warning.ends_with("the optional extension ACME_glitter is not supported"));
 }

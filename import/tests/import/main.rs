@@ -2,11 +2,14 @@
 
 mod broken_models;
 mod broken_scenes;
+mod codecs;
 mod framing;
 mod geometry;
 mod lamps;
 mod lens_keys;
+mod limits;
 mod materials;
+mod motion;
 mod nodes;
 mod scene_keys;
 mod support;

@@ -20,6 +20,14 @@ fn in_every_slot(texture: Value) -> Value {
     json!({
         "pbrMetallicRoughness": { "baseColorTexture": texture, "metallicRoughnessTexture": texture },
         "normalTexture": texture, "occlusionTexture": texture, "emissiveTexture": texture,
+        "extensions": {
+            "KHR_materials_transmission": { "transmissionTexture": texture },
+            "KHR_materials_specular": { "specularTexture": texture, "specularColorTexture": texture },
+            "KHR_materials_clearcoat": {
+                "clearcoatTexture": texture, "clearcoatRoughnessTexture": texture, "clearcoatNormalTexture": texture,
+            },
+            "KHR_materials_sheen": { "sheenColorTexture": texture, "sheenRoughnessTexture": texture },
+        },
     })
 }
 
@@ -61,7 +69,10 @@ fn an_image_from_anywhere_is_loaded_once_for_colour_and_once_for_data() {
         let handles =
             material(&scene).textures().first_chunk::<5>().unwrap().map(|texture| texture.unwrap().image);
         let images = handles.map(|handle| scene.assets.get(handle).unwrap());
-        assert_eq!(images.map(|image| image.space()), [Srgb, Linear, Linear, Linear, Srgb]);
+        assert_eq!(
+            images.map(|image| image.space()),
+            [Srgb, Linear, Linear, Linear, Srgb, Linear, Linear, Srgb, Linear, Linear, Linear, Srgb, Linear]
+        );
         assert!(images.iter().all(|image| image.texels() == TEXEL));
         assert!(handles[0] == handles[4] && handles[1] == handles[3]);
     }
@@ -86,4 +97,70 @@ fn a_sampler_gives_the_wrapping_and_the_filter() {
     gltf.json["samplers"] = json!([{ "wrapS": 33071, "wrapT": 33648, "magFilter": 9728 }]);
     gltf.json["textures"][0]["sampler"] = 0.into();
     assert_eq!(sampling(&gltf), Sampling { wrap: [Wrap::Clamp, Wrap::Mirror], magnify: Filter::Nearest });
+}
+
+#[test]
+fn blending_and_the_factors_of_each_layer_are_read() {
+    let gltf = model(json!({
+        "alphaMode": "BLEND", "alphaCutoff": 0.7,
+        "extensions": {
+            "KHR_materials_transmission": { "transmissionFactor": 0.75 },
+            "KHR_materials_ior": { "ior": 1.25 },
+            "KHR_materials_specular": { "specularFactor": 0.1, "specularColorFactor": [2, 3, 4] },
+            "KHR_materials_clearcoat": {
+                "clearcoatFactor": 0.2, "clearcoatRoughnessFactor": 0.3, "clearcoatNormalTexture": { "index": 0, "scale": 5 },
+            },
+            "KHR_materials_sheen": { "sheenColorFactor": [0.4, 0.5, 0.6], "sheenRoughnessFactor": 0.8 },
+        },
+    }));
+    let Material { blended, alpha_cutoff, transmission, ior, specular, clearcoat, sheen, .. } =
+        material(&gltf.load().unwrap());
+    assert_eq!((blended, alpha_cutoff, transmission, ior), (true, None, 0.75, 1.25));
+    assert_eq!((specular.strength, specular.color.into()), (0.1, [2.0, 3.0, 4.0]));
+    assert_eq!((clearcoat.strength, clearcoat.roughness, clearcoat.normal_scale), (0.2, 0.3, 5.0));
+    assert_eq!((sheen.color.into(), sheen.roughness), ([0.4, 0.5, 0.6], 0.8));
+}
+
+#[test]
+fn a_material_reads_any_two_sets_of_coordinates() {
+    let on = |set: u8| json!({ "index": 0, "texCoord": set });
+    for sets in [[0, 1], [1, 0], [3, 0], [1, 2], [3, 2]] {
+        let mut gltf = model(
+            json!({ "normalTexture": on(sets[0]), "emissiveTexture": on(sets[1]), "occlusionTexture": on(4) }),
+        );
+        (0..5u8).for_each(|set| _ = gltf.attribute(&format!("TEXCOORD_{set}"), U8, &[[set; 2]; 3]));
+        let (scene, vertex) = (gltf.load().unwrap(), gltf.mesh().vertices()[0]);
+        let found = material(&scene);
+        let read = [found.normal_texture, found.emissive_texture]
+            .map(|texture| vertex.uv[usize::from(texture.unwrap().second_uv)].x);
+        assert_eq!(read, sets.map(f32::from));
+        assert!(found.occlusion_texture.is_none() && scene.warnings[0].contains("TEXCOORD_4"));
+    }
+}
+
+#[test]
+fn specular_and_glossiness_become_metalness_and_roughness() {
+    let old = |keys| {
+        model(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": keys } })).load().unwrap()
+    };
+    for (diffuse, specular, color, metallic) in [
+        ([0.8, 0.2, 0.1], [0.0; 3], [0.8, 0.2, 0.1], 0.0),
+        ([0.8, 0.2, 0.1], [0.04; 3], [0.8, 0.2, 0.1], 0.0),
+        ([0.0; 3], [1.0, 0.7, 0.3], [1.0, 0.7, 0.3], 1.0),
+        // Half of a grey metal reflects 0.02 + 0.25, and scatters 0.24 of the 0.73 that is left.
+        ([0.24 / 0.73; 3], [0.27; 3], [0.5; 3], 0.5),
+    ] {
+        let diffuse = [diffuse[0], diffuse[1], diffuse[2], 0.5];
+        let found = material(&old(
+            json!({ "diffuseFactor": diffuse, "specularFactor": specular, "glossinessFactor": 0.75 }),
+        ));
+        assert_near(found.color, color);
+        assert_near([found.metallic, found.roughness, found.alpha], [metallic, 0.25, 0.5]);
+    }
+    // The image's colour is too dark for a metal, and its alpha is the glossiness.
+    let scene = old(json!({ "diffuseTexture": { "index": 0 }, "specularGlossinessTexture": { "index": 0 } }));
+    let Material { color_texture, metallic_roughness_texture, .. } = material(&scene);
+    let texels = [color_texture, metallic_roughness_texture]
+        .map(|texture| scene.assets.get(texture.unwrap().image).unwrap().texels());
+    assert_eq!(texels, [TEXEL, [255, 215, 0, 255]]);
 }

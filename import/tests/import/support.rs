@@ -1,6 +1,9 @@
 //! Builds small glTF files, and looks into what was read.
 
-use std::{io::Cursor, path::Path};
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 use base64::prelude::*;
 use bytemuck::Pod;
@@ -9,7 +12,7 @@ use hecs::{Component, Entity};
 use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
 use specula_ecs::{Handle, Material, Mesh, Name, Poses};
-use specula_import::{Error, Scene};
+use specula_import::{Error, Options, Scene};
 
 pub const I8: u32 = 5120;
 pub const U8: u32 = 5121;
@@ -36,10 +39,18 @@ impl Gltf {
             "meshes": [{ "primitives": [{ "attributes": {} }] }],
             "accessors": [],
             "bufferViews": [],
+            "animations": [],
         });
         let mut gltf = Self { json, buffer: Vec::new() };
         gltf.attribute("POSITION", F32, positions);
         gltf
+    }
+
+    /// One of the `.glb` files in `models`.
+    pub fn read(name: &str) -> Self {
+        let bytes = std::fs::read(sample(name)).unwrap();
+        let glb = gltf::Glb::from_slice(&bytes).unwrap();
+        Self { json: serde_json::from_slice(&glb.json).unwrap(), buffer: glb.bin.unwrap().into() }
     }
 
     pub fn primitive(&mut self) -> &mut Value {
@@ -78,6 +89,35 @@ impl Gltf {
         self.primitive()["indices"] = self.push("accessors", accessor).into();
     }
 
+    /// Returns the number of an accessor with `width` floats an element.
+    pub fn floats(&mut self, kind: &str, width: usize, data: &[f32]) -> usize {
+        let view = self.view(data);
+        self.push(
+            "accessors",
+            json!({ "bufferView": view, "componentType": F32, "count": data.len() / width, "type": kind }),
+        )
+    }
+
+    /// Each channel is a node, a property and its values. Returns the animation, to be changed.
+    pub fn clip(&mut self, name: &str, times: &[f32], channels: &[(usize, &str, &[f32])]) -> &mut Value {
+        let input = self.floats("SCALAR", 1, times);
+        let channel = |(sampler, &(node, path, values)): (usize, &(usize, &str, &[f32]))| {
+            let output = match path {
+                "weights" => self.floats("SCALAR", 1, values),
+                "rotation" => self.floats("VEC4", 4, values),
+                _ => self.floats("VEC3", 3, values),
+            };
+            (
+                json!({ "input": input, "output": output }),
+                json!({ "sampler": sampler, "target": { "node": node, "path": path } }),
+            )
+        };
+        let (samplers, channels): (Vec<_>, Vec<_>) = channels.iter().enumerate().map(channel).unzip();
+        let index =
+            self.push("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
+        &mut self.json["animations"][index]
+    }
+
     /// Gives the primitive a material, for which texture 0 is this image.
     pub fn material(&mut self, material: Value, image: Value) {
         self.json["materials"] = json!([material]);
@@ -95,7 +135,10 @@ impl Gltf {
 
     pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
-        json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
+        json.as_object_mut()
+            .unwrap()
+            .entry("buffers")
+            .or_insert(json!([{ "byteLength": self.buffer.len() }]));
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
@@ -108,12 +151,17 @@ impl Gltf {
         load(&[("model.glb", &self.glb())])
     }
 
+    /// As `a.glb`, the first object of a scene file that goes on with this text.
+    pub fn as_object(&self, keys: &str) -> Result<Scene, Error> {
+        load(&[("a.toml", format!("[[object]]\nmodel = 'a.glb'\n{keys}").as_bytes()), ("a.glb", &self.glb())])
+    }
+
     pub fn mesh(&self) -> Mesh {
         let scene = self.load().unwrap();
         scene.assets.get(only::<Handle<Mesh>>(&scene)).unwrap().clone()
     }
 
-    fn push(&mut self, list: &str, value: Value) -> usize {
+    pub fn push(&mut self, list: &str, value: Value) -> usize {
         let list = self.json[list].as_array_mut().unwrap();
         list.push(value);
         list.len() - 1
@@ -122,13 +170,21 @@ impl Gltf {
 
 /// Writes the files into a folder of their own, and reads the first.
 pub fn load(files: &[(&str, &[u8])]) -> Result<Scene, Error> {
+    load_with(files, &Options::default())
+}
+
+pub fn load_with(files: &[(&str, &[u8])], options: &Options) -> Result<Scene, Error> {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    Scene::load(folder.path().join(files[0].0), 1.0)
+    Scene::load_with(folder.path().join(files[0].0), 1.0, options)
+}
+
+pub fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/models").join(name)
 }
 
 pub fn parse(text: &str) -> Scene {
@@ -171,6 +227,14 @@ pub fn placed(scene: &Scene) -> Vec<(String, Affine3A)> {
     let mut placed: Vec<_> = query.iter().map(|(entity, name)| (name.0.clone(), pose(entity))).collect();
     placed.sort_by(|a, b| a.0.cmp(&b.0));
     placed
+}
+
+/// Where the vertices of the first model's first mesh are.
+pub fn posed(scene: &Scene) -> Vec<Vec3> {
+    let mut poses = Poses::default();
+    poses.resolve(&scene.world, Vec3::ZERO);
+    let entity = scene.world.entity(scene.models[0].meshes[0]).unwrap();
+    poses.vertex_positions(&scene.world, &scene.assets, entity, 0.0).unwrap()
 }
 
 #[track_caller]

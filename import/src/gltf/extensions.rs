@@ -1,0 +1,50 @@
+//! Which extensions are read.
+
+use gltf::json::Root;
+
+use crate::error::Outcome;
+
+const ALWAYS: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+];
+
+/// Each with its cargo feature, and whether that is on.
+const CODECS: [(&str, &str, bool); 5] = [
+    ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
+    ("KHR_draco_mesh_compression", "draco", cfg!(feature = "draco")),
+    ("KHR_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("KHR_texture_basisu", "ktx2", cfg!(feature = "ktx2")),
+];
+
+/// Why an extension is not read, if it is not.
+pub(super) fn obstacle(name: &str) -> Option<String> {
+    match CODECS.iter().find(|(codec, ..)| *codec == name) {
+        Some((_, feature, on)) => (!on).then(|| format!("needs the cargo feature `{feature}`")),
+        None => (!ALWAYS.contains(&name)).then(|| "is not supported".into()),
+    }
+}
+
+pub(super) fn require(required: &[String]) -> Outcome<()> {
+    let refusal =
+        |name: &String| Some(format!("it requires the extension {name}, which {}", obstacle(name)?));
+    required.iter().find_map(refusal).map_or(Ok(()), Err)
+}
+
+pub(super) fn warnings(root: &Root) -> impl Iterator<Item = String> {
+    root.extensions_used
+        .iter()
+        .filter_map(|name| Some(format!("the optional extension {name} {}", obstacle(name)?)))
+}

@@ -1,0 +1,131 @@
+//! A model in a world.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use hecs::{Entity, EntityBuilder, World};
+use specula_ecs::{Animation, Clip, Hidden, MorphWeights, Name, Parent, Skin, Transform};
+
+use super::{Model, lights::Light};
+
+/// The entities of one spawned [`Model`].
+#[derive(Clone)]
+pub struct Instance {
+    /// What it was spawned under.
+    pub root: Entity,
+    /// Those that have a mesh.
+    pub meshes: Vec<Entity>,
+    /// Those that have a [`Camera`](specula_ecs::Camera), in the order of the file's cameras. The entity's pose places it.
+    pub cameras: Vec<Entity>,
+    /// Those that have a light.
+    pub lights: Vec<Entity>,
+    clips: Arc<[Arc<Clip>]>,
+    /// The nodes, then their parts. The first holds the [`Animation`].
+    entities: Arc<[Entity]>,
+    /// What each had before a clip moved it.
+    rest: Vec<(Transform, Option<MorphWeights>)>,
+}
+
+impl Instance {
+    pub(super) fn new(model: &Model, world: &mut World, root: Entity) -> Self {
+        let (mut entities, mut cameras, mut lights) = (Vec::<Entity>::new(), Vec::new(), Vec::new());
+        let mut components = EntityBuilder::new();
+        for node in &model.nodes {
+            let parent = node.parent.map_or(root, |place| entities[place]);
+            components.add_bundle((node.transform, Parent(parent), Name(node.name.clone())));
+            if node.hidden {
+                components.add(Hidden);
+            }
+            if let Some((_, camera)) = node.camera {
+                components.add(camera);
+            }
+            let entity = world.spawn(components.build());
+            cameras.extend(node.camera.map(|(number, _)| ((number, node.number), entity)));
+            // An entity of its own, so that it can go without the node.
+            lights.extend(node.light.map(|light| {
+                components.add_bundle((Transform::IDENTITY, Parent(entity), Name(node.name.clone())));
+                match light {
+                    Light::Sun(sun) => components.add(sun),
+                    Light::Point(point) => components.add(point),
+                    Light::Spot(spot) => components.add(spot),
+                };
+                world.spawn(components.build())
+            }));
+            entities.push(entity);
+        }
+        cameras.sort_by_key(|&(order, _)| order);
+
+        let skins: BTreeMap<_, _> = (model.skins.iter())
+            .map(|(number, joints)| {
+                (number, Skin::new(joints.iter().map(|&(place, matrix)| (entities[place], matrix))))
+            })
+            .collect();
+        let mut rest: Vec<_> = model.nodes.iter().map(|node| (node.transform, None)).collect();
+        for (place, node) in model.nodes.iter().enumerate() {
+            for (transform, part) in node.parts(&model.meshes) {
+                let (mesh, material) = model.looks[part.look];
+                components.add_bundle((
+                    transform,
+                    Parent(entities[place]),
+                    Name(node.name.clone()),
+                    mesh,
+                    material,
+                ));
+                if let Some(skin) = node.skin.filter(|_| part.joints > 0).and_then(|skin| skins.get(&skin)) {
+                    components.add(skin.clone());
+                }
+                let weights = node.weights.iter().copied().chain(std::iter::repeat(0.0));
+                let weights = (part.targets > 0).then(|| MorphWeights(weights.take(part.targets).collect()));
+                if let Some(weights) = weights.clone() {
+                    components.add(weights);
+                }
+                rest.push((transform, weights));
+                entities.push(world.spawn(components.build()));
+            }
+        }
+        let instance = Self {
+            root,
+            meshes: entities[model.nodes.len()..].to_vec(),
+            cameras: cameras.into_iter().map(|(_, entity)| entity).collect(),
+            lights,
+            clips: model.clips.clone(),
+            entities: entities.into(),
+            rest: if model.clips.is_empty() { Vec::new() } else { rest },
+        };
+        instance.play(world, Some(model.default_clip));
+        instance
+    }
+
+    /// See [`Model::clips`].
+    pub fn clips(&self) -> &[Arc<Clip>] {
+        &self.clips
+    }
+
+    /// The number of the clip that it plays.
+    pub fn playing(&self, world: &World) -> Option<usize> {
+        let animation = world.get::<&Animation>(*self.entities.first()?).ok()?;
+        self.clips.iter().position(|clip| Arc::ptr_eq(clip, &animation.clip))
+    }
+
+    /// Goes back to the pose at rest, and then loops the clip of this number, if there is one.
+    ///
+    /// Returns its [`Animation`], to set its start, speed or looping. [`animate`](specula_ecs::animate) moves it.
+    pub fn play<'w>(&self, world: &'w mut World, clip: Option<usize>) -> Option<&'w mut Animation> {
+        for (&entity, (transform, weights)) in self.entities.iter().zip(&self.rest) {
+            let Ok((posed, morphed)) =
+                world.query_one_mut::<(&mut Transform, Option<&mut MorphWeights>)>(entity)
+            else {
+                continue;
+            };
+            *posed = *transform;
+            if let Some((morphed, weights)) = morphed.zip(weights.as_ref()) {
+                morphed.clone_from(weights);
+            }
+        }
+        let player = *self.entities.first()?;
+        world.remove_one::<Animation>(player).ok();
+        world
+            .insert_one(player, Animation::new(self.clips.get(clip?)?.clone(), self.entities.clone()))
+            .ok()?;
+        world.query_one_mut::<&mut Animation>(player).ok()
+    }
+}

@@ -1,0 +1,54 @@
+//! Looks into the JSON itself, for the extensions that the `gltf` crate does not know.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::{Context, Outcome};
+
+/// A value, which is null where the file has none.
+#[derive(Clone, Copy)]
+pub(super) struct Json<'j>(pub &'j Value);
+
+impl<'j> Json<'j> {
+    /// An element of one of its lists.
+    pub fn item(self, list: &str, index: usize) -> Self {
+        Self(&self.0[list][index])
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.0.as_array().into_iter().flatten().map(Self)
+    }
+
+    pub fn at(self, key: &str) -> Self {
+        Self(&self.0[key])
+    }
+
+    pub fn extension(self, name: &str) -> Self {
+        self.at("extensions").at(name)
+    }
+
+    pub fn exists(self) -> bool {
+        !self.0.is_null()
+    }
+
+    pub fn some(self) -> Option<Self> {
+        self.exists().then_some(self)
+    }
+
+    pub fn parse<T: Deserialize<'j>>(self) -> Outcome<T> {
+        serde_path_to_error::deserialize(self.0).map_err(|error| error.to_string())
+    }
+
+    pub fn get<T: Deserialize<'j>>(self, key: &str) -> Outcome<Option<T>> {
+        self.at(key).parse().within(key)
+    }
+
+    pub fn or<T: Deserialize<'j>>(self, key: &str, default: T) -> Outcome<T> {
+        Ok(self.get(key)?.unwrap_or(default))
+    }
+}
+
+/// Follows an index that nothing has validated.
+pub(super) fn nth<T>(mut list: impl Iterator<Item = T>, kind: &str, index: usize) -> Outcome<T> {
+    list.nth(index).ok_or_else(|| format!("it names {kind} {index}, which does not exist"))
+}

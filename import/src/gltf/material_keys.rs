@@ -1,0 +1,88 @@
+//! Where glTF keeps each field of a material.
+
+use glam::{Vec3, Vec4};
+use specula_ecs::{
+    Clearcoat,
+    ColorSpace::{Linear, Srgb},
+    Material, Sheen, Specular, Texture,
+};
+
+use super::{Source, json::Json, textures::Slot};
+use crate::error::{Context, Outcome};
+
+/// Where in a material a texture goes.
+pub(super) type Place = fn(&mut Material) -> &mut Option<Texture>;
+
+/// All but its textures.
+pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
+    let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
+    let color = Vec4::from(pbr.or("baseColorFactor", [1.0; 4])?);
+    let glow: f32 = json.extension("KHR_materials_emissive_strength").or("emissiveStrength", 1.0)?;
+    let alpha_mode = json.or("alphaMode", "OPAQUE")?;
+    Ok(Material {
+        color: color.truncate(),
+        alpha: color.w,
+        alpha_cutoff: (alpha_mode == "MASK").then_some(json.or("alphaCutoff", 0.5)?),
+        blended: alpha_mode == "BLEND",
+        metallic: pbr.or("metallicFactor", 1.0)?,
+        roughness: pbr.or("roughnessFactor", 1.0)?,
+        emissive: Vec3::from(json.or("emissiveFactor", [0.0; 3])?) * glow,
+        unlit: json.extension("KHR_materials_unlit").exists(),
+        double_sided: json.or("doubleSided", false)?,
+        normal_scale: json.at("normalTexture").or("scale", 1.0)?,
+        occlusion_strength: json.at("occlusionTexture").or("strength", 1.0)?,
+        transmission: transmission.or("transmissionFactor", 0.0)?,
+        ior: json.extension("KHR_materials_ior").or("ior", 1.5)?,
+        specular: Specular {
+            strength: specular.or("specularFactor", 1.0)?,
+            color: specular.or("specularColorFactor", [1.0; 3])?.into(),
+            ..Specular::default()
+        },
+        clearcoat: Clearcoat {
+            strength: clearcoat.or("clearcoatFactor", 0.0)?,
+            roughness: clearcoat.or("clearcoatRoughnessFactor", 0.0)?,
+            normal_scale: clearcoat.at("clearcoatNormalTexture").or("scale", 1.0)?,
+            ..Clearcoat::default()
+        },
+        sheen: Sheen {
+            color: sheen.or("sheenColorFactor", [0.0; 3])?.into(),
+            roughness: sheen.or("sheenRoughnessFactor", 0.0)?,
+            ..Sheen::default()
+        },
+        ..Material::default()
+    })
+}
+
+/// From the one that matters most: colour, normal, metallic-roughness, and the rest.
+pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<Slot>, Place); 13]> {
+    let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
+    let slot = |layer: Json<'_>, key, space, place: Place| {
+        Outcome::Ok((Slot::read(source, layer.at(key), space).within(key)?, place))
+    };
+    Ok([
+        slot(pbr, "baseColorTexture", Srgb, |it| &mut it.color_texture)?,
+        slot(json, "normalTexture", Linear, |it| &mut it.normal_texture)?,
+        slot(pbr, "metallicRoughnessTexture", Linear, |it| &mut it.metallic_roughness_texture)?,
+        slot(json, "emissiveTexture", Srgb, |it| &mut it.emissive_texture)?,
+        slot(transmission, "transmissionTexture", Linear, |it| &mut it.transmission_texture)?,
+        slot(json, "occlusionTexture", Linear, |it| &mut it.occlusion_texture)?,
+        slot(specular, "specularTexture", Linear, |it| &mut it.specular.strength_texture)?,
+        slot(specular, "specularColorTexture", Srgb, |it| &mut it.specular.color_texture)?,
+        slot(clearcoat, "clearcoatTexture", Linear, |it| &mut it.clearcoat.strength_texture)?,
+        slot(clearcoat, "clearcoatRoughnessTexture", Linear, |it| &mut it.clearcoat.roughness_texture)?,
+        slot(clearcoat, "clearcoatNormalTexture", Linear, |it| &mut it.clearcoat.normal_texture)?,
+        slot(sheen, "sheenColorTexture", Srgb, |it| &mut it.sheen.color_texture)?,
+        slot(sheen, "sheenRoughnessTexture", Linear, |it| &mut it.sheen.roughness_texture)?,
+    ])
+}
+
+/// The tables that hold textures, beside the material's own.
+fn layers(json: Json<'_>) -> [Json<'_>; 5] {
+    [
+        json.at("pbrMetallicRoughness"),
+        json.extension("KHR_materials_transmission"),
+        json.extension("KHR_materials_specular"),
+        json.extension("KHR_materials_clearcoat"),
+        json.extension("KHR_materials_sheen"),
+    ]
+}

@@ -1,0 +1,127 @@
+//! The specular-glossiness materials of older models, Sketchfab's above all, as metallic-roughness ones.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec3, Vec4};
+use image::{Rgba, RgbaImage};
+use specula_ecs::{
+    ColorSpace::{Linear, Srgb},
+    Material,
+};
+
+use super::{
+    Source,
+    json::Json,
+    materials::Images,
+    textures::{Picture, Slot},
+};
+use crate::{budget::Budget, error::Outcome, images};
+
+/// What a non-metal reflects head-on.
+const DIELECTRIC: f32 = 0.04;
+
+pub(super) struct SpecGloss {
+    material: usize,
+    /// With the alpha.
+    diffuse: Vec4,
+    /// With the glossiness.
+    specular: Vec4,
+    diffuse_map: Option<Slot>,
+    specular_map: Option<Slot>,
+}
+
+impl SpecGloss {
+    pub fn read(source: &Source, json: Json<'_>, material: usize) -> Outcome<Option<Self>> {
+        let json = json.extension("KHR_materials_pbrSpecularGlossiness");
+        let old = Self {
+            material,
+            diffuse: json.or("diffuseFactor", [1.0; 4])?.into(),
+            specular: Vec3::from(json.or("specularFactor", [1.0; 3])?)
+                .extend(json.or("glossinessFactor", 1.0)?),
+            diffuse_map: Slot::read(source, json.at("diffuseTexture"), Srgb)?,
+            specular_map: Slot::read(source, json.at("specularGlossinessTexture"), Srgb)?,
+        };
+        Ok(json.exists().then_some(old))
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Slot> {
+        self.diffuse_map.iter().chain(&self.specular_map)
+    }
+
+    /// Returns the colour and metallic-roughness textures that go with them.
+    pub fn convert_factors(&self, material: &mut Material) -> [Option<Slot>; 2] {
+        let (color, metallic, roughness, slots) = match self.inputs().next() {
+            Some(&slot) if self.needs_images() => {
+                let made = |space| Some(slot.showing(Picture::Converted(self.material), space));
+                (Vec4::ONE, 1.0, 1.0, [made(Srgb), made(Linear)])
+            }
+            _ => {
+                let (color, metallic) = solve(self.diffuse, self.specular);
+                (color, metallic, 1.0 - self.specular.w, [self.diffuse_map, None])
+            }
+        };
+        (material.color, material.alpha) = (color.truncate(), color.w);
+        (material.metallic, material.roughness) = (metallic, roughness);
+        slots
+    }
+
+    /// Texel by texel, taking both images to lie on the mesh as the first does.
+    pub fn convert_images(&self, decoded: &BTreeMap<Picture, RgbaImage>, budget: &Budget) -> Outcome<Images> {
+        if !self.needs_images() {
+            return Ok(Images::new());
+        }
+        let [diffuse, specular] =
+            [self.diffuse_map, self.specular_map].map(|slot| Some(&decoded[&slot?.picture]));
+        let sizes = diffuse.into_iter().chain(specular).map(|image| UVec2::from(image.dimensions()));
+        let size = sizes.fold(UVec2::ONE, UVec2::max);
+        budget.spend(size.x as usize * size.y as usize, "texels", 8)?;
+        let linear: [f32; 256] = std::array::from_fn(|byte| from_srgb(byte as f32 / 255.0));
+        let [mut colors, mut finishes] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
+        for ((x, y, color), finish) in colors.enumerate_pixels_mut().zip(finishes.pixels_mut()) {
+            let texel = |image: &RgbaImage| {
+                let [r, g, b, a] = image[(x * image.width() / size.x, y * image.height() / size.y)].0;
+                Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)])).extend(f32::from(a) / 255.0)
+            };
+            let specular = self.specular * specular.map_or(Vec4::ONE, texel);
+            let (base, metallic) = solve(self.diffuse * diffuse.map_or(Vec4::ONE, texel), specular);
+            *color = bytes(base.truncate().map(to_srgb).extend(base.w));
+            *finish = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
+        }
+        let asset =
+            |(image, space)| Ok(((Picture::Converted(self.material), space), images::asset(image, space)?));
+        [(colors, Srgb), (finishes, Linear)].into_iter().map(asset).collect()
+    }
+
+    /// On a non-metal the diffuse image serves as it is.
+    fn needs_images(&self) -> bool {
+        self.specular_map.is_some()
+            || self.diffuse_map.is_some() && self.specular.truncate().max_element() > DIELECTRIC
+    }
+}
+
+/// The base colour and the metalness m that come nearest to both
+/// `diffuse (1 - specular) = base (1 - DIELECTRIC) (1 - m)` and `specular = DIELECTRIC (1 - m) + base m`.
+fn solve(diffuse: Vec4, specular: Vec4) -> (Vec4, f32) {
+    let (alpha, specular) = (diffuse.w, specular.truncate());
+    let matt = diffuse.truncate() * (1.0 - specular.max_element().max(DIELECTRIC)) / (1.0 - DIELECTRIC);
+    // With the brightest channels, and `base` eliminated, they are a quadratic in m.
+    let c = (DIELECTRIC - specular.max_element()).min(0.0);
+    let b = matt.max_element() - c - DIELECTRIC;
+    let metallic = (((b * b - 4.0 * DIELECTRIC * c).sqrt() - b) / (2.0 * DIELECTRIC)).clamp(0.0, 1.0);
+    let metallic = if c < 0.0 { metallic } else { 0.0 };
+    // The sum of the two equations needs no division.
+    let base = matt + if c < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
+    (base.clamp(Vec3::ZERO, Vec3::ONE).extend(alpha), metallic)
+}
+
+fn from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+fn to_srgb(value: f32) -> f32 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+fn bytes(value: Vec4) -> Rgba<u8> {
+    Rgba((value * 255.0).round().to_array().map(|channel| channel as u8))
+}

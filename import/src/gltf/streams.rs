@@ -1,0 +1,62 @@
+//! A primitive's joint weights and morph targets.
+
+use glam::Vec3;
+use specula_ecs::{Influence, MorphTarget};
+
+use super::{
+    Source,
+    accessor::{self, Attributes},
+    json::Json,
+};
+use crate::error::{Context, Outcome};
+
+/// The attributes of each set of four influences.
+pub(super) fn influence_names(table: Json<'_>) -> Vec<[String; 2]> {
+    let sets = (0..).map(|set| [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")]);
+    sets.take_while(|names| names.iter().all(|name| table.at(name).exists())).collect()
+}
+
+/// Of the file's vertices at `origins`, one after another.
+pub(super) fn influences(
+    source: &Source,
+    attributes: &Attributes<'_>,
+    names: &[[String; 2]],
+    origins: &[u32],
+) -> Outcome<Vec<Influence>> {
+    source.budget.spend(origins.len(), "joint weights", 4 * names.len() * size_of::<Influence>())?;
+    let sets: Vec<_> = names.iter().map(|names| names.each_ref().map(|name| &attributes[name])).collect();
+    let of_vertex = |&origin: &u32| {
+        sets.iter().flat_map(move |set| {
+            let [joints, weights] = set.map(|values| values.get(origin as usize, [0.0; 4]));
+            // Quantized weights may come out just under 0.
+            joints
+                .into_iter()
+                .zip(weights)
+                .map(|(joint, weight)| Influence { joint: joint as u16, weight: weight.max(0.0) })
+        })
+    };
+    Ok(origins.iter().flat_map(of_vertex).collect())
+}
+
+/// Of the vertices at `origins`, out of the file's `count`. Only the `wanted` attributes are read.
+pub(super) fn morph_targets(
+    source: &Source,
+    primitive: Json<'_>,
+    wanted: &[&str],
+    count: usize,
+    origins: &[u32],
+) -> Outcome<Vec<MorphTarget>> {
+    let target = |table: Json<'_>| {
+        let attributes = accessor::attributes(source, table, wanted)?;
+        accessor::expect_count(&attributes, count, "positions")?;
+        // A renderer keeps room even for offsets that are left out.
+        source.budget.spend(origins.len(), "morph offsets", attributes.len().max(1) * size_of::<Vec3>())?;
+        let [positions, normals, tangents] = ["POSITION", "NORMAL", "TANGENT"].map(|name| {
+            let Some(values) = attributes.get(name) else { return Vec::new() };
+            origins.iter().map(|&origin| values.get(origin as usize, [0.0; 3]).into()).collect()
+        });
+        Outcome::Ok(MorphTarget { positions, normals, tangents })
+    };
+    let targets = primitive.at("targets").items().enumerate();
+    targets.map(|(number, table)| target(table).within(format_args!("morph target {number}"))).collect()
+}

@@ -1,0 +1,92 @@
+//! A material's references to images.
+
+use glam::{Affine2, Vec2};
+use gltf::texture::{MagFilter, WrappingMode};
+use specula_ecs::{ColorSpace, Filter, Handle, Image, Sampling, Texture, Vertex, Wrap};
+
+use super::{
+    Source, extensions,
+    json::{Json, nth},
+};
+use crate::error::Outcome;
+
+/// One of a material's textures, before its image is loaded.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub picture: Picture,
+    pub space: ColorSpace,
+    /// The n of `TEXCOORD_n`.
+    pub set: u32,
+    transform: Affine2,
+    sampling: Sampling,
+}
+
+/// Where texels come from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Picture {
+    /// The image of this number.
+    File(usize),
+    /// The specular-glossiness material of this number, converted. The colour space tells which half.
+    Converted(usize),
+}
+
+/// From a vertex to a texture's coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Mapping {
+    second_uv: bool,
+    transform: Affine2,
+}
+
+impl Mapping {
+    pub fn apply(self, vertex: &Vertex) -> Vec2 {
+        self.transform.transform_point2(vertex.uv[usize::from(self.second_uv)])
+    }
+}
+
+impl Slot {
+    /// `None` if there is no such texture, or it has no image that can be read.
+    pub fn read(source: &Source, info: Json<'_>, space: ColorSpace) -> Outcome<Option<Self>> {
+        let Some(index) = info.get("index")? else { return Ok(None) };
+        let sampling = sampling(&nth(source.document.textures(), "texture", index)?.sampler());
+        let texture = source.json().item("textures", index);
+        let codecs = ["KHR_texture_basisu", "EXT_texture_webp"].into_iter();
+        let holder = codecs
+            .filter(|name| extensions::obstacle(name).is_none())
+            .find_map(|name| texture.extension(name).some());
+        let Some(image) = holder.unwrap_or(texture).get("source")? else { return Ok(None) };
+
+        let map = info.extension("KHR_texture_transform");
+        let (scale, offset) = (map.or("scale", [1.0; 2])?, map.or("offset", [0.0; 2])?);
+        // The extension turns counter-clockwise as seen, and v points down.
+        let transform =
+            Affine2::from_scale_angle_translation(scale.into(), -map.or("rotation", 0.0)?, offset.into());
+        let set = map.or("texCoord", info.or("texCoord", 0)?)?;
+        Ok(Some(Self { picture: Picture::File(image), space, set, transform, sampling }))
+    }
+
+    /// Another image, which lies as this one does.
+    pub fn showing(self, picture: Picture, space: ColorSpace) -> Self {
+        Self { picture, space, ..self }
+    }
+
+    /// On vertices that hold these two sets.
+    pub fn mapping(&self, uv_sets: [u32; 2]) -> Mapping {
+        Mapping { second_uv: self.set != uv_sets[0], transform: self.transform }
+    }
+
+    pub fn texture(&self, uv_sets: [u32; 2], image: Handle<Image>) -> Texture {
+        let Mapping { second_uv, transform } = self.mapping(uv_sets);
+        Texture { image, second_uv, transform, sampling: self.sampling }
+    }
+}
+
+fn sampling(sampler: &gltf::texture::Sampler<'_>) -> Sampling {
+    let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
+        WrappingMode::Repeat => Wrap::Repeat,
+        WrappingMode::MirroredRepeat => Wrap::Mirror,
+        WrappingMode::ClampToEdge => Wrap::Clamp,
+    });
+    let magnify =
+        if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Linear };
+    Sampling { wrap, magnify }
+}

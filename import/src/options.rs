@@ -1,0 +1,107 @@
+//! What a caller may choose about a load.
+
+use std::{
+    fmt,
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use serde::Deserialize;
+
+use crate::error::Outcome;
+
+/// How models are read.
+///
+/// ```
+/// # use specula_import::Options;
+/// let options = Options { scene: Some("Night".into()), ..Options::default() }
+///     .with_progress(|progress| eprintln!("{} of {}", progress.done, progress.all));
+/// ```
+#[derive(Clone, Default)]
+pub struct Options {
+    /// One of a model's scenes, in place of its default. In a scene file, each object chooses for itself.
+    pub scene: Option<Choice>,
+    /// Lets a model name files outside its own folder and those below it.
+    pub outside_files: bool,
+    /// The bytes that one model may unpack to. By default 1 GiB and 256 times its files' size, up to 16 GiB.
+    pub memory: Option<u64>,
+    /// See [`with_progress`](Self::with_progress).
+    pub progress: Option<Arc<Listener>>,
+}
+
+type Listener = dyn Fn(Progress<'_>) + Send + Sync;
+
+/// How far the load of one model has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The model.
+    pub file: &'a Path,
+    /// The images and primitives that have been decoded.
+    pub done: u64,
+    /// Out of these.
+    pub all: u64,
+}
+
+impl Options {
+    /// Calls `listener` as each model's images and primitives are decoded: from any thread, one call at a time.
+    pub fn with_progress(self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Returns what to call after each of `all` jobs.
+    pub(crate) fn ticker(&self, file: &Path, all: usize) -> impl Fn() + Sync {
+        let tell = move |done| {
+            self.progress.iter().for_each(|listener| listener(Progress { file, done, all: all as u64 }));
+        };
+        tell(0);
+        let done = Mutex::new(0);
+        move || {
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += 1;
+            tell(*done);
+        }
+    }
+}
+
+/// One of a model's scenes, cameras or clips.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(untagged, expecting = "expected a name, or a number from 0")]
+pub enum Choice {
+    /// Counted from 0.
+    Number(usize),
+    /// The first that has this name.
+    Name(String),
+}
+
+impl Choice {
+    /// Its place among the names of some `kind` of thing.
+    pub(crate) fn among(&self, kind: &str, names: impl Iterator<Item: Into<String>>) -> Outcome<usize> {
+        let names: Vec<String> = names.map(Into::into).collect();
+        let found = match self {
+            Self::Number(number) => Some(*number).filter(|&number| number < names.len()),
+            Self::Name(name) => names.iter().position(|other| other == name),
+        };
+        found.ok_or_else(|| format!("there is no {kind} {self} among the model's {}: {names:?}", names.len()))
+    }
+}
+
+impl From<usize> for Choice {
+    fn from(number: usize) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<&str> for Choice {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Name(name) => write!(f, "`{name}`"),
+        }
+    }
+}
