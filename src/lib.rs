@@ -21,7 +21,7 @@ pub use error::Error;
 pub use glam;
 pub use hecs;
 pub use image;
-pub use offscreen::Offscreen;
+pub use offscreen::{Offscreen, PendingPicture};
 pub use renderer::Renderer;
 pub use report::FrameReport;
 pub use specula_ecs as ecs;

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use image::{Rgba32FImage, RgbaImage};
-use specula_framegraph::{Executor, Graph};
+use specula_framegraph::{Executor, Graph, Readback};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::Error;
@@ -12,8 +12,19 @@ pub struct Offscreen<P = RgbaImage> {
     device: wgpu::Device,
     queue: wgpu::Queue,
     texture: wgpu::Texture,
-    decode: fn(u32, u32, &[u8]) -> Option<P>,
+    decode: Decode<P>,
 }
+
+/// A picture on its way from an [`Offscreen`]. It may go to another thread.
+pub struct PendingPicture<P> {
+    device: wgpu::Device,
+    submission: wgpu::SubmissionIndex,
+    readback: Readback,
+    size: wgpu::Extent3d,
+    decode: Decode<P>,
+}
+
+type Decode<P> = fn(u32, u32, &[u8]) -> Option<P>;
 
 impl Offscreen {
     /// Eight bits of sRGB a channel.
@@ -50,13 +61,24 @@ impl<P> Offscreen<P> {
 
     /// Waits for all that was submitted, and returns the picture.
     pub fn read(&self) -> Result<P, Error> {
+        self.start_read()?.wait()
+    }
+
+    /// Copies the picture as all that was submitted leaves it, and does not wait. The texture may be
+    /// drawn into again at once.
+    pub fn start_read(&self) -> Result<PendingPicture<P>, Error> {
         let mut graph = Graph::new(&self.device);
         let target = graph.import_texture("target", &self.texture);
         let readback = graph.read_back(target);
-        Executor::new(&self.device).submit(graph, &self.queue)?;
-        let picture =
-            (self.decode)(self.texture.width(), self.texture.height(), readback.wait(&self.device)?);
-        Ok(picture.expect("a readback has every texel"))
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        Executor::new(&self.device).run(graph, &mut encoder)?;
+        Ok(PendingPicture {
+            device: self.device.clone(),
+            submission: self.queue.submit([encoder.finish()]),
+            readback,
+            size: self.texture.size(),
+            decode: self.decode,
+        })
     }
 
     fn create(
@@ -64,7 +86,7 @@ impl<P> Offscreen<P> {
         queue: &wgpu::Queue,
         size: UVec2,
         format: TextureFormat,
-        decode: fn(u32, u32, &[u8]) -> Option<P>,
+        decode: Decode<P>,
     ) -> Result<Self, Error> {
         let most = device.limits().max_texture_dimension_2d;
         if size.min_element() == 0 || size.max_element() > most {
@@ -83,5 +105,15 @@ impl<P> Offscreen<P> {
             view_formats: &[],
         });
         Ok(Self { device: device.clone(), queue: queue.clone(), texture, decode })
+    }
+}
+
+impl<P> PendingPicture<P> {
+    /// Waits for this picture, and for nothing that was submitted after it.
+    pub fn wait(self) -> Result<P, Error> {
+        let until_copied = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
+        self.device.poll(until_copied).map_err(|_| wgpu::BufferAsyncError)?;
+        let picture = (self.decode)(self.size.width, self.size.height, self.readback.wait(&self.device)?);
+        Ok(picture.expect("a readback has every texel"))
     }
 }

@@ -18,10 +18,10 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     output::format_of(&options.output, &[("probes", ())])?;
-    let mut stage = Stage::new(Scene::load_unbaked(&options.scene, 1.0)?)?;
+    let mut stage = Stage::new(Scene::load_unbaked(&options.scene, 1.0)?.into())?;
     let bake = stage
         .renderer
         .save_bake()?
         .with_context(|| format!("{}: it has no probes", options.scene.display()))?;
-    output::save(&options.output, &stage.scene.files, &bake.to_bytes())
+    output::save(&options.output, &stage.show.scene.files, &bake.to_bytes())
 }

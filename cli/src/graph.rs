@@ -13,19 +13,19 @@ use specula::{
 
 use crate::{
     output,
+    source::Source,
     stage::{Size, Stage},
 };
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A .toml scene file, or a .gltf or .glb model
-    #[arg(required_unless_present = "diff", requires = "output")]
-    scene: Option<PathBuf>,
+    #[arg(help = Source::HELP, required_unless_present = "diff", requires = "output")]
+    scene: Option<Source>,
     /// An .html page, an .svg, a .dot or a .json file
     #[arg(short, long)]
     output: Option<PathBuf>,
     /// In pixels
-    #[arg(long, default_value = "1280x720", value_name = "WxH")]
+    #[arg(long, default_value_t, value_name = "WxH")]
     size: Size,
     /// Prints why each view does or does not draw the entity of this name
     #[arg(long, value_name = "NAME")]
@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
 }
 
-fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
+fn export(scene: &Source, path: &Path, options: &Options) -> Result<()> {
     let formats: [(_, Writer); 4] = [
         ("html", Report::to_html),
         ("svg", Report::to_svg),
@@ -56,17 +56,19 @@ fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
         ("json", Report::to_json),
     ];
     let write = output::format_of(path, &formats)?;
-    let mut stage = Stage::open(scene, options.size)?;
+    let mut show = scene.load(options.size.aspect())?;
+    show.set_time(0.0);
+    let mut stage = Stage::new(show)?;
     let named =
-        options.entity.iter().map(|name| named(&stage.scene.world, name)).collect::<Result<Vec<_>>>()?;
+        options.entity.iter().map(|name| named(&stage.show.scene.world, name)).collect::<Result<Vec<_>>>()?;
     let asked = named.concat();
 
     // The first frame makes the pipelines, which would swamp the times.
     let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
-    let frame = stage.draw(target.texture())?;
+    stage.draw(target.texture())?;
     let mut report = stage.renderer.capture()?.wait(&stage.device)?;
 
-    let (world, assets) = (&stage.scene.world, &stage.scene.assets);
+    let (world, assets) = (&stage.show.scene.world, &stage.show.scene.assets);
     let mut others: Vec<_> =
         world.iter().map(|found| found.entity()).filter(|entity| !asked.contains(entity)).collect();
     others.sort_unstable_by_key(|entity| entity.id());
@@ -79,8 +81,8 @@ fn export(scene: &Path, path: &Path, options: &Options) -> Result<()> {
         table.title += &format!(" (the first {MOST_EXPLAINED} entities; ask for another with --entity)");
     }
     report.tables.push(table);
-    output::save(path, &stage.scene.files, write(&report).as_bytes())?;
-    stage.warn(&frame);
+    output::save(path, &stage.show.scene.files, write(&report).as_bytes())?;
+    stage.warn();
 
     let answer = |(name, entities): (&String, _)| {
         print_verdicts(name, &stage.renderer.explain_table(world, assets, entities))

@@ -6,7 +6,10 @@ mod graph;
 mod output;
 mod progress;
 mod render;
+mod sequence;
+mod source;
 mod stage;
+mod warnings;
 
 use std::process::ExitCode;
 

@@ -1,43 +1,123 @@
 //! `specula render`.
 
-use std::{io::Cursor, path::PathBuf};
+use std::{
+    collections::VecDeque,
+    io::Cursor,
+    path::{Path, PathBuf},
+    thread::{self, ScopedJoinHandle},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use image::{DynamicImage, ImageFormat};
 use specula::prelude::*;
 
 use crate::{
     output,
+    progress::Progress,
+    sequence::{self, Frames},
+    source::Source,
     stage::{Size, Stage},
 };
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A .toml scene file, or a .gltf or .glb model
-    scene: PathBuf,
+    #[arg(help = Source::HELP)]
+    scene: Source,
     /// A .png, or an .exr of the linear radiance, with no exposure, tone map or anti-aliasing
     #[arg(short, long)]
     output: PathBuf,
     /// In pixels
-    #[arg(long, default_value = "1280x720", value_name = "WxH")]
+    #[arg(long, default_value_t, value_name = "WxH")]
     size: Size,
+    /// The moment to draw; with --frames, that of frame 0
+    #[arg(long, default_value_t = 0.0, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time: f32,
+    /// Draws frames A up to but not including B, as OUTPUT_0000.png and so on
+    #[arg(long, value_name = "A..B")]
+    frames: Option<Frames>,
+    /// Frames a second
+    #[arg(long, default_value_t = 30.0, value_parser = rate, requires = "frames")]
+    fps: f64,
+}
+
+/// Each frame that is being written holds a few copies of its picture.
+const MOST_WRITERS: usize = 8;
+
+impl Options {
+    pub fn still(scene: Source, output: PathBuf) -> Self {
+        Self { scene, output, size: Size::default(), time: 0.0, frames: None, fps: 1.0 }
+    }
+
+    /// The time and the file of a frame. Neither depends on the frames before it.
+    fn frame(&self, number: u32) -> (f32, PathBuf) {
+        match self.frames {
+            Some(_) => (
+                (f64::from(self.time) + f64::from(number) / self.fps) as f32,
+                sequence::numbered(&self.output, number),
+            ),
+            None => (self.time, self.output.clone()),
+        }
+    }
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let format =
         output::format_of(&options.output, &[("png", ImageFormat::Png), ("exr", ImageFormat::OpenExr)])?;
-    let (mut stage, Size(width, height)) = (Stage::open(&options.scene, options.size)?, options.size);
-    let (report, picture): (_, DynamicImage) = if format == ImageFormat::OpenExr {
-        stage.renderer.settings.post = Post::PLAIN;
+    let (mut show, Size(width, height)) = (options.scene.load(options.size.aspect())?, options.size);
+    show.set_time(options.time);
+    let mut stage = Stage::new(show)?;
+    if format == ImageFormat::OpenExr {
+        stage.post = Some(Post::PLAIN);
         let target = Offscreen::linear(&stage.device, &stage.queue, width, height)?;
-        (stage.draw(target.texture())?, DynamicImage::from(target.read()?).into_rgb32f().into())
+        film(&mut stage, &target, options, |picture| DynamicImage::from(picture).into_rgb32f().into())?;
     } else {
         let target = Offscreen::new(&stage.device, &stage.queue, width, height)?;
-        (stage.draw(target.texture())?, DynamicImage::from(target.read()?).into_rgb8().into())
-    };
-    let mut encoded = Cursor::new(Vec::new());
-    picture.write_to(&mut encoded, format)?;
-    output::save(&options.output, &stage.scene.files, encoded.get_ref())?;
-    stage.warn(&report);
+        film(&mut stage, &target, options, |picture| DynamicImage::from(picture).into_rgb8().into())?;
+    }
+    stage.warn();
     Ok(())
+}
+
+/// Draws frame after frame, while other threads wait for the earlier ones, encode them and save them.
+fn film<P>(
+    stage: &mut Stage,
+    target: &Offscreen<P>,
+    options: &Options,
+    without_alpha: fn(P) -> DynamicImage,
+) -> Result<()> {
+    let frames = options.frames.clone().map_or(0..1, |frames| frames.0);
+    let most_writers = rayon::current_num_threads().min(MOST_WRITERS);
+    let (inputs, mut bar) = (&stage.show.scene.files.clone(), Progress::new("drawing frames"));
+    let finish =
+        |writer: ScopedJoinHandle<'_, Result<()>>| writer.join().ok().context("a writer panicked")?;
+    thread::scope(|scope| {
+        let mut writers = VecDeque::new();
+        for (done, number) in (0..).zip(frames.clone()) {
+            bar.show(done, frames.len() as u64);
+            let (time, path) = options.frame(number);
+            stage.show.set_time(time);
+            stage.draw(target.texture())?;
+            let picture = target.start_read()?;
+            writers.push_back(scope.spawn(move || save(&without_alpha(picture.wait()?), &path, inputs)));
+            writers.drain(..writers.len().saturating_sub(most_writers)).try_for_each(finish)?;
+        }
+        writers.into_iter().try_for_each(finish)
+    })
+}
+
+fn save(picture: &DynamicImage, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let mut encoded = Cursor::new(Vec::new());
+    picture.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
+    output::save(path, inputs, encoded.get_ref())
+}
+
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).ok_or("expected a number of seconds")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-3..=1e6).contains(rate))
+        .ok_or("expected a rate from 0.001 to 1000000")
 }

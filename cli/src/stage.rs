@@ -1,15 +1,33 @@
 //! What `render` and `graph` share: a loaded scene on a device.
 
-use std::{path::Path, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use anyhow::Result;
-use specula::{FrameReport, import::Scene, prelude::*, wgpu};
+use specula::{prelude::*, wgpu};
 
-use crate::{output, progress::Progress};
+use crate::{output, progress::Progress, source::Show, warnings};
 
 /// A picture's width and height.
 #[derive(Clone, Copy)]
 pub struct Size(pub u32, pub u32);
+
+impl Size {
+    pub fn aspect(self) -> f32 {
+        self.0 as f32 / self.1 as f32
+    }
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self(1280, 720)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.0, self.1)
+    }
+}
 
 impl FromStr for Size {
     type Err = &'static str;
@@ -23,38 +41,32 @@ impl FromStr for Size {
 }
 
 pub struct Stage {
-    pub scene: Scene,
+    pub show: Show,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub renderer: Renderer,
+    /// In place of the scene's.
+    pub post: Option<Post>,
+    /// Those of the frames so far, each once.
+    warnings: Vec<String>,
 }
 
-/// Faults beyond these are counted.
-const MOST_WARNINGS: usize = 20;
-
 impl Stage {
-    pub fn open(path: &Path, Size(width, height): Size) -> Result<Self> {
-        Self::new(Scene::load(path, width as f32 / height as f32)?)
-    }
-
-    /// Finishes the probes' bake, since there is only one frame to show it in.
-    pub fn new(mut scene: Scene) -> Result<Self> {
-        scene.settings.probes.faces_per_frame = None;
+    /// Finishes the probes' bake, of the scene as it stands, so that every frame shows the same one.
+    pub fn new(mut show: Show) -> Result<Self> {
+        show.scene.settings.probes.faces_per_frame = None;
         let (device, queue) = specula::headless_device()?;
-        device.on_uncaptured_error(std::sync::Arc::new(|error| {
-            output::say(format_args!("error: the graphics device failed: {error}"));
-            std::process::exit(1);
-        }));
-        let renderer = Renderer::new(&device, &queue, scene.settings)?;
-        let mut stage = Self { scene, device, queue, renderer };
+        exit_on_failure(&device);
+        let renderer = Renderer::new(&device, &queue, show.scene.settings)?;
+        let mut stage = Self { show, device, queue, renderer, post: None, warnings: Vec::new() };
         stage.bake()?;
         Ok(stage)
     }
 
     fn bake(&mut self) -> Result<()> {
-        let mut bar = Progress::new("baking probes");
+        let (scene, mut bar) = (&self.show.scene, Progress::new("baking probes"));
         loop {
-            let progress = self.renderer.bake(&self.scene.world, &self.scene.assets, specula::ecs::FACES)?;
+            let progress = self.renderer.bake(&scene.world, &scene.assets, specula::ecs::FACES)?;
             self.device.poll(wgpu::PollType::wait_indefinitely())?;
             bar.show(progress.done, progress.faces);
             if progress.done == progress.faces {
@@ -63,39 +75,29 @@ impl Stage {
         }
     }
 
-    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<FrameReport> {
-        Ok(self.renderer.render(&self.scene.world, &self.scene.assets, &self.scene.camera, target)?)
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+        let scene = &self.show.scene;
+        self.renderer.settings =
+            Settings { post: self.post.unwrap_or(scene.settings.post), ..scene.settings };
+        let report = self.renderer.render(&scene.world, &scene.assets, &scene.camera, target)?;
+        for warning in warnings::of(scene, &report) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(())
     }
 
-    /// Tells what is not drawn as the scene asks.
-    pub fn warn(&self, report: &FrameReport) {
-        let name = |entity| {
-            self.scene
-                .world
-                .get::<&Name>(entity)
-                .map_or_else(|_| format!("{entity:?}"), |name| name.0.clone())
-        };
-        let problems =
-            report.problems.iter().map(|problem| format!("{}: {}", name(problem.entity), problem.fault));
-        // Mirrors in mirrors always end somewhere.
-        let denied = report.denied_mirrors.iter().filter(|denied| denied.why != specula::ecs::Denial::Depth);
-        let denied = denied
-            .map(|denied| format!("{}: the mirror has no view, since {}", name(denied.entity), denied.why));
-        let unshadowed = report.denied_shadows.iter();
-        let denied =
-            denied.chain(unshadowed.map(|denied| {
-                format!("{}: the lamp has no shadows, since {}", name(denied.entity), denied.why)
-            }));
-        let probes = self.scene.settings.probes;
-        let coarse = (report.bake.faces > 0 && report.bake.resolution < probes.filter.resolution)
-            .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));
-        let mut warnings = self.scene.warnings.iter().cloned().chain(coarse).chain(problems).chain(denied);
-        warnings
-            .by_ref()
-            .take(MOST_WARNINGS)
-            .for_each(|warning| output::say(format_args!("warning: {warning}")));
-        if let more @ 1.. = warnings.count() {
-            output::say(format_args!("warning: and {more} more"));
-        }
+    /// Tells what was not drawn as the scene asks.
+    pub fn warn(&self) {
+        self.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
     }
+}
+
+/// wgpu would panic.
+pub fn exit_on_failure(device: &wgpu::Device) {
+    device.on_uncaptured_error(std::sync::Arc::new(|error| {
+        output::say(format_args!("error: the graphics device failed: {error}"));
+        std::process::exit(1);
+    }));
 }

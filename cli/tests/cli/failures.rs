@@ -34,6 +34,7 @@ fn a_bad_scene_or_size() {
         ("key.toml", "key.toml, line 2: `fob = 50`: unknown field"),
         ("value.toml", "value.toml, line 3: `fov = 200`"),
         ("older.png", "a scene is a"),
+        ("showcas", "or one of: "),
         ("good.toml --size 99999x36", "99999 x 36"),
     ] {
         for command in ["render -o new.png", "render -o older.png", "graph -o older.json"] {
@@ -54,6 +55,7 @@ fn an_output_that_cannot_be_written() {
         ("graph -o lost/new.dot", "cannot write lost/new.dot"),
         ("render -o folder.png", "cannot write folder.png: it is not a file"),
         ("render -o older.png", "cannot write older.png: it is read-only"),
+        ("render -o lost/new.png --frames 4..40", "cannot write lost/new_0004.png"),
         ("render -o new.jpg", "must end in .png or .exr"),
         ("graph -o new.png", "must end in .html or"),
     ] {
@@ -95,6 +97,11 @@ fn wrong_usage_has_status_2() {
         ("render good.toml", "--output"),
         ("render good.toml -o new.png --size 0x36", "above 0"),
         ("render good.toml -o new.png --size 64", "1280x720"),
+        ("render good.toml -o new.png --time nan", "a number of seconds"),
+        ("render good.toml -o new.png --frames 3..3", "at least one frame"),
+        ("render good.toml -o new.png --frames 7", "0..60"),
+        ("render good.toml -o new.png --frames 0..2 --fps 0", "a rate"),
+        ("render good.toml -o new.png --fps 24", "--frames"),
         ("graph good.toml", "--output"),
         ("graph -o new.json", "SCENE"),
         ("graph --diff older.json", "--diff"),

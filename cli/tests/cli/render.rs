@@ -77,3 +77,17 @@ fn an_older_output_keeps_its_link_and_its_permissions() {
     assert_eq!(image::image_dimensions(folder.path("real.png")).unwrap(), (8, 8));
     assert_eq!(fs::metadata(folder.path("real.png")).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_sequence_is_numbered_and_any_split_gives_the_same_bytes() {
+    let folder = Folder::with(&[("scene.toml", BOX)]);
+    for (output, frames) in [("whole.v1", "8..12"), ("part", "9..=11"), ("part", "8..9")] {
+        folder.succeed(&format!("render scene.toml -o {output}.png --size 32x18 --frames {frames}"));
+    }
+    let files = folder.contents();
+    assert_eq!(files.len(), 9);
+    let bytes = |name: String| &files[&folder.path(&name)];
+    for frame in ["0008", "0009", "0010", "0011"] {
+        assert_eq!(bytes(format!("whole.v1_{frame}.png")), bytes(format!("part_{frame}.png")));
+    }
+}

@@ -1,0 +1,73 @@
+//! Where a scene comes from: a file, or a function of this program.
+
+use std::{ffi::OsString, fmt, path::PathBuf};
+
+use anyhow::{Result, bail};
+use specula::import::Scene;
+
+/// The scenes that go by a name.
+const BUILT_IN: &[(&str, Make)] = &[];
+
+/// Builds a scene for a picture of this aspect.
+type Make = fn(aspect: f32) -> Result<Show>;
+
+/// The `SCENE` of a command line.
+#[derive(Clone)]
+pub enum Source {
+    File(PathBuf),
+    BuiltIn(&'static str, Make),
+}
+
+/// A scene, and what moves it.
+pub struct Show {
+    pub scene: Scene,
+    pub animate: Box<Animate>,
+}
+
+/// Brings what a scene's own animations do not to where it is at a time, whatever the time was before.
+pub type Animate = dyn FnMut(&mut Scene, f32) + Send;
+
+impl Source {
+    pub const HELP: &str = "A .toml scene file, a .gltf or .glb model, or the name of a built-in scene";
+
+    pub fn load(&self, aspect: f32) -> Result<Show> {
+        match self {
+            Self::BuiltIn(_, make) => make(aspect),
+            Self::File(path) if path.extension().is_none() => {
+                let names: Vec<_> = BUILT_IN.iter().map(|&(name, _)| name).collect();
+                bail!("{self}: a scene is a .toml, .gltf or .glb file, or one of: {}", names.join(", "))
+            }
+            Self::File(path) => Ok(Scene::load(path, aspect)?.into()),
+        }
+    }
+}
+
+// clap takes this way, which unlike `FromStr` keeps a path that is not Unicode.
+impl From<OsString> for Source {
+    fn from(argument: OsString) -> Self {
+        let named = BUILT_IN.iter().find(|(name, _)| argument == *name);
+        named.map_or(Self::File(argument.into()), |&(name, make)| Self::BuiltIn(name, make))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::BuiltIn(name, _) => name.fmt(f),
+        }
+    }
+}
+
+impl Show {
+    pub fn set_time(&mut self, seconds: f32) {
+        self.scene.set_time(seconds);
+        (self.animate)(&mut self.scene, seconds);
+    }
+}
+
+impl From<Scene> for Show {
+    fn from(scene: Scene) -> Self {
+        Self { scene, animate: Box::new(|_, _| {}) }
+    }
+}

@@ -1,0 +1,32 @@
+//! What is not drawn as a scene asks, in words.
+
+use specula::{FrameReport, ecs::Denial, import::Scene, prelude::*};
+
+/// Faults beyond these are counted.
+const MOST: usize = 20;
+
+pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
+    let name = |entity| name_of(&scene.world, entity);
+    let problems =
+        report.problems.iter().map(|problem| format!("{}: {}", name(problem.entity), problem.fault));
+    // Mirrors in mirrors always end somewhere.
+    let denied = report.denied_mirrors.iter().filter(|denied| denied.why != Denial::Depth);
+    let denied =
+        denied.map(|denied| format!("{}: the mirror has no view, since {}", name(denied.entity), denied.why));
+    let unshadowed = report.denied_shadows.iter();
+    let unshadowed = unshadowed
+        .map(|denied| format!("{}: the lamp has no shadows, since {}", name(denied.entity), denied.why));
+    let coarse = (report.bake.faces > 0 && report.bake.resolution < scene.settings.probes.filter.resolution)
+        .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));
+    let mut all =
+        scene.warnings.iter().cloned().chain(coarse).chain(problems).chain(denied).chain(unshadowed);
+    let mut warnings: Vec<_> = all.by_ref().take(MOST).collect();
+    if let more @ 1.. = all.count() {
+        warnings.push(format!("and {more} more"));
+    }
+    warnings
+}
+
+pub fn name_of(world: &World, entity: Entity) -> String {
+    world.get::<&Name>(entity).map_or_else(|_| format!("{entity:?}"), |name| name.0.clone())
+}
