@@ -13,6 +13,12 @@ pub enum Error {
     Asset(#[from] specula_passes::AssetError),
     #[error(transparent)]
     Graph(#[from] specula_framegraph::Error),
+    #[error(transparent)]
+    Device(#[from] specula_framegraph::DeviceError),
+    #[error("the window gives no surface: {0}")]
+    Window(#[from] wgpu::CreateSurfaceError),
+    #[error("the device cannot draw into the window's surface")]
+    Surface,
     #[error("a camera draws into an image that is not in the asset store")]
     NoSuchImage,
     #[error("the settings name a bake that is not in the asset store")]

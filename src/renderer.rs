@@ -3,7 +3,7 @@
 use glam::UVec2;
 use hecs::World;
 use specula_ecs::{Assets, Camera, Frame, Kind, Settings};
-use specula_framegraph::{Capture, Executor, Graph, Options};
+use specula_framegraph::{Capture, Executor, Graph, Options, Pictures};
 use specula_passes::{Destination, GpuAssets, Recipe, Shot, Studio};
 
 use crate::{Error, FrameReport, baker::Baker};
@@ -112,12 +112,19 @@ impl Renderer {
 
     /// Draws and submits what was extracted, timed and with a picture after each pass, for the inspector.
     pub fn capture(&mut self) -> Result<Capture, Error> {
+        self.capture_with(Pictures::ALL).map(|(capture, _)| capture)
+    }
+
+    /// Like [`capture`](Self::capture), with only some of the pictures, and with the frame's report.
+    pub fn capture_with(&mut self, pictures: Pictures<'_>) -> Result<(Capture, FrameReport), Error> {
         let queue = self.queue.clone();
         let mut capture = self.submit(|renderer, encoder| {
-            Ok(renderer.with_graph(|executor, graph| executor.capture(graph, &queue, encoder))?)
+            Ok(renderer
+                .with_graph(|executor, graph| executor.capture_with(pictures, graph, &queue, encoder))?)
         })?;
         capture.report_mut().tables.extend(self.view_tables());
-        Ok(capture)
+        let report = FrameReport::new(self, capture.stats);
+        Ok((capture, report))
     }
 
     /// What was last extracted for each shot.

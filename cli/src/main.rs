@@ -9,17 +9,26 @@ mod render;
 mod sequence;
 mod source;
 mod stage;
+mod view;
 mod warnings;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Renders scenes, shows their frame graphs, and runs benchmarks
+/// Renders scenes, shows their frame graphs, and runs benchmarks. With no command it shows the showcase
 #[derive(Parser)]
 #[command(name = "specula", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
-    /// Draws a scene into a picture
+    /// Shows a scene in a window, and loads it again when it is saved
+    View(view::Options),
+    /// Draws a scene into a picture, or a sequence of them
     Render(render::Options),
     /// Writes a scene's frame graph, or compares two that were saved
     Graph(graph::Options),
@@ -32,16 +41,22 @@ enum Command {
 
 fn main() -> ExitCode {
     quiet_mesa();
-    let outcome = match Command::parse() {
-        Command::Render(options) => render::run(&options).map(|()| ExitCode::SUCCESS),
-        Command::Graph(options) => graph::run(&options),
-        Command::Bake(options) => bake::run(&options).map(|()| ExitCode::SUCCESS),
-        Command::Bench(command) => bench::run(&command).map(|()| ExitCode::SUCCESS),
-    };
-    outcome.unwrap_or_else(|error| {
+    run(Arguments::parse().command).unwrap_or_else(|error| {
         output::say(format_args!("error: {error:#}"));
         ExitCode::FAILURE
     })
+}
+
+fn run(command: Option<Command>) -> anyhow::Result<ExitCode> {
+    match command {
+        None => view::showcase()?,
+        Some(Command::View(options)) => view::run(&options)?,
+        Some(Command::Render(options)) => render::run(&options)?,
+        Some(Command::Graph(options)) => return graph::run(&options),
+        Some(Command::Bake(options)) => bake::run(&options)?,
+        Some(Command::Bench(command)) => bench::run(&command)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// With no desktop, Mesa's device-select layer prints errors of its own, and then selects nothing.

@@ -212,6 +212,11 @@ impl Frame {
         if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
             self.views.extend(cascades::of(&sun, &self.views[0], origin, focus, settings.shadow_texels));
         }
+        if let (Some(camera), View { kind: ViewKind::Camera, frustum, size, .. }) =
+            (settings.cull_from, &mut self.views[0])
+        {
+            *frustum = View::of_camera(&camera, *size, origin).frustum;
+        }
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
         self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::{AmbientOcclusion, Bake, Bloom, DepthOfField, Handle, MirrorBudget, ShadowBudget};
+use crate::{AmbientOcclusion, Bake, Bloom, Camera, DepthOfField, Handle, MirrorBudget, ShadowBudget};
 
 /// Any of these may change from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub struct Settings {
     pub lamp_shadows: ShadowBudget,
     /// From radiance to the target.
     pub post: Post,
+    /// To look at culling from outside: each camera's own view draws only what this one would.
+    pub cull_from: Option<Camera>,
 }
 
 impl Default for Settings {
@@ -48,6 +50,7 @@ impl Default for Settings {
             shadow_fade: 0.0,
             lamp_shadows: ShadowBudget::default(),
             post: Post::default(),
+            cull_from: None,
         }
     }
 }

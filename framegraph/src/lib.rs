@@ -39,6 +39,8 @@ pub use declare::{
     Raster, Sampler, Target, Texture, TextureDesc, Uniform,
 };
 pub use error::Error;
-pub use execute::{Capture, DeviceError, Draws, Executor, Exported, Readback, Stats, headless_device};
+pub use execute::{
+    Capture, DeviceError, Draws, Executor, Exported, Pictures, Readback, Stats, headless_device, open_device,
+};
 pub use report::Report;
 pub use shader::{Shader, ShaderError};

@@ -16,10 +16,22 @@ use crate::{
     report::{self, Picture},
 };
 
-/// The longest side of a picture.
-const THUMBNAIL: u32 = 640;
 /// Of a write to many layers at once, the first few are shown.
 const MOST_LAYERS: usize = 6;
+
+/// Which textures a capture takes pictures of. They are most of its cost.
+#[derive(Clone, Copy)]
+pub struct Pictures<'a> {
+    /// Larger textures are scaled down to this.
+    pub longest_side: u32,
+    /// Asked for each write of each pass that runs.
+    pub wanted: &'a dyn Fn(&report::Pass, &report::Use) -> bool,
+}
+
+impl Pictures<'_> {
+    /// A small one of everything.
+    pub const ALL: Pictures<'static> = Pictures { longest_side: 640, wanted: &|_, _| true };
+}
 
 /// A frame's [`Report`], whose GPU times and pictures are on their way.
 pub struct Capture {
@@ -48,6 +60,17 @@ impl Executor {
     /// Like [`run`](Self::run), for inspection. GPU times need [`wgpu::Features::TIMESTAMP_QUERY`].
     pub fn capture(
         &mut self,
+        graph: Graph<'_>,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Capture, Error> {
+        self.capture_with(Pictures::ALL, graph, queue, encoder)
+    }
+
+    /// Like [`capture`](Self::capture), with only some of the pictures.
+    pub fn capture_with(
+        &mut self,
+        pictures: Pictures<'_>,
         mut graph: Graph<'_>,
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
@@ -63,12 +86,15 @@ impl Executor {
         for (place, &pass) in order.iter().enumerate().filter(|&(_, &pass)| fates[pass] != Fate::Dropped) {
             let writes: Vec<_> =
                 graph.topology.uses_of(pass).iter().copied().filter(|used| used.access.writes()).collect();
-            for (write, used) in writes.iter().enumerate() {
+            let described = &report.passes[place];
+            let wanted = |&(write, _): &(usize, _)| (pictures.wanted)(described, &described.writes[write]);
+            for (write, used) in writes.iter().enumerate().filter(wanted) {
                 thumbnails.extend(graph.add_thumbnails(
                     used,
                     made[&(used.pass, used.resource)],
                     place,
                     write,
+                    pictures.longest_side.max(1),
                 ));
             }
         }
@@ -118,7 +144,14 @@ impl Capture {
 
 impl Graph<'_> {
     /// Adds passes that read what a use wrote, before anything overwrites it.
-    fn add_thumbnails(&mut self, used: &Use, version: u32, pass: usize, write: usize) -> Vec<Thumbnail> {
+    fn add_thumbnails(
+        &mut self,
+        used: &Use,
+        version: u32,
+        pass: usize,
+        write: usize,
+        most: u32,
+    ) -> Vec<Thumbnail> {
         let resource = &self.resources[used.resource as usize];
         let hidden = match &resource.origin {
             Origin::ImportedTexture(texture) => {
@@ -130,8 +163,8 @@ impl Graph<'_> {
         let at = VersionRef { graph: self.id, version, as_it_was: true };
 
         let full = desc.mip_size(used.part.mips(&desc).start);
-        let longest = full[0].max(full[1]).max(THUMBNAIL);
-        let size = full.map(|side| (side * THUMBNAIL).div_ceil(longest));
+        let longest = full[0].max(full[1]);
+        let size = full.map(|side| (side * most.min(longest)).div_ceil(longest));
         let thumbnail = |layer| {
             let part = Part { layer: Some(layer), ..used.part };
             let mut small = self.texture("thumbnail", TextureDesc::new(TextureFormat::Rgba32Uint, size));

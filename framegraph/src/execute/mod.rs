@@ -3,7 +3,7 @@
 mod bind;
 mod cache;
 mod capture;
-mod headless;
+mod device;
 mod kept;
 mod memory;
 mod pipelines;
@@ -13,8 +13,8 @@ mod timing;
 
 use std::num::NonZeroU64;
 
-pub use capture::Capture;
-pub use headless::{DeviceError, headless_device};
+pub use capture::{Capture, Pictures};
+pub use device::{DeviceError, headless_device, open_device};
 pub use memory::Exported;
 pub use pipelines::Draws;
 pub use readback::Readback;

@@ -1,4 +1,4 @@
-//! A device with no window, for tools and tests.
+//! A device, for programs that have none of their own.
 
 /// There is nothing to draw with.
 #[derive(Debug, thiserror::Error)]
@@ -19,14 +19,23 @@ pub enum DeviceError {
 /// wgpu's own variables, such as `WGPU_BACKEND` and `WGPU_POWER_PREF`, steer the choice.
 pub fn headless_device() -> Result<(wgpu::Device, wgpu::Queue), DeviceError> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    open_device(&instance, None).map(|(_, device, queue)| (device, queue))
+}
+
+/// Like [`headless_device`], among the adapters that can draw into a surface.
+pub fn open_device(
+    instance: &wgpu::Instance,
+    compatible_surface: Option<&wgpu::Surface<'_>>,
+) -> Result<(wgpu::Adapter, wgpu::Device, wgpu::Queue), DeviceError> {
     let power_preference =
         wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
     let adapter =
         pollster::block_on(instance.request_adapter(&options)).map_err(|_| DeviceError::NoAdapter)?;
     let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
-    pollster::block_on(
+    let (device, queue) = pollster::block_on(
         adapter.request_device(&wgpu::DeviceDescriptor { required_features, ..Default::default() }),
     )
-    .map_err(|error| DeviceError::Refused(adapter.get_info().name, error))
+    .map_err(|error| DeviceError::Refused(adapter.get_info().name, error))?;
+    Ok((adapter, device, queue))
 }

@@ -1,0 +1,135 @@
+//! `specula view`: the window and its events.
+
+mod gui;
+mod inspector;
+mod navigation;
+mod outline;
+mod playback;
+mod reload;
+mod settings;
+mod viewer;
+mod workbench;
+
+use std::{path::PathBuf, sync::Arc, time::Instant};
+
+use anyhow::{Context, Result};
+use winit::{
+    application::ApplicationHandler,
+    dpi::LogicalSize,
+    event::{StartCause, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    window::{Window, WindowId},
+};
+
+use self::{reload::Reload, viewer::Viewer};
+use crate::{
+    output, render,
+    source::{Show, Source},
+    stage::Size,
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(help = Source::HELP)]
+    scene: Source,
+    /// Of the window, at first
+    #[arg(long, default_value_t, value_name = "WxH")]
+    size: Size,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    view(options, connect().context("there is no display to open a window on; `specula render` needs none")?)
+}
+
+/// `specula` alone: the showcase in a window, or with no display in a new file.
+pub fn showcase() -> Result<()> {
+    let scene = Source::from(std::ffi::OsString::from("showcase"));
+    if let Some(events) = connect() {
+        return view(&Options { scene, size: Size::default() }, events);
+    }
+    let numbered = (2..).map(|number: u32| format!("showcase-{number}.png"));
+    let mut paths = std::iter::once("showcase.png".into()).chain(numbered).map(PathBuf::from);
+    let path = paths.find(|path| path.symlink_metadata().is_err()).context("every name is taken")?;
+    render::run(&render::Options::still(scene, path.clone()))?;
+    output::print(format_args!("There is no display, so the showcase is in {}", path.display()))
+}
+
+fn connect() -> Option<EventLoop<Reload>> {
+    EventLoop::with_user_event().build().ok()
+}
+
+fn view(options: &Options, events: EventLoop<Reload>) -> Result<()> {
+    let show = options.scene.load(options.size.aspect())?;
+    let proxy = events.create_proxy();
+    let tell = move |reload| proxy.send_event(reload).is_ok();
+    if let Err(error) = reload::watch(options.scene.clone(), options.size.aspect(), &show.scene.files, tell) {
+        output::say(format_args!("warning: a save will not reload the scene: {error}"));
+    }
+    let mut app = App { options, first_show: Some(show), viewer: None, outcome: Ok(()) };
+    events.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App<'o> {
+    options: &'o Options,
+    /// Waits here until there may be a window.
+    first_show: Option<Show>,
+    viewer: Option<Viewer>,
+    outcome: Result<()>,
+}
+
+impl App<'_> {
+    fn open(&self, events: &ActiveEventLoop, show: Show) -> Result<Viewer> {
+        let Options { scene, size: Size(width, height) } = self.options;
+        let attributes = Window::default_attributes()
+            .with_title(format!("{scene} - Specula"))
+            .with_inner_size(LogicalSize::new(*width, *height));
+        Viewer::new(Arc::new(events.create_window(attributes)?), show)
+    }
+
+    fn fail(&mut self, events: &ActiveEventLoop, error: anyhow::Error) {
+        self.outcome = Err(error);
+        events.exit();
+    }
+}
+
+impl ApplicationHandler<Reload> for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        match self.first_show.take().map(|show| self.open(events, show)).transpose() {
+            Ok(opened) => self.viewer = opened.or(self.viewer.take()),
+            Err(error) => self.fail(events, error),
+        }
+    }
+
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(viewer)) = (cause, &self.viewer) {
+            events.set_control_flow(ControlFlow::Wait);
+            viewer.request_redraw();
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, reload: Reload) {
+        if let Some(viewer) = &mut self.viewer {
+            viewer.reload(reload);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => match viewer.redraw() {
+                Ok(rest) => events.set_control_flow(
+                    Instant::now().checked_add(rest).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+                ),
+                Err(error) => self.fail(events, error),
+            },
+            event => viewer.take_input(&event),
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must not outlive the connection to the display.
+        self.viewer = None;
+    }
+}

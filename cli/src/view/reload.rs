@@ -1,0 +1,77 @@
+//! Loads the scene again, on a thread of its own, when one of its files is saved.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::mpsc,
+    time::Duration,
+};
+
+use anyhow::Result;
+use notify::{Event, EventKind, RecursiveMode, Watcher, event::ModifyKind};
+
+use crate::source::{Show, Source};
+
+/// An editor's save is several events, and is given this long to finish.
+const SETTLING: Duration = Duration::from_millis(100);
+
+pub enum Reload {
+    Started,
+    Finished(Result<Box<Show>>),
+}
+
+/// Goes on until `tell` returns false.
+pub fn watch(
+    source: Source,
+    aspect: f32,
+    files: &[PathBuf],
+    tell: impl Fn(Reload) -> bool + Send + 'static,
+) -> Result<()> {
+    let (sender, events) = mpsc::channel();
+    let mut watched =
+        Watched { watcher: notify::recommended_watcher(sender)?, files: BTreeSet::new(), broken: false };
+    watched.add(files)?;
+    std::thread::spawn(move || {
+        while events.iter().flatten().any(|event| watched.minds(&event)) && tell(Reload::Started) {
+            std::thread::sleep(SETTLING);
+            events.try_iter().for_each(drop);
+            let loaded = source.load(aspect);
+            watched.broken = loaded.is_err();
+            let loaded = loaded.map(|mut show| {
+                if let Err(error) = watched.add(&show.scene.files) {
+                    show.scene.warnings.push(format!("a save may not reload the scene: {error}"));
+                }
+                Box::new(show)
+            });
+            tell(Reload::Finished(loaded));
+        }
+    });
+    Ok(())
+}
+
+struct Watched {
+    watcher: notify::RecommendedWatcher,
+    files: BTreeSet<PathBuf>,
+    broken: bool,
+}
+
+impl Watched {
+    /// It is the folders that are watched, since many editors save by replacing the file.
+    fn add(&mut self, files: &[PathBuf]) -> Result<()> {
+        let files: BTreeSet<_> = files.iter().map(|file| file.canonicalize()).collect::<Result<_, _>>()?;
+        let folders: BTreeSet<&Path> =
+            files.difference(&self.files).filter_map(|file| file.parent()).collect();
+        folders.into_iter().try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))?;
+        self.files = files;
+        Ok(())
+    }
+
+    fn minds(&self, event: &Event) -> bool {
+        match event.kind {
+            EventKind::Access(_) => false,
+            // It may be the file that the scene lacks.
+            EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) if self.broken => true,
+            _ => event.paths.iter().any(|path| self.files.contains(path)),
+        }
+    }
+}

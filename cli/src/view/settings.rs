@@ -1,0 +1,126 @@
+//! Controls for a scene's settings and its weather. They edit the scene in memory, not its file.
+
+use std::ops::RangeInclusive;
+
+use egui::{Slider, SliderClamping, Ui, emath::Numeric};
+use specula::{
+    ecs::{MirrorBudget, ScreenSpace},
+    hecs::Component,
+    import::Scene,
+    prelude::*,
+};
+
+pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer: &mut Renderer) {
+    ui.collapsing("Picture", |ui| post(ui, &mut settings.post));
+    ui.collapsing("Sun", |ui| {
+        optional(ui, world, sun);
+        power_of_two(ui, "shadow texels", &mut settings.shadow_texels, 256..=4096);
+    });
+    ui.collapsing("Sky", |ui| {
+        world.query_mut::<&mut Sky>().into_iter().for_each(|found| sky(ui, found));
+        ui.checkbox(&mut settings.environment_reflections, "shows in reflections");
+    });
+    ui.collapsing("Fog", |ui| optional(ui, world, fog));
+    ui.collapsing("Mirrors", |ui| mirrors(ui, &mut settings.mirrors));
+    ui.collapsing("Screen-space reflections", |ui| screen_space(ui, &mut settings.screen_space));
+    ui.collapsing("Probes", |ui| {
+        slider(ui, "bounces", &mut settings.probes.bounces, 1..=8);
+        power_of_two(ui, "resolution", &mut settings.probes.filter.resolution, 32..=1024);
+        ui.checkbox(&mut settings.probes.repeat, "bake for ever");
+        if ui.button("Bake again").clicked() {
+            renderer.rebake();
+        }
+    });
+    ui.collapsing("Graph savings", |ui| {
+        ui.checkbox(&mut renderer.graph_options().cull_passes, "drop dead passes");
+        ui.checkbox(&mut renderer.graph_options().reuse, "reuse memory");
+    });
+}
+
+fn post(ui: &mut Ui, post: &mut Post) {
+    wide_slider(ui, "exposure", &mut post.exposure, 1e-4..=100.0);
+    ui.horizontal(|ui| {
+        ui.selectable_value(&mut post.tonemap, Tonemap::None, "no tone map");
+        ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
+    });
+    ui.checkbox(&mut post.antialias, "anti-aliasing");
+}
+
+fn sun(ui: &mut Ui, sun: &mut Sun) {
+    let toward = -sun.direction.normalize_or_zero();
+    let (mut bearing, mut height) = (toward.x.atan2(toward.z).to_degrees(), toward.y.asin().to_degrees());
+    if slider(ui, "bearing", &mut bearing, -180.0..=180.0) | slider(ui, "height", &mut height, -89.0..=89.0) {
+        let turn = Quat::from_rotation_y(bearing.to_radians()) * Quat::from_rotation_x(-height.to_radians());
+        sun.direction = turn * Vec3::NEG_Z;
+    }
+    color(ui, "colour", &mut sun.color);
+    wide_slider(ui, "lux", &mut sun.illuminance, 0.01..=1e5);
+    wide_slider(ui, "shadow reach", &mut sun.shadow_distance, 0.1..=2000.0);
+}
+
+fn sky(ui: &mut Ui, sky: &mut Sky) {
+    wide_slider(ui, "intensity", &mut sky.intensity, 1e-3..=1e4);
+    if sky.image.is_some() {
+        slider(ui, "rotation", &mut sky.rotation, 0.0..=std::f32::consts::TAU);
+    } else {
+        color(ui, "above", &mut sky.above);
+        color(ui, "below", &mut sky.below);
+    }
+}
+
+fn fog(ui: &mut Ui, fog: &mut Fog) {
+    color(ui, "colour", &mut fog.color);
+    wide_slider(ui, "density", &mut fog.density, 1e-4..=1.0);
+    slider(ui, "height", &mut fog.height, -20.0..=20.0);
+    slider(ui, "falloff", &mut fog.falloff, 0.0..=2.0);
+}
+
+fn mirrors(ui: &mut Ui, budget: &mut MirrorBudget) {
+    slider(ui, "views", &mut budget.views, 0..=128);
+    slider(ui, "frames of pixels", &mut budget.frames, 0.0..=8.0);
+    slider(ui, "depth", &mut budget.depth, 1..=8);
+}
+
+fn screen_space(ui: &mut Ui, trace: &mut ScreenSpace) {
+    slider(ui, "max roughness", &mut trace.max_roughness, 0.0..=1.0);
+    wide_slider(ui, "reach", &mut trace.reach, 0.1..=200.0);
+    wide_slider(ui, "thickness", &mut trace.thickness, 0.001..=5.0);
+    slider(ui, "steps", &mut trace.steps, 1..=256);
+    slider(ui, "blur", &mut trace.blur, 0.0..=2.0);
+}
+
+/// The controls of each such component, or a button that adds one.
+fn optional<C: Component + Default>(ui: &mut Ui, world: &mut World, controls: fn(&mut Ui, &mut C)) {
+    let found = world.query_mut::<&mut C>().into_iter().map(|component| controls(ui, component)).count();
+    if found == 0 && ui.button("Add").clicked() {
+        world.spawn((C::default(),));
+    }
+}
+
+/// Returns whether the user changed it. A scene's value outside the range stays until then.
+fn slider<N: Numeric>(ui: &mut Ui, name: &str, value: &mut N, range: RangeInclusive<N>) -> bool {
+    ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).text(name)).changed()
+}
+
+/// For a range of several powers of ten.
+fn wide_slider(ui: &mut Ui, name: &str, value: &mut f32, range: RangeInclusive<f32>) {
+    ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).logarithmic(true).text(name));
+}
+
+fn power_of_two(ui: &mut Ui, name: &str, value: &mut u32, range: RangeInclusive<u32>) {
+    egui::ComboBox::from_label(name).selected_text(value.to_string()).show_ui(ui, |ui| {
+        for choice in (range.start().ilog2()..=range.end().ilog2()).map(|power| 1u32 << power) {
+            ui.selectable_value(value, choice, choice.to_string());
+        }
+    });
+}
+
+fn color(ui: &mut Ui, name: &str, value: &mut Vec3) {
+    let mut channels = value.to_array();
+    ui.horizontal(|ui| {
+        if ui.color_edit_button_rgb(&mut channels).changed() {
+            *value = channels.into();
+        }
+        ui.label(name);
+    });
+}

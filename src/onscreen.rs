@@ -1,0 +1,72 @@
+//! A target in a window, whichever crate made the window.
+
+use wgpu::{CurrentSurfaceTexture as Current, TextureFormat};
+
+use crate::Error;
+
+/// A window's surface, and a device that can draw into it. It follows the window's size, and makes the
+/// surface anew if that is lost. A host that has its own surface does not need it.
+pub struct Onscreen {
+    /// With wgpu's default limits, as from [`open_device`](crate::open_device).
+    pub device: wgpu::Device,
+    /// It also presents.
+    pub queue: wgpu::Queue,
+    connect: Box<Connect>,
+    /// `None` once it is lost.
+    surface: Option<wgpu::Surface<'static>>,
+    config: wgpu::SurfaceConfiguration,
+    /// Whether the surface is as `config` says.
+    configured: bool,
+}
+
+type Connect = dyn Fn() -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> + Send + Sync;
+
+impl Onscreen {
+    /// `window` may be winit's `Arc<Window>`, for one.
+    pub fn open(
+        window: impl Into<wgpu::SurfaceTarget<'static>> + Clone + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let surface = instance.create_surface(window.clone())?;
+        let (adapter, device, queue) = crate::open_device(&instance, Some(&surface))?;
+        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::Surface)?;
+        // Interfaces blend in sRGB, so they want a format that does not convert. Specula takes either.
+        let plain = |format: &_| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
+        config.format =
+            surface.get_capabilities(&adapter).formats.into_iter().find(plain).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let connect = Box::new(move || instance.create_surface(window.clone()));
+        Ok(Self { device, queue, connect, surface: Some(surface), config, configured: false })
+    }
+
+    /// That of every frame's texture.
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
+    }
+
+    /// What to draw into and then give to [`wgpu::Queue::present`], for a window that is now of this size.
+    ///
+    /// `None` means skip this frame: the window has no pixels, is hidden, or has just changed.
+    pub fn next_frame(&mut self, size: impl Into<[u32; 2]>) -> Result<Option<wgpu::SurfaceTexture>, Error> {
+        let [width, height] = size.into().map(|side| side.min(self.device.limits().max_texture_dimension_2d));
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        let surface = match self.surface.take() {
+            Some(surface) => surface,
+            None => (self.connect)()?,
+        };
+        if !self.configured || (self.config.width, self.config.height) != (width, height) {
+            (self.config.width, self.config.height) = (width, height);
+            surface.configure(&self.device, &self.config);
+        }
+        let current = surface.get_current_texture();
+        self.configured = matches!(current, Current::Success(_) | Current::Timeout | Current::Occluded);
+        self.surface = (!matches!(current, Current::Lost)).then_some(surface);
+        match current {
+            Current::Success(frame) | Current::Suboptimal(frame) => Ok(Some(frame)),
+            Current::Timeout | Current::Occluded | Current::Outdated | Current::Lost => Ok(None),
+            Current::Validation => Err(Error::Surface),
+        }
+    }
+}
