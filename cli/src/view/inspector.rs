@@ -56,6 +56,7 @@ impl Inspector {
     }
 
     pub fn panel(&mut self, ui: &mut Ui) {
+        ui.take_available_space();
         ui.ctx().request_repaint();
         if let Some(arrived) = self.arriving.take_if(|capture| capture.is_finished()) {
             self.report = arrived.join().ok().and_then(Result::ok);
@@ -79,7 +80,7 @@ impl Inspector {
         else {
             return;
         };
-        let (painter, size) = (ui.painter_at(area), picture.size_vec2());
+        let (painter, size) = (ui.painter_at(area), picture.resolution_vec2());
         let fitted = Rect::from_center_size(area.center(), size * (area.size() / size).min_elem());
         painter.rect_filled(area, 0.0, ui.visuals().extreme_bg_color);
         painter.image(picture.id(), fitted, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);

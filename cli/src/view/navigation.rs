@@ -27,6 +27,8 @@ pub struct Navigation {
     own: Option<Camera>,
     /// Doublings of the speed, which starts at half the distance of the focus a second.
     gear: f32,
+    /// Where a drag has been followed to.
+    grip: Option<egui::Pos2>,
 }
 
 impl Navigation {
@@ -55,7 +57,7 @@ impl Navigation {
     /// Follows what the user does in the picture.
     pub fn steer(&mut self, ui: &Ui, picture: &Response, home: &Camera) {
         let mut camera = self.camera(home);
-        let drag = Vec2::new(picture.drag_delta().x, picture.drag_delta().y);
+        let drag = self.drag(ui, picture);
         let wheel =
             if picture.hovered() { ui.input(|input| input.smooth_scroll_delta().y) / DOUBLING } else { 0.0 };
         let typing = ui.ctx().egui_wants_keyboard_input();
@@ -82,6 +84,13 @@ impl Navigation {
             self.own = Some(camera);
         }
         ui.ctx().request_repaint();
+    }
+
+    /// egui's own delta leaves out all that comes before it knows a drag from a click, which in slow frames is much.
+    fn drag(&mut self, ui: &Ui, picture: &Response) -> Vec2 {
+        let from = self.grip.or(ui.input(|input| input.pointer.press_origin()));
+        self.grip = picture.interact_pointer_pos().filter(|_| picture.dragged());
+        from.zip(self.grip).map_or(Vec2::ZERO, |(from, to)| Vec2::new(to.x - from.x, to.y - from.y))
     }
 }
 

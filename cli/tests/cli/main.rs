@@ -6,3 +6,5 @@ mod failures;
 mod graph;
 mod render;
 mod support;
+#[cfg(target_os = "linux")]
+mod view;
