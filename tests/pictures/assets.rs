@@ -62,3 +62,102 @@ fn what_is_removed_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
     assert_eq!(picture.at([0.0; 3]), BLUE);
     assert_eq!(picture.report.problems, [Problem { entity, fault: Fault::NoSuchMesh }]);
 }
+
+/// A row of entities whose assets come, change and go.
+#[derive(Default)]
+struct Shelf {
+    places: [Option<(Entity, Handle<Mesh>, Handle<Material>, Handle<Image>)>; 5],
+}
+
+impl Shelf {
+    /// One edit, which the bits of `dice` choose.
+    fn edit(&mut self, Scene { world, assets, .. }: &mut Scene, dice: u32) {
+        let [place, action, size, shade] = dice.to_be_bytes();
+        let (place, side) = (usize::from(place) % self.places.len(), 1 + u32::from(size) % 16);
+        let texels = (0..side * side).flat_map(|texel| [shade, texel as u8, size, 255]).collect();
+        let (shape, picture) =
+            (Mesh::uv_sphere(side, side), Image::new(side, side, ColorSpace::Srgb, texels).unwrap());
+        let Some((entity, mesh, material, image)) = &mut self.places[place] else {
+            let (mesh, image) = (assets.add(shape), assets.add(picture));
+            let material =
+                assets.add(Material { color_texture: Some(image.into()), ..Material::unlit(WHITE) });
+            let pose = Transform::at(3.0 * place as f32 - 6.0, 0.0, 0.0).scaled([2.8; 3]);
+            self.places[place] = Some((world.spawn((pose, mesh, material)), mesh, material, image));
+            return;
+        };
+        match action % 6 {
+            0 => *assets.get_mut(*mesh).unwrap() = shape,
+            1 => assets.get_mut(*material).unwrap().color.z = f32::from(shade) / 255.0,
+            2 => assets.get_mut(*image).into_iter().for_each(|old| *old = picture.clone()),
+            3 => drop(assets.remove(*image)),
+            4 => {
+                assets.remove(*image);
+                *image = assets.add(picture);
+                assets.get_mut(*material).unwrap().color_texture = Some((*image).into());
+            }
+            _ => {
+                world.despawn(*entity).unwrap();
+                let _ = (assets.remove(*mesh), assets.remove(*material), assets.remove(*image));
+                self.places[place] = None;
+            }
+        }
+    }
+}
+
+#[test]
+fn after_any_edits_the_picture_is_that_of_a_new_renderer() {
+    let (mut scene, mut shelf, mut renderer) = (stage(BLUE), Shelf::default(), shared());
+    let mut rolls =
+        std::iter::successors(Some(7u32), |dice| Some(dice.wrapping_mul(0x9e37_79b1).rotate_left(13) ^ 1));
+    let mut pictures = Vec::new();
+    for frame in 1..=60 {
+        rolls.by_ref().take(frame % 4).for_each(|dice| shelf.edit(&mut scene, dice));
+        let followed = crate::support::draw_with(&mut renderer, &scene, SIZE);
+        if frame % 20 == 0 {
+            let fresh = crate::support::draw(&scene, SIZE);
+            assert!(followed.image == fresh.image, "frame {frame} differs");
+            assert_eq!(followed.report.missing_images, fresh.report.missing_images);
+            assert!(!pictures.contains(&fresh.image), "the edits did not show");
+            pictures.push(fresh.image);
+        }
+    }
+}
+
+// Metal has no report of its allocations.
+#[cfg(not(target_vendor = "apple"))]
+#[test]
+fn the_memory_of_the_gpu_follows_the_store() {
+    // Other tests allocate on the shared device.
+    let (device, queue) = specula::headless_device().unwrap();
+    let (mut scene, target) = (stage(BLUE), Offscreen::new(&device, &queue, 16, 16).unwrap());
+    let mut renderer = Renderer::new(&device, &queue, scene.settings).unwrap();
+    let mut mebibytes = |scene: &Scene| {
+        // What a frame lets go of is freed once the GPU has finished, and its bind groups have aged.
+        for _ in 0..20 {
+            renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
+            device.poll(specula::wgpu::PollType::wait_indefinitely()).unwrap();
+        }
+        device.generate_allocator_report().unwrap().total_allocated_bytes as f32 / (1 << 20) as f32
+    };
+    let empty = mebibytes(&scene);
+    let mut assert_holds = |scene: &Scene, expected: f32| {
+        let held = mebibytes(scene) - empty;
+        assert!((held - expected).abs() < 0.2 + 0.05 * expected, "{held} MiB, not {expected}");
+    };
+
+    // Mipmaps add a third.
+    let image = scene.assets.add(Image::blank(1024, 1024).unwrap());
+    let material = scene.assets.add(Material { color_texture: Some(image.into()), ..Material::unlit(RED) });
+    assert_holds(&scene, 4.0 * 4.0 / 3.0);
+    *scene.assets.get_mut(image).unwrap() = Image::blank(512, 512).unwrap();
+    assert_holds(&scene, 4.0 / 3.0);
+    scene.assets.remove(image);
+    assert_holds(&scene, 0.0);
+
+    let ball = Mesh::uv_sphere(256, 128);
+    let bytes = size_of_val(ball.vertices()) + size_of_val(ball.indices());
+    let mesh = scene.assets.add(ball);
+    assert_holds(&scene, bytes as f32 / (1 << 20) as f32);
+    let _ = (scene.assets.remove(mesh), scene.assets.remove(material));
+    assert_holds(&scene, 0.0);
+}
