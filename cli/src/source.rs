@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use specula::import::Scene;
 
 /// The scenes that go by a name.
-const BUILT_IN: &[(&str, Make)] = &[];
+const BUILT_IN: &[(&str, Make)] = &[("showcase", crate::showcase::showcase)];
 
 /// Builds a scene for a picture of this aspect.
 type Make = fn(aspect: f32) -> Result<Show>;

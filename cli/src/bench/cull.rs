@@ -11,7 +11,8 @@ use specula::{
     prelude::*,
 };
 
-use super::{Figures, figures, random::Random};
+use super::{Figures, figures};
+use crate::random::Random;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,7 +1,6 @@
 //! `specula bench`.
 
 mod cull;
-mod random;
 
 use std::time::Duration;
 

@@ -1,0 +1,120 @@
+//! Rows of gabled houses with shops under them. A row is built along +X, facing +Z.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use specula::prelude::*;
+
+use super::{
+    END, FAR_SHOPS, SHOPS, START, STEP,
+    set::{Look, Set, at, turned},
+    shapes::Shape,
+};
+
+const SHOP_HEIGHT: f32 = 3.6;
+const STOREY: f32 = 2.7;
+const WARM: Vec3 = Vec3::new(1.0, 0.55, 0.22);
+const SHOP_LIGHTS: [Vec3; 5] = [WARM, Vec3::new(0.35, 0.8, 1.0), Vec3::new(1.0, 0.7, 0.4), Vec3::new(1.0, 0.25, 0.5), Vec3::new(0.9, 0.85, 0.7)];
+
+/// What all houses are made of.
+struct Stock {
+    bricks: [Look; 5],
+    fronts: [Look; 4],
+    windows: [Look; 7],
+    goods: [Look; 5],
+    trim: Look,
+    glass: Look,
+    bottle: Handle<Mesh>,
+}
+
+pub(super) fn build(set: &mut Set) -> Result<()> {
+    let shader = Some(set.add(SurfaceShader::new("window", include_str!("window.wgsl"))));
+    let lights = [Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, WARM * 0.25, WARM * 1.6, Vec3::new(1.3, 0.9, 0.5), Vec3::new(0.2, 0.4, 0.7)];
+    let bricks = [[0.3, 0.11, 0.07], [0.16, 0.09, 0.07], [0.36, 0.25, 0.16], [0.09, 0.09, 0.1], [0.27, 0.14, 0.1]];
+    let fronts = [[0.01, 0.05, 0.04], [0.09, 0.012, 0.015], [0.012, 0.025, 0.07], [0.02; 3]];
+    let goods = [[0.6, 0.08, 0.04], [0.05, 0.3, 0.1], [0.7, 0.45, 0.05], [0.05, 0.15, 0.45], [0.7, 0.65, 0.55]];
+    let bottle = [[0.05, 0.0], [0.05, 0.17], [0.018, 0.24], [0.016, 0.33]];
+    let stock = Stock {
+        bricks: bricks.map(|color| set.masonry(color, [0.26, 0.085], 0.7)),
+        fronts: fronts.map(|color| set.add(Material { roughness: 0.3, ..Material::color(color) })),
+        windows: lights.map(|emissive| set.add(Material { emissive, roughness: 0.0, shader, ..Material::color([0.01; 3]) })),
+        goods: goods.map(|color| set.add(Material::color(color))),
+        trim: set.add(Material::color([0.5, 0.47, 0.42])),
+        glass: set.add(Material { ior: 1.9, ..Material::glass([0.9, 0.97, 0.95]) }),
+        bottle: set.add(Shape::default().lathe(&bottle, 6).mesh()?),
+    };
+    set.within(turned([SHOPS, STEP, 0.0], 90.0), |set| row(set, &stock, -START..-END, true));
+    set.within(turned([FAR_SHOPS, STEP, 0.0], -90.0), |set| row(set, &stock, END..START, true));
+    set.within(at([0.0, STEP, END]), |set| row(set, &stock, SHOPS..FAR_SHOPS, false));
+    set.within(turned([0.0, STEP, START], 180.0), |set| row(set, &stock, -FAR_SHOPS..-SHOPS, false));
+    Ok(())
+}
+
+fn row(set: &mut Set, stock: &Stock, span: Range<f32>, glazed: bool) {
+    let count = ((span.end - span.start) / 5.7).round();
+    let width = (span.end - span.start) / count;
+    for number in 0..count as usize {
+        set.within(at([span.start + width * number as f32, 0.0, 0.0]), |set| {
+            upper_floors(set, stock, width);
+            shop(set, stock, width, SHOP_LIGHTS[number % SHOP_LIGHTS.len()], glazed);
+        });
+    }
+}
+
+fn upper_floors(set: &mut Set, stock: &Stock, width: f32) {
+    let (brick, storeys, front) = (set.pick(&stock.bricks), set.pick(&[2, 2, 3, 3, 4]), set.random.between(0.0, 0.15));
+    let eaves = SHOP_HEIGHT + STOREY * storeys as f32 + 0.3;
+    set.block([0.0, SHOP_HEIGHT, -8.0], [width, eaves, front], brick);
+    set.block([0.0, eaves - 0.15, 0.0], [width, eaves + 0.05, front + 0.2], stock.trim);
+    for step in 1..5 {
+        let (inset, top) = (0.105 * width * step as f32, eaves + 0.7 * step as f32);
+        set.block([inset, top - 0.7, -6.0], [width - inset, top, front], brick);
+        set.block([inset - 0.06, top, -0.3], [width - inset + 0.06, top + 0.09, front + 0.08], stock.trim);
+    }
+    let places = (0..storeys).flat_map(|storey| [0.2, 0.5, 0.8].map(|across| (across * width, SHOP_HEIGHT + 0.75 + STOREY * storey as f32)));
+    for (x, sill) in places.chain([(0.5 * width, eaves + 0.45)]) {
+        let (look, top) = (set.pick(&stock.windows), sill + 1.65);
+        set.block([x - 0.58, sill - 0.06, 0.0], [x + 0.58, top + 0.08, front + 0.03], stock.trim);
+        set.block([x - 0.66, sill - 0.14, 0.0], [x + 0.66, sill - 0.04, front + 0.14], stock.trim);
+        set.pane(front + 0.04, [x - 0.5, sill], [x + 0.5, top], look);
+    }
+}
+
+fn shop(set: &mut Set, stock: &Stock, width: f32, light: Vec3, glazed: bool) {
+    const BACK: f32 = -1.8;
+    let (front, sill, lintel) = (set.pick(&stock.fronts), 0.5, 2.85);
+    set.block([0.0, 0.0, -0.1], [width, sill, 0.05], front);
+    set.block([0.0, lintel, BACK], [width, SHOP_HEIGHT, 0.18], front);
+    set.block([0.0, SHOP_HEIGHT - 0.06, 0.0], [width, SHOP_HEIGHT + 0.06, 0.3], stock.trim);
+    for side in [0.0, width - 0.3] {
+        set.block([side, 0.0, -0.1], [side + 0.3, lintel, 0.1], front);
+        set.block([side + 0.05, 0.0, BACK], [side + 0.25, lintel, -0.1], stock.trim);
+    }
+    for mullion in [0.28 * width, 0.72 * width] {
+        set.block([mullion - 0.025, sill, -0.04], [mullion + 0.025, lintel, 0.03], front);
+    }
+    set.block([0.0, 0.0, BACK - 0.2], [width, lintel, BACK], stock.trim);
+    set.spill([0.5 * width, 2.3, -0.3], light, 11.0, 7.5);
+    let strip = set.glow(light * 5.0);
+    set.block([0.3, lintel - 0.05, -0.5], [width - 0.3, lintel, -0.35], strip);
+    if !glazed {
+        return;
+    }
+    let window = set.pane(0.0, [0.3, sill], [width - 0.3, lintel], stock.glass);
+    set.attach(window, (Mirror::default(),));
+    // On the side walls too, which are most of what one sees from down the street.
+    for (corner, degrees, length) in [([0.25, 0.0, -0.15], 90.0, 1.6), ([0.25, 0.0, BACK], 0.0, width - 0.5), ([width - 0.25, 0.0, BACK], -90.0, 1.6)] {
+        set.within(turned(corner, degrees), |set| shelves(set, stock, length, front));
+    }
+}
+
+fn shelves(set: &mut Set, stock: &Stock, length: f32, look: Look) {
+    for height in [0.7, 1.25, 1.8] {
+        set.block([0.0, height - 0.04, 0.0], [length, height, 0.28], look);
+        for place in 0..(length / 0.3) as u32 {
+            let (look, size) = (set.pick(&stock.goods), set.random.between(0.8, 1.35));
+            let x = 0.3 * place as f32 + set.random.between(0.1, 0.25);
+            set.spawn((at([x, height, 0.15]).scaled([size; 3]), stock.bottle, look, NoShadow));
+        }
+    }
+}

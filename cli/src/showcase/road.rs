@@ -1,0 +1,81 @@
+//! The road and its pavement: a rough mirror, with markings, puddles and a slick of oil.
+
+use std::f32::consts::TAU;
+
+use anyhow::Result;
+use specula::prelude::*;
+
+use super::{
+    END, KERB, QUAY, SHOPS, START, STEP, letters,
+    set::{Set, at},
+    shapes::{Shape, curve, stencil, wobble},
+};
+
+const WHITE_PAINT: Vec3 = Vec3::new(0.62, 0.62, 0.58);
+/// Only the ground takes markings and puddles.
+pub(super) const GROUND: Layers = Layers(2);
+
+pub(super) fn build(set: &mut Set) -> Result<()> {
+    let shader = Some(set.add(SurfaceShader::new("asphalt", include_str!("asphalt.wgsl"))));
+    let asphalt = set.add(Material { roughness: 0.22, shader, ..Material::color([0.035, 0.035, 0.04]) });
+    let road = set.level(0.0, [KERB, START], [QUAY, END], asphalt);
+    set.attach(road, (Mirror { priority: 2 }, GROUND, NoShadow));
+
+    let (slabs, kerb) = (set.masonry([0.11, 0.105, 0.1], [0.6, 0.4], 0.25), set.masonry([0.2; 3], [5.0, 1.0], 0.3));
+    set.block([SHOPS - 3.0, -0.5, START], [KERB - 0.2, STEP, END], slabs);
+    set.block([KERB - 0.2, -0.5, START], [KERB, STEP + 0.01, END], kerb);
+
+    markings(set)?;
+    puddles(set)?;
+    slick(set, Vec3::new(-0.9, 0.0, -4.6), Vec2::new(1.0, 0.85))
+}
+
+/// The box of a decal on the road, to be read by whoever comes down it.
+fn on_road(x: f32, z: f32, half_width: f32, half_length: f32) -> Result<Transform> {
+    Ok(Transform::projecting(Vec3::new(x, 0.0, z), Vec3::new(half_width, half_length, 0.05), Vec3::NEG_Y, Vec3::NEG_Z)?)
+}
+
+fn markings(set: &mut Set) -> Result<()> {
+    let worn = |inside: f32, at: Vec2| (Vec3::ONE, (inside + 0.3 * wobble(at * 3.0)).min(1.15 + 0.9 * wobble(at) * wobble(at * 4.3)).clamp(0.0, 1.0));
+    let stripe = set.add(stencil(64, 256, |at| worn(((1.0 - at.abs()) * Vec2::new(12.0, 50.0)).min_element() - 0.4, at * Vec2::new(1.5, 6.0)))?);
+    let word = letters::strokes("SLOW", false);
+    let slow = set.add(stencil(256, 96, |at| worn(50.0 * (0.085 - letters::distance(&word, at * Vec2::new(1.6, 0.62))), at * 6.0))?);
+    let paint = |image, color| Paint { color: Some(color), roughness: Some(0.3), layers: GROUND, ..Paint::image(image) };
+
+    for bar in 0..6 {
+        set.spawn((on_road(KERB + 0.55 + 0.88 * bar as f32, -13.0, 0.25, 1.4)?, paint(stripe, WHITE_PAINT)));
+    }
+    for dash in 0..12 {
+        set.spawn((on_road(-0.45, -17.5 - 4.0 * dash as f32, 0.07, 1.0)?, paint(stripe, WHITE_PAINT)));
+    }
+    for piece in 0..8 {
+        set.spawn((on_road(KERB + 0.3, 10.0 - 2.9 * piece as f32, 0.06, 1.5)?, paint(stripe, Vec3::new(0.7, 0.45, 0.03))));
+    }
+    set.spawn((on_road(0.9, -8.4, 1.05, 1.3)?, paint(slow, WHITE_PAINT)));
+    Ok(())
+}
+
+fn puddles(set: &mut Set) -> Result<()> {
+    let outline = |seed: f32| stencil(192, 192, move |at| (Vec3::ONE, 9.0 * (0.7 - at.length() + 0.22 * wobble(at * 1.3 + seed) + 0.03 * wobble(at * 7.0))));
+    let outlines = [set.add(outline(0.0)?), set.add(outline(11.0)?), set.add(outline(23.0)?)];
+    let near = [(-2.0, -6.9, 1.5, 2.2), (1.2, -4.4, 1.3, 1.5), (-0.8, -10.0, 1.3, 1.7), (-2.4, -16.5, 1.1, 3.0), (1.0, -19.0, 1.4, 3.5), (-1.0, -27.0, 2.0, 5.0), (-1.5, 3.0, 1.6, 2.5)];
+    for ((x, z, width, length), image) in near.into_iter().zip(outlines.into_iter().cycle()) {
+        set.spawn((on_road(x, z, width, length)?, Paint { image: Some(image), order: 1, darken: 0.35, layers: GROUND, ..Paint::puddle() }));
+    }
+    Ok(())
+}
+
+/// A fan whose coverage falls from the middle to a ragged rim.
+fn slick(set: &mut Set, position: Vec3, radii: Vec2) -> Result<()> {
+    let rim = curve(64, |turn| {
+        let toward = Vec2::from_angle(-TAU * turn);
+        let point = toward * radii * (1.0 + 0.3 * wobble(toward * 0.8));
+        Vec3::new(point.x, 0.0, point.y)
+    });
+    let mut fan = Shape::default();
+    fan.face(&[&[Vec3::ZERO], &rim[..]].concat(), [1.0, 1.0, 1.0, 0.0]).vertices[0].color[3] = 1.0;
+    let oil = Material { roughness: 0.1, ..Liquid::Film(Film { sheen: 1.5, ..Film::default() }).into() };
+    let look = (set.add(fan.mesh()?), set.add(oil));
+    set.spawn((at(position), look.0, look.1));
+    Ok(())
+}

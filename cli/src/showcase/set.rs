@@ -1,0 +1,122 @@
+//! Puts things into the scene in few words.
+
+use specula::{hecs::DynamicBundle, import::Scene, prelude::*};
+
+use crate::random::Random;
+
+pub(super) type Look = Handle<Material>;
+
+pub(super) struct Set {
+    pub scene: Scene,
+    pub random: Random,
+    /// Black enamel.
+    pub iron: Look,
+    pub stone: Look,
+    pub brick: Handle<SurfaceShader>,
+    pub ball: Handle<Mesh>,
+    cube: Handle<Mesh>,
+    quad: Handle<Mesh>,
+    /// What all that is placed hangs from.
+    parent: Option<Entity>,
+}
+
+impl Set {
+    pub fn new() -> Self {
+        let mut scene = Scene::default();
+        let assets = &mut scene.assets;
+        Self {
+            iron: assets.add(Material { roughness: 0.3, ..Material::color([0.012, 0.016, 0.016]) }),
+            stone: assets.add(Material { roughness: 0.4, ..Material::color([0.17, 0.165, 0.16]) }),
+            brick: assets.add(SurfaceShader::new("masonry", include_str!("masonry.wgsl"))),
+            ball: assets.add(Mesh::uv_sphere(8, 5)),
+            cube: assets.add(Mesh::cube()),
+            quad: assets.add(Mesh::quad()),
+            random: Random(7),
+            parent: None,
+            scene,
+        }
+    }
+
+    pub fn add<A: specula::ecs::Asset>(&mut self, asset: A) -> Handle<A> {
+        self.scene.assets.add(asset)
+    }
+
+    pub fn glow(&mut self, radiance: Vec3) -> Look {
+        self.add(Material::unlit(radiance))
+    }
+
+    /// Blocks of this length and height, in courses.
+    pub fn masonry(&mut self, color: impl Into<Vec3>, block: [f32; 2], roughness: f32) -> Look {
+        let mut material = Material { roughness, shader: Some(self.brick), ..Material::color(color) };
+        material.parameters[0] = [block[0], block[1], 0.0, 0.0].into();
+        self.add(material)
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.random.between(0.0, choices.len() as f32) as usize]
+    }
+
+    /// Builds in the axes of a pose.
+    pub fn within<R>(&mut self, pose: Transform, build: impl FnOnce(&mut Self) -> R) -> R {
+        let (outer, group) = (self.parent, self.spawn((pose,)));
+        self.parent = Some(group);
+        let built = build(self);
+        self.parent = outer;
+        built
+    }
+
+    pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
+        let entity = self.scene.world.spawn(components);
+        if let Some(parent) = self.parent {
+            self.attach(entity, (Parent(parent),));
+        }
+        entity
+    }
+
+    pub fn attach(&mut self, entity: Entity, components: impl DynamicBundle) {
+        self.scene.world.insert(entity, components).expect("the set despawns nothing");
+    }
+
+    pub fn mesh(&mut self, mesh: Mesh, look: Look) -> Entity {
+        let mesh = self.add(mesh);
+        self.spawn((Transform::IDENTITY, mesh, look))
+    }
+
+    /// A box between two corners.
+    pub fn block(&mut self, from: [f32; 3], to: [f32; 3], look: Look) -> Entity {
+        let (from, to) = (Vec3::from(from), Vec3::from(to));
+        self.spawn((at(from.midpoint(to)).scaled((to - from).abs()), self.cube, look))
+    }
+
+    /// A level rectangle between two corners in X and Z.
+    pub fn level(&mut self, height: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
+        let (middle, size) = (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
+        self.spawn((Transform::at(middle.x, height, middle.y).scaled([size.x, 1.0, size.y]), self.quad, look))
+    }
+
+    /// A rectangle that faces +Z, between two corners in X and Y.
+    pub fn pane(&mut self, z: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
+        let (middle, size) = (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
+        let upright = at(middle.extend(z)).rotated(Quat::from_rotation_x(90f32.to_radians()));
+        self.spawn((upright.scaled([size.x, 1.0, size.y]), self.quad, look))
+    }
+
+    pub fn bulb(&mut self, position: Vec3, diameter: f32, look: Look) {
+        self.spawn((at(position).scaled([diameter; 3]), self.ball, look, NoShadow));
+    }
+
+    /// The light of something that glows. Reflections show the thing itself, so this has no highlight.
+    pub fn spill(&mut self, position: impl Into<Vec3>, color: Vec3, candela: f32, range: f32) -> Entity {
+        let lamp = PointLight { range: Some(range), radius: 0.6, highlight: 0.0, shadows: false, ..PointLight::new(color, candela) };
+        self.spawn((at(position), lamp))
+    }
+}
+
+pub(super) fn at(position: impl Into<Vec3>) -> Transform {
+    Transform { position: position.into(), ..Transform::IDENTITY }
+}
+
+/// Turned about +Y.
+pub(super) fn turned(position: impl Into<Vec3>, degrees: f32) -> Transform {
+    at(position).rotated(Quat::from_rotation_y(degrees.to_radians()))
+}
