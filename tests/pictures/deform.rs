@@ -177,12 +177,12 @@ fn they_take_decals_and_shadows_and_show_in_mirrors_opaque_or_blended() {
 
 #[test]
 fn out_of_sight_they_cast_their_shadows_and_show_in_probes() {
-    for probe in [false, true] {
+    for witness in ["sun", "lamp", "probe"] {
         let mut scene = stage(Vec3::splat(0.2));
         scene.camera = eye([0.0, 0.3, 0.0], [0.0; 3]).orthographic(6.0);
         (scene.settings.shadow_texels, scene.settings.probes.filter.resolution) = (512, 32);
         scene.settings.probes.bounces = 1;
-        if probe {
+        if witness == "probe" {
             place(
                 &mut scene,
                 Mesh::sphere(),
@@ -192,7 +192,11 @@ fn out_of_sight_they_cast_their_shadows_and_show_in_probes() {
             scene.world.spawn((Transform::IDENTITY, Probe::default()));
         } else {
             floor(&mut scene, Material::default(), 20.0);
-            scene.world.spawn((Sun::default(),));
+            let bulb = PointLight { shadows: true, ..PointLight::new(WHITE, 100.0) };
+            match witness {
+                "sun" => scene.world.spawn((Sun::default(),)),
+                _ => scene.world.spawn((Transform::at(0.0, 7.0, 0.0), bulb)),
+            };
         }
         let case = case(&mut scene, [true; 3], Transform { position: Vec3::Y * 2.5, ..pose() });
         let fresh = |scene: &Scene| {

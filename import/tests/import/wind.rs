@@ -1,6 +1,7 @@
 //! An object's `wind`.
 
 use glam::Vec3;
+use serde_json::json;
 use specula_ecs::*;
 
 use crate::support::*;
@@ -32,6 +33,21 @@ fn by_default_it_bends_by_height_and_equal_objects_share_a_mesh() {
     assert_eq!((all::<Wind>(&scene), meshes[0]), (vec![Wind::default(); 2], meshes[1]));
     let mesh = scene.assets.get(meshes[0]).unwrap();
     assert!((mesh.sway()[mesh.sway().len() / 2].weight - 0.25).abs() < 1e-6);
+}
+
+#[test]
+fn the_parts_of_a_model_are_weighed_together() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["nodes"] = json!([
+        { "mesh": 0, "children": [1], "scale": [2, 2, 2] },
+        { "mesh": 0, "translation": [0, 2, 0], "scale": [3, 3, 3] },
+    ]);
+    let text = b"object = [{ model = 'tree.glb', rotation = [90, 0, 0], wind = { stiffness = 1 } }]";
+    let scene = load(&[("scene.toml", text), ("tree.glb", &gltf.glb())]).unwrap();
+    let weights =
+        |mesh| scene.assets.get::<Mesh>(mesh).unwrap().sway().iter().map(|sway| sway.weight).collect();
+    let weights: Vec<Vec<_>> = all(&scene).into_iter().map(weights).collect();
+    assert_eq!(weights, [[0.0, 0.0, 0.25], [0.25, 0.25, 1.0]]);
 }
 
 #[test]
