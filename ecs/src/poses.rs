@@ -116,10 +116,13 @@ impl Poses {
         self.starts.clear();
         self.deformed.clear();
         for archetype in world.archetypes() {
-            self.starts.push(self.children.len());
+            self.starts.push(self.ids.len());
             if has_parents(archetype) {
-                self.add_rows(world, archetype);
+                self.number_rows(archetype);
             }
+        }
+        for archetype in world.archetypes().filter(|archetype| has_parents(archetype)) {
+            self.add_rows(world, archetype);
         }
         for row in 0..self.children.len() {
             self.finish(row);
@@ -136,7 +139,7 @@ impl Poses {
     /// Where an entity of the resolved world is.
     pub fn place(&self, entity: EntityRef<'_>) -> Result<Placed, Fault> {
         let placed = if is_child(entity) {
-            *self.child(entity.entity()).ok_or(Fault::NoSuchParent)?.placed()?
+            *self.children[self.row_of(entity.entity()).ok_or(Fault::NoSuchParent)?].placed()?
         } else if entity.has::<Transform>() || entity.has::<WorldTransform>() {
             place_root(entity, self.origin)
         } else {
@@ -148,8 +151,8 @@ impl Poses {
     /// Like [`place`](Self::place), and quick for a child, as most joints are.
     #[inline]
     pub(crate) fn pose_of(&self, world: &World, entity: Entity) -> Option<Affine3A> {
-        match self.child(entity).filter(|_| world.contains(entity)) {
-            Some(child) => Some(child.placed().ok()?.pose),
+        match self.row_of(entity).filter(|_| world.contains(entity)) {
+            Some(row) => Some(self.children[row].placed().ok()?.pose),
             None => Some(self.place(world.entity(entity).ok()?).ok()?.pose),
         }
     }
@@ -182,20 +185,25 @@ impl Poses {
         has_parents(archetype).then(|| &self.children[self.starts[index]..][..archetype.len() as usize])
     }
 
+    /// The row of a living entity, if it is a child.
     #[inline]
-    fn child(&self, entity: Entity) -> Option<&Child> {
+    fn row_of(&self, entity: Entity) -> Option<usize> {
         let row = *self.places.get(entity.id() as usize)? as usize;
         // A place is left behind when its entity loses its parent.
-        (self.ids.get(row) == Some(&entity.id())).then(|| &self.children[row])
+        (self.ids.get(row) == Some(&entity.id())).then_some(row)
     }
 
-    /// Places the children of roots, in parallel, and leaves deeper ones waiting.
-    fn add_rows(&mut self, world: &World, archetype: &Archetype) {
-        for (row, &id) in (self.children.len() as u32..).zip(archetype.ids()) {
+    fn number_rows(&mut self, archetype: &Archetype) {
+        for (row, &id) in (self.ids.len() as u32..).zip(archetype.ids()) {
             self.places.resize(self.places.len().max(id as usize + 1), 0);
             self.places[id as usize] = row;
         }
         self.ids.extend_from_slice(archetype.ids());
+    }
+
+    /// Places the children of roots, in parallel, and leaves deeper ones waiting.
+    fn add_rows(&mut self, world: &World, archetype: &Archetype) {
+        let mut children = std::mem::take(&mut self.children);
         let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
         let (parents, transforms) = (parents.as_deref().unwrap_or_default(), transforms.as_deref());
         let (origin, exclusions) = (self.origin, Exclusions::of_archetype(archetype));
@@ -207,14 +215,17 @@ impl Poses {
                 Some((_, root)) => root,
                 None => match world.entity(parent) {
                     Err(_) => return Child::Done(Err(Fault::NoSuchParent)),
-                    Ok(entity) if is_child(entity) => return Child::Waiting { local, parent: parent.id() },
+                    Ok(_) if self.row_of(parent).is_some() => {
+                        return Child::Waiting { local, parent: parent.id() };
+                    }
                     Ok(entity) => last.insert((parent, place_root(entity, origin))).1,
                 },
             };
             Child::Done(Ok(local.under(root)))
         };
         let rows = parents.par_iter().enumerate().with_min_len(1024);
-        self.children.par_extend(rows.map_init(|| None, place));
+        children.par_extend(rows.map_init(|| None, place));
+        self.children = children;
     }
 
     /// Climbs from a row to a finished ancestor, and places all on the way back.
