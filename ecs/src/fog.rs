@@ -18,11 +18,13 @@ pub struct Fog {
     pub height: f32,
     /// How fast it thins, for each metre up. With 0 it is even, and hides the sky.
     pub falloff: f32,
+    /// How much it glows in the light of point and spot lights, which nothing shadows. 1 is white mist.
+    pub lamp_glow: f32,
 }
 
 impl Default for Fog {
     fn default() -> Self {
-        Self { color: Vec3::new(0.5, 0.55, 0.6), density: 0.02, height: 0.0, falloff: 0.1 }
+        Self { color: Vec3::new(0.5, 0.55, 0.6), density: 0.02, height: 0.0, falloff: 0.1, lamp_glow: 0.0 }
     }
 }
 
@@ -41,7 +43,7 @@ impl Light for Fog {
 }
 
 impl Fog {
-    fn amounts(self) -> [f32; 5] {
-        [self.density, self.falloff, self.color.x, self.color.y, self.color.z]
+    fn amounts(self) -> [f32; 6] {
+        [self.density, self.falloff, self.lamp_glow, self.color.x, self.color.y, self.color.z]
     }
 }

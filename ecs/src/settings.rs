@@ -135,12 +135,20 @@ pub struct Post {
     pub tonemap: Tonemap,
     /// Smooths jagged edges, from this frame alone. It clamps the picture to 1.
     pub antialias: bool,
+    /// Hides the bands of an 8-bit picture's dark gradients, with a fixed grain of half a step. Off by default.
+    pub dither: bool,
 }
 
 impl Post {
     /// The radiance as it is, with one sample at each pixel's centre.
-    pub const PLAIN: Self =
-        Self { depth_of_field: None, bloom: None, exposure: 1.0, tonemap: Tonemap::None, antialias: false };
+    pub const PLAIN: Self = Self {
+        depth_of_field: None,
+        bloom: None,
+        exposure: 1.0,
+        tonemap: Tonemap::None,
+        antialias: false,
+        dither: false,
+    };
 }
 
 impl Default for Post {

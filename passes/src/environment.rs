@@ -38,7 +38,7 @@ pub(crate) struct Environment {
     probe_atlas: Option<Texture>,
     single_probes: Option<Buffer>,
     ambients: Option<Buffer>,
-    foggy: bool,
+    fog: Option<Fog>,
 }
 
 impl Environment {
@@ -64,7 +64,7 @@ impl Environment {
             probe_atlas,
             single_probes: (!singles.is_empty()).then(|| graph.upload("single_probes", singles)),
             ambients: (!frame.ambients.is_empty()).then(|| graph.upload("ambients", &frame.ambients[..])),
-            foggy: frame.fog.is_some(),
+            fog: frame.fog,
         }
     }
 }
@@ -81,7 +81,8 @@ impl Bindings for Environment {
             .read("single_probes", self.single_probes)
             .read("ambients", self.ambients)
             .constant("SKY_IMAGE", self.sky_image.is_some())
-            .constant("FOG", self.foggy)
+            .constant("FOG", self.fog.is_some())
+            .constant("LAMP_GLOW", self.fog.is_some_and(|fog| fog.lamp_glow > 0.0))
             .constant("PROBES", self.probe_atlas.is_some())
             .constant("AMBIENTS", self.ambients.is_some());
     }
@@ -122,11 +123,12 @@ pub(crate) struct FogUniform {
     pub density: f32,
     pub height: f32,
     pub falloff: f32,
-    padding: Vec2,
+    pub lamp_glow: f32,
+    padding: f32,
 }
 
 impl FogUniform {
-    fn new(Fog { color, density, height, falloff }: Fog, origin: Vec3) -> Self {
-        Self { color, density, height: height - origin.y, falloff, padding: Vec2::ZERO }
+    fn new(Fog { color, density, height, falloff, lamp_glow }: Fog, origin: Vec3) -> Self {
+        Self { color, density, height: height - origin.y, falloff, lamp_glow, padding: 0.0 }
     }
 }

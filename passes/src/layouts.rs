@@ -47,7 +47,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Lamp", specula_ecs::LampRecord: position, range, cone, intensity, radius, highlight, shadow);
     same!("Slabs", crate::steps::light_grid::Slabs: nearest, thickness, summaries, words);
     same!("Environment", EnvironmentUniform: above, reflections, below, gain, turn, fog);
-    same!("Fog", FogUniform: color, density, height, falloff);
+    same!("Fog", FogUniform: color, density, height, falloff, lamp_glow);
     same!("Tiles", Tiles: maps, size, columns, diffuse);
     same!("Probes", Probes: tiles, grid_origin, singles, grid_spacing, grid_counts, layers, weights);
     same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);

@@ -43,11 +43,11 @@ fn the_foot_of_a_wall_has_half_its_sky_and_is_free_of_noise() {
     for camera in [slanted, slanted.orthographic(4.0)] {
         let mut scene = occluded(camera, 2.0);
         wall(&mut scene);
-        let picture = draw(&scene);
+        let picture = draw_with(&mut shared(), &scene, [160, 270]);
         for point in [[0.0, 0.0, 0.1], [0.0, 0.1, 0.0]] {
             assert_near(picture.at(point), [0.55; 3], 0.06);
         }
-        for (x, y) in (70..90).flat_map(|x| (20..70).map(move |y| (x, y))) {
+        for (x, y) in (70..90).flat_map(|x| (80..190).map(move |y| (x, y))) {
             assert_near(picture.pixel(x, y), picture.pixel(x + 1, y), 0.015);
         }
     }
@@ -76,7 +76,7 @@ fn it_shows_in_a_mirror_and_leaves_what_a_surface_emits() {
     let block =
         place(&mut scene, Mesh::cube(), glowing, Transform::at(0.0, 0.0, 2.0).scaled([4.0, 4.0, 2.0]));
     add(&mut scene, block, DULL);
-    let picture = draw_with(&mut shared(), &scene, SIZE.map(|side| 2 * side));
+    let picture = draw_with(&mut shared(), &scene, [160, 360]);
     assert_beside_wall(picture.at(behind_glass([0.0, 0.0, 0.8])), 0.2);
     assert_near(picture.at(behind_glass([0.0, 0.15, 1.0])), BLUE, 0.01);
 }

@@ -30,17 +30,19 @@ fn the_neutral_tone_map_follows_its_formula_after_the_exposure() {
 }
 
 #[test]
-fn antialiasing_brings_slanted_edges_closer_to_a_supersampled_picture() {
+fn antialiasing_brings_slanted_edges_and_thin_bright_lines_closer_to_a_supersampled_picture() {
     const FINER: u32 = 6;
-    // Near a diagonal, stairs of one pixel tell little of where the true line lies.
-    for (degrees, most) in [(4f32, 0.3), (15.0, 0.3), (30.0, 0.45), (43.0, 0.75)] {
+    let (square, neon_tube) = ((0.9, [6.0; 3]), (500.0, [8.0, 1.0, 0.12]));
+    for (degrees, (radiance, size)) in
+        [4f32, 15.0, 30.0, 43.0, 47.0].into_iter().flat_map(|turn| [(turn, square), (turn, neon_tube)])
+    {
         let mut scene = stage(Vec3::splat(0.05));
         let turned = Transform::IDENTITY.rotated(Quat::from_rotation_y(degrees.to_radians()));
-        place(&mut scene, Mesh::quad(), Material::unlit([0.9; 3]), turned.scaled([6.0; 3]));
+        place(&mut scene, Mesh::quad(), Material::unlit([radiance; 3]), turned.scaled(size));
         let fine = draw_with(&mut shared(), &scene, SIZE.map(|side| side * FINER));
         let mean = |x, y| {
-            let samples =
-                (0..FINER * FINER).map(|n| fine.pixel(x * FINER + n % FINER, y * FINER + n / FINER).x);
+            let samples = (0..FINER * FINER)
+                .map(|n| fine.pixel(x * FINER + n % FINER, y * FINER + n / FINER).x.min(1.0));
             samples.sum::<f32>() / (FINER * FINER) as f32
         };
         let [jagged, smooth] = [false, true].map(|antialias| {
@@ -48,10 +50,10 @@ fn antialiasing_brings_slanted_edges_closer_to_a_supersampled_picture() {
             draw(&scene)
                 .image
                 .enumerate_pixels()
-                .map(|(x, y, pixel)| (pixel[0] - mean(x, y)).abs())
+                .map(|(x, y, pixel)| (pixel[0].min(1.0) - mean(x, y)).abs())
                 .sum::<f32>()
         });
-        assert!(smooth < most * jagged, "at {degrees} degrees the error goes from {jagged} to {smooth}");
+        assert!(smooth < 0.3 * jagged, "at {degrees} degrees the error goes from {jagged} to {smooth}");
     }
 }
 
@@ -64,6 +66,33 @@ fn antialiasing_leaves_the_edges_and_corners_of_a_rectangle_on_the_pixel_grid_sh
         let inside = point.unwrap().abs().cmplt(Vec3::new(3.0, 1.0, 1.0)).all();
         assert_near(found, Vec3::splat(inside.into()), 1e-3);
     }
+}
+
+#[test]
+fn antialiasing_leaves_a_blurred_edge_as_it_is() {
+    let mut scene = stage(Vec3::splat(0.2));
+    scene.settings.post.depth_of_field = Some(DepthOfField { focus: 1.0, range: 1.0, strength: 0.04 });
+    let turned = Transform::IDENTITY.rotated(Quat::from_rotation_y(0.3));
+    place(&mut scene, Mesh::quad(), Material::unlit(WHITE), turned.scaled([6.0; 3]));
+    let plain = draw(&scene);
+    scene.settings.post.antialias = true;
+    radiances(&draw(&scene))
+        .zip(radiances(&plain))
+        .for_each(|(found, plain)| assert_near(found, plain, 1e-3));
+}
+
+#[test]
+fn dither_shows_a_level_between_two_steps_as_a_mix_of_them() {
+    let mut scene = stage(Vec3::splat(from_srgb(40)).lerp(Vec3::splat(from_srgb(41)), 0.4).with_z(0.0));
+    scene.settings.post.dither = true;
+    let (mut renderer, target) = (shared(), Offscreen::new(&GPU.0, &GPU.1, 64, 64).unwrap());
+    renderer.settings = scene.settings;
+    renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
+    let picture = target.read().unwrap();
+    assert!(picture.pixels().all(|pixel| matches!(pixel.0, [40 | 41, _, 0, _])));
+    let share = picture.pixels().filter(|pixel| pixel[0] == 41).count() as f32 / 4096.0;
+    // A driver's sRGB encoding may be off by a part of a step.
+    assert!((share - 0.4).abs() < 0.25, "{share}");
 }
 
 #[test]

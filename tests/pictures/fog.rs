@@ -1,10 +1,13 @@
 //! The air, held against a sum along each ray.
 
+use std::f32::consts::PI;
+
 use specula::ecs::Fault;
 
 use crate::kit::*;
 
-const MIST: Fog = Fog { color: Vec3::new(0.2, 0.4, 0.8), density: 0.15, height: 0.5, falloff: 0.4 };
+const MIST: Fog =
+    Fog { color: Vec3::new(0.2, 0.4, 0.8), density: 0.15, height: 0.5, falloff: 0.4, lamp_glow: 0.0 };
 const SKY: Vec3 = Vec3::new(1.0, 0.5, 0.0);
 
 /// What `radiance` at the end of a path looks like from its start.
@@ -87,6 +90,45 @@ fn the_sky_is_reflected_as_it_is_seen_through_the_fog_on_every_rung() {
         }
         scene.settings.probes.filter.resolution = 32;
         assert_near(draw(&scene).at([0.0; 3]), expected, 0.01);
+    }
+}
+
+#[test]
+fn fog_glows_with_the_light_that_it_scatters_from_a_lamp_up_to_what_hides_it() {
+    let (lamp, fog) = (
+        Vec3::new(0.0, 3.0, 0.0),
+        Fog { color: BLACK, density: 0.02, falloff: 0.05, lamp_glow: 0.5, ..MIST },
+    );
+    let light = PointLight { range: Some(5.0), ..PointLight::new(WHITE, 400.0) };
+    let view = eye([0.0, 2.5, 8.0], [0.0, 1.5, 0.0]);
+    for (camera, spot) in [(view, false), (view, true), (view.orthographic(4.5), true)] {
+        let mut scene = Scene { camera, ..stage(BLACK) };
+        scene.world.spawn((fog,));
+        floor(&mut scene, Material::unlit(BLACK), 100.0);
+        let entity = scene.world.spawn((Transform::facing(lamp, Vec3::NEG_Y, Vec3::Z).unwrap(),));
+        let (inner_angle, outer_angle) = (0.3f32, 0.7f32);
+        match spot {
+            true => add(&mut scene, entity, light.spot(inner_angle, outer_angle)),
+            false => add(&mut scene, entity, light),
+        }
+        let scattered = |from: Vec3, point: Vec3| {
+            let (toward, metres) = (point - lamp).normalize_and_length();
+            let ramp = (-toward.y - outer_angle.cos()) / (inner_angle.cos() - outer_angle.cos());
+            let cone = if spot { ramp.clamp(0.0, 1.0).powi(2) } else { 1.0 };
+            let lux = 400.0 * cone * (1.0 - (metres / 5.0).powi(4)).max(0.0) / (metres * metres);
+            let density = fog.density * (fog.falloff * (fog.height - point.y)).exp();
+            through(fog, WHITE, from, point).x * fog.lamp_glow * density * lux / (4.0 * PI)
+        };
+        let picture = draw(&scene);
+        let clear_of_lamp =
+            |(_, (from, along)): &(_, (Vec3, Vec3))| (lamp - from).cross(*along).length() > 0.7;
+        for (found, (from, along)) in radiances(&picture).zip(rays(camera)).step_by(211).filter(clear_of_lamp)
+        {
+            let points = (0..700u16).map(|step| from + along * 0.02 * (f32::from(step) + 0.5));
+            let sum: f32 =
+                points.filter(|point| point.y > 0.0).map(|point| 0.02 * scattered(from, point)).sum();
+            assert_near(found, [sum; 3], 0.08 * sum + 2e-3);
+        }
     }
 }
 

@@ -60,13 +60,13 @@ tables! {
         image: PathBuf,
     }
     SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_fade: Amount, shadow_texels: Count<16, 8192> }
-    FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount }
+    FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount, lamp_glow: Amount }
     LampTable { position: Vector;
         name: String, color: Color, intensity: Amount, range: Positive, radius: Amount, highlight: Amount,
         shadows: bool, hidden: bool, in_mirrors: bool,
         direction: Vector, look_at: Vector, inner_angle: Amount, outer_angle: Positive,
     }
-    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
+    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
     DepthOfFieldTable { ; focus: Amount, range: Amount, strength: Blur }
     BloomTable { ; strength: Share, radius: Share }
     AmbientOcclusionTable { ; radius: Positive, strength: Amount }

@@ -7,7 +7,7 @@ use super::{Scene, format::File, values::overlay};
 /// The camera must be there, since it gives the default focus.
 pub(super) fn air_and_lens(scene: &mut Scene, file: &File) {
     if let Some(table) = &file.fog {
-        let fog = overlay!(Fog::default(), table => color, density, height, falloff);
+        let fog = overlay!(Fog::default(), table => color, density, height, falloff, lamp_glow);
         scene.world.spawn((fog, Name("fog".into())));
     }
     if let Some(table) = &file.ambient_occlusion {
@@ -15,7 +15,7 @@ pub(super) fn air_and_lens(scene: &mut Scene, file: &File) {
             Some(overlay!(AmbientOcclusion::default(), table => radius, strength));
     }
     let (Some(table), post) = (&file.post, &mut scene.settings.post) else { return };
-    *post = overlay!(*post, table => exposure, tonemap, antialias);
+    *post = overlay!(*post, table => exposure, tonemap, antialias, dither);
     if let Some(table) = &table.depth_of_field {
         let focused = DepthOfField { focus: scene.camera.focus, ..DepthOfField::default() };
         post.depth_of_field = Some(overlay!(focused, table => focus, range, strength));

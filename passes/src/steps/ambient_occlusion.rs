@@ -6,6 +6,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat};
 use crate::{ViewFrame, shader::BuiltIn};
 
 static HORIZONS: BuiltIn = BuiltIn::new("occlusion_horizons");
+static BLUR: BuiltIn = BuiltIn::new("occlusion_blur");
 static GATHER: BuiltIn = BuiltIn::new("occlusion_gather");
 
 const SCALED: BlendComponent =
@@ -14,7 +15,8 @@ const SCALED: BlendComponent =
 pub(crate) fn ambient_occlusion<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let settings = view.scene.settings.ambient_occlusion;
     let Some(settings) = settings.filter(|it| it.radius > 0.0 && it.strength > 0.0) else { return };
-    let mut horizons = graph.texture("horizons", view.desc(TextureFormat::Rg32Float).divided(2));
+    let half = view.desc(TextureFormat::Rg32Float).divided(2);
+    let [mut horizons, mut blurred] = ["horizons", "horizons_blurred"].map(|name| graph.texture(name, half));
     graph
         .raster("occlusion_horizons", &HORIZONS)
         .uniform("radius", &settings.radius)
@@ -22,9 +24,15 @@ pub(crate) fn ambient_occlusion<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<
         .color(&mut horizons)
         .fullscreen();
     graph
+        .raster("occlusion_blur", &BLUR)
+        .read("horizons", horizons)
+        .with(view)
+        .color(&mut blurred)
+        .fullscreen();
+    graph
         .raster("occlusion_gather", &GATHER)
         .uniform("strength", &settings.strength)
-        .read("horizons", horizons)
+        .read("horizons", blurred)
         .with(view)
         .color(&mut view.surfaces.emissive)
         .blend(BlendState { color: SCALED, alpha: SCALED })

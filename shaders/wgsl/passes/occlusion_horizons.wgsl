@@ -1,15 +1,15 @@
 // The cosine-weighted share of the sky that horizons hide, in slices about the line of sight
-// (Jimenez and others' GTAO). A texel is for the first pixel of 2 x 2, and any 3 x 3 texels have
-// all slices and steps between them.
+// (Jimenez and others' GTAO). Any 3 x 3 texels have all slices and steps between them.
 
-import specula::math::{PI, ramp, unpack_direction};
-import specula::surface::{depth_at, surface_tags};
+import specula::math::{PI, ramp};
+import specula::occlusion::view_normal_at;
+import specula::surface::depth_at;
 import specula::view::{SKY_DEPTH, center, divisor, view, view_position};
 
 var<uniform> radius: f32;
 
-const SLICES = 4;
-const STEPS = 6;
+const SLICES = 5;
+const STEPS = 8;
 
 @fragment
 fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
@@ -17,7 +17,7 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
     let at = center(pixel);
     let depth = depth_at(pixel);
     let position = view_position(at, depth);
-    let normal = vec4f(unpack_direction(textureLoad(surface_tags, pixel, 0).x), 0) * view.view_from_world;
+    let normal = view_normal_at(pixel);
     let to_eye = normalize(select(vec3f(0, 0, 1), -view_position(at, 1), view.perspective > 0));
     let right = normalize(cross(vec3f(0, 1, 0), to_eye));
     let reach = min(radius / (view.lens.x * divisor(depth)), 4096);
@@ -42,8 +42,8 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
             let offset = view_position(inside, min(depth_at(vec2u(inside)), 1e9)) - position;
             let span = max(length(offset), 1e-9);
             // Normals are coarse, and facets leave a smooth surface's plane.
-            let counts = ramp(0.1, 0.2, dot(offset, normal) / span) * saturate(2 - 2 * span / radius);
-            horizon = max(horizon, mix(level, dot(offset, to_eye) / span, counts));
+            let above = ramp(0.1, 0.2, dot(offset, normal) / span);
+            horizon = max(horizon, mix(level, dot(offset, to_eye) / span, above * saturate(2 - 2 * span / radius)));
         }
         hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
     }
