@@ -14,7 +14,13 @@ use super::{
 const SHOP_HEIGHT: f32 = 3.6;
 const STOREY: f32 = 2.7;
 const WARM: Vec3 = Vec3::new(1.0, 0.55, 0.22);
-const SHOP_LIGHTS: [Vec3; 5] = [WARM, Vec3::new(0.35, 0.8, 1.0), Vec3::new(1.0, 0.7, 0.4), Vec3::new(1.0, 0.25, 0.5), Vec3::new(0.9, 0.85, 0.7)];
+const SHOP_LIGHTS: [Vec3; 5] = [
+    WARM,
+    Vec3::new(0.35, 0.8, 1.0),
+    Vec3::new(1.0, 0.7, 0.4),
+    Vec3::new(1.0, 0.25, 0.5),
+    Vec3::new(0.9, 0.85, 0.7),
+];
 
 /// What all houses are made of.
 struct Stock {
@@ -29,15 +35,27 @@ struct Stock {
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let shader = Some(set.add(SurfaceShader::new("window", include_str!("window.wgsl"))));
-    let lights = [Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, WARM * 0.25, WARM * 1.6, Vec3::new(1.3, 0.9, 0.5), Vec3::new(0.2, 0.4, 0.7)];
-    let bricks = [[0.3, 0.11, 0.07], [0.16, 0.09, 0.07], [0.36, 0.25, 0.16], [0.09, 0.09, 0.1], [0.27, 0.14, 0.1]];
+    let lights = [
+        Vec3::ZERO,
+        Vec3::ZERO,
+        Vec3::ZERO,
+        WARM * 0.25,
+        WARM * 1.6,
+        Vec3::new(1.3, 0.9, 0.5),
+        Vec3::new(0.2, 0.4, 0.7),
+    ];
+    let bricks =
+        [[0.3, 0.11, 0.07], [0.16, 0.09, 0.07], [0.36, 0.25, 0.16], [0.09, 0.09, 0.1], [0.27, 0.14, 0.1]];
     let fronts = [[0.01, 0.05, 0.04], [0.09, 0.012, 0.015], [0.012, 0.025, 0.07], [0.02; 3]];
-    let goods = [[0.6, 0.08, 0.04], [0.05, 0.3, 0.1], [0.7, 0.45, 0.05], [0.05, 0.15, 0.45], [0.7, 0.65, 0.55]];
+    let goods =
+        [[0.6, 0.08, 0.04], [0.05, 0.3, 0.1], [0.7, 0.45, 0.05], [0.05, 0.15, 0.45], [0.7, 0.65, 0.55]];
     let bottle = [[0.05, 0.0], [0.05, 0.17], [0.018, 0.24], [0.016, 0.33]];
     let stock = Stock {
         bricks: bricks.map(|color| set.masonry(color, [0.26, 0.085], 0.7)),
         fronts: fronts.map(|color| set.add(Material { roughness: 0.3, ..Material::color(color) })),
-        windows: lights.map(|emissive| set.add(Material { emissive, roughness: 0.0, shader, ..Material::color([0.01; 3]) })),
+        windows: lights.map(|emissive| {
+            set.add(Material { emissive, roughness: 0.0, shader, ..Material::color([0.01; 3]) })
+        }),
         goods: goods.map(|color| set.add(Material::color(color))),
         trim: set.add(Material::color([0.5, 0.47, 0.42])),
         glass: set.add(Material { ior: 1.9, ..Material::glass([0.9, 0.97, 0.95]) }),
@@ -62,7 +80,8 @@ fn row(set: &mut Set, stock: &Stock, span: Range<f32>, glazed: bool) {
 }
 
 fn upper_floors(set: &mut Set, stock: &Stock, width: f32) {
-    let (brick, storeys, front) = (set.pick(&stock.bricks), set.pick(&[2, 2, 3, 3, 4]), set.random.between(0.0, 0.15));
+    let (brick, storeys, front) =
+        (set.pick(&stock.bricks), set.pick(&[2, 2, 3, 3, 4]), set.random.between(0.0, 0.15));
     let eaves = SHOP_HEIGHT + STOREY * storeys as f32 + 0.3;
     set.block([0.0, SHOP_HEIGHT, -8.0], [width, eaves, front], brick);
     set.block([0.0, eaves - 0.15, 0.0], [width, eaves + 0.05, front + 0.2], stock.trim);
@@ -71,7 +90,9 @@ fn upper_floors(set: &mut Set, stock: &Stock, width: f32) {
         set.block([inset, top - 0.7, -6.0], [width - inset, top, front], brick);
         set.block([inset - 0.06, top, -0.3], [width - inset + 0.06, top + 0.09, front + 0.08], stock.trim);
     }
-    let places = (0..storeys).flat_map(|storey| [0.2, 0.5, 0.8].map(|across| (across * width, SHOP_HEIGHT + 0.75 + STOREY * storey as f32)));
+    let places = (0..storeys).flat_map(|storey| {
+        [0.2, 0.5, 0.8].map(|across| (across * width, SHOP_HEIGHT + 0.75 + STOREY * storey as f32))
+    });
     for (x, sill) in places.chain([(0.5 * width, eaves + 0.45)]) {
         let (look, top) = (set.pick(&stock.windows), sill + 1.65);
         set.block([x - 0.58, sill - 0.06, 0.0], [x + 0.58, top + 0.08, front + 0.03], stock.trim);
@@ -103,7 +124,11 @@ fn shop(set: &mut Set, stock: &Stock, width: f32, light: Vec3, glazed: bool) {
     let window = set.pane(0.0, [0.3, sill], [width - 0.3, lintel], stock.glass);
     set.attach(window, (Mirror::default(),));
     // On the side walls too, which are most of what one sees from down the street.
-    for (corner, degrees, length) in [([0.25, 0.0, -0.15], 90.0, 1.6), ([0.25, 0.0, BACK], 0.0, width - 0.5), ([width - 0.25, 0.0, BACK], -90.0, 1.6)] {
+    for (corner, degrees, length) in [
+        ([0.25, 0.0, -0.15], 90.0, 1.6),
+        ([0.25, 0.0, BACK], 0.0, width - 0.5),
+        ([width - 0.25, 0.0, BACK], -90.0, 1.6),
+    ] {
         set.within(turned(corner, degrees), |set| shelves(set, stock, length, front));
     }
 }

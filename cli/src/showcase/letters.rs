@@ -37,7 +37,9 @@ pub(super) fn strokes(text: &str, column: bool) -> Vec<Vec<Vec2>> {
     let corner = -advance * (text.len() - 1) as f32 / 2.0 - Vec2::new(0.25, 0.5);
     let letters = text.chars().enumerate().flat_map(|(place, letter)| {
         let placed = move |point: Vec2| corner + advance * place as f32 + point / 8.0;
-        strokes_of(letter).split_terminator(',').map(move |stroke| rounded(stroke).into_iter().map(placed).collect())
+        strokes_of(letter)
+            .split_terminator(',')
+            .map(move |stroke| rounded(stroke).into_iter().map(placed).collect())
     });
     letters.collect()
 }
@@ -45,11 +47,14 @@ pub(super) fn strokes(text: &str, column: bool) -> Vec<Vec<Vec2>> {
 /// How far a point is from the nearest line.
 pub(super) fn distance(strokes: &[Vec<Vec2>], point: Vec2) -> f32 {
     let pieces = strokes.iter().flat_map(|stroke| stroke.windows(2));
-    pieces.fold(f32::MAX, |least, ends| {
-        let (offset, along) = (point - ends[0], ends[1] - ends[0]);
-        least.min(offset.distance_squared(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0)))
-    })
-    .sqrt()
+    pieces
+        .fold(f32::MAX, |least, ends| {
+            let (offset, along) = (point - ends[0], ends[1] - ends[0]);
+            least.min(
+                offset.distance_squared(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0)),
+            )
+        })
+        .sqrt()
 }
 
 fn rounded(stroke: &str) -> Vec<Vec2> {
@@ -62,7 +67,8 @@ fn rounded(stroke: &str) -> Vec<Vec2> {
     for around in words.windows(3) {
         let [before, corner, after] = [0, 1, 2].map(|word| point(around[word]));
         let radius = if around[1].starts_with('~') { 1.9 } else { 0.35 };
-        let [from, to] = [before, after].map(|end| corner.move_towards(end, f32::min(radius, 0.95 * corner.distance(end))));
+        let [from, to] = [before, after]
+            .map(|end| corner.move_towards(end, f32::min(radius, 0.95 * corner.distance(end))));
         line.extend(super::shapes::curve(3, |t| from.lerp(corner, t).lerp(corner.lerp(to, t), t)));
     }
     line.extend(words.last().copied().map(point));

@@ -90,13 +90,15 @@ impl Set {
 
     /// A level rectangle between two corners in X and Z.
     pub fn level(&mut self, height: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
-        let (middle, size) = (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
+        let (middle, size) =
+            (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
         self.spawn((Transform::at(middle.x, height, middle.y).scaled([size.x, 1.0, size.y]), self.quad, look))
     }
 
     /// A rectangle that faces +Z, between two corners in X and Y.
     pub fn pane(&mut self, z: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
-        let (middle, size) = (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
+        let (middle, size) =
+            (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
         let upright = at(middle.extend(z)).rotated(Quat::from_rotation_x(90f32.to_radians()));
         self.spawn((upright.scaled([size.x, 1.0, size.y]), self.quad, look))
     }
@@ -107,7 +109,13 @@ impl Set {
 
     /// The light of something that glows. Reflections show the thing itself, so this has no highlight.
     pub fn spill(&mut self, position: impl Into<Vec3>, color: Vec3, candela: f32, range: f32) -> Entity {
-        let lamp = PointLight { range: Some(range), radius: 0.6, highlight: 0.0, shadows: false, ..PointLight::new(color, candela) };
+        let lamp = PointLight {
+            range: Some(range),
+            radius: 0.6,
+            highlight: 0.0,
+            shadows: false,
+            ..PointLight::new(color, candela)
+        };
         self.spawn((at(position), lamp))
     }
 }

@@ -18,7 +18,13 @@ impl Shape {
         let rings = path.iter().enumerate().map(|(index, &center)| {
             let along = (path[(index + 1).min(last)] - path[index.saturating_sub(1)]).normalize();
             across = across.reject_from_normalized(along).normalize();
-            Ring { center, along, across, radius: radii[0] + (radii[1] - radii[0]) * index as f32 / last as f32, rise: 0.0 }
+            Ring {
+                center,
+                along,
+                across,
+                radius: radii[0] + (radii[1] - radii[0]) * index as f32 / last as f32,
+                rise: 0.0,
+            }
         });
         self.skin(rings.collect(), if radii[0] > 0.06 { 8 } else { 5 })
     }
@@ -30,8 +36,15 @@ impl Shape {
     /// Turns a profile of radii and heights, from the bottom up, about +Y.
     pub fn lathe(&mut self, profile: &[[f32; 2]], sides: u32) -> &mut Self {
         let rings = profile.iter().enumerate().map(|(index, &[radius, height])| {
-            let step = Vec2::from(profile[(index + 1).min(profile.len() - 1)]) - Vec2::from(profile[index.saturating_sub(1)]);
-            Ring { center: Vec3::Y * height, along: Vec3::Y, across: Vec3::X, radius, rise: -step.x.atan2(step.y) }
+            let step = Vec2::from(profile[(index + 1).min(profile.len() - 1)])
+                - Vec2::from(profile[index.saturating_sub(1)]);
+            Ring {
+                center: Vec3::Y * height,
+                along: Vec3::Y,
+                across: Vec3::X,
+                radius,
+                rise: -step.x.atan2(step.y),
+            }
         });
         self.skin(rings.collect(), sides)
     }
@@ -39,8 +52,11 @@ impl Shape {
     /// A flat, convex polygon.
     pub fn face(&mut self, corners: &[Vec3], color: [f32; 4]) -> &mut Self {
         let first = self.vertices.len() as u32;
-        self.vertices.extend(corners.iter().map(|&corner| Vertex { color, ..Vertex::new(corner, Vec3::ZERO, Vec2::ZERO) }));
-        self.indices.extend((2..corners.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
+        self.vertices.extend(
+            corners.iter().map(|&corner| Vertex { color, ..Vertex::new(corner, Vec3::ZERO, Vec2::ZERO) }),
+        );
+        self.indices
+            .extend((2..corners.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
         self
     }
 
@@ -58,7 +74,8 @@ impl Shape {
                 Vertex::new(ring.center + outward * ring.radius, normal, Vec2::ZERO)
             }));
         }
-        for (ring, side) in (1..rings.len() as u32).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+        for (ring, side) in (1..rings.len() as u32).flat_map(|ring| (0..sides).map(move |side| (ring, side)))
+        {
             let [a, b] = [side, (side + 1) % sides].map(|side| first + ring * sides + side);
             self.indices.extend([a - sides, b - sides, b, a - sides, b, a]);
         }
@@ -83,14 +100,18 @@ pub(super) fn curve<P>(pieces: u32, point: impl Fn(f32) -> P) -> Vec<P> {
 /// An image from its sRGB colour and alpha over the square from -1 to 1. Up is +Y.
 pub(super) fn stencil(width: u32, height: u32, texel: impl Fn(Vec2) -> (Vec3, f32)) -> Result<Image> {
     let size = Vec2::new(width as f32, height as f32);
-    let places = (0..height).flat_map(|y| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size));
+    let places =
+        (0..height).flat_map(|y| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size));
     let texels = places.map(|uv| texel((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0)));
-    let bytes = texels.flat_map(|(color, alpha)| color.extend(alpha).to_array().map(|value| (255.0 * value + 0.5) as u8));
+    let bytes = texels
+        .flat_map(|(color, alpha)| color.extend(alpha).to_array().map(|value| (255.0 * value + 0.5) as u8));
     Ok(Image::new(width, height, ColorSpace::Srgb, bytes.collect())?)
 }
 
 /// From about -1 to 1, with a bump a unit.
 pub(super) fn wobble(at: Vec2) -> f32 {
-    let wave = |number: f32| (at.dot(Vec2::from_angle(2.4 * number)) * (2.0 + 1.3 * number) + 5.0 * number * number).sin();
+    let wave = |number: f32| {
+        (at.dot(Vec2::from_angle(2.4 * number)) * (2.0 + 1.3 * number) + 5.0 * number * number).sin()
+    };
     (0..7).map(|number| wave(number as f32) / (2.0 + number as f32)).sum()
 }

@@ -24,7 +24,9 @@ impl Neon {
     pub fn flicker(&self, world: &mut World, time: f32) {
         let dark = time.rem_euclid(4.0) > 3.5 && (time * 47.0).sin() > -0.2;
         // Either fails only if it has nothing to do.
-        _ = dark.then(|| world.insert_one(self.0, Hidden).ok()).unwrap_or_else(|| world.remove_one::<Hidden>(self.0).map(drop).ok());
+        _ = dark
+            .then(|| world.insert_one(self.0, Hidden).ok())
+            .unwrap_or_else(|| world.remove_one::<Hidden>(self.0).map(drop).ok());
     }
 }
 
@@ -48,9 +50,17 @@ pub(super) fn build(set: &mut Set) -> Result<Neon> {
 }
 
 /// A board that stands out from a wall, with a word and a border on both sides.
-fn hanging(set: &mut Set, position: [f32; 3], text: &str, column: bool, size: f32, colors: [Vec3; 2]) -> Result<Neon> {
+fn hanging(
+    set: &mut Set,
+    position: [f32; 3],
+    text: &str,
+    column: bool,
+    size: f32,
+    colors: [Vec3; 2],
+) -> Result<Neon> {
     let word = letters::strokes(text, column);
-    let half = word.iter().flatten().fold(Vec2::ZERO, |most, point| most.max(point.abs())) + Vec2::new(0.42, 0.36);
+    let half =
+        word.iter().flatten().fold(Vec2::ZERO, |most, point| most.max(point.abs())) + Vec2::new(0.42, 0.36);
     let border = curve(48, |turn| {
         let round = Vec2::from_angle(std::f32::consts::TAU * (turn + 0.01));
         (half - 0.25) * round.signum() + 0.25 * round
@@ -74,7 +84,10 @@ fn hanging(set: &mut Set, position: [f32; 3], text: &str, column: bool, size: f3
 fn neon(set: &mut Set, strokes: Vec<Vec<Vec2>>, size: f32, color: Vec3) -> Result<Neon> {
     let mut tubes = Shape::default();
     for stroke in strokes {
-        tubes.tube(&stroke.iter().map(|point| point.extend(0.0) * size).collect::<Vec<_>>(), [0.042 * size; 2]);
+        tubes.tube(
+            &stroke.iter().map(|point| point.extend(0.0) * size).collect::<Vec<_>>(),
+            [0.042 * size; 2],
+        );
     }
     let look = set.glow(color * 16.0 + 0.1);
     let tubes = set.mesh(tubes.mesh()?, look);
@@ -95,7 +108,13 @@ fn bulbs(set: &mut Set, from: Vec3, to: Vec3) -> Result<()> {
 /// Long cloths that hang from poles, and are free at the bottom.
 fn banners(set: &mut Set) -> Result<()> {
     let cloth = set.add(Mesh::sheet(2, 14).with_sway(|vertex| vertex.uv[0].y)?);
-    let wind = Wind { direction: Vec3::new(0.4, 0.0, 1.0), amplitude: 0.22, frequency: 0.45, ripples: 1.2, ..Wind::default() };
+    let wind = Wind {
+        direction: Vec3::new(0.4, 0.0, 1.0),
+        amplitude: 0.22,
+        frequency: 0.45,
+        ripples: 1.2,
+        ..Wind::default()
+    };
     for (z, color) in [(-15.0, [0.55, 0.03, 0.03]), (-21.0, [0.6, 0.4, 0.05]), (-34.0, [0.55, 0.03, 0.03])] {
         let look = set.add(Material { double_sided: true, ..Material::color(color) });
         let upright = at([SHOPS + 1.0, 6.9, z]).rotated(Quat::from_rotation_x(90f32.to_radians()));
