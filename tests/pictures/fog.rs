@@ -133,6 +133,22 @@ fn fog_glows_with_the_light_that_it_scatters_from_a_lamp_up_to_what_hides_it() {
 }
 
 #[test]
+fn a_pane_dims_only_the_glow_that_is_behind_it() {
+    let glow = |alpha: f32| {
+        let mut scene = stage(BLACK);
+        scene.world.spawn((Fog { color: BLACK, density: 0.01, falloff: 0.0, lamp_glow: 1.0, ..MIST },));
+        scene.world.spawn((
+            Transform::at(1.0, 0.0, 0.0),
+            PointLight { range: Some(4.0), ..PointLight::new(WHITE, 400.0) },
+        ));
+        floor(&mut scene, Material { alpha, blended: true, ..Material::unlit(BLACK) }, 8.0);
+        draw(&scene).at([0.0; 3])
+    };
+    // The lamp is in the pane's plane, so half of its glow is in front.
+    assert_near(glow(0.5) / glow(0.0), [0.75; 3], 0.01);
+}
+
+#[test]
 fn a_bad_or_a_second_fog_is_reported_and_a_hidden_one_is_not_drawn() {
     let mut scene = stage(SKY);
     scene.world.spawn((Fog { density: 9.0, ..MIST }, Hidden));
