@@ -49,7 +49,7 @@ fn air_to(at: vec2f, position: vec3f) -> Air {
         // Those of the pixel's column and row, at any depth.
         walk.starts.z = walk.starts.y;
         while next_word(&walk) {
-            air.glow += scattered(lamps[32 * walk.word + firstTrailingBit(walk.bits)], start, heading, metres);
+            air.glow += glow_of_lamp(lamps[32 * walk.word + firstTrailingBit(walk.bits)], start, heading, metres);
             walk.bits &= walk.bits - 1;
         }
     }
@@ -74,7 +74,7 @@ fn fog_density(y: f32) -> f32 {
 
 // A lamp's light that the fog turns back along a ray, scattering evenly and once. Measured by the
 // angle at the lamp, from where the ray passes nearest, the inverse square is a constant.
-fn scattered(lamp: Lamp, start: vec3f, heading: vec3f, metres: f32) -> vec3f {
+fn glow_of_lamp(lamp: Lamp, start: vec3f, heading: vec3f, metres: f32) -> vec3f {
     const SAMPLES = 4;
     let nearest = dot(lamp.position - start, heading);
     let aside = start + heading * nearest - lamp.position;
