@@ -15,8 +15,8 @@ const GASLIGHT: Vec3 = Vec3::new(1.0, 0.6, 0.27);
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let water = set.add(Material::from(Liquid::Water(Water {
-        wave_height: 0.011,
-        wave_length: 1.6,
+        wave_height: 0.008,
+        wave_length: 2.0,
         speed: 0.5,
         ..Water::default()
     })));
@@ -110,14 +110,14 @@ fn lamps(set: &mut Set) -> Result<()> {
     }
     let (cage, glass) =
         (set.add(cage.mesh()?), set.add(Shape::default().lathe(&[[0.11, 3.36], [0.23, 3.85]], 6).mesh()?));
-    let glow = set.glow(GASLIGHT * 7.0);
-    let near = [4.0, -10.5, -24.5, -39.0, -53.0].map(|z| (QUAY + 0.35, z));
+    let glow = set.glow(GASLIGHT * 6.0);
+    let near = [-1.6, -10.5, -24.5, -39.0, -53.0].map(|z| (QUAY + 0.35, z));
     for (x, z) in near.into_iter().chain([-13.0, -26.0, -44.0].map(|z| (FAR_BANK + 0.5, z))) {
         set.within(at([x, STEP, z]), |set| {
             for (mesh, look) in [(post, set.iron), (cage, set.iron), (glass, glow)] {
                 set.spawn((Transform::IDENTITY, mesh, look, NoShadow));
             }
-            let shadows = x < FAR_BANK && z == -10.5;
+            let shadows = x < FAR_BANK && z > -12.0;
             let lamp = PointLight {
                 range: Some(15.0),
                 radius: 0.15,

@@ -29,8 +29,10 @@ struct Stock {
     windows: [Look; 7],
     goods: [Look; 5],
     trim: Look,
+    plaster: Look,
     glass: Look,
     bottle: Handle<Mesh>,
+    jar: Handle<Mesh>,
 }
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
@@ -48,7 +50,7 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
         [[0.3, 0.11, 0.07], [0.16, 0.09, 0.07], [0.36, 0.25, 0.16], [0.09, 0.09, 0.1], [0.27, 0.14, 0.1]];
     let fronts = [[0.01, 0.05, 0.04], [0.09, 0.012, 0.015], [0.012, 0.025, 0.07], [0.02; 3]];
     let goods =
-        [[0.6, 0.08, 0.04], [0.05, 0.3, 0.1], [0.7, 0.45, 0.05], [0.05, 0.15, 0.45], [0.7, 0.65, 0.55]];
+        [[0.3, 0.05, 0.02], [0.02, 0.1, 0.04], [0.5, 0.28, 0.05], [0.04, 0.08, 0.2], [0.6, 0.55, 0.45]];
     let bottle = [[0.05, 0.0], [0.05, 0.17], [0.018, 0.24], [0.016, 0.33]];
     let stock = Stock {
         bricks: bricks.map(|color| set.masonry(color, [0.26, 0.085], 0.7)),
@@ -57,8 +59,11 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
             set.add(Material { emissive, roughness: 0.0, shader, ..Material::color([0.01; 3]) })
         }),
         goods: goods.map(|color| set.add(Material::color(color))),
-        trim: set.add(Material::color([0.5, 0.47, 0.42])),
+        trim: set.add(Material::color([0.36, 0.34, 0.31])),
+        plaster: set.add(Material::color([0.2, 0.16, 0.13])),
         glass: set.add(Material { ior: 1.9, ..Material::glass([0.9, 0.97, 0.95]) }),
+        jar: set
+            .add(Shape::default().lathe(&[[0.05, 0.0], [0.11, 0.14], [0.05, 0.26], [0.07, 0.3]], 7).mesh()?),
         bottle: set.add(Shape::default().lathe(&bottle, 6).mesh()?),
     };
     set.within(turned([SHOPS, STEP, 0.0], 90.0), |set| row(set, &stock, -START..-END, true));
@@ -109,14 +114,14 @@ fn shop(set: &mut Set, stock: &Stock, width: f32, light: Vec3, glazed: bool) {
     set.block([0.0, SHOP_HEIGHT - 0.06, 0.0], [width, SHOP_HEIGHT + 0.06, 0.3], stock.trim);
     for side in [0.0, width - 0.3] {
         set.block([side, 0.0, -0.1], [side + 0.3, lintel, 0.1], front);
-        set.block([side + 0.05, 0.0, BACK], [side + 0.25, lintel, -0.1], stock.trim);
+        set.block([side + 0.05, 0.0, BACK], [side + 0.25, lintel, -0.1], stock.plaster);
     }
     for mullion in [0.28 * width, 0.72 * width] {
         set.block([mullion - 0.025, sill, -0.04], [mullion + 0.025, lintel, 0.03], front);
     }
-    set.block([0.0, 0.0, BACK - 0.2], [width, lintel, BACK], stock.trim);
-    set.spill([0.5 * width, 2.3, -0.3], light, 11.0, 7.5);
-    let strip = set.glow(light * 5.0);
+    set.block([0.0, 0.0, BACK - 0.2], [width, lintel, BACK], stock.plaster);
+    set.spill([0.5 * width, 2.3, -0.3], light, 12.0, 6.5);
+    let strip = set.glow(light * 3.0);
     set.block([0.3, lintel - 0.05, -0.5], [width - 0.3, lintel, -0.35], strip);
     if !glazed {
         return;
@@ -135,11 +140,17 @@ fn shop(set: &mut Set, stock: &Stock, width: f32, light: Vec3, glazed: bool) {
 
 fn shelves(set: &mut Set, stock: &Stock, length: f32, look: Look) {
     for height in [0.7, 1.25, 1.8] {
+        let jars = set.pick(&[0.0, 0.3, 1.0]);
         set.block([0.0, height - 0.04, 0.0], [length, height, 0.28], look);
         for place in 0..(length / 0.3) as u32 {
-            let (look, size) = (set.pick(&stock.goods), set.random.between(0.8, 1.35));
+            let (look, size) = (set.pick(&stock.goods), set.random.between(0.7, 1.35));
+            let (ware, scale) = if set.random.between(0.0, 1.0) < jars {
+                (stock.jar, [size, 0.6 * size + 0.3, size])
+            } else {
+                (stock.bottle, [size; 3])
+            };
             let x = 0.3 * place as f32 + set.random.between(0.1, 0.25);
-            set.spawn((at([x, height, 0.15]).scaled([size; 3]), stock.bottle, look, NoShadow));
+            set.spawn((at([x, height, 0.15]).scaled(scale), ware, look, NoShadow));
         }
     }
 }

@@ -40,20 +40,16 @@ pub fn showcase(_aspect: f32) -> Result<Show> {
 
     let mut scene = set.scene;
     scene.world.spawn((
-        Sky { above: Vec3::new(0.012, 0.022, 0.06), below: Vec3::new(0.035, 0.028, 0.035), ..Sky::default() },
-        Fog {
-            color: Vec3::new(0.035, 0.045, 0.095),
-            density: 0.016,
-            falloff: 0.09,
-            lamp_glow: 0.6,
-            ..Fog::default()
-        },
+        Sky { above: Vec3::new(0.022, 0.045, 0.12), below: Vec3::new(0.04, 0.035, 0.045), ..Sky::default() },
+        Fog { color: Vec3::new(0.035, 0.06, 0.13), density: 0.013, falloff: 0.09, ..Fog::default() },
     ));
-    let lens = Projection::Perspective { fov: 46f32.to_radians() };
-    scene.camera = Camera { projection: lens, ..Camera::looking_at([1.0, 1.35, 0.0], [0.2, 1.75, -20.0])? };
+    let lens = Projection::Perspective { fov: 50f32.to_radians() };
+    scene.camera = Camera { projection: lens, ..Camera::looking_at([1.25, 1.15, 0.0], [0.5, 1.1, -20.0])? };
     scene.settings.ambient_occlusion = Some(AmbientOcclusion { radius: 0.6, ..AmbientOcclusion::default() });
-    scene.settings.post.bloom = Some(Bloom { strength: 0.12, radius: 0.15 });
-    scene.settings.post.depth_of_field = Some(DepthOfField { focus: 11.0, range: 14.0, strength: 0.004 });
+    scene.settings.post.dither = true;
+    scene.settings.post.exposure = 1.15;
+    scene.settings.post.bloom = Some(Bloom { strength: 0.16, radius: 0.15 });
+    scene.settings.post.depth_of_field = Some(DepthOfField { focus: 10.0, range: 11.0, strength: 0.0045 });
     Ok(Show {
         scene,
         animate: Box::new(move |scene: &mut Scene, time| failing_sign.flicker(&mut scene.world, time)),

@@ -13,10 +13,10 @@ use super::{
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let tipped = Quat::from_rotation_y(-0.5) * Quat::from_rotation_z(0.95);
-    set.within(at([-1.35, 0.41, -7.6]).rotated(tipped), umbrella)?;
+    set.within(at([-1.45, 0.41, -6.6]).rotated(tipped), umbrella)?;
     let leaning = Quat::from_rotation_y(1.75) * Quat::from_rotation_x(0.13);
     set.within(at([QUAY + 0.38, STEP, -6.4]).rotated(leaning), bicycle)?;
-    set.within(turned([KERB - 0.85, STEP, -8.3], 25.0), cabinet)?;
+    set.within(turned([KERB - 0.95, STEP, -7.6], 35.0), cabinet)?;
 
     let bollard =
         [[0.085, 0.0], [0.06, 0.62], [0.075, 0.64], [0.075, 0.68], [0.05, 0.7], [0.055, 0.76], [0.0, 0.81]];
@@ -24,7 +24,7 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
         set.add(Shape::default().lathe(&bollard, 14).mesh()?),
         set.add(Material { roughness: 0.25, ..Material::color([0.09, 0.018, 0.015]) }),
     );
-    for z in (0..22).map(|number| 9.4 - 3.2 * number as f32) {
+    for z in (0..22).map(|number| 10.4 - 3.2 * number as f32) {
         set.spawn((at([KERB - 0.3, STEP, z]), bollard, paint));
     }
     Ok(())

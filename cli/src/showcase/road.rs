@@ -17,7 +17,7 @@ pub(super) const GROUND: Layers = Layers(2);
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let shader = Some(set.add(SurfaceShader::new("asphalt", include_str!("asphalt.wgsl"))));
-    let asphalt = set.add(Material { roughness: 0.22, shader, ..Material::color([0.035, 0.035, 0.04]) });
+    let asphalt = set.add(Material { roughness: 0.15, shader, ..Material::color([0.035, 0.035, 0.04]) });
     let road = set.level(0.0, [KERB, START], [QUAY, END], asphalt);
     set.attach(road, (Mirror { priority: 2 }, GROUND, NoShadow));
 
@@ -28,7 +28,7 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
 
     markings(set)?;
     puddles(set)?;
-    slick(set, Vec3::new(-0.9, 0.0, -4.6), Vec2::new(1.0, 0.85))
+    slick(set, Vec3::new(-1.65, 0.0, -4.3), Vec2::new(0.85, 0.85))
 }
 
 /// The box of a decal on the road, to be read by whoever comes down it.
@@ -74,21 +74,21 @@ fn markings(set: &mut Set) -> Result<()> {
             paint(stripe, Vec3::new(0.7, 0.45, 0.03)),
         ));
     }
-    set.spawn((on_road(0.9, -8.4, 1.05, 1.3)?, paint(slow, WHITE_PAINT)));
+    set.spawn((on_road(0.75, -7.9, 1.0, 1.4)?, paint(slow, WHITE_PAINT)));
     Ok(())
 }
 
 fn puddles(set: &mut Set) -> Result<()> {
     let outline = |seed: f32| {
         stencil(192, 192, move |at| {
-            (Vec3::ONE, 9.0 * (0.7 - at.length() + 0.22 * wobble(at * 1.3 + seed) + 0.03 * wobble(at * 7.0)))
+            (Vec3::ONE, 6.0 * (0.72 - at.length() + 0.22 * wobble(at * 1.3 + seed) + 0.03 * wobble(at * 7.0)))
         })
     };
     let outlines = [set.add(outline(0.0)?), set.add(outline(11.0)?), set.add(outline(23.0)?)];
     let near = [
-        (-2.0, -6.9, 1.5, 2.2),
-        (1.2, -4.4, 1.3, 1.5),
-        (-0.8, -10.0, 1.3, 1.7),
+        (0.0, -3.3, 1.35, 1.75),
+        (1.75, -5.2, 0.8, 1.3),
+        (-1.7, -7.6, 1.6, 1.9),
         (-2.4, -16.5, 1.1, 3.0),
         (1.0, -19.0, 1.4, 3.5),
         (-1.0, -27.0, 2.0, 5.0),

@@ -35,15 +35,15 @@ pub(super) fn build(set: &mut Set) -> Result<Neon> {
     hanging(set, [SHOPS + 1.0, 4.35, -12.6], "HOTEL", true, 0.52, [PINK, VIOLET])?;
     hanging(set, [SHOPS + 1.75, 3.95, -18.4], "NOODLES", false, 0.5, [CYAN, CYAN])?;
     let failing = hanging(set, [SHOPS + 1.0, 3.15, -9.6], "BAR", false, 0.42, [AMBER, RED])?;
-    hanging(set, [SHOPS + 1.0, 6.6, -25.0], "JAZZ", true, 0.8, [AMBER, AMBER])?;
+    hanging(set, [SHOPS + 1.1, 8.6, -25.0], "JAZZ", true, 0.8, [AMBER, AMBER])?;
     hanging(set, [SHOPS + 1.6, 3.6, -31.0], "RADIO", false, 0.6, [GREEN, GREEN])?;
-    hanging(set, [SHOPS + 1.0, 5.5, -41.0], "KINO", true, 0.9, [RED, RED])?;
+    hanging(set, [SHOPS + 1.0, 9.5, -43.0], "KINO", true, 0.9, [RED, RED])?;
     hanging(set, [FAR_SHOPS - 1.2, 5.4, -22.0], "CAFE", true, 0.75, [CYAN, PINK])?;
-    hanging(set, [FAR_SHOPS - 1.9, 3.9, -30.0], "DANCE", false, 0.75, [VIOLET, PINK])?;
+    hanging(set, [FAR_SHOPS - 1.9, 5.3, -31.0], "DANCE", false, 0.75, [VIOLET, PINK])?;
     hanging(set, [FAR_SHOPS - 1.3, 3.8, -17.0], "FISH", false, 0.5, [RED, AMBER])?;
-    set.within(at([3.6, 9.0, END + 0.6]), |set| neon(set, letters::strokes("SPECULA", false), 2.3, PINK))?;
-    for z in [-15.5, -21.5, -28.0, -36.0] {
-        bulbs(set, Vec3::new(SHOPS, 5.6, z), Vec3::new(QUAY + 0.4, 5.2, z - 3.0))?;
+    set.within(at([0.2, 6.3, END + 0.6]), |set| neon(set, letters::strokes("SPECULA", false), 1.7, PINK))?;
+    for z in [-14.0, -21.5, -29.0] {
+        bulbs(set, Vec3::new(SHOPS, 6.4, z), Vec3::new(QUAY + 0.4, 5.8, z - 3.0))?;
     }
     banners(set)?;
     Ok(failing)
@@ -89,9 +89,9 @@ fn neon(set: &mut Set, strokes: Vec<Vec<Vec2>>, size: f32, color: Vec3) -> Resul
             [0.042 * size; 2],
         );
     }
-    let look = set.glow(color * 16.0 + 0.1);
+    let look = set.glow(color * 15.0 + 0.03);
     let tubes = set.mesh(tubes.mesh()?, look);
-    let light = set.spill([0.0, 0.0, 1.5 * size], color, 30.0 * size * size, 13.0 * size.sqrt());
+    let light = set.spill([0.0, 0.0, 1.5 * size], color, 20.0 * size * size, 13.0 * size.sqrt());
     set.attach(light, (Parent(tubes),));
     set.attach(tubes, (NoShadow,));
     Ok(Neon(tubes))
@@ -115,11 +115,11 @@ fn banners(set: &mut Set) -> Result<()> {
         ripples: 1.2,
         ..Wind::default()
     };
-    for (z, color) in [(-15.0, [0.55, 0.03, 0.03]), (-21.0, [0.6, 0.4, 0.05]), (-34.0, [0.55, 0.03, 0.03])] {
+    for (z, color) in [(-15.5, [0.55, 0.03, 0.03]), (-18.5, [0.6, 0.6, 0.6]), (-34.0, [0.55, 0.03, 0.03])] {
         let look = set.add(Material { double_sided: true, ..Material::color(color) });
-        let upright = at([SHOPS + 1.0, 6.9, z]).rotated(Quat::from_rotation_x(90f32.to_radians()));
-        set.spawn((upright.scaled([0.85, 1.0, 2.4]), cloth, look, wind));
-        set.block([SHOPS, 8.08, z - 0.02], [SHOPS + 1.55, 8.13, z + 0.02], set.iron);
+        let upright = at([SHOPS + 0.8, 6.9, z]).rotated(Quat::from_rotation_x(90f32.to_radians()));
+        set.spawn((upright.scaled([0.7, 1.0, 2.4]), cloth, look, wind));
+        set.block([SHOPS, 8.08, z - 0.02], [SHOPS + 1.25, 8.13, z + 0.02], set.iron);
     }
     Ok(())
 }

@@ -24,12 +24,9 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
         wavelength: 7.0,
         ripples: 0.3,
     };
-    for (x, z, degrees) in [
-        (QUAY + 0.4, -14.5, 20.0),
-        (QUAY + 0.4, -29.0, 140.0),
-        (QUAY + 0.4, -46.0, 250.0),
-        (FAR_BANK + 0.6, -38.0, 80.0),
-    ] {
+    for (x, z, degrees) in
+        [(QUAY + 0.4, -15.5, 20.0), (QUAY + 0.4, -29.0, 140.0), (FAR_BANK + 0.6, -38.0, 80.0)]
+    {
         for (mesh, look) in [wood, leaves] {
             set.spawn((turned([x, STEP, z], degrees), mesh, look, wind));
         }
@@ -48,7 +45,7 @@ impl Tree {
         let (tip, knee) = (base + limb, base + limb * 0.5 + self.any() * 0.04 * limb.length());
         self.wood.tube(&[base, knee, tip], [radius, 0.7 * radius]);
         if forks <= 1 {
-            (0..22).for_each(|_| self.leaf(knee.midpoint(tip)));
+            (0..30).for_each(|_| self.leaf(knee.midpoint(tip)));
         }
         let (aside, turn) = (limb.normalize().any_orthonormal_vector(), self.random.between(0.0, 6.0));
         for fork in 0..if forks > 0 { 3 } else { 0 } {
@@ -60,8 +57,8 @@ impl Tree {
     }
 
     fn leaf(&mut self, twig: Vec3) {
-        let (stem, along) = (twig + self.any() * 0.5, self.any().normalize() * 0.1);
-        let across = along.cross(self.any()).normalize() * 0.06;
+        let (stem, along) = (twig + self.any() * 0.42, self.any().normalize() * 0.08);
+        let across = along.cross(self.any()).normalize() * 0.05;
         let color =
             Vec3::new(0.16, 0.22, 0.03).lerp(Vec3::new(0.65, 0.3, 0.03), self.random.between(0.0, 1.0));
         self.leaves
