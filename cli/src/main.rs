@@ -13,6 +13,7 @@ mod source;
 mod stage;
 mod view;
 mod warnings;
+mod yardsticks;
 
 use std::process::ExitCode;
 

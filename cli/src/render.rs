@@ -105,7 +105,7 @@ fn film<P>(
     })
 }
 
-fn save(picture: &DynamicImage, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+pub fn save(picture: &DynamicImage, path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let mut encoded = Cursor::new(Vec::new());
     picture.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
     output::save(path, inputs, encoded.get_ref())

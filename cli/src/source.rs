@@ -2,14 +2,28 @@
 
 use std::{ffi::OsString, fmt, path::PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use specula::import::Scene;
 
-/// The scenes that go by a name.
-const BUILT_IN: &[(&str, Make)] = &[("showcase", crate::showcase::showcase)];
+use crate::yardsticks::{self, Crowd};
 
-/// Builds a scene for a picture of this aspect.
-type Make = fn(aspect: f32) -> Result<Show>;
+/// The scenes that go by a name.
+const BUILT_IN: &[(&str, Make)] = &[
+    ("showcase", Make::Fixed(crate::showcase::showcase)),
+    ("cubes", Make::Moving(yardsticks::cubes)),
+    ("decals", Make::Counted(yardsticks::decals)),
+    ("ssr", Make::Fixed(|_| yardsticks::ssr())),
+    ("mirrors", Make::Counted(yardsticks::mirrors)),
+];
+
+/// Builds a scene.
+#[derive(Clone, Copy)]
+pub enum Make {
+    /// For a picture of this aspect.
+    Fixed(fn(aspect: f32) -> Result<Show>),
+    Counted(fn(count: Option<u32>) -> Result<Show>),
+    Moving(fn(Crowd) -> Result<Show>),
+}
 
 /// The `SCENE` of a command line.
 #[derive(Clone)]
@@ -31,8 +45,18 @@ impl Source {
     pub const HELP: &str = "A .toml scene file, a .gltf or .glb model, or the name of a built-in scene";
 
     pub fn load(&self, aspect: f32) -> Result<Show> {
+        self.load_with(aspect, Crowd::default())
+    }
+
+    pub fn load_with(&self, aspect: f32, crowd: Crowd) -> Result<Show> {
+        let moves = matches!(self, Self::BuiltIn(_, Make::Moving(_)));
+        let counts = moves || matches!(self, Self::BuiltIn(_, Make::Counted(_)));
+        ensure!(moves || crowd.moving == 0.0, "{self}: this scene takes no --moving");
+        ensure!(counts || crowd.count.is_none(), "{self}: this scene takes no --count");
         match self {
-            Self::BuiltIn(_, make) => make(aspect),
+            Self::BuiltIn(_, Make::Fixed(make)) => make(aspect),
+            Self::BuiltIn(_, Make::Counted(make)) => make(crowd.count),
+            Self::BuiltIn(_, Make::Moving(make)) => make(crowd),
             Self::File(path) if path.extension().is_none() => {
                 let names: Vec<_> = BUILT_IN.iter().map(|&(name, _)| name).collect();
                 bail!("{self}: a scene is a .toml, .gltf or .glb file, or one of: {}", names.join(", "))

@@ -1,6 +1,7 @@
 //! `specula bench`.
 
 mod cull;
+mod frame;
 
 use std::time::Duration;
 
@@ -13,11 +14,14 @@ use crate::output;
 pub enum Command {
     /// Times culling and extraction, from the world to the finished records of every view
     Cull(cull::Options),
+    /// Times whole frames
+    Frame(frame::Options),
 }
 
 pub fn run(command: &Command) -> Result<()> {
     match command {
         Command::Cull(options) => print(cull::run(options)?, options.json),
+        Command::Frame(options) => print(frame::run(options)?, options.json),
     }
 }
 
@@ -48,7 +52,7 @@ fn print(figures: Figures, as_json: bool) -> Result<()> {
         return output::print(Value::Object(figures));
     }
     figures.iter().try_for_each(|(name, value)| match value.as_f64().filter(|_| value.is_f64()) {
-        Some(number) => output::print(format_args!("{name:<14}{number:.3}")),
-        None => output::print(format_args!("{name:<14}{value}")),
+        Some(number) => output::print(format_args!("{name:<16}{number:.3}")),
+        None => output::print(format_args!("{name:<16}{value}")),
     })
 }

@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod bench_frame;
 mod failures;
 mod graph;
 mod render;

@@ -1,0 +1,87 @@
+//! `specula bench frame`: the time between frames that the GPU has finished.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use image::{DynamicImage, ImageFormat};
+use specula::{prelude::*, wgpu};
+
+use super::{Figures, cull::fraction, figures};
+use crate::{
+    output, render,
+    source::Source,
+    stage::{Size, Stage},
+    yardsticks::{Crowd, FRAMES_A_SECOND},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(help = Source::HELP)]
+    scene: Source,
+    /// How many cubes, decals or mirrors there are [default: 100000, 10000 and 16]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000_000))]
+    count: Option<u32>,
+    /// The share of the cubes that move in every frame
+    #[arg(long, default_value = "0", value_parser = fraction, value_name = "FRACTION")]
+    moving: f64,
+    /// In pixels
+    #[arg(long, default_value = "1920x1080", value_name = "WxH")]
+    size: Size,
+    /// How many frames are timed
+    #[arg(long, default_value = "360", value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Saves the first frame
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// The warm-up is as long as the timed run, up to this many frames.
+const WARM_UP: u32 = 16;
+
+pub fn run(options: &Options) -> Result<Figures> {
+    let start = Instant::now();
+    if let Some(path) = &options.png {
+        output::format_of(path, &[("png", ImageFormat::Png)])?;
+    }
+    let crowd = Crowd { count: options.count, moving: options.moving };
+    let mut show = options.scene.load_with(options.size.aspect(), crowd)?;
+    show.set_time(0.0);
+    let mut stage = Stage::new(show)?;
+    let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
+    stage.draw(target.texture())?;
+    stage.device.poll(wgpu::PollType::wait_indefinitely())?;
+    let first_frame = start.elapsed();
+    if let Some(path) = &options.png {
+        render::save(&DynamicImage::from(target.read()?).into_rgb8().into(), path, &stage.show.scene.files)?;
+    }
+
+    let warm_up = options.frames.clamp(2, WARM_UP);
+    let mut times = intervals(&mut stage, target.texture(), warm_up.saturating_add(options.frames))?;
+    stage.warn();
+    let mut figures = figures(times.split_off(warm_up as usize));
+    figures.insert("first_frame_ms".into(), (first_frame.as_secs_f64() * 1e3).into());
+    figures.insert("adapter".into(), stage.device.adapter_info().name.into());
+    Ok(figures)
+}
+
+/// Each frame waits for the one before it, so that at most two are in flight.
+fn intervals(stage: &mut Stage, target: &wgpu::Texture, frames: u32) -> Result<Vec<Duration>> {
+    let (mut times, mut in_flight, mut last) = (Vec::new(), None, Instant::now());
+    for frame in 1..=frames {
+        stage.show.set_time(frame as f32 / FRAMES_A_SECOND);
+        stage.draw(target)?;
+        if let submission_index @ Some(_) = in_flight.replace(stage.queue.submit([])) {
+            stage.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        }
+        let now = Instant::now();
+        times.push(now - std::mem::replace(&mut last, now));
+    }
+    stage.device.poll(wgpu::PollType::wait_indefinitely())?;
+    Ok(times)
+}
