@@ -26,7 +26,7 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
     set.level(WATER - 1.5, [NEAR_BANK, START], [FAR_BANK, END], mud);
 
     let (coping, wall) = (
-        set.masonry([0.13, 0.125, 0.12], [0.8, 0.9], 0.27),
+        set.masonry([0.055, 0.055, 0.06], [0.4, 0.26], 0.2),
         set.masonry([0.16, 0.09, 0.07], [0.26, 0.085], 0.7),
     );
     set.block([QUAY, -2.0, START], [NEAR_BANK, STEP, END], coping);

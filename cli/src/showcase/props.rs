@@ -50,7 +50,7 @@ fn umbrella(set: &mut Set) -> Result<()> {
         .iter_mut()
         .for_each(|vertex| vertex.normal = (vertex.position + Vec3::Y * 0.25).normalize());
     for rib in 0..8 {
-        frame.tube(&curve(7, |down| point(rib as f32 / 8.0, 1.06 * down)), [0.004; 2]);
+        frame.tube(&curve(7, |down| point(rib as f32 / 8.0, 1.06 * down) * 0.98), [0.004; 2]);
     }
     let hook = curve(8, |turn| {
         Vec3::new(0.0, -0.5 - 0.06 * (0.55 * TAU * turn).sin(), 0.06 - 0.06 * (0.55 * TAU * turn).cos())

@@ -6,14 +6,14 @@ use anyhow::Result;
 use specula::prelude::*;
 
 use super::{
-    END, KERB, QUAY, SHOPS, START, STEP, letters,
+    END, KERB, NEAR_BANK, QUAY, SHOPS, START, STEP, letters,
     set::{Set, at},
     shapes::{Shape, curve, stencil, wobble},
 };
 
 const WHITE_PAINT: Vec3 = Vec3::new(0.62, 0.62, 0.58);
-/// Only the ground takes markings and puddles.
-pub(super) const GROUND: Layers = Layers(2);
+/// Only the road takes markings and puddles.
+const GROUND: Layers = Layers(2);
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let shader = Some(set.add(SurfaceShader::new("asphalt", include_str!("asphalt.wgsl"))));
@@ -28,7 +28,8 @@ pub(super) fn build(set: &mut Set) -> Result<()> {
 
     markings(set)?;
     puddles(set)?;
-    slick(set, Vec3::new(-1.65, 0.0, -4.3), Vec2::new(0.85, 0.85))
+    leaves(set)?;
+    slick(set, Vec3::new(-1.55, 0.0, -3.9), Vec2::new(0.75, 0.95))
 }
 
 /// The box of a decal on the road, to be read by whoever comes down it.
@@ -86,7 +87,7 @@ fn puddles(set: &mut Set) -> Result<()> {
     };
     let outlines = [set.add(outline(0.0)?), set.add(outline(11.0)?), set.add(outline(23.0)?)];
     let near = [
-        (0.0, -3.3, 1.35, 1.75),
+        (0.1, -3.35, 1.4, 1.8),
         (1.75, -5.2, 0.8, 1.3),
         (-1.7, -7.6, 1.6, 1.9),
         (-2.4, -16.5, 1.1, 3.0),
@@ -103,6 +104,32 @@ fn puddles(set: &mut Set) -> Result<()> {
     Ok(())
 }
 
+fn leaves(set: &mut Set) -> Result<()> {
+    let leaf = set.add(stencil(32, 32, |at| {
+        let vein = (30.0 * at.x.abs()).min(9.0 * (at.x.abs() - at.y).rem_euclid(0.4)).min(1.0);
+        (Vec3::splat(0.7 + 0.3 * vein), 12.0 * ((1.0 - at.y * at.y) * (0.6 - 0.2 * at.y) - at.x.abs() - 0.05))
+    })?);
+    for _ in 0..260 {
+        // They gather toward the trees.
+        let x = NEAR_BANK - 0.1 - 5.5 * set.random.between(0.0, 1.0).powi(2);
+        let center = Vec3::new(x, STEP / 2.0, set.random.between(-16.0, -1.5));
+        let (size, turn) = (set.random.between(0.035, 0.06), Vec2::from_angle(set.random.between(0.0, TAU)));
+        let pose = Transform::projecting(
+            center,
+            Vec3::new(size, size, 0.07),
+            Vec3::NEG_Y,
+            Vec3::new(turn.x, 0.0, turn.y),
+        )?;
+        let color =
+            Some(Vec3::new(0.3, 0.07, 0.015).lerp(Vec3::new(0.65, 0.38, 0.03), set.random.between(0.0, 1.0)));
+        set.spawn((
+            pose,
+            Paint { color, roughness: Some(0.45), order: 2, facing_cos: 0.7, ..Paint::image(leaf) },
+        ));
+    }
+    Ok(())
+}
+
 /// A fan whose coverage falls from the middle to a ragged rim.
 fn slick(set: &mut Set, position: Vec3, radii: Vec2) -> Result<()> {
     let rim = curve(64, |turn| {
@@ -112,7 +139,7 @@ fn slick(set: &mut Set, position: Vec3, radii: Vec2) -> Result<()> {
     });
     let mut fan = Shape::default();
     fan.face(&[&[Vec3::ZERO], &rim[..]].concat(), [1.0, 1.0, 1.0, 0.0]).vertices[0].color[3] = 1.0;
-    let oil = Material { roughness: 0.1, ..Liquid::Film(Film { sheen: 1.5, ..Film::default() }).into() };
+    let oil = Material { roughness: 0.1, ..Liquid::Film(Film { sheen: 1.8, ..Film::default() }).into() };
     let look = (set.add(fan.mesh()?), set.add(oil));
     set.spawn((at(position), look.0, look.1));
     Ok(())

@@ -23,10 +23,11 @@ impl Neon {
     /// Stutters for half a second in every four.
     pub fn flicker(&self, world: &mut World, time: f32) {
         let dark = time.rem_euclid(4.0) > 3.5 && (time * 47.0).sin() > -0.2;
-        // Either fails only if it has nothing to do.
-        _ = dark
-            .then(|| world.insert_one(self.0, Hidden).ok())
-            .unwrap_or_else(|| world.remove_one::<Hidden>(self.0).map(drop).ok());
+        if dark {
+            _ = world.insert_one(self.0, Hidden);
+        } else {
+            _ = world.remove_one::<Hidden>(self.0);
+        }
     }
 }
 
@@ -41,7 +42,7 @@ pub(super) fn build(set: &mut Set) -> Result<Neon> {
     hanging(set, [FAR_SHOPS - 1.2, 5.4, -22.0], "CAFE", true, 0.75, [CYAN, PINK])?;
     hanging(set, [FAR_SHOPS - 1.9, 5.3, -31.0], "DANCE", false, 0.75, [VIOLET, PINK])?;
     hanging(set, [FAR_SHOPS - 1.3, 3.8, -17.0], "FISH", false, 0.5, [RED, AMBER])?;
-    set.within(at([0.2, 6.3, END + 0.6]), |set| neon(set, letters::strokes("SPECULA", false), 1.7, PINK))?;
+    set.within(at([-0.2, 6.3, END + 0.6]), |set| neon(set, letters::strokes("SPECULA", false), 1.55, PINK))?;
     for z in [-14.0, -21.5, -29.0] {
         bulbs(set, Vec3::new(SHOPS, 6.4, z), Vec3::new(QUAY + 0.4, 5.8, z - 3.0))?;
     }
