@@ -182,6 +182,8 @@ pub struct ViewFrame<'f> {
     /// The product of the decals, which scales the reflection weight.
     pub(crate) marks: Option<Texture>,
     pub(crate) light_grid: Option<Buffer>,
+    /// Whether no surface so far can be unlit. Paint must change the emission of one that is.
+    pub(crate) all_lit: bool,
     pub(crate) demand: OnceCell<Demand>,
     uniform: Uniform,
 }
@@ -216,6 +218,7 @@ impl<'f> ViewFrame<'f> {
             mirrored: None,
             marks: None,
             light_grid: None,
+            all_lit: true,
             demand: OnceCell::new(),
             post: scene.settings.post,
             scene,
@@ -243,6 +246,7 @@ impl<'f> ViewFrame<'f> {
 
     /// Attaches the surfaces and the depth to a pass whose shader returns a `PackedSurface`.
     pub fn attach_surfaces<'g>(&mut self, pass: PassBuilder<'g, 'f, Raster>) -> PassBuilder<'g, 'f, Raster> {
+        self.all_lit = false;
         let Surfaces { albedo, normal, emissive, tags } = &mut self.surfaces;
         pass.color(albedo)
             .color(normal)

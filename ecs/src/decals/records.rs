@@ -144,13 +144,17 @@ pub struct PaintBatch {
     pub image: ImageSlot,
     /// Their `normal_image`.
     pub normal_image: ImageSlot,
-    roughness: Option<u8>,
+    /// Whether they change the colour, the roughness, the metalness and the emission.
+    pub changes: [bool; 4],
+    /// Whether they change the normal.
+    pub shapes: bool,
+    roughness: u8,
 }
 
 impl PaintBatch {
     /// Their `roughness`, rounded up to a 255th.
     pub fn roughness(self) -> Option<f32> {
-        self.roughness.map(|steps| f32::from(steps) / 255.0)
+        self.changes[1].then(|| f32::from(self.roughness) / 255.0)
     }
 }
 
@@ -229,8 +233,14 @@ impl Kind for Paint {
             place: columns.place(row),
             padding: 0,
         };
-        let roughness = self.roughness.map(|roughness| (roughness * 255.0).ceil() as u8);
-        Ok((record, PaintBatch { image: record.image, normal_image: record.normal_image, roughness }))
+        let batch = PaintBatch {
+            image: record.image,
+            normal_image: record.normal_image,
+            changes: record.hides.map(|share| share > 0),
+            shapes: self.flatten > 0.0 || self.normal_image.is_some(),
+            roughness: (roughness * 255.0).ceil() as u8,
+        };
+        Ok((record, batch))
     }
 }
 

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rayon::prelude::*;
 use specula_ecs::Paint;
-use specula_framegraph::{Bindings, Buffer, Graph, Offers, TextureDesc, Uniform};
+use specula_framegraph::{Bindings, Buffer, Content, Graph, Offers, TextureDesc, Uniform};
 use wgpu::TextureFormat;
 
 use crate::{ViewFrame, Visible, shader::BuiltIn, view::HDR};
@@ -15,6 +15,11 @@ static DEPTHS: BuiltIn = BuiltIn::new("decal_depths");
 static BIN: BuiltIn = BuiltIn::new("decal_bin");
 static PAINT: BuiltIn = BuiltIn::new("decal_paint");
 
+const OUTPUTS: [(&str, Content); 3] = [
+    ("painted_albedo", Content::Color),
+    ("painted_normal", Content::Normal),
+    ("painted_emissive", Content::Color),
+];
 /// Tiles grow until their bits take no more than this.
 const MOST_BYTES: u64 = 32 << 20;
 /// About this many invocations share the binning, so that a few large boxes are no slower than many small ones.
@@ -35,21 +40,35 @@ pub(crate) fn decal_paint<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         keys().any(|key| key.image.get().is_some()),
         keys().any(|key| key.normal_image.get().is_some()),
     );
+    let changes = [0, 1, 2, 3].map(|channel| keys().any(|key| key.changes[channel]));
+    let ([color, roughness, metallic, emissive], shapes) = (changes, keys().any(|key| key.shapes));
+    let rewrites = [color || metallic, roughness || shapes, emissive || (color && !view.all_lit)];
+
     // No shader can store to the texture that it reads, nor to an sRGB one.
-    let mut painted = view.surfaces;
-    painted.albedo = graph.texture("painted_albedo", view.desc(HDR));
-    painted.normal = graph.texture("painted_normal", graph.desc(painted.normal));
-    painted.emissive = graph.texture("painted_emissive", graph.desc(painted.emissive));
+    let [mut albedo, mut normal, mut emission] = std::array::from_fn(|index| {
+        let (name, content) = OUTPUTS[index];
+        let size = if rewrites[index] { view.view.size } else { UVec2::ONE };
+        graph.texture(name, TextureDesc::new(HDR, size).showing(content))
+    });
     graph
         .compute("decal_paint", &PAINT)
         .with(&bins)
         .with(&atlases)
         .with(view)
-        .fill("painted_albedo", &mut painted.albedo)
-        .fill("painted_normal", &mut painted.normal)
-        .fill("painted_emissive", &mut painted.emissive)
-        .each_texel();
-    view.surfaces = painted;
+        .uniform("changes", &changes.map(f32::from))
+        .constant("ALBEDO", rewrites[0])
+        .constant("NORMAL", rewrites[1])
+        .constant("EMISSIVE", rewrites[2])
+        .fill("painted_albedo", &mut albedo)
+        .fill("painted_normal", &mut normal)
+        .fill("painted_emissive", &mut emission)
+        .dispatch(view.view.size.extend(1).into());
+    let surfaces = &mut view.surfaces;
+    let pairs =
+        [(&mut surfaces.albedo, albedo), (&mut surfaces.normal, normal), (&mut surfaces.emissive, emission)];
+    for ((surface, painted), _) in pairs.into_iter().zip(rewrites).filter(|&(_, rewritten)| rewritten) {
+        *surface = painted;
+    }
 }
 
 /// The least and the most roughness that the view's paints give a surface, if any does.
@@ -134,4 +153,13 @@ fn bin<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, paints: &Visible<'f, Pai
         .write("tiles", &mut tiles)
         .dispatch([(BINNERS / count).clamp(1, 1024), count, 1]);
     Bins { grid, records, instances, boxes, bands, tiles }
+}
+
+#[test]
+fn tiles_grow_so_that_no_count_overflows_the_bins() {
+    for (size, count, side) in [([1920, 1080], 100_000, 8), ([7680, 4320], 1_000_000, 128)] {
+        let grid = BinGrid::new(size.into(), count, 8);
+        assert_eq!(grid.side, side);
+        assert!((grid.tiles * grid.side).cmpge(size.into()).all() && 1024 * grid.tile_words >= count);
+    }
 }

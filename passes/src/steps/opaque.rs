@@ -1,5 +1,6 @@
 //! Meshes in; surfaces and depth out.
 
+use specula_ecs::Batch;
 use specula_framegraph::Graph;
 
 use super::meshes::{Variant, draw_meshes, has_solid_parts};
@@ -9,7 +10,10 @@ pub(crate) static OPAQUE: BuiltIn = BuiltIn::new("opaque");
 
 pub(crate) fn opaque<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let meshes = view.visible(graph);
+    let unlit = |batch: &Batch<_>| view.scene.assets.material(batch.key).material.unlit;
+    let all_lit = view.all_lit && !meshes.batches.iter().any(unlit);
     let pass = view.attach_surfaces(graph.raster("opaque", &OPAQUE));
+    view.all_lit = all_lit;
     let flipped = view.view.flipped();
     draw_meshes(pass, &view.scene, &meshes, move |batch, material| {
         has_solid_parts(material).then(|| Variant::of(batch, material, flipped))

@@ -15,6 +15,13 @@ var<storage> tiles: array<u32>;
 var painted_albedo: texture_storage_2d<rgba16float, write>;
 var painted_normal: texture_storage_2d<rgba16float, write>;
 var painted_emissive: texture_storage_2d<rgba16float, write>;
+// 1 for each of colour, roughness, metalness and emission that any paint changes.
+var<uniform> changes: vec4f;
+
+// Which surfaces are written anew.
+override ALBEDO: bool;
+override NORMAL: bool;
+override EMISSIVE: bool;
 
 // The paints so far.
 struct Coat {
@@ -69,7 +76,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         loop {
             lay_under(surface, steps);
             continuing {
-                break if !find_next();
+                break if dot(coat.shows, changes) + coat.bumps * f32(NORMAL) == 0 || !find_next();
             }
         }
     }
@@ -79,9 +86,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let normal = direction_or_zero(coat.normal + coat.bumps * surface.normal);
     // All that an unlit surface shows is its emission, so that is its colour too.
     let emissive = select(coat.color + shows.x * surface.emissive, shows.w * surface.emissive, surface.lit);
-    textureStore(painted_albedo, pixel, vec4f(color, coat.metallic + shows.z * surface.metallic));
-    textureStore(painted_normal, pixel, vec4f(normal, coat.roughness + shows.y * surface.roughness));
-    textureStore(painted_emissive, pixel, vec4f(storable(coat.emissive + emissive), surface.occlusion));
+    if ALBEDO {
+        textureStore(painted_albedo, pixel, vec4f(color, coat.metallic + shows.z * surface.metallic));
+    }
+    if NORMAL {
+        textureStore(painted_normal, pixel, vec4f(normal, coat.roughness + shows.y * surface.roughness));
+    }
+    if EMISSIVE {
+        textureStore(painted_emissive, pixel, vec4f(storable(coat.emissive + emissive), surface.occlusion));
+    }
 }
 
 // Goes on to the next paint that holds the pixel, and could still show there.
