@@ -18,8 +18,18 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
         .map(|denied| format!("{}: the lamp has no shadows, since {}", name(denied.entity), denied.why));
     let coarse = (report.bake.faces > 0 && report.bake.resolution < scene.settings.probes.filter.resolution)
         .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));
-    let mut all =
-        scene.warnings.iter().cloned().chain(coarse).chain(problems).chain(denied).chain(unshadowed);
+    let shrunk = report
+        .decal_image_limit
+        .map(|side| format!("the decals' images fit their atlas only at {side} texels a side"));
+    let mut all = scene
+        .warnings
+        .iter()
+        .cloned()
+        .chain(coarse)
+        .chain(shrunk)
+        .chain(problems)
+        .chain(denied)
+        .chain(unshadowed);
     let mut warnings: Vec<_> = all.by_ref().take(MOST).collect();
     if let more @ 1.. = all.count() {
         warnings.push(format!("and {more} more"));

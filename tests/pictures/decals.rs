@@ -207,3 +207,43 @@ fn the_order_of_spawning_changes_no_bit() {
     });
     assert!(forward.at(Vec3::ZERO).x < 0.5 && forward.image == backward.image);
 }
+
+#[test]
+fn a_late_mesh_is_marked_and_one_above_the_box_has_no_halo() {
+    let mut scene = field();
+    spawn(&mut scene, downward([0.0; 3], [4.0, 4.0, 1.0]), Decal { softness: 0.0, ..Decal::color(SOOT) });
+    draw(&scene);
+    for (x, y) in [(-2.0, 0.0), (2.0, 2.0)] {
+        place(&mut scene, Mesh::cube(), Material::unlit(WHITE * 0.5), Transform::at(x, y, 0.0));
+    }
+    let picture = draw(&scene);
+    for (x, expected) in [(-1.55, SOOT * 0.5), (-1.45, SOOT), (1.45, SOOT), (1.55, WHITE * 0.5)] {
+        assert_near(picture.at([x, 0.0, 0.0]), expected, 1e-3);
+    }
+}
+
+#[test]
+fn a_box_s_screen_bound_is_tight_also_across_the_eye_s_plane() {
+    let source = "import specula::box::box_bound;
+        var<uniform> pose: mat3x4f;
+        @fragment fn main() -> @location(0) vec4f { return box_bound(pose); }";
+    let shader = specula::passes::shader("bound", source).unwrap();
+    // The eye is at the origin, and a slope of 1 is 45 pixels.
+    let camera =
+        Camera { projection: Projection::Perspective { fov: 90f32.to_radians() }, ..Camera::default() };
+    for (center, half_extents, expected) in [
+        ([0.0, 0.0, -4.0], [1.0; 3], [65.0, 30.0, 95.0, 60.0]),
+        ([2.0, -2.0, -1.0], [1.0, 1.0, 4.0], [89.0, 54.0, 160.0, 90.0]),
+        ([0.0, 2.0, 0.0], [1.0, 1.0, 3.0], [0.0, 0.0, 160.0, 30.0]),
+        ([0.0; 3], [1.0; 3], [0.0, 0.0, 160.0, 90.0]),
+    ] {
+        let pose = Transform::at(center[0], center[1], center[2]).scaled(half_extents).to_affine();
+        let (mut renderer, shader) = (shared(), shader.clone());
+        renderer.recipe.replace(Step::Composite, move |graph, view| {
+            let pass = graph.raster("bound", &shader).uniform("pose", &specula::ecs::Pose::from(&pose));
+            pass.with(view).color(&mut view.target).fullscreen();
+        });
+        let picture = crate::support::draw_with(&mut renderer, &Scene { camera, ..Scene::default() }, SIZE);
+        assert_eq!(picture.image.get_pixel(0, 0).0.map(f32::round), expected);
+    }
+}

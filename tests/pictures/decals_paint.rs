@@ -177,6 +177,15 @@ fn paint_follows_its_parent_far_from_the_origin_and_spares_other_layers() {
 }
 
 #[test]
+fn paint_under_an_opaque_one_still_changes_what_that_leaves_alone() {
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material::default(), 20.0);
+    let glow = Paint { emissive: Some(GREEN), order: -1, ..Paint::default() };
+    scene.world.extend([solid(RED), glow].map(|paint| (downward([0.0; 3], WHITE), paint)));
+    assert_near(draw(&scene).at([0.0; 3]), GREEN, 1e-3);
+}
+
+#[test]
 fn translucent_things_in_front_are_not_marked() {
     let mut scene = field();
     let veil = Material { blended: true, alpha: 0.5, ..Material::unlit(WHITE) };
@@ -228,6 +237,10 @@ fn a_cube_reflects_in_the_puddle_only() {
     let picture = draw(&scene);
     assert_near(picture.at(wet), GREEN * expected, 0.1 * expected);
     assert_near(picture.at(dry), BLACK, 1e-3);
+
+    let poster = Transform::projecting(Vec3::new(-1.5, 0.5, -2.0), WHITE, Vec3::NEG_Z, Vec3::Y).unwrap();
+    scene.world.spawn((poster, Paint { emissive: Some(RED * 4.0), ..solid(BLACK) }));
+    assert_near(draw(&scene).at(wet), RED * expected, 0.1 * expected);
 }
 
 #[test]

@@ -42,6 +42,7 @@ fn check(scene: &Scene, views: &[View], entities: &[Entity]) {
     let stage = Stage { world: &scene.world, assets: &scene.assets, poses: &poses, views };
     check_kind::<Handle<Mesh>>(&stage, entities);
     check_kind::<Decal>(&stage, entities);
+    check_kind::<Paint>(&stage, entities);
     check_kind::<Reflective>(&stage, entities);
     check_kind::<Cloud>(&stage, entities);
 }

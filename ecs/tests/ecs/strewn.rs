@@ -65,6 +65,7 @@ pub fn strew(scene: &mut Scene, random: &mut Random, center: Vec3, sizes: &[usiz
                 meshes[random.below(mesh_count)],
                 Reflectance { reflectivity: number as f32, ..Default::default() },
                 Decal { facing_cos: number as f32, ..Default::default() },
+                Paint { order: number as i32, ..Default::default() },
                 Reflective { steps: number, ..Default::default() },
                 Cloud { bounds: Aabb { min, max: min + random.vector(3.0).abs() }, number },
             ));
@@ -94,6 +95,12 @@ impl Numbered for Handle<Mesh> {
 impl Numbered for Decal {
     fn number(record: &DecalRecord) -> Option<usize> {
         Some(record.facing_cos as usize)
+    }
+}
+
+impl Numbered for Paint {
+    fn number(record: &PaintRecord) -> Option<usize> {
+        Some(record.order as usize)
     }
 }
 

@@ -46,6 +46,11 @@ fn each_fault_has_its_line_and_its_cause() {
         ("[[object]]\nshape = 'box'\nmaterial.color_texture = 'lost.png'", 1, "lost.png"),
         (&format!("[[decal]]\n{POSE}"), 1, "missing field `up`"),
         (&format!("[[decal]]\n{POSE}\nup = [0, 2, 0]"), 1, "decal 1: `up` is zero or parallel"),
+        (&format!("[[decal]]\n{POSE}\nup = [0, 0, 1]\nimage = 'lost.png'"), 1, "lost.png"),
+        (&format!("[[paint]]\n{POSE}\nup = [0, 0, 1]"), 1, "paint 1: it changes nothing"),
+        (&format!("[[paint]]\n{POSE}\nup = [0, 0, 1]\nimage = 'a.png'\nmask = 'a.png'"), 1, "not both"),
+        (&format!("[[paint]]\n{POSE}\nup = [0, 0, 1]\npuddle = true\nbaked = true"), 1, "have `puddle`"),
+        (&format!("[[paint]]\n{POSE}\nup = [0, 0, 1]\nmetallic = 1\nbaked = true"), 1, "no surface"),
         (&format!("[[reflective]]\n{}\nup = [0, 0, 1]", POSE.replace("1, 1]", "1, 0]")), 1, "`along`"),
     ];
     for (text, line, cause) in cases {

@@ -147,6 +147,38 @@ fn decal() {
 }
 
 #[test]
+fn paint() {
+    let load = |keys: &str| {
+        let text = format!("decals.atlas = 64\n[[paint]]\n{POSE}\n{keys}");
+        let scene = load(&[("scene.toml", text.as_bytes()), ("a.png", &png([1, 2, 3, 4]))]).unwrap();
+        let paint = only::<Paint>(&scene);
+        let space = |image: Option<_>| image.map(|image| scene.assets.get::<Image>(image).unwrap().space());
+        assert_eq!(scene.settings.decal_atlas, 64);
+        (Paint { image: None, normal_image: None, ..paint }, [paint.image, paint.normal_image].map(space))
+    };
+    let srgb = [Some(ColorSpace::Srgb), None];
+    assert_eq!(load("image = 'a.png'"), (Paint::color(Vec3::ONE), srgb));
+    assert_eq!(load("mask = 'a.png'\npuddle = true"), (Paint::puddle(), srgb));
+    let keys = "color = [1, 0, 0]; roughness = 0.1; metallic = 0.2; emissive = [0, 1, 0]; darken = 0.3; flatten = 0.4
+        normal_image = 'a.png'; normal_scale = 2; order = -3; opacity = 0.5; softness = 0.6; facing_cos = 0.7; layers = [1]";
+    let expected = Paint {
+        roughness: Some(0.1),
+        metallic: Some(0.2),
+        emissive: Some(Vec3::Y),
+        darken: 0.3,
+        flatten: 0.4,
+        normal_scale: 2.0,
+        order: -3,
+        opacity: 0.5,
+        softness: 0.6,
+        facing_cos: 0.7,
+        layers: Layers(2),
+        ..Paint::color(Vec3::X)
+    };
+    assert_eq!(load(&keys.replace(';', "\n")), (expected, [None, Some(ColorSpace::Linear)]));
+}
+
+#[test]
 fn reflective() {
     let scene = parse(&format!(
         "[[reflective]]\n{POSE}\nname = 'wet'\nstrength = 0.1\ntint = [0.2, 0.3, 0.4]\nreach = 5\nthickness = 0.6
