@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use specula_ecs::{Fog, Frame, ProbeLayout, Settings, SweepBlend};
-use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture};
 
 use crate::{
     Atlas, Studio,
@@ -31,7 +31,7 @@ pub struct Lighting {
 /// The environment, relative to one frame's origin.
 #[derive(Clone, Copy)]
 pub(crate) struct Environment {
-    environment: Uniform,
+    environment: Buffer,
     probes: Option<Buffer>,
     sky_image: Option<Texture>,
     sky_light: Option<Texture>,
@@ -56,7 +56,8 @@ impl Environment {
         let probe_atlas = shared.probe_atlas.filter(|_| blend.weights != [0.0; 2]);
         let scale = panorama.map_or(1.0, |panorama| panorama.scale);
         Self {
-            environment: graph.uniform(&EnvironmentUniform::new(frame, scale, studio.settings)),
+            environment: graph
+                .upload("environment", vec![EnvironmentUniform::new(frame, scale, studio.settings)]),
             probes: (panorama.is_some() || probe_atlas.is_some())
                 .then(|| graph.upload("probes", vec![Probes::new(lighting, blend, frame.origin())])),
             sky_image: panorama.map(|panorama| graph.import_texture("sky_image", &panorama.texture)),

@@ -33,6 +33,18 @@ fn an_edit_of_a_material_an_image_or_a_mesh_shows_in_the_next_frame() {
 }
 
 #[test]
+fn a_texture_has_no_seam_where_triangles_meet() {
+    let mut scene = stage(GREEN);
+    // Only a mipmap far too small would bring the red of the first rows into the last.
+    let rows = [[[255, 0, 0, 255]; 32 * 16], [[0, 255, 0, 255]; 32 * 16]].concat();
+    let image = scene.assets.add(Image::new(32, 32, ColorSpace::Srgb, rows.concat()).unwrap());
+    let mesh = edited(Mesh::quad(), |vertex| vertex.uv[0] = vertex.uv[0] / 8.0 + 0.7);
+    let material = Material { color_texture: Some(image.into()), ..Material::unlit(WHITE) };
+    place(&mut scene, mesh, material, Transform::IDENTITY.scaled([7.0; 3]));
+    assert!(radiances(&draw(&scene)).all(|radiance| radiance.abs_diff_eq(GREEN, 1e-2)));
+}
+
+#[test]
 fn what_is_removed_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
     let (mut scene, mut renderer) = (stage(BLUE), shared());
     let mut draw = |scene: &Scene| crate::support::draw_with(&mut renderer, scene, SIZE);

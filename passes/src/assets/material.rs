@@ -39,7 +39,7 @@ impl GpuMaterial {
         let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
             contents: bytemuck::bytes_of(&MaterialUniform::from(&shown)),
-            usage: wgpu::BufferUsages::STORAGE,
+            usage: wgpu::BufferUsages::UNIFORM,
         });
         let white = white.create_view(&Default::default());
         let textures = material.textures().map(|texture| {

@@ -19,7 +19,8 @@ struct Environment {
     fog: Fog,
 }
 
-var<uniform> environment: Environment;
+// Not a uniform, to leave room for the material's: see `probes`.
+var<storage> environment: Environment;
 var sky_image: texture_2d<f32>;
 var sky_light: texture_2d_array<f32>;
 var repeating: sampler;

@@ -44,7 +44,8 @@ struct Material {
     maps: array<UvMap, 13>,
 }
 
-@group(1) @binding(0) var<storage> material: Material;
+// A uniform, since on Mesa 22 the pixels that only help with derivatives read zeroes from storage.
+@group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var color_texture: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
 @group(1) @binding(3) var roughness_texture: texture_2d<f32>;
