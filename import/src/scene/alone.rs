@@ -50,23 +50,29 @@ impl Scene {
         (0..moments).rev().flat_map(at).collect()
     }
 
-    /// The exposure dims its own lights to a key light's worth, and a sun makes up what they lack.
+    /// Its own lights are dimmed to a key light's worth, and a sun makes up what they lack.
     fn light(&mut self, outline: &[Vec3], shadow_distance: f32) {
         let own = self.own_light(outline);
-        let brightness = (own / KEY_LIGHT).max(1.0);
-        self.settings.post.exposure = brightness.recip();
+        // The exposure goes into the lights. In `Post` it would turn what is unlit or emissive black.
+        let (world, exposure) = (&mut self.world, KEY_LIGHT / own.max(KEY_LIGHT));
+        world.query_mut::<&mut PointLight>().into_iter().for_each(|point| point.intensity *= exposure);
+        world.query_mut::<&mut SpotLight>().into_iter().for_each(|spot| spot.intensity *= exposure);
         // A world has one sun.
-        if own < KEY_LIGHT && self.world.query_mut::<&Sun>().into_iter().next().is_none() {
+        if own < KEY_LIGHT && world.query_mut::<&Sun>().into_iter().next().is_none() {
             let sun = Sun {
                 direction: Vec3::new(0.35, -1.0, -0.6),
                 illuminance: KEY_LIGHT - own,
                 ..Sun::default()
             };
-            self.world.spawn((sun, Name("sun".into())));
+            world.spawn((sun, Name("sun".into())));
         }
-        self.world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.shadow_distance = shadow_distance);
-        let [above, below] = [0.7, 0.25].map(|radiance| Vec3::splat(radiance * brightness));
-        self.world.spawn((Sky { above, below, ..Sky::default() }, Name("sky".into())));
+        for sun in world.query_mut::<&mut Sun>() {
+            *sun = Sun { illuminance: sun.illuminance * exposure, shadow_distance, ..*sun };
+        }
+        world.spawn((
+            Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.25), ..Sky::default() },
+            Name("sky".into()),
+        ));
     }
 
     /// The median lux that the world's lights give to those points which they reach, if nothing is in the way.

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
-use specula_ecs::{Camera, Handle, Hidden, Mesh, PointLight, Projection, Sky, SpotLight, Sun};
+use specula_ecs::{Camera, Handle, Hidden, Mesh, PointLight, Projection, SpotLight, Sun};
 use specula_import::{Options, Scene};
 
 use crate::support::*;
@@ -151,21 +151,21 @@ fn lights_keep_their_units() {
 
 #[test]
 fn a_model_alone_is_exposed_for_its_own_lights() {
-    for (light, exposure, sun) in [
-        (json!({ "type": "directional", "intensity": 240 }), 0.01, Some(240.0)),
-        (json!({ "type": "point", "intensity": 240e4 }), 0.01, None),
-        (json!({ "type": "spot", "intensity": 240e4 }), 0.01, None),
-        (json!({ "type": "point", "intensity": 1e4 }), 1.0, Some(1.4)),
-        (json!({ "type": "point", "intensity": 240e4, "range": 50 }), 1.0, Some(2.4)),
+    // The candela of its point light and of its spot light, and the lux of the sun.
+    for (light, expected) in [
+        (json!({ "type": "directional", "intensity": 240 }), [0.0, 0.0, 2.4]),
+        (json!({ "type": "point", "intensity": 240e4 }), [2.4e4, 0.0, 0.0]),
+        (json!({ "type": "spot", "intensity": 240e4 }), [0.0, 2.4e4, 0.0]),
+        (json!({ "type": "point", "intensity": 1e4 }), [1e4, 0.0, 1.4]),
+        (json!({ "type": "point", "intensity": 240e4, "range": 50 }), [240e4, 0.0, 2.4]),
     ] {
-        let scene = lit_by(light.clone()).load().unwrap();
-        let found = [
-            scene.settings.post.exposure,
+        let (scene, expected) = (lit_by(light.clone()).load().unwrap(), Vec3::from(expected));
+        let found = Vec3::new(
+            all::<PointLight>(&scene).iter().map(|point| point.intensity).sum(),
+            all::<SpotLight>(&scene).iter().map(|spot| spot.intensity).sum(),
             all::<Sun>(&scene).iter().map(|sun| sun.illuminance).sum(),
-            only::<Sky>(&scene).above.x,
-        ];
-        let expected = Vec3::new(exposure, sun.unwrap_or(0.0), 0.7 / exposure);
-        assert!((Vec3::from(found) - expected).abs().cmple(expected * 1e-3).all(), "{light}: {found:?}");
+        );
+        assert!((found - expected).abs().cmple(expected * 1e-3).all(), "{light}: {found}");
     }
 }
 
