@@ -66,8 +66,7 @@ fn an_image_from_anywhere_is_loaded_once_for_colour_and_once_for_data() {
     for image in [gltf.json["images"][0].clone(), embedded, json!({ "uri": "a%20b.png" })] {
         gltf.json["images"][0] = image;
         let scene = load(&[("model.glb", &gltf.glb()), ("a b.png", &png(TEXEL))]).unwrap();
-        let handles =
-            material(&scene).textures().first_chunk::<5>().unwrap().map(|texture| texture.unwrap().image);
+        let handles = material(&scene).textures().map(|texture| texture.unwrap().image);
         let images = handles.map(|handle| scene.assets.get(handle).unwrap());
         assert_eq!(
             images.map(|image| image.space()),
