@@ -13,6 +13,7 @@ mod error;
 mod explain;
 mod offscreen;
 mod onscreen;
+mod pick;
 mod renderer;
 mod report;
 
@@ -24,6 +25,7 @@ pub use hecs;
 pub use image;
 pub use offscreen::{Offscreen, PendingPicture};
 pub use onscreen::Onscreen;
+pub use pick::{Aim, Hit, Pick};
 pub use renderer::Renderer;
 pub use report::FrameReport;
 pub use specula_ecs as ecs;
@@ -47,5 +49,5 @@ pub mod prelude {
     pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};
     pub use specula_passes::{Shot, Step, Views};
 
-    pub use crate::{Offscreen, Renderer};
+    pub use crate::{Aim, Offscreen, Renderer};
 }

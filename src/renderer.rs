@@ -6,7 +6,7 @@ use specula_ecs::{Assets, Camera, Frame, Kind, Settings};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures};
 use specula_passes::{Destination, GpuAssets, Recipe, Shot, Studio};
 
-use crate::{Error, FrameReport, baker::Baker};
+use crate::{Error, FrameReport, baker::Baker, pick::Picker};
 
 /// Draws worlds on one device. It is only a cache: a new one draws the same picture.
 pub struct Renderer {
@@ -19,6 +19,8 @@ pub struct Renderer {
     pub(crate) executor: Executor,
     pub(crate) assets: GpuAssets,
     pub(crate) baker: Baker,
+    /// Made by the first pick.
+    pub(crate) picker: Option<Picker>,
     /// Each makes a frame track one of the user's kinds.
     pub(crate) kinds: Vec<fn(&mut Frame)>,
     /// What was last extracted, with a frame for each shot.
@@ -37,6 +39,7 @@ impl Renderer {
             device: device.clone(),
             queue: queue.clone(),
             baker: Baker::default(),
+            picker: None,
             kinds: Vec::new(),
             shots: Vec::new(),
             frames: Vec::new(),

@@ -1,10 +1,13 @@
 //! All that one camera needs of the world, copied out of it.
 
+mod pixel;
+
 use std::{any::Any, ops::Range};
 
 use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
+pub use self::pixel::Candidate;
 use crate::{
     Ambient, AnySweep, Assets, Camera, CameraError, Decal, Deformations, DeniedMirror, Fog, Handle, Kind,
     LampLink, Lamps, Mesh, Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents,
@@ -194,10 +197,7 @@ impl Frame {
     }
 
     fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
-        self.time = settings.time;
-        self.problems.clear();
-        self.poses.resolve(world, origin);
-        self.poses.deform(world, assets);
+        self.place(world, assets, origin, settings.time);
 
         self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
         self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
@@ -220,9 +220,7 @@ impl Frame {
 
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
         self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
-        let meshes =
-            (self.sweeps[0].as_mut() as &mut dyn Any).downcast_mut().expect("meshes are tracked first");
-        self.deformations.extract(world, &self.poses, self.time, meshes);
+        self.deformations.extract(world, &self.poses, self.time, Self::meshes(&mut self.sweeps));
 
         let mut translucents = std::mem::take(&mut self.translucents);
         translucents.resize_with(translucents.len().max(self.views.len()), Translucents::default);
@@ -230,6 +228,17 @@ impl Frame {
             order.sort(self.sweep(), assets, index, view);
         }
         self.translucents = translucents;
+    }
+
+    fn place(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
+        self.time = time;
+        self.problems.clear();
+        self.poses.resolve(world, origin);
+        self.poses.deform(world, assets);
+    }
+
+    fn meshes(sweeps: &mut [Box<dyn AnySweep>]) -> &mut Sweep<Handle<Mesh>> {
+        (sweeps[0].as_mut() as &mut dyn Any).downcast_mut().expect("meshes are tracked first")
     }
 
     fn find<K: Kind>(&self) -> Option<&Sweep<K>> {

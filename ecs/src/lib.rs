@@ -37,7 +37,7 @@ pub use decals::{Decal, DecalRecord, ImageSlot, Paint, PaintBatch, PaintRecord, 
 pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Skin, Wave, Wind};
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
-pub use frame::Frame;
+pub use frame::{Candidate, Frame};
 pub use lamps::{
     DeniedShadow, LampLink, LampRecord, Lamps, PointLight, ShadowBudget, ShadowDenial, SpotLight,
 };

@@ -55,6 +55,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
     same!("Focus", crate::steps::depth_of_field::Focus: distance, range, radius, shrink);
     same!("BloomShares", crate::steps::bloom::BloomShares: finer, coarser);
+    same!("Picked", crate::Picked: position, candidate, normal, raw_depth);
     same!("Post", Post: corner, exposure, tonemap);
     same!("MirrorImage", MirrorImage: plane, min, size, corner, layer, tolerance);
     same!("Material", MaterialUniform: color, emissive, metallic, roughness, normal_scale, occlusion_strength,

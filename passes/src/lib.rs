@@ -23,6 +23,7 @@ pub use camera::{Destination, Shot};
 pub use environment::Lighting;
 pub use recipe::{Recipe, Step, Views};
 pub use shader::{ShaderError, shader};
+pub use steps::pick::Picked;
 pub use studio::Studio;
 pub use view::{Scene, Surfaces, ViewFrame, Visible};
 

@@ -98,6 +98,7 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     occlusion_horizons,
     opaque,
     peel,
+    pick,
     prefilter,
     probe_face,
     ssr_regions,

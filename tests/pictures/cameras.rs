@@ -61,3 +61,14 @@ fn a_shot_has_its_own_post_and_its_image_is_the_asset_again_without_it() {
         assert_near(Vec3::from_slice(&target.read().unwrap().get_pixel(4, 4).0), [due; 3], 5e-3);
     }
 }
+
+#[test]
+fn a_camera_may_draw_what_another_culls() {
+    let mut scene = stage(BLUE);
+    for x in [-5.0, 5.0] {
+        place(&mut scene, Mesh::cube(), Material::unlit(RED), Transform::at(x, 0.0, 0.0));
+    }
+    scene.settings.cull_from = Some(eye([0.0; 3], [1.0, 0.0, 0.0]));
+    let picture = draw(&scene);
+    assert_eq!([-5.0, 5.0].map(|x| picture.at([x, 0.0, 0.0])), [BLUE, RED]);
+}

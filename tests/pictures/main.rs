@@ -21,6 +21,7 @@ mod lamps;
 mod liquids;
 mod materials;
 mod meshes;
+mod picking;
 mod recipe;
 mod shadows;
 #[allow(dead_code, reason = "other test binaries use the rest")]

@@ -31,6 +31,8 @@ pub(super) struct Job<K: Kind> {
     pub keys: Vec<K::Key>,
     pub sights: Vec<Sight>,
     pub problems: Vec<Problem>,
+    /// The id of each record's entity, if those are asked for.
+    pub ids: Option<Vec<u32>>,
     batch_of_key: HashMap<K::Key, u32>,
     batch_of_record: Vec<u32>,
 }
@@ -129,6 +131,9 @@ impl<K: Kind> Job<K> {
                 self.test_boxes(stage, &table, block.clone());
                 let first_record = self.records.len() as u32;
                 let made = self.make_records(stage, &table, block.start);
+                if let Some(ids) = &mut self.ids {
+                    ids.extend(bits(made).map(|bit| table.ids[block.start + bit]));
+                }
                 for sight in &mut self.sights[..stage.views.len()] {
                     sight.list(simd, made, first_record);
                 }
@@ -306,6 +311,7 @@ impl<K: Kind> Default for Job<K> {
             keys: Vec::new(),
             sights: Vec::new(),
             problems: Vec::new(),
+            ids: None,
             batch_of_key: HashMap::default(),
             batch_of_record: Vec::new(),
         }

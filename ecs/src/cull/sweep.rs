@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hecs::World;
+use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use super::{Kind, job::Job};
@@ -67,6 +67,18 @@ const JOBS_PER_THREAD: usize = 4;
 impl<K: Kind> Sweep<K> {
     /// Culls and extracts on the current rayon pool. It reads each row once, whatever the views.
     pub fn run(&mut self, stage: &Stage<'_>) {
+        self.share_out(stage, false);
+    }
+
+    /// Like [`run`](Self::run), and returns the entity of each record.
+    pub(crate) fn run_for_entities(&mut self, stage: &Stage<'_>) -> Vec<Entity> {
+        self.share_out(stage, true);
+        let ids = self.jobs[..self.busy_jobs].iter().flat_map(|job| job.ids.iter().flatten());
+        // SAFETY: the ids are from rows of this world, which is still borrowed, so their entities are alive.
+        ids.map(|&id| unsafe { stage.world.find_entity_from_id(id) }).collect()
+    }
+
+    fn share_out(&mut self, stage: &Stage<'_>, with_ids: bool) {
         let rows = self.find_spans(stage.world);
         self.busy_jobs = rows.div_ceil(LEAST_ROWS).min(JOBS_PER_THREAD * rayon::current_num_threads());
         self.jobs.resize_with(self.jobs.len().max(self.busy_jobs), Job::default);
@@ -75,6 +87,7 @@ impl<K: Kind> Sweep<K> {
         self.jobs[..count].par_iter_mut().with_max_len(1).enumerate().for_each(|(number, job)| {
             let share = rows * number / count..rows * (number + 1) / count;
             job.start(stage.views.len());
+            job.ids = with_ids.then(Vec::new);
             for (index, span) in spans {
                 let (start, end) = (span.start.max(share.start), span.end.min(share.end));
                 if let Some(archetype) = stage.world.archetypes().nth(*index).filter(|_| start < end) {

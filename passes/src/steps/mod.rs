@@ -18,6 +18,7 @@ mod lighting;
 mod meshes;
 mod mipmaps;
 mod opaque;
+pub(crate) mod pick;
 mod planar_mirror;
 mod prefilter;
 mod shadows;
