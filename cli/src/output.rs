@@ -2,12 +2,14 @@
 
 use std::{
     fmt::Display,
-    io::Write,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
+
+use crate::sequence::numbered;
 
 /// Picks a format by the extension of a path.
 pub fn format_of<F: Copy>(path: &Path, formats: &[(&str, F)]) -> Result<F> {
@@ -50,6 +52,20 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Writes to the path, or if that is taken to the first free one with a number. Returns which.
+pub fn save_anew(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let (mut free, mut numbers) = (path.to_owned(), 2..);
+    loop {
+        match std::fs::File::create_new(&free).and_then(|mut file| file.write_all(bytes)) {
+            Ok(()) => return Ok(free),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                free = numbered(path, numbers.next().context("every name is taken")?)
+            }
+            Err(error) => return Err(error).with_context(|| format!("cannot write {}", free.display())),
+        }
+    }
+}
+
 /// A line of the result, on standard output.
 pub fn print(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{line}").context("cannot write to standard output")
@@ -58,4 +74,12 @@ pub fn print(line: impl Display) -> Result<()> {
 /// A line for the user, on standard error.
 pub fn say(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+#[test]
+fn a_new_file_takes_the_first_free_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = [b"1", b"2", b"3"].map(|bytes| save_anew(&folder.path().join("a.png"), bytes).unwrap());
+    assert_eq!(saved, ["a.png", "a_0002.png", "a_0003.png"].map(|name| folder.path().join(name)));
+    assert_eq!(saved.map(|path| std::fs::read(path).unwrap()), [b"1", b"2", b"3"]);
 }

@@ -1,11 +1,14 @@
 //! Where a scene comes from: a file, or a function of this program.
 
-use std::{ffi::OsString, fmt, path::PathBuf};
+use std::{ffi::OsString, fmt, path::PathBuf, sync::Mutex};
 
 use anyhow::{Result, bail, ensure};
-use specula::import::Scene;
+use specula::import::{Options, Scene};
 
-use crate::yardsticks::{self, Crowd};
+use crate::{
+    progress::Progress,
+    yardsticks::{self, Crowd},
+};
 
 /// The scenes that go by a name.
 const BUILT_IN: &[(&str, Make)] = &[
@@ -44,15 +47,30 @@ pub type Animate = dyn FnMut(&mut Scene, f32) + Send;
 impl Source {
     pub const HELP: &str = "A .toml scene file, a .gltf or .glb model, or the name of a built-in scene";
 
+    /// Shows a bar while models are decoded.
     pub fn load(&self, aspect: f32) -> Result<Show> {
         self.load_with(aspect, Crowd::default())
     }
 
     pub fn load_with(&self, aspect: f32, crowd: Crowd) -> Result<Show> {
+        let bar = Mutex::new(Progress::new("loading"));
+        self.load_telling(aspect, crowd, move |done, all| {
+            bar.lock().into_iter().for_each(|mut bar| bar.show(done, all))
+        })
+    }
+
+    /// Tells how many parts of a model are done, and out of how many.
+    pub fn load_telling(
+        &self,
+        aspect: f32,
+        crowd: Crowd,
+        tell: impl Fn(u64, u64) + Send + Sync + 'static,
+    ) -> Result<Show> {
         let moves = matches!(self, Self::BuiltIn(_, Make::Moving(_)));
         let counts = moves || matches!(self, Self::BuiltIn(_, Make::Counted(_)));
         ensure!(moves || crowd.moving == 0.0, "{self}: this scene takes no --moving");
         ensure!(counts || crowd.count.is_none(), "{self}: this scene takes no --count");
+        let options = Options::default().with_progress(move |progress| tell(progress.done, progress.all));
         match self {
             Self::BuiltIn(_, Make::Fixed(make)) => make(aspect),
             Self::BuiltIn(_, Make::Counted(make)) => make(crowd.count),
@@ -61,7 +79,7 @@ impl Source {
                 let names: Vec<_> = BUILT_IN.iter().map(|&(name, _)| name).collect();
                 bail!("{self}: a scene is a .toml, .gltf or .glb file, or one of: {}", names.join(", "))
             }
-            Self::File(path) => Ok(Scene::load(path, aspect)?.into()),
+            Self::File(path) => Ok(Scene::load_with(path, aspect, &options)?.into()),
         }
     }
 }

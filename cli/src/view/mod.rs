@@ -2,15 +2,17 @@
 
 mod gui;
 mod inspector;
+mod models;
 mod navigation;
 mod outline;
 mod playback;
 mod reload;
+mod selection;
 mod settings;
 mod viewer;
 mod workbench;
 
-use std::{path::PathBuf, sync::Arc, time::Instant};
+use std::{path::Path, sync::Arc, time::Instant};
 
 use anyhow::{Context, Result};
 use winit::{
@@ -47,10 +49,10 @@ pub fn showcase() -> Result<()> {
     if let Some(events) = connect() {
         return view(&Options { scene, size: Size::default() }, events);
     }
-    let numbered = (2..).map(|number: u32| format!("showcase-{number}.png"));
-    let mut paths = std::iter::once("showcase.png".into()).chain(numbered).map(PathBuf::from);
-    let path = paths.find(|path| path.symlink_metadata().is_err()).context("every name is taken")?;
-    render::run(&render::Options::still(scene, path.clone()))?;
+    let drafts = tempfile::tempdir()?;
+    let draft = drafts.path().join("showcase.png");
+    render::run(&render::Options::still(scene, draft.clone()))?;
+    let path = output::save_anew(Path::new("showcase.png"), &std::fs::read(draft)?)?;
     output::print(format_args!("There is no display, so the showcase is in {}", path.display()))
 }
 

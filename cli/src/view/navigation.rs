@@ -40,6 +40,14 @@ impl Navigation {
         (self.own, self.gear) = (None, 0.0);
     }
 
+    /// Turns to a point, which it then orbits.
+    pub fn look_at(&mut self, point: Vec3, home: &Camera) {
+        let camera = self.camera(home);
+        if let Ok(Camera { transform, focus, .. }) = Camera::looking_at(camera.transform.position, point) {
+            self.own = Some(Camera { transform, focus, ..camera });
+        }
+    }
+
     pub fn controls(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.flying, false, "Orbit");
@@ -50,7 +58,7 @@ impl Navigation {
         });
         ui.weak(match self.flying {
             true => "Drag to look, W A S D Q E to move. The wheel sets the speed.",
-            false => "Drag to turn, right-drag to pan. The wheel zooms.",
+            false => "Drag to turn, right-drag to pan. The wheel zooms. Click a thing for its name, or twice to orbit it.",
         });
     }
 

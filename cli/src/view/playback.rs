@@ -1,7 +1,7 @@
 //! The scene's clock, and its controls.
 
 use egui::{DragValue, Slider, Ui};
-use specula::import::Scene;
+use specula::{ecs::Animation, hecs::World};
 
 /// What the slider spans where no clip gives a length.
 const MINUTE: f32 = 60.0;
@@ -32,12 +32,12 @@ impl Playback {
         self.time
     }
 
-    pub fn controls(&mut self, ui: &mut Ui, _scene: &mut Scene) {
+    pub fn controls(&mut self, ui: &mut Ui, world: &World) {
         ui.horizontal(|ui| {
             let button = egui::Button::new(if self.playing { "Pause" } else { "Play" });
             self.playing ^= ui.add_sized([52.0, 20.0], button).on_hover_text("Space").clicked();
             ui.add(DragValue::new(&mut self.speed).range(-8.0..=8.0).speed(0.01).prefix("speed "));
-            self.scrubber(ui, MINUTE);
+            self.scrubber(ui, longest_clip(world).unwrap_or(MINUTE));
         });
     }
 
@@ -50,4 +50,10 @@ impl Playback {
             (self.time, self.playing, self.last_tick) = (within, false, None);
         }
     }
+}
+
+/// In the scene's seconds.
+fn longest_clip(world: &World) -> Option<f32> {
+    let length = |animation: &Animation| animation.clip.duration() / animation.speed.abs();
+    world.query::<&Animation>().iter().map(length).filter(|length| length.is_normal()).reduce(f32::max)
 }

@@ -16,7 +16,8 @@ use crate::source::{Show, Source};
 const SETTLING: Duration = Duration::from_millis(100);
 
 pub enum Reload {
-    Started,
+    /// With the share that is done.
+    Loading(f32),
     Finished(Result<Box<Show>>),
 }
 
@@ -25,17 +26,20 @@ pub fn watch(
     source: Source,
     aspect: f32,
     files: &[PathBuf],
-    tell: impl Fn(Reload) -> bool + Send + 'static,
+    tell: impl Fn(Reload) -> bool + Clone + Send + Sync + 'static,
 ) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let mut watched =
         Watched { watcher: notify::recommended_watcher(sender)?, files: BTreeSet::new(), broken: false };
     watched.add(files)?;
     std::thread::spawn(move || {
-        while events.iter().flatten().any(|event| watched.minds(&event)) && tell(Reload::Started) {
+        while events.iter().flatten().any(|event| watched.minds(&event)) && tell(Reload::Loading(0.0)) {
             std::thread::sleep(SETTLING);
             events.try_iter().for_each(drop);
-            let loaded = source.load(aspect);
+            let listener = tell.clone();
+            let loaded = source.load_telling(aspect, Default::default(), move |done, all| {
+                listener(Reload::Loading(done as f32 / all.max(1) as f32));
+            });
             watched.broken = loaded.is_err();
             let loaded = loaded.map(|mut show| {
                 if let Err(error) = watched.add(&show.scene.files) {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Slider, SliderClamping, Ui, emath::Numeric};
 use specula::{
-    ecs::{MirrorBudget, ScreenSpace},
+    ecs::{AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, ScreenSpace},
     hecs::Component,
     import::Scene,
     prelude::*,
@@ -12,9 +12,19 @@ use specula::{
 
 pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer: &mut Renderer) {
     ui.collapsing("Picture", |ui| post(ui, &mut settings.post));
+    ui.collapsing("Lens", |ui| {
+        switch(ui, "depth of field", &mut settings.post.depth_of_field, depth_of_field);
+        switch(ui, "bloom", &mut settings.post.bloom, bloom);
+    });
+    ui.collapsing("Ambient occlusion", |ui| switch(ui, "on", &mut settings.ambient_occlusion, occlusion));
     ui.collapsing("Sun", |ui| {
         optional(ui, world, sun);
         power_of_two(ui, "shadow texels", &mut settings.shadow_texels, 256..=4096);
+        slider(ui, "shadow fade", &mut settings.shadow_fade, 0.0..=50.0);
+    });
+    ui.collapsing("Lamps", |ui| {
+        slider(ui, "with shadows", &mut settings.lamp_shadows.lamps, 0..=128);
+        power_of_two(ui, "shadow texels", &mut settings.lamp_shadows.texels, 64..=4096);
     });
     ui.collapsing("Sky", |ui| {
         world.query_mut::<&mut Sky>().into_iter().for_each(|found| sky(ui, found));
@@ -44,6 +54,22 @@ fn post(ui: &mut Ui, post: &mut Post) {
         ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
     });
     ui.checkbox(&mut post.antialias, "anti-aliasing");
+}
+
+fn depth_of_field(ui: &mut Ui, lens: &mut DepthOfField) {
+    wide_slider(ui, "focus", &mut lens.focus, 0.05..=500.0);
+    wide_slider(ui, "range", &mut lens.range, 0.01..=200.0);
+    slider(ui, "blur", &mut lens.strength, 0.0..=0.05);
+}
+
+fn bloom(ui: &mut Ui, bloom: &mut Bloom) {
+    slider(ui, "strength", &mut bloom.strength, 0.0..=1.0);
+    wide_slider(ui, "radius", &mut bloom.radius, 0.01..=1.0);
+}
+
+fn occlusion(ui: &mut Ui, occlusion: &mut AmbientOcclusion) {
+    wide_slider(ui, "radius", &mut occlusion.radius, 0.02..=10.0);
+    slider(ui, "strength", &mut occlusion.strength, 0.0..=4.0);
 }
 
 fn sun(ui: &mut Ui, sun: &mut Sun) {
@@ -87,6 +113,16 @@ fn screen_space(ui: &mut Ui, trace: &mut ScreenSpace) {
     wide_slider(ui, "thickness", &mut trace.thickness, 0.001..=5.0);
     slider(ui, "steps", &mut trace.steps, 1..=256);
     slider(ui, "blur", &mut trace.blur, 0.0..=2.0);
+}
+
+/// A box to tick, and under it the controls of what that turns on.
+fn switch<T: Default>(ui: &mut Ui, name: &str, setting: &mut Option<T>, controls: fn(&mut Ui, &mut T)) {
+    let mut on = setting.is_some();
+    ui.checkbox(&mut on, name);
+    match on {
+        true => controls(ui, setting.get_or_insert_default()),
+        false => *setting = None,
+    }
 }
 
 /// The controls of each such component, or a button that adds one.

@@ -5,7 +5,8 @@ use egui::{CentralPanel, CollapsingHeader, Key, Panel, ScrollArea, Sense, Ui};
 use specula::{FrameReport, Onscreen, ecs::FACES, glam::UVec2, prelude::*, wgpu};
 
 use super::{
-    inspector::Inspector, navigation::Navigation, outline, playback::Playback, reload::Reload, settings,
+    inspector::Inspector, models, navigation::Navigation, outline, playback::Playback, reload::Reload,
+    selection::Selection, settings,
 };
 use crate::{output, source::Show, warnings};
 
@@ -15,6 +16,7 @@ pub struct Workbench {
     navigation: Navigation,
     playback: Playback,
     inspector: Inspector,
+    selection: Selection,
     panels: bool,
     /// The camera that culls, while another looks.
     frozen: Option<Camera>,
@@ -22,7 +24,10 @@ pub struct Workbench {
     corners: [UVec2; 2],
     /// Why the last save is not what is shown.
     broken: Option<String>,
-    loading: bool,
+    /// The share of a reload that is done.
+    loading: Option<f32>,
+    /// The first frame has only the panels, since the scene's shaders take a while.
+    greeted: bool,
     last_frame: Option<Result<FrameReport, String>>,
 }
 
@@ -34,11 +39,13 @@ impl Workbench {
             navigation: Navigation::default(),
             playback: Playback::default(),
             inspector: Inspector::default(),
+            selection: Selection::default(),
             panels: true,
             frozen: None,
             corners: [UVec2::ZERO; 2],
             broken: None,
-            loading: false,
+            loading: None,
+            greeted: false,
             last_frame: None,
         };
         workbench.adopt(show)?;
@@ -46,8 +53,11 @@ impl Workbench {
     }
 
     pub fn reload(&mut self, reload: Reload) {
-        self.loading = matches!(reload, Reload::Started);
-        let Reload::Finished(loaded) = reload else { return };
+        let loaded = match reload {
+            Reload::Loading(share) => return self.loading = Some(share),
+            Reload::Finished(loaded) => loaded,
+        };
+        self.loading = None;
         self.broken = loaded.and_then(|show| self.adopt(*show)).err().map(|error| format!("{error:#}"));
         if let Some(error) = &self.broken {
             output::say(format_args!("error: {error}"));
@@ -57,7 +67,7 @@ impl Workbench {
     pub fn lay_out(&mut self, ui: &mut Ui) {
         self.follow_keys(ui);
         if self.panels {
-            Panel::bottom("playback").show(ui, |ui| self.playback.controls(ui, &mut self.show.scene));
+            Panel::bottom("playback").show(ui, |ui| self.playback.controls(ui, &self.show.scene.world));
             Panel::left("settings").default_size(270.0).show(ui, |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side_panel(ui));
             });
@@ -71,6 +81,9 @@ impl Workbench {
 
     /// Draws the scene into its part of the window. Returns whether that calls for another frame.
     pub fn draw(&mut self, screen: &Onscreen, target: &wgpu::Texture) -> bool {
+        if !std::mem::replace(&mut self.greeted, true) {
+            return true;
+        }
         let [min, max] = self.corners.map(|corner| corner.min(UVec2::new(target.width(), target.height())));
         if min.cmpge(max).any() {
             return false;
@@ -101,7 +114,7 @@ impl Workbench {
         self.renderer.settings = show.scene.settings;
         self.renderer.bake(&show.scene.world, &show.scene.assets, 0)?;
         self.renderer.rebake();
-        (self.show, self.last_frame) = (show, None);
+        (self.show, self.last_frame, self.selection) = (show, None, Selection::default());
         Ok(())
     }
 
@@ -129,8 +142,15 @@ impl Workbench {
     }
 
     fn side_panel(&mut self, ui: &mut Ui) {
-        CollapsingHeader::new("Camera").default_open(true).show(ui, |ui| self.navigation.controls(ui));
+        CollapsingHeader::new("Camera").default_open(true).show(ui, |ui| {
+            self.navigation.controls(ui);
+            self.selection.describe(ui, &self.show.scene.world);
+        });
         CollapsingHeader::new("Frame").default_open(true).show(ui, |ui| self.frame_controls(ui));
+        if let Some(camera) = models::controls(ui, &mut self.show.scene) {
+            self.show.scene.look_through(camera);
+            self.navigation.go_home();
+        }
         settings::controls(ui, &mut self.show.scene, &mut self.renderer);
         ui.separator();
         ui.weak("H hides the panels.");
@@ -162,16 +182,25 @@ impl Workbench {
             |point: egui::Pos2| (Vec2::new(point.x, point.y) * ui.pixels_per_point()).round().as_uvec2();
         self.corners = [area.min, area.max].map(pixel);
         self.navigation.steer(ui, &response, &self.show.scene.camera);
+        if let Some(click) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let [min, max] = self.corners;
+            let aim = Aim::new(self.camera(), max - min, pixel(click).saturating_sub(min));
+            self.selection.ask(&mut self.renderer, &self.show.scene, aim, response.double_clicked());
+        }
+        if let Some(pivot) = self.selection.follow(ui) {
+            self.navigation.look_at(pivot, &self.show.scene.camera);
+        }
         if let Some(frozen) = &self.frozen {
             outline::frustum(&ui.painter_at(area), area, frozen, &self.camera());
         }
         self.inspector.overlay(ui, area);
 
         let failed = self.last_frame.as_ref().and_then(|frame| frame.as_ref().err());
-        let notice = match self.broken.as_ref().or(failed) {
-            _ if self.loading => egui::RichText::new("Loading"),
-            Some(error) => egui::RichText::new(error).color(ui.visuals().error_fg_color),
-            None => return,
+        let notice = match (self.loading, self.broken.as_ref().or(failed)) {
+            (Some(share), _) => egui::RichText::new(format!("Loading: {:.0}%", 100.0 * share)),
+            (None, Some(error)) => egui::RichText::new(error).color(ui.visuals().error_fg_color),
+            (None, None) if !self.greeted => egui::RichText::new("Compiling shaders"),
+            (None, None) => return,
         };
         let mut banner = ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(8.0)));
         egui::Frame::popup(ui.style()).show(&mut banner, |ui| ui.label(notice));

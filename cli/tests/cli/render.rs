@@ -79,15 +79,22 @@ fn an_older_output_keeps_its_link_and_its_permissions() {
 }
 
 #[test]
-fn a_sequence_is_numbered_and_any_split_gives_the_same_bytes() {
-    let folder = Folder::with(&[("scene.toml", BOX)]);
-    for (output, frames) in [("whole.v1", "8..12"), ("part", "9..=11"), ("part", "8..9")] {
-        folder.succeed(&format!("render scene.toml -o {output}.png --size 32x18 --frames {frames}"));
+fn a_frame_is_the_still_of_its_time_however_the_range_is_split() {
+    let swaying = BOX.replace("shape", "wind = { amplitude = 1, frequency = 0.2 }, shape");
+    let folder = Folder::with(&[("scene.toml", &swaying)]);
+    for arguments in [
+        "whole.v1.png --frames 8..12 --fps 4 --time -2",
+        "part.png --frames 9..=11 --fps 4 --time -2",
+        "part.png --frames 8..9 --fps 4 --time -2",
+        "thirty.png --frames 15..16",
+        "still.png --time 0.5",
+    ] {
+        folder.succeed(&format!("render scene.toml --size 64x36 -o {arguments}"));
     }
     let files = folder.contents();
-    assert_eq!(files.len(), 9);
-    let bytes = |name: String| &files[&folder.path(&name)];
-    for frame in ["0008", "0009", "0010", "0011"] {
-        assert_eq!(bytes(format!("whole.v1_{frame}.png")), bytes(format!("part_{frame}.png")));
-    }
+    assert_eq!(files.len(), 11);
+    let sequence = |name| [8, 9, 10, 11].map(|frame| &files[&folder.path(&format!("{name}_{frame:04}.png"))]);
+    let whole = sequence("whole.v1");
+    assert!(whole == sequence("part") && whole.windows(2).all(|pair| pair[0] != pair[1]));
+    assert!(["still.png", "thirty_0015.png"].iter().all(|name| &files[&folder.path(name)] == whole[2]));
 }
