@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Any flat mesh becomes a mirror with one more component.
     let (quad, steel) = (assets.add(Mesh::quad()), assets.add(Material::metal([0.5; 3], 0.0)));
-    world.spawn((Transform::at(0.0, 0.0, 0.8).scaled([5.0; 3]), quad, steel, Mirror::default()));
+    world.spawn((Transform::at(0.0, 0.0, 0.9).scaled([3.4; 3]), quad, steel, Mirror::default()));
 
     world.spawn((Sky::even([0.25, 0.32, 0.45]),));
     world.spawn((Sun { direction: Vec3::new(0.3, -0.6, -1.0), ..Sun::default() },));

@@ -1,0 +1,78 @@
+//! What the player's hands are doing.
+
+use std::collections::HashSet;
+
+use specula::prelude::*;
+use winit::{
+    event::{KeyEvent, WindowEvent},
+    keyboard::{KeyCode, PhysicalKey},
+    window::{CursorGrabMode, Window},
+};
+
+const RADIANS_A_COUNT: f32 = 0.002;
+const RADIANS_A_SECOND: f32 = 1.5;
+
+#[derive(Default)]
+pub struct Input {
+    pub leaving: bool,
+    held: HashSet<KeyCode>,
+    button: bool,
+    /// The mouse looks about once the window has been clicked.
+    grabbed: bool,
+    motion: Vec2,
+}
+
+impl Input {
+    pub fn take(&mut self, window: &Window, event: &WindowEvent) {
+        match *event {
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
+                ..
+            } => {
+                let _ = if state.is_pressed() { self.held.insert(key) } else { self.held.remove(&key) };
+                self.leaving |= key == KeyCode::Escape;
+            }
+            WindowEvent::MouseInput { state, .. } => {
+                self.button = state.is_pressed();
+                // Each platform has one of the two.
+                let modes = [CursorGrabMode::Locked, CursorGrabMode::Confined];
+                self.grabbed = modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok());
+                window.set_cursor_visible(!self.grabbed);
+            }
+            WindowEvent::Focused(false) => {
+                *self = Self::default();
+                let _ = window.set_cursor_grab(CursorGrabMode::None);
+                window.set_cursor_visible(true);
+            }
+            WindowEvent::CloseRequested => self.leaving = true,
+            _ => {}
+        }
+    }
+
+    pub fn move_mouse(&mut self, counts: Vec2) {
+        if self.grabbed {
+            self.motion += counts;
+        }
+    }
+
+    /// The turn since the last call, to the right and down, in radians.
+    pub fn turn(&mut self, step: f32) -> Vec2 {
+        let arrows =
+            self.axes([KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::ArrowUp, KeyCode::ArrowDown]);
+        std::mem::take(&mut self.motion) * RADIANS_A_COUNT + arrows * RADIANS_A_SECOND * step
+    }
+
+    /// To the right and back.
+    pub fn heading(&self) -> Vec2 {
+        self.axes([KeyCode::KeyA, KeyCode::KeyD, KeyCode::KeyW, KeyCode::KeyS]).normalize_or_zero()
+    }
+
+    pub fn firing(&self) -> bool {
+        self.button || self.held.contains(&KeyCode::Space)
+    }
+
+    fn axes(&self, keys: [KeyCode; 4]) -> Vec2 {
+        let [left, right, up, down] = keys.map(|key| f32::from(self.held.contains(&key)));
+        Vec2::new(right - left, down - up)
+    }
+}

@@ -1,0 +1,176 @@
+//! A shot asks the renderer what it will hit, flies there as a ball, and stays as decals.
+
+use std::{f32::consts::TAU, task::Poll};
+
+use specula::{Hit, Pick, prelude::*};
+
+use crate::{Result, player::MUZZLE};
+
+const SHOTS_A_SECOND: f32 = 16.0;
+const SHOTS_A_COLOR: u32 = 12;
+/// How far a shot may stray, in radians.
+const SPREAD: f32 = 0.07;
+const SPEED: f32 = 25.0;
+const DROPLETS: u32 = 11;
+const COLORS: [[f32; 3]; 5] =
+    [[0.85, 0.02, 0.2], [0.95, 0.55, 0.01], [0.0, 0.45, 0.75], [0.25, 0.65, 0.02], [0.3, 0.04, 0.65]];
+
+pub struct Gun {
+    pub splats: i32,
+    shots: u32,
+    /// The seconds until the next shot.
+    wait: f32,
+    ball: Handle<Mesh>,
+    shells: [Handle<Material>; COLORS.len()],
+    shapes: Vec<Handle<Image>>,
+    dice: Dice,
+}
+
+/// Shots pass through it.
+pub struct Unpaintable;
+
+/// A ball in the barrel, whose pick is on its way from the GPU.
+struct Aimed {
+    pick: Pick,
+    color: usize,
+    /// Where it goes if it hits nothing.
+    far_away: Vec3,
+}
+
+struct Flying {
+    to: Vec3,
+    hit: Option<Hit>,
+    color: usize,
+}
+
+impl Gun {
+    pub fn new(assets: &mut Assets) -> Result<Self> {
+        let mut dice = Dice(1);
+        Ok(Self {
+            ball: assets.add(Mesh::uv_sphere(12, 6)),
+            shells: COLORS.map(|color| assets.add(Material::color(color))),
+            shapes: (0..8).map(|_| Ok(assets.add(splash(&mut dice)?))).collect::<Result<_>>()?,
+            splats: 0,
+            shots: 0,
+            wait: 0.0,
+            dice,
+        })
+    }
+
+    pub fn fire(
+        &mut self,
+        world: &mut World,
+        assets: &Assets,
+        renderer: &mut Renderer,
+        eye: &Camera,
+        firing: bool,
+        step: f32,
+    ) -> Result {
+        self.wait -= step;
+        while firing && self.wait <= 0.0 {
+            let stray = Vec2::from_angle(TAU * self.dice.roll()) * SPREAD * self.dice.roll().sqrt();
+            let aim =
+                eye.transform.rotated(eye.transform.rotation * Quat::from_scaled_axis(stray.extend(0.0)));
+            let takes_paint = |entity| !world.satisfies::<&Unpaintable>(entity);
+            let pick = renderer.pick_among(
+                world,
+                assets,
+                Aim::ahead(Camera { transform: aim, ..*eye }),
+                takes_paint,
+            )?;
+            let color = (self.shots / SHOTS_A_COLOR) as usize % COLORS.len();
+            let Vec3 { x, y, z } = eye.transform.position + eye.transform.rotation * MUZZLE;
+            let far_away = aim.position + aim.rotation * Vec3::NEG_Z * 60.0;
+            world.spawn((Transform::at(x, y, z).scaled([0.05; 3]), Aimed { pick, color, far_away }));
+            (self.shots, self.wait) = (self.shots + 1, self.wait + 1.0 / SHOTS_A_SECOND);
+        }
+        self.wait = self.wait.max(0.0);
+        Ok(())
+    }
+
+    /// Sends off the balls whose picks have arrived. No frame waits for one.
+    pub fn launch(&self, world: &mut World) {
+        let mut changes = specula::hecs::CommandBuffer::new();
+        for (ball, &Aimed { ref pick, color, far_away }) in world.query_mut::<(Entity, &Aimed)>() {
+            if let Poll::Ready(Ok(hit)) = pick.poll() {
+                let to = hit.map_or(far_away, |hit| hit.position);
+                changes.remove_one::<Aimed>(ball);
+                changes.insert(ball, (Flying { to, hit, color }, self.ball, self.shells[color], Unpaintable));
+            }
+        }
+        changes.run_on(world);
+    }
+
+    /// Returns whether any ball has landed.
+    pub fn fly(&mut self, world: &mut World, step: f32) -> Result<bool> {
+        let mut landed = Vec::new();
+        for (ball, pose, flight) in world.query_mut::<(Entity, &mut Transform, &Flying)>() {
+            pose.position = pose.position.move_towards(flight.to, SPEED * step);
+            if pose.position == flight.to {
+                landed.push((ball, flight.hit, flight.color));
+            }
+        }
+        for &(ball, hit, color) in &landed {
+            world.despawn(ball)?;
+            hit.map(|hit| self.splat(world, hit, COLORS[color])).transpose()?;
+        }
+        Ok(!landed.is_empty())
+    }
+
+    /// One splash, and droplets around it.
+    fn splat(&mut self, world: &mut World, hit: Hit, color: [f32; 3]) -> Result {
+        for number in 0..=DROPLETS {
+            let along = Quat::from_axis_angle(hit.normal, TAU * self.dice.roll())
+                * hit.normal.any_orthonormal_vector();
+            let (away, radius) = match number {
+                0 => (0.0, 0.2 + 0.15 * self.dice.roll()),
+                _ => (0.2 + 0.35 * self.dice.roll(), 0.012 + 0.05 * self.dice.roll().powi(3)),
+            };
+            let pose = Transform::projecting(
+                hit.position + along * away,
+                Vec3::new(radius, radius, 0.15),
+                -hit.normal,
+                along,
+            )?;
+            // Each lies on those before it.
+            self.splats += 1;
+            let image = Some(self.shapes[self.splats as usize / 5 % self.shapes.len()]);
+            let wet = Paint {
+                roughness: Some(0.3),
+                metallic: Some(0.0),
+                image,
+                order: self.splats,
+                ..Paint::color(color)
+            };
+            world.spawn((pose, wet));
+        }
+        Ok(())
+    }
+}
+
+/// White, with the alpha of a blot that has thrown out a few fingers.
+fn splash(dice: &mut Dice) -> Result<Image> {
+    const SIDE: u32 = 128;
+    let mut drops = vec![(Vec2::ZERO, 0.36)];
+    for _ in 0..9 {
+        let tip = Vec2::from_angle(TAU * dice.roll()) * (0.45 + 0.4 * dice.roll());
+        let width = 0.035 + 0.04 * dice.roll();
+        drops.extend([(tip * 0.55, width), (tip * 0.75, width * 0.6), (tip, width)]);
+    }
+    let texel = |number: u32| {
+        let at = (Vec2::new((number % SIDE) as f32, (number / SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
+        let field: f32 = drops.iter().map(|&(center, radius)| (radius / at.distance(center)).powi(2)).sum();
+        [255, 255, 255, ((field - 1.0) * 8.0 * 255.0) as u8]
+    };
+    Ok(Image::new(SIDE, SIDE, ColorSpace::Srgb, (0..SIDE * SIDE).flat_map(texel).collect())?)
+}
+
+struct Dice(u32);
+
+impl Dice {
+    /// From 0 to 1.
+    fn roll(&mut self) -> f32 {
+        self.0 = self.0.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (self.0 >> 8) as f32 / (1 << 24) as f32
+    }
+}
