@@ -6,6 +6,7 @@ use crate::{ViewFrame, steps};
 
 /// A built-in part of the frame, in the order of running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Step {
     /// Draws [`Scene::shadows`](crate::Scene::shadows), and those of lamps. Once a camera, and once a probe.
     Shadows,

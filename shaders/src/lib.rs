@@ -1,7 +1,7 @@
 //! Specula's WGSL: a file for each pass, and modules that any shader can import.
 //!
-//! Imports are [WESL](https://wesl-lang.dev)'s. Names are not mangled, so a binding in a module
-//! keeps the name by which a pass binds it.
+//! Imports are [WESL](https://wesl-lang.dev)'s. A binding in a module keeps the name by
+//! which a pass binds it.
 //!
 //! ```
 //! let wgsl = specula_shaders::link("

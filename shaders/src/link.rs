@@ -1,7 +1,7 @@
 //! Resolves imports.
 
 use wesl::{
-    CompileOptions, Mangler, ModulePath, VirtualResolver, Wesl,
+    CompileOptions, Mangler, ModulePath, SyntaxNode, VirtualResolver, Wesl,
     syntax::{PathOrigin, TranslationUnit},
 };
 
@@ -24,7 +24,7 @@ pub fn link_surface(source: &str, surface: &str) -> Result<String, LinkError> {
 
 /// Plain WGSL that starts with the source, each line in its place, so that a compiler's messages fit the file.
 pub fn unlinked(source: &str) -> Result<String, LinkError> {
-    let own = source.parse::<TranslationUnit>().map_or(0, |unit| unit.global_declarations.len());
+    let own = declared_in(source).len();
     let imported = compile(source, None, true)?.global_declarations.into_iter().skip(own);
     let mut importing = false;
     let lines = source.lines().map(|line| {
@@ -48,7 +48,7 @@ fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<Trans
     let linked = Wesl::new("")
         .set_custom_resolver(resolver)
         .set_options(CompileOptions { keep_root, ..CompileOptions::default() })
-        .set_custom_mangler(OnlyCustom)
+        .set_custom_mangler(Clashes(declared_in(source)))
         .compile(&root);
     linked
         .map(|linked| linked.syntax)
@@ -57,11 +57,30 @@ fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<Trans
 
 const CUSTOM: &str = "custom";
 
-/// Our own names stay, since passes bind by them.
-struct OnlyCustom;
+/// A name for each declaration, which is empty where it has none.
+fn declared_in(source: &str) -> Vec<String> {
+    let declarations = source.parse::<TranslationUnit>().unwrap_or_default().global_declarations;
+    declarations.iter().map(|each| each.ident().map(|name| name.to_string()).unwrap_or_default()).collect()
+}
 
-impl Mangler for OnlyCustom {
+/// Passes bind by name, so a module's names change only where the shader has them too.
+struct Clashes(Vec<String>);
+
+impl Mangler for Clashes {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
-        if path.last() == Some(CUSTOM) { format!("{CUSTOM}_{item}") } else { item.to_owned() }
+        match path.last() {
+            Some(module) if module == CUSTOM || self.0.iter().any(|own| own == item) => {
+                format!("{module}_{item}")
+            }
+            _ => item.to_owned(),
+        }
     }
+}
+
+#[test]
+fn a_shader_may_have_a_name_that_a_module_uses_within() {
+    let source = "import specula::view::sight;
+        const View = 2.0;
+        @fragment fn main() -> @location(0) vec4f { return vec4f(sight(vec2f(View)), 1); }";
+    assert!(link(source).unwrap().contains("var<uniform> view: view_View"));
 }
