@@ -1,8 +1,8 @@
 //! Resolves imports.
 
 use wesl::{
-    CompileOptions, Mangler, ModulePath, SyntaxNode, VirtualResolver, Wesl,
-    syntax::{PathOrigin, TranslationUnit},
+    CompileOptions, Mangler, ModulePath, VirtualResolver, Wesl,
+    syntax::{GlobalDeclaration, PathOrigin, TranslationUnit},
 };
 
 use crate::MODULES;
@@ -60,7 +60,14 @@ const CUSTOM: &str = "custom";
 /// A name for each declaration, which is empty where it has none.
 fn declared_in(source: &str) -> Vec<String> {
     let declarations = source.parse::<TranslationUnit>().unwrap_or_default().global_declarations;
-    declarations.iter().map(|each| each.ident().map(|name| name.to_string()).unwrap_or_default()).collect()
+    let name = |declaration: &GlobalDeclaration| match declaration {
+        GlobalDeclaration::Declaration(value) => value.ident.to_string(),
+        GlobalDeclaration::Function(function) => function.ident.to_string(),
+        GlobalDeclaration::Struct(structure) => structure.ident.to_string(),
+        GlobalDeclaration::TypeAlias(alias) => alias.ident.to_string(),
+        _ => String::new(),
+    };
+    declarations.iter().map(|declaration| name(declaration)).collect()
 }
 
 /// Passes bind by name, so a module's names change only where the shader has them too.
