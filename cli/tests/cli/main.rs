@@ -6,6 +6,7 @@ mod bench_frame;
 mod failures;
 mod graph;
 mod render;
+mod showcase;
 mod support;
 #[cfg(target_os = "linux")]
 mod view;

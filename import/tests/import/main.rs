@@ -8,6 +8,7 @@ mod geometry;
 mod lamps;
 mod lens_keys;
 mod limits;
+mod material_keys;
 mod materials;
 mod motion;
 mod nodes;

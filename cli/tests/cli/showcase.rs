@@ -1,0 +1,29 @@
+//! The built-in street.
+
+use crate::support::Folder;
+
+#[test]
+fn with_no_arguments_and_no_display_it_is_saved_beside_what_is_there() {
+    let folder = Folder::with(&[("showcase.png", "mine")]);
+    let run = folder.run("", &[("DISPLAY", ""), ("WAYLAND_DISPLAY", "")]);
+    assert!(run.status == Some(0) && !run.stderr.contains("warning"), "{}", run.stderr);
+    assert!((run.stdout + &run.stderr).contains("showcase_0002.png"));
+    assert_eq!(folder.read("showcase.png"), "mine");
+
+    // Neon of each primary colour, in the street and again in the wet ground.
+    let picture = image::open(folder.path("showcase_0002.png")).unwrap().into_rgb8();
+    for (half, channel) in [0, 1].into_iter().flat_map(|half| (0..3).map(move |channel| (half, channel))) {
+        let pixels = picture.enumerate_pixels().filter(|(_, y, _)| 2 * y / picture.height() == half);
+        let vivid = pixels
+            .filter(|(.., pixel)| pixel[channel] > 100 && pixel[channel] / 3 > pixel[(channel + 1) % 3] / 2);
+        assert!(vivid.count() > 100, "half {half}, channel {channel}");
+    }
+}
+
+#[test]
+fn it_moves_with_time() {
+    let folder = Folder::with(&[]);
+    folder.succeed("render showcase -o street.png --size 96x54 --frames 0..2 --fps 1");
+    let frames: Vec<_> = folder.contents().into_values().collect();
+    assert!(frames.len() == 2 && frames[0] != frames[1]);
+}
