@@ -47,7 +47,7 @@ pub fn build(world: &mut World, assets: &mut Assets) {
         assets.add(Material { roughness: 0.7, ..Material::color([grey, grey * 0.84, grey * 0.68]) })
     });
     world.spawn((
-        Transform::at(0.0, -0.002, 0.0).scaled([2.0 * HALF.x; 3]),
+        Transform::at(0.0, -0.002, 0.0).scaled([3.0 * HALF.x; 3]),
         quad,
         assets.add(Material::color([0.26, 0.22, 0.18])),
     ));

@@ -9,7 +9,7 @@ const RADIUS: f32 = 0.4;
 const SPEED: f32 = 3.5;
 const STEEPEST: f32 = 1.3;
 /// From the eye.
-pub const MUZZLE: Vec3 = Vec3::new(0.26, -0.26, -0.9);
+pub const MUZZLE: Vec3 = Vec3::new(0.24, -0.24, -0.9);
 
 struct Player {
     yaw: f32,
@@ -21,7 +21,7 @@ struct Player {
 }
 
 pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
-    let body = world.spawn((Transform::at(0.6, 0.0, -0.5),));
+    let body = world.spawn((Transform::at(0.6, 0.0, -1.0),));
     let head = world.spawn((Transform::at(0.0, EYE_HEIGHT, 0.0), Parent(body)));
     let hips = [-0.11, 0.11].map(|x| world.spawn((Transform::at(x, 0.8, 0.0), Parent(body))));
     let (ball, cube) = (assets.add(Mesh::uv_sphere(32, 16)), assets.add(Mesh::cube()));
@@ -82,12 +82,7 @@ pub fn walk(world: &mut World, body: Entity, input: &mut Input, step: f32) -> Re
 pub fn camera(world: &World, body: Entity) -> Result<Camera> {
     let (pose, pitch) = (*world.get::<&Transform>(body)?, world.get::<&Player>(body)?.pitch);
     let eye = Transform { position: pose.position + Vec3::Y * EYE_HEIGHT, ..pose };
-    let projection = Projection::Perspective { fov: 62f32.to_radians() };
-    Ok(Camera {
-        transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)),
-        projection,
-        ..Camera::default()
-    })
+    Ok(Camera { transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)), ..Camera::default() })
 }
 
 fn pushed_out(place: Vec2, solid: &Transform) -> Vec2 {
