@@ -75,10 +75,12 @@ fn what_is_removed_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
     assert_eq!(picture.report.problems, [Problem { entity, fault: Fault::NoSuchMesh }]);
 }
 
+type Exhibit = (Entity, Handle<Mesh>, Handle<Material>, Handle<Image>);
+
 /// A row of entities whose assets come, change and go.
 #[derive(Default)]
 struct Shelf {
-    places: [Option<(Entity, Handle<Mesh>, Handle<Material>, Handle<Image>)>; 5],
+    places: [Option<Exhibit>; 5],
 }
 
 impl Shelf {
