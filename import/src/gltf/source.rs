@@ -48,10 +48,18 @@ impl Source {
         let budget = options.memory.map_or_else(|| Budget::for_files(size), Budget::new);
         let files = uris.filter_map(|uri| folder.locate(uri).ok()).chain([path.to_owned()]).collect();
 
-        let buffer = |(index, buffer): (usize, &gltf::json::Buffer)| match &buffer.uri {
-            _ if is_stand_in(Json(&json).item("buffers", index)) => Ok(Vec::new()),
-            Some(uri) => folder.fetch(uri, &budget).within(format_args!("buffer {index}")),
-            None => Ok(chunk.take().unwrap_or_default()),
+        let buffer = |(index, buffer): (usize, &gltf::json::Buffer)| {
+            let bytes = match &buffer.uri {
+                _ if is_stand_in(Json(&json).item("buffers", index)) => None,
+                Some(uri) => Some(folder.fetch(uri, &budget).within(format_args!("buffer {index}"))?),
+                None => chunk.take(),
+            };
+            match (bytes, buffer.byte_length.0) {
+                (Some(bytes), length) if (bytes.len() as u64) < length => {
+                    Err(format!("buffer {index} is cut off after {} of {length} bytes", bytes.len()))
+                }
+                (bytes, _) => Ok(bytes.unwrap_or_default()),
+            }
         };
         let buffers = root.buffers.iter().enumerate().map(buffer).collect::<Outcome<_>>()?;
         let source = Self { document, budget, files, json, folder, buffers, unpacked: HashMap::new() };

@@ -35,7 +35,7 @@ impl Folder {
         let real = path.canonicalize().within(path.display())?;
         if !self.open && !real.starts_with(self.path.join(".").canonicalize().within(self.path.display())?) {
             return Err(format!(
-                "`{uri}` lies outside the model's folder, which only `outside_files = true` allows"
+                "`{uri}` lies outside the model's folder, which a scene file may allow with `outside_files = true`"
             ));
         }
         // A device or a pipe might never end.

@@ -82,7 +82,10 @@ fn a_file_that_is_cut_off_says_so() {
     }
     let text = gltf.text("a.bin");
     assert_refused(load(&[("a.gltf", &text.as_bytes()[..50])]), "EOF");
-    assert_refused(load(&[("a.gltf", text.as_bytes()), ("a.bin", &gltf.buffer[..40])]), "past the end");
+    assert_refused(
+        load(&[("a.gltf", text.as_bytes()), ("a.bin", &gltf.buffer[..40])]),
+        "cut off after 40 of 80",
+    );
 }
 
 #[test]

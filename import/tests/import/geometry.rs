@@ -138,6 +138,21 @@ fn a_normal_map_gets_tangents_that_part_where_it_is_mirrored() {
 }
 
 #[test]
+fn triangles_in_a_crowd_or_with_no_area_get_no_tangents() {
+    let fan = (0..20_000).map(|x| [x as f32 + 9.0, 9.0, 0.0]);
+    let corners: Vec<_> = TRIANGLE.into_iter().chain([[9.0, 0.0, 0.0]]).chain(fan).collect();
+    let mut gltf = Gltf::new(&corners);
+    let spokes = (5..corners.len() as u16).flat_map(|rim| [3, rim, rim - 1]);
+    gltf.indices(U16, &Vec::from_iter([0, 0, 1, 0, 1, 2].into_iter().chain(spokes)));
+    gltf.attribute("NORMAL", F32, &vec![[0f32, 0.0, 1.0]; corners.len()]);
+    gltf.attribute("TEXCOORD_0", F32, &Vec::from_iter(corners.iter().map(|&[x, y, _]| [x, -y])));
+    gltf.material(json!({ "normalTexture": { "index": 0 } }), json!({ "uri": data_uri(&png([0; 4])) }));
+    let mesh = gltf.mesh();
+    let signs = mesh.triangles()[..3].iter().map(|triangle| mesh.vertices()[triangle[0] as usize].tangent[3]);
+    assert_eq!(Vec::from_iter(signs), [0.0, 1.0, 0.0]);
+}
+
+#[test]
 fn an_optional_extension_that_is_not_read_is_warned_of() {
     let mut gltf = Gltf::new(&TRIANGLE);
     gltf.json["extensionsUsed"] = json!(["ACME_glitter", "KHR_texture_transform"]);
