@@ -23,7 +23,8 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
         // An even spread that has no blotches, times the size of an sRGB step at this brightness.
         let grain = fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5;
         let step = max(2.275 * pow(max(shown, vec3f(1e-6)), vec3f(1 - 1 / 2.4)), vec3f(1 / 12.92)) / 255;
-        shown = max(shown + 0.95 * grain * step, vec3f(0));
+        // Black stays black.
+        shown += 0.95 * grain * min(step, 2 * shown);
     }
     if ENCODE_SRGB {
         shown = select(1.055 * pow(shown, vec3f(1 / 2.4)) - 0.055, 12.92 * shown, shown <= vec3f(0.0031308));
