@@ -11,6 +11,7 @@ use super::{
     format::{CameraTable, File, ProbeGridTable, ProbesTable},
     lens,
     objects::Objects,
+    spelling::with_nearest,
     values::{Vector, overlay},
 };
 use crate::{
@@ -197,7 +198,7 @@ impl Text<'_> {
         let line = error.span().map(|span| self.line(span.start));
         let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim();
         let quote: String = quote.chars().filter(|c| !c.is_control()).take(120).collect();
-        Error { line, ..Error::new(self.path, format_args!("`{quote}`: {}", error.message())) }
+        Error { line, ..Error::new(self.path, format_args!("`{quote}`: {}", with_nearest(error.message()))) }
     }
 
     fn line(&self, offset: usize) -> usize {

@@ -10,6 +10,7 @@ mod lights;
 mod materials;
 mod models;
 mod objects;
+mod spelling;
 mod values;
 mod wind;
 

@@ -7,9 +7,16 @@ const POSE: &str = "center = [0, 0, 0]\nhalf_extents = [1, 1, 1]\nforward = [0, 
 #[test]
 fn each_fault_has_its_line_and_its_cause() {
     let cases: &[(&str, usize, &str)] = &[
-        ("[camera]\nfob = 50", 2, "unknown field `fob`"),
-        ("[cameras]", 1, "unknown field `cameras`"),
-        ("[[object]]\nshape = 'box'\nmaterial = { colour = [1, 1, 1] }", 3, "unknown field `colour`"),
+        ("[camera]\nfob = 50", 2, "unknown field `fob`; did you mean `fov`?"),
+        ("[cameras]", 1, "unknown field `cameras`; did you mean `camera`?"),
+        (
+            "[[object]]\nshape = 'box'\nmaterial = { colour = [1, 1, 1] }",
+            3,
+            "`colour`; did you mean `color`?",
+        ),
+        ("[camera]\nLook-At = [0, 0, 0]", 2, "did you mean `look_at`?"),
+        ("[[object]]\nshape = 'Sphere'", 2, "did you mean `sphere`?"),
+        ("[camera]\nzzz = 1", 2, "unknown field `zzz`, expected one of `position`"),
         ("[camera]\nfov = 50\nfov = 60", 3, "duplicate key"),
         ("[camera]\nfov = 5 0", 2, "fov = 5 0"),
         ("[camera]\nfov = '50'", 2, "fov = '50'"),
