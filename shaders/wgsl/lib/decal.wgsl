@@ -80,7 +80,7 @@ fn filtered_image(atlas: texture_2d<f32>, place: vec2u, spot: Spot) -> vec4f {
         sum += mix(atlas_texel(atlas, finer, uv), atlas_texel(atlas, coarser, uv), fract(mip));
         continuing {
             tap += 1;
-            break if tap >= taps;
+            break if tap >= taps || tap >= MOST_DECAL_TAPS;
         }
     }
     return sum / taps;

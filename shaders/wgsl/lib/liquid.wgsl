@@ -52,7 +52,7 @@ fn with_waves(calm: Surface, chart: Chart) -> Surface {
     surface.normal = tilted(calm.normal, chart, slope * steepness / 2);
     // Waves too small to see blur the image instead: alpha squared is their mean squared slope.
     let alpha = calm.roughness * calm.roughness;
-    surface.roughness = pow(alpha * alpha + unresolved * steepness * steepness / 4, 0.25);
+    surface.roughness = sqrt(sqrt(saturate(alpha * alpha + unresolved * steepness * steepness / 4)));
     return surface;
 }
 

@@ -134,6 +134,10 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     let bare = (in.tags & TAKES_NO_LIGHT) != 0;
     surface.emissive = select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit);
     surface.lit = surface.lit && !bare;
+    // The surface data would clamp these, but a translucent surface is lit as it is.
+    surface.color = saturate(surface.color);
+    surface.metallic = saturate(surface.metallic);
+    surface.roughness = saturate(surface.roughness);
     return surface;
 }
 

@@ -8,9 +8,13 @@ fn ramp(low: f32, high: f32, x: f32) -> f32 {
     return t * t * (3 - 2 * t);
 }
 
-// What an HDR target can hold.
+// What an HDR target can hold, and 0 for a NaN. It goes by bits, since WGSL leaves the clamp of a NaN
+// open. Floats from 0 to infinity order as their bits do, and all others come after them.
 fn storable(radiance: vec3f) -> vec3f {
-    return clamp(radiance, vec3f(0), vec3f(BRIGHTEST));
+    const BRIGHTEST_BITS = vec3u(0x477fe000);
+    const INFINITE_BITS = vec3u(0x7f800000);
+    let bits = bitcast<vec3u>(radiance);
+    return bitcast<vec3f>(select(min(bits, BRIGHTEST_BITS), vec3u(0), bits > INFINITE_BITS));
 }
 
 fn direction_or_zero(v: vec3f) -> vec3f {

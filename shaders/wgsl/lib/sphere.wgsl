@@ -6,7 +6,7 @@ import specula::math::PI;
 fn sample_panorama(panorama: texture_2d<f32>, repeating: sampler, direction: vec3f, mip: f32) -> vec3f {
     let height = max(f32(textureDimensions(panorama).y) / exp2(ceil(mip)), 1);
     let u = 0.5 + atan2(direction.z, direction.x + 1e-20) / (2 * PI);
-    let v = clamp(atan2(length(direction.xz), direction.y) / PI, 0.5 / height, 1 - 0.5 / height);
+    let v = clamp(atan2(length(direction.xz), direction.y + 1e-20) / PI, 0.5 / height, 1 - 0.5 / height);
     return textureSampleLevel(panorama, repeating, vec2f(u, v), mip).rgb;
 }
 

@@ -1,5 +1,7 @@
 // From radiance to what a display shows.
 
+import specula::math::storable;
+
 struct Post {
     // Of the viewport in the target.
     corner: vec2f,
@@ -10,7 +12,7 @@ struct Post {
 var<uniform> post: Post;
 
 fn toned(radiance: vec3f) -> vec3f {
-    let exposed = clamp(radiance * post.exposure, vec3f(0), vec3f(1e30));
+    let exposed = storable(radiance) * min(post.exposure, 1e25);
     return select(exposed, neutral(exposed), post.tonemap != 0);
 }
 

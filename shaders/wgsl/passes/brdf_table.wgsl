@@ -10,7 +10,8 @@ const SAMPLES = 512u;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let at = vec2f(id.xy) / vec2f(textureDimensions(table) - 1);
+    // A division may round past 1.
+    let at = saturate(vec2f(id.xy) / vec2f(textureDimensions(table) - 1));
     let n_v = max(at.x * at.x, 1e-3);
     let eye = vec3f(sqrt(1 - n_v * n_v), 0, n_v);
     let alpha = at.y * at.y;

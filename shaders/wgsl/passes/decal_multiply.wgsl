@@ -2,6 +2,7 @@
 
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
 import specula::decal::{decal_mark, spot_in, surface_steps};
+import specula::math::storable;
 import specula::pose::instances;
 import specula::surface::{depth_at, is_sky, load_surface, position_at};
 
@@ -61,6 +62,6 @@ fn fragment(in: Varyings) -> Factors {
     let spot = spot_in(to_box, at, surface_steps(in.at.xy, depth_at(pixel), surface.smooth_normal));
     let strength = in.color.a * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
     let mark = decal_mark(spot, in.layers_image.y, in.softness) * strength;
-    let factor = vec4f(1 - mark.a + mark.rgb * in.color.rgb, 1);
+    let factor = vec4f(storable(1 - mark.a + mark.rgb * in.color.rgb), 1);
     return Factors(factor, factor);
 }

@@ -1,5 +1,6 @@
 // A finished view into its face of a cube map.
 
+import specula::math::storable;
 import specula::sphere::cube_direction;
 import specula::surface::is_sky;
 import specula::view::{project, view};
@@ -12,5 +13,5 @@ override SKY_ONLY = false;
 @fragment
 fn fragment(@location(0) uv: vec2f) -> @location(0) vec4f {
     let pixel = vec2u(project(vec4f(cube_direction(face, 2 * uv - 1), 0) * view.view_from_world));
-    return select(textureLoad(color, pixel, 0), vec4f(0), SKY_ONLY && !is_sky(pixel));
+    return select(vec4f(storable(textureLoad(color, pixel, 0).rgb), 1), vec4f(0), SKY_ONLY && !is_sky(pixel));
 }

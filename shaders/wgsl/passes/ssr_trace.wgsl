@@ -3,6 +3,7 @@
 import specula::finish::load_leading;
 import specula::fog::{air_along, seen_through};
 import specula::gloss::{glossy_ray, landing_mip, pack_guide};
+import specula::math::storable;
 import specula::regions::request;
 import specula::response::linear;
 import specula::surface::{depth_at, is_sky, position_at};
@@ -40,6 +41,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
         radiance = textureSampleLevel(picture, linear, at / vec2f(textureDimensions(picture)), mip).rgb;
     }
     radiance = seen_through(air_along(position_at(pixel), ray.direction, hit.distance), radiance);
-    textureStore(found, pixel, vec4f(radiance, 1) * hit.confidence);
+    textureStore(found, pixel, vec4f(storable(radiance), 1) * hit.confidence);
     textureStore(guide, pixel, vec4u(pack_guide(depth, surface.smooth_normal, wish.roughness, ray.weight), 0, 0));
 }
