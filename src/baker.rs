@@ -8,7 +8,7 @@ use specula_ecs::{
 use specula_framegraph::Graph;
 use specula_passes::{Atlas, Lighting, PROBE_TEXTURES, SKY_TEXTURES, Source, Studio};
 
-use crate::{Error, Renderer};
+use crate::{Error, Renderer, error::check_device};
 
 /// How far the probes' bake has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Renderer {
     ///
     /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
     pub fn bake(&mut self, world: &World, assets: &Assets, mut faces: u32) -> Result<BakeProgress, Error> {
-        self.assets.follow(assets, &mut self.executor)?;
+        self.follow_assets(assets)?;
         self.follow_probes(world, assets)?;
         let settings = self.settings.probes;
         if settings.repeats() && self.baker.schedule.is_finished() {
@@ -90,6 +90,7 @@ impl Renderer {
         if newest.weights[0] == 0.0 {
             return Ok(None);
         }
+        check_device(&self.device)?;
         let readback = self.run_apart(|graph, _| atlas.save(graph, newest.layers[0]))?;
         let (positions, texels) =
             (self.baker.lighting.layout.positions().collect(), readback.wait(&self.device)?.to_vec());

@@ -10,6 +10,10 @@ pub enum Error {
     #[error(transparent)]
     Camera(#[from] specula_ecs::CameraError),
     #[error(transparent)]
+    Setting(#[from] specula_ecs::SettingError),
+    #[error("the graphics device is lost; open another, and make a new renderer on it")]
+    DeviceLost,
+    #[error(transparent)]
     Asset(#[from] specula_passes::AssetError),
     #[error(transparent)]
     Graph(#[from] specula_framegraph::Error),
@@ -35,4 +39,24 @@ pub enum Error {
     Size { size: UVec2, most: u32 },
     #[error("the picture could not be read back from the device")]
     ReadBack(#[from] wgpu::BufferAsyncError),
+}
+
+/// wgpu tells of a loss only by a callback, which is the host's. But a lost device maps no buffer.
+pub(crate) fn check_device(device: &wgpu::Device) -> Result<(), Error> {
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("sign of life"),
+        size: wgpu::MAP_ALIGNMENT,
+        usage: wgpu::BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    });
+    buffer.get_mapped_range_mut(..).map(drop).map_err(|_| Error::DeviceLost)
+}
+
+pub(crate) fn check_size(device: &wgpu::Device, size: UVec2) -> Result<(), Error> {
+    let most = device.limits().max_texture_dimension_2d;
+    if size.min_element() > 0 && size.max_element() <= most {
+        Ok(())
+    } else {
+        Err(Error::Size { size, most })
+    }
 }

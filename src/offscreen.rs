@@ -5,7 +5,10 @@ use image::{Rgba32FImage, RgbaImage};
 use specula_framegraph::{Executor, Graph, Readback};
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::Error;
+use crate::{
+    Error,
+    error::{check_device, check_size},
+};
 
 /// A texture to draw into and read back as `P`: an [`RgbaImage`] in sRGB, or a linear [`Rgba32FImage`].
 pub struct Offscreen<P = RgbaImage> {
@@ -67,6 +70,7 @@ impl<P> Offscreen<P> {
     /// Copies the picture as all that was submitted leaves it, and does not wait. The texture may be
     /// drawn into again at once.
     pub fn start_read(&self) -> Result<PendingPicture<P>, Error> {
+        check_device(&self.device)?;
         let mut graph = Graph::new(&self.device);
         let target = graph.import_texture("target", &self.texture);
         let readback = graph.read_back(target);
@@ -88,10 +92,7 @@ impl<P> Offscreen<P> {
         format: TextureFormat,
         decode: Decode<P>,
     ) -> Result<Self, Error> {
-        let most = device.limits().max_texture_dimension_2d;
-        if size.min_element() == 0 || size.max_element() > most {
-            return Err(Error::Size { size, most });
-        }
+        check_size(device, size)?;
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("offscreen"),
             size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },

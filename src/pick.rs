@@ -88,7 +88,7 @@ impl Renderer {
         if pixel.cmpge(size).any() {
             return Err(Error::Pixel { pixel, size });
         }
-        self.assets.follow(assets, &mut self.executor)?;
+        self.follow_assets(assets)?;
         let Picker { frame, executor } = self
             .picker
             .get_or_insert_with(|| Picker { frame: Frame::default(), executor: Executor::new(&self.device) });

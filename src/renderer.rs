@@ -2,11 +2,16 @@
 
 use glam::UVec2;
 use hecs::World;
-use specula_ecs::{Assets, Camera, Frame, Kind, Settings};
+use specula_ecs::{Assets, Camera, Frame, Kind, Post, Settings};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures};
 use specula_passes::{Destination, GpuAssets, Recipe, Shot, Studio};
 
-use crate::{Error, FrameReport, baker::Baker, pick::Picker};
+use crate::{
+    Error, FrameReport,
+    baker::Baker,
+    error::{check_device, check_size},
+    pick::Picker,
+};
 
 /// Draws worlds on one device. It is only a cache: a new one draws the same picture.
 pub struct Renderer {
@@ -32,6 +37,7 @@ pub struct Renderer {
 impl Renderer {
     /// It needs no more of the device than wgpu's default limits and features.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self, Error> {
+        check_device(device)?;
         let mut executor = Executor::new(device);
         Ok(Self {
             assets: GpuAssets::new(device, queue, &mut executor)?,
@@ -96,7 +102,10 @@ impl Renderer {
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
             self.kinds.iter().for_each(|track| track(frame));
-            frame.extract(world, assets, &shot.camera, picture_size(shot, assets)?, &self.settings)?;
+            shot.post.iter().try_for_each(Post::validate)?;
+            self.settings.cull_from.iter().try_for_each(Camera::validate)?;
+            let size = picture_size(&self.device, shot, assets)?;
+            frame.extract(world, assets, &shot.camera, size, &self.settings)?;
         }
         self.assets.decals.follow(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
@@ -122,8 +131,7 @@ impl Renderer {
     pub fn capture_with(&mut self, pictures: Pictures<'_>) -> Result<(Capture, FrameReport), Error> {
         let queue = self.queue.clone();
         let mut capture = self.submit(|renderer, encoder| {
-            Ok(renderer
-                .with_graph(|executor, graph| executor.capture_with(pictures, graph, &queue, encoder))?)
+            renderer.with_graph(|executor, graph| executor.capture_with(pictures, graph, &queue, encoder))
         })?;
         capture.report_mut().tables.extend(self.view_tables());
         let report = FrameReport::new(self, capture.stats);
@@ -135,13 +143,24 @@ impl Renderer {
         &self.frames[..self.shots.len()]
     }
 
-    fn with_graph<R>(&mut self, run: impl FnOnce(&mut Executor, Graph<'_>) -> R) -> R {
+    /// All work on a world starts here.
+    pub(crate) fn follow_assets(&mut self, assets: &Assets) -> Result<(), Error> {
+        check_device(&self.device)?;
+        self.settings.validate()?;
+        Ok(self.assets.follow(assets, &mut self.executor)?)
+    }
+
+    fn with_graph<R>(
+        &mut self,
+        run: impl FnOnce(&mut Executor, Graph<'_>) -> Result<R, specula_framegraph::Error>,
+    ) -> Result<R, Error> {
+        check_device(&self.device)?;
         let mut graph = Graph::new(&self.device);
         let cameras: Vec<_> = self.shots.iter().zip(&self.frames).collect();
         let (settings, lighting) = (&self.extracted_with, &self.baker.lighting);
         Studio { recipe: &self.recipe, assets: &self.assets, settings, lighting }
             .draw_cameras(&mut graph, &cameras);
-        run(&mut self.executor, graph)
+        Ok(run(&mut self.executor, graph)?)
     }
 
     fn submit<R>(
@@ -156,11 +175,12 @@ impl Renderer {
     }
 }
 
-fn picture_size(shot: &Shot, assets: &Assets) -> Result<UVec2, Error> {
+fn picture_size(device: &wgpu::Device, shot: &Shot, assets: &Assets) -> Result<UVec2, Error> {
     let target = match &shot.destination {
         Destination::Texture(texture) => UVec2::new(texture.width(), texture.height()),
         Destination::Image(image) => assets.get(*image).ok_or(Error::NoSuchImage)?.size(),
     };
+    check_size(device, target)?;
     let Some(viewport) = shot.viewport else { return Ok(target) };
     let fits = viewport.area() > 0 && viewport.min.saturating_add(viewport.size).cmple(target).all();
     if fits { Ok(viewport.size) } else { Err(Error::Viewport { viewport, target }) }

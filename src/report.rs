@@ -1,9 +1,9 @@
 //! What a frame did, and what it could not.
 
 use crate::{BakeProgress, Renderer};
-use specula_ecs::{DeniedMirror, DeniedShadow, Frame, Handle, Image, Mesh, Problem};
+use specula_ecs::{DeniedMirror, DeniedShadow, Frame, Handle, Image, Mesh, Problem, SurfaceShader};
 use specula_framegraph::Stats;
-use specula_passes::ShaderError;
+use specula_passes::{Oversized, ShaderError};
 
 /// Nothing is dropped in silence: whatever is not drawn as the world asks is here.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,10 @@ pub struct FrameReport {
     pub reduced_shadows: usize,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
+    /// The shaders that materials name and the store lacks. Those materials are drawn without.
+    pub missing_shaders: Vec<Handle<SurfaceShader>>,
+    /// The assets that are past the device's limits.
+    pub oversized: Vec<Oversized>,
     /// What is wrong with materials' own shaders. The last that compiled stands in for each.
     pub shader_errors: Vec<ShaderError>,
     /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
@@ -52,6 +56,8 @@ impl FrameReport {
             denied_shadows: frames.iter().flat_map(|frame| frame.lamps.denied_shadows()).copied().collect(),
             reduced_shadows: frames.iter().map(|frame| frame.lamps.reduced_shadows()).sum(),
             missing_images: renderer.assets.missing_images().collect(),
+            missing_shaders: renderer.assets.missing_shaders().collect(),
+            oversized: renderer.assets.oversized().to_vec(),
             shader_errors: renderer.assets.shader_errors().collect(),
             decal_image_limit: renderer.assets.decals.limit(),
             bake: renderer.baker.progress(),

@@ -32,8 +32,14 @@ pub enum Fault {
     NoSuchImage,
     #[error("its box has an extent that is not positive")]
     FlatBox,
-    #[error("one of its settings is not finite")]
+    #[error("one of its settings is not finite, or out of range")]
     BadValue,
+    #[error("a number of its material is not finite")]
+    BadMaterial,
+    #[error("its material's index of refraction is below 1")]
+    BadIor,
+    #[error("a liquid's amounts must be finite and not negative, and its wave length and bumps above 0")]
+    BadLiquid,
     #[error("it is a mirror, but its mesh has no flat face")]
     NoFlatFace,
     #[error("it is a mirror, but its material is unlit and reflects nothing")]
@@ -54,7 +60,7 @@ pub enum Fault {
     BadWind,
     #[error("its clip names an entity that does not exist, or lacks the Transform or MorphWeights to set")]
     NoSuchTarget,
-    #[error("its light is not finite, or has no direction")]
+    #[error("its light is negative or not finite, or has no direction")]
     BadLight,
     #[error("a lamp's amounts must be finite and not negative, and its range above 0")]
     BadLamp,
@@ -76,4 +82,14 @@ pub enum Fault {
     TooManyProbes,
     #[error("a world has at most {} entities with ambient light of their own", crate::Ambient::MOST)]
     TooManyAmbients,
+}
+
+/// Whether all are finite, and none is negative.
+pub(crate) fn are_amounts(numbers: impl IntoIterator<Item = f32>) -> bool {
+    numbers.into_iter().all(|number| (0.0..f32::INFINITY).contains(&number))
+}
+
+/// Whether it is above 0, and shaders can divide by it.
+pub(crate) fn is_divisor(number: f32) -> bool {
+    (1e-12..f32::INFINITY).contains(&number)
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hecs::EntityRef;
 
-use crate::{Assets, Fault, Poses, lights::Light};
+use crate::{Assets, Fault, Poses, fault::are_amounts, lights::Light};
 
 /// Mist that thins with height. A world has one, and it needs no [`Transform`](crate::Transform).
 ///
@@ -33,7 +33,7 @@ impl Light for Fog {
         if poses.place(entity).is_ok_and(|placed| placed.exclusions.hidden) {
             return Ok(None);
         }
-        let valid = self.height.is_finite() && self.amounts().iter().all(|&x| x.is_finite() && x >= 0.0);
+        let valid = self.height.is_finite() && are_amounts(self.amounts());
         valid.then_some((self.density > 0.0).then_some(self)).ok_or(Fault::BadFog)
     }
 

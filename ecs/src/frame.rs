@@ -155,7 +155,12 @@ impl Frame {
     pub fn explain(&self, world: &World, assets: &Assets, view: usize, entity: Entity) -> Option<Verdict> {
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
         let sweeps = self.sweeps().chain(self.lamps.sweeps());
-        let verdicts = sweeps.filter_map(|sweep| sweep.explain(&stage, &self.views[view], entity));
+        let verdicts = sweeps.filter_map(|sweep| {
+            let verdict = sweep.explain(&stage, &self.views[view], entity)?;
+            // Some faults show only as the record is made.
+            let problem = sweep.problems().iter().find(|problem| problem.entity == entity);
+            Some(problem.filter(|_| verdict == Verdict::Drawn).map_or(verdict, |it| Verdict::Fault(it.fault)))
+        });
         verdicts.min_by_key(|&verdict| verdict != Verdict::Drawn)
     }
 

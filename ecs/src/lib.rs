@@ -21,6 +21,7 @@ mod poses;
 mod probes;
 mod records;
 mod settings;
+mod settings_check;
 mod transform;
 mod translucents;
 mod views;
@@ -48,6 +49,7 @@ pub use probes::{
 };
 pub use records::{MeshBatch, MeshRecord, Pose, ReflectiveRecord};
 pub use settings::{Post, Prefilter, ProbeSettings, ScreenSpace, Settings, Tonemap};
+pub use settings_check::SettingError;
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use translucents::Translucents;
 pub use views::{

@@ -1,8 +1,9 @@
 //! Picks the world's sun and sky.
 
+use glam::Vec3;
 use hecs::{Component, Entity, EntityRef, World};
 
-use crate::{Assets, Fault, Hidden, Poses, Problem, Sky, Sun};
+use crate::{Assets, Fault, Hidden, Poses, Problem, Sky, Sun, fault::are_amounts};
 
 /// The one light of its kind that counts.
 pub(crate) fn brightest<L: Light>(
@@ -47,8 +48,9 @@ impl Light for Sun {
             Err(Fault::NoTransform) => self.direction,
             Err(fault) => return Err(fault),
         };
-        let finite = (self.color * self.illuminance + self.shadow_distance).is_finite();
-        let direction = direction.try_normalize().filter(|_| finite).ok_or(Fault::BadLight)?;
+        let sound =
+            are_amounts((self.color * self.illuminance).to_array()) && self.shadow_distance.is_finite();
+        let direction = direction.try_normalize().filter(|_| sound).ok_or(Fault::BadLight)?;
         Ok(Some(Self { direction, ..self }))
     }
 
@@ -65,10 +67,10 @@ impl Light for Sky {
         if self.image.is_some_and(|image| assets.get(image).is_none()) {
             return Err(Fault::NoSuchPanorama);
         }
-        (self.above + self.below + self.rotation + self.intensity)
-            .is_finite()
-            .then_some(Some(self))
-            .ok_or(Fault::BadLight)
+        let radiances =
+            [self.above, self.below, Vec3::ONE].map(|radiance| (radiance * self.intensity).to_array());
+        let sound = are_amounts(radiances.into_iter().flatten()) && self.rotation.is_finite();
+        sound.then_some(Some(self)).ok_or(Fault::BadLight)
     }
 
     fn rank(self) -> impl PartialOrd {

@@ -91,6 +91,7 @@ pub struct MeshColumns<'a> {
     materials: Option<ArchetypeColumn<'a, Handle<Material>>>,
     layers: Option<ArchetypeColumn<'a, Layers>>,
     reflectances: Option<ArchetypeColumn<'a, Reflectance>>,
+    ambients: Option<ArchetypeColumn<'a, Ambient>>,
     mirror: bool,
 }
 
@@ -110,6 +111,7 @@ impl Kind for Handle<Mesh> {
             materials: archetype.get::<&Handle<Material>>(),
             layers: archetype.get::<&Layers>(),
             reflectances: archetype.get::<&Reflectance>(),
+            ambients: archetype.get::<&Ambient>(),
             mirror: archetype.has::<Mirror>() && first_deformed.is_none(),
         }
     }
@@ -146,8 +148,11 @@ impl Kind for Handle<Mesh> {
         assets: &Assets,
     ) -> Result<(MeshRecord, MeshBatch), Fault> {
         let material = columns.materials.as_ref().map(|column| column[row]);
-        if material.is_some_and(|material| assets.get(material).is_none()) {
-            return Err(Fault::NoSuchMaterial);
+        if let Some(material) = material {
+            assets.sound_material(material)?;
+        }
+        if let Some(ambients) = &columns.ambients {
+            finite(ambients[row].0.iter().sum::<Vec3>().element_sum())?;
         }
         let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
         let flipped = pose.matrix3.determinant() < 0.0;
@@ -157,7 +162,10 @@ impl Kind for Handle<Mesh> {
         let ambient =
             columns.first_ambient.map(|first| first + row + 1).filter(|&number| number <= Ambient::MOST);
         let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8 | (ambient.unwrap_or(0) as u32) << 16;
-        let reflectance = columns.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
+        let reflectance = match columns.reflectances.as_ref().map(|column| column[row]) {
+            Some(dials) => finite(dials.reflectivity + dials.environment_gain).map(|()| dials)?,
+            None => Reflectance::default(),
+        };
         Ok((MeshRecord { pose: pose.into(), tags, reflectance, deformation }, batch))
     }
 }
@@ -217,5 +225,9 @@ pub(crate) fn finite(sum: f32) -> Result<(), Fault> {
 /// The shaders invert a box's pose.
 #[inline(always)]
 pub(crate) fn solid(pose: &Affine3A) -> Result<Pose, Fault> {
-    if pose.matrix3.determinant() == 0.0 { Err(Fault::FlatBox) } else { Ok(pose.into()) }
+    match pose.matrix3.determinant() {
+        volume if volume.is_normal() => Ok(pose.into()),
+        volume if volume.is_finite() => Err(Fault::FlatBox),
+        _ => Err(Fault::NotFinite),
+    }
 }

@@ -16,7 +16,7 @@ mod studio;
 mod uniforms;
 mod view;
 
-pub use assets::{AssetError, DecalImages, GpuAssets};
+pub use assets::{AssetError, DecalImages, GpuAssets, Oversized};
 pub use atlas::Atlas;
 pub use bake::{PROBE_TEXTURES, SKY_TEXTURES, Source};
 pub use camera::{Destination, Shot};

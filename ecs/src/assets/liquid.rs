@@ -2,12 +2,27 @@
 
 use glam::Vec3;
 
+use crate::fault::{are_amounts, is_divisor};
+
 /// What a [`Material`](super::Material) is, if it is not solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each type says it")]
 pub enum Liquid {
     Water(Water),
     Film(Film),
+}
+
+impl Liquid {
+    pub(super) fn is_sound(self) -> bool {
+        match self {
+            Self::Water(Water { absorption, wave_height, wave_length, speed }) => {
+                are_amounts(absorption.extend(wave_height).to_array())
+                    && is_divisor(wave_length)
+                    && speed.is_finite()
+            }
+            Self::Film(Film { sheen, image, bumps }) => are_amounts([sheen, image]) && is_divisor(bumps),
+        }
+    }
 }
 
 /// A surface with waves, over a body that takes the material's colour with depth.

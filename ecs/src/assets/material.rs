@@ -3,8 +3,11 @@
 use glam::{Affine2, Vec3, Vec4};
 
 use super::{Clearcoat, Handle, Image, Liquid, Sheen, Specular, SurfaceShader};
+use crate::Fault;
 
 /// What a surface is made of. Each texture multiplies its factor, and colours are linear.
+///
+/// Shares and reflectances are clamped to 0..1. An entity whose material fails [`check`](Self::check) is not drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// The diffuse colour, or a metal's reflectance.
@@ -101,6 +104,26 @@ impl Material {
             || self.specular != Specular::default()
             || self.clearcoat.strength > 0.0
             || self.sheen.color != Vec3::ZERO
+    }
+
+    /// Whether it can be drawn with.
+    pub fn check(&self) -> Result<(), Fault> {
+        let Self { specular, clearcoat: coat, sheen, .. } = self;
+        let sums = [
+            (self.color + self.emissive + specular.color + sheen.color).element_sum(),
+            self.alpha + self.alpha_cutoff.unwrap_or(0.0) + self.metallic + self.roughness,
+            self.normal_scale + self.occlusion_strength + self.transmission + self.ior,
+            specular.strength + coat.strength + coat.roughness + coat.normal_scale + sheen.roughness,
+        ];
+        let finite = sums.iter().all(|sum| sum.is_finite())
+            && self.parameters.iter().all(|four| four.is_finite())
+            && self.textures().iter().flatten().all(|texture| texture.transform.is_finite());
+        match () {
+            () if !finite => Err(Fault::BadMaterial),
+            () if self.ior < 1.0 => Err(Fault::BadIor),
+            () if self.liquid.is_some_and(|liquid| !liquid.is_sound()) => Err(Fault::BadLiquid),
+            () => Ok(()),
+        }
     }
 
     /// In the order of the fields.

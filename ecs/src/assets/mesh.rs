@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Facet, facets, streams::Streams};
 use crate::Aabb;
@@ -28,6 +28,15 @@ impl Vertex {
     /// A white vertex.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, tangent: [0.0; 4], uv: [uv; 2], color: [1.0; 4] }
+    }
+
+    /// Exporters leave NaN where a triangle has no area, and one would darken all that it touches.
+    fn mend(&mut self) {
+        let finite = |four: [f32; 4]| Some(four).filter(|&four| Vec4::from(four).is_finite());
+        self.normal = if self.normal.is_finite() { self.normal } else { Vec3::ZERO };
+        self.uv = self.uv.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO });
+        self.tangent = finite(self.tangent).unwrap_or([0.0; 4]);
+        self.color = finite(self.color).unwrap_or([1.0; 4]);
     }
 }
 
@@ -83,13 +92,16 @@ impl Mesh {
     }
 
     /// Takes a list of triangles, of lines or of points.
-    pub fn of(topology: Topology, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, MeshError> {
+    ///
+    /// Positions must be finite. Any other attribute that is not counts as left out: zero, or white.
+    pub fn of(topology: Topology, mut vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, MeshError> {
         if let Some(&index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(MeshError::IndexOutOfRange { index, vertices: vertices.len() });
         }
         if let Some(vertex) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
             return Err(MeshError::NotFinite(vertex));
         }
+        vertices.iter_mut().for_each(Vertex::mend);
         let (corners, misfit) = match topology {
             Topology::Triangles => (3, MeshError::NotTriangles(indices.len())),
             Topology::Lines => (2, MeshError::NotLines(indices.len())),

@@ -25,6 +25,8 @@ pub use store::{Handle, Store};
 pub use streams::{Influence, MorphTarget, Sway};
 pub use surface_shader::SurfaceShader;
 
+use crate::Fault;
+
 /// Everything that entities refer to by [`Handle`]. Renderers follow its changes by themselves.
 #[derive(Default)]
 pub struct Assets {
@@ -69,6 +71,12 @@ impl Assets {
     #[inline]
     pub fn get<A: Asset>(&self, handle: Handle<A>) -> Option<&A> {
         A::store(self).get(handle)
+    }
+
+    /// A material that can be drawn with.
+    #[inline]
+    pub(crate) fn sound_material(&self, handle: Handle<Material>) -> Result<&Material, Fault> {
+        self.materials.checked(handle, Material::check).unwrap_or(Err(Fault::NoSuchMaterial))
     }
 
     /// Counts as an edit: renderers upload the asset again.

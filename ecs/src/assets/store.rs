@@ -4,8 +4,13 @@ use std::{
     fmt,
     hash::{Hash, Hasher},
     marker::PhantomData,
-    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+    },
 };
+
+use crate::Fault;
 
 /// Names an asset. On an entity, a `Handle<Mesh>` and a `Handle<Material>` are its look.
 pub struct Handle<A> {
@@ -32,6 +37,8 @@ pub struct Store<A> {
 struct Slot<A> {
     handle: Handle<A>,
     revision: u64,
+    /// Found when this revision is first drawn with.
+    checked: OnceLock<Result<(), Fault>>,
     asset: A,
 }
 
@@ -50,6 +57,11 @@ impl<A> Store<A> {
         self.slots.iter().map(|slot| slot.as_ref().map(|slot| (slot.revision, &slot.asset)))
     }
 
+    /// Each asset with its handle.
+    pub fn iter(&self) -> impl Iterator<Item = (Handle<A>, &A)> {
+        self.slots.iter().flatten().map(|slot| (slot.handle, &slot.asset))
+    }
+
     pub(crate) fn at(&self, slot: usize) -> Option<&A> {
         Some(&self.slots.get(slot)?.as_ref()?.asset)
     }
@@ -66,7 +78,7 @@ impl<A> Store<A> {
         });
         let generation = u64::from(GENERATIONS.fetch_add(1, Relaxed));
         let handle = Handle { bits: generation << 32 | index as u64, asset: PhantomData };
-        self.slots[index] = Some(Slot { handle, revision: self.revise(), asset });
+        self.slots[index] = Some(Slot { handle, revision: self.revise(), checked: OnceLock::new(), asset });
         handle
     }
 
@@ -76,11 +88,22 @@ impl<A> Store<A> {
         (slot.handle == handle).then_some(&slot.asset)
     }
 
+    /// The asset, unless `check` fails, which runs once after each edit.
+    #[inline]
+    pub(super) fn checked(
+        &self,
+        handle: Handle<A>,
+        check: fn(&A) -> Result<(), Fault>,
+    ) -> Option<Result<&A, Fault>> {
+        let slot = self.slots.get(handle.slot())?.as_ref().filter(|slot| slot.handle == handle)?;
+        Some(slot.checked.get_or_init(|| check(&slot.asset)).map(|()| &slot.asset))
+    }
+
     pub(super) fn get_mut(&mut self, handle: Handle<A>) -> Option<&mut A> {
         self.get(handle)?;
         let revision = self.revise();
         let slot = self.slots[handle.slot()].as_mut()?;
-        slot.revision = revision;
+        (slot.revision, slot.checked) = (revision, OnceLock::new());
         Some(&mut slot.asset)
     }
 
@@ -95,7 +118,8 @@ impl<A> Store<A> {
         let edits: Vec<_> =
             self.slots.iter().flatten().filter_map(|slot| Some((slot.handle, newer(&slot.asset)?))).collect();
         for (handle, asset) in edits {
-            self.slots[handle.slot()] = Some(Slot { handle, revision: self.revise(), asset });
+            self.slots[handle.slot()] =
+                Some(Slot { handle, revision: self.revise(), checked: OnceLock::new(), asset });
         }
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::{Aabb, Fault};
+use crate::{Aabb, Fault, fault::is_divisor};
 
 /// Sways the entity's mesh by the weights of [`Mesh::with_sway`](crate::Mesh::with_sway), as
 /// [`Settings::time`](crate::Settings::time) goes on.
@@ -61,7 +61,9 @@ impl Wind {
     pub(super) fn reach(&self) -> Result<Aabb, Fault> {
         let swing = (self.direction.try_normalize().ok_or(Fault::BadWind)? * self.amplitude).abs();
         let finite = (self.amplitude + self.frequency + self.ripples).is_finite();
-        (finite && self.wavelength > 0.0).then_some(Aabb { min: -swing, max: swing }).ok_or(Fault::BadWind)
+        (finite && (is_divisor(self.wavelength) || self.wavelength == f32::INFINITY))
+            .then_some(Aabb { min: -swing, max: swing })
+            .ok_or(Fault::BadWind)
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, UVec3, Vec3};
 use hecs::{Entity, World};
 
 use super::{Probe, ProbeGrid};
-use crate::{Assets, Fault, Handle, Hidden, Panorama, Parent, Poses, Problem};
+use crate::{Assets, Fault, Handle, Hidden, Panorama, Parent, Poses, Problem, fault::is_divisor};
 
 /// A world's probes, in its own coordinates and in an order that does not depend on their spawning.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -123,7 +123,9 @@ impl ProbeGrid {
     pub fn check(&self, assets: &Assets) -> Result<(), Fault> {
         match self.cells() {
             0 => Err(Fault::BadGrid),
-            _ if !(self.origin + self.spacing).is_finite() || self.spacing.min_element() <= 0.0 => {
+            _ if !(self.origin + self.spacing * self.counts.as_vec3()).is_finite()
+                || !is_divisor(self.spacing.min_element()) =>
+            {
                 Err(Fault::BadGrid)
             }
             cells if cells > Self::MOST => Err(Fault::TooManyProbes),

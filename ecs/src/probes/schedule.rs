@@ -89,12 +89,14 @@ impl BakeSchedule {
         let (sweep, face) =
             (self.done / u64::from(self.faces_a_sweep), (self.done % u64::from(self.faces_a_sweep)) as u32);
         let count = (FACES - face % FACES).min(*budget);
+        let sky_only = self.sky_first && sweep == 0;
         let job = BakeJob {
             site: face / FACES,
             faces: face % FACES..face % FACES + count,
             layer: self.layer(self.whole),
-            lit_by: self.blend(1.0),
-            sky_only: self.sky_first && sweep == 0,
+            // Glass against the sky counts as sky, and must not bring an older bake's light along.
+            lit_by: if sky_only { SweepBlend::default() } else { self.blend(1.0) },
+            sky_only,
         };
         *budget -= count;
         self.done += u64::from(count);

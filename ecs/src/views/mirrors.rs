@@ -150,7 +150,9 @@ impl MirrorPlanner {
             return Ok(());
         };
         let default = Material::default();
-        let material = entity.get::<&Handle<Material>>().map_or(Some(&default), |handle| assets.get(*handle));
+        let material = entity
+            .get::<&Handle<Material>>()
+            .map_or(Some(&default), |handle| assets.sound_material(*handle).ok());
         let Some(material) = material else { return Ok(()) };
         if material.unlit {
             return Err(Fault::UnlitMirror);

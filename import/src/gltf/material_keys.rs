@@ -32,7 +32,10 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
         normal_scale: json.at("normalTexture").or("scale", 1.0)?,
         occlusion_strength: json.at("occlusionTexture").or("strength", 1.0)?,
         transmission: transmission.or("transmissionFactor", 0.0)?,
-        ior: json.extension("KHR_materials_ior").or("ior", 1.5)?,
+        // In glTF, 0 stands for an index without bound.
+        ior: Some(json.extension("KHR_materials_ior").or("ior", 1.5)?)
+            .filter(|&ior| ior != 0.0)
+            .unwrap_or(1e6),
         specular: Specular {
             strength: specular.or("specularFactor", 1.0)?,
             color: specular.or("specularColorFactor", [1.0; 3])?.into(),

@@ -48,20 +48,21 @@ impl From<&Material> for MaterialUniform {
                 None => Default::default(),
             };
         let Material { ior, specular, clearcoat, .. } = *material;
+        let share = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
         let most_blended = if material.is_clear() { 1.0 } else { SOLID.midpoint(1.0) };
         Self {
             color: material.color.extend(material.alpha),
             emissive: material.emissive,
-            metallic: material.metallic,
-            roughness: material.roughness,
+            metallic: share(material.metallic),
+            roughness: share(material.roughness),
             // The white texture that stands in for a missing one is not flat.
             normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
-            occlusion_strength: material.occlusion_strength,
+            occlusion_strength: share(material.occlusion_strength),
             alpha_cutoff: if material.blended { SOLID.max(cutoff) } else { cutoff },
             lit: (!material.unlit).into(),
-            transmission: material.transmission,
+            transmission: share(material.transmission),
             blended_alphas: Vec2::new(cutoff, most_blended),
             absorption,
             ior,
@@ -73,12 +74,12 @@ impl From<&Material> for MaterialUniform {
             bumps,
             blended: material.blended.into(),
             clearcoat_normal_scale: clearcoat.normal_texture.map_or(0.0, |_| clearcoat.normal_scale),
-            clearcoat: clearcoat.strength,
-            clearcoat_roughness: clearcoat.roughness,
+            clearcoat: share(clearcoat.strength),
+            clearcoat_roughness: share(clearcoat.roughness),
             padding: [0; 2],
-            dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).min(Vec3::ONE).extend(1.0)
-                * specular.strength,
-            sheen: material.sheen.color.extend(material.sheen.roughness),
+            dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).saturate().extend(1.0)
+                * share(specular.strength),
+            sheen: material.sheen.color.extend(material.sheen.roughness).saturate(),
             parameters: material.parameters,
             maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
         }

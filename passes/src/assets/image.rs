@@ -4,16 +4,21 @@ use glam::UVec2;
 use specula_ecs::{ColorSpace, Image};
 use wgpu::{TextureDimension, TextureFormat, TextureUsages};
 
-use super::AssetError;
+use super::{
+    codec::Codec,
+    oversized::{resized, shrunk_size},
+};
 
 const BAND: usize = 2048;
 
-pub(super) fn upload(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    image: &Image,
-) -> Result<wgpu::Texture, AssetError> {
-    create(device, queue, image.size(), format(image.space()), image.texels())
+pub(super) fn upload(device: &wgpu::Device, queue: &wgpu::Queue, image: &Image) -> wgpu::Texture {
+    let (size, format) = (image.size(), format(image.space()));
+    let Some(shrunk) = shrunk_size(device, size) else {
+        return create(device, queue, size, format, image.texels());
+    };
+    let (codec, texels) = (Codec::of(image.space()), image.texels().as_chunks().0);
+    let texels = resized(size, shrunk, |at| codec.decode(texels[at]), |mean| codec.encode(mean));
+    create(device, queue, shrunk, format, texels.as_flattened())
 }
 
 pub(super) fn format(space: ColorSpace) -> TextureFormat {
@@ -30,11 +35,7 @@ pub(super) fn create(
     size: UVec2,
     format: TextureFormat,
     texels: &[u8],
-) -> Result<wgpu::Texture, AssetError> {
-    let most = device.limits().max_texture_dimension_2d;
-    if size.max_element() > most {
-        return Err(AssetError::ImageTooLarge { size, most });
-    }
+) -> wgpu::Texture {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("image"),
         size: extent(size),
@@ -47,7 +48,7 @@ pub(super) fn create(
         view_formats: &[],
     });
     write(queue, &texture, UVec2::ZERO, size, texels);
-    Ok(texture)
+    texture
 }
 
 /// Fills a rectangle of the first mip.
@@ -70,6 +71,6 @@ pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
-pub(super) fn white(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<wgpu::Texture, AssetError> {
+pub(super) fn white(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::Texture {
     upload(device, queue, &Image::new(1, 1, ColorSpace::Linear, vec![255; 4]).expect("one texel is an image"))
 }

@@ -1,7 +1,7 @@
 //! A material on the GPU.
 
 use foldhash::HashMap;
-use specula_ecs::{Filter, Handle, Image, Material, Sampling, Wrap};
+use specula_ecs::{Filter, Handle, Image, Material, Sampling, SurfaceShader, Wrap};
 use specula_framegraph::{Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
@@ -18,6 +18,8 @@ specular, specular_color, coat, coat_roughness, coat_normal, sheen, sheen_roughn
 
 pub(crate) struct GpuMaterial {
     pub material: Material,
+    /// What `material` named before that was found to be gone.
+    pub(super) missing_shader: Option<Handle<SurfaceShader>>,
     /// For each pass that may draw it. The first serves all that use what `opaque` does.
     bindings: Vec<(&'static Shader, wgpu::BindGroup)>,
     /// The images that it names, and what each was found to be.
@@ -67,6 +69,7 @@ impl GpuMaterial {
             bindings: bindings.collect::<Result<_, AssetError>>()?,
             images: images.collect(),
             material: shown,
+            missing_shader: None,
         })
     }
 

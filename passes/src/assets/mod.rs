@@ -1,20 +1,23 @@
 //! The asset store's twin on the GPU: a cache that follows every edit, and can be thrown away.
 
+mod codec;
 mod decals;
 pub(crate) mod factors;
 mod image;
 mod material;
 mod mesh;
+mod oversized;
 mod panorama;
 mod slots;
 mod streams;
 mod surface_shader;
 
 pub use decals::DecalImages;
-use glam::UVec2;
+use glam::Vec3;
 pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
-use specula_ecs::{Assets, Handle, Image, Material, MeshBatch, Panorama, SurfaceShader};
+pub use oversized::Oversized;
+use specula_ecs::{Assets, Handle, Image, Material, Mesh, MeshBatch, Panorama, SurfaceShader, Vertex};
 use specula_framegraph::{Executor, Graph, Shader, TextureDesc};
 
 use self::{material::Samplers, panorama::GpuPanorama, slots::Slots, surface_shader::GpuSurfaceShader};
@@ -26,7 +29,8 @@ pub struct GpuAssets {
     pub decals: DecalImages,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    meshes: Slots<GpuMesh>,
+    /// Each, or the bytes that it needs and those that the device allows.
+    meshes: Slots<Result<GpuMesh, [u64; 2]>>,
     images: Slots<wgpu::Texture>,
     panoramas: Slots<GpuPanorama>,
     materials: Slots<GpuMaterial>,
@@ -35,6 +39,9 @@ pub struct GpuAssets {
     white: wgpu::Texture,
     /// Bound for the meshes that have none.
     no_streams: wgpu::BindGroup,
+    /// Stands in for one that is too large. It has no area.
+    no_mesh: GpuMesh,
+    oversized: Vec<Oversized>,
     default_material: GpuMaterial,
     brdf_table: wgpu::Texture,
 }
@@ -43,8 +50,6 @@ pub struct GpuAssets {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum AssetError {
-    #[error("an image is {} x {}, and the device allows sides of {most}", size.x, size.y)]
-    ImageTooLarge { size: UVec2, most: u32 },
     #[error("a mesh needs a buffer of {bytes} bytes, and the device allows {most}")]
     MeshTooLarge { bytes: u64, most: u64 },
     #[error(transparent)]
@@ -63,10 +68,14 @@ impl GpuAssets {
         let table = graph.export(table);
         executor.submit(graph, queue)?;
 
-        let (white, mut samplers) = (image::white(device, queue)?, Samplers::default());
+        let (white, mut samplers) = (image::white(device, queue), Samplers::default());
         let default_material =
             GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
+        let no_streams = mesh::no_streams(device, executor)?;
+        let point = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Default::default())], vec![0; 3]);
         Ok(Self {
+            no_mesh: GpuMesh::new(device, executor, &point.expect("it is a triangle"), &no_streams)?,
+            oversized: Vec::new(),
             decals: DecalImages::new(device, queue),
             device: device.clone(),
             queue: queue.clone(),
@@ -76,7 +85,7 @@ impl GpuAssets {
             materials: Slots::default(),
             shaders: Slots::default(),
             brdf_table: table.texture().expect("the graph has run").clone(),
-            no_streams: mesh::no_streams(device, executor)?,
+            no_streams,
             samplers,
             white,
             default_material,
@@ -86,28 +95,27 @@ impl GpuAssets {
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
     pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
         let Self { device, queue, images, samplers, white, .. } = self;
-        self.meshes.follow(
+        let upload = |mesh: &Mesh, _: Option<&_>| match GpuMesh::new(device, executor, mesh, &self.no_streams)
+        {
+            Err(AssetError::MeshTooLarge { bytes, most }) => Ok(Err([bytes, most])),
+            made => made.map(Ok),
+        };
+        let meshes = self.meshes.follow(assets.all(), |_| false, upload)?;
+        let shaders = self.shaders.follow(
             assets.all(),
             |_| false,
-            |mesh, _| GpuMesh::new(device, executor, mesh, &self.no_streams),
+            |shader, was| Ok(GpuSurfaceShader::new(shader, was)),
         )?;
 
-        self.shaders.follow(assets.all(), |_| false, |shader, was| Ok(GpuSurfaceShader::new(shader, was)))?;
-
         let mut fresh = Vec::new();
-        let uploads = images.follow(
-            assets.all(),
-            |_| false,
-            |image, _| image::upload(device, queue, image).inspect(|texture| fresh.push(texture.clone())),
-        );
-        let panoramas = self.panoramas.follow(
-            assets.all(),
-            |_| false,
-            |panorama, _| {
-                GpuPanorama::new(device, queue, panorama).inspect(|made| fresh.push(made.texture.clone()))
-            },
-        );
-        // What was uploaded gets its mipmaps even if something after it failed.
+        let mut mipmapped = |texture: &wgpu::Texture| fresh.push(texture.clone());
+        let upload =
+            |image: &Image, _: Option<&_>| Ok(image::upload(device, queue, image)).inspect(&mut mipmapped);
+        let uploads = images.follow(assets.all(), |_| false, upload)?;
+        let upload = |panorama: &Panorama, _: Option<&_>| {
+            Ok(GpuPanorama::new(device, queue, panorama)).inspect(|made| mipmapped(&made.texture))
+        };
+        let panoramas = self.panoramas.follow(assets.all(), |_| false, upload)?;
         if !fresh.is_empty() {
             let mut graph = Graph::new(device);
             for texture in &fresh {
@@ -116,16 +124,34 @@ impl GpuAssets {
             }
             executor.submit(graph, queue)?;
         }
-        if uploads? {
+        if uploads || shaders {
             self.materials.check_again();
         }
-        panoramas?;
 
         let find = |image: Handle<Image>| assets.get(image).and(images.get(image.slot()));
         let upload = |material: &Material, _: Option<&GpuMaterial>| {
-            GpuMaterial::new(device, executor, samplers, material, find, white)
+            let mut made = GpuMaterial::new(device, executor, samplers, material, find, white)?;
+            made.missing_shader = made.material.shader.take_if(|&mut shader| assets.get(shader).is_none());
+            Ok(made)
         };
-        self.materials.follow(assets.all(), |material| !material.shows(find), upload).map(drop)
+        let stale = |made: &GpuMaterial| {
+            !made.shows(find) || made.material.shader.is_some_and(|shader| assets.get(shader).is_none())
+        };
+        self.materials.follow(assets.all(), stale, upload)?;
+        if meshes || uploads || panoramas {
+            self.oversized = self.find_oversized(assets).collect();
+        }
+        Ok(())
+    }
+
+    /// The assets that the device cannot hold as they are.
+    pub fn oversized(&self) -> &[Oversized] {
+        &self.oversized
+    }
+
+    /// The shaders that materials name and the store lacks. Those materials are drawn without.
+    pub fn missing_shaders(&self) -> impl Iterator<Item = Handle<SurfaceShader>> {
+        self.materials.iter().filter_map(|material| material.missing_shader)
     }
 
     /// Makes the next [`follow`](Self::follow) undo what a camera drew into an image.
@@ -150,7 +176,9 @@ impl GpuAssets {
     }
 
     pub(crate) fn mesh(&self, batch: MeshBatch) -> &GpuMesh {
-        self.meshes.get(batch.mesh()).expect("frames are extracted from the assets that were followed")
+        let mesh =
+            self.meshes.get(batch.mesh()).expect("frames are extracted from the assets that were followed");
+        mesh.as_ref().unwrap_or(&self.no_mesh)
     }
 
     pub(crate) fn material(&self, batch: MeshBatch) -> &GpuMaterial {
@@ -167,5 +195,20 @@ impl GpuAssets {
 
     pub(crate) fn brdf_table(&self) -> &wgpu::Texture {
         &self.brdf_table
+    }
+
+    fn find_oversized(&self, assets: &Assets) -> impl Iterator<Item = Oversized> {
+        let shrunk = |size| oversized::shrunk_size(&self.device, size);
+        let images = assets.all::<Image>().iter().filter_map(move |(image, it)| {
+            Some(Oversized::Image { image, size: it.size(), shrunk: shrunk(it.size())? })
+        });
+        let panoramas = assets.all::<Panorama>().iter().filter_map(move |(panorama, it)| {
+            Some(Oversized::Panorama { panorama, size: it.size(), shrunk: shrunk(it.size())? })
+        });
+        let meshes = assets.all::<Mesh>().iter().filter_map(|(mesh, _)| {
+            let &[bytes, most] = self.meshes.get(mesh.slot())?.as_ref().err()?;
+            Some(Oversized::Mesh { mesh, bytes, most })
+        });
+        images.chain(panoramas).chain(meshes)
     }
 }

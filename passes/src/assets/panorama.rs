@@ -3,7 +3,10 @@
 use half::f16;
 use specula_ecs::Panorama;
 
-use super::{AssetError, image};
+use super::{
+    image,
+    oversized::{resized, shrunk_size},
+};
 use crate::view::HDR;
 
 pub(crate) struct GpuPanorama {
@@ -13,21 +16,12 @@ pub(crate) struct GpuPanorama {
 }
 
 impl GpuPanorama {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        panorama: &Panorama,
-    ) -> Result<Self, AssetError> {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, panorama: &Panorama) -> Self {
         let peak = panorama.radiance().iter().fold(0f32, |peak, texel| peak.max(texel.max_element()));
         let scale = (peak / 32768.0).max(1.0);
-        let texels: Vec<_> = panorama
-            .radiance()
-            .iter()
-            .map(|texel| (texel / scale).extend(1.0).to_array().map(f16::from_f32))
-            .collect();
-        Ok(Self {
-            texture: image::create(device, queue, panorama.size(), HDR, bytemuck::cast_slice(&texels))?,
-            scale,
-        })
+        let size = shrunk_size(device, panorama.size()).unwrap_or(panorama.size());
+        let load = |at: usize| (panorama.radiance()[at] / scale).extend(1.0);
+        let texels = resized(panorama.size(), size, load, |mean| mean.to_array().map(f16::from_f32));
+        Self { texture: image::create(device, queue, size, HDR, bytemuck::cast_slice(&texels)), scale }
     }
 }

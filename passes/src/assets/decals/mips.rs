@@ -2,11 +2,11 @@
 //!
 //! The first mip is on the left, and the others are stacked on its right, as `specula::decal` expects.
 
-use std::sync::LazyLock;
-
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 use specula_ecs::{ColorSpace, Image};
+
+use crate::assets::codec::Codec;
 
 /// The rectangle that an image of this size takes.
 pub(super) fn room(size: UVec2) -> UVec2 {
@@ -37,7 +37,7 @@ pub(super) fn sheet(image: &Image, size: UVec2, space: ColorSpace) -> Vec<[u8; 4
             (0..width).for_each(|x| row[corner.x as usize + x] = to.encode(texel(y * width + x)));
         });
     };
-    let first = |index: usize| from.decode(image.texels().as_chunks().0[index]);
+    let first = |index: usize| from.premultiplied(image.texels().as_chunks().0[index]);
     store(image.size(), &first);
     let mut texels = Vec::new();
     for mip in 1..=last_mip(image.size()) {
@@ -73,42 +73,4 @@ fn halve(finer: UVec2, texel: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec4> {
     };
     let indices = (0..size.element_product() as usize).into_par_iter();
     indices.with_min_len(ROWS_A_TASK * size.x as usize).map(mean).collect()
-}
-
-/// Between a colour space's bytes and linear values, by tables.
-struct Codec {
-    values: [f32; 256],
-    bytes: Vec<u8>,
-}
-
-impl Codec {
-    /// Finer than sRGB's darkest step.
-    const STEPS: f32 = 16_320.0;
-
-    fn of(space: ColorSpace) -> &'static Self {
-        static LINEAR: LazyLock<Codec> = LazyLock::new(|| Codec::new(|value| value));
-        static SRGB: LazyLock<Codec> = LazyLock::new(|| {
-            Codec::new(|code| if code < 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) })
-        });
-        if space == ColorSpace::Srgb { &SRGB } else { &LINEAR }
-    }
-
-    fn new(to_linear: fn(f32) -> f32) -> Self {
-        let limits: Vec<_> = (0..255u8).map(|byte| to_linear((f32::from(byte) + 0.5) / 255.0)).collect();
-        let byte = |step| limits.partition_point(|&limit| limit < step as f32 / Self::STEPS) as u8;
-        Self {
-            values: std::array::from_fn(|byte| to_linear(byte as f32 / 255.0)),
-            bytes: (0..=Self::STEPS as u32).map(byte).collect(),
-        }
-    }
-
-    fn decode(&self, [red, green, blue, alpha]: [u8; 4]) -> Vec4 {
-        let value = |byte: u8| self.values[byte as usize];
-        Vec4::new(value(red), value(green), value(blue), 1.0) * (f32::from(alpha) / 255.0)
-    }
-
-    fn encode(&self, texel: Vec4) -> [u8; 4] {
-        let byte = |value: f32| self.bytes[(value * Self::STEPS + 0.5) as usize];
-        [byte(texel.x), byte(texel.y), byte(texel.z), (texel.w * 255.0 + 0.5) as u8]
-    }
 }
