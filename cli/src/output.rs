@@ -46,6 +46,8 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
             let _ = draft.as_file().set_permissions(older.permissions());
         }
         draft.as_file_mut().write_all(bytes)?;
+        // Some file systems tell only now that they are full.
+        draft.as_file().sync_data()?;
         draft.persist(&path).map_err(|failure| failure.error)?;
         Ok(())
     };

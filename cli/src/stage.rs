@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use specula::{prelude::*, wgpu};
 
 use crate::{output, progress::Progress, source::Show, warnings};
@@ -80,6 +80,9 @@ impl Stage {
         self.renderer.settings =
             Settings { post: self.post.unwrap_or(scene.settings.post), ..scene.settings };
         let report = self.renderer.render(&scene.world, &scene.assets, &scene.camera, target)?;
+        if let Some(error) = report.shader_errors.first() {
+            bail!("{error}");
+        }
         for warning in warnings::of(scene, &report) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);

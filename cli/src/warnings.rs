@@ -25,6 +25,8 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
         .warnings
         .iter()
         .cloned()
+        .chain(report.shader_errors.iter().map(ToString::to_string))
+        .chain(report.oversized.iter().map(ToString::to_string))
         .chain(coarse)
         .chain(shrunk)
         .chain(problems)

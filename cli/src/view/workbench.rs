@@ -109,7 +109,7 @@ impl Workbench {
         self.inspector.draw(&mut self.renderer, screen)
     }
 
-    /// Shows another scene, unless the device cannot hold it.
+    /// Shows another scene, unless its saved bake does not fit it.
     fn adopt(&mut self, show: Show) -> Result<()> {
         self.renderer.settings = show.scene.settings;
         self.renderer.bake(&show.scene.world, &show.scene.assets, 0)?;

@@ -64,6 +64,45 @@ fn an_output_that_cannot_be_written() {
 }
 
 #[test]
+fn a_shader_that_does_not_compile() {
+    let scene = format!("{MATT}material.shader = 'own.wgsl'");
+    let folder = Folder::with(&[("scene.toml", &scene), ("own.wgsl", "\nfn surface( {")]);
+    let (before, run) = (folder.contents(), folder.run("render scene.toml -o new.png --size 8x8", &[]));
+    assert_eq!((run.status, folder.contents()), (Some(1), before), "{}", run.stderr);
+    assert!(run.stderr.starts_with("error: ") && run.stderr.contains("own.wgsl"), "{}", run.stderr);
+    assert!(run.stderr.contains("fn surface( {"), "{}", run.stderr);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_disk_that_fills_or_a_pipe_that_is_closed() {
+    use std::process::{Command, Stdio};
+
+    let (folder, closed) = (folder(), || Stdio::from(std::io::pipe().unwrap().1));
+    let (before, bench) = (folder.contents(), "bench cull --entities 9 --json");
+    for (setup, arguments, stdout, cause) in [
+        // A cap on the size of files fails a write part way, as a full disk does.
+        (
+            "trap '' XFSZ; ulimit -f 1",
+            "graph good.toml -o older.json --size 8x8",
+            Stdio::null(),
+            "older.json",
+        ),
+        (":", bench, fs::File::create("/dev/full").unwrap().into(), "to standard output"),
+        (":", bench, closed(), "to standard output"),
+    ] {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{setup}; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_specula")]);
+        shell.env("MESA_SHADER_CACHE_DISABLE", "true").current_dir(folder.path(""));
+        let output = shell.stdout(stdout).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(stderr.starts_with(&format!("error: cannot write {cause}")), "{arguments}: {stderr}");
+        assert_eq!((output.status.code(), stderr.lines().count()), (Some(1), 1), "{arguments}: {stderr}");
+        assert_eq!(folder.contents(), before);
+    }
+}
+
+#[test]
 fn an_output_that_the_scene_reads() {
     let folder = Folder::with(&[("scene.toml", &format!("{MATT}material.color_texture = 'wood.png'"))]);
     image::RgbImage::new(1, 1).save(folder.path("wood.png")).unwrap();
