@@ -12,18 +12,22 @@ mod decals_paint;
 mod deform;
 mod depth_of_field;
 mod examples;
+mod faults;
 mod finishes;
 mod fog;
 mod frames;
 mod kit;
 mod lamp_shadows;
 mod lamps;
+mod limits;
 mod liquids;
 mod materials;
 mod meshes;
 mod picking;
 mod recipe;
 mod shadows;
+mod soak;
+mod strewn;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,323 @@
+//! Every number of every component and setting, made bad in turn.
+
+use specula::{
+    Error,
+    ecs::{Fault, Problem, Texture, Verdict},
+    glam::{Affine2, Affine3A},
+    hecs::Component,
+};
+
+use crate::{kit::*, strewn::*};
+
+/// A number's name, and what puts a value there.
+type Number<R> = (&'static str, fn(&mut Scene, f32) -> R);
+
+/// For each place in `$it`: starts from `$start`, sets that place, and gives the whole to `$put`.
+macro_rules! numbers {
+    ($all:ident, $put:expr, $it:ident = $start:expr => $($place:expr),*) => {$(
+        $all.push((concat!(stringify!($start), ": ", stringify!($place)), |scene, value| {
+            let mut $it = $start;
+            $place = value;
+            $put(scene, $it)
+        }));
+    )*};
+}
+
+/// In sight of `strewn(0)`'s camera, and through its floor.
+const THERE: Transform = Transform::at(0.0, 0.3, 0.0);
+const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
+const EXTREMES: [f32; 6] = [0.0, -1.0, 1e-30, 1e15, f32::MAX, f32::MIN];
+
+fn alone(scene: &mut Scene, component: impl Component) -> Entity {
+    scene.world.spawn((THERE, component))
+}
+
+fn on_cube(scene: &mut Scene, component: impl Component) -> Entity {
+    let entity = scene.world.spawn((THERE, scene.assets.add(supple())));
+    add(scene, entity, component);
+    entity
+}
+
+fn mirror_of(scene: &mut Scene, material: impl Into<Material>) -> Entity {
+    let entity = place(scene, Mesh::quad(), material.into(), THERE);
+    add(scene, entity, Mirror::default());
+    entity
+}
+
+fn components() -> Vec<Number<Entity>> {
+    let mut all = Vec::<Number<Entity>>::new();
+    numbers!(all, on_cube, it = THERE => it.position.x, it.rotation.y, it.scale.z);
+    numbers!(all, on_cube, it = WorldTransform(Affine3A::IDENTITY) => it.0.matrix3.x_axis.y, it.0.translation.z);
+    numbers!(all, on_cube, it = Reflectance::default() => it.reflectivity, it.environment_gain);
+    numbers!(all, on_cube, it = Ambient::even(WHITE) => it.0[0].x, it.0[8].z);
+    numbers!(all, on_cube, it = MorphWeights(vec![0.0]) => it.0[0]);
+    numbers!(all, on_cube, it = Wind::default() => it.direction.x, it.amplitude, it.frequency, it.wavelength, it.ripples);
+    fn skinned(scene: &mut Scene, (pose, bind): (Transform, Affine3A)) -> Entity {
+        let joint = scene.world.spawn((pose,));
+        on_cube(scene, Skin::new([(joint, bind)]))
+    }
+    numbers!(all, skinned, it = (THERE, Affine3A::IDENTITY) => it.0.scale.x, it.1.translation.y);
+    fn child(scene: &mut Scene, pose: Transform) -> Entity {
+        let parent = scene.world.spawn((pose,));
+        on_cube(scene, Parent(parent))
+    }
+    numbers!(all, child, it = THERE => it.position.y, it.scale.x);
+
+    numbers!(all, mirror_of, it = Material::default() => it.color.x, it.alpha, *it.alpha_cutoff.insert(0.0),
+        it.metallic, it.roughness, it.emissive.y, it.normal_scale, it.occlusion_strength, it.transmission, it.ior,
+        it.specular.strength, it.specular.color.z, it.clearcoat.strength, it.clearcoat.roughness,
+        it.clearcoat.normal_scale, it.sheen.color.x, it.sheen.roughness, it.parameters[3].w);
+    numbers!(all, mirror_of, it = Material::glass(WHITE) => it.color.x, it.ior, it.emissive.z);
+    numbers!(all, |scene, it| mirror_of(scene, Liquid::Water(it)), it = Water::default() =>
+        it.absorption.x, it.wave_height, it.wave_length, it.speed);
+    numbers!(all, |scene, it| mirror_of(scene, Liquid::Film(it)), it = Film::default() => it.sheen, it.image, it.bumps);
+    fn mapped(scene: &mut Scene, transform: Affine2) -> Entity {
+        let texture = Texture { transform, ..blocks(scene, ColorSpace::Srgb, 1, &[[255; 4]]) };
+        mirror_of(scene, Material { color_texture: Some(texture), ..Material::default() })
+    }
+    numbers!(all, mapped, it = Affine2::IDENTITY => it.translation.x);
+
+    numbers!(all, alone, it = Decal::color(RED) => it.color.x, it.opacity, it.softness, it.facing_cos);
+    numbers!(all, alone, it = Paint::puddle() => it.color.insert(RED).y, *it.roughness.insert(0.0),
+        *it.metallic.insert(0.0), it.emissive.insert(RED).z, it.darken, it.flatten, it.normal_scale, it.opacity,
+        it.softness, it.facing_cos);
+    numbers!(all, alone, it = Reflective::default() =>
+        it.strength, it.tint.x, it.reach, it.thickness, it.facing_cos, it.roughness);
+    numbers!(all, alone, it = PointLight::default() =>
+        it.color.x, it.intensity, *it.range.insert(0.0), it.radius, it.highlight);
+    numbers!(all, alone, it = SpotLight::default() => it.intensity, it.inner_angle, it.outer_angle);
+    numbers!(all, alone, it = Probe::boxed(WHITE) => it.offset.x, it.blend, it.half_extents.insert(WHITE).y);
+    numbers!(all, alone, it = ProbeGrid::new(BLACK, WHITE, [2, 1, 1]) => it.origin.x, it.spacing.x);
+    numbers!(all, alone, it = Sun { illuminance: 9.0, ..Sun::default() } =>
+        it.direction.x, it.color.y, it.illuminance, it.shadow_distance);
+    numbers!(all, alone, it = Sky::default() => it.above.x, it.below.y, it.rotation, it.intensity);
+    numbers!(all, alone, it = Fog { density: 0.1, lamp_glow: 1.0, ..Fog::default() } =>
+        it.color.x, it.density, it.height, it.falloff, it.lamp_glow);
+    fn boxes(scene: &mut Scene, pose: Transform) -> Entity {
+        scene.world.spawn((pose, Decal::color(RED), Paint::puddle(), Reflective::default()))
+    }
+    numbers!(all, boxes, it = THERE => it.position.x, it.scale.y);
+    fn probe(scene: &mut Scene, parts: (Probe, Transform)) -> Entity {
+        scene.world.spawn(parts)
+    }
+    numbers!(all, probe, it = (Probe::boxed(WHITE), THERE) => it.1.position.x, it.1.scale.y);
+    fn lamps(scene: &mut Scene, pose: Transform) -> Entity {
+        scene.world.spawn((pose, PointLight::default(), SpotLight::default()))
+    }
+    numbers!(all, lamps, it = THERE => it.position.x, it.scale.z);
+    all
+}
+
+fn settings() -> Vec<Number<()>> {
+    let mut all = Vec::<Number<()>>::new();
+    numbers!(all, |scene: &mut Scene, it| scene.settings = it, it = strewn(0).settings =>
+        it.time, it.shadow_fade, it.mirrors.frames, it.screen_space.max_roughness, it.screen_space.reach,
+        it.screen_space.thickness, it.screen_space.blur, it.post.exposure,
+        it.ambient_occlusion.get_or_insert_default().radius, it.ambient_occlusion.get_or_insert_default().strength,
+        it.post.bloom.get_or_insert_default().radius, it.post.bloom.get_or_insert_default().strength,
+        it.post.depth_of_field.get_or_insert_default().focus, it.post.depth_of_field.get_or_insert_default().range,
+        it.post.depth_of_field.get_or_insert_default().strength);
+    all
+}
+
+/// Where infinity means "no limit".
+fn may_be(name: &str, value: f32) -> bool {
+    value == f32::INFINITY && (name.ends_with("it.wavelength") || name.ends_with("it.mirrors.frames"))
+}
+
+fn try_to_draw(scene: &Scene) -> Result<specula::image::Rgba32FImage, Error> {
+    let (mut renderer, target) = (shared(), Offscreen::linear(&GPU.0, &GPU.1, 31, 17)?);
+    renderer.settings = scene.settings;
+    renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture())?;
+    target.read()
+}
+
+#[test]
+fn an_entity_with_a_number_that_is_not_finite_is_reported_and_changes_no_bit() {
+    let (mut scene, mut renderer) = (strewn(0), shared());
+    let clean = draw_small(&mut renderer, &scene);
+    let mut bad = Vec::new();
+    for (name, spawn) in components() {
+        let values = NOT_FINITE.into_iter().filter(|&value| !may_be(name, value));
+        bad.extend(values.map(|value| (name, value, spawn(&mut scene, value))));
+    }
+    let picture = draw_small(&mut renderer, &scene);
+    let mut named: Vec<_> = picture.report.problems.iter().map(|problem| problem.entity).collect();
+    named.dedup();
+    let unreported: Vec<_> = bad.iter().filter(|(.., entity)| !named.contains(entity)).collect();
+    assert!(unreported.is_empty(), "{unreported:?}");
+    assert_eq!(named.len(), bad.len(), "a sound entity is blamed");
+    assert!(picture.image == clean.image);
+}
+
+#[test]
+fn a_setting_that_is_not_finite_is_refused_by_its_name() {
+    for (name, set) in settings() {
+        for value in NOT_FINITE.into_iter().filter(|&value| !may_be(name, value)) {
+            let mut scene = Scene::default();
+            set(&mut scene, value);
+            let Err(Error::Setting(error)) = try_to_draw(&scene) else { panic!("{name} may be {value}") };
+            assert!(name.replace(".get_or_insert_default()", "").ends_with(error.name), "{name}: {error}");
+        }
+    }
+    let (target, post) =
+        (Offscreen::new(&GPU.0, &GPU.1, 1, 1).unwrap(), Post { exposure: -1.0, ..Post::PLAIN });
+    let shot = Shot { post: Some(post), ..Shot::new(Camera::default(), target.texture()) };
+    let error = shared().render_shots(&World::new(), &Assets::default(), &[shot]).unwrap_err();
+    assert_eq!(error.to_string(), "the setting `post.exposure` is -1, and must be finite and not negative");
+}
+
+fn assert_finite(scene: &Scene, what: std::fmt::Arguments<'_>) {
+    match try_to_draw(scene) {
+        Ok(image) => assert!(image.iter().all(|channel| channel.is_finite()), "{what}"),
+        Err(error) => assert!(matches!(error, Error::Setting(_)), "{what}: {error}"),
+    }
+}
+
+#[test]
+#[ignore = "takes minutes on a software driver"]
+fn no_extreme_number_by_itself_gives_a_panic_or_a_nan() {
+    for value in EXTREMES {
+        for (name, spawn) in components() {
+            let mut scene = strewn(0);
+            spawn(&mut scene, value);
+            assert_finite(&scene, format_args!("{name} = {value}"));
+        }
+        for (name, set) in settings() {
+            let mut scene = strewn(0);
+            set(&mut scene, value);
+            assert_finite(&scene, format_args!("{name} = {value}"));
+        }
+    }
+}
+
+#[test]
+fn extreme_numbers_together_give_no_panic_and_no_nan() {
+    for value in EXTREMES {
+        let mut scene = strewn(0);
+        // A bake of their probes would take most of the time.
+        let others = components().into_iter().filter(|(name, _)| !name.contains("Probe"));
+        others.for_each(|(_, spawn)| _ = spawn(&mut scene, value));
+        scene.settings.mirrors.views = 0;
+        assert_finite(&scene, format_args!("{value}"));
+    }
+}
+
+#[test]
+fn a_material_out_of_range_is_reported_until_it_is_mended() {
+    let water = |edit: fn(&mut Water)| {
+        let mut water = Water::default();
+        edit(&mut water);
+        Material::from(Liquid::Water(water))
+    };
+    for (material, fault) in [
+        (Material { ior: 0.9, ..Material::default() }, Fault::BadIor),
+        (water(|it| it.wave_length = 0.0), Fault::BadLiquid),
+        (water(|it| it.absorption.y = -1.0), Fault::BadLiquid),
+        (Liquid::Film(Film { bumps: 0.0, ..Film::default() }).into(), Fault::BadLiquid),
+        (Material::color([f32::NAN; 3]), Fault::BadMaterial),
+    ] {
+        let (mut scene, mut renderer) = (stage(BLUE), shared());
+        let handle = scene.assets.add(Material::unlit(RED));
+        let entity = scene.world.spawn((Transform::IDENTITY, scene.assets.add(Mesh::quad()), handle));
+        for (material, fault) in
+            [(Material::unlit(RED), None), (material, Some(fault)), (Material::unlit(RED), None)]
+        {
+            *scene.assets.get_mut(handle).unwrap() = material;
+            let picture = crate::support::draw_with(&mut renderer, &scene, SIZE);
+            assert_near(picture.at([0.0; 3]), fault.map_or(RED, |_| BLUE), 1e-3);
+            assert_eq!(picture.report.problems, Vec::from_iter(fault.map(|fault| Problem { entity, fault })));
+            let verdict = renderer.explain(&scene.world, &scene.assets, entity)[0].1;
+            assert_eq!(verdict, fault.map_or(Verdict::Drawn, Verdict::Fault));
+        }
+    }
+}
+
+#[test]
+fn shares_past_their_range_are_clamped_in_a_translucent_surface_too() {
+    let [clamped, past] = [1.0, 7.0].map(|most| {
+        let mut scene = stage(WHITE);
+        let color = Vec3::new(most, 0.5, 1.0 - most);
+        floor(
+            &mut scene,
+            Material { transmission: most, metallic: 1.0 - most, ..Material::glass(color) },
+            4.0,
+        );
+        draw(&scene)
+    });
+    assert!(clamped.at([0.0; 3]).z < 0.1 && clamped.image == past.image);
+}
+
+#[test]
+fn an_attribute_that_is_not_finite_counts_as_left_out() {
+    let [plain, broken] = [0.0, f32::NAN].map(|value| {
+        let mut scene = stage(WHITE);
+        let mesh = edited(Mesh::quad(), |vertex| {
+            (vertex.normal, vertex.tangent, vertex.uv) =
+                (Vec3::splat(value), [value; 4], [Vec2::splat(value); 2]);
+            vertex.color[0] = 1.0 + value;
+        });
+        place(&mut scene, mesh, Material::color(RED), Transform::IDENTITY);
+        draw(&scene)
+    });
+    assert!(plain.at([0.0; 3]).x > 0.9 && plain.image == broken.image);
+}
+
+#[test]
+fn triangles_with_no_area_change_no_bit() {
+    let mut scene = busy();
+    let clean = draw(&scene);
+    let line = edited(Mesh::cube(), |vertex| vertex.position *= Vec3::X);
+    for (mesh, scale) in [(line, WHITE), (Mesh::cube(), BLACK), (Mesh::cube(), Vec3::Y)] {
+        let entity = place(&mut scene, mesh, Material::default(), Transform::at(1.0, 1.0, 1.0).scaled(scale));
+        add(&mut scene, entity, Mirror::default());
+    }
+    assert!(draw(&scene).image == clean.image);
+}
+
+fn shader_that(assets: &mut Assets, body: &str) -> Handle<SurfaceShader> {
+    let source = format!(
+        "import specula::surface::{{Fragment, Surface}};
+        fn surface(at: Fragment, plain: Surface) -> Surface {{ var s = plain; {body} return s; }}"
+    );
+    assets.add(SurfaceShader::new("own", source))
+}
+
+#[test]
+fn a_shader_that_is_removed_or_of_another_store_is_reported_and_the_material_is_drawn_without() {
+    let (mut scene, green) = (stage(BLUE), "s.color = vec3f(0, 1, 0);");
+    let (own, foreign) = (shader_that(&mut scene.assets, green), shader_that(&mut Assets::default(), green));
+    for (shader, x) in [(own, 0.0), (foreign, 2.0)] {
+        let material = Material { shader: Some(shader), ..Material::unlit(RED) };
+        place(&mut scene, Mesh::quad(), material, Transform::at(x, 0.0, 0.0));
+    }
+    let mut renderer = shared();
+    let mut seen = |scene: &Scene| {
+        let picture = crate::support::draw_with(&mut renderer, scene, SIZE);
+        ([0.0, 2.0].map(|x| picture.at([x, 0.0, 0.0])), picture.report.missing_shaders)
+    };
+    assert_eq!(seen(&scene), ([GREEN, RED], vec![foreign]));
+    scene.assets.remove(own);
+    shader_that(&mut scene.assets, green);
+    assert_eq!(seen(&scene), ([RED, RED], vec![own, foreign]));
+}
+
+#[test]
+fn a_nan_from_a_shader_is_black_and_spreads_nowhere() {
+    let [black, nan] = [0.0, f32::NAN].map(|value| {
+        let mut scene = busy();
+        scene.settings.post.bloom = Some(Bloom::default());
+        // The time is a number that no compiler knows.
+        let body = format!("s.color = vec3f(bitcast<f32>({}u + u32(at.time)));", value.to_bits());
+        let shader = Some(shader_that(&mut scene.assets, &body));
+        place(
+            &mut scene,
+            Mesh::cube(),
+            Material { shader, ..Material::unlit(RED) },
+            Transform::at(1.0, 0.5, 1.0),
+        );
+        draw(&scene)
+    });
+    assert!(nan.report.shader_errors.is_empty() && nan.at([1.0, 0.5, 1.5]).max_element() < 0.1);
+    assert!(black.image == nan.image);
+}

@@ -1,0 +1,149 @@
+//! Scenes past a device's limits, and a device that is lost.
+
+use std::{
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
+
+use specula::{Error, FrameReport, glam::UVec2, image::Rgba32FImage, passes::Oversized, wgpu};
+
+use crate::{kit::*, strewn::supple};
+
+/// A renderer on a device of its own.
+struct Rig {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    renderer: Renderer,
+    target: Offscreen<Rgba32FImage>,
+}
+
+const MOST_BYTES: u64 = 1 << 16;
+
+impl Rig {
+    fn new(required_limits: wgpu::Limits) -> Self {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let (adapter, ..) = specula::open_device(&instance, None).unwrap();
+        let request =
+            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+        let Poll::Ready(Ok((device, queue))) = pin!(request).poll(&mut Context::from_waker(Waker::noop()))
+        else {
+            panic!("native backends answer at once")
+        };
+        let renderer = Renderer::new(&device, &queue, Settings::default()).unwrap();
+        Self { target: Offscreen::linear(&device, &queue, 16, 9).unwrap(), device, queue, renderer }
+    }
+
+    /// Its limits are quick to reach.
+    fn small() -> Self {
+        Self::new(wgpu::Limits {
+            max_texture_dimension_2d: 512,
+            max_buffer_size: 16 * MOST_BYTES,
+            max_storage_buffer_binding_size: MOST_BYTES,
+            ..Default::default()
+        })
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Result<(Rgba32FImage, FrameReport), Error> {
+        self.renderer.settings = scene.settings;
+        let report =
+            self.renderer.render(&scene.world, &scene.assets, &scene.camera, self.target.texture())?;
+        Ok((self.target.read()?, report))
+    }
+}
+
+#[test]
+fn huge_images_are_shrunk_and_a_huge_mesh_is_left_out_and_each_is_reported() {
+    let (mut scene, mut rig) = (stage(BLACK), Rig::small());
+    // Stripes of red and green, whose mean in linear light is a half of each.
+    let stripes = [[255, 0, 0, 255], [0, 255, 0, 255]].repeat(500 * 3).concat();
+    let image = scene.assets.add(Image::new(1000, 3, ColorSpace::Srgb, stripes).unwrap());
+    floor(&mut scene, Material { color_texture: Some(image.into()), ..Material::unlit(WHITE) }, 4.0);
+    let panorama = scene.assets.add(Panorama::from_texels(1200, 6, |at| BLUE * (at.x % 3) as f32));
+    scene.world.spawn((Sky::image(panorama),));
+    scene.settings.sky.resolution = 32;
+    let ball = Mesh::uv_sphere(256, 128);
+    let (bytes, mesh) = (size_of_val(ball.vertices()) as u64, scene.assets.add(ball));
+    scene.world.spawn((Transform::IDENTITY.scaled([4.0; 3]), mesh));
+
+    let (picture, report) = rig.draw(&scene).unwrap();
+    assert_near(Vec3::from_slice(&picture[(8, 4)].0), [0.5, 0.5, 0.0], 5e-3);
+    assert_near(Vec3::from_slice(&picture[(0, 0)].0), BLUE, 2e-3);
+    let [shrunk_image, shrunk_sky] = [
+        Oversized::Image { image, size: UVec2::new(1000, 3), shrunk: UVec2::new(500, 2) },
+        Oversized::Panorama { panorama, size: UVec2::new(1200, 6), shrunk: UVec2::new(400, 2) },
+    ];
+    assert_eq!(report.oversized[..2], [shrunk_image, shrunk_sky]);
+    let most = 16 * MOST_BYTES;
+    assert!(matches!(report.oversized[2..], [Oversized::Mesh { mesh: found, bytes: needed, most: allowed }]
+        if (found, allowed) == (mesh, most) && (most..=bytes).contains(&needed)));
+    scene.assets.remove(mesh);
+    assert_eq!(rig.draw(&scene).unwrap().1.oversized, [shrunk_image, shrunk_sky]);
+}
+
+#[test]
+fn more_than_the_device_can_bind_is_refused_by_name_and_the_next_frame_is_drawn() {
+    fn crowd(scene: &mut Scene, component: impl specula::hecs::Component + Clone) {
+        scene.world.extend((0..1400).map(|_| (Transform::IDENTITY, component.clone())));
+    }
+    let cases: [(&str, fn(&mut Scene)); 7] = [
+        ("mesh_records", |scene| {
+            let mesh = scene.assets.add(Mesh::quad());
+            crowd(scene, mesh)
+        }),
+        ("decal_records", |scene| crowd(scene, Decal::color(RED))),
+        ("paint_records", |scene| crowd(scene, Paint::puddle())),
+        ("reflective_records", |scene| crowd(scene, Reflective::default())),
+        ("lamps", |scene| crowd(scene, PointLight { shadows: false, ..PointLight::default() })),
+        ("joints", |scene| {
+            let joint = (scene.world.spawn((Transform::IDENTITY,)), Default::default());
+            scene.world.spawn((Transform::IDENTITY, scene.assets.add(supple()), Skin::new([joint; 1400])));
+        }),
+        ("shadow_maps", |scene| _ = scene.world.spawn((Sun::default(),))),
+    ];
+    let mut rig = Rig::small();
+    for (name, fill) in cases {
+        let mut scene = stage(BLUE);
+        fill(&mut scene);
+        let message = rig.draw(&scene).map(drop).unwrap_err().to_string();
+        assert!(message.contains(name) && message.contains("the device"), "{message}");
+        assert_near(Vec3::from_slice(&rig.draw(&stage(RED)).unwrap().0[(0, 0)].0), RED, 1e-3);
+    }
+
+    for [width, height] in [[0, 1], [1, 0], [513, 1]] {
+        assert!(matches!(
+            Offscreen::new(&rig.device, &rig.queue, width, height),
+            Err(Error::Size { most: 512, .. })
+        ));
+    }
+    let mut scene = stage(BLUE);
+    let shot = Shot::new(scene.camera, scene.assets.add(Image::blank(513, 1).unwrap()));
+    assert!(matches!(
+        rig.renderer.render_shots(&scene.world, &scene.assets, &[shot]),
+        Err(Error::Size { .. })
+    ));
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_a_new_renderer_draws_the_same_picture() {
+    let (mut scene, mut rig) = (stage(BLUE), Rig::new(wgpu::Limits::default()));
+    let texture = blocks(&mut scene, ColorSpace::Srgb, 2, &[[255, 0, 0, 255], [0, 255, 0, 255]]);
+    floor(&mut scene, Material { color_texture: Some(texture), ..Material::default() }, 8.0);
+    scene.world.spawn((downward([0.0; 3], [2.0; 3]), Decal::image(texture.image)));
+    let (before, _) = rig.draw(&scene).unwrap();
+    let pending = rig.target.start_read().unwrap();
+    rig.device.destroy();
+
+    let lost = |result: Result<(), Error>| assert!(matches!(result, Err(Error::DeviceLost)), "{result:?}");
+    // An upload is waiting, too.
+    scene.assets.add(Mesh::cube());
+    lost(rig.renderer.record(&mut rig.device.create_command_encoder(&Default::default())).map(drop));
+    lost(rig.renderer.capture().map(drop));
+    lost(rig.draw(&scene).map(drop));
+    lost(rig.renderer.pick(&scene.world, &scene.assets, specula::Aim::ahead(scene.camera)).map(drop));
+    lost(rig.target.read().map(drop));
+    lost(Renderer::new(&rig.device, &rig.queue, scene.settings).map(drop));
+    assert!(pending.wait().ok().is_none_or(|picture| picture == before));
+    drop(rig);
+
+    assert!(crate::support::draw_with(&mut shared(), &scene, [16, 9]).image == before);
+}
