@@ -13,8 +13,10 @@ fn linear([red, green, blue, _]: [u8; 4]) -> Vec3 {
     [red, green, blue].map(from_srgb).into()
 }
 
+type Spawn = fn(&mut Scene, Transform, Handle<Image>) -> Entity;
+
 /// On a white field both kinds show an image as it is.
-const KINDS: [fn(&mut Scene, Transform, Handle<Image>) -> Entity; 2] = [
+const KINDS: [Spawn; 2] = [
     |scene, pose, image| scene.world.spawn((pose, Decal::image(image))),
     |scene, pose, image| scene.world.spawn((pose, Paint::image(image))),
 ];

@@ -4,6 +4,7 @@ use std::{
     fmt,
     hash::{Hash, Hasher},
     marker::PhantomData,
+    num::NonZeroU64,
     sync::{
         OnceLock,
         atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
@@ -14,8 +15,8 @@ use crate::Fault;
 
 /// Names an asset. On an entity, a `Handle<Mesh>` and a `Handle<Material>` are its look.
 pub struct Handle<A> {
-    /// The slot in the low half, and a generation in the high half.
-    bits: u64,
+    /// The slot in the low half, and a generation in the high half. An `Option` of it is no larger.
+    bits: NonZeroU64,
     asset: PhantomData<fn() -> A>,
 }
 
@@ -23,7 +24,7 @@ impl<A> Handle<A> {
     /// Its place in [`Store::slots`].
     #[inline]
     pub fn slot(self) -> usize {
-        self.bits as u32 as usize
+        self.bits.get() as u32 as usize
     }
 }
 
@@ -43,7 +44,7 @@ struct Slot<A> {
 }
 
 // Both count across all stores, so that a handle or a revision from one never fits another.
-static GENERATIONS: AtomicU32 = AtomicU32::new(0);
+static GENERATIONS: AtomicU32 = AtomicU32::new(1);
 static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
 impl<A> Store<A> {
@@ -77,7 +78,8 @@ impl<A> Store<A> {
             self.slots.len() - 1
         });
         let generation = u64::from(GENERATIONS.fetch_add(1, Relaxed));
-        let handle = Handle { bits: generation << 32 | index as u64, asset: PhantomData };
+        let bits = NonZeroU64::new(generation.max(1) << 32 | index as u64).expect("the generation is not 0");
+        let handle = Handle { bits, asset: PhantomData };
         self.slots[index] = Some(Slot { handle, revision: self.revise(), checked: OnceLock::new(), asset });
         handle
     }
@@ -161,6 +163,6 @@ impl<A> Hash for Handle<A> {
 
 impl<A> fmt::Debug for Handle<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Handle({}v{})", self.slot(), self.bits >> 32)
+        write!(f, "Handle({}v{})", self.slot(), self.bits.get() >> 32)
     }
 }

@@ -20,8 +20,6 @@ use crate::{Aabb, Exclusions, Fault, Problem, Transform, WorldTransform};
 const BLOCK: usize = 64;
 /// How many rows ahead memory is asked for.
 const AHEAD: usize = 128;
-/// Of a component with more bytes than this, only the rows that a view may see are asked for.
-const SMALL: usize = 32;
 
 // Neighbouring jobs must not share a cache line.
 #[repr(align(128))]
@@ -153,9 +151,7 @@ impl<K: Kind> Job<K> {
         let (poses, components) = (&table.poses[block.clone()], &table.components[block.clone()]);
         for first in (0..block.len()).step_by(LANES) {
             prefetch::rows(poses, first + AHEAD, LANES);
-            if size_of::<K>() <= SMALL {
-                prefetch::rows(components, first + AHEAD, LANES);
-            }
+            prefetch::rows(components, first + AHEAD, LANES);
             K::prefetch(&table.columns, block.start + first + AHEAD, LANES);
             let (poses, components) = (&poses[first..], &components[first..]);
             let spheres = match (poses.first_chunk::<LANES>(), components.first_chunk::<LANES>()) {
@@ -168,9 +164,6 @@ impl<K: Kind> Job<K> {
                 if view.excludes::<K>(table.exclusions).is_none() {
                     let overlap = spheres.overlap(&view.frustum);
                     sight.block.touching |= overlap.touching << first;
-                    for bit in bits(if size_of::<K>() > SMALL { overlap.touching } else { 0 }) {
-                        prefetch::rows(components, bit, 1);
-                    }
                     sight.block.inside |= overlap.inside << first;
                 }
             }
