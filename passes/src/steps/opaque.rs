@@ -10,8 +10,9 @@ pub(crate) static OPAQUE: BuiltIn = BuiltIn::new("opaque");
 
 pub(crate) fn opaque<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let meshes = view.visible(graph);
-    let unlit = |batch: &Batch<_>| view.scene.assets.material(batch.key).material.unlit;
-    let all_lit = view.all_lit && !meshes.batches.iter().any(unlit);
+    let material = |batch: &Batch<_>| &view.scene.assets.material(batch.key).material;
+    let all_lit = view.all_lit
+        && !meshes.batches.iter().map(material).any(|material| material.unlit || material.shader.is_some());
     let pass = view.attach_surfaces(graph.raster("opaque", &OPAQUE));
     view.all_lit = all_lit;
     let flipped = view.view.flipped();
