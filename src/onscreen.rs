@@ -2,7 +2,7 @@
 
 use wgpu::{CurrentSurfaceTexture as Current, TextureFormat};
 
-use crate::Error;
+use crate::{Error, error::check_device};
 
 /// A window's surface, and a device that can draw into it. It follows the window's size, and makes the
 /// surface anew if that is lost. A host that has its own surface does not need it.
@@ -52,6 +52,7 @@ impl Onscreen {
         if width == 0 || height == 0 {
             return Ok(None);
         }
+        check_device(&self.device)?;
         let surface = match self.surface.take() {
             Some(surface) => surface,
             None => (self.connect)()?,

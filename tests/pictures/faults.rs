@@ -120,6 +120,18 @@ fn settings() -> Vec<Number<()>> {
     all
 }
 
+fn cameras() -> Vec<Number<()>> {
+    let mut all = Vec::<Number<()>>::new();
+    fn look(scene: &mut Scene, camera: Camera) {
+        scene.camera = camera;
+    }
+    numbers!(all, look, it = strewn(0).camera => it.transform.position.x, it.transform.rotation.w, it.near, it.far);
+    numbers!(all, look, it = strewn(0).camera.orthographic(6.0) => it.near, it.far, it.focus);
+    all.push(("fov", |scene, fov| scene.camera.projection = Projection::Perspective { fov }));
+    all.push(("height", |scene, height| scene.camera = scene.camera.orthographic(height)));
+    all
+}
+
 /// Where infinity means "no limit".
 fn may_be(name: &str, value: f32) -> bool {
     value == f32::INFINITY && (name.ends_with("it.wavelength") || name.ends_with("it.mirrors.frames"))
@@ -170,7 +182,7 @@ fn a_setting_that_is_not_finite_is_refused_by_its_name() {
 fn assert_finite(scene: &Scene, what: std::fmt::Arguments<'_>) {
     match try_to_draw(scene) {
         Ok(image) => assert!(image.iter().all(|channel| channel.is_finite()), "{what}"),
-        Err(error) => assert!(matches!(error, Error::Setting(_)), "{what}: {error}"),
+        Err(error) => assert!(matches!(error, Error::Setting(_) | Error::Camera(_)), "{what}: {error}"),
     }
 }
 
@@ -183,7 +195,7 @@ fn no_extreme_number_by_itself_gives_a_panic_or_a_nan() {
             spawn(&mut scene, value);
             assert_finite(&scene, format_args!("{name} = {value}"));
         }
-        for (name, set) in settings() {
+        for (name, set) in settings().into_iter().chain(cameras()) {
             let mut scene = strewn(0);
             set(&mut scene, value);
             assert_finite(&scene, format_args!("{name} = {value}"));
@@ -200,6 +212,21 @@ fn extreme_numbers_together_give_no_panic_and_no_nan() {
         others.for_each(|(_, spawn)| _ = spawn(&mut scene, value));
         scene.settings.mirrors.views = 0;
         assert_finite(&scene, format_args!("{value}"));
+    }
+}
+
+#[test]
+fn no_count_in_the_settings_gives_a_panic_or_a_nan() {
+    for count in [0, 1, u32::MAX] {
+        let mut scene = strewn(0);
+        let it = &mut scene.settings;
+        [it.decal_atlas, it.screen_space.steps, it.sky.samples, it.probes.filter.samples] = [count; 4];
+        [it.mirrors.views, it.mirrors.depth, it.lamp_shadows.lamps, it.lamp_shadows.atlas] = [count; 4];
+        // Much of these is sound, and slow.
+        [it.sky.resolution, it.probes.filter.resolution, it.probes.bounces, it.lamp_shadows.texels] =
+            [count.min(1); 4];
+        it.shadow_texels = 1;
+        assert!(try_to_draw(&scene).unwrap().iter().all(|channel| channel.is_finite()), "{count}");
     }
 }
 

@@ -32,6 +32,10 @@ pub(super) fn scene(
     let file: File = toml::from_str(text.text).map_err(|error| text.quoting(&error))?;
     let mut scene = Scene { settings: settings(&file), files: vec![path.to_owned()], ..Scene::default() };
 
+    if text.text.trim_start_matches('\u{feff}').trim().is_empty() {
+        scene.warnings.push(format!("{}: the file is empty", path.display()));
+    }
+
     let folder = path.parent();
     let mut objects = Objects::new(folder.unwrap_or(Path::new("")), options);
     text.each("object", &file.object, |object, name| objects.spawn(&mut scene, object, name))?;
@@ -196,9 +200,17 @@ impl Text<'_> {
     /// Quotes the line, since serde's message does not name the key of a bad value.
     fn quoting(&self, error: &toml::de::Error) -> Error {
         let line = error.span().map(|span| self.line(span.start));
-        let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim();
+        let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim_ascii();
+        // Pasted from a page, a space may be none to TOML, and look like one in the message.
+        let strange = quote.chars().find(|c| c.is_whitespace() && !c.is_ascii());
+        let hint = strange.map_or(String::new(), |c| {
+            format!("; the line has U+{:04X}, which is no plain space", u32::from(c))
+        });
         let quote: String = quote.chars().filter(|c| !c.is_control()).take(120).collect();
-        Error { line, ..Error::new(self.path, format_args!("`{quote}`: {}", with_nearest(error.message()))) }
+        Error {
+            line,
+            ..Error::new(self.path, format_args!("`{quote}`: {}{hint}", with_nearest(error.message())))
+        }
     }
 
     fn line(&self, offset: usize) -> usize {

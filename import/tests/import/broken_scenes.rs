@@ -20,6 +20,7 @@ fn each_fault_has_its_line_and_its_cause() {
         ("[camera]\nfov = 50\nfov = 60", 3, "duplicate key"),
         ("[camera]\nfov = 5 0", 2, "fov = 5 0"),
         ("[camera]\nfov = '50'", 2, "fov = '50'"),
+        ("[camera]\nfov =\u{a0}50", 2, "U+00A0"),
         ("[camera]\nfov = 180", 2, "between 0 and 180"),
         ("[camera]\nposition = [1, 2]", 2, "expected 3 values, found 2"),
         ("[camera]\nposition = [1, 2, 3, 4]", 2, "expected 3 values, found 4"),
@@ -72,4 +73,11 @@ fn each_fault_has_its_line_and_its_cause() {
 #[test]
 fn text_in_another_encoding_is_refused() {
     assert_refused(load(&[("scene.toml", b"# caf\xe9")]), "UTF-8");
+}
+
+#[test]
+fn an_empty_file_gets_a_warning() {
+    for text in ["", "\u{feff}\r\n"] {
+        assert!(load(&[("scene.toml", text.as_bytes())]).unwrap().warnings[0].ends_with("the file is empty"));
+    }
 }
