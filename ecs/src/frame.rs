@@ -207,6 +207,8 @@ impl Frame {
         self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
         self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
 
+        let receivers = self.views.len();
+
         self.lamps.gather(&Stage { world, assets, poses: &self.poses, views: &self.views });
         self.lamps.plan_shadows(world, &mut self.views, &settings.lamp_shadows);
 
@@ -215,7 +217,13 @@ impl Frame {
         self.fog = lights::brightest(world, assets, &self.poses, &mut self.problems);
         self.sun = lights::brightest(world, assets, &self.poses, &mut self.problems);
         if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
-            self.views.extend(cascades::of(&sun, &self.views[0], origin, focus, settings.shadow_texels));
+            self.views.extend(cascades::of(
+                &sun,
+                &self.views[..receivers],
+                origin,
+                focus,
+                settings.shadow_texels,
+            ));
         }
         if let (Some(camera), View { kind: ViewKind::Camera, frustum, size, .. }) =
             (settings.cull_from, &mut self.views[0])

@@ -1,9 +1,9 @@
 //! The third stage of a frame: the sun's shadow views.
 //!
 //! Mirrors show what lies behind the camera, so cascades surround the eye and do not turn with it.
-//! They move in whole texels, so shadows do not shimmer.
+//! They move in whole texels, so shadows do not shimmer. With no mirror, only what can shade the camera's view is drawn into them.
 
-use glam::{Affine3A, Mat3, Mat4, UVec2, Vec3};
+use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3};
 
 use super::{View, ViewKind};
 use crate::{Frustum, Side, Sun};
@@ -18,8 +18,12 @@ const GROWTH: f32 = 3.0;
 /// range costs no precision.
 const CASTER_RANGE: f32 = 1e6;
 
-pub(crate) fn of(sun: &Sun, camera: &View, origin: Vec3, focus: f32, texels: u32) -> [View; CASCADES] {
-    let toward_sun = -sun.direction;
+/// A shadow's filter reaches this many texels past its receiver, at most.
+const MARGIN: f32 = 8.0;
+
+/// `receivers` are the views that show the shadows. The first is the camera's.
+pub(crate) fn of(sun: &Sun, receivers: &[View], origin: Vec3, focus: f32, texels: u32) -> [View; CASCADES] {
+    let (camera, toward_sun) = (&receivers[0], -sun.direction);
     let (right, up) = toward_sun.any_orthonormal_pair();
     let light_from_world = Mat3::from_cols(right, up, toward_sun).transpose();
 
@@ -33,6 +37,7 @@ pub(crate) fn of(sun: &Sun, camera: &View, origin: Vec3, focus: f32, texels: u32
     };
     let [eye, center] =
         [origin.as_dvec3(), origin.as_dvec3() + center.as_dvec3()].map(|at| light_from_world.as_dmat3() * at);
+    let wedge = if let [only] = receivers { wedge(only, toward_sun) } else { None };
     std::array::from_fn(|index| {
         let radius = sun.shadow_distance / GROWTH.powi((CASCADES - 1 - index) as i32) + breadth;
         let texel = f64::from(2.0 * radius) / f64::from(texels);
@@ -42,7 +47,28 @@ pub(crate) fn of(sun: &Sun, camera: &View, origin: Vec3, focus: f32, texels: u32
         let lens = Mat4::from_scale(Vec3::new(radius, radius, CASTER_RANGE).recip())
             * Mat4::from_translation(Vec3::Z * depth);
         let view_from_world = Affine3A::from_mat3_translation(light_from_world, snap);
-        let frustum = Frustum::new(lens * view_from_world).with(Side::Near, Frustum::OPEN);
+        let mut frustum = Frustum::new(lens * view_from_world).with(Side::Near, Frustum::OPEN);
+        if let Some([left, right]) = wedge {
+            // The wedge's walls take the place of the open side, and of the one that is most behind the eye.
+            let ahead = |side: &Side| frustum.0[*side as usize].truncate().dot(left + right);
+            let sides = [Side::Left, Side::Right, Side::Bottom, Side::Top].into_iter();
+            let behind = sides.max_by(|a, b| ahead(a).total_cmp(&ahead(b))).expect("there are four");
+            let margin = MARGIN * texel as f32;
+            frustum = frustum.with(Side::Near, left.extend(margin)).with(behind, right.extend(margin));
+        }
         View { kind: ViewKind::Cascade(index), view_from_world, lens, frustum, size: UVec2::splat(texels) }
     })
+}
+
+/// Seen from the sun, a view in perspective is a wedge, unless it looks along the light. These are the inward normals of its walls.
+fn wedge(view: &View, toward_sun: Vec3) -> Option<[Vec3; 2]> {
+    let half = Vec2::new(view.lens.x_axis.x, view.lens.y_axis.y).recip();
+    let world_from_view = view.view_from_world.matrix3.transpose();
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(Vec2::from);
+    let edges = corners.map(|corner| (world_from_view * (corner * half).extend(-1.0)).normalize());
+    let wall = |side: f32| {
+        let mut normals = edges.iter().filter_map(|edge| (side * edge.cross(toward_sun)).try_normalize());
+        normals.find(|normal| edges.iter().all(|edge| normal.dot(*edge) > -1e-5))
+    };
+    Some([wall(1.0)?, wall(-1.0)?]).filter(|_| view.perspective())
 }
