@@ -1,8 +1,10 @@
 //! A mesh on the GPU.
 
+use std::ops::Range;
+
 use specula_ecs::{Mesh, Topology, Vertex};
 use specula_framegraph::Executor;
-use wgpu::{BufferUsages, PrimitiveTopology, util::DeviceExt};
+use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
 
 use super::{AssetError, streams};
 use crate::steps::OPAQUE;
@@ -19,10 +21,12 @@ pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Som
 const STREAMS_GROUP: u32 = 3;
 
 pub(crate) struct GpuMesh {
-    pub index_count: u32,
     pub topology: PrimitiveTopology,
     vertices: wgpu::Buffer,
+    /// As they are given, and then turned over. So a mirror needs no pipelines of its own, which are slow to make.
+    windings: [Range<u32>; 2],
     indices: wgpu::Buffer,
+    index_format: IndexFormat,
     streams: wgpu::BindGroup,
 }
 
@@ -33,8 +37,16 @@ impl GpuMesh {
         mesh: &Mesh,
         no_streams: &wgpu::BindGroup,
     ) -> Result<Self, AssetError> {
+        let count = mesh.indices().len() as u32;
+        let both = mesh.indices().iter().copied().chain(turned_over(mesh));
+        let (index_format, indices): (_, Vec<u8>) = match u16::try_from(mesh.vertices().len()) {
+            Ok(_) => (IndexFormat::Uint16, both.flat_map(|index| (index as u16).to_ne_bytes()).collect()),
+            Err(_) => (IndexFormat::Uint32, both.flat_map(u32::to_ne_bytes).collect()),
+        };
+        let turned = if mesh.topology() == Topology::Triangles { count..2 * count } else { 0..count };
         Ok(Self {
-            index_count: mesh.indices().len() as u32,
+            windings: [0..count, turned],
+            index_format,
             topology: match mesh.topology() {
                 Topology::Triangles => PrimitiveTopology::TriangleList,
                 Topology::Lines => PrimitiveTopology::LineList,
@@ -46,7 +58,7 @@ impl GpuMesh {
                 bytemuck::cast_slice(mesh.vertices()),
                 BufferUsages::VERTEX,
             )?,
-            indices: buffer(device, "indices", bytemuck::cast_slice(mesh.indices()), BufferUsages::INDEX)?,
+            indices: buffer(device, "indices", &indices, BufferUsages::INDEX)?,
             streams: match streams::pack(mesh) {
                 Some(words) => bind_streams(device, executor, &words)?,
                 None => no_streams.clone(),
@@ -56,10 +68,20 @@ impl GpuMesh {
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_index_buffer(self.indices.slice(..), self.index_format);
         // Rigid meshes share one group, and wgpu skips setting what is set already.
         pass.set_bind_group(STREAMS_GROUP, &self.streams, &[]);
     }
+
+    /// `flipped` is whether a pose or a mirror turns its triangles over.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, flipped: bool, instances: Range<u32>) {
+        pass.draw_indexed(self.windings[usize::from(flipped)].clone(), 0, instances);
+    }
+}
+
+fn turned_over(mesh: &Mesh) -> impl Iterator<Item = u32> {
+    let triangles = if mesh.topology() == Topology::Triangles { mesh.indices().as_chunks().0 } else { &[] };
+    triangles.iter().flat_map(|&[first, second, third]| [first, third, second])
 }
 
 /// An empty header, and the one word that a binding needs.

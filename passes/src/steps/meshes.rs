@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use specula_ecs::{Batch, Handle, Material, Mesh, MeshBatch, Rect, SurfaceShader};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
-use wgpu::{Face, FrontFace, PrimitiveTopology};
+use wgpu::{Face, PrimitiveTopology};
 
 use super::translucent::Layer;
 use crate::{
@@ -12,10 +12,10 @@ use crate::{
     assets::{VERTEX_BUFFERS, factors::SOLID},
 };
 
-/// What one draw needs of its pipeline.
+/// How a batch is drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Variant {
-    pub clockwise: bool,
+    pub flipped: bool,
     pub culled: Option<Face>,
     pub color_texture: bool,
     pub other_textures: bool,
@@ -28,7 +28,7 @@ pub(super) struct Variant {
 impl Variant {
     pub fn of(batch: MeshBatch, material: &Material, flipped_view: bool) -> Self {
         Self {
-            clockwise: batch.flipped() != flipped_view,
+            flipped: batch.flipped() != flipped_view,
             culled: (!material.double_sided).then_some(Face::Back),
             color_texture: material.color_texture.is_some(),
             other_textures: material.textures()[1..].iter().any(Option::is_some),
@@ -53,7 +53,6 @@ impl Variant {
 
     fn apply(self, pipeline: &mut Pipeline) {
         pipeline.vertex_buffers = VERTEX_BUFFERS;
-        pipeline.primitive.front_face = if self.clockwise { FrontFace::Cw } else { FrontFace::Ccw };
         pipeline.primitive.cull_mode = self.culled;
         pipeline.depth_only = self.depth_only;
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
@@ -116,7 +115,7 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
     let assets = scene.assets;
     let pass = pass.with(meshes).with(&scene.deformations);
     scene.screens.iter().copied().fold(pass, PassBuilder::samples).record(move |draws| {
-        let mut current = None;
+        let (mut current, mut bound_mesh, mut has_material) = (None, None, false);
         for (number, batch) in batches.iter().enumerate() {
             if let Some(Rect { min, size }) = viewports.get(number) {
                 draws.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
@@ -131,18 +130,26 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
                 1 => batch.instances.len(),
                 _ => 1,
             };
-            let bindings = material.bindings(draws.shader());
-            draws.set_bind_group(1, bindings, &[]);
-            mesh.bind(draws);
+            // With no fragment stage, any material will do.
+            if !std::mem::replace(&mut has_material, true)
+                || variants.clone().any(|variant| !variant.depth_only)
+            {
+                let bindings = material.bindings(draws.shader());
+                draws.set_bind_group(1, bindings, &[]);
+            }
+            if bound_mesh.replace(batch.key.mesh()) != Some(batch.key.mesh()) {
+                mesh.bind(draws);
+            }
             for first in batch.instances.clone().step_by(at_once) {
                 for wanted in variants.clone() {
-                    if current.replace((wanted, geometry)) != Some((wanted, geometry)) {
+                    let state = (Variant { flipped: false, ..wanted }, geometry);
+                    if current.replace(state) != Some(state) {
                         draws.set_pipeline_of(&assets.styled(draws.shader(), wanted.shader), |pipeline| {
                             wanted.apply(pipeline);
                             geometry.apply(pipeline);
                         });
                     }
-                    draws.draw_indexed(0..mesh.index_count, 0, first..first + at_once as u32);
+                    mesh.draw(draws, wanted.flipped, first..first + at_once as u32);
                 }
             }
         }
