@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
-use specula_ecs::{CASCADES, Frame, PlacedProbe, Pose, SweepBlend, View};
+use specula_ecs::{CASCADES, Frame, PlacedProbe, Pose, Settings, SweepBlend, View};
 
 use crate::{Atlas, Lighting, Scene, atlas::Map};
 
@@ -51,24 +51,29 @@ impl ViewUniform {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Sunlight {
-    pub clip_from_world: [Pose; CASCADES],
+    pub axes: Pose,
+    pub shifts: [[f32; CASCADES]; 3],
+    pub scales: [f32; CASCADES],
     pub toward: Vec3,
-    pub cascades: u32,
+    pub texels: f32,
     pub illuminance: Vec3,
     pub fade: f32,
+    pub depth_scale: f32,
+    padding: [f32; 3],
 }
 
 impl Sunlight {
-    pub fn new(frame: &Frame, shadowed: bool) -> Self {
-        let mut light = Self { toward: Vec3::Y, ..Self::zeroed() };
+    pub fn new(frame: &Frame, settings: &Settings) -> Self {
+        let mut light = Self { toward: Vec3::Y, fade: settings.shadow_fade, ..Self::zeroed() };
         if let Some(sun) = frame.sun {
             (light.toward, light.illuminance) = (-sun.direction, sun.color * sun.illuminance);
         }
-        for (pose, view) in
-            light.clip_from_world.iter_mut().zip(frame.cascades().map(|view| &frame.views[view]))
-        {
-            *pose = (&Affine3A::from_mat4(view.lens * view.view_from_world)).into();
-            light.cascades += u32::from(shadowed);
+        for (cascade, view) in frame.cascades().map(|view| &frame.views[view]).enumerate() {
+            let shift = (view.lens * view.view_from_world).w_axis;
+            (0..3).for_each(|axis| light.shifts[axis][cascade] = shift[axis]);
+            light.scales[cascade] = view.lens.x_axis.x;
+            (light.axes, light.texels) = ((&view.view_from_world).into(), view.size.x as f32);
+            light.depth_scale = view.lens.z_axis.z;
         }
         light
     }

@@ -38,7 +38,7 @@ pub struct Scene<'f> {
     /// The images that cameras draw into, which materials may show.
     pub(crate) screens: Rc<[Texture]>,
     pub(crate) deformations: DeformationBuffers,
-    pub(crate) sun: Uniform,
+    sun: Uniform,
     lamps: Option<Buffer>,
     pub(crate) lamp_shadows: Option<LampShadows>,
     environment: Environment,
@@ -104,9 +104,10 @@ impl<'f> Scene<'f> {
         frame: &'f Frame,
         probes: SweepBlend,
     ) -> Self {
+        let settings = studio.settings;
         Self {
             frame,
-            settings: studio.settings,
+            settings,
             assets: studio.assets,
             recipe: studio.recipe,
             shadows: None,
@@ -114,7 +115,7 @@ impl<'f> Scene<'f> {
             records: Self::upload_records(graph, frame),
             screens: shared.screens[..].into(),
             deformations: DeformationBuffers::upload(graph, &frame.deformations),
-            sun: graph.uniform(&Sunlight::new(frame, false)),
+            sun: graph.uniform(&Sunlight::new(frame, settings)),
             lamps: Some(frame.lamps.records())
                 .filter(|all| !all.is_empty())
                 .map(|all| graph.upload("lamps", all)),
@@ -272,14 +273,17 @@ impl Bindings for ViewFrame<'_> {
             .read("mirror_images", self.mirror_images.map(|images| images.list))
             .read("mirror_atlas", self.mirror_images.map(|images| images.atlas))
             .read("mirrored", self.mirrored)
+            .constant("MIRRORS", self.mirror_images.is_some())
             .read("lamps", self.scene.lamps)
             .read("light_grid", self.light_grid)
-            .constant("LAMPS", self.light_grid.is_some())
+            .constant("LAMPS", self.scene.lamps.is_some())
             .read("shadow_atlas", self.scene.lamp_shadows.map(|shadows| shadows.atlas))
             .read("shadow_faces", self.scene.lamp_shadows.map(|shadows| shadows.faces))
             .constant("LAMP_SHADOWS", self.scene.lamp_shadows.is_some())
             .constant("FADING_SHADOWS", self.scene.settings.shadow_fade > 0.0)
             .read("sun", self.scene.sun)
+            .constant("SUN", self.scene.frame.sun.is_some())
+            .constant("SUN_SHADOWS", self.scene.shadows.is_some())
             .read("shadow_maps", self.scene.shadows)
             .read("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
             .read("brdf_table", self.scene.brdf_table);

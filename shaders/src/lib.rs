@@ -86,6 +86,7 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     focus_tiles,
     fog,
     gloss_blur,
+    halve,
     lamp_shadows,
     light_grid,
     lighting,

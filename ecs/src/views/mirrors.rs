@@ -261,7 +261,9 @@ fn ripples(material: &Material) -> f32 {
 
 /// Rounds up to one of eight sizes an octave, so that a moving camera reuses its textures.
 fn size_class(pixels: u32) -> u32 {
-    pixels.max(1).next_multiple_of((pixels.next_power_of_two() / 16).max(8))
+    let class = pixels.max(1).next_multiple_of((pixels.next_power_of_two() / 16).max(8));
+    // The software driver would compile every shader again for a side that is a power of two.
+    class + u32::from(class.is_power_of_two())
 }
 
 impl View {

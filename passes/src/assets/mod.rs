@@ -18,10 +18,10 @@ pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
 pub use oversized::Oversized;
 use specula_ecs::{Assets, Handle, Image, Material, Mesh, MeshBatch, Panorama, SurfaceShader, Vertex};
-use specula_framegraph::{Executor, Graph, Shader, TextureDesc};
+use specula_framegraph::{Executor, Graph, Shader};
 
 use self::{material::Samplers, panorama::GpuPanorama, slots::Slots, surface_shader::GpuSurfaceShader};
-use crate::{ShaderError, steps, view::HDR};
+use crate::{ShaderError, steps};
 
 /// Meshes, images and materials on one device.
 pub struct GpuAssets {
@@ -64,7 +64,7 @@ impl GpuAssets {
         executor: &mut Executor,
     ) -> Result<Self, AssetError> {
         let mut graph = Graph::new(device);
-        let table = steps::brdf_table(&mut graph, TextureDesc::new(HDR, [32, 32]));
+        let table = steps::brdf_table(&mut graph);
         let table = graph.export(table);
         executor.submit(graph, queue)?;
 

@@ -8,7 +8,7 @@ use crate::{ViewFrame, shader::BuiltIn, view::HDR};
 
 static BLUR: BuiltIn = BuiltIn::new("gloss_blur");
 static STORE: BuiltIn = BuiltIn::new("color_and_depth");
-static HALVE: BuiltIn = BuiltIn::new("mipmap");
+static HALVE: BuiltIn = BuiltIn::new("halve");
 
 /// A ray stands for up to 64 pixels of what it lands on.
 const MIPS: u32 = 7;
@@ -16,7 +16,12 @@ const MIPS: u32 = 7;
 /// For a picture that rough rays read. Each mip halves it exactly, or a small highlight could drop out.
 pub(super) fn with_mips(size: UVec2) -> TextureDesc {
     let mips = MIPS.min(size.min_element().ilog2() + 1);
-    TextureDesc::new(HDR, size.map(|side| side.next_multiple_of(1 << (mips - 1)))).mips(mips)
+    let block = 1 << (mips - 1);
+    // The software driver would compile every shader again for a side that is a power of two.
+    let blocks = size
+        .map(|side| side.div_ceil(block))
+        .map(|count| if count.is_power_of_two() && count < 32 { count.max(2) + 1 } else { count });
+    TextureDesc::new(HDR, blocks * block).mips(mips)
 }
 
 /// Puts a view's colour and depth into a picture.

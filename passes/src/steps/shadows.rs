@@ -9,7 +9,7 @@ use super::{
     meshes::{Variant, draw_meshes},
     opaque::OPAQUE,
 };
-use crate::{Scene, ViewFrame, shader::BuiltIn, uniforms::Sunlight, view::DEPTH};
+use crate::{Scene, ViewFrame, shader::BuiltIn, view::DEPTH};
 
 static PEEL: BuiltIn = BuiltIn::new("peel");
 
@@ -19,8 +19,6 @@ const PEELED: f32 = 1.0 / 8.0;
 pub(crate) fn shadows<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f>) {
     if let Some(first) = scene.frame.cascades().next() {
         scene.shadows = Some(graph.plain_group("sun", |graph| cascades(graph, scene, first)));
-        scene.sun =
-            graph.uniform(&Sunlight { fade: scene.settings.shadow_fade, ..Sunlight::new(scene.frame, true) });
     }
     scene.lamp_shadows = lamp_shadows(graph, scene);
 }

@@ -101,6 +101,10 @@ impl Demand {
     }
 }
 
+pub(super) fn may_trace(material: &Material, max_roughness: f32) -> bool {
+    !material.unlit && roughness_range(material).0 < max_roughness
+}
+
 /// Of the layer that reflects. A texture may take it anywhere below its factor, and a shader anywhere at all.
 fn roughness_range(material: &Material) -> (f32, f32) {
     let (coat, least) =

@@ -8,7 +8,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunct
 use super::{
     gloss,
     meshes::{Variant, draw_meshes},
-    ssr::Demand,
+    ssr::{Demand, may_trace},
 };
 use crate::{ViewFrame, Visible, shader::BuiltIn};
 
@@ -33,6 +33,7 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key) != Demand::Nothing);
         let picture = (traced || batches.iter().map(material).any(bends))
             .then(|| gloss::picture(graph, "backdrop", view));
+        let max_roughness = view.scene.settings.screen_space.max_roughness;
         let pass = graph
             .raster("translucent", &TRANSLUCENT)
             .read("picture", picture)
@@ -43,7 +44,7 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             let look = Variant::of(batch, material, flipped);
             // The far side of a closed shape goes first.
             let hidden_sides = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
-            let layers = Layer::all_of(material, traced);
+            let layers = Layer::all_of(material, may_trace(material, max_roughness));
             (hidden_sides.into_iter().flatten()).flat_map(move |side| {
                 layers.into_iter().flatten().map(move |layer| Variant {
                     culled: Some(side),
@@ -84,6 +85,7 @@ enum Blend {
 }
 
 impl Layer {
+    /// `traced` goes by the material alone, so that all views share its pipelines.
     fn all_of(material: &Material, traced: bool) -> [Option<Self>; 2] {
         let (water, film) = (
             matches!(material.liquid, Some(Liquid::Water(_))),

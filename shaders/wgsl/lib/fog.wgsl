@@ -1,7 +1,7 @@
 // What the air does to light on its way.
 
 import specula::environment::environment;
-import specula::lamps::{LAMPS, Lamp, lamps, lamps_at, next_word};
+import specula::lamps::{LAMPS, is_over, lamps, lamps_at, take_lamp};
 import specula::math::{PI, direction_or_zero};
 import specula::view::{divisor, sight, view, world_position};
 
@@ -20,6 +20,16 @@ struct Air {
     glow: vec3f,
     // The share that it lets through.
     transmittance: f32,
+}
+
+// The part of a ray that is in a lamp's range.
+struct Chord {
+    // In metres from where the ray passes nearest, which is `nearest` from its start and `aside` from the lamp.
+    ends: vec2f,
+    nearest: f32,
+    aside: vec3f,
+    gap: f32,
+    range: f32,
 }
 
 // How far away the sky is, in metres. Its own depth cannot be squared.
@@ -48,9 +58,23 @@ fn air_to(at: vec2f, position: vec3f) -> Air {
         var walk = lamps_at(world_position(at, 1));
         // Those of the pixel's column and row, at any depth.
         walk.starts.z = walk.starts.y;
-        while next_word(&walk) {
-            air.glow += glow_of_lamp(lamps[32 * walk.word + firstTrailingBit(walk.bits)], start, heading, metres);
-            walk.bits &= walk.bits - 1;
+        loop {
+            // Passing over the lamps whose range the ray misses is a loop of its own, and a cheap one.
+            var chord = Chord();
+            loop {
+                if take_lamp(&walk) {
+                    chord = chord_of(walk.lamp, start, heading, metres);
+                }
+                continuing {
+                    break if chord.ends.x < chord.ends.y || is_over(walk);
+                }
+            }
+            if chord.ends.x < chord.ends.y {
+                air.glow += glow_along(chord, walk.lamp, start, heading);
+            }
+            continuing {
+                break if is_over(walk);
+            }
         }
     }
     return air;
@@ -72,32 +96,40 @@ fn fog_density(y: f32) -> f32 {
     return environment.fog.density * exp(min(environment.fog.falloff * (environment.fog.height - y), 40));
 }
 
+fn chord_of(lamp: u32, start: vec3f, heading: vec3f, metres: f32) -> Chord {
+    let offset = lamps[lamp].position - start;
+    let range = lamps[lamp].range;
+    let nearest = dot(offset, heading);
+    let aside = heading * nearest - offset;
+    // A ray through a point would find no end of light.
+    let core = max(lamps[lamp].radius, view.lens.x * divisor(max(nearest, 1)));
+    let gap = sqrt(dot(aside, aside) + core * core);
+    let half_chord = sqrt(max(range * range - gap * gap, 0));
+    return Chord(clamp(vec2f(0, metres) - nearest, vec2f(-half_chord), vec2f(half_chord)), nearest, aside, gap, range);
+}
+
 // A lamp's light that the fog turns back along a ray, scattering evenly and once. Measured by the
 // angle at the lamp, from where the ray passes nearest, the inverse square is a constant.
-fn glow_of_lamp(lamp: Lamp, start: vec3f, heading: vec3f, metres: f32) -> vec3f {
-    const SAMPLES = 4;
-    let nearest = dot(lamp.position - start, heading);
-    let aside = start + heading * nearest - lamp.position;
-    // A ray through a point would find no end of light.
-    let core = max(lamp.radius, view.lens.x * divisor(max(nearest, 1)));
-    let gap = sqrt(dot(aside, aside) + core * core);
-    let half_chord = sqrt(max(lamp.range * lamp.range - gap * gap, 0));
-    var angles = atan(clamp(vec2f(0, metres) - nearest, vec2f(-half_chord), vec2f(half_chord)) / gap);
-
+fn glow_along(chord: Chord, lamp: u32, start: vec3f, heading: vec3f) -> vec3f {
     // The cone's term is a sinusoid of the angle, and above 0 on one arc.
-    let cone = vec2f(dot(lamp.cone.xyz, direction_or_zero(aside)), dot(lamp.cone.xyz, heading));
+    let whole = lamps[lamp].cone;
+    let cone = vec2f(dot(whole.xyz, direction_or_zero(chord.aside)), dot(whole.xyz, heading));
     let axis = atan2(cone.y, cone.x + 1e-9);
-    let arc = acos(clamp(-lamp.cone.w / max(length(cone), 1e-9), -1, 1));
-    angles = clamp(angles, vec2f(axis - arc), vec2f(axis + arc));
-    if angles.y <= angles.x {
-        return vec3f(0);
-    }
-    let samples = mix(vec4f(angles.x), vec4f(angles.y), (vec4f(0, 1, 2, 3) + 0.5) / SAMPLES);
-    let far = gap / (lamp.range * cos(samples));
-    let in_cone = saturate(cone.x * cos(samples) + cone.y * sin(samples) + lamp.cone.w);
-    let share = dot(saturate(1 - far * far * far * far), in_cone * in_cone) / SAMPLES;
+    let arc = acos(clamp(-whole.w / max(length(cone), 1e-9), -1, 1));
+    let angles = clamp(atan(chord.ends / chord.gap), vec2f(axis - arc), vec2f(axis + arc));
 
-    let middle = max(nearest + gap * tan(0.5 * (angles.x + angles.y)), 0);
-    let density = fog_density(start.y + heading.y * middle) * air_along(start, heading, middle).transmittance;
-    return lamp.intensity * (environment.fog.lamp_glow * density * share * (angles.y - angles.x) / (4 * PI * gap));
+    // Four samples, at one and at three eighths of the span from its middle.
+    let span = angles.y - angles.x;
+    let middle = vec2f(cos(angles.x + 0.5 * span), sin(angles.x + 0.5 * span));
+    let eighth = sin(span / 8);
+    let sines = vec2f(eighth, eighth * (3 - 4 * eighth * eighth)).xxyy * vec4f(1, -1, 1, -1);
+    let cosines = sqrt(1 - sines * sines);
+    let samples = mat2x4f(middle.x * cosines - middle.y * sines, middle.y * cosines + middle.x * sines);
+    let far = chord.gap / (chord.range * samples[0]);
+    let in_cone = saturate(samples * cone + whole.w);
+    let share = dot(saturate(1 - far * far * far * far), in_cone * in_cone) / 4;
+
+    let metres = max(chord.nearest + chord.gap * middle.y / middle.x, 0);
+    let density = fog_density(start.y + heading.y * metres) * air_along(start, heading, metres).transmittance;
+    return lamps[lamp].intensity * select(0, environment.fog.lamp_glow * density * share * span / (4 * PI * chord.gap), span > 0);
 }

@@ -1,16 +1,16 @@
 // Mirrors and the trace for one point, where there are no neighbours to share rays with.
 
 import specula::math::ramp;
-import specula::mirrors::{MirrorImage, land, landing_share, mirror_images, mirror_radiance};
+import specula::mirrors::{MIRRORS, MirrorImage, land, landing_share, mirror_images, mirror_radiance};
 import specula::response::linear;
-import specula::surface::Surface;
+import specula::surface::{Surface, depth_snapshot};
 import specula::trace::{trace, traced_share};
 import specula::view::{divisor, project, view};
 
 // The colour behind what is being drawn, from its top left corner, with mips if anything is rough.
 var picture: texture_2d<f32>;
 
-// Whether the view has a depth pyramid and a `picture`.
+// Whether the material is smooth enough to trace.
 override TRACED = false;
 
 // Radiance times their share of the ladder, and that share.
@@ -20,9 +20,14 @@ fn upper_rungs(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> vec
     // A steep ripple must not turn the ray into the surface.
     let bounced = reflect(-eye, surface.normal);
     let direction = bounced - 2 * min(dot(bounced, surface.smooth_normal), 0) * surface.smooth_normal;
-    var light = from_mirror(position, start, direction, surface, above);
+    var light = vec4f(0);
+    if MIRRORS {
+        light = from_mirror(position, start, direction, surface, above);
+    }
     if TRACED {
-        light += (1 - light.a) * from_screen(start, direction, surface, light.a < 0.996);
+        // Where mirrors answer everything, a view has no pyramid or no picture.
+        let able = textureNumLevels(depth_snapshot) > 1 && any(textureDimensions(picture) > vec2u(1));
+        light += (1 - light.a) * from_screen(start, direction, surface, able && light.a < 0.996);
     }
     return light;
 }
@@ -49,8 +54,7 @@ fn from_mirror(position: vec3f, start: vec3f, direction: vec3f, surface: Surface
             least = height;
         }
     }
-    // A loop, which the software driver skips where it would run both sides of an `if`.
-    while found < arrayLength(&mirror_images) {
+    if found < arrayLength(&mirror_images) {
         return streaked(mirror_images[found], start, direction, surface);
     }
     return vec4f(0);
@@ -64,7 +68,10 @@ fn streaked(image: MirrorImage, start: vec3f, direction: vec3f, surface: Surface
     let heading = reflect(vec4f(direction, 0) * view.view_from_world, normal);
     let alpha = surface.roughness * surface.roughness;
     let clean = alpha < 1e-4 && dot(surface.normal, image.plane.xyz) > 0.999999;
-    let travelled = land(image, start, heading, !clean);
+    var travelled = 0.0;
+    if !clean {
+        travelled = land(image, start, heading);
+    }
     let end = start + heading * travelled;
     let landing = project(end);
     let sideways = normal - heading * dot(normal, heading);
@@ -72,9 +79,14 @@ fn streaked(image: MirrorImage, start: vec3f, direction: vec3f, surface: Surface
     let mip = max(lobe_mip(alpha * abs(dot(normal, heading)), travelled, -end.z), log2(1 + 2 * length(streak) / MOST_LOOKUPS));
     let count = clamp(ceil(2 * length(streak) / exp2(mip)), 1, MOST_LOOKUPS);
     var sum = vec4f(0);
-    for (var lookup = 0.5; lookup < count; lookup += 1) {
+    var lookup = 0.5;
+    loop {
         let along = 2 * lookup / count - 1;
         sum += vec4f(mirror_radiance(image, landing + streak * along, mip), 1) * (1 - ramp(0, 1, abs(along)));
+        continuing {
+            lookup += 1;
+            break if !(lookup < count);
+        }
     }
     return sum / sum.a * landing_share(image, landing);
 }

@@ -25,15 +25,16 @@ override LAMP_SHADOWS = false;
 
 // The share of a lamp's light that reaches a point of a surface. `shadow` is the lamp's, and `offset` is from it.
 fn lamplit(shadow: u32, offset: vec3f, normal: vec3f) -> f32 {
-    var share = 1.0;
-    // A loop, since a software driver runs both sides of an `if`.
-    for (var pending = LAMP_SHADOWS && shadow > 0; pending; pending = false) {
-        let size = abs(offset);
-        let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-        let face = shadow_faces[shadow - 1 + 2 * axis + u32(offset[axis] < 0)];
-        share = select(1, filtered(shadow_atlas, on_face(face, offset, normal)), face.focal > 0);
+    if !LAMP_SHADOWS || shadow == 0 {
+        return 1;
     }
-    return share;
+    let size = abs(offset);
+    let across = size.x >= max(size.y, size.z);
+    let axis = select(select(2u, 1u, size.y >= size.z), 0u, across);
+    let along = select(select(offset.z, offset.y, size.y >= size.z), offset.x, across);
+    let face = shadow_faces[shadow - 1 + 2 * axis + u32(along < 0)];
+    let lit = filtered(shadow_atlas, vec2f(textureDimensions(shadow_atlas)), on_face(face, offset, normal));
+    return select(1, lit, face.focal > 0);
 }
 
 fn on_face(face: ShadowFace, offset: vec3f, normal: vec3f) -> Receiver {

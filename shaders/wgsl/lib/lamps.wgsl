@@ -38,7 +38,7 @@ const FIRST_SLAB = vec3u(0, SLABS.x, SLABS.x + SLABS.y);
 var<storage> lamps: array<Lamp>;
 var<storage> light_grid: LightGrid;
 
-// Whether any lamp reaches into the view.
+// Whether any lamp reaches into the frame. A view that none reaches has a grid of zeroes.
 override LAMPS = false;
 
 // In perspective, slices thicken with depth as columns do.
@@ -84,30 +84,45 @@ fn lamps_at(position: vec3f) -> LampWalk {
 
 // False at the end. Passing over lamps is a loop of its own, so that the caller's runs only for real light.
 fn next_lamp(walk: ptr<function, LampWalk>) -> bool {
-    walk.share = 0;
-    while walk.share == 0 && next_word(walk) {
-        walk.lamp = 32 * walk.word + firstTrailingBit(walk.bits);
-        walk.bits &= walk.bits - 1;
-        let offset = lamps[walk.lamp].position - walk.position;
-        walk.distance = max(length(offset), 1e-6);
-        walk.toward = offset / walk.distance;
-        let far = walk.distance / lamps[walk.lamp].range;
-        let in_cone = saturate(dot(lamps[walk.lamp].cone, vec4f(-walk.toward, 1)));
-        walk.share = saturate(1 - far * far * far * far) * in_cone * in_cone;
+    loop {
+        walk.share = 0;
+        if take_lamp(walk) {
+            let offset = lamps[walk.lamp].position - walk.position;
+            walk.distance = max(length(offset), 1e-6);
+            walk.toward = offset / walk.distance;
+            let far = walk.distance / lamps[walk.lamp].range;
+            let in_cone = saturate(dot(lamps[walk.lamp].cone, vec4f(-walk.toward, 1)));
+            walk.share = saturate(1 - far * far * far * far) * in_cone * in_cone;
+        }
+        continuing {
+            break if walk.share > 0 || is_over(*walk);
+        }
     }
     return walk.share > 0;
 }
 
-// Goes on to a word that has bits left, if there is one.
-fn next_word(walk: ptr<function, LampWalk>) -> bool {
-    while walk.bits == 0 && (walk.summary != 0 || walk.read < walk.summaries) {
-        let summarizing = walk.summary == 0;
-        walk.word = 32 * (walk.read - 1) + firstTrailingBit(walk.summary);
-        let at = walk.starts + select(walk.summaries + walk.word, walk.read, summarizing);
-        let in_all = light_grid.masks[at.x] & light_grid.masks[at.y] & light_grid.masks[at.z];
-        walk.bits = select(in_all, 0, summarizing);
-        walk.summary = select(walk.summary & (walk.summary - 1), in_all, summarizing);
-        walk.read += u32(summarizing);
+// Goes on to the next lamp that the slabs share, whether its light arrives or not. False if there is none.
+fn take_lamp(walk: ptr<function, LampWalk>) -> bool {
+    loop {
+        if walk.bits == 0 && !is_over(*walk) {
+            let summarizing = walk.summary == 0;
+            walk.word = 32 * (walk.read - 1) + firstTrailingBit(walk.summary);
+            let at = walk.starts + select(walk.summaries + walk.word, walk.read, summarizing);
+            let in_all = light_grid.masks[at.x] & light_grid.masks[at.y] & light_grid.masks[at.z];
+            walk.bits = select(in_all, 0, summarizing);
+            walk.summary = select(walk.summary & (walk.summary - 1), in_all, summarizing);
+            walk.read += u32(summarizing);
+        }
+        continuing {
+            break if walk.bits != 0 || is_over(*walk);
+        }
     }
-    return walk.bits != 0;
+    let found = walk.bits != 0;
+    walk.lamp = 32 * walk.word + firstTrailingBit(walk.bits);
+    walk.bits &= walk.bits - 1;
+    return found;
+}
+
+fn is_over(walk: LampWalk) -> bool {
+    return walk.bits == 0 && walk.summary == 0 && walk.read >= walk.summaries;
 }

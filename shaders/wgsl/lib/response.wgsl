@@ -10,6 +10,7 @@ import specula::surface::{DIELECTRIC, Surface};
 var brdf_table: texture_2d<f32>;
 var linear: sampler;
 
+const TABLE_SIDE = 32.0;
 // Keeps the highlight of a light with no size finite.
 const LEAST_ALPHA = 0.002;
 
@@ -35,9 +36,8 @@ fn split_sum(n_v: f32, roughness: f32) -> vec2f {
 }
 
 fn tabled(n_v: f32, roughness: f32) -> vec3f {
-    let size = vec2f(textureDimensions(brdf_table));
-    let at = vec2f(sqrt(saturate(n_v)), roughness) * (size - 1) + 0.5;
-    return textureSampleLevel(brdf_table, linear, at / size, 0).xyz;
+    let at = vec2f(sqrt(saturate(n_v)), roughness) * (TABLE_SIDE - 1) + 0.5;
+    return textureSampleLevel(brdf_table, linear, at / TABLE_SIDE, 0).xyz;
 }
 
 // What single scattering loses scatters again and again, tinted by the mean Fresnel term each

@@ -22,19 +22,23 @@ fn lift(normal: vec3f, toward: vec3f) -> vec3f {
     return normal * (0.25 + LIFT * length(cross(normal, toward))) + toward * LIFT;
 }
 
-// The lit share of a box three texels wide.
-fn filtered(maps: texture_depth_2d_array, receiver: Receiver) -> f32 {
+// The lit share of a box three texels wide, in maps of some `size`.
+fn filtered(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver) -> f32 {
     // Along each axis the box weighs four texels by 1 - f, 1, 1 and f, and one lookup takes two of them.
     let f = fract(receiver.at - 0.5);
     let weights = vec4f(2 - f, 1 + f);
     let offsets = vec4f(1 / (2 - f) - 1 - f, 1 - f + f / (1 + f));
-    return (weights.x * (weights.y * compare(maps, receiver, offsets.xy) + weights.w * compare(maps, receiver, offsets.xw))
-        + weights.z * (weights.y * compare(maps, receiver, offsets.zy) + weights.w * compare(maps, receiver, offsets.zw))) / 9;
+    let lit = vec4f(
+        compare(maps, size, receiver, offsets.xy),
+        compare(maps, size, receiver, offsets.xw),
+        compare(maps, size, receiver, offsets.zy),
+        compare(maps, size, receiver, offsets.zw),
+    );
+    return dot(lit, weights.xxzz * weights.ywyw) / 9;
 }
 
-fn compare(maps: texture_depth_2d_array, receiver: Receiver, offset: vec2f) -> f32 {
-    let uv = (receiver.at + offset) / vec2f(textureDimensions(maps));
-    return textureSampleCompareLevel(maps, shadow_sampler, uv, receiver.layer, depth_beside(receiver, offset));
+fn compare(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver, offset: vec2f) -> f32 {
+    return textureSampleCompareLevel(maps, shadow_sampler, (receiver.at + offset) / size, receiver.layer, depth_beside(receiver, offset));
 }
 
 // The depth rises toward the light as the surface's own plane does, and also where that falls: there

@@ -5,19 +5,28 @@ import specula::shadow::{LEAST_FACING, Receiver, depth_beside, filtered, lift};
 
 const CASCADES = 4;
 
+// The cascades differ only in a scale and a shift, so each is a component of a vector.
 struct Sunlight {
-    clip_from_world: array<mat3x4f, CASCADES>,
+    // Turns a direction of the world into the light's.
+    axes: mat3x4f,
+    // From there to x, y and depth in each cascade.
+    shifts: mat3x4f,
+    scales: vec4f,
     toward: vec3f,
-    // 0 with no shadows.
-    cascades: u32,
+    // Along the side of a map.
+    texels: f32,
     illuminance: vec3f,
     // How far behind its caster a shadow has faded, in metres.
     fade: f32,
+    depth_scale: f32,
 }
 
 var<uniform> sun: Sunlight;
 var shadow_maps: texture_depth_2d_array;
 
+// Whether the world has a sun, and whether its maps have been drawn.
+override SUN = false;
+override SUN_SHADOWS = false;
 // Whether shadows fade. Then `shadow_maps` has a peeled layer for each cascade, after their own.
 override FADING_SHADOWS = false;
 
@@ -26,49 +35,41 @@ const HANDOVER = vec2f(0.88, 0.98);
 
 // The share of the sun that reaches a point of a surface.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
-    if sun.cascades == 0 {
+    if !SUN_SHADOWS {
         return 1;
     }
-    // Finding the first cascade is a loop of its own, so that the costly one nearly always runs once.
-    var cascade = 0u;
-    var share = share_of(0, position);
-    while share == 0 && cascade + 1 < sun.cascades {
-        cascade++;
-        share = share_of(cascade, position);
-    }
-    var light = 0.0;
-    var open = 1.0;
-    loop {
-        light += open * share * lit_in(cascade, position, normal);
-        open *= 1 - share;
-        cascade++;
-        continuing {
-            share = share_of(min(cascade, CASCADES - 1), position);
-            break if open == 0 || cascade >= sun.cascades;
+    let at = vec4f(position, 0) * sun.axes;
+    let outward = max(abs(at.x * sun.scales + sun.shifts[0]), abs(at.y * sun.scales + sun.shifts[1]));
+    let passed = smoothstep(vec4f(HANDOVER.x), vec4f(HANDOVER.y), outward);
+    let open = vec4f(1, passed.x, passed.x * passed.y, passed.x * passed.y * passed.z);
+    var shares = open * (1 - passed);
+    var light = open.w * passed.w;
+    if any(shares > vec4f(0)) {
+        loop {
+            let cascade = select(select(select(3u, 2u, shares.z > 0), 1u, shares.y > 0), 0u, shares.x > 0);
+            let chosen = vec4f(vec4u(cascade) == vec4u(0, 1, 2, 3));
+            light += dot(shares, chosen) * lit_in(cascade, chosen, position, normal);
+            shares *= 1 - chosen;
+            continuing {
+                break if !any(shares > vec4f(0));
+            }
         }
     }
-    return light + open;
+    return light;
 }
 
-fn share_of(cascade: u32, position: vec3f) -> f32 {
-    let at = abs((vec4f(position, 1) * sun.clip_from_world[cascade]).xy);
-    return 1 - ramp(HANDOVER.x, HANDOVER.y, max(at.x, at.y));
-}
-
-fn lit_in(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
-    let clip_from_world = sun.clip_from_world[cascade];
-    let texels = f32(textureDimensions(shadow_maps).x);
-    let scale = vec3f(length(clip_from_world[0].xyz), length(clip_from_world[1].xyz), length(clip_from_world[2].xyz));
-    let texel = 2 / (scale.x * texels);
-
-    let facing = (vec4f(normal, 0) * clip_from_world) / scale;
+// `chosen` is 1 in the cascade's component, and 0 in the others.
+fn lit_in(cascade: u32, chosen: vec4f, position: vec3f, normal: vec3f) -> f32 {
+    let scale = vec3f(vec2f(dot(chosen, sun.scales)), sun.depth_scale);
+    let texel = 2 / (scale.x * sun.texels);
+    let facing = vec4f(normal, 0) * sun.axes;
     let slope = vec2f(-facing.x, facing.y) / max(facing.z, LEAST_FACING) * texel * scale.z;
-    let clip = vec4f(position + texel * lift(normal, sun.toward), 1) * clip_from_world;
-    let receiver = Receiver(cascade, (clip.xy * vec2f(0.5, -0.5) + 0.5) * texels, clip.z, slope);
+    let clip = vec4f(position + texel * lift(normal, sun.toward), 0) * sun.axes * scale + chosen * sun.shifts;
+    let receiver = Receiver(cascade, (clip.xy * vec2f(0.5, -0.5) + 0.5) * sun.texels, clip.z, slope);
     if FADING_SHADOWS {
         return faded(receiver, sun.fade * scale.z);
     }
-    return filtered(shadow_maps, receiver);
+    return filtered(shadow_maps, vec2f(sun.texels), receiver);
 }
 
 // The same box as `filtered`. Each texel is as dark as the nearer of its two casters makes it.
@@ -79,7 +80,7 @@ fn faded(receiver: Receiver, fade: f32) -> f32 {
         let texel = first + vec2f(vec2u(tap % 4, tap / 4));
         let offset = texel + 0.5 - receiver.at;
         let weight = saturate(2 - abs(offset));
-        let at = vec2u(clamp(texel, vec2f(0), vec2f(textureDimensions(shadow_maps) - 1)));
+        let at = vec2u(clamp(texel, vec2f(0), vec2f(sun.texels - 1)));
         let above = vec2f(textureLoad(shadow_maps, at, receiver.layer, 0), textureLoad(shadow_maps, at, receiver.layer + CASCADES, 0))
             - depth_beside(receiver, offset);
         let nearest = select(above.x, above.y, above.y > 0);

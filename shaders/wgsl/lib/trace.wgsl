@@ -66,34 +66,46 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
 
     var along = line_exit(line, floor(line.start), floor(line.start) + 1);
     var level = 0u;
-    for (var left = min(steps, MOST_STEPS) * CELLS_A_STEP; left > 0 && along < last; left--) {
-        let at = line.start + line.delta * along + nudge;
+    var left = min(steps, MOST_STEPS) * CELLS_A_STEP;
+    if left == 0 || !(along < last) {
+        return Hit();
+    }
+    var at: vec2f;
+    var exit: f32;
+    var solid: vec2f;
+    var hits = false;
+    loop {
+        at = line.start + line.delta * along + nudge;
         let side = f32(1u << level);
         let cell = floor(at / side);
-        let exit = min(line_exit(line, cell * side, cell * side + side), last);
+        exit = min(line_exit(line, cell * side, cell * side + side), last);
         // The last cell of a mip also stands for what an odd size leaves over.
         let texel = min(vec2u(cell), max(vec2u(view.size) >> vec2u(level), vec2u(1)) - 1);
-        let solid = textureLoad(depth_snapshot, texel, level).rg;
+        solid = textureLoad(depth_snapshot, texel, level).rg;
         let depths = vec2f(line_depth(line, along), line_depth(line, exit));
         let clear = max(depths.x, depths.y) < solid.x || min(depths.x, depths.y) > solid.y + thickness;
-        if !clear && level > 0 {
-            level--;
-            continue;
+        if !clear && level == 0 {
+            // A surface that the ray is leaving, such as its own, is not one that it hits.
+            hits = dot(smooth_normal_at(texel), direction) < 0;
         }
-        // A surface that the ray is leaving, such as its own, is not one that it hits.
-        if !clear && dot(smooth_normal_at(texel), direction) < 0 {
-            // Where in the pixel it crosses, so that the fades do not go in steps.
-            let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
-            let crossing = select((-start.z - solid.x) / heading.z, within.x, abs(heading.z) < 1e-6);
-            let travelled = min(max(crossing, within.x), within.y);
-            return Hit(texel, confidence(at, start, heading, travelled / reach), travelled);
-        }
+        let descends = !clear && level > 0;
         // Climb on crossing into another cell of the mip above.
         let next = floor((line.start + line.delta * exit + nudge) / (2 * side));
-        level = min(level + u32(clear && any(next != floor(cell / 2))), top);
-        along = exit;
+        level = min(level + u32(clear && any(next != floor(cell / 2))) - u32(descends), top);
+        along = select(exit, along, descends || hits);
+        continuing {
+            left--;
+            break if hits || left == 0 || !(along < last);
+        }
     }
-    return Hit();
+    if !hits {
+        return Hit();
+    }
+    // Where in the pixel it crosses, so that the fades do not go in steps.
+    let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
+    let crossing = select((-start.z - solid.x) / heading.z, within.x, abs(heading.z) < 1e-6);
+    let travelled = min(max(crossing, within.x), within.y);
+    return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, heading, travelled / reach), travelled);
 }
 
 // Fades a hit wherever a small move of the camera could lose it.

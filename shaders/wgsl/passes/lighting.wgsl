@@ -17,12 +17,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let eye = -sight(center(id.xy));
-    let surface = load_finished(id.xy);
-    var radiance = surface.emissive;
+    var radiance: vec3f;
     if is_sky(id.xy) {
         radiance = backdrop(-eye);
-    } else if surface.lit {
-        radiance = radiance_from(position_at(id.xy), surface, respond(surface, eye), eye, mirrored_at(id.xy));
+    } else {
+        let surface = load_finished(id.xy);
+        radiance = surface.emissive;
+        if surface.lit {
+            radiance = radiance_from(position_at(id.xy), surface, respond(surface, eye), eye, mirrored_at(id.xy));
+        }
     }
     textureStore(lit, id.xy, vec4f(storable(radiance), 1));
 }

@@ -42,7 +42,7 @@ fn fragment(in: Varyings) -> Found {
     }
     let start = view_position(in.at.xy, depth);
     let heading = vec4f(reflect(ray.direction, image.plane.xyz), 0) * view.view_from_world;
-    let travelled = land(image, start, heading, true);
+    let travelled = land(image, start, heading);
     let end = start + heading * travelled;
     let landing = project(end);
     let radiance = mirror_radiance(image, landing, landing_mip(ray, travelled, -end.z));

@@ -34,8 +34,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     // A bump can turn a ray into its own surface, where the screen has nothing to tell.
     let steps = select(wish.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
     let hit = trace(view_position(center(pixel), depth), ray.direction, wish.reach, wish.thickness, steps);
-    var radiance = textureLoad(picture, hit.pixel, 0).rgb;
-    if ray.spread > 0 && hit.confidence > 0 {
+    var radiance = vec3f(0);
+    if ray.spread == 0 {
+        radiance = textureLoad(picture, hit.pixel, 0).rgb;
+    } else if hit.confidence > 0 {
         let mip = landing_mip(ray, hit.distance, depth_at(hit.pixel));
         let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip));
         radiance = textureSampleLevel(picture, linear, at / vec2f(textureDimensions(picture)), mip).rgb;

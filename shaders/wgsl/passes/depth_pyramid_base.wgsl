@@ -1,0 +1,13 @@
+// Depth in metres, as the first mip of a pyramid.
+
+import specula::snapshot::depth_range_at;
+import specula::view::on_screen;
+
+var snapshot: texture_storage_2d<rg32float, write>;
+
+@compute @workgroup_size(32, 4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if on_screen(id.xy) {
+        textureStore(snapshot, id.xy, depth_range_at(id.xy));
+    }
+}

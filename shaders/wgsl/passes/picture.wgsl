@@ -1,0 +1,13 @@
+// A view's colour into the first mip of a larger texture that rays read. Its edges fill the rest.
+
+import specula::view::view;
+
+var color: texture_2d<f32>;
+var picture: texture_storage_2d<rgba16float, write>;
+
+@compute @workgroup_size(32, 4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < textureDimensions(picture)) {
+        textureStore(picture, id.xy, textureLoad(color, min(id.xy, vec2u(view.size) - 1), 0));
+    }
+}
