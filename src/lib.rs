@@ -41,10 +41,10 @@ pub mod prelude {
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
         Ambient, AmbientOcclusion, Assets, Bloom, Camera, Clearcoat, ColorSpace, Decal, DepthOfField, Film,
-        Fog, Handle, Hidden, Image, Layers, Liquid, Material, Mesh, Mirror, Name, NoShadow, NotInMirrors,
-        Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective,
-        Settings, Sheen, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex, Water,
-        WorldTransform,
+        Fog, Handle, Hidden, Image, Instances, Layers, Liquid, Material, Mesh, Mirror, Name, NoShadow,
+        NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance,
+        Reflective, Settings, Sheen, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform,
+        Vertex, Water, WorldTransform,
     };
     pub use specula_ecs::{Animation, MorphWeights, Skin, Wind, animate};
     pub use specula_passes::{Shot, Step, Views};

@@ -5,7 +5,6 @@ mod bench;
 mod graph;
 mod output;
 mod progress;
-mod random;
 mod render;
 mod sequence;
 mod showcase;

@@ -6,7 +6,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 use specula::{import::Scene, prelude::*};
 
-use crate::{random::Random, source::Show};
+use crate::source::Show;
+use specula::ecs::bench::Random;
 
 /// Their frames follow each other at this rate.
 pub const FRAMES_A_SECOND: f32 = 60.0;

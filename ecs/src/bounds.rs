@@ -66,6 +66,13 @@ impl Aabb {
         self.min.abs().max(self.max.abs()).length()
     }
 
+    /// A bound on the error of its distance from a plane, under a pose.
+    #[inline(always)]
+    pub(crate) fn rounding(&self, pose: &Affine3A) -> f32 {
+        let size = pose.matrix3.abs() * Vec3A::from(self.min).abs().max(Vec3A::from(self.max).abs());
+        ROUNDING * (size + pose.translation.abs()).element_sum()
+    }
+
     /// All eight.
     pub fn corners(&self) -> [Vec3; 8] {
         let high = |corner: usize| BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
@@ -86,7 +93,8 @@ pub enum Side {
 }
 
 impl Side {
-    const ALL: [Self; 6] = [Self::Left, Self::Right, Self::Bottom, Self::Top, Self::Near, Self::Far];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Left, Self::Right, Self::Bottom, Self::Top, Self::Near, Self::Far];
 }
 
 impl fmt::Display for Side {
@@ -123,19 +131,6 @@ impl Frustum {
         let corners = bounds.corners().map(|corner| pose.transform_point3(corner).extend(1.0));
         let outside = |side: &Side| corners.iter().all(|&at| self.0[*side as usize].dot(at) < 0.0);
         Side::ALL.into_iter().find(outside)
-    }
-
-    /// Like [`Self::rejects`] but quicker, and wider by its own rounding error.
-    #[inline(always)]
-    pub(crate) fn touches(&self, bounds: &Aabb, pose: &Affine3A) -> bool {
-        let (center, half) = (Vec3A::from(bounds.center()), Vec3A::from(bounds.half_extents()));
-        let size = pose.matrix3.abs() * (center.abs() + half) + pose.translation.abs();
-        let slack = ROUNDING * size.element_sum();
-        let (center, to_local) = (pose.transform_point3a(center), pose.matrix3.transpose());
-        self.0.iter().all(|&plane| {
-            let normal = Vec3A::from_vec4(plane);
-            normal.dot(center) + plane.w + (to_local * normal).abs().dot(half) + slack >= 0.0
-        })
     }
 }
 

@@ -46,6 +46,8 @@ pub enum Fault {
     UnlitMirror,
     #[error("it is a mirror, which must stay flat, but has a skin, morph weights or wind")]
     DeformedMirror,
+    #[error("its Instances cannot be mirrors, or have a skin, morph weights or wind")]
+    PlainInstances,
     #[error("a joint of its skin does not exist, or has no pose")]
     NoSuchJoint,
     #[error("its mesh names more joints than its skin has")]

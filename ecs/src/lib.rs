@@ -5,6 +5,7 @@
 
 mod animation;
 mod assets;
+pub mod bench;
 mod bounds;
 mod camera;
 mod components;
@@ -14,6 +15,7 @@ mod deform;
 mod fault;
 mod fog;
 mod frame;
+mod instances;
 mod lamps;
 mod lens;
 mod lights;
@@ -39,6 +41,7 @@ pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Ski
 pub use fault::{Fault, Problem};
 pub use fog::Fog;
 pub use frame::{Candidate, Frame};
+pub use instances::{InstanceError, Instances};
 pub use lamps::{
     DeniedShadow, LampLink, LampRecord, Lamps, PointLight, ShadowBudget, ShadowDenial, SpotLight,
 };

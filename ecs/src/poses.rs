@@ -1,11 +1,14 @@
 //! The first stage of a frame: every entity's place, relative to an origin near the camera.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Vec3, Vec3A};
 use hecs::{Archetype, Entity, EntityRef, World};
 use rayon::prelude::*;
 
 use crate::{
-    Assets, Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform, deform::DeformedRows,
+    Assets, Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform, cull::prefetch,
+    deform::DeformedRows,
 };
 
 /// The kinds of view that an entity stays out of, by its own markers or its ancestors'.
@@ -36,6 +39,7 @@ impl Exclusions {
         }
     }
 
+    #[inline(always)]
     fn or(self, other: Self) -> Self {
         Self {
             hidden: self.hidden || other.hidden,
@@ -58,31 +62,38 @@ impl Placed {
     fn if_finite(self) -> Result<Self, Fault> {
         self.pose.is_finite().then_some(self).ok_or(Fault::NotFinite)
     }
-
-    /// Places this local pose under a placed parent.
-    fn under(self, parent: Self) -> Self {
-        Self { pose: parent.pose * self.pose, exclusions: self.exclusions.or(parent.exclusions) }
-    }
 }
 
 /// One row of an archetype with parents.
 #[derive(Clone, Copy)]
-pub(crate) enum Child {
-    Done(Result<Placed, Fault>),
-    /// Its parent is a child too.
-    Waiting {
-        local: Placed,
-        parent: u32,
-    },
+pub(crate) struct Child {
+    /// Local while it waits, and NaN at a fault.
+    pub pose: Affine3A,
+    exclusions: Exclusions,
+    fault: Option<Fault>,
+    /// Its parent's row, while it waits for that to be placed.
+    awaited: Option<u32>,
 }
 
 impl Child {
     #[inline]
-    pub(crate) fn placed(&self) -> Result<&Placed, Fault> {
-        match self {
-            Self::Done(result) => result.as_ref().map_err(|&fault| fault),
-            Self::Waiting { .. } => Err(Fault::ParentCycle),
-        }
+    pub(crate) fn placed(&self) -> Result<Placed, Fault> {
+        self.fault.map_or(Ok(Placed { pose: self.pose, exclusions: self.exclusions }), Err)
+    }
+
+    #[inline(always)]
+    fn new(Placed { pose, exclusions }: Placed) -> Self {
+        Self { pose, exclusions, fault: None, awaited: None }
+    }
+
+    fn at_fault(fault: Fault) -> Self {
+        Self { pose: Affine3A::NAN, exclusions: Exclusions::default(), fault: Some(fault), awaited: None }
+    }
+
+    /// Places this local pose under a parent that does not wait.
+    #[inline(always)]
+    fn under(self, parent: &Self) -> Self {
+        Self { pose: parent.pose * self.pose, exclusions: self.exclusions.or(parent.exclusions), ..*parent }
     }
 }
 
@@ -98,7 +109,9 @@ pub struct Poses {
     starts: Vec<usize>,
     /// Where each child is in `children`, by entity id.
     places: Vec<u32>,
-    ancestors: Vec<(usize, Placed)>,
+    /// For each run of rows, the part in which some still wait.
+    unfinished: Vec<Range<usize>>,
+    ancestors: Vec<(usize, Child)>,
     deformed: DeformedRows,
 }
 
@@ -111,21 +124,31 @@ impl Poses {
     /// Places every child, relative to `origin`.
     pub fn resolve(&mut self, world: &World, origin: Vec3) {
         self.origin = origin;
-        self.children.clear();
-        self.ids.clear();
-        self.starts.clear();
         self.deformed.clear();
-        for archetype in world.archetypes() {
-            self.starts.push(self.ids.len());
-            if has_parents(archetype) {
-                self.number_rows(archetype);
-            }
+        self.number_rows(world);
+        let mut children = std::mem::take(&mut self.children);
+        children.resize(self.ids.len(), Child::at_fault(Fault::NoSuchParent));
+        self.unfinished.clear();
+        for (archetype, &start) in
+            world.archetypes().zip(&self.starts).filter(|(found, _)| has_parents(found))
+        {
+            let (earlier, rows) = children.split_at_mut(start);
+            let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
+            let brood = Brood {
+                world,
+                origin,
+                numbers: (&self.places, &self.ids),
+                earlier,
+                parents: parents.as_deref().unwrap_or_default(),
+                transforms: transforms.as_deref(),
+                exclusions: Exclusions::of_archetype(archetype),
+            };
+            let runs = rows[..archetype.len() as usize].par_chunks_mut(RUN).enumerate();
+            self.unfinished.par_extend(runs.map(|(run, rows)| brood.place(run * RUN, rows)));
         }
-        for archetype in world.archetypes().filter(|archetype| has_parents(archetype)) {
-            self.add_rows(world, archetype);
-        }
-        for row in 0..self.children.len() {
-            self.finish(row);
+        self.children = children;
+        for run in 0..self.unfinished.len() {
+            self.unfinished[run].clone().for_each(|row| self.finish(row));
         }
     }
 
@@ -139,7 +162,7 @@ impl Poses {
     /// Where an entity of the resolved world is.
     pub fn place(&self, entity: EntityRef<'_>) -> Result<Placed, Fault> {
         let placed = if is_child(entity) {
-            *self.children[self.row_of(entity.entity()).ok_or(Fault::NoSuchParent)?].placed()?
+            self.children[self.row_of(entity.entity()).ok_or(Fault::NoSuchParent)?].placed()?
         } else if entity.has::<Transform>() || entity.has::<WorldTransform>() {
             place_root(entity, self.origin)
         } else {
@@ -188,60 +211,101 @@ impl Poses {
     /// The row of a living entity, if it is a child.
     #[inline]
     fn row_of(&self, entity: Entity) -> Option<usize> {
-        let row = *self.places.get(entity.id() as usize)? as usize;
-        // A place is left behind when its entity loses its parent.
-        (self.ids.get(row) == Some(&entity.id())).then_some(row)
+        row_of((&self.places, &self.ids), entity)
     }
 
-    fn number_rows(&mut self, archetype: &Archetype) {
-        for (row, &id) in (self.ids.len() as u32..).zip(archetype.ids()) {
-            self.places.resize(self.places.len().max(id as usize + 1), 0);
-            self.places[id as usize] = row;
+    fn number_rows(&mut self, world: &World) {
+        self.starts.clear();
+        let mut rows = 0;
+        for archetype in world.archetypes() {
+            self.starts.push(rows);
+            let ids = if has_parents(archetype) { archetype.ids() } else { &[] };
+            // Most frames have the rows of the last, and to compare is quicker than to scatter.
+            if !self.ids[rows..].starts_with(ids) {
+                self.ids.truncate(rows);
+                self.ids.extend_from_slice(ids);
+                let most = ids.iter().max().map_or(0, |&id| id as usize + 1);
+                self.places.resize(self.places.len().max(most), 0);
+                (rows as u32..).zip(ids).for_each(|(row, &id)| self.places[id as usize] = row);
+            }
+            rows += ids.len();
         }
-        self.ids.extend_from_slice(archetype.ids());
-    }
-
-    /// Places the children of roots, in parallel, and leaves deeper ones waiting.
-    fn add_rows(&mut self, world: &World, archetype: &Archetype) {
-        let mut children = std::mem::take(&mut self.children);
-        let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
-        let (parents, transforms) = (parents.as_deref().unwrap_or_default(), transforms.as_deref());
-        let (origin, exclusions) = (self.origin, Exclusions::of_archetype(archetype));
-        // Siblings tend to be neighbours, so each task remembers the last root that it looked up.
-        let place = |last: &mut Option<(Entity, Placed)>, (row, &Parent(parent)): (usize, &Parent)| {
-            let pose = transforms.map_or(Affine3A::IDENTITY, |column| column[row].to_affine());
-            let local = Placed { pose, exclusions };
-            let root = match last.filter(|&(known, _)| known == parent) {
-                Some((_, root)) => root,
-                None => match world.entity(parent) {
-                    Err(_) => return Child::Done(Err(Fault::NoSuchParent)),
-                    Ok(_) if self.row_of(parent).is_some() => {
-                        return Child::Waiting { local, parent: parent.id() };
-                    }
-                    Ok(entity) => last.insert((parent, place_root(entity, origin))).1,
-                },
-            };
-            Child::Done(Ok(local.under(root)))
-        };
-        let rows = parents.par_iter().enumerate().with_min_len(1024);
-        children.par_extend(rows.map_init(|| None, place));
-        self.children = children;
+        self.ids.truncate(rows);
     }
 
     /// Climbs from a row to a finished ancestor, and places all on the way back.
     fn finish(&mut self, mut row: usize) {
-        while let Child::Waiting { local, parent } = self.children[row] {
+        while let local @ Child { awaited: Some(parent), .. } = self.children[row] {
             // Only a cycle finds this before it is overwritten below.
-            self.children[row] = Child::Done(Err(Fault::ParentCycle));
+            self.children[row] = Child::at_fault(Fault::ParentCycle);
             self.ancestors.push((row, local));
-            row = self.places[parent as usize] as usize;
+            row = parent as usize;
         }
         while let Some((child, local)) = self.ancestors.pop() {
-            let placed = self.children[row].placed().map(|&parent| local.under(parent));
-            self.children[child] = Child::Done(placed);
+            self.children[child] = local.under(&self.children[row]);
             row = child;
         }
     }
+}
+
+/// The rows that one thread places in order, so that each can build on those before it.
+const RUN: usize = 8192;
+/// How many rows ahead memory is asked for.
+const AHEAD: usize = 32;
+
+/// The children in one archetype.
+struct Brood<'a> {
+    world: &'a World,
+    origin: Vec3,
+    numbers: Numbers<'a>,
+    /// The rows of all archetypes before it.
+    earlier: &'a [Child],
+    parents: &'a [Parent],
+    transforms: Option<&'a [Transform]>,
+    exclusions: Exclusions,
+}
+
+impl Brood<'_> {
+    /// Places the rows from its `first` whose parents are roots or are placed. Returns a range that holds the others.
+    fn place(&self, first: usize, rows: &mut [Child]) -> Range<usize> {
+        let start = self.earlier.len() + first;
+        let mut waiting = start..start;
+        // Siblings tend to be neighbours.
+        let mut last_root = (Entity::DANGLING, Child::at_fault(Fault::NoSuchParent));
+        for (index, &Parent(parent)) in self.parents[first..][..rows.len()].iter().enumerate() {
+            prefetch::rows(rows, index + AHEAD, 1);
+            prefetch::rows(self.transforms.unwrap_or_default(), first + index + AHEAD, 1);
+            let pose = self.transforms.map_or(Affine3A::IDENTITY, |column| column[first + index].to_affine());
+            let local = Child::new(Placed { pose, exclusions: self.exclusions });
+            rows[index] = if parent == last_root.0 {
+                local.under(&last_root.1)
+            } else if let Some(row) = row_of(self.numbers, parent).filter(|_| self.world.contains(parent)) {
+                match self.earlier.get(row).or_else(|| rows[..index].get(row.wrapping_sub(start))) {
+                    Some(placed @ Child { awaited: None, .. }) => local.under(placed),
+                    _ => {
+                        waiting.start = if waiting.is_empty() { start + index } else { waiting.start };
+                        waiting.end = start + index + 1;
+                        Child { awaited: Some(row as u32), ..local }
+                    }
+                }
+            } else {
+                let root = self.world.entity(parent).map(|root| Child::new(place_root(root, self.origin)));
+                last_root = (parent, root.unwrap_or(Child::at_fault(Fault::NoSuchParent)));
+                local.under(&last_root.1)
+            };
+        }
+        waiting
+    }
+}
+
+/// [`Poses::places`] and [`Poses::ids`].
+type Numbers<'a> = (&'a [u32], &'a [u32]);
+
+#[inline]
+fn row_of((places, ids): Numbers<'_>, entity: Entity) -> Option<usize> {
+    let row = *places.get(entity.id() as usize)? as usize;
+    // A place is left behind when its entity loses its parent.
+    (ids.get(row) == Some(&entity.id())).then_some(row)
 }
 
 fn has_parents(archetype: &Archetype) -> bool {

@@ -1,12 +1,17 @@
 //! What the built-in kinds copy out of the world. The shaders read these layouts.
 
+use std::ops::Mul;
+
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Simd;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use hecs::{Archetype, ArchetypeColumn, World};
 
 use crate::{
     Aabb, Ambient, Assets, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
-    Reflective, cull::prefetch, deform::DeformedRows,
+    Reflective,
+    cull::{Job, PoseLanes, prefetch},
+    deform::DeformedRows,
 };
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
@@ -23,7 +28,19 @@ impl From<&Affine3A> for Pose {
     }
 }
 
+/// The same bits as the product of the matrices has.
+impl Mul for Pose {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, Self([x, y, z]): Self) -> Self {
+        let row = |row: Vec4| x * row.x + y * row.y + z * row.z + row * Vec4::W;
+        Self([row(self.0[0]), row(self.0[1]), row(self.0[2])])
+    }
+}
+
 impl From<Pose> for Affine3A {
+    #[inline(always)]
     fn from(Pose([x, y, z]): Pose) -> Self {
         Self::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
     }
@@ -52,7 +69,13 @@ impl MeshBatch {
     const SLOT: u64 = (1 << 30) - 1;
 
     #[inline(always)]
-    fn new(mesh: usize, material: Option<usize>, mirror: bool, flipped: bool, deformed: bool) -> Self {
+    pub(crate) fn new(
+        mesh: usize,
+        material: Option<usize>,
+        mirror: bool,
+        flipped: bool,
+        deformed: bool,
+    ) -> Self {
         let material = material.map_or(0, |slot| slot as u64 + 1);
         let flags = u64::from(flipped) << 63 | u64::from(mirror) << 62 | u64::from(deformed) << 61;
         Self(flags | material << 30 | mesh as u64)
@@ -95,6 +118,40 @@ pub struct MeshColumns<'a> {
     mirror: bool,
 }
 
+impl MeshColumns<'_> {
+    /// If there are any, and the meshes are plain.
+    #[inline(always)]
+    pub(crate) fn plain_materials(&self) -> Option<&[Handle<Material>]> {
+        self.materials.as_deref().filter(|_| !self.mirror && self.first_deformed.is_none())
+    }
+
+    /// The [`record`](Self::record) of every row, if only their poses differ.
+    #[inline(always)]
+    pub(crate) fn common_record(&self) -> Option<MeshRecord> {
+        let same = self.layers.is_none() && self.reflectances.is_none() && self.first_ambient.is_none();
+        same.then(|| self.record(Pose::zeroed(), 0))
+    }
+
+    /// Whether a row's values can go in a record.
+    #[inline(always)]
+    pub(crate) fn check(&self, row: usize) -> Result<(), Fault> {
+        let dials = self.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
+        let ambient = self.ambients.as_ref().map_or(Vec3::ZERO, |column| column[row].0.iter().sum());
+        finite(dials.reflectivity + dials.environment_gain + ambient.element_sum())
+    }
+
+    /// Of a plain mesh: one that is neither a mirror nor deformed.
+    #[inline(always)]
+    pub(crate) fn record(&self, pose: Pose, row: usize) -> MeshRecord {
+        let layers = self.layers.as_ref().map_or(Layers::default(), |column| column[row]);
+        let ambient =
+            self.first_ambient.map(|first| first + row + 1).filter(|&number| number <= Ambient::MOST);
+        let tags = u32::from(layers.0) | (ambient.unwrap_or(0) as u32) << 16;
+        let reflectance = self.reflectances.as_ref().map_or(Reflectance::default(), |column| column[row]);
+        MeshRecord { pose, tags, reflectance, deformation: 0 }
+    }
+}
+
 impl Kind for Handle<Mesh> {
     type Record = MeshRecord;
     type Key = MeshBatch;
@@ -123,13 +180,19 @@ impl Kind for Handle<Mesh> {
 
     #[inline(always)]
     fn reaches<const N: usize>(meshes: [&Self; N], assets: &Assets) -> [f32; N] {
-        let reach = |mesh: &Self| assets.get(*mesh).map_or(f32::NAN, Mesh::reach);
-        // Without a short circuit the comparison is one vector instruction.
-        if meshes.iter().fold(true, |same, mesh| same & (*mesh == meshes[0])) {
-            [reach(meshes[0]); N]
-        } else {
-            meshes.map(reach)
+        let mut reaches = [0.0; N];
+        for (reach, mesh) in reaches.iter_mut().zip(meshes) {
+            *reach = assets.get(*mesh).map_or(f32::NAN, Mesh::reach);
         }
+        reaches
+    }
+
+    #[inline(always)]
+    fn common_reach(meshes: &[Self], assets: &Assets) -> Option<f32> {
+        let first = *meshes.first()?;
+        // Without a short circuit the comparison takes a few vector instructions.
+        let same = meshes.iter().fold(0, |unlike, mesh| unlike | mesh.bits() ^ first.bits()) == 0;
+        assets.get(first).filter(|_| same).map(Mesh::reach)
     }
 
     #[inline(always)]
@@ -151,22 +214,23 @@ impl Kind for Handle<Mesh> {
         if let Some(material) = material {
             assets.sound_material(material)?;
         }
-        if let Some(ambients) = &columns.ambients {
-            finite(ambients[row].0.iter().sum::<Vec3>().element_sum())?;
-        }
-        let layers = columns.layers.as_ref().map_or(Layers::default(), |column| column[row]);
-        let flipped = pose.matrix3.determinant() < 0.0;
+        columns.check(row)?;
         let deformation = columns.first_deformed.map_or(0, |first| first + row + 1) as u32;
-        let batch =
-            MeshBatch::new(self.slot(), material.map(Handle::slot), columns.mirror, flipped, deformation > 0);
-        let ambient =
-            columns.first_ambient.map(|first| first + row + 1).filter(|&number| number <= Ambient::MOST);
-        let tags = u32::from(layers.0) | u32::from(columns.mirror) << 8 | (ambient.unwrap_or(0) as u32) << 16;
-        let reflectance = match columns.reflectances.as_ref().map(|column| column[row]) {
-            Some(dials) => finite(dials.reflectivity + dials.environment_gain).map(|()| dials)?,
-            None => Reflectance::default(),
-        };
-        Ok((MeshRecord { pose: pose.into(), tags, reflectance, deformation }, batch))
+        let (material, flipped) = (material.map(Handle::slot), pose.matrix3.determinant() < 0.0);
+        let batch = MeshBatch::new(self.slot(), material, columns.mirror, flipped, deformation > 0);
+        let plain = columns.record(pose.into(), row);
+        Ok((MeshRecord { tags: plain.tags | u32::from(columns.mirror) << 8, deformation, ..plain }, batch))
+    }
+
+    #[inline(always)]
+    fn extract_lanes<S: Simd>(
+        job: &mut Job<Self>,
+        block: (&[Self], &MeshColumns<'_>),
+        rows: (usize, &[u8]),
+        poses: &PoseLanes<S>,
+        assets: &Assets,
+    ) -> Option<()> {
+        job.push_plain(block, rows, poses, assets)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where an entity stands.
 
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use hecs::Entity;
 
 /// A pose relative to the entity's [`Parent`], or to the world if it has none.
@@ -8,7 +8,7 @@ use hecs::Entity;
 /// For a decal or a reflective region it is the box: `scale` holds the half extents, and the
 /// projection runs along local -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// Culling loads position and scale as two overlapping vectors.
+// Culling loads position and scale as one vector.
 #[repr(C)]
 pub struct Transform {
     /// Applied after the scale. It need not be of unit length.
@@ -90,7 +90,8 @@ impl Transform {
     pub fn to_affine(&self) -> Affine3A {
         // Dividing by the squared length absorbs the drift of a quaternion that is turned in every frame.
         let q = self.rotation;
-        let twice = Vec3A::from_vec4(q.into()) * (2.0 / q.length_squared());
+        let squares = Vec4::from(q) * Vec4::from(q);
+        let twice = Vec3A::from_vec4(q.into()) * (2.0 / ((squares.x + squares.z) + (squares.y + squares.w)));
         let (x, y, z, w) = (twice * q.x, twice * q.y, twice * q.z, twice * q.w);
         let matrix3 = Mat3A::from_cols(
             Vec3A::new(1.0 - y.y - z.z, x.y + w.z, x.z - w.y) * self.scale.x,

@@ -16,6 +16,7 @@ mod faults;
 mod finishes;
 mod fog;
 mod frames;
+mod instances;
 mod kit;
 mod lamp_shadows;
 mod lamps;

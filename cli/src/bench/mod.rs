@@ -20,7 +20,7 @@ pub enum Command {
 
 pub fn run(command: &Command) -> Result<()> {
     match command {
-        Command::Cull(options) => print(cull::run(options)?, options.json),
+        Command::Cull(options) => cull::run(options),
         Command::Frame(options) => print(frame::run(options)?, options.json),
     }
 }
@@ -51,8 +51,13 @@ fn print(figures: Figures, as_json: bool) -> Result<()> {
     if as_json {
         return output::print(Value::Object(figures));
     }
-    figures.iter().try_for_each(|(name, value)| match value.as_f64().filter(|_| value.is_f64()) {
-        Some(number) => output::print(format_args!("{name:<16}{number:.3}")),
-        None => output::print(format_args!("{name:<16}{value}")),
-    })
+    figures.iter().try_for_each(|(name, value)| output::print(format_args!("{name:<16}{}", text(value))))
+}
+
+fn text(value: &Value) -> String {
+    match (value.as_str(), value.as_f64().filter(|_| value.is_f64())) {
+        (Some(word), _) => word.into(),
+        (_, Some(number)) => format!("{number:.3}"),
+        _ => value.to_string(),
+    }
 }

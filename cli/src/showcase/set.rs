@@ -2,7 +2,7 @@
 
 use specula::{hecs::DynamicBundle, import::Scene, prelude::*};
 
-use crate::random::Random;
+use specula::ecs::bench::Random;
 
 pub(super) type Look = Handle<Material>;
 

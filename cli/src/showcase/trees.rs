@@ -8,7 +8,7 @@ use super::{
     set::{Set, turned},
     shapes::Shape,
 };
-use crate::random::Random;
+use specula::ecs::bench::Random;
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let mut tree = Tree { wood: Shape::default(), leaves: Shape::default(), random: Random(3) };

@@ -13,7 +13,7 @@ fn cull(options: &str) -> Value {
 
 #[test]
 fn every_kind_sees_its_tenth_of_the_boxes_and_misses_none() {
-    for kind in ["mesh", "decal", "reflective"] {
+    for kind in ["mesh", "decal", "paint", "reflective", "mesh --static"] {
         let figures = cull(&format!("--entities 10000 --kind {kind}"));
         assert!((977..=1074).contains(&figures["visible"].as_u64().unwrap()), "{figures}");
         assert!(
@@ -32,4 +32,30 @@ fn views_add_up_and_movers_are_not_missed() {
 #[test]
 fn an_empty_world_has_nothing_visible() {
     assert_eq!(cull("--entities 0")["visible"], 0);
+}
+
+#[test]
+fn all_paths_see_the_same_in_each_layout_and_a_study_writes_them_down() {
+    let folder = Folder::with(&[]);
+    let mixes =
+        "--entities 300,3000 --moving 0.1 --layout uniform,clustered,city --path scalar,vector,static";
+    let run = folder.succeed(&format!("bench cull --frames 1 {mixes} -o a.md -o a.json -o a.svg"));
+    assert_eq!((run.stdout.lines().count(), &run.stdout), (2 + 18, &folder.read("a.md")));
+    let study: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
+    for layout in study["rows"].as_array().unwrap().chunks(6) {
+        let visible: Vec<_> = layout.iter().map(|row| row["visible"].as_u64().unwrap()).collect();
+        assert_eq!(visible, visible[..2].repeat(3));
+        assert!(layout.iter().all(|row| row["missed"] == 0 && row["floors"].is_f64()));
+    }
+    let plot = folder.read("a.svg");
+    assert!(
+        plot.contains(">city, static<") && plot.contains(">one read<") && !plot.contains("NaN"),
+        "{plot}"
+    );
+}
+
+#[test]
+fn a_static_decal_is_refused() {
+    let run = Folder::with(&[]).run("bench cull --entities 1 --kind decal --static", &[]);
+    assert!(run.status == Some(1) && run.stderr.contains("only meshes can be static"), "{}", run.stderr);
 }

@@ -26,6 +26,11 @@ impl<A> Handle<A> {
     pub fn slot(self) -> usize {
         self.bits.get() as u32 as usize
     }
+
+    #[inline]
+    pub(crate) fn bits(self) -> u64 {
+        self.bits.get()
+    }
 }
 
 /// The assets of one type.

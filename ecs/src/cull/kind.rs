@@ -3,9 +3,11 @@
 use std::hash::Hash;
 
 use bytemuck::Pod;
+use fearless_simd::Simd;
 use glam::{Affine3A, Vec3A};
 use hecs::{Archetype, Component, World};
 
+use super::{Job, PoseLanes};
 use crate::{Aabb, Assets, Fault};
 
 /// A component that is culled for every view, and copied into a record. Reflective boxes are one.
@@ -63,6 +65,12 @@ pub trait Kind: Component + Sized {
         reaches
     }
 
+    /// The reach of all of some hundreds, where it is quick to see that they have the same.
+    #[inline(always)]
+    fn common_reach(_components: &[Self], _assets: &Assets) -> Option<f32> {
+        None
+    }
+
     /// Tells that some rows of `columns`, which may not exist, are read soon.
     #[inline(always)]
     fn prefetch(_columns: &Self::Columns<'_>, _first: usize, _count: usize) {}
@@ -75,6 +83,19 @@ pub trait Kind: Component + Sized {
         row: usize,
         assets: &Assets,
     ) -> Result<(Self::Record, Self::Key), Fault>;
+
+    /// Does for up to 16 `rows` of a block what [`extract`](Self::extract) would, if it has a quicker way.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn extract_lanes<S: Simd>(
+        _job: &mut Job<Self>,
+        _block: (&[Self], &Self::Columns<'_>),
+        _rows: (usize, &[u8]),
+        _poses: &PoseLanes<S>,
+        _assets: &Assets,
+    ) -> Option<()> {
+        None
+    }
 }
 
 /// What a kind takes of a pose.

@@ -1,24 +1,38 @@
 //! The columns that a pose can come from.
 
-use fearless_simd::{f32x4, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use glam::{Affine3A, Vec3A};
 
-use super::spheres::{LANES, Spheres};
+use super::{
+    lanes::{PoseLanes, transpose, transpose_eight},
+    spheres::Spheres,
+};
 use crate::{
     Aabb, Exclusions, Fault, Transform, WorldTransform,
     deform::DeformedRow,
     poses::{Child, relative},
 };
 
-pub(super) trait PoseRow: Sized {
+/// Gives the row of each lane.
+pub(super) trait Lanes<'a, R: 'a>: Fn(usize) -> &'a R + Copy {}
+
+impl<'a, R: 'a, F: Fn(usize) -> &'a R + Copy> Lanes<'a, R> for F {}
+
+pub(super) trait PoseRow: Sized + 'static {
     /// Whether its rows have exclusions beyond the markers of their archetype.
     const INHERITS: bool = false;
     /// Whether its rows have [`bounds`](Self::bounds), in place of their components'.
     const BOUNDED: bool = false;
     /// Spheres that hold a unit sphere under each pose, or else its own bounds, relative to `origin`.
-    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], origin: Vec3A) -> Spheres<S>;
+    fn spheres<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, origin: Vec3A) -> Spheres<S>;
 
     fn pose(&self, origin: Vec3A) -> Result<Affine3A, Fault>;
+
+    /// Each one's [`pose`](Self::pose), or NaN for a fault.
+    #[inline(always)]
+    fn lanes<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, origin: Vec3A) -> PoseLanes<S> {
+        PoseLanes::new(simd, &std::array::from_fn(|lane| row(lane).pose(origin).unwrap_or(Affine3A::NAN)))
+    }
 
     #[inline(always)]
     fn inherited(&self) -> Exclusions {
@@ -34,25 +48,57 @@ pub(super) trait PoseRow: Sized {
 
 impl PoseRow for Transform {
     #[inline(always)]
-    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], origin: Vec3A) -> Spheres<S> {
-        // Each quad is 16 adjacent bytes, so one load.
-        let [x, y, z, sx] = transpose(simd, rows, |t| [t.position.x, t.position.y, t.position.z, t.scale.x]);
-        let [_, _, sy, sz] = transpose(simd, rows, |t| [t.position.z, t.scale.x, t.scale.y, t.scale.z]);
+    fn spheres<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, origin: Vec3A) -> Spheres<S> {
+        let ([x, y, z], [sx, sy, sz]) = positions_and_scales(simd, row, origin);
         // `max` may lose a NaN, which the product with zero keeps.
         let radius = (sx + sy + sz).mul_add(0.0, sx.abs().max(sy.abs()).max(sz.abs()));
-        Spheres { x: x - origin.x, y: y - origin.y, z: z - origin.z, radius }
+        Spheres { x, y, z, radius }
     }
 
     #[inline(always)]
     fn pose(&self, origin: Vec3A) -> Result<Affine3A, Fault> {
         Ok(relative(self.to_affine(), origin))
     }
+
+    /// [`Transform::to_affine`] step for step, so that both give the same bits.
+    #[inline(always)]
+    fn lanes<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, origin: Vec3A) -> PoseLanes<S> {
+        let ([px, py, pz], [sx, sy, sz]) = positions_and_scales(simd, row, origin);
+        let [x, y, z, w] = transpose(simd, |lane| row(lane).rotation.to_array());
+        let factor = 2.0 / ((x * x + z * z) + (y * y + w * w));
+        let (x2, y2, z2) = (x * factor, y * factor, z * factor);
+        let (xx, yy, zz, xy, xz, yz) = (x2 * x, y2 * y, z2 * z, y2 * x, z2 * x, z2 * y);
+        let (wx, wy, wz) = (x2 * w, y2 * w, z2 * w);
+        let a = [(1.0 - yy - zz) * sx, (xy - wz) * sy, (xz + wy) * sz, px];
+        let b = [(xy + wz) * sx, (1.0 - xx - zz) * sy, (yz - wx) * sz, py];
+        let c = [(xz - wy) * sx, (yz + wx) * sy, (1.0 - xx - yy) * sz, pz];
+        let volumes = (px + py + pz + xx + yy + zz + w).mul_add(0.0, sx * sy * sz);
+        PoseLanes { rows: [a, b, c], volumes }
+    }
+}
+
+#[inline(always)]
+fn positions_and_scales<'a, S: Simd>(
+    simd: S,
+    row: impl Lanes<'a, Transform>,
+    origin: Vec3A,
+) -> ([f32x16<S>; 3], [f32x16<S>; 3]) {
+    // These are 32 adjacent bytes, so one load.
+    let octet = |Transform { rotation: q, position: p, scale: s }: &Transform| {
+        [q.z, q.w, p.x, p.y, p.z, s.x, s.y, s.z]
+    };
+    let [_, _, x, y, z, sx, sy, sz] = transpose_eight(
+        simd,
+        #[inline(always)]
+        |lane| octet(row(lane)),
+    );
+    ([x - origin.x, y - origin.y, z - origin.z], [sx, sy, sz])
 }
 
 impl PoseRow for WorldTransform {
     #[inline(always)]
-    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], origin: Vec3A) -> Spheres<S> {
-        let [x, y, z, radius] = transpose(simd, rows, |row| sphere(&relative(row.0, origin)));
+    fn spheres<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, origin: Vec3A) -> Spheres<S> {
+        let [x, y, z, radius] = transpose(simd, |lane| sphere(&relative(row(lane).0, origin)));
         Spheres { x, y, z, radius: radius.sqrt() }
     }
 
@@ -65,9 +111,8 @@ impl PoseRow for WorldTransform {
 impl PoseRow for Child {
     const INHERITS: bool = true;
     #[inline(always)]
-    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], _: Vec3A) -> Spheres<S> {
-        let quad = |row: &Self| row.placed().map_or([f32::NAN; 4], |placed| sphere(&placed.pose));
-        let [x, y, z, radius] = transpose(simd, rows, quad);
+    fn spheres<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, _: Vec3A) -> Spheres<S> {
+        let [x, y, z, radius] = transpose(simd, |lane| sphere(&row(lane).pose));
         Spheres { x, y, z, radius: radius.sqrt() }
     }
 
@@ -86,9 +131,9 @@ impl PoseRow for DeformedRow {
     const INHERITS: bool = true;
     const BOUNDED: bool = true;
     #[inline(always)]
-    fn spheres<S: Simd>(simd: S, rows: [&Self; LANES], _: Vec3A) -> Spheres<S> {
+    fn spheres<'a, S: Simd>(simd: S, row: impl Lanes<'a, Self>, _: Vec3A) -> Spheres<S> {
         let around = |bounds: Aabb| bounds.center().extend(bounds.half_extents().length_squared()).into();
-        let [x, y, z, radius] = transpose(simd, rows, |row| row.bounds().map_or([f32::NAN; 4], around));
+        let [x, y, z, radius] = transpose(simd, |lane| row(lane).bounds().map_or([f32::NAN; 4], around));
         Spheres { x, y, z, radius: radius.sqrt() }
     }
 
@@ -113,19 +158,4 @@ impl PoseRow for DeformedRow {
 fn sphere(pose: &Affine3A) -> [f32; 4] {
     let squares = pose.x_axis * pose.x_axis + pose.y_axis * pose.y_axis + pose.z_axis * pose.z_axis;
     pose.translation.extend(squares.element_sum()).into()
-}
-
-/// Turns four values of each row into a vector of each value.
-#[inline(always)]
-fn transpose<S: Simd, R>(simd: S, rows: [&R; LANES], quad: impl Fn(&R) -> [f32; 4]) -> [f32x16<S>; 4] {
-    let mut fours = [f32x16::splat(simd, 0.0); 4];
-    for (four, &[a, b, c, d]) in fours.iter_mut().zip(rows.as_chunks().0) {
-        let low = f32x4::load_array(simd, quad(a)).combine(quad(b));
-        *four = low.combine(f32x4::load_array(simd, quad(c)).combine(quad(d)));
-    }
-    let (low_even, low_odd) = fours[0].deinterleave(fours[1]);
-    let (high_even, high_odd) = fours[2].deinterleave(fours[3]);
-    let ((first, third), (second, fourth)) =
-        (low_even.deinterleave(high_even), low_odd.deinterleave(high_odd));
-    [first, second, third, fourth]
 }

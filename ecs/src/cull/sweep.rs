@@ -1,12 +1,17 @@
 //! Shares a kind's rows out among threads, and merges what they found.
 
-use std::ops::Range;
+use std::{any::Any, ops::Range};
 
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
-use super::{Kind, job::Job};
-use crate::{Assets, Hidden, Poses, Problem, View};
+use super::{
+    Batch, Job, Kind,
+    block::BLOCK,
+    flock::Flock,
+    list::{List, Numbering},
+};
+use crate::{Assets, Handle, Hidden, Mesh, Poses, Problem, View, instances::Patches};
 
 /// All that a sweep reads.
 #[derive(Clone, Copy)]
@@ -21,46 +26,25 @@ pub struct Stage<'a> {
     pub views: &'a [View],
 }
 
-/// The instances of one draw.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Batch<Key> {
-    /// What they share.
-    pub key: Key,
-    /// A part of [`Sweep::instances`].
-    pub instances: Range<u32>,
-}
-
 /// The visible entities of one kind: a record of each, and for each view a list of record numbers.
 ///
 /// Its memory is kept from run to run, and its result does not depend on the number of threads.
 pub struct Sweep<K: Kind> {
     /// Which of the world's archetypes have the kind, and their rows counted end to end.
     spans: Vec<(usize, Range<usize>)>,
+    flocks: Vec<Flock>,
+    patches: Patches,
     jobs: Vec<Job<K>>,
     busy_jobs: usize,
-    /// The number of each job's first record.
-    first_records: Vec<u32>,
-    /// Every job's batches, in the order of drawing.
-    runs: Vec<Run<K::Key>>,
+    numbering: Numbering<K::Key>,
     lists: Vec<List<K::Key>>,
     problems: Vec<Problem>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Run<Key> {
-    key: Key,
-    job: usize,
-    batch: usize,
-    first_record: u32,
-}
-
-struct List<Key> {
-    instances: Vec<u32>,
-    batches: Vec<Batch<Key>>,
-}
-
 /// Waking a thread for fewer rows takes longer than sweeping them.
 const LEAST_ROWS: usize = 16_384;
+/// Testing a row against this many views takes about as long as reading it.
+const VIEWS_A_READ: usize = 8;
 /// Lets rayon even out threads that see more than others.
 const JOBS_PER_THREAD: usize = 4;
 
@@ -78,27 +62,6 @@ impl<K: Kind> Sweep<K> {
         ids.map(|&id| unsafe { stage.world.find_entity_from_id(id) }).collect()
     }
 
-    fn share_out(&mut self, stage: &Stage<'_>, with_ids: bool) {
-        let rows = self.find_spans(stage.world);
-        self.busy_jobs = rows.div_ceil(LEAST_ROWS).min(JOBS_PER_THREAD * rayon::current_num_threads());
-        self.jobs.resize_with(self.jobs.len().max(self.busy_jobs), Job::default);
-
-        let (spans, count) = (&self.spans, self.busy_jobs);
-        self.jobs[..count].par_iter_mut().with_max_len(1).enumerate().for_each(|(number, job)| {
-            let share = rows * number / count..rows * (number + 1) / count;
-            job.start(stage.views.len());
-            job.ids = with_ids.then(Vec::new);
-            for (index, span) in spans {
-                let (start, end) = (span.start.max(share.start), span.end.min(share.end));
-                if let Some(archetype) = stage.world.archetypes().nth(*index).filter(|_| start < end) {
-                    job.sweep(stage, *index, archetype, start - span.start..end - span.start);
-                }
-            }
-            job.finish();
-        });
-        self.merge(stage.views.len());
-    }
-
     /// The records, in pages. Laid end to end, they are what [`Self::instances`] numbers.
     pub fn pages(&self) -> impl Iterator<Item = &[K::Record]> + Clone {
         self.jobs[..self.busy_jobs].iter().map(|job| &job.records[..])
@@ -109,8 +72,8 @@ impl<K: Kind> Sweep<K> {
     /// # Panics
     /// If no view lists the number.
     pub fn record(&self, number: u32) -> &K::Record {
-        let job = self.first_records.partition_point(|&first| first <= number) - 1;
-        &self.jobs[job].records[(number - self.first_records[job]) as usize]
+        let job = self.numbering.first_records.partition_point(|&first| first <= number) - 1;
+        &self.jobs[job].records[(number - self.numbering.first_records[job]) as usize]
     }
 
     /// The record numbers that a view sees, batch after batch.
@@ -149,50 +112,53 @@ impl<K: Kind> Sweep<K> {
         rows
     }
 
+    fn share_out(&mut self, stage: &Stage<'_>, with_ids: bool) {
+        let rows = self.find_spans(stage.world);
+        let patches =
+            if (self as &dyn Any).is::<Sweep<Handle<Mesh>>>() { self.patches.find(stage) } else { 0 };
+        Flock::gather(if rows > 0 { stage.views } else { &[] }, &mut self.flocks);
+
+        let jobs_for =
+            |reads: usize| reads.div_ceil(LEAST_ROWS).min(JOBS_PER_THREAD * rayon::current_num_threads());
+        let row_jobs = jobs_for(rows * (1 + stage.views.len() / VIEWS_A_READ));
+        // Most of a patch is copied, which takes some times as long as a read.
+        let patch_jobs = jobs_for(2 * BLOCK * patches);
+        self.busy_jobs = row_jobs + patch_jobs;
+        self.jobs.resize_with(self.jobs.len().max(self.busy_jobs), Job::default);
+
+        let share = |all: usize, number: usize, jobs: usize| all * number / jobs..all * (number + 1) / jobs;
+        self.jobs[..self.busy_jobs].par_iter_mut().with_max_len(1).enumerate().for_each(|(number, job)| {
+            job.start(stage.views.len(), with_ids);
+            if number < row_jobs {
+                let share = share(rows, number, row_jobs);
+                for (index, span) in &self.spans {
+                    let (start, end) = (span.start.max(share.start), span.end.min(share.end));
+                    if start < end {
+                        job.sweep(stage, &self.flocks, *index, start - span.start..end - span.start);
+                    }
+                }
+            } else if let Some(job) = (job as &mut dyn Any).downcast_mut() {
+                self.patches.sweep(stage, share(patches, number - row_jobs, patch_jobs), job);
+            }
+            job.finish();
+        });
+        self.patches.release();
+        self.merge(stage.views.len());
+    }
+
     fn merge(&mut self, views: usize) {
         let jobs = &self.jobs[..self.busy_jobs];
         self.problems.clear();
-        self.problems.extend(jobs.iter().flat_map(|job| &job.problems));
-        self.runs.clear();
-        self.first_records.clear();
-        let mut first_record = 0;
-        for (job, Job { keys, records, .. }) in jobs.iter().enumerate() {
-            self.runs.extend(keys.iter().enumerate().map(|(batch, &key)| Run {
-                key,
-                job,
-                batch,
-                first_record,
-            }));
-            self.first_records.push(first_record);
-            first_record += records.len() as u32;
-        }
-        self.runs.sort_unstable();
+        self.problems.extend(jobs.iter().flat_map(|job| &job.problems).chain(&self.patches.problems));
+        // Each view that may see an entity finds its fault.
+        self.problems.sort_unstable();
+        self.problems.dedup();
 
-        let empty = || List { instances: Vec::new(), batches: Vec::new() };
-        self.lists.resize_with(self.lists.len().max(views), empty);
-        let views_a_task = if first_record as usize > LEAST_ROWS { 1 } else { usize::MAX };
+        self.numbering.count(jobs);
+        self.lists.resize_with(self.lists.len().max(views), List::default);
+        let views_a_task = if self.numbering.records > LEAST_ROWS { 1 } else { usize::MAX };
         let lists = self.lists[..views].par_iter_mut().with_min_len(views_a_task).enumerate();
-        lists.for_each(|(view, list)| list.gather(&self.runs, jobs, view));
-    }
-}
-
-impl<Key: Copy + Eq> List<Key> {
-    fn gather<K: Kind>(&mut self, runs: &[Run<Key>], jobs: &[Job<K>], view: usize) {
-        self.instances.clear();
-        self.batches.clear();
-        for same_key in runs.chunk_by(|a, b| a.key == b.key) {
-            let start = self.instances.len() as u32;
-            for run in same_key {
-                let sight = &jobs[run.job].sights[view];
-                let from = run.batch.checked_sub(1).map_or(0, |before| sight.ends[before]);
-                let records = &sight.grouped[from as usize..sight.ends[run.batch] as usize];
-                self.instances.extend(records.iter().map(|record| record + run.first_record));
-            }
-            let instances = start..self.instances.len() as u32;
-            if !instances.is_empty() {
-                self.batches.push(Batch { key: same_key[0].key, instances });
-            }
-        }
+        lists.for_each(|(view, list)| list.gather(&self.numbering, jobs, view));
     }
 }
 
@@ -200,10 +166,11 @@ impl<K: Kind> Default for Sweep<K> {
     fn default() -> Self {
         Self {
             spans: Vec::new(),
+            flocks: Vec::new(),
+            patches: Patches::default(),
             jobs: Vec::new(),
             busy_jobs: 0,
-            first_records: Vec::new(),
-            runs: Vec::new(),
+            numbering: Numbering::default(),
             lists: Vec::new(),
             problems: Vec::new(),
         }

@@ -1,12 +1,12 @@
 //! The plain scalar test of one entity: the sweep's oracle, and the answer to "why is it not drawn".
 
-use std::fmt;
+use std::{any::TypeId, fmt};
 
 use glam::Affine3A;
 use hecs::Entity;
 
 use super::{Kind, Stage, kind::pose_for};
-use crate::{Fault, Side, View, deform::Deformers};
+use crate::{Fault, Handle, Mesh, Side, View, deform::Deformers, instances};
 
 /// What a view makes of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,18 @@ pub enum Verdict {
 }
 
 /// Judges an entity as a `K`. `None` if it does not exist or is not one.
+///
+/// [`Instances`](crate::Instances) count as a mesh, which is drawn if any of them is.
 pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Option<Verdict> {
+    let is_mesh = TypeId::of::<K>() == TypeId::of::<Handle<Mesh>>();
+    let of_set = is_mesh.then(|| instances::verdict(stage, view, entity)).flatten();
+    of_component::<K>(stage, view, entity)
+        .into_iter()
+        .chain(of_set)
+        .min_by_key(|&verdict| verdict != Verdict::Drawn)
+}
+
+fn of_component<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Option<Verdict> {
     let found = stage.world.entity(entity).ok()?;
     let component = found.get::<&K>()?;
     let judge = || {

@@ -46,6 +46,8 @@ fn allocations(threads: usize) -> [usize; 9] {
     let mut scene = Scene::new();
     strew(&mut scene, &mut Random(5), Vec3::ZERO, &[7000; 3]);
     crate::deform::crowd(&mut scene, 400);
+    let set = Instances::new(crate::instances::grove(&mut scene, 1000)).unwrap();
+    scene.world.spawn((Transform::IDENTITY, set));
     let counter: &AtomicUsize = Box::leak(Box::default());
     let pool =
         ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| COUNTER.set(Some(counter)));

@@ -137,3 +137,44 @@ fn the_number_of_threads_does_not_show() {
     assert!(pages[0] < pages[1] && pages[1] < pages[2], "{pages:?}");
     assert!(contents(&one) == contents(&two) && contents(&one) == contents(&many));
 }
+
+#[test]
+fn the_maps_of_a_lamp_lose_nothing_by_being_ruled_out_together() {
+    let mut scene = Scene::new();
+    let entities = strew(&mut scene, &mut Random(6), Vec3::ZERO, &[700; 3]);
+    let lamp = PointLight { range: Some(6.0), ..PointLight::default() };
+    scene.world.spawn((Transform::at(2.0, 1.0, -5.0), lamp));
+    scene.world.spawn((Transform::at(-3.0, 0.0, -8.0), lamp.spot(0.0, 0.2)));
+    scene.world.spawn((Transform::at(0.0, 4.0, -9.0), lamp.spot(0.0, 1.1)));
+    let maps: Vec<_> = scene.extract().lamp_shadows().map(|(_, &view, _)| view).collect();
+    assert_eq!(maps.len(), 8);
+    check(&scene, &maps, &entities);
+}
+
+#[test]
+fn records_and_batches_are_those_of_the_scalar_code_around_a_missing_material() {
+    let (mut scene, mut random) = (Scene::new(), Random(7));
+    // More than a job remembers.
+    let materials = [(); 300].map(|()| scene.assets.add(Material::default()));
+    let (mut expected, mut faults) = (Vec::new(), Vec::new());
+    for _ in 0..2000 {
+        let (pose, material) = (random.pose(Vec3::NEG_Z * 50.0, 10.0), materials[random.below(300)]);
+        let mesh = [scene.cube, scene.quad][random.below(2)];
+        let entity = scene.world.spawn((pose, mesh, material));
+        let batch = (pose.scale.element_product() < 0.0, Some(material.slot()), mesh.slot());
+        match material == materials[9] {
+            true => faults.push((entity, Fault::NoSuchMaterial)),
+            false => expected.push((batch, pose.to_affine())),
+        }
+    }
+    scene.assets.remove(materials[9]);
+    expected.sort_by_key(|&(batch, _)| batch);
+
+    let frame = scene.extract();
+    let batches = frame.sweep::<Handle<Mesh>>().batches(0).iter();
+    let keys = batches.flat_map(|Batch { key, instances }| {
+        instances.clone().map(|_| (key.flipped(), key.material(), key.mesh()))
+    });
+    assert!(keys.zip(meshes(&frame, 0)).eq(expected));
+    assert!(!faults.is_empty() && problems(&frame) == faults);
+}

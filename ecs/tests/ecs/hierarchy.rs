@@ -109,3 +109,28 @@ fn a_parent_hides_the_sky() {
     scene.world.spawn((Sky::even(Vec3::ONE), Parent(parent)));
     assert_eq!(scene.extract().sky, Sky::default());
 }
+
+#[test]
+fn a_kept_frame_follows_a_hierarchy_that_spans_runs_and_changes() {
+    let (mut scene, mut random, mut frame) = (Scene::new(), Random(1), Frame::default());
+    let mut nodes = vec![(scene.world.spawn((Transform::at(0.0, 0.0, -500.0),)), Vec3::NEG_Z * 500.0)];
+    for _ in 0..20_000 {
+        let ((parent, from), step) = (nodes[random.below(nodes.len())], random.vector(3.0).round());
+        let pose = Transform { position: step, ..Transform::IDENTITY };
+        nodes.push((scene.world.spawn((pose, Parent(parent), scene.cube)), from + step));
+    }
+    let sorted = |places: Vec<Vec3>| {
+        let mut places: Vec<_> = places.iter().map(|place| place.as_ivec3().to_array()).collect();
+        places.sort_unstable();
+        places
+    };
+    for _ in 0..3 {
+        scene.extract_into(&mut frame);
+        let found = meshes(&frame, 0).iter().map(|pose| pose.translation.into()).collect();
+        assert!(sorted(found) == sorted(nodes[1..].iter().map(|&(_, place)| place).collect()));
+        // Some ancestors move to a later archetype, and the last rows take their places.
+        for _ in 0..50 {
+            scene.world.insert_one(nodes[random.below(200)].0, NoShadow).unwrap();
+        }
+    }
+}

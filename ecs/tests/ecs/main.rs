@@ -9,6 +9,7 @@ mod deform;
 mod faults;
 mod frame;
 mod hierarchy;
+mod instances;
 mod mirrors;
 mod optics;
 mod strewn;

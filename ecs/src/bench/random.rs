@@ -2,11 +2,13 @@
 
 use std::f32::consts::TAU;
 
-use specula::prelude::*;
+use glam::{Quat, Vec2, Vec3};
 
+/// A stream of numbers, from its seed.
 pub struct Random(pub u64);
 
 impl Random {
+    /// Uniform, in steps of a 2^24th of the range.
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let rounds = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
@@ -16,6 +18,7 @@ impl Random {
         low + (high - low) * ((bits >> 40) as f32 / 16_777_216.0)
     }
 
+    /// Three draws.
     pub fn vector(&mut self, low: f32, high: f32) -> Vec3 {
         Vec3::new(self.between(low, high), self.between(low, high), self.between(low, high))
     }

@@ -1,0 +1,148 @@
+//! `specula bench cull`: one workload, or with lists in its options a study of every mix of them.
+
+mod plot;
+mod study;
+
+use std::{fmt::Debug, num::NonZeroUsize, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+use specula::ecs::bench::{Layout, Path, Subject, Workload};
+
+use super::{Figures, figures, print};
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Options that take several values, as in `--threads 1,2,4`, give a table of every mix."
+)]
+pub struct Options {
+    /// How many boxes there are
+    #[arg(long, required = true, value_delimiter = ',', value_name = "N,...")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=100_000_000))]
+    entities: Vec<u32>,
+    /// What they are
+    #[arg(long, default_value = "mesh", value_delimiter = ',', value_name = "KIND,...")]
+    #[arg(value_parser = one_of(&Subject::ALL))]
+    kind: Vec<Subject>,
+    /// Where they are
+    #[arg(long, default_value = "uniform", value_delimiter = ',', value_name = "LAYOUT,...")]
+    #[arg(value_parser = one_of(&Layout::ALL))]
+    layout: Vec<Layout>,
+    /// The share of them that move in every frame
+    #[arg(long, default_value = "0", value_parser = fraction, value_name = "FRACTION")]
+    moving: f64,
+    /// How many views there are
+    #[arg(long, default_value = "1", value_delimiter = ',', value_name = "V,...")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=4096))]
+    views: Vec<u32>,
+    /// How many threads cull [default: one for each core]
+    #[arg(long, value_delimiter = ',', value_name = "T,...")]
+    threads: Vec<NonZeroUsize>,
+    /// What culls: a plain loop, the sweep of entities, or the tree of one set of instances
+    #[arg(long, default_value = "vector", value_delimiter = ',', value_name = "PATH,...")]
+    #[arg(value_parser = one_of(&Path::ALL))]
+    path: Vec<Path>,
+    /// The same as `--path static`
+    #[arg(long = "static", conflicts_with = "path")]
+    as_instances: bool,
+    /// How many frames are timed
+    #[arg(long, default_value = "360", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Also writes a table (.md), the figures (.json) or a plot (.svg). May be given several times
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Prints one JSON object. That of a table has its `rows`
+    #[arg(long)]
+    json: bool,
+}
+
+type Writer = fn(&[Figures]) -> String;
+
+const WRITERS: [(&str, Writer); 3] = [("md", study::table), ("json", study::json), ("svg", plot::svg)];
+
+pub fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let writers = options.output.iter().map(|path| Ok((path, output::format_of(path, &WRITERS)?)));
+    let writers: Vec<_> = writers.collect::<Result<_>>()?;
+    let (workloads, mut rows) = (options.workloads(), Vec::new());
+    ensure!(
+        workloads.iter().all(|workload| workload.path != Path::Static || workload.subject == Subject::Mesh),
+        "only meshes can be static"
+    );
+    for workload in workloads {
+        for threads in options
+            .threads
+            .iter()
+            .map(|&threads| threads.get())
+            .chain(options.threads.is_empty().then_some(0))
+        {
+            rows.push(
+                rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| measure(workload)),
+            );
+        }
+    }
+    match (&rows[..], options.json) {
+        ([row], _) => print(row.clone(), options.json)?,
+        (_, true) => output::print(study::json(&rows))?,
+        (_, false) => output::print(study::table(&rows))?,
+    }
+    writers
+        .into_iter()
+        .try_for_each(|(path, write)| output::save(path, &[], (write(&rows) + "\n").as_bytes()))
+}
+
+impl Options {
+    fn workloads(&self) -> Vec<Workload> {
+        fn vary<T: Copy>(
+            all: Vec<Workload>,
+            values: &[T],
+            set: fn(Workload, T) -> Workload,
+        ) -> Vec<Workload> {
+            all.into_iter().flat_map(|one| values.iter().map(move |&value| set(one, value))).collect()
+        }
+        let paths = if self.as_instances { &[Path::Static] } else { &self.path[..] };
+        let all = vec![Workload { moving: self.moving, frames: self.frames, ..Workload::default() }];
+        let all = vary(all, &self.kind, |one, subject| Workload { subject, ..one });
+        let all = vary(all, &self.layout, |one, layout| Workload { layout, ..one });
+        let all = vary(all, paths, |one, path| Workload { path, ..one });
+        let all = vary(all, &self.views, |one, views| Workload { views, ..one });
+        vary(all, &self.entities, |one, entities| Workload { entities: entities as usize, ..one })
+    }
+}
+
+fn measure(workload: Workload) -> Figures {
+    let outcome = workload.run();
+    // The floor's own memory must not count toward the peak.
+    let mut figures = figures(outcome.times);
+    let floor_ms = workload.floor().as_secs_f64() * 1e3;
+    let floors = figures["median_ms"].as_f64().map(|median| median / floor_ms);
+    let more: [(_, Value); _] = [
+        ("kind", json!(name(workload.subject))),
+        ("layout", json!(name(workload.layout))),
+        ("path", json!(name(workload.path))),
+        ("views", json!(workload.views)),
+        ("entities", json!(workload.entities)),
+        ("threads", json!(rayon::current_num_threads())),
+        ("visible", json!(outcome.visible)),
+        ("missed", json!(outcome.missed)),
+        ("floor_ms", json!(floor_ms)),
+        ("floors", json!(floors)),
+    ];
+    figures.extend(more.map(|(name, value)| (name.into(), value)));
+    figures
+}
+
+fn name(choice: impl Debug) -> String {
+    format!("{choice:?}").to_lowercase()
+}
+
+fn one_of<T: Copy + Debug + Send + Sync>(choices: &'static [T]) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|choice| &*name(choice).leak());
+    PossibleValuesParser::new(names)
+        .try_map(|given| choices.iter().copied().find(|choice| name(choice) == given).ok_or("no such choice"))
+}
