@@ -185,6 +185,8 @@ pub struct ViewFrame<'f> {
     pub(crate) light_grid: Option<Buffer>,
     /// Whether no surface so far can be unlit. Paint must change the emission of one that is.
     pub(crate) all_lit: bool,
+    /// `depth`, before anything is drawn.
+    pub(crate) empty_depth: Texture,
     pub(crate) demand: OnceCell<Demand>,
     uniform: Uniform,
 }
@@ -202,14 +204,16 @@ impl<'f> ViewFrame<'f> {
     ) -> Self {
         let view = &scene.frame.views[index];
         let desc = |format| TextureDesc::new(format, view.size);
+        let depth = graph.texture("depth", desc(DEPTH));
         Self {
             surfaces: Surfaces {
                 albedo: graph.texture("albedo", desc(TextureFormat::Rgba8UnormSrgb)),
                 normal: graph.texture("normal", desc(HDR).showing(Content::Normal)),
-                emissive: graph.texture("emissive", desc(HDR)),
+                emissive: graph.texture("emissive", desc(HDR).cleared_to([0.0, 0.0, 0.0, 1.0])),
                 tags: graph.texture("tags", desc(TextureFormat::Rg32Uint)),
             },
-            depth: graph.texture("depth", desc(DEPTH)),
+            depth,
+            empty_depth: depth,
             depth_snapshot: graph
                 .texture("linear_depth", desc(TextureFormat::R32Float).showing(Content::Depth)),
             color: graph.texture("color", desc(HDR)),

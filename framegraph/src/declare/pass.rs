@@ -67,6 +67,8 @@ pub struct Pipeline {
     pub depth_bias: wgpu::DepthBiasState,
     /// Leaves the fragment stage out.
     pub depth_only: bool,
+    /// A bit for each colour attachment that keeps what it holds.
+    pub unwritten: u8,
     pub(crate) depth_compare: Option<wgpu::CompareFunction>,
     /// The bits of each value.
     pub(crate) constants: SmallVec<[(&'static str, u64); 4]>,

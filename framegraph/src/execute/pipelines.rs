@@ -129,14 +129,15 @@ impl Pipelines {
                     (&*self.fullscreen.get_or_insert_with(create), &[][..])
                 }
             };
-            let target = |&format| {
+            let target = |(index, &format): (usize, _)| {
+                let kept = state.unwritten >> index & 1 == 1;
                 Some(wgpu::ColorTargetState {
                     format,
                     blend: state.blend,
-                    write_mask: wgpu::ColorWrites::ALL,
+                    write_mask: if kept { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
                 })
             };
-            let targets: Vec<_> = formats.colors.iter().map(target).collect();
+            let targets: Vec<_> = formats.colors.iter().enumerate().map(target).collect();
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(&shader.0.name),
                 layout: Some(layout),

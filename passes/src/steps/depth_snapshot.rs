@@ -7,29 +7,32 @@ use super::ssr::Demand;
 use crate::{ViewFrame, shader::BuiltIn};
 
 static SNAPSHOT: BuiltIn = BuiltIn::new("depth_snapshot");
+static BASE: BuiltIn = BuiltIn::new("depth_pyramid_base");
 static PYRAMID: BuiltIn = BuiltIn::new("depth_pyramid");
 
 /// A ray crosses open space in cells of up to 64 pixels.
 const MIPS: u32 = 7;
 
 pub(crate) fn depth_snapshot<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let mut snapshot = match Demand::of(view) != Demand::Nothing {
-        true => graph
-            .texture("depth_pyramid", view.desc(TextureFormat::Rg32Float).mips(MIPS).showing(Content::Depth)),
-        false => view.depth_snapshot,
+    let (mut snapshot, shader) = match Demand::of(view) != Demand::Nothing {
+        true => {
+            let desc = view.desc(TextureFormat::Rg32Float).mips(MIPS).showing(Content::Depth);
+            (graph.texture("depth_pyramid", desc), &BASE)
+        }
+        false => (view.depth_snapshot, &SNAPSHOT),
     };
     graph
-        .raster("depth_snapshot", &SNAPSHOT)
+        .compute("depth_snapshot", shader)
         .read("raw_depth", view.depth)
         .with(view)
-        .color(&mut snapshot)
-        .fullscreen();
+        .fill("snapshot", snapshot.mip_mut(0))
+        .each_texel();
     for mip in 1..graph.desc(snapshot).mips {
         graph
-            .raster(format!("depth_pyramid_{mip}"), &PYRAMID)
+            .compute(format!("depth_pyramid_{mip}"), &PYRAMID)
             .read("finer", snapshot.mip(mip - 1))
-            .color(snapshot.mip_mut(mip))
-            .fullscreen();
+            .fill("coarser", snapshot.mip_mut(mip))
+            .each_texel();
     }
     view.depth_snapshot = snapshot;
 }

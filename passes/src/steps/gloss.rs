@@ -1,17 +1,19 @@
 //! One ray a pixel in, a rough reflection out. Mirrors and the trace share it.
 
 use glam::UVec2;
-use specula_framegraph::{Graph, Name, Target, Texture, TextureDesc};
+use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::TextureFormat;
 
 use crate::{ViewFrame, shader::BuiltIn, view::HDR};
 
 static BLUR: BuiltIn = BuiltIn::new("gloss_blur");
-static STORE: BuiltIn = BuiltIn::new("color_and_depth");
+static PICTURE: BuiltIn = BuiltIn::new("picture");
 static HALVE: BuiltIn = BuiltIn::new("halve");
 
 /// A ray stands for up to 64 pixels of what it lands on.
 const MIPS: u32 = 7;
+/// The pixels that one invocation of the blur filters.
+const RUN: u32 = 4;
 
 /// For a picture that rough rays read. Each mip halves it exactly, or a small highlight could drop out.
 pub(super) fn with_mips(size: UVec2) -> TextureDesc {
@@ -24,21 +26,14 @@ pub(super) fn with_mips(size: UVec2) -> TextureDesc {
     TextureDesc::new(HDR, blocks * block).mips(mips)
 }
 
-/// Puts a view's colour and depth into a picture.
-pub(super) fn store(
-    graph: &mut Graph<'_>,
-    name: impl Into<Name>,
-    view: &ViewFrame<'_>,
-    to: Target<'_>,
-    corner: UVec2,
-) {
-    graph.raster(name, &STORE).with(view).color(to).viewport(corner, view.view.size).fullscreen();
-}
-
 /// A view's colour as it is now, with mips.
 pub(super) fn picture(graph: &mut Graph<'_>, source: &str, view: &ViewFrame<'_>) -> Texture {
     let mut picture = graph.texture(format!("{source}_picture"), with_mips(view.view.size));
-    store(graph, format!("{source}_picture"), view, picture.mip_mut(0), UVec2::ZERO);
+    graph
+        .compute(format!("{source}_picture"), &PICTURE)
+        .with(view)
+        .fill("picture", picture.mip_mut(0))
+        .each_texel();
     fill_mips(graph, source, view, &mut picture);
     picture
 }
@@ -47,11 +42,11 @@ pub(super) fn fill_mips(graph: &mut Graph<'_>, source: &str, view: &ViewFrame<'_
     let TextureDesc { mips, layers, .. } = graph.desc(*picture);
     for (layer, mip) in (0..layers).flat_map(|layer| (1..mips).map(move |mip| (layer, mip))) {
         graph
-            .raster(format!("{source}_mip_{mip}"), &HALVE)
+            .compute(format!("{source}_mip_{mip}"), &HALVE)
             .read("finer", picture.layer(layer).mip(mip - 1))
             .with(view)
-            .color(picture.layer_mut(layer).mip(mip))
-            .fullscreen();
+            .fill("coarser", picture.layer_mut(layer).mip(mip))
+            .each_texel();
     }
 }
 
@@ -74,6 +69,8 @@ impl Rays {
 
     pub fn blurred(self, graph: &mut Graph<'_>, view: &ViewFrame<'_>) -> Texture {
         [("across", false), ("down", true)].into_iter().fold(self.found, |rays, (axis, vertical)| {
+            let UVec2 { x, y } = view.view.size;
+            let runs = if vertical { [x, y.div_ceil(RUN), 1] } else { [x.div_ceil(RUN), y, 1] };
             let mut blurred = graph.texture(format!("{}_blurred_{axis}", self.source), view.desc(HDR));
             graph
                 .compute(format!("{}_blur_{axis}", self.source), &BLUR)
@@ -82,7 +79,7 @@ impl Rays {
                 .with(view)
                 .constant("VERTICAL", vertical)
                 .fill("blurred", &mut blurred)
-                .each_texel();
+                .dispatch(runs);
             blurred
         })
     }

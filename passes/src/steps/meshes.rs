@@ -12,6 +12,8 @@ use crate::{
     assets::{VERTEX_BUFFERS, factors::SOLID},
 };
 
+const EMISSIVE_ATTACHMENT: u8 = 2;
+
 /// How a batch is drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Variant {
@@ -21,6 +23,8 @@ pub(super) struct Variant {
     pub other_textures: bool,
     pub masked: bool,
     pub depth_only: bool,
+    /// Leaves the emissive attachment as it is.
+    pub plain: bool,
     pub layer: Option<Layer>,
     pub shader: Option<Handle<SurfaceShader>>,
 }
@@ -55,6 +59,7 @@ impl Variant {
         pipeline.vertex_buffers = VERTEX_BUFFERS;
         pipeline.primitive.cull_mode = self.culled;
         pipeline.depth_only = self.depth_only;
+        pipeline.unwritten = u8::from(self.plain) << EMISSIVE_ATTACHMENT;
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
         pipeline.set_constant("MASKED", self.masked);

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{ViewFrame, shader::BuiltIn, uniforms::MirrorImage, view::HDR};
 
+static STORE: BuiltIn = BuiltIn::new("color_and_depth");
 static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
 
 /// What `specula::mirrors` reads.
@@ -40,7 +41,12 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
             view.scene.recipe.draw(graph, &mut seen);
             seen
         });
-        gloss::store(graph, "planar_mirror", &seen, atlas.layer_mut(layer), corner);
+        graph
+            .raster("planar_mirror", &STORE)
+            .with(&seen)
+            .color(atlas.layer_mut(layer))
+            .viewport(corner, seen.view.size)
+            .fullscreen();
     }
     gloss::fill_mips(graph, "mirror", view, &mut atlas);
     let list = links.iter().zip(&packing.places).map(|(link, &(corner, layer))| MirrorImage {

@@ -125,6 +125,7 @@ struct Requests {
 impl Bindings for Requests {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
         offers.read("regions", self.regions).read("reflectives", self.reflectives);
+        offers.constant("REGIONS", self.regions.is_some());
     }
 }
 

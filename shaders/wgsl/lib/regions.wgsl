@@ -20,8 +20,10 @@ struct Reflective {
 }
 
 var<storage> reflectives: array<Reflective>;
-// 1 + the number of each pixel's box, or 0. With no box it is one texel.
+// 1 + the number of each pixel's box, or 0.
 var regions: texture_2d<u32>;
+
+override REGIONS = false;
 
 struct Request {
     // How much of what the ray finds counts; 0 for no ray.
@@ -36,7 +38,10 @@ struct Request {
 
 fn request(pixel: vec2u, surface: Surface) -> Request {
     let open = 1 - mirrored_at(pixel).a;
-    let region = textureLoad(regions, min(pixel, textureDimensions(regions) - 1), 0).r;
+    var region = 0u;
+    if REGIONS {
+        region = textureLoad(regions, pixel, 0).r;
+    }
     let screen_space = view.screen_space;
     var wish: Request;
     if region > 0 {

@@ -1,19 +1,26 @@
 // The nearest and the farthest depth of each block of the mip before.
 
 var finer: texture_2d<f32>;
+var coarser: texture_storage_2d<rg32float, write>;
 
-@fragment
-fn fragment(@builtin(position) at: vec4f) -> @location(0) vec2f {
+@compute @workgroup_size(32, 4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(finer);
-    let first = 2 * vec2u(at.xy);
+    if any(id.xy >= max(size / 2, vec2u(1))) {
+        return;
+    }
+    let first = 2 * id.xy;
     // The last texel takes what an odd size leaves over.
-    let end = select(first + 2, size, first + 3 >= size);
-    var range = textureLoad(finer, first, 0).rg;
-    for (var y = first.y; y < end.y; y++) {
-        for (var x = first.x; x < end.x; x++) {
-            let texel = textureLoad(finer, vec2u(x, y), 0).rg;
-            range = vec2f(min(range.x, texel.x), max(range.y, texel.y));
+    let last = select(first + 1, size - 1, first + 3 >= size);
+    var range = textureLoad(finer, last, 0).rg;
+    var at = first;
+    loop {
+        let texel = textureLoad(finer, at, 0).rg;
+        range = vec2f(min(range.x, texel.x), max(range.y, texel.y));
+        at = select(vec2u(first.x, at.y + 1), vec2u(at.x + 1, at.y), at.x < last.x);
+        continuing {
+            break if at.y > last.y || all(at == last);
         }
     }
-    return range;
+    textureStore(coarser, id.xy, vec4f(range, 0, 0));
 }

@@ -1,12 +1,13 @@
-// Raw depth into metres. A mirror's oblique projection leaves no short cut past the full inverse.
+// Depth in metres, for a view that traces nothing.
 
-import specula::view::{SKY_DEPTH, view};
+import specula::snapshot::depth_range_at;
+import specula::view::on_screen;
 
-var raw_depth: texture_2d<f32>;
+var snapshot: texture_storage_2d<r32float, write>;
 
-@fragment
-fn fragment(@builtin(position) at: vec4f) -> @location(0) vec2f {
-    let raw = textureLoad(raw_depth, vec2u(at.xy), 0).r;
-    let position = view.view_from_clip * vec4f((at.xy / view.size - 0.5) * vec2f(2, -2), raw, 1);
-    return select(vec2f(SKY_DEPTH, -SKY_DEPTH), vec2f(-position.z / position.w), raw > 0);
+@compute @workgroup_size(32, 4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if on_screen(id.xy) {
+        textureStore(snapshot, id.xy, depth_range_at(id.xy));
+    }
 }

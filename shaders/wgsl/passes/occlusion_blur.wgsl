@@ -2,10 +2,14 @@
 
 import specula::occlusion::hidden_around;
 import specula::surface::depth_at;
-import specula::view::center;
+import specula::view::{center, on_screen};
 
-@fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
-    let pixel = 2 * vec2u(texel.xy);
-    return vec2f(hidden_around(center(pixel)), depth_at(pixel));
+var blurred: texture_storage_2d<rg32float, write>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) texel: vec3u) {
+    let pixel = 2 * texel.xy;
+    if on_screen(pixel) {
+        textureStore(blurred, texel.xy, vec4f(hidden_around(center(pixel)), depth_at(pixel), 0, 0));
+    }
 }

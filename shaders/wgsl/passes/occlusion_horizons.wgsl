@@ -4,16 +4,20 @@
 import specula::math::{PI, ramp};
 import specula::occlusion::view_normal_at;
 import specula::surface::depth_at;
-import specula::view::{SKY_DEPTH, center, divisor, view, view_position};
+import specula::view::{SKY_DEPTH, center, divisor, on_screen, view, view_position};
 
 var<uniform> radius: f32;
+var found: texture_storage_2d<rg32float, write>;
 
 const SLICES = 5;
 const STEPS = 8;
 
-@fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
-    let pixel = 2 * vec2u(texel.xy);
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) texel: vec3u) {
+    let pixel = 2 * texel.xy;
+    if !on_screen(pixel) {
+        return;
+    }
     let at = center(pixel);
     let depth = depth_at(pixel);
     let position = view_position(at, depth);
@@ -22,7 +26,7 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
     let right = normalize(cross(vec3f(0, 1, 0), to_eye));
     let reach = min(radius / (view.lens.x * divisor(depth)), 4096);
     // Two magic squares: rows and columns are balanced too, for the pixels at an edge.
-    let cell = vec2u(texel.xy) % 3;
+    let cell = texel.xy % 3;
     let digits = vec2f((cell.xx + vec2u(1, 2) * cell.y) % 3);
     let phase = (3 * digits + digits.yx + 0.5) / 9;
 
@@ -47,7 +51,7 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec2f {
         }
         hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
     }
-    return vec2f(hidden / SLICES, depth);
+    textureStore(found, texel.xy, vec4f(hidden / SLICES, depth, 0, 0));
 }
 
 // The integral of sin(t) (tilt.x sin(t) + tilt.y cos(t)), from the line of sight to a horizon.
