@@ -18,12 +18,44 @@ fn project(frame: &Frame, point: Vec3) -> Vec<Vec3> {
 }
 
 #[test]
-fn turning_the_camera_changes_no_cascade() {
+fn turning_the_camera_moves_no_cascade() {
     let mut scene = sunny(Vec3::new(1.0, -2.0, 0.5));
     let before = scene.extract().views;
     scene.camera.transform.rotation = Random(13).rotation();
     assert_eq!(before.len(), 1 + CASCADES);
-    assert_eq!(scene.extract().views[1..], before[1..]);
+    let place = |view: &View| (view.lens, view.view_from_world);
+    assert!(scene.extract().views[1..].iter().map(place).eq(before[1..].iter().map(place)));
+}
+
+#[test]
+fn what_cannot_shade_the_view_is_left_out_of_the_cascades() {
+    let casters = |x, z| {
+        let mut scene = sunny(Vec3::NEG_Y);
+        scene.camera = Camera::default();
+        scene.cube((Transform::at(x, 100.0, z),));
+        meshes(&scene.extract(), CASCADES).len()
+    };
+    assert_eq!(
+        [casters(0.0, -20.0), casters(0.0, 20.0), casters(40.0, -5.0), casters(-40.0, -5.0)],
+        [1, 0, 0, 0]
+    );
+}
+
+#[test]
+fn every_point_in_view_has_its_casters() {
+    let mut random = Random(16);
+    for _ in 0..200 {
+        let direction = random.vector(1.0).normalize();
+        let mut scene = sunny(direction);
+        scene.camera.transform.rotation = random.rotation();
+        let frame = scene.extract();
+        let holds = |view: usize, at: Vec3| {
+            frame.views[view].frustum.0.iter().all(|plane| plane.dot(at.extend(1.0)) >= 0.0)
+        };
+        for point in (0..200).map(|_| random.vector(30.0)).filter(|&point| holds(0, point)) {
+            assert!(holds(CASCADES, point - 70.0 * direction), "{point} in a sun along {direction}");
+        }
+    }
 }
 
 #[test]
