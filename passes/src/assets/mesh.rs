@@ -6,7 +6,7 @@ use specula_ecs::{Mesh, Topology, Vertex};
 use specula_framegraph::Executor;
 use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
 
-use super::{AssetError, streams};
+use super::{AssetError, pages::Pages, solid::is_solid, streams};
 use crate::steps::OPAQUE;
 
 pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(
@@ -22,61 +22,93 @@ const STREAMS_GROUP: u32 = 3;
 
 pub(crate) struct GpuMesh {
     pub topology: PrimitiveTopology,
-    vertices: wgpu::Buffer,
-    /// As they are given, and then turned over. So a mirror needs no pipelines of its own, which are slow to make.
+    /// From outside, its back faces never show.
+    pub solid: bool,
+    pub buffers: MeshBuffers,
+    first_vertex: i32,
+    /// Its indices as they are given, and turned over. So a mirror needs no pipelines of its own, which are slow to make.
     windings: [Range<u32>; 2],
+}
+
+/// What a draw binds. Meshes may share it.
+#[derive(PartialEq)]
+pub(crate) struct MeshBuffers {
+    vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     index_format: IndexFormat,
     streams: wgpu::BindGroup,
 }
 
-impl GpuMesh {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        executor: &mut Executor,
-        mesh: &Mesh,
-        no_streams: &wgpu::BindGroup,
-    ) -> Result<Self, AssetError> {
-        let count = mesh.indices().len() as u32;
-        let both = mesh.indices().iter().copied().chain(turned_over(mesh));
-        let (index_format, indices): (_, Vec<u8>) = match u16::try_from(mesh.vertices().len()) {
-            Ok(_) => (IndexFormat::Uint16, both.flat_map(|index| (index as u16).to_ne_bytes()).collect()),
-            Err(_) => (IndexFormat::Uint32, both.flat_map(u32::to_ne_bytes).collect()),
+/// Uploads meshes that arrive together.
+pub(super) struct MeshUploader<'d> {
+    device: &'d wgpu::Device,
+    no_streams: &'d wgpu::BindGroup,
+    vertices: Pages<'d>,
+    indices: Pages<'d>,
+}
+
+impl<'d> MeshUploader<'d> {
+    pub fn new(device: &'d wgpu::Device, queue: &'d wgpu::Queue, no_streams: &'d wgpu::BindGroup) -> Self {
+        let [vertices, indices] =
+            [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| Pages::new(device, queue, usage));
+        Self { device, no_streams, vertices, indices }
+    }
+
+    pub fn upload(&mut self, executor: &mut Executor, mesh: &Mesh) -> Result<GpuMesh, AssetError> {
+        let (device, vertices) = (self.device, bytemuck::cast_slice(mesh.vertices()));
+        let (index_format, indices) = pack_indices(mesh);
+        check_size(vertices, device.limits().max_buffer_size)?;
+        check_size(&indices, device.limits().max_buffer_size)?;
+        let (streams, (vertices, vertex_start)) = match streams::pack(mesh) {
+            // Streams are read by a vertex's number, which counts from the start of the buffer.
+            Some(words) => (
+                bind_streams(device, executor, &words)?,
+                (buffer(device, "vertices", vertices, BufferUsages::VERTEX), 0),
+            ),
+            None => (self.no_streams.clone(), self.vertices.add(vertices)),
         };
-        let turned = if mesh.topology() == Topology::Triangles { count..2 * count } else { 0..count };
-        Ok(Self {
-            windings: [0..count, turned],
-            index_format,
+        let (indices, index_start) = self.indices.add(&indices);
+        let (first, count) = (index_start as u32 / index_format.byte_size(), mesh.indices().len() as u32);
+        let turned = if mesh.topology() == Topology::Triangles { first + count } else { first };
+        Ok(GpuMesh {
             topology: match mesh.topology() {
                 Topology::Triangles => PrimitiveTopology::TriangleList,
                 Topology::Lines => PrimitiveTopology::LineList,
                 Topology::Points => PrimitiveTopology::PointList,
             },
-            vertices: buffer(
-                device,
-                "vertices",
-                bytemuck::cast_slice(mesh.vertices()),
-                BufferUsages::VERTEX,
-            )?,
-            indices: buffer(device, "indices", &indices, BufferUsages::INDEX)?,
-            streams: match streams::pack(mesh) {
-                Some(words) => bind_streams(device, executor, &words)?,
-                None => no_streams.clone(),
-            },
+            solid: is_solid(mesh),
+            buffers: MeshBuffers { vertices, indices, index_format, streams },
+            first_vertex: (vertex_start / size_of::<Vertex>() as u64) as i32,
+            windings: [first, turned].map(|first| first..first + count),
         })
     }
+}
 
+impl GpuMesh {
+    /// `flipped` is whether a pose or a mirror turns its triangles over.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, flipped: bool, instances: Range<u32>) {
+        pass.draw_indexed(self.windings[usize::from(flipped)].clone(), self.first_vertex, instances);
+    }
+}
+
+impl MeshBuffers {
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), self.index_format);
         // Rigid meshes share one group, and wgpu skips setting what is set already.
         pass.set_bind_group(STREAMS_GROUP, &self.streams, &[]);
     }
+}
 
-    /// `flipped` is whether a pose or a mirror turns its triangles over.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, flipped: bool, instances: Range<u32>) {
-        pass.draw_indexed(self.windings[usize::from(flipped)].clone(), 0, instances);
-    }
+/// Both windings, in a whole number of words.
+fn pack_indices(mesh: &Mesh) -> (IndexFormat, Vec<u8>) {
+    let both = mesh.indices().iter().copied().chain(turned_over(mesh));
+    let (format, mut bytes): (_, Vec<u8>) = match u16::try_from(mesh.vertices().len()) {
+        Ok(_) => (IndexFormat::Uint16, both.flat_map(|index| (index as u16).to_ne_bytes()).collect()),
+        Err(_) => (IndexFormat::Uint32, both.flat_map(u32::to_ne_bytes).collect()),
+    };
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    (format, bytes)
 }
 
 fn turned_over(mesh: &Mesh) -> impl Iterator<Item = u32> {
@@ -97,24 +129,17 @@ fn bind_streams(
     executor: &mut Executor,
     words: &[u32],
 ) -> Result<wgpu::BindGroup, AssetError> {
-    let streams = buffer(device, "streams", bytemuck::cast_slice(words), BufferUsages::STORAGE)?;
+    let words = bytemuck::cast_slice(words);
+    check_size(words, device.limits().max_storage_buffer_binding_size)?;
+    let streams = buffer(device, "streams", words, BufferUsages::STORAGE);
     Ok(executor.bind_group(&OPAQUE, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])?)
 }
 
-fn buffer(
-    device: &wgpu::Device,
-    label: &str,
-    contents: &[u8],
-    usage: BufferUsages,
-) -> Result<wgpu::Buffer, AssetError> {
-    let (bytes, limits) = (contents.len() as u64, device.limits());
-    let most = if usage == BufferUsages::STORAGE {
-        limits.max_storage_buffer_binding_size
-    } else {
-        limits.max_buffer_size
-    };
-    if bytes > most {
-        return Err(AssetError::MeshTooLarge { bytes, most });
-    }
-    Ok(device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage }))
+fn check_size(contents: &[u8], most: u64) -> Result<(), AssetError> {
+    let bytes = contents.len() as u64;
+    if bytes > most { Err(AssetError::MeshTooLarge { bytes, most }) } else { Ok(()) }
+}
+
+fn buffer(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
 }

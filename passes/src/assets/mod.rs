@@ -7,8 +7,10 @@ mod image;
 mod material;
 mod mesh;
 mod oversized;
+mod pages;
 mod panorama;
 mod slots;
+mod solid;
 mod streams;
 mod surface_shader;
 
@@ -20,7 +22,10 @@ pub use oversized::Oversized;
 use specula_ecs::{Assets, Handle, Image, Material, Mesh, MeshBatch, Panorama, SurfaceShader, Vertex};
 use specula_framegraph::{Executor, Graph, Shader};
 
-use self::{material::Samplers, panorama::GpuPanorama, slots::Slots, surface_shader::GpuSurfaceShader};
+use self::{
+    material::Samplers, mesh::MeshUploader, panorama::GpuPanorama, slots::Slots,
+    surface_shader::GpuSurfaceShader,
+};
 use crate::{ShaderError, steps};
 
 /// Meshes, images and materials on one device.
@@ -73,8 +78,10 @@ impl GpuAssets {
             GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
         let no_streams = mesh::no_streams(device, executor)?;
         let point = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Default::default())], vec![0; 3]);
+        let no_mesh = MeshUploader::new(device, queue, &no_streams)
+            .upload(executor, &point.expect("it is a triangle"))?;
         Ok(Self {
-            no_mesh: GpuMesh::new(device, executor, &point.expect("it is a triangle"), &no_streams)?,
+            no_mesh,
             oversized: Vec::new(),
             decals: DecalImages::new(device, queue),
             device: device.clone(),
@@ -95,8 +102,8 @@ impl GpuAssets {
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
     pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
         let Self { device, queue, images, samplers, white, .. } = self;
-        let upload = |mesh: &Mesh, _: Option<&_>| match GpuMesh::new(device, executor, mesh, &self.no_streams)
-        {
+        let mut uploader = MeshUploader::new(device, queue, &self.no_streams);
+        let upload = |mesh: &Mesh, _: Option<&_>| match uploader.upload(executor, mesh) {
             Err(AssetError::MeshTooLarge { bytes, most }) => Ok(Err([bytes, most])),
             made => made.map(Ok),
         };

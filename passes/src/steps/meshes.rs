@@ -120,7 +120,7 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
     let assets = scene.assets;
     let pass = pass.with(meshes).with(&scene.deformations);
     scene.screens.iter().copied().fold(pass, PassBuilder::samples).record(move |draws| {
-        let (mut current, mut bound_mesh, mut has_material) = (None, None, false);
+        let (mut current, mut buffers, mut has_material) = (None, None, false);
         for (number, batch) in batches.iter().enumerate() {
             if let Some(Rect { min, size }) = viewports.get(number) {
                 draws.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
@@ -142,8 +142,8 @@ pub(super) fn draw_batches<'f, V: IntoIterator<Item = Variant, IntoIter: Clone>>
                 let bindings = material.bindings(draws.shader());
                 draws.set_bind_group(1, bindings, &[]);
             }
-            if bound_mesh.replace(batch.key.mesh()) != Some(batch.key.mesh()) {
-                mesh.bind(draws);
+            if buffers.replace(&mesh.buffers) != Some(&mesh.buffers) {
+                mesh.buffers.bind(draws);
             }
             for first in batch.instances.clone().step_by(at_once) {
                 for wanted in variants.clone() {

@@ -65,12 +65,9 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
 pub(crate) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
     let images = view.mirror_images?;
     let mut rays = Rays::new(graph, view, "mirror");
-    graph
-        .raster("mirror_lookup", &LOOKUP)
-        .with(view)
-        .color(&mut rays.found)
-        .color(&mut rays.guide)
-        .primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
+    let pass = graph.raster("mirror_lookup", &LOOKUP).with(view).color(&mut rays.found);
+    let pass = if images.rough { pass.color(&mut rays.guide) } else { pass };
+    pass.primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
         .draw(4, images.count);
     Some(if images.rough { rays.blurred(graph, view) } else { rays.found })
 }

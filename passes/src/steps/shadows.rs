@@ -2,7 +2,7 @@
 
 use specula_ecs::CASCADES;
 use specula_framegraph::{Graph, Texture, TextureDesc};
-use wgpu::CompareFunction;
+use wgpu::{CompareFunction, Face};
 
 use super::{
     lamp_shadows::lamp_shadows,
@@ -34,7 +34,17 @@ fn cascades<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -> Textu
         let pass = graph
             .raster(format!("shadow_{layer}"), &OPAQUE)
             .depth(maps.layer_mut(layer), CompareFunction::Greater);
-        draw_meshes(pass, scene, &casters, Variant::caster);
+        let (assets, flipped) = (scene.assets, frame.views[cascade].flipped());
+        draw_meshes(pass, scene, &casters, move |batch, material| {
+            // The sun is outside every solid, so the far side of one adds nothing.
+            let caster = Variant::caster(batch, material)?;
+            let solid = assets.mesh(batch).solid && !caster.masked && !batch.deformed();
+            Some(Variant {
+                culled: solid.then_some(Face::Back),
+                flipped: solid && batch.flipped() != flipped,
+                ..caster
+            })
+        });
 
         let Some(fade) = fade else { continue };
         let pass = graph

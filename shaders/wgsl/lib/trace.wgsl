@@ -20,6 +20,8 @@ struct Hit {
 struct Line {
     start: vec2f,
     delta: vec2f,
+    // The inverse of `delta`.
+    per_pixel: vec2f,
     // Depth and 1, both over the divisor, at either end. These are linear on the screen.
     near_end: vec2f,
     far_end: vec2f,
@@ -37,7 +39,7 @@ fn line_share(line: Line, along: f32) -> f32 {
 
 // Where a line leaves a rectangle that it is in.
 fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
-    let exits = (select(low, high, line.delta > vec2f(0)) - line.start) / line.delta;
+    let exits = (select(low, high, line.delta > vec2f(0)) - line.start) * line.per_pixel;
     return min(exits.x, exits.y);
 }
 
@@ -53,10 +55,12 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     let before_eye = select(reach, -0.99 * start.z / heading.z, heading.z * view.perspective > 0);
     let length_ = min(reach, before_eye);
     let end = start + heading * length_;
-    let delta = project(end) - project(start);
+    let across = project(end) - project(start);
+    let delta = select(across, vec2f(1e-4), abs(across) < vec2f(1e-4));
     let line = Line(
         project(start),
-        select(delta, vec2f(1e-4), abs(delta) < vec2f(1e-4)),
+        delta,
+        1 / delta,
         vec2f(-start.z, 1) / divisor(-start.z),
         vec2f(-end.z, 1) / divisor(-end.z),
     );
@@ -76,11 +80,13 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     var hits = false;
     loop {
         at = line.start + line.delta * along + nudge;
-        let side = f32(1u << level);
-        let cell = floor(at / side);
+        // These are 2 to the power of the level, and its inverse. Each step waits for the last, so a division is dear.
+        let side = bitcast<f32>((127 + level) << 23);
+        let per_side = bitcast<f32>((127 - level) << 23);
+        let cell = floor(at * per_side);
         exit = min(line_exit(line, cell * side, cell * side + side), last);
         // The last cell of a mip also stands for what an odd size leaves over.
-        let texel = min(vec2u(cell), max(vec2u(view.size) >> vec2u(level), vec2u(1)) - 1);
+        let texel = vec2u(vec2i(min(cell, max(floor(view.size * per_side), vec2f(1)) - 1)));
         solid = textureLoad(depth_snapshot, texel, level).rg;
         let depths = vec2f(line_depth(line, along), line_depth(line, exit));
         let clear = max(depths.x, depths.y) < solid.x || min(depths.x, depths.y) > solid.y + thickness;
@@ -90,7 +96,7 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         }
         let descends = !clear && level > 0;
         // Climb on crossing into another cell of the mip above.
-        let next = floor((line.start + line.delta * exit + nudge) / (2 * side));
+        let next = floor((line.start + line.delta * exit + nudge) * (0.5 * per_side));
         level = min(level + u32(clear && any(next != floor(cell / 2))) - u32(descends), top);
         along = select(exit, along, descends || hits);
         continuing {
