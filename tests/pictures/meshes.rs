@@ -110,3 +110,28 @@ fn lines_and_points_are_a_pixel_wide_and_take_light_only_with_normals() {
         }
     }
 }
+
+#[test]
+fn a_plain_mesh_hides_the_glow_of_one_behind_it() {
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material { emissive: RED, ..Material::default() }, 8.0);
+    place(&mut scene, Mesh::cube(), Material::default(), Transform::at(0.0, 0.5, 0.0));
+    let picture = draw(&scene);
+    assert_near(picture.at([0.0, 1.0, 0.0]), BLACK, 1e-3);
+    assert_near(picture.at([2.0, 0.0, 0.0]), RED, 1e-3);
+}
+
+#[test]
+fn meshes_that_share_buffers_keep_their_own_vertices_and_index_widths() {
+    let mut scene = stage(BLACK);
+    let tiles = [(1, RED), (300, GREEN), (2, BLUE), (1, WHITE), (1, RED + GREEN)];
+    let middle = |number: usize| Vec3::X * (number as f32 - 2.0);
+    for (number, (cells, color)) in tiles.into_iter().enumerate() {
+        let tile = edited(Mesh::sheet(cells, cells), |vertex| vertex.position += middle(number));
+        place(&mut scene, tile, Material::unlit(color), Transform::IDENTITY);
+    }
+    let picture = draw(&scene);
+    for (number, (_, color)) in tiles.into_iter().enumerate() {
+        assert_near(picture.at(middle(number) + 0.35 * Vec3::Z), color, 1e-3);
+    }
+}
