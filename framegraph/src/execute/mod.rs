@@ -3,6 +3,7 @@
 mod bind;
 mod cache;
 mod capture;
+mod commands;
 mod device;
 mod kept;
 mod memory;
@@ -21,7 +22,8 @@ pub use readback::Readback;
 use wgpu::util::StagingBelt;
 
 use self::{
-    bind::Binder, memory::Pool, pipelines::Pipelines, readback::ReadbackPool, record::Recorder, timing::Timer,
+    bind::Binder, commands::Commands, memory::Pool, pipelines::Pipelines, readback::ReadbackPool,
+    record::Recorder, timing::Timer,
 };
 use crate::{Compiler, Error, Graph, Options, Shader};
 
@@ -130,7 +132,8 @@ impl Executor {
         plan.live_passes().try_for_each(|pass| self.gpu.pipelines.prepare(graph, pass, &labels[pass]))?;
         let memory = self.gpu.pool.assign(&self.gpu.device, graph, plan);
         self.gpu.stage(encoder, &memory.uniforms, [&graph.uniforms[..]]);
-        let mut recorder = Recorder { gpu: &mut self.gpu, graph, plan, memory: &memory, encoder };
+        let mut recorder =
+            Recorder { gpu: &mut self.gpu, graph, plan, memory: &memory, commands: Commands::new(encoder) };
         for pass in plan.live_passes() {
             let label = &labels[pass];
             match &mut timer {
@@ -138,6 +141,7 @@ impl Executor {
                 None => recorder.pass(pass, label, None),
             }
         }
+        drop(recorder);
         self.gpu.belt.finish_and_recall_on_submit(encoder);
         let created = self.gpu.created() - created;
         self.gpu.end_frame();

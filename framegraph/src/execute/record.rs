@@ -6,6 +6,7 @@ use wgpu::{BindingType, TextureAspect, TextureViewDimension};
 use super::{
     Draws, Gpu,
     bind::{Entries, Held, ViewKey},
+    commands::Commands,
     memory::Memory,
     pipelines::Formats,
     timing::Queries,
@@ -21,7 +22,7 @@ pub(super) struct Recorder<'r, 'a> {
     pub graph: &'r Graph<'a>,
     pub plan: &'r Plan,
     pub memory: &'r Memory,
-    pub encoder: &'r mut wgpu::CommandEncoder,
+    pub commands: Commands<'r>,
 }
 
 struct Attachment {
@@ -43,10 +44,10 @@ impl Recorder<'_, '_> {
             .map(|used| self.memory.buffer(used.resource));
         let attachments = self.attachments(index, matches!(pass.work, Work::Clear));
         match &pass.work {
-            Work::Clear => drop(begin(self.encoder, label, &attachments, queries)),
+            Work::Clear => drop(begin(self.commands.encoder(), label, &attachments, queries)),
             Work::Raster { shader, viewport, draw } => {
                 let mut draws = Draws {
-                    pass: begin(self.encoder, label, &attachments, queries),
+                    pass: begin(self.commands.encoder(), label, &attachments, queries),
                     pipelines: &mut self.gpu.pipelines,
                     shader,
                     declared: &pass.pipeline,
@@ -68,12 +69,7 @@ impl Recorder<'_, '_> {
                     RasterWork::Custom(draw) => draw(&mut draws),
                 }
             }
-            Work::Compute { shader, groups: counts } => {
-                let timestamp_writes = queries.map(Queries::compute);
-                let mut compute = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                    label: Some(label),
-                    timestamp_writes,
-                });
+            Work::Compute { shader, groups: counts } => self.commands.compute(label, queries, |compute| {
                 compute.set_pipeline(self.gpu.pipelines.compute(shader, &pass.pipeline));
                 groups.iter().for_each(|(number, group)| compute.set_bind_group(*number, group, &[]));
                 match *counts {
@@ -82,12 +78,12 @@ impl Recorder<'_, '_> {
                         .into_iter()
                         .for_each(|buffer| compute.dispatch_workgroups_indirect(buffer, 0)),
                 }
-            }
+            }),
             Work::ReadBack(readback) => {
                 let (source, resource) = (&uses[0], &self.graph.resources[uses[0].resource as usize]);
                 self.gpu.readbacks.copy(
                     &self.gpu.device,
-                    self.encoder,
+                    self.commands.encoder(),
                     self.memory,
                     source,
                     resource,
@@ -108,14 +104,16 @@ impl Recorder<'_, '_> {
             match (&resource.origin, resource.desc) {
                 (Origin::Upload(pages), _) if first_use => {
                     self.gpu.stage(
-                        self.encoder,
+                        self.commands.encoder(),
                         self.memory.buffer(used.resource),
                         pages.iter().map(|page| &page[..]),
                     );
                 }
-                (_, None) if used.needs_clear() => {
-                    self.encoder.clear_buffer(self.memory.buffer(used.resource), 0, Some(resource.bytes))
-                }
+                (_, None) if used.needs_clear() => self.commands.encoder().clear_buffer(
+                    self.memory.buffer(used.resource),
+                    0,
+                    Some(resource.bytes),
+                ),
                 (_, Some(desc)) if used.needs_clear() => {
                     for part in used.part.layers(&desc).map(|layer| Part { layer: Some(layer), ..used.part })
                     {
@@ -124,7 +122,7 @@ impl Recorder<'_, '_> {
                                 access: Access::Color,
                                 ..self.attachment(&Use { part, ..*used }, true, true)
                             };
-                            drop(begin(self.encoder, "clear", &[fresh], None));
+                            drop(begin(self.commands.encoder(), "clear", &[fresh], None));
                         }
                     }
                 }

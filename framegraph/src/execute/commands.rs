@@ -1,0 +1,40 @@
+//! The caller's encoder, with a compute pass that stays open from one dispatch to the next.
+
+use super::timing::Queries;
+
+/// A pass costs wgpu far more than a dispatch, and it places the same barriers between either.
+pub(super) struct Commands<'e> {
+    open: Option<wgpu::ComputePass<'static>>,
+    encoder: &'e mut wgpu::CommandEncoder,
+}
+
+impl<'e> Commands<'e> {
+    pub fn new(encoder: &'e mut wgpu::CommandEncoder) -> Self {
+        Self { open: None, encoder }
+    }
+
+    /// Ends the compute pass.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.open = None;
+        self.encoder
+    }
+
+    /// A dispatch that is timed has a pass to itself.
+    pub fn compute(
+        &mut self,
+        label: &str,
+        queries: Option<Queries<'_>>,
+        dispatch: impl FnOnce(&mut wgpu::ComputePass<'_>),
+    ) {
+        let timed = queries.is_some();
+        let mut pass = self.open.take().filter(|_| !timed).unwrap_or_else(|| {
+            let timestamp_writes = queries.map(Queries::compute);
+            let descriptor = wgpu::ComputePassDescriptor { label: Some("compute"), timestamp_writes };
+            self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
+        });
+        pass.push_debug_group(label);
+        dispatch(&mut pass);
+        pass.pop_debug_group();
+        self.open = (!timed).then_some(pass);
+    }
+}
