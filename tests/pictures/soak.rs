@@ -136,3 +136,23 @@ fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_mem
         assert!([0, 1].iter().all(|&side| held[99][side] - held[19][side] < 64 << 10), "{held:?}");
     });
 }
+
+#[test]
+fn an_edited_shader_leaves_no_pipeline_behind() {
+    weighed(|draw| {
+        let mut scene = stage(BLUE);
+        let shader = scene.assets.add(SurfaceShader::new("own", ""));
+        floor(&mut scene, Material { shader: Some(shader), ..Material::unlit(WHITE) }, 100.0);
+        let held = [1, 2, 3, 4].map(|edit| {
+            scene.assets.get_mut(shader).unwrap().source = format!(
+                "import specula::surface::{{Fragment, Surface}};
+                fn surface(at: Fragment, plain: Surface) -> Surface {{ var s = plain; s.color /= {edit}; return s; }}"
+            );
+            // Bind groups take some frames to age.
+            let (picture, [cpu, _]) = [(); 20].map(|()| draw(&scene, [1, 1]))[19].clone();
+            assert!((from_srgb(picture[0]) - 1.0 / edit as f32).abs() < 0.01);
+            cpu
+        });
+        assert!(held[3] - held[1] < 32 << 10, "{held:?}");
+    });
+}

@@ -200,10 +200,14 @@ pub fn draw_small(renderer: &mut Renderer, scene: &Scene) -> Picture {
 }
 
 fn assert_sound(mut scene: Scene, seed: u64) {
-    // Filters would hide a single pixel.
+    // The lens and the fog would hide a single black pixel.
     for post in [scene.settings.post, Post::PLAIN] {
         scene.settings.post = post;
-        let picture = draw_small(&mut shared(), &scene);
+        let mut renderer = shared();
+        if post == Post::PLAIN {
+            renderer.recipe.remove(Step::Fog);
+        }
+        let picture = draw_small(&mut renderer, &scene);
         assert_eq!(picture.report.problems, [], "seed {seed}");
         // A NaN is stored as black.
         let spoilt = radiances(&picture).position(|radiance| !radiance.is_finite() || radiance == BLACK);

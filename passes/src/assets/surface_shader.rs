@@ -25,6 +25,11 @@ impl GpuSurfaceShader {
     /// If it does not compile, what `was` in its slot under the same name goes on.
     pub fn new(shader: &SurfaceShader, was: Option<&Self>) -> Self {
         let was = was.filter(|was| was.good.as_ref().is_some_and(|good| good.name == shader.name));
+        // A scene that is loaded again keeps its pipelines.
+        if let Some(same) = was.filter(|was| was.good.as_ref() == Some(shader) && was.error().is_none()) {
+            let linked = Linked { passes: same.linked().passes.clone(), error: None };
+            return Self { good: same.good.clone(), linked: Mutex::new(linked) };
+        }
         let (good, passes, error) = match (with_surface(&OPAQUE, shader), was) {
             (Ok(opaque), _) => (Some(shader.clone()), HashMap::from_iter([(OPAQUE.clone(), opaque)]), None),
             (Err(error), Some(was)) => (was.good.clone(), was.linked().passes.clone(), Some(error)),
