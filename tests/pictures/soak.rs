@@ -108,6 +108,24 @@ fn memory_is_level_over_10_000_frames() {
     soak(400);
 }
 
+/// What the driver allocates shows only in the size of the whole process. Mesa 22's software driver, for
+/// one, has kept megabytes in every frame of some shaders.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "must have the process to itself"]
+fn the_process_does_not_grow_while_every_feature_is_drawn() {
+    let kibibytes = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap().parse::<i64>().unwrap()
+    };
+    let scene = crate::strewn::strewn(0);
+    let [before, after] = [20, 200].map(|frames| {
+        (0..frames).for_each(|_| _ = crate::support::draw_with(&mut shared(), &scene, [31, 17]));
+        kibibytes()
+    });
+    assert!(after - before < 8 << 10, "from {before} to {after} KiB");
+}
+
 #[test]
 fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_memory_as_they_were() {
     weighed(|draw| {
