@@ -2,7 +2,8 @@
 
 use std::{io::Cursor, path::Path};
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage, metadata::Cicp};
+use glam::Vec3;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, metadata::Cicp};
 use specula_ecs::{ColorSpace, Image, Panorama};
 
 use crate::{Error, budget::Budget, error::Outcome};
@@ -14,13 +15,16 @@ const MOST_TEXELS_ACROSS: u32 = 16384;
 pub fn load_panorama(path: impl AsRef<Path>) -> Result<Panorama, Error> {
     let path = path.as_ref();
     let bytes = std::fs::read(path).map_err(|error| Error::new(path, error))?;
-    let image = image::load_from_memory(&bytes).map_err(|error| Error::new(path, error))?;
+    panorama(&bytes).map_err(|cause| Error::new(path, cause))
+}
+
+fn panorama(bytes: &[u8]) -> Outcome<Panorama> {
+    let format = image::guess_format(bytes).map_err(|_| "its format is not HDR, EXR, PNG or JPEG")?;
+    let image = unpack(bytes, format, &Budget::for_files(bytes.len() as u64), size_of::<Vec3>())?;
     let linear = matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
     let mut image = image.into_rgb32f();
     if !linear {
-        image
-            .apply_color_space(Cicp::SRGB_LINEAR, Default::default())
-            .map_err(|error| Error::new(path, error))?;
+        image.apply_color_space(Cicp::SRGB_LINEAR, Default::default()).map_err(|error| error.to_string())?;
     }
     Ok(Panorama::from_texels(image.width(), image.height(), |at| image.get_pixel(at.x, at.y).0.into()))
 }
@@ -44,30 +48,30 @@ pub(crate) fn rgba(bytes: &[u8], budget: &Budget) -> Outcome<RgbaImage> {
         return lacking("ktx2");
     }
     let format = image::guess_format(bytes).map_err(|_| "it is not a PNG, JPEG, WebP or KTX2 image")?;
-    match format {
-        ImageFormat::WebP if !format.reading_enabled() => return lacking("webp"),
-        ImageFormat::Jpeg if !jpeg_ends(bytes) => return Err("it is cut off".into()),
-        _ => {}
+    if format == ImageFormat::WebP && !format.reading_enabled() {
+        return lacking("webp");
+    }
+    Ok(unpack(bytes, format, budget, size_of::<Rgba<u8>>())?.into_rgba8())
+}
+
+/// For a caller that makes `texel_size` bytes of each texel.
+fn unpack(bytes: &[u8], format: ImageFormat, budget: &Budget, texel_size: usize) -> Outcome<DynamicImage> {
+    if format == ImageFormat::Jpeg && !jpeg_ends(bytes) {
+        return Err("it is cut off".into());
     }
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
     let decoder = decoder.map_err(|error| error.to_string())?;
     let (width, height) = decoder.dimensions();
-    admit(width, height, budget)?;
-    // Texels of more than 8 bits a channel take more room on their way.
-    budget.spend(
-        width as usize * height as usize,
-        "texels",
-        decoder.color_type().bytes_per_pixel().saturating_sub(4).into(),
-    )?;
-    Ok(DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?.into_rgba8())
+    admit(width, height, texel_size.max(decoder.color_type().bytes_per_pixel().into()), budget)?;
+    DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
 }
 
 /// Pays for the size that an image claims, before any of it is decoded.
-pub(crate) fn admit(width: u32, height: u32, budget: &Budget) -> Outcome<()> {
+pub(crate) fn admit(width: u32, height: u32, texel_size: usize, budget: &Budget) -> Outcome<()> {
     if width.max(height) > MOST_TEXELS_ACROSS {
         return Err(format!("it is {width} x {height}, and the limit is {MOST_TEXELS_ACROSS} a side"));
     }
-    budget.spend(width as usize * height as usize, "texels", 4)
+    budget.spend(width as usize * height as usize, "texels", texel_size)
 }
 
 /// The decoder fills a JPEG that is cut off with grey. A whole one has an end marker after its first scan.

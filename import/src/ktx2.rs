@@ -1,7 +1,7 @@
 //! KTX2 images with Basis Universal compression, ETC1S or UASTC.
 
 use basisu::{DecodeFlags, Error, TargetFormat, Transcoder};
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 use crate::{budget::Budget, error::Outcome, images};
 
@@ -12,7 +12,7 @@ const UNPACKED_SIZE_AT: usize = 96;
 pub(crate) fn decode(bytes: &[u8], budget: &Budget) -> Outcome<RgbaImage> {
     let texture = Transcoder::new(bytes).map_err(explain)?;
     let (width, height) = texture.base_dimensions();
-    images::admit(width, height, budget)?;
+    images::admit(width, height, size_of::<Rgba<u8>>(), budget)?;
     let unpacked = bytes.get(UNPACKED_SIZE_AT..).and_then(<[u8]>::first_chunk).ok_or("it is cut off")?;
     budget.spend(u64::from_le_bytes(*unpacked).try_into().unwrap_or(usize::MAX), "bytes of blocks", 1)?;
     let texels = texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(explain)?;

@@ -77,6 +77,17 @@ fn a_jpeg_that_is_cut_off_is_not_filled_in() {
 }
 
 #[test]
+fn a_panorama_is_checked_as_any_image_is() {
+    let sky = |bytes: &[u8]| load(&[("a.toml", b"environment.image = 'sky'"), ("sky", bytes)]);
+    let whole = jpeg();
+    assert!(sky(&whole).is_ok());
+    assert_refused(sky(&whole[..whole.len() - 20]), "it is cut off");
+    let claiming = |size| format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n");
+    assert_refused(sky(claiming("-Y 2 +X 20000").as_bytes()), "the limit is 16384");
+    assert_refused(sky(claiming("-Y 16384 +X 16384").as_bytes()), TOO_MUCH);
+}
+
+#[test]
 #[cfg(all(feature = "draco", feature = "ktx2", feature = "meshopt"))]
 fn a_codec_is_held_to_the_limits_too() {
     let mut gltf = Gltf::read("ring-meshopt-khr.glb");
