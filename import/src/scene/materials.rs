@@ -72,7 +72,7 @@ fn preset(table: &MaterialTable) -> Outcome<Material> {
         }
         (None, Some(film)) => Liquid::Film(overlay!(Film::default(), film => sheen, image, bumps)).into(),
         _ if table.metallic_roughness_texture.is_some() => Material::metal(Vec3::ONE, 1.0),
-        _ if table.transmission.is_some() => Material::glass(Vec3::ONE),
+        _ if table.transmission.is_some_and(|share| f32::from(share) > 0.0) => Material::glass(Vec3::ONE),
         _ => Material::default(),
     })
 }

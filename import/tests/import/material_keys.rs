@@ -22,6 +22,7 @@ fn an_alpha_blends_unless_it_cuts() {
 #[test]
 fn glass_and_liquids_start_from_their_own_defaults() {
     assert_eq!(read("transmission = 1, ior = 2"), Material { ior: 2.0, ..Material::glass(Vec3::ONE) });
+    assert_eq!(read("transmission = 0"), Material::default());
     assert_eq!(read("water = {}"), Liquid::Water(Water::default()).into());
     let water =
         Water { absorption: Vec3::new(1.0, 2.0, 3.0), wave_height: 4.0, wave_length: 5.0, speed: 6.0 };
