@@ -1,7 +1,5 @@
 //! A scene file's `[[decal]]`s and `[[paint]]`s into entities.
 
-use std::path::PathBuf;
-
 use glam::Vec3;
 use hecs::EntityRef;
 use specula_ecs::{
@@ -11,24 +9,23 @@ use specula_ecs::{
 
 use super::{
     Scene,
-    build::pose,
     format::{DecalTable, PaintTable},
-    objects::Objects,
-    values::overlay,
+    loader::Loader,
+    values::{overlay, pose},
 };
 use crate::error::Outcome;
 
-impl Objects {
-    pub(super) fn spawn_decal(&mut self, scene: &mut Scene, table: &DecalTable, name: String) -> Outcome<()> {
+impl Loader {
+    pub fn spawn_decal(&mut self, scene: &mut Scene, table: &DecalTable, name: String) -> Outcome<()> {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let decal =
-            Decal { image: self.any_image(scene, &table.image, ColorSpace::Srgb)?, ..Decal::default() };
+            Decal { image: self.image(scene, table.image.as_deref(), ColorSpace::Srgb)?, ..Decal::default() };
         let decal = overlay!(decal, table => color, opacity, softness, facing_cos, layers);
         scene.world.spawn((pose, decal, Name(table.name.clone().unwrap_or(name))));
         Ok(())
     }
 
-    pub(super) fn spawn_paint(&mut self, scene: &mut Scene, table: &PaintTable, name: String) -> Outcome<()> {
+    pub fn spawn_paint(&mut self, scene: &mut Scene, table: &PaintTable, name: String) -> Outcome<()> {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let (paint, name) = (self.paint(scene, table)?, Name(table.name.clone().unwrap_or(name)));
         if table.baked != Some(true) {
@@ -91,8 +88,8 @@ impl Objects {
             roughness: table.roughness.map(Into::into).or(base.roughness),
             metallic: table.metallic.map(Into::into),
             emissive: table.emissive.map(Into::into),
-            image: self.any_image(scene, &table.image.clone().or(table.mask.clone()), ColorSpace::Srgb)?,
-            normal_image: self.any_image(scene, &table.normal_image, ColorSpace::Linear)?,
+            image: self.image(scene, table.image.as_deref().or(table.mask.as_deref()), ColorSpace::Srgb)?,
+            normal_image: self.image(scene, table.normal_image.as_deref(), ColorSpace::Linear)?,
             ..base
         };
         let paint = overlay!(paint, table => darken, flatten);
@@ -100,15 +97,6 @@ impl Objects {
             return Err("it changes nothing: give it a `color`, an `image`, a `roughness` or the like".into());
         }
         Ok(overlay!(paint, table => normal_scale, order, opacity, softness, facing_cos, layers))
-    }
-
-    fn any_image(
-        &mut self,
-        scene: &mut Scene,
-        path: &Option<PathBuf>,
-        space: ColorSpace,
-    ) -> Outcome<Option<Handle<Image>>> {
-        path.as_ref().map(|path| self.image(scene, path, space)).transpose()
     }
 }
 

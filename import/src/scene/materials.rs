@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use specula_ecs::{Clearcoat, ColorSpace, Film, Handle, Liquid, Material, Sheen, Specular, Texture, Water};
 
-use super::{Scene, format::MaterialTable, objects::Objects, values::overlay};
+use super::{Scene, format::MaterialTable, loader::Loader, values::overlay};
 use crate::error::Outcome;
 
-impl Objects {
+impl Loader {
     pub fn material(&mut self, scene: &mut Scene, table: &MaterialTable) -> Outcome<Handle<Material>> {
         let repeat = table.texture_repeat.map_or(Vec2::ONE, |repeat| repeat.0.map(f32::from).into());
         let mut texture = |path: &Option<PathBuf>, space| {
-            let image = path.as_ref().map(|path| self.image(scene, path, space)).transpose()?;
+            let image = self.image(scene, path.as_deref(), space)?;
             Outcome::Ok(image.map(|image| Texture { transform: Affine2::from_scale(repeat), ..image.into() }))
         };
         let material = Material {

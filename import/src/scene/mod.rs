@@ -2,15 +2,18 @@
 
 mod alone;
 mod build;
+mod camera;
 mod decals;
+mod environment;
 mod format;
 mod lamps;
 mod lens;
-mod lights;
+mod loader;
 mod materials;
 mod models;
 mod objects;
 mod spelling;
+mod text;
 mod values;
 mod wind;
 

@@ -1,21 +1,12 @@
 //! The keys of an `[[object]]` that only a model has.
 
 use hecs::Entity;
-use specula_ecs::{Camera, Name};
+use specula_ecs::Name;
 
-use super::{
-    Scene,
-    format::{CameraTable, ObjectTable},
-    values::overlay,
-};
-use crate::{Model, Options, error::Outcome};
+use super::{Scene, format::ObjectTable};
+use crate::{Model, error::Outcome};
 
 impl ObjectTable {
-    /// Its own keys, and otherwise those of the whole load.
-    pub fn options(&self, load: &Options) -> Options {
-        overlay!(Options { scene: self.scene.clone(), ..load.clone() }, self => outside_files)
-    }
-
     pub fn check_model_keys(&self) -> Outcome<()> {
         let timed = self.clip_start.is_some() || self.clip_speed.is_some() || self.clip_loop.is_some();
         let chosen = [&self.scene, &self.camera, &self.clip].iter().any(|choice| choice.is_some());
@@ -60,20 +51,5 @@ impl ObjectTable {
         let meshes = instance.meshes.clone();
         scene.models.push(instance);
         Ok(meshes)
-    }
-}
-
-impl CameraTable {
-    /// A model's camera, of which only the range may be changed.
-    pub fn through(&self, scene: &mut Scene, own: Entity) -> Outcome<Camera> {
-        if self.position.or(self.look_at).or(self.up).is_some()
-            || self.fov.is_some()
-            || self.ortho_height.is_some()
-        {
-            return Err("an object's `camera` gives the pose and the projection, so [camera] may not".into());
-        }
-        scene.look_through(own);
-        let camera = overlay!(scene.camera, self => near, far);
-        camera.validate().map(|()| camera).map_err(|error| error.to_string())
     }
 }

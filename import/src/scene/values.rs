@@ -1,8 +1,10 @@
 //! Values that check themselves as they are parsed, so that a bad one is reported with its line.
 
-use glam::{UVec3, Vec3};
+use glam::{EulerRot, Quat, UVec3, Vec3};
 use serde::Deserialize;
-use specula_ecs::Layers;
+use specula_ecs::{Layers, Transform};
+
+use crate::error::Outcome;
 
 macro_rules! number {
     ($($name:ident: $expected:literal if $holds:expr;)*) => {$(
@@ -121,6 +123,18 @@ impl From<LayerList> for Layers {
     fn from(list: LayerList) -> Self {
         Self(list.0.iter().fold(0, |bits, layer| bits | 1 << layer.0))
     }
+}
+
+/// Degrees about the world's X, then Y, then Z.
+pub(super) fn rotation(degrees: Option<Vector>) -> Quat {
+    let [x, y, z] = degrees.map_or(Vec3::ZERO, Vec3::from).to_array().map(f32::to_radians);
+    Quat::from_euler(EulerRot::ZYX, z, y, x)
+}
+
+/// From `center`, `half_extents`, `forward` and `up`.
+pub(super) fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
+    let [center, half_extents, forward, up] = vectors.map(Vec3::from);
+    Transform::projecting(center, half_extents, forward, up).map_err(|error| error.to_string())
 }
 
 /// Overwrites each named field of a value with the key of the same name, where the file has it.

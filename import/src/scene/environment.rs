@@ -6,12 +6,12 @@ use specula_ecs::{Name, Probe, ProbeGrid, Sky, Transform};
 use super::{
     Scene,
     format::{EnvironmentTable, ProbeGridTable, ProbeTable},
-    objects::{Objects, rotation},
-    values::overlay,
+    loader::Loader,
+    values::{overlay, rotation},
 };
 use crate::error::Outcome;
 
-impl Objects {
+impl Loader {
     pub fn spawn_sky(&mut self, scene: &mut Scene, table: &EnvironmentTable) -> Outcome<()> {
         let image = table.image.as_ref().map(|path| self.panorama(scene, path)).transpose()?;
         if image.is_some() && (table.sky.is_some() || table.ground.is_some()) {

@@ -1,0 +1,59 @@
+//! A scene file's `[camera]`.
+
+use glam::Vec3;
+use hecs::Entity;
+use specula_ecs::{Camera, Projection, Transform};
+
+use super::{Scene, format::CameraTable, values::overlay};
+use crate::{error::Outcome, framing};
+
+/// The objects must be there, since it may frame them or be a model's own.
+pub(super) fn camera(table: &CameraTable, scene: &mut Scene, aspect: f32) -> Outcome<Camera> {
+    let camera = match scene.viewpoint {
+        Some(own) => of_model(table, scene, own)?,
+        None => placed(table, scene, aspect)?,
+    };
+    let camera = overlay!(camera, table => near, far);
+    camera.validate().map(|()| camera).map_err(|error| error.to_string())
+}
+
+fn of_model(table: &CameraTable, scene: &mut Scene, own: Entity) -> Outcome<Camera> {
+    if table.position.or(table.look_at).or(table.up).is_some()
+        || table.fov.is_some()
+        || table.ortho_height.is_some()
+    {
+        return Err("an object's `camera` gives the pose and the projection, so [camera] may not".into());
+    }
+    scene.look_through(own);
+    Ok(scene.camera)
+}
+
+fn placed(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
+    let fov = table.fov.map_or(55.0, f32::from).to_radians();
+    let (eye, target) = match (table.position, table.look_at.map(Vec3::from)) {
+        (Some(eye), Some(target)) => (eye.into(), target),
+        (Some(eye), None) => {
+            (eye.into(), if Vec3::from(eye) == Vec3::ZERO { Vec3::NEG_Z } else { Vec3::ZERO })
+        }
+        (None, target) => {
+            let outline = framing::outline(&scene.world, &scene.assets);
+            let target = target.unwrap_or(framing::bounds(&outline).center());
+            (framing::eye(&outline, target, fov, aspect), target)
+        }
+    };
+    let mut camera =
+        Camera::looking_at(eye, target).map_err(|_| "the camera's `position` and `look_at` are the same")?;
+    if let Some(up) = table.up {
+        let turned = Transform::facing(eye, target - eye, up.into());
+        camera.transform = turned.map_err(|_| "the camera's `up` is zero, or along its line of sight")?;
+    }
+    Ok(match (table.fov, table.ortho_height) {
+        (Some(_), Some(_)) => return Err("a camera has `fov` or `ortho_height`, not both".into()),
+        (_, Some(height)) => camera.orthographic(height.into()),
+        (_, None) => Camera {
+            projection: Projection::Perspective { fov },
+            near: camera.near.min(eye.distance(target) / 100.0),
+            ..camera
+        },
+    })
+}

@@ -1,0 +1,62 @@
+//! A scene file's text, for telling where a fault is.
+
+use std::path::Path;
+
+use toml::Spanned;
+
+use super::spelling::with_nearest;
+use crate::{Error, error::Outcome};
+
+pub(super) struct Text<'t> {
+    pub text: &'t str,
+    pub path: &'t Path,
+}
+
+impl Text<'_> {
+    /// Builds each table of an array, and gives it a default name such as `decal 3`.
+    pub fn each<T>(
+        &self,
+        kind: &str,
+        tables: &Option<Vec<Spanned<T>>>,
+        mut build: impl FnMut(&T, String) -> Outcome<()>,
+    ) -> Result<(), Error> {
+        (1..).zip(tables.iter().flatten()).try_for_each(|(number, table): (u32, _)| {
+            build(table.get_ref(), format!("{kind} {number}"))
+                .map_err(|cause| self.at(table, &format!("{kind} {number}: {cause}")))
+        })
+    }
+
+    pub fn one<T>(
+        &self,
+        name: &str,
+        table: &Option<Spanned<T>>,
+        build: impl FnOnce(&T) -> Outcome<()>,
+    ) -> Result<(), Error> {
+        let Some(table) = table else { return Ok(()) };
+        build(table.get_ref()).map_err(|cause| self.at(table, &format!("{name}: {cause}")))
+    }
+
+    pub fn at<T>(&self, table: &Spanned<T>, cause: &str) -> Error {
+        Error { line: Some(self.line(table.span().start)), ..Error::new(self.path, cause) }
+    }
+
+    /// Quotes the line, since serde's message does not name the key of a bad value.
+    pub fn quoting(&self, error: &toml::de::Error) -> Error {
+        let line = error.span().map(|span| self.line(span.start));
+        let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim_ascii();
+        // Pasted from a page, a space may be none to TOML, and look like one in the message.
+        let strange = quote.chars().find(|c| c.is_whitespace() && !c.is_ascii());
+        let hint = strange.map_or(String::new(), |c| {
+            format!("; the line has U+{:04X}, which is no plain space", u32::from(c))
+        });
+        let quote: String = quote.chars().filter(|c| !c.is_control()).take(120).collect();
+        Error {
+            line,
+            ..Error::new(self.path, format_args!("`{quote}`: {}{hint}", with_nearest(error.message())))
+        }
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+}
