@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use specula::import::Scene;
+use specula::{Offscreen, import::Scene};
 
 use crate::{output, stage::Stage};
 
@@ -23,5 +23,9 @@ pub fn run(options: &Options) -> Result<()> {
         .renderer
         .save_bake()?
         .with_context(|| format!("{}: it has no probes", options.scene.display()))?;
-    output::save(&options.output, &stage.show.scene.files, &bake.to_bytes())
+    // Only a frame tells of faults and of shaders that do not compile.
+    stage.draw(Offscreen::new(&stage.device, &stage.queue, 1, 1)?.texture())?;
+    output::save(&options.output, &stage.show.scene.files, &bake.to_bytes())?;
+    stage.warn();
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! What `render` and `graph` share: a loaded scene on a device.
+//! What the commands with no window share: a loaded scene on a device.
 
 use std::{fmt, str::FromStr};
 

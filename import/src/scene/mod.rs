@@ -54,12 +54,7 @@ impl Scene {
 
     /// The same, with options for its models.
     pub fn load_with(path: impl AsRef<Path>, aspect: f32, options: &Options) -> Result<Self, Error> {
-        let path = path.as_ref();
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("toml") => build::scene(&read(path)?, path, aspect, true, options),
-            Some("gltf" | "glb") => Self::of_model(path, aspect, options),
-            _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
-        }
+        Self::open(path.as_ref(), aspect, true, options)
     }
 
     /// Reads the text of a scene file. `path` is for messages, and for the paths in the text.
@@ -67,9 +62,9 @@ impl Scene {
         build::scene(text, path, aspect, true, &Options::default())
     }
 
-    /// Reads a scene file without the saved bake that it names, so as to make that anew.
+    /// Like [`load`](Self::load), but without the saved bake that a scene file names, so as to make that anew.
     pub fn load_unbaked(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
-        build::scene(&read(path.as_ref())?, path.as_ref(), aspect, false, &Options::default())
+        Self::open(path.as_ref(), aspect, false, &Options::default())
     }
 
     /// Brings all that moves to where it is at a time, whatever the time was before.
@@ -88,6 +83,17 @@ impl Scene {
         self.camera.focus = self.camera.transform.position.distance(middle);
     }
 
+    fn open(path: &Path, aspect: f32, baked: bool, options: &Options) -> Result<Self, Error> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("toml") => {
+                let text = std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?;
+                build::scene(&text, path, aspect, baked, options)
+            }
+            Some("gltf" | "glb") => Self::of_model(path, aspect, options),
+            _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
+        }
+    }
+
     fn follow_viewpoint(&mut self) {
         let Some(camera) = self.viewpoint.and_then(|camera| self.world.entity(camera).ok()) else { return };
         let mut poses = Poses::default();
@@ -104,8 +110,4 @@ impl Scene {
         self.files.extend_from_slice(&model.files);
         Ok(model)
     }
-}
-
-fn read(path: &Path) -> Result<String, Error> {
-    std::fs::read_to_string(path).map_err(|error| Error::new(path, error))
 }
