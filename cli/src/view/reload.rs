@@ -62,7 +62,8 @@ struct Watched {
 impl Watched {
     /// It is the folders that are watched, since many editors save by replacing the file.
     fn add(&mut self, files: &[PathBuf]) -> Result<()> {
-        let files: BTreeSet<_> = files.iter().map(|file| file.canonicalize()).collect::<Result<_, _>>()?;
+        // A model may name files that it does without, such as a buffer for readers with no meshopt.
+        let files: BTreeSet<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let folders: BTreeSet<&Path> =
             files.difference(&self.files).filter_map(|file| file.parent()).collect();
         folders.into_iter().try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))?;
@@ -78,4 +79,15 @@ impl Watched {
             _ => event.paths.iter().any(|path| self.files.contains(path)),
         }
     }
+}
+
+#[test]
+fn a_file_that_is_not_there_does_not_keep_the_others_from_being_watched() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["lost.bin", "scene.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&files[1], "").unwrap();
+    let watcher = notify::recommended_watcher(|_| {}).unwrap();
+    let mut watched = Watched { watcher, files: BTreeSet::new(), broken: false };
+    watched.add(&files).unwrap();
+    assert_eq!(watched.files, [files[1].canonicalize().unwrap()].into());
 }
