@@ -15,15 +15,14 @@ const BUILT_IN: &[(&str, Make)] = &[
     ("showcase", Make::Fixed(crate::showcase::showcase)),
     ("cubes", Make::Moving(yardsticks::cubes)),
     ("decals", Make::Counted(yardsticks::decals)),
-    ("ssr", Make::Fixed(|_| yardsticks::ssr())),
+    ("ssr", Make::Fixed(yardsticks::ssr)),
     ("mirrors", Make::Counted(yardsticks::mirrors)),
 ];
 
 /// Builds a scene.
 #[derive(Clone, Copy)]
 pub enum Make {
-    /// For a picture of this aspect.
-    Fixed(fn(aspect: f32) -> Result<Show>),
+    Fixed(fn() -> Result<Show>),
     Counted(fn(count: Option<u32>) -> Result<Show>),
     Moving(fn(Crowd) -> Result<Show>),
 }
@@ -72,7 +71,7 @@ impl Source {
         ensure!(counts || crowd.count.is_none(), "{self}: this scene takes no --count");
         let options = Options::default().with_progress(move |progress| tell(progress.done, progress.all));
         match self {
-            Self::BuiltIn(_, Make::Fixed(make)) => make(aspect),
+            Self::BuiltIn(_, Make::Fixed(make)) => make(),
             Self::BuiltIn(_, Make::Counted(make)) => make(crowd.count),
             Self::BuiltIn(_, Make::Moving(make)) => make(crowd),
             Self::File(path) if path.extension().is_none() => {

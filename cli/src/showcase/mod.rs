@@ -29,7 +29,7 @@ const END: f32 = -64.0;
 /// The height of the pavements over the road.
 const STEP: f32 = 0.12;
 
-pub fn showcase(_aspect: f32) -> Result<Show> {
+pub fn showcase() -> Result<Show> {
     let mut set = Set::new();
     road::build(&mut set)?;
     houses::build(&mut set)?;

@@ -1,8 +1,11 @@
 //! Puts things into the scene in few words.
 
-use specula::{hecs::DynamicBundle, import::Scene, prelude::*};
-
-use specula::ecs::bench::Random;
+use specula::{
+    ecs::{Asset, bench::Random},
+    hecs::DynamicBundle,
+    import::Scene,
+    prelude::*,
+};
 
 pub(super) type Look = Handle<Material>;
 
@@ -37,7 +40,7 @@ impl Set {
         }
     }
 
-    pub fn add<A: specula::ecs::Asset>(&mut self, asset: A) -> Handle<A> {
+    pub fn add<A: Asset>(&mut self, asset: A) -> Handle<A> {
         self.scene.assets.add(asset)
     }
 

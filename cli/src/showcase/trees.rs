@@ -1,14 +1,13 @@
 //! Elms in autumn, along the quay.
 
 use anyhow::Result;
-use specula::prelude::*;
+use specula::{ecs::bench::Random, prelude::*};
 
 use super::{
     FAR_BANK, QUAY, STEP,
     set::{Set, turned},
     shapes::Shape,
 };
-use specula::ecs::bench::Random;
 
 pub(super) fn build(set: &mut Set) -> Result<()> {
     let mut tree = Tree { wood: Shape::default(), leaves: Shape::default(), random: Random(3) };

@@ -12,7 +12,7 @@ use crate::warnings::name_of;
 pub fn controls(ui: &mut Ui, Scene { world, models, viewpoint, .. }: &mut Scene) -> Option<Entity> {
     let mut chosen = None;
     for model in models.iter().filter(|model| !model.clips().is_empty() || !model.cameras.is_empty()) {
-        let name = world.get::<&Name>(model.root).map_or("Model".into(), |name| name.0.clone());
+        let name = name_of(world, model.root);
         CollapsingHeader::new(name).id_salt(model.root).default_open(true).show(ui, |ui| {
             clip(ui, model, world);
             for &camera in &model.cameras {

@@ -1,7 +1,7 @@
 //! The scene's clock, and its controls.
 
 use egui::{DragValue, Slider, Ui};
-use specula::{ecs::Animation, hecs::World};
+use specula::prelude::*;
 
 /// What the slider spans where no clip gives a length.
 const MINUTE: f32 = 60.0;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Slider, SliderClamping, Ui, emath::Numeric};
 use specula::{
-    ecs::{AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, ScreenSpace},
+    ecs::{MirrorBudget, ScreenSpace},
     hecs::Component,
     import::Scene,
     prelude::*,
@@ -54,6 +54,7 @@ fn post(ui: &mut Ui, post: &mut Post) {
         ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
     });
     ui.checkbox(&mut post.antialias, "anti-aliasing");
+    ui.checkbox(&mut post.dither, "dither");
 }
 
 fn depth_of_field(ui: &mut Ui, lens: &mut DepthOfField) {
@@ -99,6 +100,7 @@ fn fog(ui: &mut Ui, fog: &mut Fog) {
     wide_slider(ui, "density", &mut fog.density, 1e-4..=1.0);
     slider(ui, "height", &mut fog.height, -20.0..=20.0);
     slider(ui, "falloff", &mut fog.falloff, 0.0..=2.0);
+    slider(ui, "lamp glow", &mut fog.lamp_glow, 0.0..=4.0);
 }
 
 fn mirrors(ui: &mut Ui, budget: &mut MirrorBudget) {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{CentralPanel, CollapsingHeader, Key, Panel, ScrollArea, Sense, Ui};
-use specula::{FrameReport, Onscreen, ecs::FACES, glam::UVec2, prelude::*, wgpu};
+use specula::{FrameReport, Onscreen, ecs::FACES, glam::UVec2, import::Scene, prelude::*, wgpu};
 
 use super::{
     inspector::Inspector, models, navigation::Navigation, outline, playback::Playback, reload::Reload,
@@ -35,7 +35,7 @@ impl Workbench {
     pub fn new(renderer: Renderer, show: Show) -> Result<Self> {
         let mut workbench = Self {
             renderer,
-            show: specula::import::Scene::default().into(),
+            show: Scene::default().into(),
             navigation: Navigation::default(),
             playback: Playback::default(),
             inspector: Inspector::default(),

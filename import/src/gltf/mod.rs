@@ -30,9 +30,9 @@ use std::{
 };
 
 use hecs::{Entity, World};
-pub use instance::Instance;
 use specula_ecs::{Assets, Clip, Handle, Material, Mesh};
 
+pub use self::instance::Instance;
 use self::{animation::Joints, meshes::Parts, nodes::Node, source::Source};
 use crate::{Error, Options, error::Outcome};
 
