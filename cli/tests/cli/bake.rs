@@ -28,3 +28,21 @@ fn a_scene_is_lit_by_the_bake_that_it_names_and_can_be_baked_over_it() {
         assert!(found[channel] > 250 && found[1 - channel] < 5, "{found:?}");
     }
 }
+
+#[test]
+fn it_tells_what_was_not_baked_as_the_scene_asks() {
+    let ball = |keys| {
+        format!(
+            "probes.resolution = 32\nprobe = [{{ position = [0, 2, 0] }}]\n[[object]]\nshape = 'sphere'\n{keys}"
+        )
+    };
+    let folder = Folder::with(&[
+        ("round.toml", &ball("mirror = true")),
+        ("broken.toml", &ball("material.shader = 'own.wgsl'")),
+        ("own.wgsl", "fn surface("),
+    ]);
+    assert!(folder.succeed("bake round.toml -o round.probes").stderr.contains("no flat face"));
+    let run = folder.run("bake broken.toml -o broken.probes", &[]);
+    assert!(run.status == Some(1) && run.stderr.contains("own.wgsl"), "{}", run.stderr);
+    assert!(!folder.path("broken.probes").exists());
+}
