@@ -1,21 +1,26 @@
 //! All that one camera needs of the world, copied out of it.
 
 mod pixel;
+mod stages;
+mod sweeps;
 
-use std::{any::Any, ops::Range};
+use std::ops::Range;
 
 use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 pub use self::pixel::Candidate;
+use self::sweeps::Sweeps;
 use crate::{
-    Ambient, AnySweep, Assets, Camera, CameraError, Decal, Deformations, DeniedMirror, Fog, Handle, Kind,
-    LampLink, Lamps, Mesh, Poses, Problem, Reflective, Settings, Sky, Stage, Sun, Sweep, Translucents,
-    Verdict, View, ViewKind, lights,
-    views::{cascades, mirrors::MirrorPlanner},
+    Ambient, AnySweep, Assets, Camera, CameraError, Deformations, DeniedMirror, Fog, Kind, LampLink, Lamps,
+    Poses, Problem, Settings, Sky, Stage, Sun, Sweep, Translucents, Verdict, View, ViewKind,
+    views::mirrors::MirrorPlanner,
 };
 
 /// A snapshot that no later edit of the world can change. Keep it: a steady scene allocates nothing.
+///
+/// From the start it tracks meshes, decals, paint and reflective boxes.
+#[derive(Default)]
 pub struct Frame {
     /// The camera's view or the probe's faces, then the mirrors', then the lamps' shadows, then the cascades.
     pub views: Vec<View>,
@@ -33,45 +38,17 @@ pub struct Frame {
     pub ambients: Vec<Ambient>,
     /// The wind, skins and morphs of the meshes in sight.
     pub deformations: Deformations,
-    sweeps: Vec<Box<dyn AnySweep>>,
+    sweeps: Sweeps,
     translucents: Vec<Translucents>,
     poses: Poses,
     mirrors: MirrorPlanner,
     problems: Vec<Problem>,
 }
 
-impl Default for Frame {
-    /// An empty frame that tracks meshes, decals and reflective boxes.
-    fn default() -> Self {
-        let mut frame = Self {
-            views: Vec::new(),
-            time: 0.0,
-            sun: None,
-            lamps: Lamps::default(),
-            sky: Sky::default(),
-            fog: None,
-            ambients: Vec::new(),
-            deformations: Deformations::default(),
-            sweeps: Vec::new(),
-            translucents: Vec::new(),
-            poses: Poses::default(),
-            mirrors: MirrorPlanner::default(),
-            problems: Vec::new(),
-        };
-        frame.track::<Handle<Mesh>>();
-        frame.track::<Decal>();
-        frame.track::<crate::Paint>();
-        frame.track::<Reflective>();
-        frame
-    }
-}
-
 impl Frame {
     /// Culls and extracts one more kind of component from now on.
     pub fn track<K: Kind>(&mut self) {
-        if self.find::<K>().is_none() {
-            self.sweeps.push(Box::<Sweep<K>>::default());
-        }
+        self.sweeps.track::<K>();
     }
 
     /// Culls and extracts for a camera whose picture has `size` pixels, on the current rayon pool.
@@ -114,7 +91,9 @@ impl Frame {
     /// # Panics
     /// If the kind is not [`track`](Self::track)ed.
     pub fn sweep<K: Kind>(&self) -> &Sweep<K> {
-        self.find().unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
+        self.sweeps
+            .of()
+            .unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
     }
 
     /// The meshes that a view blends, in order.
@@ -124,7 +103,7 @@ impl Frame {
 
     /// The visible entities of every kind.
     pub fn sweeps(&self) -> impl Iterator<Item = &dyn AnySweep> {
-        self.sweeps.iter().map(Box::as_ref)
+        self.sweeps.iter()
     }
 
     /// The point of the world that records and views are relative to: the camera's position.
@@ -134,10 +113,7 @@ impl Frame {
 
     /// The entities that are not drawn as they ask.
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.problems
-            .iter()
-            .chain(self.sweeps().chain(self.lamps.sweeps()).flat_map(AnySweep::problems))
-            .copied()
+        self.problems.iter().chain(self.sweeps_with_lamps().flat_map(AnySweep::problems)).copied()
     }
 
     /// The visible mirrors that the budget left without a view.
@@ -154,13 +130,8 @@ impl Frame {
     /// `None` if the entity has nothing to draw.
     pub fn explain(&self, world: &World, assets: &Assets, view: usize, entity: Entity) -> Option<Verdict> {
         let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
-        let sweeps = self.sweeps().chain(self.lamps.sweeps());
-        let verdicts = sweeps.filter_map(|sweep| {
-            let verdict = sweep.explain(&stage, &self.views[view], entity)?;
-            // Some faults show only as the record is made.
-            let problem = sweep.problems().iter().find(|problem| problem.entity == entity);
-            Some(problem.filter(|_| verdict == Verdict::Drawn).map_or(verdict, |it| Verdict::Fault(it.fault)))
-        });
+        let verdicts =
+            self.sweeps_with_lamps().filter_map(|sweep| sweep.explain(&stage, &self.views[view], entity));
         verdicts.min_by_key(|&verdict| verdict != Verdict::Drawn)
     }
 
@@ -201,60 +172,7 @@ impl Frame {
         })
     }
 
-    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
-        self.place(world, assets, origin, settings.time);
-
-        self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
-        self.mirrors.plan(&mut self.views, &settings.mirrors, origin);
-
-        let receivers = self.views.len();
-
-        self.lamps.gather(&Stage { world, assets, poses: &self.poses, views: &self.views });
-        self.lamps.plan_shadows(world, &mut self.views, &settings.lamp_shadows);
-
-        Ambient::gather(world, &mut self.ambients, &mut self.problems);
-        self.sky = lights::brightest(world, assets, &self.poses, &mut self.problems).unwrap_or_default();
-        self.fog = lights::brightest(world, assets, &self.poses, &mut self.problems);
-        self.sun = lights::brightest(world, assets, &self.poses, &mut self.problems);
-        if let Some(sun) = self.sun.filter(|sun| sun.shadow_distance > 0.0) {
-            self.views.extend(cascades::of(
-                &sun,
-                &self.views[..receivers],
-                origin,
-                focus,
-                settings.shadow_texels,
-            ));
-        }
-        if let (Some(camera), View { kind: ViewKind::Camera, frustum, size, .. }) =
-            (settings.cull_from, &mut self.views[0])
-        {
-            *frustum = View::of_camera(&camera, *size, origin).frustum;
-        }
-
-        let stage = Stage { world, assets, poses: &self.poses, views: &self.views };
-        self.sweeps.iter_mut().for_each(|sweep| sweep.run(&stage));
-        self.deformations.extract(world, &self.poses, self.time, Self::meshes(&mut self.sweeps));
-
-        let mut translucents = std::mem::take(&mut self.translucents);
-        translucents.resize_with(translucents.len().max(self.views.len()), Translucents::default);
-        for (index, (order, view)) in translucents.iter_mut().zip(&self.views).enumerate() {
-            order.sort(self.sweep(), assets, index, view);
-        }
-        self.translucents = translucents;
-    }
-
-    fn place(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
-        self.time = time;
-        self.problems.clear();
-        self.poses.resolve(world, origin);
-        self.poses.deform(world, assets);
-    }
-
-    fn meshes(sweeps: &mut [Box<dyn AnySweep>]) -> &mut Sweep<Handle<Mesh>> {
-        (sweeps[0].as_mut() as &mut dyn Any).downcast_mut().expect("meshes are tracked first")
-    }
-
-    fn find<K: Kind>(&self) -> Option<&Sweep<K>> {
-        self.sweeps().find_map(|sweep| (sweep as &dyn Any).downcast_ref())
+    fn sweeps_with_lamps(&self) -> impl Iterator<Item = &dyn AnySweep> {
+        self.sweeps().chain(self.lamps.sweeps())
     }
 }

@@ -1,7 +1,8 @@
 //! The CPU side of Specula: what a [`hecs::World`] holds, and what a camera sees of it.
 //!
-//! [`Frame::extract`] runs the stages in order: poses, mirrors, the sun's cascades, then one
-//! [`Sweep`] of each kind of thing for all of those views. Nothing here knows a GPU.
+//! [`Frame::extract`] runs the stages in order: poses, the views of mirrors, lights, the views of
+//! shadows, one [`Sweep`] of each kind of thing for all of those views, and the order of
+//! [`Translucents`]. Nothing here knows a GPU.
 
 mod animation;
 mod assets;

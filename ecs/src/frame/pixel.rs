@@ -34,13 +34,13 @@ impl Frame {
         let lens = optics::crop(whole.lens, size, Rect { min: pixel, size: UVec2::ONE });
         let frustum = Frustum::new(lens * whole.view_from_world);
         self.views = vec![View { lens, frustum, size: UVec2::ONE, ..whole }];
-        self.place(world, assets, origin, time);
+        self.place_entities(world, assets, origin, time);
 
-        let meshes = Self::meshes(&mut self.sweeps);
+        let meshes = &mut self.sweeps.meshes;
         let entities =
             meshes.run_for_entities(&Stage { world, assets, poses: &self.poses, views: &self.views });
         self.deformations.extract(world, &self.poses, time, meshes);
-        let meshes = &*meshes;
+        let meshes = &self.sweeps.meshes;
         let candidates = meshes.batches(0).iter().flat_map(|batch| {
             let numbers = &meshes.instances(0)[batch.instances.start as usize..batch.instances.end as usize];
             numbers.iter().map(|&number| Candidate {
