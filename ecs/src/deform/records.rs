@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use hecs::World;
 
-use super::{DeformedRows, MorphWeights, Skin, Wave, Wind};
+use super::{MorphWeights, Skin, Wave, Wind, skin::Palettes};
 use crate::{Handle, Mesh, Pose, Poses, Sweep};
 
 /// What deforms one instance.
@@ -57,7 +57,7 @@ impl Deformations {
         self.joints.clear();
         self.morphs.clear();
         self.first_joints.clear();
-        self.first_joints.resize(rows.palettes.len(), None);
+        self.first_joints.resize(rows.palettes.count(), None);
 
         // Records are in the order of their rows, so one walk finds each archetype's.
         let mut seen =
@@ -76,7 +76,9 @@ impl Deformations {
                         .as_ref()
                         .map_or(Wave::default(), |winds| winds[row].wave(poses.origin(), time)),
                     skinned: skins.is_some().into(),
-                    first_joint: skins.as_ref().map_or(0, |skins| self.add_palette(rows, &skins[row])),
+                    first_joint: skins
+                        .as_ref()
+                        .map_or(0, |skins| self.add_palette(&rows.palettes, &skins[row])),
                     morphs: weights.as_ref().map_or([0; 2], |weights| self.add_morphs(&weights[row])),
                 };
                 self.records.push(deformation);
@@ -85,11 +87,10 @@ impl Deformations {
         }
     }
 
-    fn add_palette(&mut self, rows: &DeformedRows, skin: &Skin) -> u32 {
-        let palette = rows.palette_of(skin);
-        *self.first_joints[palette].get_or_insert_with(|| {
+    fn add_palette(&mut self, palettes: &Palettes, skin: &Skin) -> u32 {
+        *self.first_joints[palettes.number_of(skin)].get_or_insert_with(|| {
             let first = self.joints.len() as u32;
-            self.joints.extend(rows.palettes[palette].matrices().unwrap_or_default().iter().map(Pose::from));
+            self.joints.extend(palettes.matrices_of(skin).unwrap_or_default().iter().map(Pose::from));
             first
         })
     }

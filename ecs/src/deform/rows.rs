@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
 use hecs::{Archetype, World};
 use rayon::prelude::*;
 
-use super::{Deformers, MorphWeights, Skin, Wind, skin::Palette};
+use super::{Deformers, MorphWeights, Skin, Wind, skin::Palettes};
 use crate::{Aabb, Assets, Fault, Handle, Hidden, Mesh, Placed, Poses};
 
 /// A deformed mesh as the sweep sees it, with a box relative to the frame's origin.
@@ -18,30 +17,24 @@ pub(crate) struct DeformedRows {
     rows: Vec<DeformedRow>,
     /// Each archetype's number in the world, and its part of `rows`.
     pub(super) spans: Vec<(usize, Range<usize>)>,
-    /// One of each set of clones, while palettes are made.
-    skins: Vec<Skin>,
-    pub(super) palettes: Vec<Palette>,
-    palette_of_skin: HashMap<usize, usize>,
+    pub(super) palettes: Palettes,
 }
 
 impl DeformedRows {
     pub fn clear(&mut self) {
         self.rows.clear();
         self.spans.clear();
-        self.palette_of_skin.clear();
     }
 
     pub fn resolve(&mut self, world: &World, assets: &Assets, poses: &Poses) {
         self.clear();
-        self.make_palettes(world, poses);
-        let mut rows = std::mem::take(&mut self.rows);
-        for (index, archetype) in world.archetypes().enumerate().filter(|(_, archetype)| is_swept(archetype))
-        {
-            let start = rows.len();
-            self.add_rows(&mut rows, assets, poses, index, archetype);
-            self.spans.push((index, start..rows.len()));
+        let swept = || world.archetypes().enumerate().filter(|(_, archetype)| is_swept(archetype));
+        self.palettes.fill(swept().filter_map(|(_, archetype)| archetype.get::<&Skin>()), world, poses);
+        for (index, archetype) in swept() {
+            let start = self.rows.len();
+            self.add_rows(assets, poses, index, archetype);
+            self.spans.push((index, start..self.rows.len()));
         }
-        self.rows = rows;
     }
 
     /// The rows of the world's `index`th archetype, if it has any.
@@ -57,34 +50,8 @@ impl DeformedRows {
             .then(|| earlier.filter(|other| is_swept(other)).map(|other| other.len() as usize).sum())
     }
 
-    pub(super) fn palette_of(&self, skin: &Skin) -> usize {
-        self.palette_of_skin[&skin.identity()]
-    }
-
-    fn make_palettes(&mut self, world: &World, poses: &Poses) {
-        let columns = world.archetypes().filter(|archetype| is_swept(archetype));
-        for column in columns.filter_map(Archetype::get::<&Skin>) {
-            for skin in column.iter() {
-                self.palette_of_skin.entry(skin.identity()).or_insert_with(|| {
-                    self.skins.push(skin.clone());
-                    self.skins.len() - 1
-                });
-            }
-        }
-        self.palettes.resize_with(self.skins.len(), Palette::default);
-        let pairs = self.palettes.par_iter_mut().zip(&self.skins).with_min_len(32);
-        pairs.for_each(|(palette, skin)| palette.fill(skin, world, poses));
-        self.skins.clear();
-    }
-
-    fn add_rows(
-        &self,
-        rows: &mut Vec<DeformedRow>,
-        assets: &Assets,
-        poses: &Poses,
-        index: usize,
-        archetype: &Archetype,
-    ) {
+    fn add_rows(&mut self, assets: &Assets, poses: &Poses, index: usize, archetype: &Archetype) {
+        let Self { rows, palettes, .. } = self;
         let Some(meshes) = archetype.get::<&Handle<Mesh>>() else { return };
         let (skins, weights, winds) =
             (archetype.get::<&Skin>(), archetype.get::<&MorphWeights>(), archetype.get::<&Wind>());
@@ -95,7 +62,7 @@ impl DeformedRows {
                 if placed.exclusions.hidden {
                     return Ok((placed, Aabb::UNIT));
                 }
-                let palette = skins.map(|skins| self.palettes[self.palette_of(&skins[row])].matrices());
+                let palette = skins.map(|skins| palettes.matrices_of(&skins[row]));
                 let deformers = Deformers {
                     mesh: assets.get(mesh).ok_or(Fault::NoSuchMesh)?,
                     pose: placed.pose,

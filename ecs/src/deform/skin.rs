@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::Affine3A;
-use hecs::{Entity, World};
+use hecs::{ArchetypeColumn, Entity, World};
+use rayon::prelude::*;
 
 use crate::{Fault, Poses};
 
@@ -26,7 +28,7 @@ impl Skin {
     }
 
     /// The same for clones, and for no other living skin.
-    pub(super) fn identity(&self) -> usize {
+    fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 }
@@ -51,5 +53,49 @@ impl Palette {
 
     pub fn matrices(&self) -> Result<&[Affine3A], Fault> {
         self.fault.map_or(Ok(&self.matrices), Err)
+    }
+}
+
+/// A palette for each set of clones of a skin.
+#[derive(Default)]
+pub(super) struct Palettes {
+    palettes: Vec<Palette>,
+    number_of_skin: HashMap<usize, usize>,
+    /// One of each set, while they are filled.
+    skins: Vec<Skin>,
+}
+
+impl Palettes {
+    pub fn fill<'w>(
+        &mut self,
+        columns: impl Iterator<Item = ArchetypeColumn<'w, Skin>>,
+        world: &World,
+        poses: &Poses,
+    ) {
+        self.number_of_skin.clear();
+        for column in columns {
+            for skin in column.iter() {
+                self.number_of_skin.entry(skin.identity()).or_insert_with(|| {
+                    self.skins.push(skin.clone());
+                    self.skins.len() - 1
+                });
+            }
+        }
+        self.palettes.resize_with(self.skins.len(), Palette::default);
+        let pairs = self.palettes.par_iter_mut().zip(&self.skins).with_min_len(32);
+        pairs.for_each(|(palette, skin)| palette.fill(skin, world, poses));
+        self.skins.clear();
+    }
+
+    pub fn count(&self) -> usize {
+        self.palettes.len()
+    }
+
+    pub fn number_of(&self, skin: &Skin) -> usize {
+        self.number_of_skin[&skin.identity()]
+    }
+
+    pub fn matrices_of(&self, skin: &Skin) -> Result<&[Affine3A], Fault> {
+        self.palettes[self.number_of(skin)].matrices()
     }
 }

@@ -2,15 +2,18 @@
 
 mod components;
 mod record;
+mod seen;
 mod shadows;
 
 pub use components::{PointLight, SpotLight};
 use glam::{UVec3, Vec3};
+use hecs::World;
 pub use record::LampRecord;
+use seen::Seen;
 use shadows::ShadowPlanner;
 pub use shadows::{DeniedShadow, LampLink, ShadowBudget, ShadowDenial};
 
-use crate::{Aabb, AnySweep, Stage, Sweep};
+use crate::{Aabb, AnySweep, Stage, Sweep, View};
 
 /// Both kinds of lamp in one list, whose order follows from their content alone.
 #[derive(Default)]
@@ -18,8 +21,7 @@ pub struct Lamps {
     points: Sweep<PointLight>,
     spots: Sweep<SpotLight>,
     records: Vec<LampRecord>,
-    /// For each view, a bit for each record.
-    seen: Vec<u32>,
+    seen: Seen,
     /// The sweeps' records end to end, and what sorts them.
     swept: Vec<LampRecord>,
     order: Vec<(u32, usize)>,
@@ -35,14 +37,12 @@ impl Lamps {
 
     /// A bit for each record whose light may reach into the view of a camera, a mirror or a probe.
     pub fn seen_by(&self, view: usize) -> &[u32] {
-        let words = self.records.len().div_ceil(32);
-        &self.seen[view * words..][..words]
+        self.seen.words_of(view)
     }
 
     /// The numbers of the records that [`seen_by`](Self::seen_by) has a bit for.
     pub fn numbers_in(&self, view: usize) -> impl Iterator<Item = usize> {
-        let words = self.seen_by(view).iter().enumerate();
-        words.flat_map(|(index, &word)| crate::cull::bits(word.into()).map(move |bit| 32 * index + bit))
+        self.seen.lamps_in(view)
     }
 
     /// Those that ask for shadows, and that the budget left without.
@@ -53,10 +53,6 @@ impl Lamps {
     /// How many have coarser maps than they would in a larger atlas.
     pub fn reduced_shadows(&self) -> usize {
         self.shadows.reduced
-    }
-
-    fn sees(&self, view: usize, number: usize) -> bool {
-        self.seen_by(view)[number / 32] >> (number % 32) & 1 == 1
     }
 
     pub(crate) fn sweeps(&self) -> [&dyn AnySweep; 2] {
@@ -72,16 +68,24 @@ impl Lamps {
         self.swept.extend(self.spots.pages().flatten());
         self.sort();
 
-        let words = self.records.len().div_ceil(32);
-        self.seen.clear();
-        self.seen.resize(stage.views.len() * words, 0);
+        self.seen.clear(stage.views.len(), self.records.len());
         for view in 0..stage.views.len() {
             let spots = self.spots.instances(view).iter().map(|spot| first_spot + spot);
             let numbers = self.points.instances(view).iter().copied().chain(spots);
             for place in numbers.filter_map(|number| self.places[number as usize]) {
-                self.seen[view * words + place / 32] |= 1 << (place % 32);
+                self.seen.insert(view, place);
             }
         }
+    }
+
+    /// Appends the views of shadow maps to those that the lamps were gathered for.
+    pub(crate) fn plan_shadows(&mut self, world: &World, views: &mut Vec<View>, budget: &ShadowBudget) {
+        self.shadows.collect(&self.records, &self.seen, views);
+        self.shadows.fit(budget, |lamp| {
+            // SAFETY: the id is from a row of this world, which has been borrowed since the sweep.
+            unsafe { world.find_entity_from_id(self.records[lamp].entity_id) }
+        });
+        self.shadows.lay_out(&mut self.records, &self.seen, views);
     }
 
     /// Lists the lamps that are on along a Z curve, so that few words of a mask matter to any one place.

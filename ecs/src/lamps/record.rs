@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 use hecs::{Archetype, World};
 
-use crate::{Aabb, Assets, Fault, Kind, PointLight, SpotLight};
+use crate::{Aabb, Assets, Fault, Kind, PointLight, SpotLight, fault::are_amounts};
 
 /// A [`PointLight`] or a [`SpotLight`].
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -83,9 +83,9 @@ impl Lamp for SpotLight {
 
 fn bounds(lamp: &impl Lamp) -> Result<Aabb, Fault> {
     let (bulb, shape) = (lamp.bulb(), lamp.shape()?);
-    let amounts = [bulb.color, Vec3::new(bulb.intensity, bulb.radius, bulb.highlight)];
+    let amounts = bulb.color.to_array().into_iter().chain([bulb.intensity, bulb.radius, bulb.highlight]);
     let range = bulb.reach();
-    let sound = amounts.iter().all(|three| three.is_finite() && three.min_element() >= 0.0)
+    let sound = are_amounts(amounts)
         && (bulb.color * bulb.intensity + range * range).is_finite()
         && bulb.range.is_none_or(|range| range > 0.0);
     sound.then_some(Aabb { min: shape.min * range, max: shape.max * range }).ok_or(Fault::BadLamp)

@@ -6,9 +6,9 @@
 use std::{cmp::Reverse, f32::consts::SQRT_2};
 
 use glam::{Affine3A, Mat3, UVec2, Vec3, camera::rh::proj::directx};
-use hecs::{Entity, World};
+use hecs::Entity;
 
-use super::{LampRecord, Lamps};
+use super::{LampRecord, Seen};
 use crate::{Frustum, Side, View, ViewKind, views::face_axis};
 
 /// How much one camera may spend on the shadows of lamps. It goes by screen coverage.
@@ -50,7 +50,7 @@ pub enum ShadowDenial {
 /// How a shadow map's view belongs to its lamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LampLink {
-    /// The lamp's number in [`Lamps::records`].
+    /// The lamp's number in [`Lamps::records`](crate::Lamps::records).
     pub lamp: usize,
     /// The face of a cube around the lamp: +X, -X, +Y, -Y, +Z or -Z. With `None` one map holds all its light.
     pub face: Option<u32>,
@@ -89,56 +89,27 @@ pub(super) struct ShadowPlanner {
     pub reduced: usize,
 }
 
-impl Lamps {
-    /// Appends the views of shadow maps to those that the lamps were gathered for.
-    pub(crate) fn plan_shadows(&mut self, world: &World, views: &mut Vec<View>, budget: &ShadowBudget) {
-        let mut planner = std::mem::take(&mut self.shadows);
-        planner.collect(self, views);
-        planner.fit(budget, |lamp| {
-            // SAFETY: the id is from a row of this world, which has been borrowed since the sweep.
-            unsafe { world.find_entity_from_id(self.records[lamp].entity_id) }
-        });
-
-        // From the largest down, squares follow one another along a Z curve with no gap.
-        planner.claims.sort_unstable_by_key(|claim| (Reverse(claim.side), claim.lamp));
-        let (pictures, mut filled) = (views.len(), 0);
-        for (number, &Claim { lamp, side, .. }) in (0..).zip(&planner.claims) {
-            self.records[lamp].shadow = 1 + 6 * number;
-            let record = &self.records[lamp];
-            for face in record.faces() {
-                let map = record.map(LampLink { lamp, face, corner: along_z_curve(filled) }, side);
-                let mut lit = (0..pictures).filter(|&view| self.sees(view, lamp));
-                if lit.any(|view| reaches(&map, record.range, &views[view].frustum)) {
-                    views.push(map);
-                    filled += side * side;
-                }
-            }
-        }
-        self.shadows = planner;
-    }
-}
-
 impl ShadowPlanner {
     /// Lists the lamps that ask, from the one that covers most.
-    fn collect(&mut self, lamps: &Lamps, views: &[View]) {
+    pub fn collect(&mut self, lamps: &[LampRecord], seen: &Seen, views: &[View]) {
         self.wishes.clear();
-        self.wishes.resize(lamps.records.len(), 0.0);
+        self.wishes.resize(lamps.len(), 0.0);
         for (index, view) in views.iter().enumerate() {
-            for lamp in lamps.numbers_in(index).filter(|&lamp| lamps.records[lamp].wants_shadow != 0) {
-                self.wishes[lamp] = self.wishes[lamp].max(lamps.records[lamp].wish(view));
+            for lamp in seen.lamps_in(index).filter(|&lamp| lamps[lamp].wants_shadow != 0) {
+                self.wishes[lamp] = self.wishes[lamp].max(lamps[lamp].wish(view));
             }
         }
         let asking = self.wishes.iter().enumerate().filter(|&(_, &wish)| wish > 0.0);
         self.claims.clear();
         self.claims.extend(asking.map(|(lamp, &wish)| {
             // Faces out of sight count too, so that turning the camera changes no size.
-            Claim { lamp, wish, side: LEAST_SIDE, faces: lamps.records[lamp].faces().count() as u32 }
+            Claim { lamp, wish, side: LEAST_SIDE, faces: lamps[lamp].faces().count() as u32 }
         }));
         self.claims.sort_unstable_by_key(|claim| (Reverse(claim.wish.to_bits()), claim.lamp));
     }
 
     /// Denies those that have no room at the least size. Then the blurriest map that can is doubled, again and again.
-    fn fit(&mut self, budget: &ShadowBudget, entity: impl Fn(usize) -> Entity) {
+    pub fn fit(&mut self, budget: &ShadowBudget, entity: impl Fn(usize) -> Entity) {
         let power_of_two = |side: u32, most| 1u32 << side.clamp(LEAST_SIDE, most).ilog2();
         let atlas = power_of_two(budget.atlas, 8192);
         let (largest, mut room) = (power_of_two(budget.texels, atlas), u64::from(atlas).pow(2));
@@ -167,6 +138,25 @@ impl ShadowPlanner {
             claim.side *= 2;
         }
         self.reduced = self.claims.iter().filter(|claim| wants_more(claim)).count();
+    }
+
+    /// Gives each map that a view needs its place in the atlas, and a view of its own.
+    pub fn lay_out(&mut self, lamps: &mut [LampRecord], seen: &Seen, views: &mut Vec<View>) {
+        // From the largest down, squares follow one another along a Z curve with no gap.
+        self.claims.sort_unstable_by_key(|claim| (Reverse(claim.side), claim.lamp));
+        let (pictures, mut filled) = (views.len(), 0);
+        for (number, &Claim { lamp, side, .. }) in (0..).zip(&self.claims) {
+            let record = &mut lamps[lamp];
+            record.shadow = 1 + 6 * number;
+            for face in record.faces() {
+                let map = record.map(LampLink { lamp, face, corner: along_z_curve(filled) }, side);
+                let mut lit = (0..pictures).filter(|&view| seen.contains(view, lamp));
+                if lit.any(|view| reaches(&map, record.range, &views[view].frustum)) {
+                    views.push(map);
+                    filled += side * side;
+                }
+            }
+        }
     }
 }
 
