@@ -1,9 +1,9 @@
-//! Picks the world's sun and sky.
+//! Picks the world's sun, sky and fog.
 
 use glam::Vec3;
 use hecs::{Component, Entity, EntityRef, World};
 
-use crate::{Assets, Fault, Hidden, Poses, Problem, Sky, Sun, fault::are_amounts};
+use crate::{Assets, Fault, Handle, Hidden, Poses, Problem, Sky, Sun, fault::are_amounts};
 
 /// The one light of its kind that counts.
 pub(crate) fn brightest<L: Light>(
@@ -55,7 +55,8 @@ impl Light for Sun {
     }
 
     fn rank(self) -> impl PartialOrd {
-        (self.color.element_sum() * self.illuminance, self.direction.to_array(), self.color.to_array())
+        let brightness = self.color.element_sum() * self.illuminance;
+        (brightness, self.direction.to_array(), self.color.to_array(), self.shadow_distance)
     }
 }
 
@@ -79,6 +80,9 @@ impl Light for Sky {
             (self.above + self.below).element_sum() * self.intensity,
             self.above.to_array(),
             self.below.to_array(),
+            self.intensity,
+            self.image.map(Handle::slot),
+            self.rotation,
         )
     }
 }

@@ -126,3 +126,17 @@ fn explain_gives_each_view_its_reason() {
     }
     assert_eq!(explain(0, sun), None);
 }
+
+#[test]
+fn of_two_lights_that_are_as_bright_the_same_counts_whoever_was_spawned_first() {
+    let chosen = |amounts: [f32; 2]| {
+        let mut scene = Scene::new();
+        for amount in amounts {
+            scene.world.spawn((Sun { shadow_distance: amount, ..Sun::default() },));
+            scene.world.spawn((Sky { rotation: amount, ..Sky::default() },));
+        }
+        let frame = scene.extract();
+        (frame.sun.unwrap().shadow_distance, frame.sky.rotation)
+    };
+    assert_eq!([chosen([1.0, 2.0]), chosen([2.0, 1.0])], [(2.0, 2.0); 2]);
+}
