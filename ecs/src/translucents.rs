@@ -3,12 +3,11 @@
 //! Distance is the rule, but the middle of a lake says little about what stands in front of it. So
 //! each of the largest things is also held against every other, by the planes of their boxes.
 
-use std::{cmp::Reverse, hash::BuildHasher};
+use std::cmp::{Ordering, Reverse};
 
-use foldhash::quality::FixedState;
 use glam::{Affine3A, Vec3A, Vec4};
 
-use crate::{Aabb, Assets, Batch, Handle, Material, Mesh, MeshBatch, Sweep, View, ViewKind};
+use crate::{Aabb, Assets, Batch, Handle, Material, Mesh, MeshBatch, MeshRecord, Sweep, View, ViewKind};
 
 /// How many things are held against all others.
 const LARGEST: usize = 64;
@@ -32,7 +31,6 @@ struct Thing {
     axes: [Vec3A; 3],
     outline: Outline,
     distance: f32,
-    content: u64,
     listed: bool,
 }
 
@@ -59,20 +57,19 @@ impl Translucents {
             }
             let records = &meshes.instances(index)[instances.start as usize..instances.end as usize];
             self.things.extend(records.iter().map(|&number| {
-                let pose = meshes.record(number).pose;
-                let content = FixedState::default().hash_one((bytemuck::bytes_of(&pose), key));
-                Thing::new(number, *key, mesh.bounds(), pose.into(), eye, content)
+                Thing::new(number, *key, mesh.bounds(), meshes.record(number).pose.into(), eye)
             }));
         }
-        self.things
-            .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(a.content.cmp(&b.content)));
+        self.things.sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then_with(|| a.tie(b, meshes)));
 
         self.largest.clear();
         self.largest.extend(0..self.things.len());
-        // Positive floats order as their bits do.
-        self.largest
-            .sort_unstable_by_key(|&thing| (Reverse(self.things[thing].outline.radius.to_bits()), thing));
-        self.largest.truncate(LARGEST);
+        if self.largest.len() > LARGEST {
+            // Positive floats order as their bits do.
+            let rank = |&thing: &usize| (Reverse(self.things[thing].outline.radius.to_bits()), thing);
+            self.largest.select_nth_unstable_by_key(LARGEST, rank);
+            self.largest.truncate(LARGEST);
+        }
         self.largest.sort_unstable();
         (0..self.things.len()).for_each(|thing| self.list(thing, eye));
     }
@@ -99,7 +96,7 @@ impl Translucents {
 }
 
 impl Thing {
-    fn new(record: u32, batch: MeshBatch, bounds: Aabb, pose: Affine3A, eye: Vec4, content: u64) -> Self {
+    fn new(record: u32, batch: MeshBatch, bounds: Aabb, pose: Affine3A, eye: Vec4) -> Self {
         let (center, half) = (pose.transform_point3a(bounds.center().into()), bounds.half_extents());
         let axes = [0, 1, 2].map(|axis| pose.matrix3.col(axis) * half[axis]);
         let radius = (axes[0].abs() + axes[1].abs() + axes[2].abs()).length();
@@ -112,13 +109,32 @@ impl Thing {
             let spread = radius / (distance * distance - radius * radius).max(1e-12).sqrt();
             (distance, Outline { center: direction, radius: spread })
         };
-        Self { record, batch, center, axes, outline, distance, content, listed: false }
+        Self { record, batch, center, axes, outline, distance, listed: false }
+    }
+
+    /// The order of two that are equally far: the smaller first. What moves with the eye counts last, or they would flicker.
+    fn tie(&self, other: &Self, meshes: &Sweep<Handle<Mesh>>) -> Ordering {
+        let content = |thing: &Self| {
+            let MeshRecord { tags, reflectance, .. } = *meshes.record(thing.record);
+            let size: f32 = thing.axes.iter().map(|axis| axis.length()).sum();
+            let (axes, center) = (thing.axes.map(|axis| axis.to_array()), thing.center.to_array());
+            // The number of an ambient light follows from the order of spawning.
+            let looks = (tags as u16, reflectance.reflectivity, reflectance.environment_gain);
+            (size, thing.batch, axes, looks, center)
+        };
+        content(self).partial_cmp(&content(other)).unwrap_or(Ordering::Equal)
     }
 
     /// Whether it must be blended over the other. Where the boxes cut each other, neither must.
     fn hides(&self, other: &Self, eye: Vec4) -> bool {
         if self.outline.center.distance(other.outline.center) > self.outline.radius + other.outline.radius {
             return false;
+        }
+        if self.holds(other) {
+            return !self.holds_eye(eye);
+        }
+        if other.holds(self) {
+            return other.holds_eye(eye);
         }
         let mine = self.partings(other, eye);
         let mut in_front =
@@ -129,14 +145,45 @@ impl Thing {
     /// For each side of its box that has the other wholly outside, whether the eye is inside.
     fn partings(&self, other: &Self, eye: Vec4) -> impl Iterator<Item = bool> {
         let (offset, to_eye) = (other.center - self.center, Vec3A::from_vec4(eye) - self.center * eye.w);
-        (0..3).filter_map(move |axis| {
-            let normal = self.axes[(axis + 1) % 3].cross(self.axes[(axis + 2) % 3]).try_normalize()?;
+        self.normals().flatten().filter_map(move |normal| {
             let outward = normal * normal.dot(offset).signum();
-            let reach = |thing: &Self| thing.axes.iter().map(|axis| axis.dot(outward).abs()).sum::<f32>();
             // What stands on a surface touches it, and what lies in it is not parted from it.
-            let (apart, rounding) = (outward.dot(offset), 1e-5 * (self.center.length() + offset.length()));
-            let parted = apart > rounding && apart > reach(self) + reach(other) - rounding;
-            parted.then(|| outward.dot(to_eye) < reach(self) * eye.w)
+            let (apart, rounding) = (outward.dot(offset), self.rounding(offset));
+            let parted = apart > rounding && apart > self.reach(normal) + other.reach(normal) - rounding;
+            parted.then(|| outward.dot(to_eye) < self.reach(normal) * eye.w)
         })
+    }
+
+    /// Whether the other's box is wholly within its own, as wine is in a glass.
+    fn holds(&self, other: &Self) -> bool {
+        self.outline.radius > other.outline.radius
+            && self.surrounds(other.center, |normal| other.reach(normal))
+    }
+
+    fn holds_eye(&self, eye: Vec4) -> bool {
+        eye.w != 0.0 && self.surrounds(Vec3A::from_vec4(eye), |_| 0.0)
+    }
+
+    fn surrounds(&self, center: Vec3A, reach: impl Fn(Vec3A) -> f32) -> bool {
+        let offset = center - self.center;
+        let within = |normal: Vec3A| {
+            normal.dot(offset).abs() + reach(normal) + self.rounding(offset) < self.reach(normal)
+        };
+        self.normals().all(|normal| normal.is_some_and(within))
+    }
+
+    /// Of each pair of its box's sides, unless those have no area.
+    fn normals(&self) -> impl Iterator<Item = Option<Vec3A>> {
+        (0..3).map(|axis| self.axes[(axis + 1) % 3].cross(self.axes[(axis + 2) % 3]).try_normalize())
+    }
+
+    /// How far its box goes from its middle, along a direction.
+    fn reach(&self, direction: Vec3A) -> f32 {
+        self.axes.iter().map(|axis| axis.dot(direction).abs()).sum()
+    }
+
+    /// How much of an offset from its middle may be error.
+    fn rounding(&self, offset: Vec3A) -> f32 {
+        1e-5 * (self.center.length() + offset.length())
     }
 }
