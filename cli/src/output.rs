@@ -58,8 +58,13 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
 pub fn save_anew(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     let (mut free, mut numbers) = (path.to_owned(), 2..);
     loop {
-        match std::fs::File::create_new(&free).and_then(|mut file| file.write_all(bytes)) {
-            Ok(()) => return Ok(free),
+        // An empty file claims the name, and goes again if the bytes cannot follow.
+        match std::fs::File::create_new(&free).map(drop) {
+            Ok(()) => {
+                return save(&free, &[], bytes)
+                    .inspect_err(|_| _ = std::fs::remove_file(&free))
+                    .map(|()| free);
+            }
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 free = numbered(path, numbers.next().context("every name is taken")?)
             }

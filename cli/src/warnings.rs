@@ -21,6 +21,8 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
     let shrunk = report
         .decal_image_limit
         .map(|side| format!("the decals' images fit their atlas only at {side} texels a side"));
+    let reduced = (report.reduced_shadows > 0)
+        .then(|| format!("{} lamps have coarser shadows, since their atlas is full", report.reduced_shadows));
     let mut all = scene
         .warnings
         .iter()
@@ -29,6 +31,7 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
         .chain(report.oversized.iter().map(ToString::to_string))
         .chain(coarse)
         .chain(shrunk)
+        .chain(reduced)
         .chain(problems)
         .chain(denied)
         .chain(unshadowed);

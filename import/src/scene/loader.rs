@@ -27,7 +27,7 @@ pub(super) struct Loader {
     folder: PathBuf,
     options: Options,
     shapes: HashMap<Shape, Handle<Mesh>>,
-    models: HashMap<(PathBuf, Option<Choice>), Model>,
+    models: HashMap<(PathBuf, Option<Choice>, bool), Model>,
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
     panoramas: HashMap<PathBuf, Handle<Panorama>>,
     shaders: HashMap<PathBuf, Handle<SurfaceShader>>,
@@ -60,7 +60,7 @@ impl Loader {
         let options = Options { scene: object.scene.clone(), ..self.options.clone() };
         let options = overlay!(options, object => outside_files);
         let load = || scene.load_model(&path, &options).map_err(|error| error.to_string());
-        once(&mut self.models, (path.clone(), object.scene.clone()), load)
+        once(&mut self.models, (path.clone(), object.scene.clone(), options.outside_files), load)
     }
 
     pub fn image(
