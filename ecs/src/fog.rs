@@ -29,10 +29,7 @@ impl Default for Fog {
 }
 
 impl Light for Fog {
-    fn in_world(self, entity: EntityRef<'_>, _: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
-        if poses.place(entity).is_ok_and(|placed| placed.exclusions.hidden) {
-            return Ok(None);
-        }
+    fn in_world(self, _: EntityRef<'_>, _: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
         let valid = self.height.is_finite() && are_amounts(self.amounts());
         valid.then_some((self.density > 0.0).then_some(self)).ok_or(Fault::BadFog)
     }

@@ -13,9 +13,12 @@ pub(crate) fn brightest<L: Light>(
     problems: &mut Vec<Problem>,
 ) -> Option<L> {
     let mut best: Option<(Entity, L)> = None;
-    for (entity, light) in &mut world.query::<(Entity, &L)>().without::<&Hidden>() {
+    for (entity, light) in &mut world.query::<(Entity, &L)>() {
+        let Some(found) = world.entity(entity).ok().filter(|&found| !is_hidden(found, poses)) else {
+            continue;
+        };
         let mut report = |entity, fault| problems.push(Problem { entity, fault });
-        match light.in_world(world.entity(entity).ok()?, assets, poses) {
+        match light.in_world(found, assets, poses) {
             Err(fault) => report(entity, fault),
             Ok(None) => {}
             Ok(Some(light)) if best.is_some_and(|(_, best)| best.rank() >= light.rank()) => {
@@ -31,9 +34,14 @@ pub(crate) fn brightest<L: Light>(
     best.map(|(_, light)| light)
 }
 
+/// By its own marker or an ancestor's. It needs no pose.
+pub(crate) fn is_hidden(entity: EntityRef<'_>, poses: &Poses) -> bool {
+    entity.has::<Hidden>() || poses.place(entity).is_ok_and(|placed| placed.exclusions.hidden)
+}
+
 /// A light that a world has one of.
 pub(crate) trait Light: Component + Copy {
-    /// `None` if an ancestor hides it.
+    /// `None` if it has no effect.
     fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault>;
 
     /// Brightness, then whatever breaks ties.
@@ -43,7 +51,6 @@ pub(crate) trait Light: Component + Copy {
 impl Light for Sun {
     fn in_world(self, entity: EntityRef<'_>, _: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
         let direction = match poses.place(entity) {
-            Ok(placed) if placed.exclusions.hidden => return Ok(None),
             Ok(placed) => placed.pose.transform_vector3(self.direction),
             Err(Fault::NoTransform) => self.direction,
             Err(fault) => return Err(fault),
@@ -61,10 +68,7 @@ impl Light for Sun {
 }
 
 impl Light for Sky {
-    fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
-        if poses.place(entity).is_ok_and(|placed| placed.exclusions.hidden) {
-            return Ok(None);
-        }
+    fn in_world(self, _: EntityRef<'_>, assets: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
         if self.image.is_some_and(|image| assets.get(image).is_none()) {
             return Err(Fault::NoSuchPanorama);
         }

@@ -1,10 +1,10 @@
 //! Where a world's probes are.
 
 use glam::{Affine3A, UVec3, Vec3};
-use hecs::{Entity, World};
+use hecs::{Entity, EntityRef, Or, World};
 
 use super::{Probe, ProbeGrid};
-use crate::{Assets, Fault, Handle, Hidden, Panorama, Parent, Poses, Problem, fault::is_divisor};
+use crate::{Assets, Fault, Handle, Panorama, Parent, Poses, Problem, fault::is_divisor, lights::is_hidden};
 
 /// A world's probes, in its own coordinates and in an order that does not depend on their spawning.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,33 +40,15 @@ impl ProbeLayout {
     pub fn of(world: &World, assets: &Assets, problems: &mut Vec<Problem>) -> Self {
         // Relative to a moving origin, poses would round differently in each frame.
         let mut poses = Poses::default();
-        if world.query::<(&Probe, &Parent)>().iter().next().is_some() {
+        if world.query::<(Or<&Probe, &ProbeGrid>, &Parent)>().iter().next().is_some() {
             poses.resolve(world, Vec3::ZERO);
         }
-        let mut grids = Vec::new();
-        for (entity, grid) in &mut world.query::<(Entity, &ProbeGrid)>().without::<&Hidden>() {
-            match grid.check(assets) {
-                Ok(()) => grids.push((entity, grid.clone())),
-                Err(fault) => problems.push(Problem { entity, fault }),
-            }
-        }
-        grids.sort_by_key(|(_, grid)| (grid.cells(), bits(grid.origin), bits(grid.spacing)));
-        let mut layout = Self { probes: Vec::new(), grid: grids.pop().map(|(_, grid)| grid) };
-        problems.extend(grids.into_iter().map(|(entity, _)| Problem { entity, fault: Fault::SecondGrid }));
-
-        for (entity, probe) in &mut world.query::<(Entity, &Probe)>() {
-            match probe.place(world, entity, &poses, assets) {
-                Ok(Some(_)) if layout.len() as u64 == ProbeGrid::MOST => {
-                    problems.push(Problem { entity, fault: Fault::TooManyProbes })
-                }
-                Ok(placed) => layout.probes.extend(placed),
-                Err(fault) => problems.push(Problem { entity, fault }),
-            }
-        }
-        layout.probes.sort_by_key(|probe| {
-            (bits(probe.site.position), probe.room.map(|room| room.to_cols_array().map(f32::to_bits)))
-        });
-        layout
+        let grid = largest_grid(world, assets, &poses, problems);
+        let mut probes = placed_probes(world, assets, &poses, problems);
+        let room = (ProbeGrid::MOST - grid.as_ref().map_or(0, ProbeGrid::cells)) as usize;
+        let too_many = probes.drain(room.min(probes.len())..);
+        problems.extend(too_many.map(|(entity, _)| Problem { entity, fault: Fault::TooManyProbes }));
+        Self { probes: probes.into_iter().map(|(_, probe)| probe).collect(), grid }
     }
 
     /// How many sites there are.
@@ -96,16 +78,62 @@ impl ProbeLayout {
     }
 }
 
+fn largest_grid(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+) -> Option<ProbeGrid> {
+    let mut grids = Vec::new();
+    for (entity, grid) in &mut world.query::<(Entity, &ProbeGrid)>() {
+        match grid.check(assets) {
+            _ if is_hidden(found(world, entity), poses) => {}
+            Ok(()) => grids.push((entity, grid.clone())),
+            Err(fault) => problems.push(Problem { entity, fault }),
+        }
+    }
+    grids.sort_by_key(|(_, grid)| {
+        (grid.cells(), bits(grid.origin), bits(grid.spacing), grid.counts.to_array())
+    });
+    let (_, largest) = grids.pop()?;
+    problems.extend(grids.into_iter().map(|(entity, _)| Problem { entity, fault: Fault::SecondGrid }));
+    Some(largest)
+}
+
+/// In the order of their content.
+fn placed_probes(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+) -> Vec<(Entity, PlacedProbe)> {
+    let mut probes = Vec::new();
+    for (entity, probe) in &mut world.query::<(Entity, &Probe)>() {
+        match probe.place(found(world, entity), poses, assets) {
+            Ok(placed) => probes.extend(placed.map(|placed| (entity, placed))),
+            Err(fault) => problems.push(Problem { entity, fault }),
+        }
+    }
+    probes.sort_by_key(|&(_, PlacedProbe { site, room, blend })| {
+        let room = room.map(|room| room.to_cols_array().map(f32::to_bits));
+        (bits(site.position), room, blend.to_bits(), site.image.map(Handle::slot))
+    });
+    probes
+}
+
+fn found(world: &World, entity: Entity) -> EntityRef<'_> {
+    world.entity(entity).expect("a query has just found it")
+}
+
 impl Probe {
     /// `None` if it is hidden.
     fn place(
         &self,
-        world: &World,
-        entity: Entity,
+        entity: EntityRef<'_>,
         poses: &Poses,
         assets: &Assets,
     ) -> Result<Option<PlacedProbe>, Fault> {
-        let placed = poses.place(world.entity(entity).expect("it was just found"))?;
+        let placed = poses.place(entity)?;
         let site = Site { position: placed.pose.transform_point3(self.offset), image: self.image };
         let room = self.half_extents.map(|half_extents| placed.pose * Affine3A::from_scale(half_extents));
         match () {

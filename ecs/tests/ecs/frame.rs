@@ -140,3 +140,30 @@ fn of_two_lights_that_are_as_bright_the_same_counts_whoever_was_spawned_first() 
     };
     assert_eq!([chosen([1.0, 2.0]), chosen([2.0, 1.0])], [(2.0, 2.0); 2]);
 }
+
+#[test]
+fn a_hidden_parent_hides_a_sun_a_sky_fog_and_a_grid() {
+    let mut scene = Scene::new();
+    let (group, grid) = (scene.world.spawn(()), ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [2; 3]));
+    scene.world.spawn((Parent(group), Sun::default(), Sky::even(Vec3::X), Fog::default(), grid));
+    let shown = |scene: &Scene| {
+        let (frame, layout) =
+            (scene.extract(), ProbeLayout::of(&scene.world, &scene.assets, &mut Vec::new()));
+        [frame.sun.is_some(), frame.sky != Sky::default(), frame.fog.is_some(), layout.grid.is_some()]
+    };
+    assert_eq!(shown(&scene), [true; 4]);
+    scene.world.insert_one(group, Hidden).unwrap();
+    assert_eq!(shown(&scene), [false; 4]);
+}
+
+#[test]
+fn of_too_many_probes_the_same_is_kept_whoever_was_spawned_first() {
+    for places in [[1.0, 2.0], [2.0, 1.0]] {
+        let (mut scene, mut problems) = (Scene::new(), Vec::new());
+        scene.world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [ProbeGrid::MOST as u32 - 1, 1, 1]),));
+        scene.world.spawn_batch(places.map(|x| (Transform::at(x, 0.0, 0.0), Probe::default())));
+        let layout = ProbeLayout::of(&scene.world, &scene.assets, &mut problems);
+        assert_eq!((layout.probes.len(), layout.site(0).position), (1, Vec3::X));
+        assert!(matches!(problems[..], [Problem { fault: Fault::TooManyProbes, .. }]));
+    }
+}
