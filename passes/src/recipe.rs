@@ -87,6 +87,13 @@ impl Step {
             Self::Composite => steps::composite,
         }
     }
+
+    fn views(self) -> Views {
+        match self {
+            Self::Shadows | Self::DepthOfField | Self::Bloom | Self::Composite => Views::Camera,
+            _ => Views::All,
+        }
+    }
 }
 
 /// Which views a pass runs in.
@@ -149,12 +156,7 @@ impl Recipe {
     where
         F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
     {
-        let views = if matches!(step, Step::Shadows | Step::DepthOfField | Step::Bloom | Step::Composite) {
-            Views::Camera
-        } else {
-            Views::All
-        };
-        self.remove(step).insert((step, Slot::Itself), views, Box::new(declare))
+        self.remove(step).insert((step, Slot::Itself), step.views(), Box::new(declare))
     }
 
     /// Leaves a step out. What was added around it stays.

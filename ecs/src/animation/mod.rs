@@ -64,7 +64,7 @@ impl Animation {
     }
 
     /// Where in its clip it is at a time.
-    pub fn clip_time(&self, time: f32) -> f32 {
+    fn clip_time(&self, time: f32) -> f32 {
         let (elapsed, duration) = ((time - self.start) * self.speed, self.clip.duration);
         if self.looping && duration > 0.0 {
             elapsed.rem_euclid(duration)
