@@ -15,3 +15,4 @@ mod optics;
 mod strewn;
 mod support;
 mod transform;
+mod translucents;
