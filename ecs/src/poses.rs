@@ -7,8 +7,7 @@ use hecs::{Archetype, Entity, EntityRef, World};
 use rayon::prelude::*;
 
 use crate::{
-    Assets, Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform, cull::prefetch,
-    deform::DeformedRows,
+    Assets, Fault, Hidden, NoShadow, NotInMirrors, Parent, Transform, WorldTransform, deform::DeformedRows,
 };
 
 /// The kinds of view that an entity stays out of, by its own markers or its ancestors'.
@@ -143,8 +142,9 @@ impl Poses {
                 transforms: transforms.as_deref(),
                 exclusions: Exclusions::of_archetype(archetype),
             };
-            let runs = rows[..archetype.len() as usize].par_chunks_mut(RUN).enumerate();
-            self.unfinished.par_extend(runs.map(|(run, rows)| brood.place(run * RUN, rows)));
+            let size = (archetype.len() as usize).div_ceil(2 * rayon::current_num_threads()).max(LEAST_RUN);
+            let runs = rows[..archetype.len() as usize].par_chunks_mut(size).enumerate();
+            self.unfinished.par_extend(runs.map(|(run, rows)| brood.place(run * size, rows)));
         }
         self.children = children;
         for run in 0..self.unfinished.len() {
@@ -248,10 +248,8 @@ impl Poses {
     }
 }
 
-/// The rows that one thread places in order, so that each can build on those before it.
-const RUN: usize = 8192;
-/// How many rows ahead memory is asked for.
-const AHEAD: usize = 32;
+/// One thread places a run of rows in order, so that each can build on those before it. Few long runs leave few waiting.
+const LEAST_RUN: usize = 4096;
 
 /// The children in one archetype.
 struct Brood<'a> {
@@ -273,8 +271,6 @@ impl Brood<'_> {
         // Siblings tend to be neighbours.
         let mut last_root = (Entity::DANGLING, Child::at_fault(Fault::NoSuchParent));
         for (index, &Parent(parent)) in self.parents[first..][..rows.len()].iter().enumerate() {
-            prefetch::rows(rows, index + AHEAD, 1);
-            prefetch::rows(self.transforms.unwrap_or_default(), first + index + AHEAD, 1);
             let pose = self.transforms.map_or(Affine3A::IDENTITY, |column| column[first + index].to_affine());
             let local = Child::new(Placed { pose, exclusions: self.exclusions });
             rows[index] = if parent == last_root.0 {

@@ -75,21 +75,15 @@ impl RowList {
     /// A loop over the list has one end that the processor cannot guess. One over the bits has four.
     #[inline(always)]
     pub fn of<S: Simd>(&mut self, simd: S, rows: RowSet) -> &Self {
-        let lanes = lane_numbers(simd);
-        self.pick(simd, &[lanes, lanes + 64, lanes + 128, lanes + 192], rows);
-        self
-    }
-
-    /// Lists what `numbers` has for some rows.
-    #[inline(always)]
-    pub fn pick<S: Simd>(&mut self, simd: S, numbers: &[u8x64<S>; WORDS], rows: RowSet) {
         let mut len = 0;
-        for (numbers, word) in numbers.iter().zip(rows.0) {
-            numbers.compress(SimdMask::from_bitmask(simd, word)).store_slice(&mut self.rows[len..][..64]);
+        for (index, word) in rows.0.into_iter().enumerate() {
+            let rows = (lane_numbers(simd) + 64 * index as u8).compress(SimdMask::from_bitmask(simd, word));
+            rows.store_slice(&mut self.rows[len..][..64]);
             len += word.count_ones() as usize;
         }
         self.rows[len..][..LANES].fill(0);
         self.len = len;
+        self
     }
 
     #[inline(always)]

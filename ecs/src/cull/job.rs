@@ -6,7 +6,7 @@ use hecs::World;
 
 use super::{
     Kind,
-    block::{LANES, RowList, Sightings},
+    block::{LANES, Sightings},
     looks::RecentLooks,
     prefetch,
 };
@@ -83,24 +83,25 @@ impl<K: Kind> Job<K> {
     #[inline(always)]
     pub(crate) fn list<S: Simd>(&mut self, simd: S, sightings: &Sightings) {
         let (first, end) = ((self.records.len() - sightings.rows.len()) as u32, self.records.len() as u32);
-        let (ranks, mut seen) = (sightings.any.ranks(simd), RowList::default());
+        let ranks = sightings.any.ranks(simd);
         for &(view, rows) in &sightings.views {
-            let (rows, numbers) =
-                (rows.with(sightings.any, |rows, any| rows & any), &mut self.sights[view].seen);
+            let numbers = &mut self.sights[view].seen;
             prefetch::row(numbers, numbers.len() + 4 * LANES);
-            if rows.with(sightings.any, |rows, any| rows ^ any).is_empty() {
+            if sightings.any.with(rows, |any, rows| any & !rows).is_empty() {
                 numbers.extend(first..end);
                 continue;
             }
-            seen.pick(simd, &ranks, rows);
-            // Whole vectors are written and the excess cut off, which spares a branch that cannot be guessed.
-            let len = numbers.len() + seen.len();
-            for (ranks, _) in seen.vectors() {
-                let (low, high) = u8x16::load_array_ref(simd, ranks).widen();
-                let (low, high) = low.combine(high).widen();
-                numbers.extend_from_slice((low.combine(high) + first).as_slice());
+            for (ranks, word) in ranks.iter().zip(rows.with(sightings.any, |rows, any| rows & any).0) {
+                let ranks = ranks.compress(SimdMask::from_bitmask(simd, word)).to_array();
+                // Whole vectors are written and the excess cut off, which spares a branch that cannot be guessed.
+                let (count, before) = (word.count_ones() as usize, numbers.len());
+                for ranks in &ranks.as_chunks().0[..count.div_ceil(LANES)] {
+                    let (low, high) = u8x16::load_array_ref(simd, ranks).widen();
+                    let (low, high) = low.combine(high).widen();
+                    numbers.extend_from_slice((low.combine(high) + first).as_slice());
+                }
+                numbers.truncate(before + count);
             }
-            numbers.truncate(len);
         }
     }
 

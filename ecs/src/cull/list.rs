@@ -1,10 +1,14 @@
 //! Merges what the jobs found into one list for each view.
 
-use std::ops::Range;
+use std::{hash::Hash, ops::Range};
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::{Job, Kind};
+
+/// Fewer instances are not worth a thread.
+const LEAST_SHARED: usize = 16_384;
 
 /// The instances of one draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,9 +36,11 @@ pub(super) struct List<Key> {
     pub batches: Vec<Batch<Key>>,
     /// By the number of a key.
     cursors: Vec<u32>,
+    /// Where each run goes.
+    starts: Vec<u32>,
 }
 
-impl<Key: Copy + Ord + std::hash::Hash> Numbering<Key> {
+impl<Key: Copy + Ord + Hash + Sync> Numbering<Key> {
     pub fn count<K: Kind<Key = Key>>(&mut self, jobs: &[Job<K>]) {
         self.first_records.clear();
         self.records = 0;
@@ -69,7 +75,7 @@ impl<Key: Copy + Ord + std::hash::Hash> Numbering<Key> {
     }
 }
 
-impl<Key: Copy + Ord + std::hash::Hash> List<Key> {
+impl<Key: Copy + Ord + Hash + Sync> List<Key> {
     /// A counting sort of the jobs' runs.
     pub fn gather<K: Kind>(&mut self, numbering: &Numbering<Key>, jobs: &[Job<K>], view: usize) {
         self.cursors.clear();
@@ -84,11 +90,22 @@ impl<Key: Copy + Ord + std::hash::Hash> List<Key> {
             }
             start = end;
         }
-        self.instances.resize(start as usize, 0);
-        numbering.runs(jobs, view, |key, records, first_record| {
-            let places = self.instances[self.cursors[key] as usize..].iter_mut();
-            places.zip(records).for_each(|(place, record)| *place = first_record + record);
+        self.starts.clear();
+        numbering.runs(jobs, view, |key, records, _| {
+            self.starts.push(self.cursors[key]);
             self.cursors[key] += records.len() as u32;
+        });
+
+        self.instances.resize(start as usize, 0);
+        let size = self.instances.len().div_ceil(rayon::current_num_threads()).max(LEAST_SHARED);
+        self.instances.par_chunks_mut(size).enumerate().for_each(|(number, part)| {
+            let (first, mut starts) = (number * size, self.starts.iter().map(|&start| start as usize));
+            numbering.runs(jobs, view, |_, records, first_record| {
+                let start = starts.next().expect("the runs are the same");
+                let places = part.get_mut(start.saturating_sub(first)..).unwrap_or_default();
+                let records = records.get(first.saturating_sub(start)..).unwrap_or_default();
+                places.iter_mut().zip(records).for_each(|(place, record)| *place = first_record + record);
+            });
         });
     }
 }
@@ -107,6 +124,6 @@ impl<Key> Default for Numbering<Key> {
 
 impl<Key> Default for List<Key> {
     fn default() -> Self {
-        Self { instances: Vec::new(), batches: Vec::new(), cursors: Vec::new() }
+        Self { instances: Vec::new(), batches: Vec::new(), cursors: Vec::new(), starts: Vec::new() }
     }
 }

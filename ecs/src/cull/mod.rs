@@ -2,7 +2,6 @@
 
 pub(crate) mod block;
 mod erased;
-mod flock;
 mod job;
 mod kind;
 mod lanes;
@@ -15,6 +14,7 @@ mod spheres;
 mod sweep;
 mod table;
 mod verdict;
+mod watch;
 
 pub(crate) use block::bits;
 pub use erased::AnySweep;

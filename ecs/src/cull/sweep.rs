@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::{
     Batch, Job, Kind,
     block::BLOCK,
-    flock::Flock,
     list::{List, Numbering},
+    watch::Watch,
 };
 use crate::{Assets, Handle, Hidden, Mesh, Poses, Problem, View, instances::Patches};
 
@@ -32,7 +32,7 @@ pub struct Stage<'a> {
 pub struct Sweep<K: Kind> {
     /// Which of the world's archetypes have the kind, and their rows counted end to end.
     spans: Vec<(usize, Range<usize>)>,
-    flocks: Vec<Flock>,
+    watch: Watch,
     patches: Patches,
     jobs: Vec<Job<K>>,
     busy_jobs: usize,
@@ -116,7 +116,7 @@ impl<K: Kind> Sweep<K> {
         let rows = self.find_spans(stage.world);
         let patches =
             if (self as &dyn Any).is::<Sweep<Handle<Mesh>>>() { self.patches.find(stage) } else { 0 };
-        Flock::gather(if rows > 0 { stage.views } else { &[] }, &mut self.flocks);
+        self.watch.prepare(if rows + patches > 0 { stage.views } else { &[] });
 
         let jobs_for =
             |reads: usize| reads.div_ceil(LEAST_ROWS).min(JOBS_PER_THREAD * rayon::current_num_threads());
@@ -134,11 +134,16 @@ impl<K: Kind> Sweep<K> {
                 for (index, span) in &self.spans {
                     let (start, end) = (span.start.max(share.start), span.end.min(share.end));
                     if start < end {
-                        job.sweep(stage, &self.flocks, *index, start - span.start..end - span.start);
+                        job.sweep(stage, &self.watch, *index, start - span.start..end - span.start);
                     }
                 }
             } else if let Some(job) = (job as &mut dyn Any).downcast_mut() {
-                self.patches.sweep(stage, share(patches, number - row_jobs, patch_jobs), job);
+                self.patches.sweep(
+                    stage,
+                    &self.watch.sides,
+                    share(patches, number - row_jobs, patch_jobs),
+                    job,
+                );
             }
             job.finish();
         });
@@ -166,7 +171,7 @@ impl<K: Kind> Default for Sweep<K> {
     fn default() -> Self {
         Self {
             spans: Vec::new(),
-            flocks: Vec::new(),
+            watch: Watch::default(),
             patches: Patches::default(),
             jobs: Vec::new(),
             busy_jobs: 0,

@@ -7,15 +7,15 @@ use glam::{Affine3A, Vec3A};
 use hecs::Archetype;
 
 use super::{
-    Job, Kind, Sides, Stage,
+    Job, Kind, Stage,
     block::{BLOCK, LANES, RowList, RowSet, Sightings},
-    flock::Flock,
     kind::pose_for,
     pose_column::PoseRow,
     prefetch,
     spheres::Spheres,
+    watch::Watch,
 };
-use crate::{Aabb, Exclusions, Fault, Transform, View, WorldTransform};
+use crate::{Aabb, Exclusions, Fault, Transform, WorldTransform};
 
 /// The poses that are asked for ahead of the row in hand: at least this many, and at most two blocks.
 const LEAST_AHEAD: usize = 64;
@@ -23,7 +23,7 @@ const LEAST_AHEAD: usize = 64;
 /// The columns of one archetype.
 struct Table<'a, K: Kind, P> {
     stage: &'a Stage<'a>,
-    flocks: &'a [Flock],
+    watch: &'a Watch,
     poses: &'a [P],
     components: &'a [K],
     columns: K::Columns<'a>,
@@ -34,18 +34,18 @@ struct Table<'a, K: Kind, P> {
 
 impl<K: Kind> Job<K> {
     /// Sweeps some rows of the world's `index`th archetype.
-    pub(super) fn sweep(&mut self, stage: &Stage<'_>, flocks: &[Flock], index: usize, rows: Range<usize>) {
+    pub(super) fn sweep(&mut self, stage: &Stage<'_>, watch: &Watch, index: usize, rows: Range<usize>) {
         let Some(archetype) = stage.world.archetypes().nth(index) else { return };
         if K::DEFORMS
             && let Some(deformed) = stage.poses.deformed().of(index)
         {
-            self.sweep_with(stage, flocks, archetype, deformed, rows);
+            self.sweep_with(stage, watch, archetype, deformed, rows);
         } else if let Some(children) = stage.poses.children(index, archetype) {
-            self.sweep_with(stage, flocks, archetype, children, rows);
+            self.sweep_with(stage, watch, archetype, children, rows);
         } else if let Some(matrices) = archetype.get::<&WorldTransform>() {
-            self.sweep_with(stage, flocks, archetype, &matrices, rows);
+            self.sweep_with(stage, watch, archetype, &matrices, rows);
         } else if let Some(transforms) = archetype.get::<&Transform>() {
-            self.sweep_with(stage, flocks, archetype, &transforms, rows);
+            self.sweep_with(stage, watch, archetype, &transforms, rows);
         } else {
             archetype.ids()[rows].iter().for_each(|&id| self.report(stage.world, id, Fault::NoTransform));
         }
@@ -54,7 +54,7 @@ impl<K: Kind> Job<K> {
     fn sweep_with<P: PoseRow>(
         &mut self,
         stage: &Stage<'_>,
-        flocks: &[Flock],
+        watch: &Watch,
         archetype: &Archetype,
         poses: &[P],
         rows: Range<usize>,
@@ -62,7 +62,7 @@ impl<K: Kind> Job<K> {
         let Some(components) = archetype.get::<&K>() else { return };
         let table = Table {
             stage,
-            flocks,
+            watch,
             poses,
             components: &components,
             columns: K::columns(stage.world, archetype),
@@ -157,7 +157,7 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
     ) {
         let all = RowSet::first(block.len());
         sightings.clear(block.start);
-        for flock in self.flocks {
+        for flock in &self.watch.flocks {
             let near = flock.vectors_near(spheres);
             for index in if near == 0 { 0..0 } else { flock.views.clone() } {
                 let view = &self.stage.views[index];
@@ -167,7 +167,8 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
                 let (touching, inside) = Spheres::overlap(spheres, near, &view.frustum, &mut job.ahead);
                 let touching = touching.with(all, |touching, all| touching & all);
                 if !touching.is_empty() {
-                    sightings.add(index, self.settle(simd, view, block.start, (touching, inside), list, job));
+                    sightings
+                        .add(index, self.settle(simd, index, block.start, (touching, inside), list, job));
                 }
             }
         }
@@ -179,22 +180,22 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
     fn settle<S: Simd>(
         &self,
         simd: S,
-        view: &View,
+        view: usize,
         first: usize,
         (mut touching, inside): (RowSet, RowSet),
         list: &mut RowList,
         job: &mut Job<K>,
     ) -> RowSet {
+        let (view, sides) = (&self.stage.views[view], &self.watch.sides[view]);
         if P::INHERITS {
             for row in list.of(simd, touching).iter() {
                 touching.remove_if(row, view.excludes::<K>(self.poses[first + row].inherited()).is_some());
             }
         }
-        let sides = Sides::new(simd, &view.frustum);
         for row in list.of(simd, touching.with(inside, |touching, inside| touching & !inside)).iter() {
             job.ahead.drip(4);
             let outside = match self.bounds(first + row) {
-                Ok((pose, bounds)) => !sides.touch(&bounds, &pose),
+                Ok((pose, bounds)) => !sides.touch(simd, &bounds, &pose),
                 Err(fault) => {
                     job.report(self.stage.world, self.ids[first + row], fault);
                     true

@@ -14,12 +14,12 @@ use super::{
     tree::{Planes, Tree},
 };
 use crate::{
-    Fault, Frustum, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, MorphWeights, Pose, Problem, Side, Skin,
-    Stage, Verdict, View, Wind,
+    Fault, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, MorphWeights, Pose, Problem, Side, Skin, Stage,
+    Verdict, View, Wind,
     cull::{
         Job, Look, Sides,
         block::{BLOCK, LANES, RowList, RowSet, Sightings, bits},
-        prefetch,
+        prefetch::{self, Trickle},
     },
 };
 
@@ -89,10 +89,11 @@ impl Patches {
     }
 
     /// Makes the records and the lists of some of them.
-    pub fn sweep(&self, stage: &Stage<'_>, share: Range<usize>, job: &mut Job<Meshes>) {
+    pub fn sweep(&self, stage: &Stage<'_>, sides: &[Sides], share: Range<usize>, job: &mut Job<Meshes>) {
         let mut sightings = std::mem::take(&mut job.sightings[0]);
         let mut last = None;
-        dispatch!(Level::new(), simd => for patch in &self.patches[share] {
+        dispatch!(Level::new(), simd => for (number, patch) in share.clone().zip(&self.patches[share]) {
+            self.prefetch(number + 1);
             let visits = &self.visits[patch.clone()];
             let (placement, block) = (&self.placements[visits[0].placement as usize], visits[0].block as usize);
             if last.replace(visits[0].placement) != Some(visits[0].placement) {
@@ -104,12 +105,22 @@ impl Patches {
                 let Lookout { view, planes } = &self.lookouts[visit.lookout as usize];
                 sightings.add(*view, match visit.wholly {
                     true => RowSet::first(placement.set.poses.len() - block * BLOCK),
-                    false => placement.seen(simd, block, planes, &stage.views[*view].frustum),
+                    false => placement.seen(simd, block, planes, &sides[*view]),
                 });
             }
             placement.extract(simd, stage, &mut sightings, job);
         });
         job.sightings[0] = sightings;
+    }
+
+    /// Asks for what is read first of a patch, which may not exist.
+    #[inline(always)]
+    fn prefetch(&self, patch: usize) {
+        let Some(visit) = self.patches.get(patch).map(|patch| self.visits[patch.start]) else { return };
+        let (Placement { set, tree, .. }, block) =
+            (&self.placements[visit.placement as usize], visit.block as usize);
+        prefetch::rows(&set.look_of_pose, block * BLOCK, BLOCK);
+        prefetch::rows(&tree.levels[1], block, usize::from(!visit.wholly));
     }
 
     fn add_archetype(&mut self, stage: &Stage<'_>, archetype: &Archetype) {
@@ -196,12 +207,11 @@ impl Patches {
 impl Placement {
     /// The instances of a block that a view sees. As with entities, those in doubt get an exact test.
     #[inline(always)]
-    fn seen<S: Simd>(&self, simd: S, block: usize, planes: &Planes, frustum: &Frustum) -> RowSet {
+    fn seen<S: Simd>(&self, simd: S, block: usize, planes: &Planes, sides: &Sides) -> RowSet {
         let (set, tree, first) = (&*self.set, &*self.tree, block * BLOCK);
         let [mut seen, mut doubtful] = [[0; LANES]; 2];
         let (touching, inside) = tree.levels[1][block].overlap(simd, planes);
         bits(touching & !inside).for_each(|leaf| prefetch::row(&tree.levels[0], block * LANES + leaf));
-        prefetch::rows(&set.look_of_pose, first, BLOCK);
         for (leaf, seen) in seen.iter_mut().enumerate() {
             *seen = u16::MAX * (inside >> leaf & 1) as u16;
         }
@@ -210,11 +220,11 @@ impl Placement {
             prefetch::rows(&set.poses, first + leaf * LANES, LANES);
             (seen[leaf], doubtful[leaf]) = (touching as u16, (touching & !inside) as u16);
         }
-        let (mut seen, sides) = (RowSet::of_lanes(seen), Sides::new(simd, frustum));
+        let mut seen = RowSet::of_lanes(seen);
         for row in RowList::default().of(simd, RowSet::of_lanes(doubtful)).iter() {
             let pose = self.pose * Affine3A::from(set.poses[first + row]);
             let bounds = tree.look_bounds[set.look_of_pose[first + row] as usize];
-            seen.remove_if(row, !bounds.is_some_and(|bounds| sides.touch(&bounds, &pose)));
+            seen.remove_if(row, !bounds.is_some_and(|bounds| sides.touch(simd, &bounds, &pose)));
         }
         seen.with(RowSet::first(set.poses.len() - first), |seen, rows| seen & rows)
     }
@@ -232,12 +242,17 @@ impl Placement {
         }
         let mut batches = std::mem::take(&mut job.batch_of_record);
         batches.extend(sightings.rows.iter().map(|row| {
+            prefetch::rows(poses, row, 1);
             let look = looks[row] as usize;
             job.batch_of_look[look].unwrap_or_else(|| self.add_batch(stage, look, job))
         }));
         job.batch_of_record = batches;
-        job.records
-            .extend(sightings.rows.iter().map(|row| MeshRecord { pose: whole.pose * poses[row], ..whole }));
+        let mut ahead = Trickle::default();
+        ahead.aim(&job.records, job.records.len() + 2 * LANES..job.records.len() + 2 * BLOCK);
+        job.records.extend(sightings.rows.iter().map(move |row| {
+            ahead.drip(1);
+            MeshRecord { pose: whole.pose * poses[row], ..whole }
+        }));
         if let Some(ids) = &mut job.ids {
             ids.extend(sightings.rows.iter().map(|_| self.id));
         }

@@ -1,13 +1,21 @@
-//! Views that one cheap test can rule out together: the shadow maps of a lamp.
+//! A frame's views, in the forms that a sweep tests against.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::spheres::Spheres;
+use super::{Sides, spheres::Spheres};
 use crate::{Side, View, ViewKind};
 
+#[derive(Default)]
+pub(super) struct Watch {
+    pub flocks: Vec<Flock>,
+    /// For each view.
+    pub sides: Vec<Sides>,
+}
+
+/// Neighbouring views. Where they are the shadow maps of one lamp, one cheap test rules them all out.
 pub(super) struct Flock {
     pub views: Range<usize>,
     ball: Option<Ball>,
@@ -21,8 +29,11 @@ struct Ball {
     growth: f32,
 }
 
-impl Flock {
-    pub fn gather(views: &[View], flocks: &mut Vec<Self>) {
+impl Watch {
+    pub fn prepare(&mut self, views: &[View]) {
+        let Self { flocks, sides } = self;
+        sides.clear();
+        sides.extend(views.iter().map(|view| Sides::new(&view.frustum)));
         let lamp = |view: &View| match view.kind {
             ViewKind::LampShadow(link) => Some(link.lamp),
             _ => None,
@@ -31,10 +42,12 @@ impl Flock {
         for same in views.chunk_by(|a, b| lamp(a) == lamp(b)) {
             let start = flocks.last().map_or(0, |last| last.views.end);
             let ball = lamp(&same[0]).and_then(|_| same.iter().map(Ball::around).reduce(Ball::union));
-            flocks.push(Self { views: start..start + same.len(), ball });
+            flocks.push(Flock { views: start..start + same.len(), ball });
         }
     }
+}
 
+impl Flock {
     /// A bit for each vector of spheres, unless none of them can touch its views.
     #[inline(always)]
     pub fn vectors_near<S: Simd>(&self, spheres: &[Spheres<S>]) -> u64 {
