@@ -27,7 +27,7 @@ impl Look {
         Ok(MeshBatch::new(self.mesh.slot(), Some(self.material.slot()), false, self.flipped, false))
     }
 
-    /// Assets are often added together, and then neighbouring slots never collide.
+    /// Apart for neighbouring slots, also where mesh and material count up together.
     #[inline(always)]
     fn place(self) -> usize {
         (self.material.slot() + 18 * self.mesh.slot() + RECENT / 2 * usize::from(self.flipped)) % RECENT

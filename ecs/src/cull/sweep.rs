@@ -138,12 +138,8 @@ impl<K: Kind> Sweep<K> {
                     }
                 }
             } else if let Some(job) = (job as &mut dyn Any).downcast_mut() {
-                self.patches.sweep(
-                    stage,
-                    &self.watch.sides,
-                    share(patches, number - row_jobs, patch_jobs),
-                    job,
-                );
+                let share = share(patches, number - row_jobs, patch_jobs);
+                self.patches.sweep(stage, &self.watch.sides, share, job);
             }
             job.finish();
         });

@@ -159,45 +159,41 @@ impl Patches {
             }
             for (index, view) in stage.views.iter().enumerate() {
                 if view.excludes::<Meshes>(placed.exclusions).is_none() {
-                    self.lookouts
-                        .push(Lookout { view: index, planes: Planes::new(&view.frustum, &pose, bounds) });
-                    let visits = self.visits.len();
-                    self.descend(&tree, tree.levels.len() - 1, 0);
-                    self.lookouts.truncate(self.lookouts.len() - usize::from(self.visits.len() == visits));
+                    let planes = Planes::new(&view.frustum, &pose, bounds);
+                    self.look(&tree, Lookout { view: index, planes });
                 }
             }
         }
         let sound = set.looks.iter().try_for_each(|look| look.key(stage.assets).map(drop));
         if self.visits.len() > first_visit {
             self.visits[first_visit..].sort_unstable();
-            let (record, complete) = (record(Pose::from(&pose)), sound.is_ok());
-            self.placements.push(Placement {
-                set: set.clone(),
-                tree,
-                id: entity.id(),
-                record,
-                pose,
-                complete,
-            });
+            let (set, id, record, complete) =
+                (set.clone(), entity.id(), record((&pose).into()), sound.is_ok());
+            self.placements.push(Placement { set, tree, id, record, pose, complete });
         }
         sound
     }
 
+    /// Keeps a lookout only if it sees something.
+    fn look(&mut self, tree: &Tree, lookout: Lookout) {
+        let visits = self.visits.len();
+        self.lookouts.push(lookout);
+        self.descend(tree, tree.levels.len() - 1, 0);
+        self.lookouts.pop_if(|_| self.visits.len() == visits);
+    }
+
     /// Visits the blocks under a node, for the last lookout and the next placement.
     fn descend(&mut self, tree: &Tree, level: usize, node: usize) {
-        let (placement, lookout) = (self.placements.len() as u32, self.lookouts.len() - 1);
-        let planes = &self.lookouts[lookout].planes;
+        let (placement, lookout) = (self.placements.len() as u32, self.lookouts.len() as u32 - 1);
+        let planes = &self.lookouts[lookout as usize].planes;
         let (touching, inside) =
             dispatch!(Level::new(), simd => tree.levels[level][node].overlap(simd, planes));
         for lane in bits(touching) {
             let (child, wholly) = (node * LANES + lane, inside >> lane & 1 == 1);
             match level {
-                2 => self.visits.push(Visit {
-                    placement,
-                    block: child as u32,
-                    lookout: lookout as u32,
-                    wholly,
-                }),
+                Tree::OF_BLOCKS => {
+                    self.visits.push(Visit { placement, block: child as u32, lookout, wholly })
+                }
                 _ => self.descend(tree, level - 1, child),
             }
         }

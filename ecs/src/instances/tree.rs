@@ -63,10 +63,13 @@ fn split(points: &mut [(Vec3, u32)]) {
 }
 
 impl Tree {
+    /// The level whose boxes are those of whole blocks. Every tree has it.
+    pub const OF_BLOCKS: usize = 2;
+
     pub fn fit(set: &Set, look_bounds: Vec<Option<Aabb>>) -> Self {
         let (leaves, mut boxes) = level(set.poses.len(), |index| set.bounds(index, &look_bounds));
         let mut levels = vec![leaves];
-        while boxes.len() > 1 || levels.len() < 3 {
+        while boxes.len() > 1 || levels.len() <= Self::OF_BLOCKS {
             let nodes;
             (nodes, boxes) = level(boxes.len(), |index| *boxes.get(index)?);
             levels.push(nodes);
