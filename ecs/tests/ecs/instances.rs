@@ -7,6 +7,8 @@ use specula_ecs::*;
 use crate::support::*;
 
 type Parts = (Transform, Handle<Mesh>, Handle<Material>);
+/// A batch, and the words of a record.
+type Drawn = (MeshBatch, Vec<u32>);
 
 /// Of two meshes, and of an opaque and a translucent material.
 pub fn grove(scene: &mut Scene, count: usize) -> Vec<Parts> {
@@ -24,7 +26,7 @@ fn spawn_set(scene: &mut Scene, parts: impl IntoIterator<Item = Parts>) -> Entit
 }
 
 /// For each view, all that it draws, and then the translucent part in order.
-fn drawn(frame: &Frame) -> Vec<[Vec<(MeshBatch, Vec<u32>)>; 2]> {
+fn drawn(frame: &Frame) -> Vec<[Vec<Drawn>; 2]> {
     let sweep = frame.sweep::<Handle<Mesh>>();
     let spell = |batches: &[Batch<MeshBatch>], numbers: &[u32]| {
         let places = batches.iter().flat_map(|batch| batch.instances.clone().map(|place| (batch.key, place)));
