@@ -14,12 +14,12 @@ use super::{
     tree::{Planes, Tree},
 };
 use crate::{
-    Fault, Frustum, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, MorphWeights, Pose, Problem, Side, Skin,
-    Stage, Verdict, View, Wind,
+    Fault, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, MorphWeights, Pose, Problem, Side, Skin, Stage,
+    Verdict, View, Wind,
     cull::{
         Job, Look, Sides,
         block::{BLOCK, LANES, RowList, RowSet, Sightings, bits},
-        prefetch,
+        prefetch::{self, Trickle},
     },
 };
 
@@ -89,10 +89,11 @@ impl Patches {
     }
 
     /// Makes the records and the lists of some of them.
-    pub fn sweep(&self, stage: &Stage<'_>, share: Range<usize>, job: &mut Job<Meshes>) {
+    pub fn sweep(&self, stage: &Stage<'_>, sides: &[Sides], share: Range<usize>, job: &mut Job<Meshes>) {
         let mut sightings = std::mem::take(&mut job.sightings[0]);
         let mut last = None;
-        dispatch!(Level::new(), simd => for patch in &self.patches[share] {
+        dispatch!(Level::new(), simd => for (number, patch) in share.clone().zip(&self.patches[share]) {
+            self.prefetch(number + 1);
             let visits = &self.visits[patch.clone()];
             let (placement, block) = (&self.placements[visits[0].placement as usize], visits[0].block as usize);
             if last.replace(visits[0].placement) != Some(visits[0].placement) {
@@ -104,12 +105,22 @@ impl Patches {
                 let Lookout { view, planes } = &self.lookouts[visit.lookout as usize];
                 sightings.add(*view, match visit.wholly {
                     true => RowSet::first(placement.set.poses.len() - block * BLOCK),
-                    false => placement.seen(simd, block, planes, &stage.views[*view].frustum),
+                    false => placement.seen(simd, block, planes, &sides[*view]),
                 });
             }
             placement.extract(simd, stage, &mut sightings, job);
         });
         job.sightings[0] = sightings;
+    }
+
+    /// Asks for what is read first of a patch, which may not exist.
+    #[inline(always)]
+    fn prefetch(&self, patch: usize) {
+        let Some(visit) = self.patches.get(patch).map(|patch| self.visits[patch.start]) else { return };
+        let (Placement { set, tree, .. }, block) =
+            (&self.placements[visit.placement as usize], visit.block as usize);
+        prefetch::rows(&set.look_of_pose, block * BLOCK, BLOCK);
+        prefetch::rows(&tree.levels[1], block, usize::from(!visit.wholly));
     }
 
     fn add_archetype(&mut self, stage: &Stage<'_>, archetype: &Archetype) {
@@ -148,45 +159,41 @@ impl Patches {
             }
             for (index, view) in stage.views.iter().enumerate() {
                 if view.excludes::<Meshes>(placed.exclusions).is_none() {
-                    self.lookouts
-                        .push(Lookout { view: index, planes: Planes::new(&view.frustum, &pose, bounds) });
-                    let visits = self.visits.len();
-                    self.descend(&tree, tree.levels.len() - 1, 0);
-                    self.lookouts.truncate(self.lookouts.len() - usize::from(self.visits.len() == visits));
+                    let planes = Planes::new(&view.frustum, &pose, bounds);
+                    self.look(&tree, Lookout { view: index, planes });
                 }
             }
         }
         let sound = set.looks.iter().try_for_each(|look| look.key(stage.assets).map(drop));
         if self.visits.len() > first_visit {
             self.visits[first_visit..].sort_unstable();
-            let (record, complete) = (record(Pose::from(&pose)), sound.is_ok());
-            self.placements.push(Placement {
-                set: set.clone(),
-                tree,
-                id: entity.id(),
-                record,
-                pose,
-                complete,
-            });
+            let (set, id, record, complete) =
+                (set.clone(), entity.id(), record((&pose).into()), sound.is_ok());
+            self.placements.push(Placement { set, tree, id, record, pose, complete });
         }
         sound
     }
 
+    /// Keeps a lookout only if it sees something.
+    fn look(&mut self, tree: &Tree, lookout: Lookout) {
+        let visits = self.visits.len();
+        self.lookouts.push(lookout);
+        self.descend(tree, tree.levels.len() - 1, 0);
+        self.lookouts.pop_if(|_| self.visits.len() == visits);
+    }
+
     /// Visits the blocks under a node, for the last lookout and the next placement.
     fn descend(&mut self, tree: &Tree, level: usize, node: usize) {
-        let (placement, lookout) = (self.placements.len() as u32, self.lookouts.len() - 1);
-        let planes = &self.lookouts[lookout].planes;
+        let (placement, lookout) = (self.placements.len() as u32, self.lookouts.len() as u32 - 1);
+        let planes = &self.lookouts[lookout as usize].planes;
         let (touching, inside) =
             dispatch!(Level::new(), simd => tree.levels[level][node].overlap(simd, planes));
         for lane in bits(touching) {
             let (child, wholly) = (node * LANES + lane, inside >> lane & 1 == 1);
             match level {
-                2 => self.visits.push(Visit {
-                    placement,
-                    block: child as u32,
-                    lookout: lookout as u32,
-                    wholly,
-                }),
+                Tree::OF_BLOCKS => {
+                    self.visits.push(Visit { placement, block: child as u32, lookout, wholly })
+                }
                 _ => self.descend(tree, level - 1, child),
             }
         }
@@ -196,12 +203,11 @@ impl Patches {
 impl Placement {
     /// The instances of a block that a view sees. As with entities, those in doubt get an exact test.
     #[inline(always)]
-    fn seen<S: Simd>(&self, simd: S, block: usize, planes: &Planes, frustum: &Frustum) -> RowSet {
+    fn seen<S: Simd>(&self, simd: S, block: usize, planes: &Planes, sides: &Sides) -> RowSet {
         let (set, tree, first) = (&*self.set, &*self.tree, block * BLOCK);
         let [mut seen, mut doubtful] = [[0; LANES]; 2];
         let (touching, inside) = tree.levels[1][block].overlap(simd, planes);
         bits(touching & !inside).for_each(|leaf| prefetch::row(&tree.levels[0], block * LANES + leaf));
-        prefetch::rows(&set.look_of_pose, first, BLOCK);
         for (leaf, seen) in seen.iter_mut().enumerate() {
             *seen = u16::MAX * (inside >> leaf & 1) as u16;
         }
@@ -210,11 +216,11 @@ impl Placement {
             prefetch::rows(&set.poses, first + leaf * LANES, LANES);
             (seen[leaf], doubtful[leaf]) = (touching as u16, (touching & !inside) as u16);
         }
-        let (mut seen, sides) = (RowSet::of_lanes(seen), Sides::new(simd, frustum));
+        let mut seen = RowSet::of_lanes(seen);
         for row in RowList::default().of(simd, RowSet::of_lanes(doubtful)).iter() {
             let pose = self.pose * Affine3A::from(set.poses[first + row]);
             let bounds = tree.look_bounds[set.look_of_pose[first + row] as usize];
-            seen.remove_if(row, !bounds.is_some_and(|bounds| sides.touch(&bounds, &pose)));
+            seen.remove_if(row, !bounds.is_some_and(|bounds| sides.touch(simd, &bounds, &pose)));
         }
         seen.with(RowSet::first(set.poses.len() - first), |seen, rows| seen & rows)
     }
@@ -232,12 +238,17 @@ impl Placement {
         }
         let mut batches = std::mem::take(&mut job.batch_of_record);
         batches.extend(sightings.rows.iter().map(|row| {
+            prefetch::rows(poses, row, 1);
             let look = looks[row] as usize;
             job.batch_of_look[look].unwrap_or_else(|| self.add_batch(stage, look, job))
         }));
         job.batch_of_record = batches;
-        job.records
-            .extend(sightings.rows.iter().map(|row| MeshRecord { pose: whole.pose * poses[row], ..whole }));
+        let mut ahead = Trickle::default();
+        ahead.aim(&job.records, job.records.len() + 2 * LANES..job.records.len() + 2 * BLOCK);
+        job.records.extend(sightings.rows.iter().map(move |row| {
+            ahead.drip(1);
+            MeshRecord { pose: whole.pose * poses[row], ..whole }
+        }));
         if let Some(ids) = &mut job.ids {
             ids.extend(sightings.rows.iter().map(|_| self.id));
         }
