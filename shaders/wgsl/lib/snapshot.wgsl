@@ -1,12 +1,48 @@
-// Raw depth into metres. A mirror's oblique projection leaves no short cut past the full inverse.
+// Depth in metres, and the cells of its pyramid.
 
+import specula::math::unpack_direction;
 import specula::view::{SKY_DEPTH, center, view};
 
 var raw_depth: texture_2d<f32>;
 
-// The nearest depth and the farthest, which differ only for the sky.
-fn depth_range_at(pixel: vec2u) -> vec4f {
+// What a block of pixels shows, apart from the sky.
+struct Cell {
+    nearest: f32,
+    // Rounded up to 16 bits.
+    farthest: f32,
+    // The packed smooth normal that all of it has, or `MIXED`.
+    normal: u32,
+}
+
+// No direction is packed into this.
+const MIXED = 0x8080u;
+
+// A mirror's oblique projection leaves no short cut past the full inverse.
+fn metres_at(pixel: vec2u) -> f32 {
     let raw = textureLoad(raw_depth, pixel, 0).r;
     let position = view.view_from_clip * vec4f((center(pixel) / view.size - 0.5) * vec2f(2, -2), raw, 1);
-    return vec4f(select(vec2f(SKY_DEPTH, -SKY_DEPTH), vec2f(-position.z / position.w), raw > 0), 0, 0);
+    return select(SKY_DEPTH, -position.z / position.w, raw > 0);
+}
+
+fn pack_cell(cell: Cell) -> vec4f {
+    // Away from 0, so that a GPU keeps the low bits.
+    let farthest = (bitcast<u32>(max(cell.farthest, 1e-3)) + 0xffff) & 0xffff0000;
+    return vec4f(cell.nearest, bitcast<f32>(farthest | cell.normal), 0, 0);
+}
+
+fn unpack_cell(texel: vec4f) -> Cell {
+    let bits = bitcast<u32>(texel.g);
+    return Cell(texel.r, bitcast<f32>(bits & 0xffff0000), bits & 0xffff);
+}
+
+fn joined(a: Cell, b: Cell) -> Cell {
+    let shows = vec2f(a.nearest, b.nearest) < vec2f(SKY_DEPTH);
+    let farthest = select(vec2f(0), vec2f(a.farthest, b.farthest), shows);
+    let normal = select(select(b.normal, a.normal, shows.x), MIXED, all(shows) && a.normal != b.normal);
+    return Cell(min(a.nearest, b.nearest), max(farthest.x, farthest.y), normal);
+}
+
+// Whether any of a cell may face a ray.
+fn may_face(cell: Cell, direction: vec3f) -> bool {
+    return cell.normal == MIXED || dot(unpack_direction(cell.normal), direction) < 0;
 }

@@ -61,7 +61,7 @@ var surface_albedo: texture_2d<f32>;
 var surface_normal: texture_2d<f32>;
 var surface_emissive: texture_2d<f32>;
 var surface_tags: texture_2d<u32>;
-// The nearest depth of each texel in red. With mips, the farthest but for the sky is in green.
+// The nearest depth of each texel in red. With mips, its texels are the cells of `specula::snapshot`.
 var depth_snapshot: texture_2d<f32>;
 
 // The steps of a dial from 0 to 1.

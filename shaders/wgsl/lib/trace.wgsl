@@ -1,12 +1,15 @@
 // Follows a ray through the depth pyramid.
 
 import specula::math::ramp;
-import specula::surface::{depth_snapshot, smooth_normal_at};
+import specula::snapshot::{may_face, unpack_cell};
+import specula::surface::depth_snapshot;
 import specula::view::{divisor, project, view};
 
 // A ray crosses this many cells, at most, for each of its `steps`.
 const CELLS_A_STEP = 8;
 const MOST_STEPS = 256;
+// Most rays start on something flat, which they cross in large cells at once.
+const FIRST_LEVEL = 4u;
 
 struct Hit {
     pixel: vec2u,
@@ -69,14 +72,14 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     let top = textureNumLevels(depth_snapshot) - 1;
 
     var along = line_exit(line, floor(line.start), floor(line.start) + 1);
-    var level = 0u;
+    var level = min(FIRST_LEVEL, top);
     var left = min(steps, MOST_STEPS) * CELLS_A_STEP;
     if left == 0 || !(along < last) {
         return Hit();
     }
     var at: vec2f;
     var exit: f32;
-    var solid: vec2f;
+    var nearest: f32;
     var hits = false;
     loop {
         at = line.start + line.delta * along + nudge;
@@ -87,13 +90,13 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         exit = min(line_exit(line, cell * side, cell * side + side), last);
         // The last cell of a mip also stands for what an odd size leaves over.
         let texel = vec2u(vec2i(min(cell, max(floor(view.size * per_side), vec2f(1)) - 1)));
-        solid = textureLoad(depth_snapshot, texel, level).rg;
+        let found = unpack_cell(textureLoad(depth_snapshot, texel, level));
+        nearest = found.nearest;
+        let back = select(found.farthest, nearest, level == 0) + thickness;
         let depths = vec2f(line_depth(line, along), line_depth(line, exit));
-        let clear = max(depths.x, depths.y) < solid.x || min(depths.x, depths.y) > solid.y + thickness;
-        if !clear && level == 0 {
-            // A surface that the ray is leaving, such as its own, is not one that it hits.
-            hits = dot(smooth_normal_at(texel), direction) < 0;
-        }
+        // A surface that the ray is leaving, such as its own, is not one that it hits.
+        let clear = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(found, direction);
+        hits = !clear && level == 0;
         let descends = !clear && level > 0;
         // Climb on crossing into another cell of the mip above.
         let next = floor((line.start + line.delta * exit + nudge) * (0.5 * per_side));
@@ -109,7 +112,7 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     }
     // Where in the pixel it crosses, so that the fades do not go in steps.
     let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
-    let crossing = select((-start.z - solid.x) / heading.z, within.x, abs(heading.z) < 1e-6);
+    let crossing = select((-start.z - nearest) / heading.z, within.x, abs(heading.z) < 1e-6);
     let travelled = min(max(crossing, within.x), within.y);
     return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, heading, travelled / reach), travelled);
 }

@@ -1,4 +1,6 @@
-// The nearest and the farthest depth of each block of the mip before.
+// Joins the cells of each block of the mip before.
+
+import specula::snapshot::{joined, pack_cell, unpack_cell};
 
 var finer: texture_2d<f32>;
 var coarser: texture_storage_2d<rg32float, write>;
@@ -12,15 +14,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let first = 2 * id.xy;
     // The last texel takes what an odd size leaves over.
     let last = select(first + 1, size - 1, first + 3 >= size);
-    var range = textureLoad(finer, last, 0).rg;
+    var cell = unpack_cell(textureLoad(finer, last, 0));
     var at = first;
     loop {
-        let texel = textureLoad(finer, at, 0).rg;
-        range = vec2f(min(range.x, texel.x), max(range.y, texel.y));
+        cell = joined(cell, unpack_cell(textureLoad(finer, at, 0)));
         at = select(vec2u(first.x, at.y + 1), vec2u(at.x + 1, at.y), at.x < last.x);
         continuing {
             break if at.y > last.y || all(at == last);
         }
     }
-    textureStore(coarser, id.xy, vec4f(range, 0, 0));
+    textureStore(coarser, id.xy, pack_cell(cell));
 }

@@ -1,6 +1,7 @@
 // Depth in metres, as the first mip of a pyramid.
 
-import specula::snapshot::depth_range_at;
+import specula::snapshot::{Cell, metres_at, pack_cell};
+import specula::surface::surface_tags;
 import specula::view::on_screen;
 
 var snapshot: texture_storage_2d<rg32float, write>;
@@ -8,6 +9,7 @@ var snapshot: texture_storage_2d<rg32float, write>;
 @compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if on_screen(id.xy) {
-        textureStore(snapshot, id.xy, depth_range_at(id.xy));
+        let depth = metres_at(id.xy);
+        textureStore(snapshot, id.xy, pack_cell(Cell(depth, depth, textureLoad(surface_tags, id.xy, 0).x & 0xffff)));
     }
 }

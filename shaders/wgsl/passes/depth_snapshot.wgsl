@@ -1,6 +1,6 @@
 // Depth in metres, for a view that traces nothing.
 
-import specula::snapshot::depth_range_at;
+import specula::snapshot::metres_at;
 import specula::view::on_screen;
 
 var snapshot: texture_storage_2d<r32float, write>;
@@ -8,6 +8,6 @@ var snapshot: texture_storage_2d<r32float, write>;
 @compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if on_screen(id.xy) {
-        textureStore(snapshot, id.xy, depth_range_at(id.xy));
+        textureStore(snapshot, id.xy, vec4f(metres_at(id.xy)));
     }
 }

@@ -33,9 +33,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let run = run_from(first);
+    let before = run.reach - IN_RUN;
+    let after = run.reach + IN_RUN;
+    let start = 1 - max(max(before.x, before.y), max(before.z, before.w));
+    let end = max(max(after.x, after.y), max(after.z, after.w));
     var means = mat4x4f();
-    if any(run.reach > vec4i(0)) {
-        means = gather_rays(run, first);
+    if any(run.reach > vec4i(0)) && finds_any(first, start, end) {
+        means = gather_rays(run, first, start, end);
     }
     store(first, means[0]);
     store(beside(first, 1), means[1]);
@@ -43,13 +47,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     store(beside(first, 3), means[3]);
 }
 
+fn finds_any(first: vec2u, start: i32, end: i32) -> bool {
+    var found = false;
+    var tap = start;
+    loop {
+        found = ray_at(beside(first, tap)).a > 0;
+        continuing {
+            tap++;
+            break if found || tap >= end;
+        }
+    }
+    return found;
+}
+
 // Whole tiles further in, the same direction stands in for one that is lost past an edge. So if any
 // is lost there is a second round, in which its twin gets its weight.
-fn gather_rays(run: Run, first: vec2u) -> mat4x4f {
-    let before = run.reach - IN_RUN;
-    let after = run.reach + IN_RUN;
-    let start = 1 - max(max(before.x, before.y), max(before.z, before.w));
-    let end = max(max(after.x, after.y), max(after.z, after.w));
+fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
     var sums = mat4x4f();
     var totals = vec4f(0);
     // A bit for each pair of twins.
@@ -62,12 +75,12 @@ fn gather_rays(run: Run, first: vec2u) -> mat4x4f {
         let kin = kinship(run, beside(first, tap));
         let counts = select(pair, pair & lost, second_round) != vec4u(0);
         let weight = select(vec4f(0), kin * tents(run, select(abs(step), run.reach - abs(step), second_round)), counts);
-        let ray = textureLoad(rays, min(beside(first, tap), vec2u(view.size) - 1), 0);
+        let ray = ray_at(beside(first, tap));
         sums += mat4x4f(ray * weight.x, ray * weight.y, ray * weight.z, ray * weight.w);
         totals += weight;
         lost |= select(vec4u(0), pair, kin == vec4f(0));
         tap++;
-        if tap == end && !second_round && any(lost != vec4u(0)) && sums[0].a + sums[1].a + sums[2].a + sums[3].a > 0 {
+        if tap == end && !second_round && any(lost != vec4u(0)) {
             second_round = true;
             tap = start;
         }
@@ -91,6 +104,10 @@ fn store(pixel: vec2u, mean: vec4f) {
     if on_screen(pixel) {
         textureStore(blurred, pixel, mean);
     }
+}
+
+fn ray_at(pixel: vec2u) -> vec4f {
+    return textureLoad(rays, min(pixel, vec2u(view.size) - 1), 0);
 }
 
 fn guide_at(pixel: vec2u) -> Guide {
