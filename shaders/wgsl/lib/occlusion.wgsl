@@ -1,7 +1,6 @@
 // Ambient occlusion is found for the first of each 2 x 2 pixels, and smoothed along surfaces.
 
-import specula::math::unpack_direction;
-import specula::surface::{depth_at, surface_tags};
+import specula::surface::{depth_at, smooth_normal_at};
 import specula::view::{divisor, view, view_position};
 
 // The hidden share of the sky, and depth.
@@ -9,7 +8,7 @@ var horizons: texture_2d<f32>;
 
 // The mesh's own, since a normal map would sink it into its own plane.
 fn view_normal_at(pixel: vec2u) -> vec3f {
-    return vec4f(unpack_direction(textureLoad(surface_tags, pixel, 0).x), 0) * view.view_from_world;
+    return vec4f(smooth_normal_at(pixel), 0) * view.view_from_world;
 }
 
 // The mean of those of the 3 x 3 texels around a pixel that lie in its plane.
