@@ -167,3 +167,26 @@ fn a_film_shows_the_mirror_that_it_lies_on_and_off_that_plane_the_next_rung() {
     assert_near(on, RED * 0.25, 3e-3);
     assert_near(off, BLUE * 0.25, 3e-3);
 }
+
+#[test]
+fn from_below_water_does_not_darken_the_air() {
+    let mut scene = Scene { camera: eye([0.0, -5.0, 0.0], [0.0; 3]), ..stage(WHITE) };
+    floor(&mut scene, Material { double_sided: true, ..Liquid::Water(CALM).into() }, 20.0);
+    assert_near(draw(&scene).at([0.0; 3]), WHITE, 5e-3);
+}
+
+#[test]
+fn a_film_on_a_curved_road_is_as_smooth_kilometres_from_the_origin() {
+    let mut scene =
+        Scene { camera: eye([3000.0, 5.0, 0.0], [3000.0, 0.0, 0.0]).orthographic(1.0), ..stage(WHITE) };
+    let cambered = edited(Mesh::quad(), |vertex| vertex.normal.x = 0.1 + 0.1 * vertex.position.x);
+    place(
+        &mut scene,
+        cambered,
+        Liquid::Film(Film::default()).into(),
+        Transform::at(3000.0, 0.0, 0.0).scaled([2.0; 3]),
+    );
+    let picture = draw(&scene);
+    let steps = (1..SIZE[0]).map(|x| picture.pixel(x, 45).distance(picture.pixel(x - 1, 45)));
+    assert!(steps.sum::<f32>() / (SIZE[0] as f32) < 0.01);
+}

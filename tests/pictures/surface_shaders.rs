@@ -124,3 +124,30 @@ fn a_shader_that_wants_what_no_pass_binds_is_an_error_and_the_plain_material_is_
         );
     }
 }
+
+#[test]
+fn a_surface_made_anew_stays_its_entitys_and_may_be_solid() {
+    let mut scene = stage(BLACK);
+    let body = "s = specula::surface::matt_surface(vec3f(1), s.normal); s.lit = false;";
+    let solid = styled(&mut scene, body, Material { blended: true, alpha: 0.5, ..Material::default() });
+    let ground = floor(&mut scene, solid, 8.0);
+    add(&mut scene, ground, Layers(2));
+    scene.world.spawn((downward([0.0; 3], [1.0; 3]), Decal { layers: Layers(2), ..Decal::color(RED) }));
+    let picture = draw(&scene);
+    assert_near(picture.at([0.0; 3]), RED, 1e-3);
+    assert_near(picture.at([3.0, 0.0, 0.0]), WHITE, 1e-3);
+}
+
+#[test]
+fn a_mirror_that_its_shader_roughens_is_blurred() {
+    let [plain, own] = [false, true].map(|own| {
+        let mut scene = Scene { camera: eye([0.0, 1.0, 4.0], [0.0; 3]), ..stage(BLACK) };
+        let rough = Material::metal(WHITE, 0.3);
+        let rough = if own { styled(&mut scene, "s.roughness = 0.3;", Material::chrome()) } else { rough };
+        let mirror = floor(&mut scene, rough, 20.0);
+        add(&mut scene, mirror, Mirror::default());
+        place(&mut scene, Mesh::quad(), Material::unlit(RED), upright([0.0, 0.5, -2.0], 1.0));
+        draw(&scene)
+    });
+    radiances(&own).zip(radiances(&plain)).for_each(|(own, plain)| assert_near(own, plain, 0.02));
+}

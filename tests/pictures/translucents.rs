@@ -186,3 +186,39 @@ fn rough_glass_blurs_all_that_is_behind_it_and_keeps_its_light() {
     let light = |picture| radiances(picture).map(|radiance| radiance.x).sum::<f32>();
     assert!((light(&frosted) / light(&clear) - 1.0).abs() < 0.03);
 }
+
+#[test]
+fn frosted_panes_of_one_kind_blur_and_tint_each_other() {
+    let [shared, apart] = [true, false].map(|shared| {
+        let mut scene = stage(BLACK);
+        floor(&mut scene, Material::unlit(WHITE), 1.0);
+        place(&mut scene, Mesh::quad(), Material::unlit(BLACK), level(-0.01, 20.0));
+        let frosted = Material { roughness: 0.6, ..Material::glass([0.5; 3]) };
+        let (quad, first) = (scene.assets.add(Mesh::quad()), scene.assets.add(frosted.clone()));
+        let second = if shared { first } else { scene.assets.add(frosted) };
+        scene.world.spawn_batch([(level(1.0, 8.0), quad, first), (level(2.0, 8.0), quad, second)]);
+        draw(&scene)
+    });
+    assert!(shared.at([0.0; 3]).x > shared.at([1.0, 0.0, 0.0]).x && shared.image == apart.image);
+    let light = radiances(&shared).map(|radiance| radiance.x).sum::<f32>() / 100.0;
+    assert!((light - 0.48 * 0.48).abs() < 0.015, "{light}");
+}
+
+#[test]
+fn where_a_texture_transmits_nothing_glass_is_opaque_and_casts_a_shadow() {
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material::default(), 20.0);
+    let transmission_texture = Some(blocks(&mut scene, ColorSpace::Linear, 2, &[[0; 4], [255; 4]]));
+    place(
+        &mut scene,
+        Mesh::quad(),
+        Material { transmission_texture, ..Material::glass(RED) },
+        level(3.0, 2.0),
+    );
+    scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
+    scene.settings.shadow_texels = 512;
+    let picture = draw(&scene);
+    assert_near(picture.at([-0.5, 0.0, 3.0]), BLACK, 1e-3);
+    assert_near(picture.at([0.5, 0.0, 0.0]), RED * picture.at([0.5, 0.0, 3.0]) * 0.96, 3e-3);
+    assert_near(picture.at([-0.5, 0.0, 0.0]), RED * 0.96 * 3.0 / 2f32.sqrt() / std::f32::consts::PI, 3e-3);
+}

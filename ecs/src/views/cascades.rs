@@ -1,4 +1,4 @@
-//! The third stage of a frame: the sun's shadow views.
+//! The sun's shadow views.
 //!
 //! Mirrors show what lies behind the camera, so cascades surround the eye and do not turn with it.
 //! They move in whole texels, so shadows do not shimmer. With no mirror, only what can shade the camera's view is drawn into them.

@@ -1,4 +1,4 @@
-//! The second stage of a frame: which mirrors get a view, recursively and within a budget.
+//! Which mirrors get a view, recursively and within a budget.
 
 use std::cmp::Reverse;
 
@@ -170,7 +170,7 @@ impl MirrorPlanner {
                 plane: Plane::through(b.midpoint(d), normal)?,
                 area: normal.length(),
                 priority: mirror.priority,
-                roughness: material.roughness.max(ripples(material)),
+                roughness: material.roughness.max(hidden_roughness(material)),
                 double_sided: material.double_sided,
                 in_mirrors: !placed.exclusions.mirrors,
             })
@@ -187,7 +187,8 @@ impl MirrorPlanner {
             let before = |link: &MirrorLink| {
                 face.corners.iter().any(|&corner| link.plane.distance(corner) > 2.0 * link.tolerance)
             };
-            let shows = view.mirror().is_none_or(|link| face.in_mirrors && before(link));
+            let shows =
+                (face.in_mirrors || view.kind == ViewKind::Camera) && view.mirror().is_none_or(before);
             let footprint = || Footprint::of(face.corners, &view.frustum, clip_from_world, view.size);
             let Some(footprint) = (faces_eye && shows).then(footprint).flatten() else { continue };
 
@@ -251,11 +252,11 @@ impl Group {
     }
 }
 
-/// The roughness that bends rays as far as a material's waves do.
-fn ripples(material: &Material) -> f32 {
+/// The roughness that bends rays as far as a material's waves do, or as its shader may.
+fn hidden_roughness(material: &Material) -> f32 {
     match material.liquid {
         Some(Liquid::Water(water)) => (4.0 * water.wave_height / water.wave_length).sqrt(),
-        _ => 0.0,
+        _ => material.shader.map_or(0.0, |_| 0.3),
     }
 }
 

@@ -5,7 +5,14 @@ use glam::{Vec2, Vec3, Vec4};
 use specula_ecs::{Film, Liquid, Material, Texture, Water};
 
 /// From this alpha on, a blended surface is drawn with the opaque ones.
-pub(crate) const SOLID: f32 = 0.998;
+const SOLID: f32 = 0.998;
+
+/// Whether any of it can be among the opaque surfaces.
+pub(crate) fn has_solid_parts(material: &Material) -> bool {
+    let covers = !material.blended || material.alpha >= SOLID || material.shader.is_some();
+    let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
+    covers && stops_light && material.liquid.is_none()
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -51,7 +58,7 @@ impl From<&Material> for MaterialUniform {
         let share = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
-        let most_blended = if material.is_clear() { 1.0 } else { SOLID.midpoint(1.0) };
+        let most_blended = if has_solid_parts(material) { SOLID.midpoint(1.0) } else { 1.0 };
         Self {
             color: material.color.extend(material.alpha),
             emissive: material.emissive,

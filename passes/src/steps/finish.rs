@@ -4,8 +4,8 @@ use specula_ecs::{Handle, Material, Mesh};
 use specula_framegraph::Graph;
 use wgpu::{CompareFunction, TextureFormat};
 
-use super::meshes::{Variant, draw_meshes, has_solid_parts};
-use crate::{ViewFrame, shader::BuiltIn};
+use super::meshes::{Variant, draw_meshes};
+use crate::{ViewFrame, assets::factors::has_solid_parts, shader::BuiltIn};
 
 pub(crate) static FINISH: BuiltIn = BuiltIn::new("finish");
 

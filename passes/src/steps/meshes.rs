@@ -9,7 +9,7 @@ use wgpu::{Face, PrimitiveTopology};
 use super::translucent::Layer;
 use crate::{
     Scene, Visible,
-    assets::{VERTEX_BUFFERS, factors::SOLID},
+    assets::{VERTEX_BUFFERS, factors::has_solid_parts},
 };
 
 const EMISSIVE_ATTACHMENT: u8 = 2;
@@ -36,7 +36,7 @@ impl Variant {
             culled: (!material.double_sided).then_some(Face::Back),
             color_texture: material.color_texture.is_some(),
             other_textures: material.textures()[1..].iter().any(Option::is_some),
-            masked: material.alpha_cutoff.is_some() || material.blended,
+            masked: material.alpha_cutoff.is_some() || material.is_translucent(),
             shader: material.shader,
             ..Self::default()
         }
@@ -48,6 +48,7 @@ impl Variant {
         let caster = Self {
             masked,
             color_texture: masked && color_texture,
+            other_textures: material.is_clear(),
             shader: shader.filter(|_| masked),
             depth_only: !masked,
             ..Self::default()
@@ -91,11 +92,6 @@ impl Geometry {
             pipeline.depth_bias = wgpu::DepthBiasState::default();
         }
     }
-}
-
-/// Whether any of it can be among the opaque surfaces.
-pub(super) fn has_solid_parts(material: &Material) -> bool {
-    !material.is_clear() && (!material.blended || material.alpha >= SOLID)
 }
 
 /// Draws each batch with each of its variants: in one instanced draw, unless it has several.

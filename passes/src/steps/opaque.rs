@@ -4,8 +4,8 @@ use glam::Vec3;
 use specula_ecs::{Batch, MeshBatch};
 use specula_framegraph::Graph;
 
-use super::meshes::{Variant, draw_batches, has_solid_parts};
-use crate::{GpuAssets, ViewFrame, shader::BuiltIn};
+use super::meshes::{Variant, draw_batches};
+use crate::{GpuAssets, ViewFrame, assets::factors::has_solid_parts, shader::BuiltIn};
 
 pub(crate) static OPAQUE: BuiltIn = BuiltIn::new("opaque");
 

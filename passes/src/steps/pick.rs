@@ -9,10 +9,10 @@ use specula_ecs::{Batch, Candidate, Frame, MeshRecord, Rect};
 use specula_framegraph::{Graph, Readback, TextureDesc};
 
 use super::{
-    meshes::{Variant, draw_batches, has_solid_parts},
+    meshes::{Variant, draw_batches},
     opaque::OPAQUE,
 };
-use crate::{Scene, Studio, ViewFrame, shader::BuiltIn, view::HDR};
+use crate::{Scene, Studio, ViewFrame, assets::factors::has_solid_parts, shader::BuiltIn, view::HDR};
 
 static SHADER: BuiltIn = BuiltIn::new("pick");
 
@@ -58,7 +58,8 @@ impl<'f> Studio<'f> {
         draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
             let drawn = Variant::of(batch, material, false);
             // What is translucent all over counts all over.
-            let masked = drawn.masked && (has_solid_parts(material) || !material.blended);
+            let masked =
+                drawn.masked && (has_solid_parts(material) || !material.blended) && !material.is_clear();
             Some(Variant { masked, other_textures: false, ..drawn })
         });
 

@@ -1,6 +1,6 @@
 //! Draws the view of each mirror that a view sees, and gathers their images in an atlas.
 
-use specula_ecs::MirrorLink;
+use specula_ecs::{Liquid, MirrorLink};
 use specula_framegraph::{Buffer, Graph, Texture, TextureDesc};
 use wgpu::{PrimitiveState, PrimitiveTopology};
 
@@ -31,8 +31,13 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
         return;
     }
     let packing = shelves::pack(&links.iter().map(|link| link.rect.size).collect::<Vec<_>>(), view.view.size);
-    let rough =
-        links.iter().any(|link| link.rough) || painted_roughness(view).is_some_and(|(_, most)| most > 0.0);
+    let rough_film = frame.translucents(view.index).batches.iter().any(|batch| {
+        let material = &view.scene.assets.material(batch.key).material;
+        matches!(material.liquid, Some(Liquid::Film(_))) && material.roughness > 0.0
+    });
+    let rough = links.iter().any(|link| link.rough)
+        || rough_film
+        || painted_roughness(view).is_some_and(|(_, most)| most > 0.0);
     let page = if rough { gloss::with_mips(packing.size) } else { TextureDesc::new(HDR, packing.size) };
     let mut atlas = graph.texture("mirror_atlas", page.layers(packing.layers));
     for (number, (&mirror, &(corner, layer))) in (1..).zip(mirrors.iter().zip(&packing.places)) {

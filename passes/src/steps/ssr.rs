@@ -8,10 +8,10 @@ use super::{
     boxes,
     decal_paint::painted_roughness,
     gloss::{self, Rays},
-    meshes::has_solid_parts,
 };
 use crate::{
     ViewFrame, Visible,
+    assets::factors::has_solid_parts,
     shader::BuiltIn,
     view::{DEPTH, HDR},
 };

@@ -7,15 +7,15 @@ use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunct
 
 use super::{
     gloss,
-    meshes::{Variant, draw_meshes},
+    meshes::{Variant, draw_batches},
     ssr::{Demand, may_trace},
 };
-use crate::{ViewFrame, Visible, shader::BuiltIn};
+use crate::{ViewFrame, shader::BuiltIn};
 
 pub(crate) static TRANSLUCENT: BuiltIn = BuiltIn::new("translucent");
 
 /// How often a view copies its colour anew for something that bends it. The nearest get those, and
-/// the others bend only what was drawn before their copy.
+/// the others show only what was drawn before their copy.
 const FRESH_PICTURES: usize = 3;
 
 pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
@@ -26,10 +26,9 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let meshes = view.scene.list(graph, view.index, order.instances[..].into());
     let (assets, flipped) = (view.scene.assets, view.view.flipped());
     let material = move |batch: &Batch<MeshBatch>| &assets.material(batch.key).material;
-    let bending = (1..order.batches.len()).rev().filter(|&batch| bends(material(&order.batches[batch])));
-    let mut starts: Vec<_> = bending.take(FRESH_PICTURES).chain([0]).collect();
+    let (all, mut starts) = runs(&order.batches, |batch| bends(material(batch)));
     while let Some(start) = starts.pop() {
-        let batches = &order.batches[start..starts.last().copied().unwrap_or(order.batches.len())];
+        let batches = all[start..starts.last().copied().unwrap_or(all.len())].to_vec();
         let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key) != Demand::Nothing);
         let picture = (traced || batches.iter().map(material).any(bends))
             .then(|| gloss::picture(graph, "backdrop", view));
@@ -40,7 +39,7 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             .with(view)
             .color(&mut view.color)
             .depth_test(view.depth, CompareFunction::GreaterEqual);
-        draw_meshes(pass, &view.scene, &Visible { batches, ..meshes }, move |batch, material| {
+        draw_batches(pass, &view.scene, &meshes, batches.into(), Vec::new(), move |batch, material| {
             let look = Variant::of(batch, material, flipped);
             // The far side of a closed shape goes first.
             let hidden_sides = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
@@ -54,6 +53,27 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             })
         });
     }
+}
+
+/// The batches, with those that start from a fresh copy split off; and where each copy is made, from the last.
+fn runs(
+    batches: &[Batch<MeshBatch>],
+    bends: impl Fn(&Batch<MeshBatch>) -> bool,
+) -> (Vec<Batch<MeshBatch>>, Vec<usize>) {
+    let nearest =
+        batches.iter().rev().filter(|batch| bends(batch)).flat_map(|batch| batch.instances.clone().rev());
+    let firsts: Vec<_> = nearest.filter(|&instance| instance > 0).take(FRESH_PICTURES).collect();
+    let (mut split, mut starts) = (Vec::new(), vec![0]);
+    for Batch { key, instances } in batches {
+        let mut rest = instances.clone();
+        for &first in firsts.iter().rev().filter(|first| instances.contains(first)) {
+            split.extend((rest.start < first).then_some(Batch { key: *key, instances: rest.start..first }));
+            starts.insert(0, split.len());
+            rest.start = first;
+        }
+        split.push(Batch { key: *key, instances: rest });
+    }
+    (split, starts)
 }
 
 fn bends(material: &Material) -> bool {
@@ -99,8 +119,8 @@ impl Layer {
             finished: material.clearcoat.strength > 0.0 || material.sheen.color != Vec3::ZERO,
             traced,
         };
-        let filter = Self { blend: Blend::Filter, bent: false, traced: false, ..over };
-        match material.is_clear() {
+        let filter = Self { blend: Blend::Filter, traced: false, ..over };
+        match material.is_clear() && !over.bent {
             true => [Some(filter), Some(Self { blend: Blend::Add, ..over })],
             false => [Some(over), None],
         }
@@ -116,9 +136,7 @@ impl Layer {
         let alpha = BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, ..color };
         pipeline.blend = Some(BlendState { color, alpha });
         // What lies in an opaque surface is on top of it.
-        if pipeline.primitive.topology.is_triangles() {
-            pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
-        }
+        pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
         pipeline.set_constant("FILTER", self.blend == Blend::Filter);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);

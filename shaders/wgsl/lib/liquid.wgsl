@@ -16,8 +16,10 @@ struct Chart {
 
 fn chart_at(position: vec3f, normal: vec3f) -> Chart {
     let axes = frame_around(normal, vec3f(1, 0, 0));
-    // On a level surface the axes are exact, so that the origin's kilometres do not magnify their rounding.
-    let at = select(((position + view.origin) * axes).xy, (position + view.origin).xz * vec2f(1, -sign(normal.y)), abs(normal.y) > 0.999);
+    // Along the nearest axis of the world, since axes that turn with the normal would magnify the origin's kilometres.
+    let world = position + view.origin;
+    let upright = select(world.zy, world.xy * vec2f(1, sign(normal.z)), abs(normal.z) > abs(normal.x));
+    let at = select(upright, world.xz * vec2f(1, -sign(normal.y)), abs(normal.y) > 0.6);
     return Chart(axes, at, sqrt(length(dpdx(position)) * length(dpdy(position))) + 0.25 * length(fwidth(position)));
 }
 

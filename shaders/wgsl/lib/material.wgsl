@@ -59,6 +59,9 @@ struct Material {
 @group(1) @binding(11) var transmission_texture: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
 
+// With less, a surface is opaque.
+const LEAST_TRANSMISSION = 0.001;
+
 // What a material does without, it does not pay for.
 override COLOR_TEXTURE = false;
 override OTHER_TEXTURES = false;
@@ -105,6 +108,7 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.metallic = material.metallic;
     surface.roughness = material.roughness;
     surface.emissive = material.emissive;
+    surface.transmission = material.transmission;
     if OTHER_TEXTURES {
         let packed = textureSample(roughness_texture, roughness_sampler, mapped(in.uv, 1));
         let bump = textureSample(normal_texture, normal_sampler, mapped(in.uv, 2)).xyz;
@@ -114,11 +118,9 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
         surface.normal = bumped(in, front, normal, mapped(in.uv, 2), bump, material.normal_scale);
         surface.occlusion = mix(1, occlusion, material.occlusion_strength);
         surface.emissive *= textureSample(emissive_texture, emissive_sampler, mapped(in.uv, 4)).rgb;
+        surface.transmission *= textureSample(transmission_texture, transmission_sampler, mapped(in.uv, 5)).r;
     }
     surface.lit = material.lit != 0;
-    surface.layers = in.tags & 0xff;
-    surface.mirror = (in.tags & 0x100) != 0;
-    surface.ambient = in.tags >> 16;
     surface.reflectivity = in.dials.x;
     surface.environment_gain = in.dials.y;
     surface.alpha = color.a;
@@ -131,6 +133,10 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
 
     let at = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
     surface = custom::surface(at, surface);
+    // These are the entity's, whatever a shader returns.
+    surface.layers = in.tags & 0xff;
+    surface.mirror = (in.tags & 0x100) != 0;
+    surface.ambient = in.tags >> 16;
     let bare = (in.tags & TAKES_NO_LIGHT) != 0;
     surface.emissive = select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit);
     surface.lit = surface.lit && !bare;
@@ -141,13 +147,6 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     return surface;
 }
 
-fn transmission_at(in: Varyings) -> f32 {
-    if OTHER_TEXTURES {
-        return material.transmission * textureSample(transmission_texture, transmission_sampler, mapped(in.uv, 5)).r;
-    }
-    return material.transmission;
-}
-
 fn is_cut_away(surface: Surface) -> bool {
-    return MASKED && surface.alpha < material.alpha_cutoff;
+    return MASKED && (surface.alpha < material.alpha_cutoff || surface.transmission > 2 * LEAST_TRANSMISSION);
 }

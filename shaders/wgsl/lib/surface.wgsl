@@ -33,6 +33,7 @@ struct Surface {
     clearcoat: f32,
     clearcoat_roughness: f32,
     clearcoat_normal: vec3f,
+    transmission: f32,
 }
 
 // What a material's own shader is told of the point that it is asked about.
@@ -70,7 +71,7 @@ const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0);
 }
 
 fn pack_surface(s: Surface) -> PackedSurface {

@@ -4,7 +4,7 @@ import specula::finish::leading_layer;
 import specula::fog::air_to;
 import specula::ladder::{lobe_mip, picture_at, upper_rungs};
 import specula::liquid::{chart_at, iridescence, with_bumps, with_waves};
-import specula::material::{material, material_surface, transmission_at};
+import specula::material::{LEAST_TRANSMISSION, material, material_surface};
 import specula::math::{ramp, storable};
 import specula::mesh::{Varyings, Vertex, place_vertex};
 import specula::response::{Response, respond};
@@ -16,7 +16,7 @@ override WATER = false;
 override FILM = false;
 // The blend has one alpha, so a coloured filter takes a draw of its own, before the light is added.
 override FILTER = false;
-// What shows through is blurred, or moved by waves.
+// What shows through is blurred or moved by waves, so it comes from a copy and not from the blend.
 override BENT = false;
 
 struct Layer {
@@ -37,26 +37,26 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let plain = material_surface(in, front);
     var layer: Layer;
     if WATER {
-        layer = water(in, plain, eye);
+        layer = water(in, plain, eye, front);
     } else if FILM {
         layer = film(in, plain, eye);
     } else {
-        layer = pane(in, plain, eye);
+        layer = pane(plain, eye);
     }
     let alpha = saturate(layer.surface.alpha);
-    if alpha < material.blended_alphas.x || alpha > material.blended_alphas.y {
+    let cover = select(1, alpha, FILM || material.blended != 0);
+    if alpha < material.blended_alphas.x || (cover > material.blended_alphas.y && plain.transmission < LEAST_TRANSMISSION) {
         discard;
     }
-    let cover = select(1, alpha, FILM || material.blended != 0);
     let through = mix(vec3f(1), layer.through, cover);
     if FILTER {
         return vec4f(through, 1);
     }
     // What is behind is fogged already, so the air in front makes up only for what the layer took.
     let air = air_to(in.at.xy, in.position);
-    var added = storable(radiance_of(layer, in.position, eye)) * (cover * air.transmittance) + (1 - through) * air.glow;
+    let added = storable(radiance_of(layer, in.position, eye)) * (cover * air.transmittance) + (1 - through) * air.glow;
     if BENT {
-        added += layer.through * cover * (bent_picture(in, layer.surface, eye) - picture_at(in.at.xy, 0));
+        return vec4f(added + layer.through * cover * bent_picture(in, layer.surface, eye), cover);
     }
     return vec4f(added, 1 - through.g);
 }
@@ -69,19 +69,19 @@ fn radiance_of(layer: Layer, position: vec3f, eye: vec3f) -> vec3f {
 }
 
 // Transmitted light takes the place of diffuse light.
-fn pane(in: Varyings, surface: Surface, eye: vec3f) -> Layer {
+fn pane(surface: Surface, eye: vec3f) -> Layer {
     var response = respond(surface, eye);
-    let through = response.diffuse * transmission_at(in);
+    let through = response.diffuse * saturate(surface.transmission);
     response.diffuse -= through;
     return Layer(surface, response, through);
 }
 
-fn water(in: Varyings, calm: Surface, eye: vec3f) -> Layer {
+fn water(in: Varyings, calm: Surface, eye: vec3f, from_above: bool) -> Layer {
     let surface = with_waves(calm, chart_at(in.position, calm.smooth_normal));
     var response = respond(surface, eye);
     let down = refract(-eye, calm.smooth_normal, 1 / material.ior);
     let path = depth_under(in, in.at.xy, calm) / max(-dot(down, calm.smooth_normal), 1e-3);
-    let clear = exp(-material.absorption * path);
+    let clear = exp(-material.absorption * path * f32(from_above));
     response.diffuse *= 1 - clear;
     return Layer(surface, response, saturate(1 - response.specular) * clear);
 }
