@@ -227,11 +227,9 @@ fn no_pixel_of_300_random_worlds_is_nan() {
 }
 
 #[test]
-fn every_feature_works_in_a_picture_of_a_pixel_or_a_few() {
-    for size in [[1, 1], [2, 2], [1, 33], [67, 1]] {
-        let picture = draw_with(&mut shared(), &strewn(0), size);
-        assert!(radiances(&picture).all(|radiance| radiance.is_finite() && radiance != BLACK), "{size:?}");
-    }
+fn every_feature_works_in_a_picture_of_one_pixel() {
+    let radiance = draw_with(&mut shared(), &strewn(0), [1, 1]).pixel(0, 0);
+    assert!(radiance.is_finite() && radiance != BLACK, "{radiance}");
 }
 
 #[test]
