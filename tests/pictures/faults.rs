@@ -2,7 +2,7 @@
 
 use specula::{
     Error,
-    ecs::{Fault, Problem, Texture, Verdict},
+    ecs::{Fault, Instances, Problem, Texture, Verdict},
     glam::{Affine2, Affine3A},
     hecs::Component,
 };
@@ -17,7 +17,8 @@ macro_rules! numbers {
     ($all:ident, $put:expr, $it:ident = $start:expr => $($place:expr),*) => {$(
         $all.push((concat!(stringify!($start), ": ", stringify!($place)), |scene, value| {
             let mut $it = $start;
-            $place = value;
+            let place = &mut $place;
+            *place = value;
             $put(scene, $it)
         }));
     )*};
@@ -71,6 +72,15 @@ fn components() -> Vec<Number<Entity>> {
     numbers!(all, |scene, it| mirror_of(scene, Liquid::Water(it)), it = Water::default() =>
         it.absorption.x, it.wave_height, it.wave_length, it.speed);
     numbers!(all, |scene, it| mirror_of(scene, Liquid::Film(it)), it = Film::default() => it.sheen, it.image, it.bumps);
+    fn set(
+        scene: &mut Scene,
+        (pose, material, dials, ambient): (Transform, Material, Reflectance, Ambient),
+    ) -> Entity {
+        let one = (Transform::IDENTITY, scene.assets.add(Mesh::cube()), scene.assets.add(material));
+        scene.world.spawn((pose, Instances::new([one]).unwrap(), dials, ambient))
+    }
+    numbers!(all, set, it = (THERE, Material::default(), DULL, Ambient::even(WHITE)) =>
+        it.0.position.x, it.0.scale.y, it.1.roughness, it.2.reflectivity, it.3.0[4].y);
     fn mapped(scene: &mut Scene, transform: Affine2) -> Entity {
         let texture = Texture { transform, ..blocks(scene, ColorSpace::Srgb, 1, &[[255; 4]]) };
         mirror_of(scene, Material { color_texture: Some(texture), ..Material::default() })

@@ -85,7 +85,8 @@ fn more_than_the_device_can_bind_is_refused_by_name_and_the_next_frame_is_drawn(
     fn crowd(scene: &mut Scene, component: impl specula::hecs::Component + Clone) {
         scene.world.extend((0..1400).map(|_| (Transform::IDENTITY, component.clone())));
     }
-    let cases: [(&str, fn(&mut Scene)); 7] = [
+    type Fill = fn(&mut Scene);
+    let cases: [(&str, Fill); 7] = [
         ("mesh_records", |scene| {
             let mesh = scene.assets.add(Mesh::quad());
             crowd(scene, mesh)

@@ -1,7 +1,7 @@
 //! Random worlds that use every feature.
 
 use specula::{
-    ecs::{Influence, MorphTarget, Topology},
+    ecs::{Influence, Instances, MorphTarget, Topology},
     glam::Affine3A,
 };
 
@@ -121,6 +121,11 @@ pub fn strewn(seed: u64) -> Scene {
         Mirror::default(),
         dials,
         Ambient::even(dice.three(0.0, 1.0)),
+    ));
+    world.spawn((
+        dice.pose(),
+        root,
+        Instances::new([(); 3].map(|()| (dice.pose(), quad, looks[0]))).unwrap(),
     ));
     let skin = Skin::new([(world.spawn((dice.pose(), root)), Affine3A::IDENTITY)]);
     let wind = Wind { amplitude: dice.share(), ripples: dice.between(0.0, 2.0), ..Wind::default() };
@@ -273,6 +278,8 @@ fn the_bytes_are_the_same_at_1_2_and_16_threads() {
         ));
         world.spawn((pose, PointLight { shadows: false, range: Some(0.4), ..PointLight::new(color, 0.05) }));
     }
+    let field = (0..40_000).map(|number| (dice.pose().scaled([0.02; 3]), quad, looks[number % looks.len()]));
+    world.spawn((Transform::IDENTITY, Instances::new(field).unwrap(), NoShadow, NotInMirrors));
     let [one, two, sixteen] = [1, 2, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| draw_small(&mut shared(), &scene))
