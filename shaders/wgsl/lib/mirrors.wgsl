@@ -103,14 +103,14 @@ fn land(image: MirrorImage, start: vec3f, heading: vec3f) -> f32 {
             in_the_open = !behind;
             step += 1;
             continuing {
-                break if crossed || step > steps;
+                break if crossed || !(step <= steps);
             }
         }
         if crossed {
             landed = crossing_of(image, start, heading, vec2f(before, stride), scale, rounding);
         }
         continuing {
-            break if landed >= 0 || step > steps;
+            break if landed >= 0 || !(step <= steps);
         }
     }
     return select(select(stand_in, stride, in_the_open), landed, landed >= 0);
