@@ -29,3 +29,5 @@ pub use view::{Scene, Surfaces, ViewFrame, Visible};
 
 #[cfg(test)]
 mod layouts;
+#[cfg(test)]
+mod portability;

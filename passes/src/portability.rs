@@ -1,0 +1,34 @@
+//! Translates every shader as wgpu would for Metal and for DX12.
+
+use naga::{
+    back::{hlsl, msl, pipeline_constants::process_overrides},
+    valid::{Capabilities, ValidationFlags, Validator},
+};
+
+use crate::shader;
+
+#[test]
+fn every_shader_needs_only_core_webgpu_and_translates_to_msl_and_hlsl() {
+    let core = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    for &(name, source) in specula_shaders::PASSES {
+        let fail = |error: &dyn std::fmt::Debug| -> ! { panic!("{name}: {error:?}") };
+        let shader = shader(name, source).unwrap_or_else(|error| fail(&error));
+        let info = Validator::new(ValidationFlags::all(), core)
+            .validate(shader.module())
+            .unwrap_or_else(|error| fail(&error));
+        let all_on = shader.module().overrides.iter().filter_map(|(_, each)| Some((each.name.clone()?, 1.0)));
+        let (module, info) = process_overrides(shader.module(), &info, None, &all_on.collect())
+            .unwrap_or_else(|error| fail(&error));
+
+        let metal = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, for_metal) = msl::write_string(&module, &info, &metal, &Default::default())
+            .unwrap_or_else(|error| fail(&error));
+        for_metal.entry_point_names.iter().for_each(|entry| assert!(entry.is_ok(), "{name}: {entry:?}"));
+
+        let (dx12, entries) = Default::default();
+        let for_dx12 = hlsl::Writer::new(String::new(), &dx12, &entries)
+            .write(&module, &info, None)
+            .unwrap_or_else(|error| fail(&error));
+        for_dx12.entry_point_names.iter().for_each(|entry| assert!(entry.is_ok(), "{name}: {entry:?}"));
+    }
+}
