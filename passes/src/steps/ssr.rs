@@ -148,15 +148,16 @@ fn trace<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, requests: &Requests, p
     let most_tiles = (size.x.div_ceil(TILE) * size.y.div_ceil(TILE)).next_multiple_of(TILES_A_ROW);
     let (mut tiles, mut dispatch) =
         (graph.buffer("ssr_tiles", 4 * u64::from(most_tiles)), graph.buffer("ssr_dispatch", 16));
+    let mut rays = Rays::new(graph, view, "ssr");
     graph
         .compute("ssr_tiles", &TILES)
         .with(view)
         .with(requests)
         .write("tiles", &mut tiles)
         .write("dispatch", &mut dispatch)
+        .fill("found", &mut rays.found)
+        .fill("guide", &mut rays.guide)
         .dispatch([size.x, size.y, 1]);
-
-    let mut rays = Rays::new(graph, view, "ssr");
     graph
         .compute("ssr_trace", &TRACE)
         .read("tiles", tiles)

@@ -137,6 +137,10 @@ impl Layer {
         pipeline.blend = Some(BlendState { color, alpha });
         // What lies in an opaque surface is on top of it.
         pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
+        // A filter shows no reflection, so views with and without mirrors share it.
+        if self.blend == Blend::Filter {
+            pipeline.set_constant("MIRRORS", false);
+        }
         pipeline.set_constant("FILTER", self.blend == Blend::Filter);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);

@@ -1,4 +1,4 @@
-// Lists the tiles that have a ray to trace, and counts workgroups for them.
+// Lists the tiles that have a ray to trace, and counts workgroups for them. On its way it clears what the trace writes.
 
 import specula::finish::load_leading;
 import specula::regions::request;
@@ -14,10 +14,16 @@ struct Dispatch {
 var<storage, read_write> dispatch: Dispatch;
 // 1 + x and y in 16 bits each, so that 0 ends the list.
 var<storage, read_write> tiles: array<u32>;
+var found: texture_storage_2d<rgba16float, write>;
+var guide: texture_storage_2d<rg32uint, write>;
 var<workgroup> listed: atomic<u32>;
 
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) tile: vec3u) {
+    if on_screen(id.xy) {
+        textureStore(found, id.xy, vec4f(0));
+        textureStore(guide, id.xy, vec4u(0));
+    }
     let traces = on_screen(id.xy) && !is_sky(id.xy) && request(id.xy, load_leading(id.xy)).share > 0;
     if traces && atomicExchange(&listed, 1) == 0 {
         let place = atomicAdd(&dispatch.tiles, 1);
