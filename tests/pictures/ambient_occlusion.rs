@@ -33,7 +33,7 @@ fn a_flat_floor_and_a_ball_far_above_it_get_none_and_cast_no_halo() {
     {
         let mut scene = occluded(camera, 1.0);
         white(&mut scene, Mesh::sphere(), Transform::at(0.0, 2.1, 0.0).scaled([2.0; 3]));
-        radiances(&draw(&scene)).for_each(|found| assert_near(found, WHITE, 8e-3));
+        radiances(&draw(&scene)).for_each(|found| assert_near(found, WHITE, 5e-3));
     }
 }
 

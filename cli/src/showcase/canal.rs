@@ -111,7 +111,7 @@ fn lamps(set: &mut Set) -> Result<()> {
     let (cage, glass) =
         (set.add(cage.mesh()?), set.add(Shape::default().lathe(&[[0.11, 3.36], [0.23, 3.85]], 6).mesh()?));
     let glow = set.glow(GASLIGHT * 6.0);
-    let near = [-1.6, -10.5, -24.5, -39.0, -53.0].map(|z| (QUAY + 0.35, z));
+    let near = [-1.6, -10.5, -24.5, -47.0, -58.0].map(|z| (QUAY + 0.35, z));
     for (x, z) in near.into_iter().chain([-13.0, -26.0, -44.0].map(|z| (FAR_BANK + 0.5, z))) {
         set.within(at([x, STEP, z]), |set| {
             for (mesh, look) in [(post, set.iron), (cage, set.iron), (glass, glow)] {

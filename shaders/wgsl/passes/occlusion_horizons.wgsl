@@ -46,7 +46,8 @@ fn main(@builtin(global_invocation_id) texel: vec3u) {
             let offset = view_position(inside, min(depth_at(vec2u(inside)), 1e9)) - position;
             let span = max(length(offset), 1e-9);
             // Normals are coarse, and facets leave a smooth surface's plane.
-            let above = ramp(0.1, 0.2, dot(offset, normal) / span);
+            // At the screen's edge a step may be put back on its own pixel, where the offset is only rounding.
+            let above = ramp(0.1, 0.2, dot(offset, normal) / span) * f32(any(inside != at));
             horizon = max(horizon, mix(level, dot(offset, to_eye) / span, above * saturate(2 - 2 * span / radius)));
         }
         hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
