@@ -1,5 +1,7 @@
 //! Makes any texture visible.
 
+use std::sync::LazyLock;
+
 use image::{Rgb, Rgb32FImage, RgbImage, metadata::Cicp};
 use wgpu::TextureSampleType;
 
@@ -40,7 +42,7 @@ impl Picture {
             }
             Content::Normal => (values.iter().map(direction).collect(), "x, y and z from -1 to 1".into()),
             Content::Depth => greys(values),
-            Content::Color => (colors(values, width, height), "linear colour, clamped to 1".into()),
+            Content::Color => (colors(values), "linear colour, clamped to 1".into()),
         };
         for (pixel, value) in pixels.iter_mut().zip(values).filter(|_| !integer) {
             if value[..3].iter().any(|channel| channel.is_nan()) {
@@ -75,13 +77,18 @@ fn greys(values: &[[f32; 4]]) -> (Vec<[u8; 3]>, String) {
     (values.iter().map(grey).collect(), format!("by rank, from black at {least:.3e} to white at {most:.3e}"))
 }
 
-fn colors(values: &[[f32; 4]], width: u32, height: u32) -> Vec<[u8; 3]> {
-    let pixel =
-        |x, y| Rgb([0, 1, 2].map(|channel| values[(y * width + x) as usize][channel].clamp(0.0, 1.0)));
-    let mut linear = Rgb32FImage::from_fn(width, height, pixel);
-    linear.set_transfer_function(Cicp::SRGB_LINEAR.transfer);
-    let options = image::ConvertColorOptions::default();
-    let mut target = image::DynamicImage::new_rgb8(width, height);
-    target.copy_from_color_space(&linear.into(), options).expect("both are sRGB's primaries, in one size");
-    target.into_rgb8().pixels().map(|pixel| pixel.0).collect()
+fn colors(values: &[[f32; 4]]) -> Vec<[u8; 3]> {
+    const STEPS: f32 = 8191.0;
+    // A conversion takes milliseconds to set up, and a frame has thousands of pictures. So a ramp is converted once.
+    static SRGB: LazyLock<RgbImage> = LazyLock::new(|| {
+        let mut ramp = Rgb32FImage::from_fn(STEPS as u32 + 1, 1, |step, _| Rgb([step as f32 / STEPS; 3]));
+        ramp.set_transfer_function(Cicp::SRGB_LINEAR.transfer);
+        let mut target = image::DynamicImage::new_rgb8(ramp.width(), 1);
+        let options = image::ConvertColorOptions::default();
+        target.copy_from_color_space(&ramp.into(), options).expect("both are sRGB's primaries, in one size");
+        target.into_rgb8()
+    });
+    let ramp = &*SRGB;
+    let encoded = |value: f32| ramp[((value.clamp(0.0, 1.0) * STEPS + 0.5) as u32, 0)][0];
+    values.iter().map(|&[red, green, blue, _]| [red, green, blue].map(encoded)).collect()
 }
