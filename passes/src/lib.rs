@@ -11,6 +11,7 @@ mod deformations;
 mod environment;
 mod recipe;
 mod shader;
+mod shelves;
 mod steps;
 mod studio;
 mod uniforms;

@@ -22,7 +22,6 @@ pub(crate) mod pick;
 mod planar_mirror;
 mod prefilter;
 mod shadows;
-mod shelves;
 mod ssr;
 mod translucent;
 

@@ -7,9 +7,8 @@ use wgpu::{PrimitiveState, PrimitiveTopology};
 use super::{
     decal_paint::painted_roughness,
     gloss::{self, Rays},
-    shelves,
 };
-use crate::{ViewFrame, shader::BuiltIn, uniforms::MirrorImage, view::HDR};
+use crate::{ViewFrame, shader::BuiltIn, shelves::Packing, uniforms::MirrorImage, view::HDR};
 
 static STORE: BuiltIn = BuiltIn::new("color_and_depth");
 static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
@@ -30,7 +29,7 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
     if mirrors.is_empty() {
         return;
     }
-    let packing = shelves::pack(&links.iter().map(|link| link.rect.size).collect::<Vec<_>>(), view.view.size);
+    let packing = Packing::new(&links.iter().map(|link| link.rect.size).collect::<Vec<_>>(), view.view.size);
     let rough_film = frame.translucents(view.index).batches.iter().any(|batch| {
         let material = &view.scene.assets.material(batch.key).material;
         matches!(material.liquid, Some(Liquid::Film(_))) && material.roughness > 0.0

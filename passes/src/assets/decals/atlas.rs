@@ -8,8 +8,9 @@ use specula_ecs::{Assets, ColorSpace, Image};
 use specula_framegraph::{Buffer, Graph, Texture};
 use wgpu::TextureUsages;
 
-use super::{mips, shelves::Shelves};
+use super::mips;
 use crate::assets::image;
+use crate::shelves::Shelves;
 
 /// An image that goes out of sight stays for this many frames, unless its room is needed.
 const PATIENCE: u64 = 1000;
@@ -79,7 +80,7 @@ impl ImageAtlas {
         if self.entries.is_empty() {
             (self.texture, self.shelves, self.limit) = Default::default();
         }
-        if self.limit.is_none() && self.shelves.side <= most && self.waiting().next().is_none() {
+        if self.limit.is_none() && self.shelves.page.x <= most && self.waiting().next().is_none() {
             return;
         }
 
@@ -103,7 +104,7 @@ impl ImageAtlas {
     fn upload<'a>(&mut self, image: impl Fn(usize) -> &'a Image + Sync, most: u32) {
         let waiting: Vec<_> = self.waiting().collect();
         let rooms: Vec<_> = waiting.iter().map(|&(_, size)| mips::room(size)).collect();
-        let corners = self.shelves.place_all(&rooms).filter(|_| self.shelves.side <= most);
+        let corners = self.shelves.place_all(&rooms).filter(|_| self.shelves.page.x <= most);
         let corners = corners.unwrap_or_else(|| self.repack(most));
         let Some(texture) = &self.texture else { return };
         waiting.par_iter().zip(&corners).for_each(|(&(slot, size), &corner)| {
@@ -130,7 +131,7 @@ impl ImageAtlas {
             pack(&self.entries, most.max(LAST_RESORT))
         });
         let (shelves, corners) = packed.expect("a frame has fewer records than the last resort holds");
-        let texture = self.create(shelves.side);
+        let texture = self.create(shelves.page.x);
         let (mut encoder, mut waiting) =
             (self.device.create_command_encoder(&Default::default()), Vec::new());
         for (entry, corner) in self.entries.values_mut().zip(corners) {

@@ -2,7 +2,6 @@
 
 mod atlas;
 mod mips;
-mod shelves;
 
 use specula_ecs::{Assets, ColorSpace, Decal, Frame, ImageSlot, Paint};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
