@@ -47,6 +47,8 @@ pub fn showcase() -> Result<Show> {
     scene.camera = Camera { projection: lens, ..Camera::looking_at([1.25, 1.15, 0.0], [0.5, 1.1, -20.0])? };
     scene.settings.ambient_occlusion = Some(AmbientOcclusion { radius: 0.6, ..AmbientOcclusion::default() });
     scene.settings.lamp_shadows.texels = 512;
+    scene.settings.screen_space.max_roughness = 0.36;
+    scene.settings.screen_space.steps = 10;
     scene.settings.post.dither = true;
     scene.settings.post.exposure = 1.15;
     scene.settings.post.bloom = Some(Bloom { strength: 0.16, radius: 0.15 });
