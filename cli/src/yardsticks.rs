@@ -4,10 +4,13 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use specula::{import::Scene, prelude::*};
+use specula::{
+    ecs::bench::{Layout, Random},
+    import::Scene,
+    prelude::*,
+};
 
 use crate::source::Show;
-use specula::ecs::bench::Random;
 
 /// Their frames follow each other at this rate.
 pub const FRAMES_A_SECOND: f32 = 60.0;
@@ -25,12 +28,12 @@ struct Moving;
 
 /// Cubes strewn through a cube of 1 km, and a camera that turns in its middle.
 pub fn cubes(crowd: Crowd) -> Result<Show> {
-    let (mut scene, mut random) = (sunlit(Camera::default()), Random(1));
+    let mut scene = sunlit(Camera::default());
     let (cube, materials) = (scene.assets.add(Mesh::cube()), palette(&mut scene.assets));
     let movers = |count: usize| (count as f64 * crowd.moving).floor();
-    for index in 0..crowd.count.unwrap_or(100_000) as usize {
-        let (position, rotation) = (random.vector(-500.0, 500.0), random.rotation());
-        let pose = Transform { position, rotation, scale: 2.0 * random.vector(0.25, 2.0) };
+    for (index, pose) in Layout::Uniform.poses(crowd.count.unwrap_or(100_000) as usize).enumerate() {
+        // The layout's boxes span -1..1, and the mesh half that.
+        let pose = pose.scaled(2.0 * pose.scale);
         match movers(index + 1) > movers(index) {
             true => scene.world.spawn((pose, cube, materials[index % 16], Moving)),
             false => scene.world.spawn((pose, cube, materials[index % 16])),
