@@ -1,13 +1,14 @@
 //! `specula bench frame`: the time between frames that the GPU has finished.
 
 use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
+    collections::BTreeMap,
+ path::PathBuf,
+ time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use image::{DynamicImage, ImageFormat};
-use specula::{prelude::*, wgpu};
+use specula::{framegraph::Pictures, prelude::*, wgpu};
 
 use super::{Figures, cull::fraction, figures};
 use crate::{
@@ -36,6 +37,9 @@ pub struct Options {
     /// Saves the first frame
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Adds the GPU's time for each pass, summed over the views
+    #[arg(long)]
+    passes: bool,
     /// Prints one JSON object
     #[arg(long)]
     pub json: bool,
@@ -43,6 +47,7 @@ pub struct Options {
 
 /// The warm-up is as long as the timed run, up to this many frames.
 const WARM_UP: u32 = 16;
+const PROFILED: usize = 5;
 
 pub fn run(options: &Options) -> Result<Figures> {
     let start = Instant::now();
@@ -67,7 +72,27 @@ pub fn run(options: &Options) -> Result<Figures> {
     let mut figures = figures(times.split_off(warm_up as usize));
     figures.insert("first_frame_ms".into(), (first_frame.as_secs_f64() * 1e3).into());
     figures.insert("adapter".into(), stage.device.adapter_info().name.into());
+    if options.passes {
+        figures.extend(pass_times(&mut stage)?);
+    }
     Ok(figures)
+}
+
+/// The medians of a few more frames, which are timed pass by pass.
+fn pass_times(stage: &mut Stage) -> Result<Figures> {
+    let mut times = BTreeMap::<_, [f64; PROFILED]>::new();
+    for frame in 0..PROFILED {
+        let (capture, _) = stage.renderer.capture_with(Pictures::NONE)?;
+        for pass in capture.wait(&stage.device)?.passes {
+            let kind = pass.name.split(['.', '#']).next().unwrap_or_default();
+            let kind = kind.trim_end_matches(|letter: char| letter == '_' || letter.is_ascii_digit());
+            if let Some(microseconds) = pass.gpu_us {
+                times.entry(format!("{kind}_ms")).or_default()[frame] += microseconds / 1e3;
+            }
+        }
+    }
+    let median = |mut times: [f64; PROFILED]| *times.select_nth_unstable_by(PROFILED / 2, f64::total_cmp).1;
+    Ok(times.into_iter().map(|(name, times)| (name, median(times).into())).collect())
 }
 
 /// Each frame waits for the one before it, so that at most two are in flight.

@@ -51,7 +51,7 @@ fn print(figures: Figures, as_json: bool) -> Result<()> {
     if as_json {
         return output::print(Value::Object(figures));
     }
-    figures.iter().try_for_each(|(name, value)| output::print(format_args!("{name:<16}{}", text(value))))
+    figures.iter().try_for_each(|(name, value)| output::print(format_args!("{name:<24}{}", text(value))))
 }
 
 fn text(value: &Value) -> String {

@@ -31,6 +31,8 @@ pub struct Pictures<'a> {
 impl Pictures<'_> {
     /// A small one of everything.
     pub const ALL: Pictures<'static> = Pictures { longest_side: 640, wanted: &|_, _| true };
+    /// For the times alone.
+    pub const NONE: Pictures<'static> = Pictures { wanted: &|_, _| false, ..Self::ALL };
 }
 
 /// A frame's [`Report`], whose GPU times and pictures are on their way.
