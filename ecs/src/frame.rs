@@ -38,6 +38,7 @@ pub struct Frame {
     pub ambients: Vec<Ambient>,
     /// The wind, skins and morphs of the meshes in sight.
     pub deformations: Deformations,
+    meshes_differ: bool,
     sweeps: Sweeps,
     translucents: Vec<Translucents>,
     poses: Poses,
@@ -94,6 +95,11 @@ impl Frame {
         self.sweeps
             .of()
             .unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
+    }
+
+    /// Whether any mesh has [`Layers`](crate::Layers), a [`Reflectance`](crate::Reflectance) or an [`Ambient`].
+    pub fn meshes_differ(&self) -> bool {
+        self.meshes_differ
     }
 
     /// The meshes that a view blends, in order.

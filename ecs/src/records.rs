@@ -119,6 +119,11 @@ pub struct MeshColumns<'a> {
 }
 
 impl MeshColumns<'_> {
+    /// Whether the records of an archetype's rows may differ in more than their poses.
+    pub(crate) fn vary_in(archetype: &Archetype) -> bool {
+        archetype.has::<Layers>() || archetype.has::<Reflectance>() || archetype.has::<Ambient>()
+    }
+
     /// If there are any, and the meshes are plain.
     #[inline(always)]
     pub(crate) fn plain_materials(&self) -> Option<&[Handle<Material>]> {

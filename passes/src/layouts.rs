@@ -42,7 +42,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     }
     same!("View", ViewUniform: clip_from_world, view_from_clip, view_from_world, world_from_view, lens,
         mirror_plane, mirror_tolerance, perspective, size, origin, time, screen_space);
-    same!("Sunlight", Sunlight: axes, shifts, scales, toward, texels, illuminance, fade, depth_scale);
+    same!("Sunlight", Sunlight: axes, shifts, scales, toward, texels, illuminance, fade, middle, size, depth_scale);
     same!("ShadowFace", crate::steps::lamp_shadows::ShadowFace: right, focal, down, near, middle);
     same!("Lamp", specula_ecs::LampRecord: position, range, cone, intensity, radius, highlight, shadow);
     same!("Slabs", crate::steps::light_grid::Slabs: nearest, thickness, summaries, words);

@@ -14,6 +14,7 @@ mod shader;
 mod shelves;
 mod steps;
 mod studio;
+mod surfaces;
 mod uniforms;
 mod view;
 
@@ -26,7 +27,8 @@ pub use recipe::{Recipe, Step, Views};
 pub use shader::{ShaderError, shader};
 pub use steps::pick::Picked;
 pub use studio::Studio;
-pub use view::{Scene, Surfaces, ViewFrame, Visible};
+pub use surfaces::Surfaces;
+pub use view::{Scene, ViewFrame, Visible};
 
 #[cfg(test)]
 mod layouts;

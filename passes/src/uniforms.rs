@@ -1,7 +1,7 @@
 //! The Rust side of the shaders' structs. A test holds each offset against naga's.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use specula_ecs::{CASCADES, Frame, PlacedProbe, Pose, Settings, SweepBlend, View};
 
 use crate::{Atlas, Lighting, Scene, atlas::Map};
@@ -58,22 +58,28 @@ pub(crate) struct Sunlight {
     pub texels: f32,
     pub illuminance: Vec3,
     pub fade: f32,
+    pub middle: Vec2,
+    pub size: Vec2,
     pub depth_scale: f32,
     padding: [f32; 3],
 }
 
 impl Sunlight {
     pub fn new(frame: &Frame, settings: &Settings) -> Self {
-        let mut light = Self { toward: Vec3::Y, fade: settings.shadow_fade, ..Self::zeroed() };
+        let texels = settings.shadow_texels as f32;
+        let mut light = Self { toward: Vec3::Y, texels, fade: settings.shadow_fade, ..Self::zeroed() };
         if let Some(sun) = frame.sun {
             (light.toward, light.illuminance) = (-sun.direction, sun.color * sun.illuminance);
         }
         for (cascade, view) in frame.cascades().map(|view| &frame.views[view]).enumerate() {
-            let shift = (view.lens * view.view_from_world).w_axis;
+            // A cascade's lens is cropped, and these are of the whole square.
+            let size = view.size.as_vec2();
+            let scale = Vec2::splat(view.lens.x_axis.x * size.x / light.texels).extend(view.lens.z_axis.z);
+            let shift = scale * Vec3::from(view.view_from_world.translation) + Vec3::Z * view.lens.w_axis.z;
             (0..3).for_each(|axis| light.shifts[axis][cascade] = shift[axis]);
-            light.scales[cascade] = view.lens.x_axis.x;
-            (light.axes, light.texels) = ((&view.view_from_world).into(), view.size.x as f32);
-            light.depth_scale = view.lens.z_axis.z;
+            (light.scales[cascade], light.depth_scale) = (scale.x, scale.z);
+            light.middle = (size * (1.0 + view.lens.w_axis.xy() * Vec2::new(1.0, -1.0))).round() / 2.0;
+            (light.axes, light.size) = ((&view.view_from_world).into(), size);
         }
         light
     }

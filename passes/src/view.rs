@@ -15,11 +15,12 @@ use specula_framegraph::{
 use wgpu::{CompareFunction, TextureFormat};
 
 use crate::{
-    GpuAssets, Recipe, Studio,
+    GpuAssets, Recipe, Studio, Surfaces,
     deformations::DeformationBuffers,
     environment::Environment,
     steps::{Demand, MirrorImages, lamp_shadows::LampShadows},
     studio::Shared,
+    surfaces::Detail,
     uniforms::{Sunlight, ViewUniform},
 };
 
@@ -34,6 +35,7 @@ pub struct Scene<'f> {
     pub shadows: Option<Texture>,
     pub(crate) assets: &'f GpuAssets,
     pub(crate) recipe: &'f Recipe,
+    pub(crate) detail: Detail,
     records: Rc<[(TypeId, Buffer)]>,
     /// The images that cameras draw into, which materials may show.
     pub(crate) screens: Rc<[Texture]>,
@@ -110,6 +112,7 @@ impl<'f> Scene<'f> {
             settings,
             assets: studio.assets,
             recipe: studio.recipe,
+            detail: Detail::of_frame(studio.assets, frame),
             shadows: None,
             lamp_shadows: None,
             records: Self::upload_records(graph, frame),
@@ -139,19 +142,6 @@ impl<K: Kind> Bindings for Visible<'_, K> {
     }
 }
 
-/// The surface data, before any light. `specula::surface` packs and loads it.
-#[derive(Clone, Copy)]
-pub struct Surfaces {
-    /// Base colour, and metalness.
-    pub albedo: Texture,
-    /// The normal in the world, and roughness.
-    pub normal: Texture,
-    /// Radiance, and occlusion.
-    pub emissive: Texture,
-    /// Layers, flags, dials and the smooth normal.
-    pub tags: Texture,
-}
-
 /// One view while its passes are declared. A step takes handles from it, and leaves newer ones.
 ///
 /// As [`Bindings`] it offers all that Specula's WGSL modules declare, and `color` and `linear`.
@@ -176,6 +166,8 @@ pub struct ViewFrame<'f> {
     pub viewport: Rect,
     /// How the camera's picture gets there.
     pub post: Post,
+    /// The versions of `surfaces` that are only cleared, which shaders need not read.
+    pub(crate) blank: Vec<Texture>,
     pub(crate) mirror_images: Option<MirrorImages>,
     pub(crate) finish: Option<Texture>,
     /// What the mirrors gave each pixel.
@@ -206,12 +198,8 @@ impl<'f> ViewFrame<'f> {
         let desc = |format| TextureDesc::new(format, view.size);
         let depth = graph.texture("depth", desc(DEPTH));
         Self {
-            surfaces: Surfaces {
-                albedo: graph.texture("albedo", desc(TextureFormat::Rgba8UnormSrgb)),
-                normal: graph.texture("normal", desc(HDR).showing(Content::Normal)),
-                emissive: graph.texture("emissive", desc(HDR).cleared_to([0.0, 0.0, 0.0, 1.0])),
-                tags: graph.texture("tags", desc(TextureFormat::Rg32Uint)),
-            },
+            surfaces: Surfaces::new(graph, view.size),
+            blank: Vec::new(),
             depth,
             empty_depth: depth,
             depth_snapshot: graph
@@ -252,23 +240,23 @@ impl<'f> ViewFrame<'f> {
     /// Attaches the surfaces and the depth to a pass whose shader returns a `PackedSurface`.
     pub fn attach_surfaces<'g>(&mut self, pass: PassBuilder<'g, 'f, Raster>) -> PassBuilder<'g, 'f, Raster> {
         self.all_lit = false;
-        let Surfaces { albedo, normal, emissive, tags } = &mut self.surfaces;
-        pass.color(albedo)
-            .color(normal)
-            .color(emissive)
-            .color(tags)
-            .depth(&mut self.depth, CompareFunction::Greater)
+        let pass = self.surfaces.all().into_iter().fold(pass, PassBuilder::color);
+        pass.depth(&mut self.depth, CompareFunction::Greater)
     }
 }
 
 impl Bindings for ViewFrame<'_> {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
+        let drawn = |texture| Some(texture).filter(|texture| !self.blank.contains(texture));
+        let (emissive, tags) = (drawn(self.surfaces.emissive), drawn(self.surfaces.tags));
         offers
             .read("view", self.uniform)
             .read("surface_albedo", self.surfaces.albedo)
             .read("surface_normal", self.surfaces.normal)
-            .read("surface_emissive", self.surfaces.emissive)
-            .read("surface_tags", self.surfaces.tags)
+            .read("surface_emissive", emissive)
+            .constant("SURFACE_EMISSIVE", emissive.is_some())
+            .read("surface_tags", tags)
+            .constant("SURFACE_TAGS", tags.is_some())
             .read("surface_finish", self.finish)
             .constant("FINISHED", self.finish.is_some())
             .read("depth_snapshot", self.depth_snapshot)

@@ -2,8 +2,8 @@
 
 use std::{
     collections::BTreeMap,
- path::PathBuf,
- time::{Duration, Instant},
+    path::PathBuf,
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;

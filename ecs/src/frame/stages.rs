@@ -6,7 +6,7 @@ use hecs::World;
 use super::Frame;
 use crate::{
     Ambient, Assets, Camera, MirrorBudget, Settings, Stage, Translucents, View, ViewKind, lights,
-    views::cascades,
+    records::MeshColumns, views::cascades,
 };
 
 impl Frame {
@@ -64,6 +64,8 @@ impl Frame {
     }
 
     fn sweep_kinds(&mut self, world: &World, assets: &Assets) {
+        self.meshes_differ =
+            world.archetypes().any(|archetype| !archetype.is_empty() && MeshColumns::vary_in(archetype));
         self.sweeps.run(&Stage { world, assets, poses: &self.poses, views: &self.views });
         self.deformations.extract(world, &self.poses, self.time, &mut self.sweeps.meshes);
     }

@@ -26,7 +26,7 @@ use self::{
     material::Samplers, mesh::MeshUploader, panorama::GpuPanorama, slots::Slots,
     surface_shader::GpuSurfaceShader,
 };
-use crate::{ShaderError, steps};
+use crate::{ShaderError, steps, surfaces::Detail};
 
 /// Meshes, images and materials on one device.
 pub struct GpuAssets {
@@ -47,6 +47,8 @@ pub struct GpuAssets {
     /// Stands in for one that is too large. It has no area.
     no_mesh: GpuMesh,
     oversized: Vec<Oversized>,
+    /// The most that any of them needs.
+    detail: Detail,
     default_material: GpuMaterial,
     brdf_table: wgpu::Texture,
 }
@@ -83,6 +85,7 @@ impl GpuAssets {
         Ok(Self {
             no_mesh,
             oversized: Vec::new(),
+            detail: Detail::Plain,
             decals: DecalImages::new(device, queue),
             device: device.clone(),
             queue: queue.clone(),
@@ -144,7 +147,11 @@ impl GpuAssets {
         let stale = |made: &GpuMaterial| {
             !made.shows(find) || made.material.shader.is_some_and(|shader| assets.get(shader).is_none())
         };
-        self.materials.follow(assets.all(), stale, upload)?;
+        if self.materials.follow(assets.all(), stale, upload)? || meshes {
+            let of_meshes = self.meshes.iter().flatten().map(|mesh| Detail::of_topology(mesh.topology));
+            let of_materials = self.materials.iter().map(|made| Detail::of_material(&made.material));
+            self.detail = of_meshes.chain(of_materials).fold(Detail::Plain, Detail::max);
+        }
         if meshes || uploads || panoramas {
             self.oversized = self.find_oversized(assets).collect();
         }
@@ -198,6 +205,10 @@ impl GpuAssets {
 
     pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuPanorama {
         self.panoramas.get(panorama.slot()).expect("frames are extracted from the assets that were followed")
+    }
+
+    pub(crate) fn detail(&self) -> Detail {
+        self.detail
     }
 
     pub(crate) fn brdf_table(&self) -> &wgpu::Texture {

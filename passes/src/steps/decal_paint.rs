@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use rayon::prelude::*;
 use specula_ecs::Paint;
-use specula_framegraph::{Bindings, Buffer, Content, Graph, Offers, TextureDesc, Uniform};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, TextureDesc, Uniform};
 use wgpu::TextureFormat;
 
 use crate::{ViewFrame, Visible, shader::BuiltIn, view::HDR};
@@ -15,11 +15,6 @@ static DEPTHS: BuiltIn = BuiltIn::new("decal_depths");
 static BIN: BuiltIn = BuiltIn::new("decal_bin");
 static PAINT: BuiltIn = BuiltIn::new("decal_paint");
 
-const OUTPUTS: [(&str, Content); 3] = [
-    ("painted_albedo", Content::Color),
-    ("painted_normal", Content::Normal),
-    ("painted_emissive", Content::Color),
-];
 /// Tiles grow until their bits take no more than this.
 const MOST_BYTES: u64 = 32 << 20;
 /// About this many invocations share the binning, so that a few large boxes are no slower than many small ones.
@@ -42,32 +37,30 @@ pub(crate) fn decal_paint<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     );
     let changes = [0, 1, 2, 3].map(|channel| keys().any(|key| key.changes[channel]));
     let ([color, roughness, metallic, emissive], shapes) = (changes, keys().any(|key| key.shapes));
-    let rewrites = [color || metallic, roughness || shapes, emissive || (color && !view.all_lit)];
+    let outputs = [
+        ("ALBEDO", "painted_albedo", color || metallic),
+        ("NORMAL", "painted_normal", roughness || shapes),
+        ("EMISSIVE", "painted_emissive", emissive || (color && !view.all_lit)),
+        ("TAGS", "painted_tags", shapes),
+    ];
 
     // No shader can store to the texture that it reads, nor to an sRGB one.
-    let [mut albedo, mut normal, mut emission] = std::array::from_fn(|index| {
-        let (name, content) = OUTPUTS[index];
-        let size = if rewrites[index] { view.view.size } else { UVec2::ONE };
-        graph.texture(name, TextureDesc::new(HDR, size).showing(content))
-    });
-    graph
-        .compute("decal_paint", &PAINT)
-        .with(&bins)
-        .with(&atlases)
-        .with(view)
-        .uniform("changes", &changes.map(f32::from))
-        .constant("ALBEDO", rewrites[0])
-        .constant("NORMAL", rewrites[1])
-        .constant("EMISSIVE", rewrites[2])
-        .fill("painted_albedo", &mut albedo)
-        .fill("painted_normal", &mut normal)
-        .fill("painted_emissive", &mut emission)
-        .dispatch(view.view.size.extend(1).into());
-    let surfaces = &mut view.surfaces;
-    let pairs =
-        [(&mut surfaces.albedo, albedo), (&mut surfaces.normal, normal), (&mut surfaces.emissive, emission)];
-    for ((surface, painted), _) in pairs.into_iter().zip(rewrites).filter(|&(_, rewritten)| rewritten) {
-        *surface = painted;
+    let mut painted = view.surfaces.all().map(|bare| *bare);
+    for (texture, (_, name, rewritten)) in painted.iter_mut().zip(outputs) {
+        let bare = graph.desc(*texture);
+        let format = if bare.format.is_srgb() { HDR } else { bare.format };
+        let size = if rewritten { view.view.size } else { UVec2::ONE };
+        *texture = graph.texture(name, TextureDesc::new(format, size).showing(bare.content));
+    }
+    let mut pass = graph.compute("decal_paint", &PAINT).with(&bins).with(&atlases).with(view);
+    for (texture, (constant, name, rewritten)) in painted.iter_mut().zip(outputs) {
+        pass = pass.constant(constant, rewritten).fill(name, texture);
+    }
+    pass.uniform("changes", &changes.map(f32::from)).dispatch(view.view.size.extend(1).into());
+    for ((surface, painted), (.., rewritten)) in view.surfaces.all().into_iter().zip(painted).zip(outputs) {
+        if rewritten {
+            *surface = painted;
+        }
     }
 }
 

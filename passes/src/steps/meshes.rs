@@ -10,9 +10,8 @@ use super::translucent::Layer;
 use crate::{
     Scene, Visible,
     assets::{VERTEX_BUFFERS, factors::has_solid_parts},
+    surfaces::Detail,
 };
-
-const EMISSIVE_ATTACHMENT: u8 = 2;
 
 /// How a batch is drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,8 +22,7 @@ pub(super) struct Variant {
     pub other_textures: bool,
     pub masked: bool,
     pub depth_only: bool,
-    /// Leaves the emissive attachment as it is.
-    pub plain: bool,
+    pub detail: Detail,
     pub layer: Option<Layer>,
     pub shader: Option<Handle<SurfaceShader>>,
 }
@@ -60,7 +58,7 @@ impl Variant {
         pipeline.vertex_buffers = VERTEX_BUFFERS;
         pipeline.primitive.cull_mode = self.culled;
         pipeline.depth_only = self.depth_only;
-        pipeline.unwritten = u8::from(self.plain) << EMISSIVE_ATTACHMENT;
+        pipeline.unwritten = self.detail.unwritten();
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
         pipeline.set_constant("MASKED", self.masked);

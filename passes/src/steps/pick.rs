@@ -10,9 +10,11 @@ use specula_framegraph::{Graph, Readback, TextureDesc};
 
 use super::{
     meshes::{Variant, draw_batches},
-    opaque::OPAQUE,
+    opaque::opaque_pass,
 };
-use crate::{Scene, Studio, ViewFrame, assets::factors::has_solid_parts, shader::BuiltIn, view::HDR};
+use crate::{
+    Scene, Studio, ViewFrame, assets::factors::has_solid_parts, shader::BuiltIn, surfaces::Detail, view::HDR,
+};
 
 static SHADER: BuiltIn = BuiltIn::new("pick");
 
@@ -54,7 +56,7 @@ impl<'f> Studio<'f> {
             Some(Batch { key: same[0].batch, instances: start..*end })
         });
 
-        let pass = view.attach_surfaces(graph.raster("opaque", &OPAQUE));
+        let pass = opaque_pass(graph, &mut view, Detail::Tagged);
         draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
             let drawn = Variant::of(batch, material, false);
             // What is translucent all over counts all over.

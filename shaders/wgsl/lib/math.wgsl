@@ -37,6 +37,9 @@ fn from_octahedron(at: vec2f) -> vec3f {
     return normalize(vec3f(flat.x, y, flat.y));
 }
 
+// No direction is packed into this.
+const NO_DIRECTION = 0x8080u;
+
 // 16 bits, right to about a degree.
 fn pack_direction(direction: vec3f) -> u32 {
     return pack4x8snorm(vec4f(to_octahedron(direction), 0, 0));

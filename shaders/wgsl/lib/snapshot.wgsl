@@ -1,6 +1,6 @@
 // Depth in metres, and the cells of its pyramid.
 
-import specula::math::unpack_direction;
+import specula::math::{NO_DIRECTION, unpack_direction};
 import specula::view::{SKY_DEPTH, center, view};
 
 var raw_depth: texture_2d<f32>;
@@ -14,8 +14,7 @@ struct Cell {
     normal: u32,
 }
 
-// No direction is packed into this.
-const MIXED = 0x8080u;
+const MIXED = NO_DIRECTION;
 
 // A mirror's oblique projection leaves no short cut past the full inverse.
 fn metres_at(pixel: vec2u) -> f32 {

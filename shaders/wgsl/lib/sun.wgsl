@@ -13,11 +13,14 @@ struct Sunlight {
     shifts: mat3x4f,
     scales: vec4f,
     toward: vec3f,
-    // Along the side of a map.
+    // Along the side of a cascade.
     texels: f32,
     illuminance: vec3f,
     // How far behind its caster a shadow has faded, in metres.
     fade: f32,
+    // A map holds a part of its cascade: where the middle of the whole lies in it, and its size.
+    middle: vec2f,
+    size: vec2f,
     depth_scale: f32,
 }
 
@@ -65,11 +68,11 @@ fn lit_in(cascade: u32, chosen: vec4f, position: vec3f, normal: vec3f) -> f32 {
     let facing = vec4f(normal, 0) * sun.axes;
     let slope = vec2f(-facing.x, facing.y) / max(facing.z, LEAST_FACING) * texel * scale.z;
     let clip = vec4f(position + texel * lift(normal, sun.toward), 0) * sun.axes * scale + chosen * sun.shifts;
-    let receiver = Receiver(cascade, (clip.xy * vec2f(0.5, -0.5) + 0.5) * sun.texels, clip.z, slope);
+    let receiver = Receiver(cascade, sun.middle + clip.xy * vec2f(0.5, -0.5) * sun.texels, clip.z, slope);
     if FADING_SHADOWS {
         return faded(receiver, sun.fade * scale.z);
     }
-    return filtered(shadow_maps, vec2f(sun.texels), receiver);
+    return filtered(shadow_maps, sun.size, receiver);
 }
 
 // The same box as `filtered`. Each texel is as dark as the nearer of its two casters makes it.
@@ -80,7 +83,7 @@ fn faded(receiver: Receiver, fade: f32) -> f32 {
         let texel = first + vec2f(vec2u(tap % 4, tap / 4));
         let offset = texel + 0.5 - receiver.at;
         let weight = saturate(2 - abs(offset));
-        let at = vec2u(clamp(texel, vec2f(0), vec2f(sun.texels - 1)));
+        let at = vec2u(clamp(texel, vec2f(0), sun.size - 1));
         let above = vec2f(textureLoad(shadow_maps, at, receiver.layer, 0), textureLoad(shadow_maps, at, receiver.layer + CASCADES, 0))
             - depth_beside(receiver, offset);
         let nearest = select(above.x, above.y, above.y > 0);

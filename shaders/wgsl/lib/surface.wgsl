@@ -1,6 +1,6 @@
 // What the opaque pass knows of each pixel before any light, and how it is packed.
 
-import specula::math::{pack_direction, storable, unpack_direction};
+import specula::math::{NO_DIRECTION, pack_direction, storable, unpack_direction};
 import specula::view::{SKY_DEPTH, center, view, world_position};
 
 struct Surface {
@@ -65,6 +65,10 @@ var surface_tags: texture_2d<u32>;
 // The nearest depth of each texel in red. With mips, its texels are the cells of `specula::snapshot`.
 var depth_snapshot: texture_2d<f32>;
 
+// Whether anything has been drawn into those two.
+override SURFACE_EMISSIVE = true;
+override SURFACE_TAGS = true;
+
 // The steps of a dial from 0 to 1.
 const DIAL = 256.0;
 const DIELECTRIC = vec3f(0.04);
@@ -74,14 +78,19 @@ fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
     return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0);
 }
 
+// Tags are stored as their difference from these, so that a plain surface need not write them.
+// Its smooth normal is its normal.
+const PLAIN_TAGS = vec2u(NO_DIRECTION, 0x101 | (u32(DIAL) << 10) | (u32(DIAL) << 20));
+
 fn pack_surface(s: Surface) -> PackedSurface {
     let dials = vec2u(clamp(vec2f(s.reflectivity, s.environment_gain) * DIAL + 0.5, vec2f(0), vec2f(1023, 4095)));
     let flags = (s.layers & 0xff) | (u32(s.lit) << 8) | (u32(s.mirror) << 9);
+    let unbumped = select(pack_direction(s.smooth_normal), NO_DIRECTION, dot(s.normal, s.smooth_normal) > 0.99999);
     return PackedSurface(
         vec4f(s.color, s.metallic),
         vec4f(s.normal, saturate(s.roughness)),
         vec4f(storable(s.emissive), s.occlusion),
-        vec2u(pack_direction(s.smooth_normal) | (s.ambient << 16), flags | (dials.x << 10) | (dials.y << 20)),
+        vec2u(unbumped | (s.ambient << 16), flags | (dials.x << 10) | (dials.y << 20)) ^ PLAIN_TAGS,
     );
 }
 
@@ -89,20 +98,24 @@ fn pack_surface(s: Surface) -> PackedSurface {
 fn load_surface(pixel: vec2u) -> Surface {
     let albedo = textureLoad(surface_albedo, pixel, 0);
     let normal = textureLoad(surface_normal, pixel, 0);
-    let emissive = textureLoad(surface_emissive, pixel, 0);
-    let tags = textureLoad(surface_tags, pixel, 0).xy;
     var s = matt_surface(albedo.rgb, normalize(normal.xyz));
     s.metallic = albedo.a;
     s.roughness = normal.w;
-    s.emissive = emissive.rgb;
-    s.occlusion = emissive.a;
-    s.smooth_normal = unpack_direction(tags.x);
-    s.layers = tags.y & 0xff;
-    s.lit = (tags.y & 0x100) != 0;
-    s.mirror = (tags.y & 0x200) != 0;
-    s.reflectivity = f32((tags.y >> 10) & 0x3ff) / DIAL;
-    s.environment_gain = f32(tags.y >> 20) / DIAL;
-    s.ambient = tags.x >> 16;
+    if SURFACE_EMISSIVE {
+        let emissive = textureLoad(surface_emissive, pixel, 0);
+        s.emissive = emissive.rgb;
+        s.occlusion = emissive.a;
+    }
+    if SURFACE_TAGS {
+        let tags = textureLoad(surface_tags, pixel, 0).xy ^ PLAIN_TAGS;
+        s.smooth_normal = select(unpack_direction(tags.x), s.normal, (tags.x & 0xffff) == NO_DIRECTION);
+        s.layers = tags.y & 0xff;
+        s.lit = (tags.y & 0x100) != 0;
+        s.mirror = (tags.y & 0x200) != 0;
+        s.reflectivity = f32((tags.y >> 10) & 0x3ff) / DIAL;
+        s.environment_gain = f32(tags.y >> 20) / DIAL;
+        s.ambient = tags.x >> 16;
+    }
     s.bend = max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz));
     return s;
 }
@@ -115,7 +128,7 @@ fn bend_along(pixel: vec2u, step: vec2i, normal: vec3f) -> f32 {
 }
 
 fn smooth_normal_at(pixel: vec2u) -> vec3f {
-    return unpack_direction(textureLoad(surface_tags, pixel, 0).x);
+    return load_surface(pixel).smooth_normal;
 }
 
 fn depth_at(pixel: vec2u) -> f32 {

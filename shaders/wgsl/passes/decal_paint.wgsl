@@ -3,9 +3,9 @@
 import specula::bins::{bands_of, bins, paints, words_of};
 import specula::box::{facing, in_box};
 import specula::decal::{decal_mark, decal_slope, spot_in, surface_steps};
-import specula::math::{direction_or_zero, ramp, storable};
+import specula::math::{direction_or_zero, ramp};
 import specula::pose::instances;
-import specula::surface::{Surface, depth_at, is_sky, load_surface, position_at};
+import specula::surface::{Surface, depth_at, is_sky, load_surface, pack_surface, position_at};
 import specula::view::{center, on_screen};
 
 // Each paint's box from the world.
@@ -15,6 +15,7 @@ var<storage> tiles: array<u32>;
 var painted_albedo: texture_storage_2d<rgba16float, write>;
 var painted_normal: texture_storage_2d<rgba16float, write>;
 var painted_emissive: texture_storage_2d<rgba16float, write>;
+var painted_tags: texture_storage_2d<rg32uint, write>;
 // 1 for each of colour, roughness, metalness and emission that any paint changes.
 var<uniform> changes: vec4f;
 
@@ -22,6 +23,7 @@ var<uniform> changes: vec4f;
 override ALBEDO: bool;
 override NORMAL: bool;
 override EMISSIVE: bool;
+override TAGS: bool;
 
 // The paints so far.
 struct Coat {
@@ -81,20 +83,31 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
 
-    let shows = coat.shows;
-    let color = saturate(coat.color + shows.x * surface.color);
-    let normal = direction_or_zero(coat.normal + coat.bumps * surface.normal);
-    // All that an unlit surface shows is its emission, so that is its colour too.
-    let emissive = select(coat.color + shows.x * surface.emissive, shows.w * surface.emissive, surface.lit);
+    let painted = pack_surface(coated(surface));
     if ALBEDO {
-        textureStore(painted_albedo, pixel, vec4f(color, coat.metallic + shows.z * surface.metallic));
+        textureStore(painted_albedo, pixel, painted.albedo);
     }
     if NORMAL {
-        textureStore(painted_normal, pixel, vec4f(normal, coat.roughness + shows.y * surface.roughness));
+        textureStore(painted_normal, pixel, painted.normal);
     }
     if EMISSIVE {
-        textureStore(painted_emissive, pixel, vec4f(storable(coat.emissive + emissive), surface.occlusion));
+        textureStore(painted_emissive, pixel, painted.emissive);
     }
+    if TAGS {
+        textureStore(painted_tags, pixel, vec4u(painted.tags, 0, 0));
+    }
+}
+
+fn coated(bare: Surface) -> Surface {
+    let shows = coat.shows;
+    var surface = bare;
+    surface.color = saturate(coat.color + shows.x * bare.color);
+    surface.roughness = coat.roughness + shows.y * bare.roughness;
+    surface.metallic = coat.metallic + shows.z * bare.metallic;
+    surface.normal = direction_or_zero(coat.normal + coat.bumps * bare.normal);
+    // All that an unlit surface shows is its emission, so that is its colour too.
+    surface.emissive = coat.emissive + select(coat.color + shows.x * bare.emissive, shows.w * bare.emissive, bare.lit);
+    return surface;
 }
 
 // Goes on to the next paint that holds the pixel, and could still show there.

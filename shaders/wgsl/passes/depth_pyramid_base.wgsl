@@ -1,7 +1,8 @@
 // Depth in metres, as the first mip of a pyramid.
 
+import specula::math::pack_direction;
 import specula::snapshot::{Cell, metres_at, pack_cell};
-import specula::surface::surface_tags;
+import specula::surface::smooth_normal_at;
 import specula::view::on_screen;
 
 var snapshot: texture_storage_2d<rg32float, write>;
@@ -10,6 +11,6 @@ var snapshot: texture_storage_2d<rg32float, write>;
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if on_screen(id.xy) {
         let depth = metres_at(id.xy);
-        textureStore(snapshot, id.xy, pack_cell(Cell(depth, depth, textureLoad(surface_tags, id.xy, 0).x & 0xffff)));
+        textureStore(snapshot, id.xy, pack_cell(Cell(depth, depth, pack_direction(smooth_normal_at(id.xy)))));
     }
 }

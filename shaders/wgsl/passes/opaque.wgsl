@@ -2,7 +2,15 @@
 
 import specula::material::{is_cut_away, material_surface};
 import specula::mesh::{Varyings, Vertex, place_vertex};
-import specula::surface::{PackedSurface, pack_surface};
+import specula::surface::pack_surface;
+
+// A `PackedSurface`, with those last that a frame may do without.
+struct Attachments {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) tags: vec2u,
+    @location(3) emissive: vec4f,
+}
 
 @vertex
 fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
@@ -10,10 +18,11 @@ fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
 }
 
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> PackedSurface {
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Attachments {
     let surface = material_surface(in, front);
     if is_cut_away(surface) {
         discard;
     }
-    return pack_surface(surface);
+    let packed = pack_surface(surface);
+    return Attachments(packed.albedo, packed.normal, packed.tags, packed.emissive);
 }
