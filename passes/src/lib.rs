@@ -8,6 +8,7 @@ mod atlas;
 mod bake;
 mod camera;
 mod deformations;
+mod demand;
 mod environment;
 mod recipe;
 mod shader;

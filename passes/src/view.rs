@@ -17,8 +17,9 @@ use wgpu::{CompareFunction, TextureFormat};
 use crate::{
     GpuAssets, Recipe, Studio, Surfaces,
     deformations::DeformationBuffers,
+    demand::Demand,
     environment::Environment,
-    steps::{Demand, MirrorImages, lamp_shadows::LampShadows},
+    steps::{MirrorImages, lamp_shadows::LampShadows},
     studio::Shared,
     surfaces::Detail,
     uniforms::{Sunlight, ViewUniform},

@@ -59,7 +59,6 @@ pub const MODULES: &[(&str, &str)] = embed!("lib":
     sphere,
     sun,
     surface,
-    tiles,
     tone,
     trace,
     view,
@@ -107,7 +106,6 @@ pub const PASSES: &[(&str, &str)] = embed!("passes":
     probe_face,
     ssr_regions,
     ssr_resolve,
-    ssr_tiles,
     ssr_trace,
     translucent,
 );

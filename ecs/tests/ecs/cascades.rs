@@ -11,20 +11,36 @@ fn sunny(direction: Vec3) -> Scene {
     scene
 }
 
-/// Where a point of the world lies in each cascade, from -1 to 1 across and 0 to 1 in depth.
+/// Where a point of the world lies in each cascade's map: in texels, and from 0 to 1 in depth.
 fn project(frame: &Frame, point: Vec3) -> Vec<Vec3> {
-    let project = |view: View| (view.lens * view.view_from_world).project_point3(point - frame.origin());
+    let project = |view: View| {
+        let clip = (view.lens * view.view_from_world).project_point3(point - frame.origin());
+        ((clip.truncate() + 1.0) / 2.0 * view.size.as_vec2()).extend(clip.z)
+    };
     frame.cascades().map(|view| project(frame.views[view])).collect()
 }
 
+#[track_caller]
+fn assert_whole_texels_apart(before: &[Vec3], after: &[Vec3]) {
+    for (before, after) in before.iter().zip(after) {
+        let texels = (after - before).truncate();
+        assert!(texels != Vec2::ZERO && texels.abs_diff_eq(texels.round(), 0.01), "{texels}");
+    }
+}
+
 #[test]
-fn turning_the_camera_moves_no_cascade() {
-    let mut scene = sunny(Vec3::new(1.0, -2.0, 0.5));
-    let before = scene.extract().views;
-    scene.camera.transform.rotation = Random(13).rotation();
-    assert_eq!(before.len(), 1 + CASCADES);
-    let place = |view: &View| (view.lens, view.view_from_world);
-    assert!(scene.extract().views[1..].iter().map(place).eq(before[1..].iter().map(place)));
+fn turning_the_camera_crops_other_texels_of_the_same_grid() {
+    let mut scene = sunny(Vec3::NEG_Y);
+    let [before, after] = [0.3, 2.9].map(|yaw| {
+        scene.camera = Camera::default();
+        scene.camera.transform.rotation = glam::Quat::from_rotation_y(yaw);
+        let frame = scene.extract();
+        let whole = scene.settings.shadow_texels.pow(2);
+        assert!(frame.cascades().all(|view| 5 * frame.views[view].size.element_product() < 2 * whole));
+        project(&frame, Vec3::new(0.3, 0.2, 0.1))
+    });
+    assert_eq!(before.len(), CASCADES);
+    assert_whole_texels_apart(&before, &after);
 }
 
 #[test]
@@ -66,22 +82,27 @@ fn moving_the_camera_shifts_them_by_whole_texels() {
             scene.camera.transform.position = point + random.vector(2.0);
             project(&scene.extract(), point)
         });
-        for cascade in 0..CASCADES {
-            let texels =
-                (after[cascade] - before[cascade]).truncate() * scene.settings.shadow_texels as f32 / 2.0;
-            assert!(texels != Vec2::ZERO && texels.abs_diff_eq(texels.round(), 0.01), "{texels}");
-        }
+        assert_whole_texels_apart(&before, &after);
     }
 }
 
 #[test]
-fn the_last_surrounds_the_eye_to_the_shadow_distance() {
+fn each_map_holds_all_in_view_up_to_its_distance_with_room_for_the_filter() {
     let mut random = Random(15);
-    for direction in [Vec3::NEG_Y, Vec3::X, Vec3::NEG_Z, random.vector(1.0)] {
-        let frame = sunny(direction).extract();
-        for _ in 0..200 {
-            let at = project(&frame, random.vector(1.0).normalize() * 53.9)[CASCADES - 1];
-            assert!(at.abs().max_element() < 1.0 && at.z > 0.0, "{at}");
+    let directions = [Vec3::NEG_Y, Vec3::X, Vec3::NEG_Z, Vec3::new(1.0, -2.0, 0.5)];
+    for direction in directions.into_iter().cycle().take(200) {
+        let mut scene = sunny(direction);
+        scene.camera.transform.rotation = random.rotation();
+        let frame = scene.extract();
+        let seen =
+            |point: &Vec3| frame.views[0].frustum.0.iter().all(|plane| plane.dot(point.extend(1.0)) >= 0.0);
+        for (cascade, distance) in [2.0, 6.0, 18.0, 54.0].into_iter().enumerate() {
+            let size = frame.views[1 + cascade].size.as_vec2();
+            for point in (0..200).map(|_| random.vector(1.0).normalize() * 0.98 * distance).filter(seen) {
+                let at = project(&frame, frame.origin() + point)[cascade];
+                let room = at.truncate().min(size - at.truncate()).min_element();
+                assert!(room > 6.0 && at.z > 0.0, "{at} of {size}, in a sun along {direction}");
+            }
         }
     }
 }

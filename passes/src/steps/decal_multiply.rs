@@ -7,8 +7,8 @@ use specula_ecs::{Decal, DecalRecord};
 use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
-use super::{boxes, ssr::Demand};
-use crate::{ViewFrame, shader::BuiltIn, view::HDR};
+use super::boxes;
+use crate::{ViewFrame, demand::Demand, shader::BuiltIn, view::HDR};
 
 static SHADER: BuiltIn = BuiltIn::new("decal_multiply");
 
@@ -25,8 +25,7 @@ pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>
     if decals.count == 0 {
         return;
     }
-    view.marks =
-        Demand::of(view).traces().then(|| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
+    view.marks = Demand::of(view).opaque.map(|_| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
     let atlases = view.scene.assets.decals.bind(
         graph,
         decals.batches.iter().any(|batch| batch.key.get().is_some()),

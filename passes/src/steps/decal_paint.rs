@@ -64,13 +64,6 @@ pub(crate) fn decal_paint<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     }
 }
 
-/// The least and the most roughness that the view's paints give a surface, if any does.
-pub(super) fn painted_roughness(view: &ViewFrame<'_>) -> Option<(f32, f32)> {
-    let batches = view.scene.frame.sweep::<Paint>().batches(view.index);
-    let ranges = batches.iter().filter_map(|batch| batch.key.roughness()).map(|value| (value, value));
-    ranges.reduce(|(least, most), (value, _)| (least.min(value), most.max(value)))
-}
-
 /// The shape of the bins.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

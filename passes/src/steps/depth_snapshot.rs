@@ -3,8 +3,7 @@
 use specula_framegraph::{Content, Graph};
 use wgpu::TextureFormat;
 
-use super::ssr::Demand;
-use crate::{ViewFrame, shader::BuiltIn};
+use crate::{ViewFrame, demand::Demand, shader::BuiltIn};
 
 static SNAPSHOT: BuiltIn = BuiltIn::new("depth_snapshot");
 static BASE: BuiltIn = BuiltIn::new("depth_pyramid_base");
@@ -14,7 +13,7 @@ static PYRAMID: BuiltIn = BuiltIn::new("depth_pyramid");
 const MIPS: u32 = 7;
 
 pub(crate) fn depth_snapshot<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let (mut snapshot, shader) = match Demand::of(view) != Demand::Nothing {
+    let (mut snapshot, shader) = match Demand::of(view).pyramid {
         true => {
             let desc = view.desc(TextureFormat::Rg32Float).mips(MIPS).showing(Content::Depth);
             (graph.texture("depth_pyramid", desc), &BASE)

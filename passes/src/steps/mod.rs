@@ -11,7 +11,7 @@ pub(crate) mod depth_of_field;
 mod depth_snapshot;
 mod finish;
 mod fog;
-mod gloss;
+pub(crate) mod gloss;
 pub(crate) mod lamp_shadows;
 pub(crate) mod light_grid;
 mod lighting;
@@ -43,6 +43,6 @@ pub(crate) use self::{
     planar_mirror::{MirrorImages, mirror_lookup, planar_mirror},
     prefilter::{Tile, cube_from_panorama, prefilter},
     shadows::shadows,
-    ssr::{Demand, ssr},
+    ssr::ssr,
     translucent::{TRANSLUCENT, translucent},
 };

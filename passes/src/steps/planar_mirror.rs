@@ -4,11 +4,10 @@ use specula_ecs::{Liquid, MirrorLink};
 use specula_framegraph::{Buffer, Graph, Texture, TextureDesc};
 use wgpu::{PrimitiveState, PrimitiveTopology};
 
-use super::{
-    decal_paint::painted_roughness,
-    gloss::{self, Rays},
+use super::gloss::{self, Rays, Stride};
+use crate::{
+    ViewFrame, demand::Roughness, shader::BuiltIn, shelves::Packing, uniforms::MirrorImage, view::HDR,
 };
-use crate::{ViewFrame, shader::BuiltIn, shelves::Packing, uniforms::MirrorImage, view::HDR};
 
 static STORE: BuiltIn = BuiltIn::new("color_and_depth");
 static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
@@ -18,6 +17,7 @@ static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
 pub(crate) struct MirrorImages {
     pub atlas: Texture,
     pub list: Buffer,
+
     count: u32,
     rough: bool,
 }
@@ -36,7 +36,7 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
     });
     let rough = links.iter().any(|link| link.rough)
         || rough_film
-        || painted_roughness(view).is_some_and(|(_, most)| most > 0.0);
+        || Roughness::painted(view).is_some_and(|painted| painted.most > 0.0);
     let page = if rough { gloss::with_mips(packing.size) } else { TextureDesc::new(HDR, packing.size) };
     let mut atlas = graph.texture("mirror_atlas", page.layers(packing.layers));
     for (number, (&mirror, &(corner, layer))) in (1..).zip(mirrors.iter().zip(&packing.places)) {
@@ -68,10 +68,10 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
 /// What each of the view's pixels gets from its mirror, once there are surfaces to ask.
 pub(crate) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
     let images = view.mirror_images?;
-    let mut rays = Rays::new(graph, view, "mirror");
+    let mut rays = Rays::new(graph, view, "mirror", Stride::Fine);
     let pass = graph.raster("mirror_lookup", &LOOKUP).with(view).color(&mut rays.found);
     let pass = if images.rough { pass.color(&mut rays.guide) } else { pass };
     pass.primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
         .draw(4, images.count);
-    Some(if images.rough { rays.blurred(graph, view) } else { rays.found })
+    Some(if images.rough { rays.blurred(graph, view).found } else { rays.found })
 }

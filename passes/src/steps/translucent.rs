@@ -6,11 +6,14 @@ use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face};
 
 use super::{
-    gloss,
+    gloss::{self, Stride},
     meshes::{Variant, draw_batches},
-    ssr::{Demand, may_trace},
 };
-use crate::{ViewFrame, shader::BuiltIn};
+use crate::{
+    ViewFrame,
+    demand::{Demand, Roughness},
+    shader::BuiltIn,
+};
 
 pub(crate) static TRANSLUCENT: BuiltIn = BuiltIn::new("translucent");
 
@@ -29,9 +32,9 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (all, mut starts) = runs(&order.batches, |batch| bends(material(batch)));
     while let Some(start) = starts.pop() {
         let batches = all[start..starts.last().copied().unwrap_or(all.len())].to_vec();
-        let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key) != Demand::Nothing);
+        let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key, None).pyramid);
         let picture = (traced || batches.iter().map(material).any(bends))
-            .then(|| gloss::picture(graph, "backdrop", view));
+            .then(|| gloss::picture(graph, "backdrop", view, Stride::Fine));
         let max_roughness = view.scene.settings.screen_space.max_roughness;
         let pass = graph
             .raster("translucent", &TRANSLUCENT)
@@ -43,7 +46,10 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             let look = Variant::of(batch, material, flipped);
             // The far side of a closed shape goes first.
             let hidden_sides = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
-            let layers = Layer::all_of(material, may_trace(material, max_roughness));
+            let layers = Layer::all_of(
+                material,
+                !material.unlit && Roughness::of_material(material).least < max_roughness,
+            );
             (hidden_sides.into_iter().flatten()).flat_map(move |side| {
                 layers.into_iter().flatten().map(move |layer| Variant {
                     culled: Some(side),

@@ -1,7 +1,7 @@
 // How much of the light around it a surface sends to the eye.
 
 import specula::finish::FINISHED;
-import specula::ggx::{fibres, grazing, visibility};
+import specula::ggx::{distribution, fibres, grazing, visibility};
 import specula::highlight::spread_distribution;
 import specula::math::PI;
 import specula::surface::{DIELECTRIC, Surface};
@@ -95,7 +95,9 @@ fn respond_to_ball(light: vec3f, spread: f32, surface: Surface, response: Respon
     let alpha = max(surface.roughness * surface.roughness, LEAST_ALPHA);
     let head_on = mix(surface.dielectric, surface.color, surface.metallic);
     let fresnel = mix(head_on, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), grazing(dot(eye, halfway)));
-    let lobe = spread_distribution(surface.normal, light, halfway, alpha, spread) * visibility(n_l, n_v, alpha);
+    // The sun's spread is a constant, so it does not pay for the longer way.
+    let facets = select(spread_distribution(surface.normal, light, halfway, alpha, spread), distribution(dot(surface.normal, halfway), alpha), spread == 0);
+    let lobe = facets * visibility(n_l, n_v, alpha);
     var sent = response.diffuse / PI + fresnel * lobe * response.compensation;
     if FINISHED {
         sent += surface.sheen * (response.sheen.x * fibres(dot(surface.normal, halfway), n_l, n_v, surface.sheen_roughness));

@@ -9,7 +9,7 @@ import specula::view::{divisor, project, view};
 const CELLS_A_STEP = 8;
 const MOST_STEPS = 256;
 // Most rays start on something flat, which they cross in large cells at once.
-const FIRST_LEVEL = 4u;
+const FIRST_LEVEL = 5u;
 
 struct Hit {
     pixel: vec2u,
