@@ -48,6 +48,12 @@ impl Aabb {
         Self { min: (center - half).into(), max: (center + half).into() }
     }
 
+    /// Whether a point is in it, or on it.
+    #[inline]
+    pub fn holds(&self, point: Vec3) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
     /// The middle.
     #[inline]
     pub fn center(&self) -> Vec3 {

@@ -23,6 +23,7 @@ mod lights;
 mod poses;
 mod probes;
 mod records;
+mod rows;
 mod settings;
 mod settings_check;
 mod transform;

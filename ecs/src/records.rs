@@ -10,8 +10,9 @@ use hecs::{Archetype, ArchetypeColumn, World};
 use crate::{
     Aabb, Ambient, Assets, Extract, Fault, Handle, Kind, Layers, Material, Mesh, Mirror, Reflectance,
     Reflective,
-    cull::{Job, PoseLanes, prefetch},
+    cull::{Job, PoseLanes, block::Picks, prefetch},
     deform::DeformedRows,
+    rows::first_row,
 };
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
@@ -163,13 +164,13 @@ impl Kind for Handle<Mesh> {
     type Columns<'a> = MeshColumns<'a>;
     const NAME: &'static str = "mesh";
     const CASTS_SHADOWS: bool = true;
-    const DEFORMS: bool = true;
+    const IS_MESH: bool = true;
 
     fn columns<'a>(world: &World, archetype: &'a Archetype) -> MeshColumns<'a> {
-        let first_deformed = DeformedRows::first_of(world, archetype);
+        let first_deformed = first_row(world, archetype, DeformedRows::include);
         MeshColumns {
             first_deformed,
-            first_ambient: Ambient::first_of(world, archetype),
+            first_ambient: first_row(world, archetype, Archetype::has::<Ambient>),
             materials: archetype.get::<&Handle<Material>>(),
             layers: archetype.get::<&Layers>(),
             reflectances: archetype.get::<&Reflectance>(),
@@ -193,11 +194,11 @@ impl Kind for Handle<Mesh> {
     }
 
     #[inline(always)]
-    fn common_reach(meshes: &[Self], assets: &Assets) -> Option<f32> {
+    fn common_bounds(meshes: &[Self], assets: &Assets) -> Option<Aabb> {
         let first = *meshes.first()?;
         // Without a short circuit the comparison takes a few vector instructions.
         let same = meshes.iter().fold(0, |unlike, mesh| unlike | mesh.bits() ^ first.bits()) == 0;
-        assets.get(first).filter(|_| same).map(Mesh::reach)
+        assets.get(first).filter(|_| same).map(Mesh::bounds)
     }
 
     #[inline(always)]
@@ -227,15 +228,19 @@ impl Kind for Handle<Mesh> {
         Ok((MeshRecord { tags: plain.tags | u32::from(columns.mirror) << 8, deformation, ..plain }, batch))
     }
 
+    fn of_meshes(job: &mut Job<Self>) -> Option<&mut Job<Self>> {
+        Some(job)
+    }
+
     #[inline(always)]
     fn extract_lanes<S: Simd>(
         job: &mut Job<Self>,
-        block: (&[Self], &MeshColumns<'_>),
-        rows: (usize, &[u8]),
+        columns: (&[Self], &MeshColumns<'_>),
+        picks: Picks<'_>,
         poses: &PoseLanes<S>,
         assets: &Assets,
     ) -> Option<()> {
-        job.push_plain(block, rows, poses, assets)
+        job.push_plain(columns, picks, poses, assets)
     }
 }
 

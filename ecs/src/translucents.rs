@@ -50,9 +50,9 @@ impl Translucents {
         }
         let eye = view.eye();
         for Batch { key, instances } in meshes.batches(index) {
-            let material = key.material().and_then(|slot| assets.all::<Material>().at(slot));
-            let Some(mesh) = assets.all::<Mesh>().at(key.mesh()) else { continue };
-            if !material.is_some_and(Material::is_translucent) {
+            let material = key.material().and_then(|slot| assets.all::<Material>().slot(slot));
+            let Some((_, mesh)) = assets.all::<Mesh>().slot(key.mesh()) else { continue };
+            if !material.is_some_and(|(_, material)| material.is_translucent()) {
                 continue;
             }
             let records = &meshes.instances(index)[instances.start as usize..instances.end as usize];

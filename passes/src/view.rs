@@ -169,6 +169,8 @@ pub struct ViewFrame<'f> {
     pub post: Post,
     /// The versions of `surfaces` that are only cleared, which shaders need not read.
     pub(crate) blank: Vec<Texture>,
+    /// `surfaces.normal`, as meshes alone left it.
+    pub(crate) normal_of_meshes: Option<Texture>,
     pub(crate) mirror_images: Option<MirrorImages>,
     pub(crate) finish: Option<Texture>,
     /// What the mirrors gave each pixel.
@@ -207,6 +209,7 @@ impl<'f> ViewFrame<'f> {
                 .texture("linear_depth", desc(TextureFormat::R32Float).showing(Content::Depth)),
             color: graph.texture("color", desc(HDR)),
             uniform: graph.uniform(&ViewUniform::new(&scene, view)),
+            normal_of_meshes: None,
             mirror_images: None,
             finish: None,
             mirrored: None,

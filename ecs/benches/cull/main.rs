@@ -22,6 +22,7 @@ fn main() {
         ("1M decals", Workload { subject: Subject::Decal, ..million }),
         ("1M paints", Workload { subject: Subject::Paint, ..million }),
         ("1M reflective boxes", Workload { subject: Subject::Reflective, ..million }),
+        ("100k, 6 views", Workload { entities: 100_000, views: 6, ..million }),
         ("10k, still", Workload { entities: 10_000, ..million }),
     ];
     println!(

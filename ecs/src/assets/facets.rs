@@ -12,6 +12,8 @@ pub struct Facet {
     pub corners: [Vec3; 4],
     /// Their part of the mesh's area.
     pub share: f32,
+    /// Whether some of their vertices' normals lean from it, by up to a few degrees.
+    pub uneven: bool,
 }
 
 /// Enough for a cut gem or a hall of mirrors in one mesh.
@@ -25,15 +27,16 @@ struct Triangle {
     corners: [Vec3; 3],
     normal: Vec3,
     area: f32,
-    shaded_flat: bool,
+    /// The least cosine between it and a vertex's normal.
+    agreement: f32,
 }
 
 impl Triangle {
     fn new(vertices: [&Vertex; 3]) -> Self {
         let corners @ [a, b, c] = vertices.map(|vertex| vertex.position);
         let (normal, area) = (b - a).cross(c - a).normalize_and_length();
-        let agrees = |vertex: &&Vertex| vertex.normal.normalize_or(normal).dot(normal) > 0.999;
-        Self { corners, normal, area, shaded_flat: vertices.iter().all(agrees) }
+        let cosines = vertices.map(|vertex| vertex.normal.normalize_or(normal).dot(normal));
+        Self { corners, normal, area, agreement: Vec3::from(cosines).min_element() }
     }
 
     fn lies_in(&self, plane: &Plane, tolerance: f32) -> bool {
@@ -45,7 +48,7 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &mesh.vertices()[i as usize]));
     let mut rest: Vec<_> = mesh.triangles().iter().map(triangle).collect();
     let whole: f32 = rest.iter().map(|triangle| triangle.area).sum();
-    rest.retain(|triangle| triangle.area > 0.0 && triangle.shaded_flat);
+    rest.retain(|triangle| triangle.area > 0.0 && triangle.agreement > 0.999);
 
     let tolerance = 1e-4 * mesh.bounds().half_extents().length() + 1e-6 * mesh.reach();
     let mut facets = Vec::new();
@@ -63,7 +66,11 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
         if let Some(Aabb { min, max }) = outline.filter(|_| share >= LEAST_SHARE) {
             let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)]
                 .map(|(x, y)| mesh_from_plane.transform_point3(Vec3::new(x, y, 0.0)));
-            facets.push(Facet { corners, share });
+            facets.push(Facet {
+                corners,
+                share,
+                uneven: members.iter().any(|member| member.agreement < 0.99999),
+            });
         }
     }
     facets.sort_by(|a, b| b.share.total_cmp(&a.share));

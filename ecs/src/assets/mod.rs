@@ -92,7 +92,7 @@ impl Assets {
     /// A number that this content of this asset alone ever has.
     pub fn revision<A: Asset>(&self, handle: Handle<A>) -> Option<u64> {
         self.get(handle)?;
-        A::store(self).slots().nth(handle.slot())?.map(|(revision, _)| revision)
+        A::store(self).slot(handle.slot()).map(|(revision, _)| revision)
     }
 
     /// Reads the file of each [`SurfaceShader`] that has one, and takes what has changed as an edit.

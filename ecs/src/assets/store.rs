@@ -68,10 +68,6 @@ impl<A> Store<A> {
         self.slots.iter().flatten().map(|slot| (slot.handle, &slot.asset))
     }
 
-    pub(crate) fn at(&self, slot: usize) -> Option<&A> {
-        Some(&self.slots.get(slot)?.as_ref()?.asset)
-    }
-
     /// One of [`slots`](Self::slots).
     pub fn slot(&self, slot: usize) -> Option<(u64, &A)> {
         self.slots.get(slot)?.as_ref().map(|slot| (slot.revision, &slot.asset))

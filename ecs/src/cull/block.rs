@@ -17,6 +17,17 @@ pub(crate) struct RowSet(pub [u64; WORDS]);
 pub(crate) struct RowList {
     rows: [u8; BLOCK + 64],
     len: usize,
+    /// None of `rows` that a vector has is greater.
+    last: u8,
+}
+
+/// A vector's worth of a [`RowList`]. The lanes past its length repeat a row.
+#[derive(Clone, Copy)]
+pub struct Picks<'l> {
+    first: usize,
+    rows: &'l [u8; LANES],
+    len: usize,
+    last: u8,
 }
 
 /// Which views see which rows of a block.
@@ -81,8 +92,8 @@ impl RowList {
             rows.store_slice(&mut self.rows[len..][..64]);
             len += word.count_ones() as usize;
         }
-        self.rows[len..][..LANES].fill(0);
-        self.len = len;
+        (self.len, self.last) = (len, self.rows[len.saturating_sub(1)]);
+        self.rows[len..][..LANES].fill(self.last);
         self
     }
 
@@ -96,18 +107,44 @@ impl RowList {
         self.rows[..self.len].iter().map(|&row| row.into())
     }
 
-    /// Each 16 rows, and how many of them are its own. The others are 0.
+    /// Each 16 rows, of a block that starts at the row `first`.
     #[inline(always)]
-    pub fn vectors(&self) -> impl Iterator<Item = (&[u8; LANES], usize)> {
-        let counts = (0..self.len).step_by(LANES).map(|first| (self.len - first).min(LANES));
-        self.rows.as_chunks().0.iter().zip(counts)
+    pub fn vectors(&self, first: usize) -> impl Iterator<Item = Picks<'_>> {
+        let starts = (0..self.len).step_by(LANES).zip(self.rows.as_chunks().0);
+        starts.map(move |(start, rows)| Picks {
+            first,
+            rows,
+            len: (self.len - start).min(LANES),
+            last: self.last,
+        })
     }
 }
 
 impl Default for RowList {
     #[inline(always)]
     fn default() -> Self {
-        Self { rows: [0; _], len: 0 }
+        Self { rows: [0; _], len: 0, last: 0 }
+    }
+}
+
+impl Picks<'_> {
+    #[inline(always)]
+    pub(crate) fn len(self) -> usize {
+        self.len
+    }
+
+    /// Their numbers in the archetype.
+    #[inline(always)]
+    pub(crate) fn rows(self) -> impl ExactSizeIterator<Item = usize> {
+        self.rows[..self.len].iter().map(move |&row| self.first + usize::from(row))
+    }
+
+    /// Gives each lane's row of a column. A check of each would cost as much as the load.
+    #[inline(always)]
+    pub(crate) fn of<'c, T>(self, column: &'c [T]) -> impl Fn(usize) -> &'c T + Copy {
+        let block = &column[self.first..][..=self.last.into()];
+        // SAFETY: a list is in rising order and padded with its last row, which the slice ends with.
+        move |lane| unsafe { block.get_unchecked(usize::from(self.rows[lane])) }
     }
 }
 

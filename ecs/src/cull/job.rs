@@ -6,11 +6,11 @@ use hecs::World;
 
 use super::{
     Kind,
-    block::{LANES, Sightings},
+    block::{LANES, Picks, Sightings},
     looks::RecentLooks,
     prefetch,
 };
-use crate::{Fault, Problem};
+use crate::{Fault, Problem, rows::entity_of};
 
 // Neighbouring jobs must not share a cache line.
 #[repr(align(128))]
@@ -72,6 +72,21 @@ impl<K: Kind> Job<K> {
         self.batch_of_record.push(batch);
     }
 
+    /// Pushes a whole vector and cuts off the excess, which spares a branch that cannot be guessed.
+    #[inline(always)]
+    pub(super) fn push_lanes(
+        &mut self,
+        records: impl Iterator<Item = K::Record>,
+        batches: [u32; LANES],
+        picks: Picks<'_>,
+    ) {
+        let end = self.records.len() + picks.len();
+        self.records.extend(records);
+        self.records.truncate(end);
+        self.batch_of_record.extend_from_slice(&batches);
+        self.batch_of_record.truncate(end);
+    }
+
     /// Asks for the memory of records to come. A store that waits for it holds up all later ones.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
@@ -107,9 +122,7 @@ impl<K: Kind> Job<K> {
 
     #[cold]
     pub(super) fn report(&mut self, world: &World, id: u32, fault: Fault) {
-        // SAFETY: the id is from a row of this world, which is borrowed, so its entity is alive.
-        let entity = unsafe { world.find_entity_from_id(id) };
-        self.problems.push(Problem { entity, fault });
+        self.problems.push(Problem { entity: entity_of(world, id), fault });
     }
 
     /// Groups what each view saw by batch, with a counting sort that keeps the rows' order.

@@ -7,8 +7,8 @@ use fearless_simd::Simd;
 use glam::{Affine3A, Vec3A};
 use hecs::{Archetype, Component, World};
 
-use super::{Job, PoseLanes};
-use crate::{Aabb, Assets, Fault};
+use super::{Job, PoseLanes, block::Picks};
+use crate::{Aabb, Assets, Fault, Handle, Mesh};
 
 /// A component that is culled for every view, and copied into a record. Reflective boxes are one.
 pub trait Extract: Component {
@@ -45,9 +45,9 @@ pub trait Kind: Component + Sized {
     const CASTS_SHADOWS: bool;
     /// If not, it keeps only the position of its pose and the direction of its Z, as a lamp does.
     const SCALES: bool = true;
-    /// Whether wind, skins and morphs move it out of its own bounds. That is so for meshes alone.
+    /// Meshes alone have [`Instances`](crate::Instances), and are moved out of their bounds by wind, skins and morphs.
     #[doc(hidden)]
-    const DEFORMS: bool = false;
+    const IS_MESH: bool = false;
 
     /// Borrows the other columns.
     fn columns<'a>(world: &World, archetype: &'a Archetype) -> Self::Columns<'a>;
@@ -65,10 +65,11 @@ pub trait Kind: Component + Sized {
         reaches
     }
 
-    /// The reach of all of some hundreds, where it is quick to see that they have the same.
+    /// The bounds of some hundreds, if all have the same. It costs nothing where those are a constant.
     #[inline(always)]
-    fn common_reach(_components: &[Self], _assets: &Assets) -> Option<f32> {
-        None
+    fn common_bounds(components: &[Self], assets: &Assets) -> Option<Aabb> {
+        let first = components.first()?.local_bounds(assets).ok()?;
+        components.iter().all(|component| component.local_bounds(assets) == Ok(first)).then_some(first)
     }
 
     /// Tells that some rows of `columns`, which may not exist, are read soon.
@@ -84,13 +85,19 @@ pub trait Kind: Component + Sized {
         assets: &Assets,
     ) -> Result<(Self::Record, Self::Key), Fault>;
 
-    /// Does for up to 16 `rows` of a block what [`extract`](Self::extract) would, if it has a quicker way.
+    /// The job itself, if this [`IS_MESH`](Self::IS_MESH).
+    #[doc(hidden)]
+    fn of_meshes(_job: &mut Job<Self>) -> Option<&mut Job<Handle<Mesh>>> {
+        None
+    }
+
+    /// Does for up to 16 rows what [`extract`](Self::extract) would, if it has a quicker way.
     #[doc(hidden)]
     #[inline(always)]
     fn extract_lanes<S: Simd>(
         _job: &mut Job<Self>,
-        _block: (&[Self], &Self::Columns<'_>),
-        _rows: (usize, &[u8]),
+        _columns: (&[Self], &Self::Columns<'_>),
+        _picks: Picks<'_>,
         _poses: &PoseLanes<S>,
         _assets: &Assets,
     ) -> Option<()> {

@@ -50,8 +50,10 @@ impl Trickle {
 
     #[inline(always)]
     pub fn drip(&mut self, lines: usize) {
-        (0..lines).for_each(|index| line(std::ptr::without_provenance(self.next + LINE * index)));
-        self.next = self.end.min(self.next + LINE * lines);
+        if self.next < self.end {
+            (0..lines).for_each(|index| line(std::ptr::without_provenance(self.next + LINE * index)));
+            self.next += LINE * lines;
+        }
     }
 
     /// Catches up, where there was too little else to do.

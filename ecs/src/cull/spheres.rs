@@ -3,7 +3,7 @@
 use fearless_simd::{f32x16, prelude::*};
 
 use super::{
-    block::{LANES, RowSet},
+    block::{LANES, RowSet, bits},
     prefetch::Trickle,
 };
 use crate::{Frustum, Kind, bounds::ROUNDING};
@@ -17,12 +17,6 @@ pub(super) struct Spheres<S: Simd> {
 }
 
 impl<S: Simd> Spheres<S> {
-    #[inline(always)]
-    pub fn points(simd: S) -> Self {
-        let zero = f32x16::splat(simd, 0.0);
-        Self { x: zero, y: zero, z: zero, radius: zero }
-    }
-
     /// Scales each radius, and widens it by the rounding error of the test.
     ///
     /// The radius of a sphere that is not finite is not finite either, so it touches every view
@@ -34,22 +28,36 @@ impl<S: Simd> Spheres<S> {
         let size = self.x.abs() + self.y.abs() + self.z.abs() + radius;
         Self { radius: size.mul_add(ROUNDING, radius), ..self }
     }
+}
 
-    /// Of some of a block's `vectors`, the rows not wholly outside any plane, and those wholly inside all.
+/// The spheres of a block's rows.
+pub(super) struct SphereBlock<S: Simd> {
+    pub vectors: [Spheres<S>; LANES],
+    /// How many of those it has.
+    pub len: usize,
+    /// Whether each box holds its sphere's centre.
+    pub centered: bool,
+}
+
+impl<S: Simd> SphereBlock<S> {
     #[inline(always)]
-    pub fn overlap(
-        block: &[Self],
-        vectors: u64,
-        frustum: &Frustum,
-        trickle: &mut Trickle,
-    ) -> (RowSet, RowSet) {
-        let [mut touching, mut inside] = [[0; LANES]; 2];
+    pub fn new(simd: S) -> Self {
+        let zero = f32x16::splat(simd, 0.0);
+        Self {
+            vectors: [Spheres { x: zero, y: zero, z: zero, radius: zero }; LANES],
+            len: 0,
+            centered: false,
+        }
+    }
+
+    /// The rows that are not among `vectors` or are wholly outside a plane, and those whose boxes are sure to be seen.
+    #[inline(always)]
+    pub fn overlap(&self, vectors: u64, frustum: &Frustum, trickle: &mut Trickle) -> (RowSet, RowSet) {
+        let (mut outside, mut sure) = ([u16::MAX; LANES], [0; LANES]);
         // Copies stay in registers.
-        let (planes, mut ahead) = (frustum.0, *trickle);
-        for (vector, &Self { x, y, z, radius }) in block.iter().enumerate().take(LANES) {
-            if vectors >> vector & 1 == 0 {
-                continue;
-            }
+        let (planes, mut ahead, depth) = (frustum.0, *trickle, if self.centered { 0.0 } else { 1.0 });
+        for vector in bits(vectors).map(|vector| vector % LANES) {
+            let Spheres { x, y, z, radius } = self.vectors[vector];
             ahead.drip(3);
             let mut distances = [x; 6];
             for (distance, plane) in distances.iter_mut().zip(planes) {
@@ -57,10 +65,10 @@ impl<S: Simd> Spheres<S> {
             }
             let [a, b, c, d, e, f] = distances;
             let nearest = a.min(b).min(c.min(d)).min(e.min(f));
-            touching[vector] = (!nearest.simd_lt(-radius)).to_bitmask() as u16;
-            inside[vector] = nearest.simd_gt(radius).to_bitmask() as u16;
+            outside[vector] = nearest.simd_lt(-radius).to_bitmask() as u16;
+            sure[vector] = nearest.simd_gt(radius * depth).to_bitmask() as u16;
         }
         *trickle = ahead;
-        (RowSet::of_lanes(touching), RowSet::of_lanes(inside))
+        (RowSet::of_lanes(outside), RowSet::of_lanes(sure))
     }
 }

@@ -1,6 +1,6 @@
 //! Shares a kind's rows out among threads, and merges what they found.
 
-use std::{any::Any, ops::Range};
+use std::ops::Range;
 
 use hecs::{Entity, World};
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use super::{
     list::{List, Numbering},
     watch::Watch,
 };
-use crate::{Assets, Handle, Hidden, Mesh, Poses, Problem, View, instances::Patches};
+use crate::{Assets, Hidden, Poses, Problem, View, instances::Patches, rows::entity_of};
 
 /// All that a sweep reads.
 #[derive(Clone, Copy)]
@@ -58,8 +58,7 @@ impl<K: Kind> Sweep<K> {
     pub(crate) fn run_for_entities(&mut self, stage: &Stage<'_>) -> Vec<Entity> {
         self.share_out(stage, true);
         let ids = self.jobs[..self.busy_jobs].iter().flat_map(|job| job.ids.iter().flatten());
-        // SAFETY: the ids are from rows of this world, which is still borrowed, so their entities are alive.
-        ids.map(|&id| unsafe { stage.world.find_entity_from_id(id) }).collect()
+        ids.map(|&id| entity_of(stage.world, id)).collect()
     }
 
     /// The records, in pages. Laid end to end, they are what [`Self::instances`] numbers.
@@ -114,12 +113,9 @@ impl<K: Kind> Sweep<K> {
 
     fn share_out(&mut self, stage: &Stage<'_>, with_ids: bool) {
         let rows = self.find_spans(stage.world);
-        let patches =
-            if (self as &dyn Any).is::<Sweep<Handle<Mesh>>>() { self.patches.find(stage) } else { 0 };
+        let patches = if K::IS_MESH { self.patches.find(stage) } else { 0 };
         self.watch.prepare(if rows + patches > 0 { stage.views } else { &[] });
 
-        let jobs_for =
-            |reads: usize| reads.div_ceil(LEAST_ROWS).min(JOBS_PER_THREAD * rayon::current_num_threads());
         let row_jobs = jobs_for(rows * (1 + stage.views.len() / VIEWS_A_READ));
         // Most of a patch is copied, which takes some times as long as a read.
         let patch_jobs = jobs_for(2 * BLOCK * patches);
@@ -137,7 +133,7 @@ impl<K: Kind> Sweep<K> {
                         job.sweep(stage, &self.watch, *index, start - span.start..end - span.start);
                     }
                 }
-            } else if let Some(job) = (job as &mut dyn Any).downcast_mut() {
+            } else if let Some(job) = K::of_meshes(job) {
                 let share = share(patches, number - row_jobs, patch_jobs);
                 self.patches.sweep(stage, &self.watch.sides, share, job);
             }
@@ -161,6 +157,12 @@ impl<K: Kind> Sweep<K> {
         let lists = self.lists[..views].par_iter_mut().with_min_len(views_a_task).enumerate();
         lists.for_each(|(view, list)| list.gather(&self.numbering, jobs, view));
     }
+}
+
+/// Past one for each thread, all get the same number, or most would wait for a last round.
+fn jobs_for(reads: usize) -> usize {
+    let (jobs, threads) = (reads.div_ceil(LEAST_ROWS), rayon::current_num_threads());
+    if jobs < threads { jobs } else { jobs.next_multiple_of(threads).min(JOBS_PER_THREAD * threads) }
 }
 
 impl<K: Kind> Default for Sweep<K> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 use hecs::Archetype;
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
     kind::pose_for,
     pose_column::PoseRow,
     prefetch,
-    spheres::Spheres,
+    spheres::SphereBlock,
     watch::Watch,
 };
 use crate::{Aabb, Exclusions, Fault, Transform, WorldTransform};
@@ -36,7 +36,7 @@ impl<K: Kind> Job<K> {
     /// Sweeps some rows of the world's `index`th archetype.
     pub(super) fn sweep(&mut self, stage: &Stage<'_>, watch: &Watch, index: usize, rows: Range<usize>) {
         let Some(archetype) = stage.world.archetypes().nth(index) else { return };
-        if K::DEFORMS
+        if K::IS_MESH
             && let Some(deformed) = stage.poses.deformed().of(index)
         {
             self.sweep_with(stage, watch, archetype, deformed, rows);
@@ -84,15 +84,13 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
     #[inline(always)]
     fn sweep<S: Simd>(&self, simd: S, rows: Range<usize>, sightings: &mut [Sightings; 2], job: &mut Job<K>) {
         let [mut current, mut waiting] = sightings.each_mut();
-        let (mut spheres, mut list) = ([Spheres::points(simd); LANES], RowList::default());
+        let (mut spheres, mut list) = (SphereBlock::new(simd), RowList::default());
         waiting.clear(rows.start);
         for first in (rows.start..rows.end + BLOCK * usize::from(Self::LARGE)).step_by(BLOCK) {
             let block = first.min(rows.end)..rows.end.min(first + BLOCK);
-            let spheres = &mut spheres[..block.len().div_ceil(LANES)];
             job.ahead.aim(self.poses, block.start..rows.end.min(first + 2 * BLOCK));
-            self.place_spheres(simd, block.clone(), spheres, job);
-            self.size_spheres(block.clone(), spheres);
-            self.find(simd, block, spheres, current, &mut list, job);
+            self.place_spheres(simd, block.clone(), &mut spheres, job);
+            self.find(simd, block, &spheres, current, &mut list, job);
             if Self::LARGE {
                 current.rows.iter().for_each(|row| prefetch::row(self.components, first + row));
                 (current, waiting) = (waiting, current);
@@ -108,11 +106,17 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
         &self,
         simd: S,
         block: Range<usize>,
-        spheres: &mut [Spheres<S>],
+        spheres: &mut SphereBlock<S>,
         job: &mut Job<K>,
     ) {
+        let (components, assets) = (&self.components[block.clone()], self.stage.assets);
+        let common = if P::BOUNDED { None } else { K::common_bounds(components, assets) };
+        spheres.len = block.len().div_ceil(LANES);
+        spheres.centered = P::BOUNDED || common.is_some_and(|bounds| bounds.holds(Vec3::ZERO));
+        let reach = if P::BOUNDED { Some(1.0) } else { common.map(|bounds| bounds.reach()) };
+
         let ((whole, rest), mut ahead) = (self.poses[block.clone()].as_chunks::<LANES>(), job.ahead);
-        for (vector, (spheres, poses)) in spheres.iter_mut().zip(whole).enumerate() {
+        for (vector, (spheres, poses)) in spheres.vectors.iter_mut().zip(whole).enumerate() {
             let row = block.start + vector * LANES;
             ahead.reach(self.poses, row + LEAST_AHEAD);
             K::prefetch(&self.columns, row + BLOCK / 2, LANES);
@@ -122,21 +126,17 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
             *spheres = P::spheres(simd, |lane| &poses[lane], self.origin);
         }
         if !rest.is_empty() {
-            spheres[whole.len()] = P::spheres(simd, |lane| padded(rest, lane), self.origin);
+            spheres.vectors[whole.len()] = P::spheres(simd, |lane| padded(rest, lane), self.origin);
         }
         job.ahead = ahead;
-    }
 
-    #[inline(always)]
-    fn size_spheres<S: Simd>(&self, block: Range<usize>, spheres: &mut [Spheres<S>]) {
-        let (components, assets) = (&self.components[block], self.stage.assets);
-        if let Some(reach) = if P::BOUNDED { Some(1.0) } else { K::common_reach(components, assets) } {
-            for spheres in spheres {
+        if let Some(reach) = reach {
+            for spheres in &mut spheres.vectors[..spheres.len] {
                 *spheres = spheres.reaching::<K>([reach; LANES]);
             }
             return;
         }
-        for (spheres, components) in spheres.iter_mut().zip(components.chunks(LANES)) {
+        for (spheres, components) in spheres.vectors.iter_mut().zip(components.chunks(LANES)) {
             *spheres = spheres.reaching::<K>(match components.first_chunk::<LANES>() {
                 Some(components) => K::reaches(components.each_ref(), assets),
                 None => K::reaches(std::array::from_fn(|lane| padded(components, lane)), assets),
@@ -150,7 +150,7 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
         &self,
         simd: S,
         block: Range<usize>,
-        spheres: &[Spheres<S>],
+        spheres: &SphereBlock<S>,
         sightings: &mut Sightings,
         list: &mut RowList,
         job: &mut Job<K>,
@@ -158,14 +158,14 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
         let all = RowSet::first(block.len());
         sightings.clear(block.start);
         for flock in &self.watch.flocks {
-            let near = flock.vectors_near(spheres);
+            let near = flock.vectors_near(&spheres.vectors[..spheres.len]);
             for index in if near == 0 { 0..0 } else { flock.views.clone() } {
                 let view = &self.stage.views[index];
                 if view.excludes::<K>(self.exclusions).is_some() {
                     continue;
                 }
-                let (touching, inside) = Spheres::overlap(spheres, near, &view.frustum, &mut job.ahead);
-                let touching = touching.with(all, |touching, all| touching & all);
+                let (outside, inside) = spheres.overlap(near, &view.frustum, &mut job.ahead);
+                let touching = all.with(outside, |all, outside| all & !outside);
                 if !touching.is_empty() {
                     sightings
                         .add(index, self.settle(simd, index, block.start, (touching, inside), list, job));
@@ -210,24 +210,20 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
     #[inline(always)]
     fn extract<S: Simd>(&self, simd: S, sightings: &mut Sightings, job: &mut Job<K>) {
         let (first, problems) = (sightings.first, job.problems.len());
-        let (poses, block) = (&self.poses[first..], (&self.components[first..], &self.columns));
-        for (rows, count) in sightings.rows.vectors() {
+        for picks in sightings.rows.vectors(first) {
             job.prefetch();
-            let lanes = P::lanes(simd, |lane| &poses[usize::from(rows[lane])], self.origin);
+            let lanes = P::lanes(simd, picks.of(self.poses), self.origin);
             job.ahead.drip(8);
-            let (rows, doubtful) = (&rows[..count], lanes.doubtful());
-            if doubtful == 0
-                && K::extract_lanes(job, block, (first, rows), &lanes, self.stage.assets).is_some()
-            {
+            let (columns, doubtful) = ((self.components, &self.columns), lanes.doubtful());
+            if doubtful == 0 && K::extract_lanes(job, columns, picks, &lanes, self.stage.assets).is_some() {
                 continue;
             }
             let pose = lanes.affines();
-            for (lane, row) in rows.iter().map(|&row| usize::from(row)).enumerate() {
+            for (lane, row) in picks.rows().enumerate() {
                 job.ahead.drip(4);
-                if let Err(fault) = self.make_record(first + row, pose(lane), doubtful >> lane & 1 == 1, job)
-                {
-                    job.report(self.stage.world, self.ids[first + row], fault);
-                    sightings.any.remove_if(row, true);
+                if let Err(fault) = self.make_record(row, pose(lane), doubtful >> lane & 1 == 1, job) {
+                    job.report(self.stage.world, self.ids[row], fault);
+                    sightings.any.remove_if(row - first, true);
                 }
             }
         }

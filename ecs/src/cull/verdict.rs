@@ -1,12 +1,12 @@
 //! The plain scalar test of one entity: the sweep's oracle, and the answer to "why is it not drawn".
 
-use std::{any::TypeId, fmt};
+use std::fmt;
 
 use glam::Affine3A;
 use hecs::Entity;
 
 use super::{Kind, Stage, kind::pose_for};
-use crate::{Fault, Handle, Mesh, Side, View, deform::Deformers, instances};
+use crate::{Fault, Side, View, deform::Deformers, instances};
 
 /// What a view makes of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +29,7 @@ pub enum Verdict {
 ///
 /// [`Instances`](crate::Instances) count as a mesh, which is drawn if any of them is.
 pub fn verdict<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Option<Verdict> {
-    let is_mesh = TypeId::of::<K>() == TypeId::of::<Handle<Mesh>>();
-    let of_set = is_mesh.then(|| instances::verdict(stage, view, entity)).flatten();
+    let of_set = K::IS_MESH.then(|| instances::verdict(stage, view, entity)).flatten();
     of_component::<K>(stage, view, entity)
         .into_iter()
         .chain(of_set)
@@ -45,7 +44,7 @@ fn of_component<K: Kind>(stage: &Stage<'_>, view: &View, entity: Entity) -> Opti
         if let Some(verdict) = view.excludes::<K>(placed.exclusions) {
             return Ok(verdict);
         }
-        let (bounds, pose) = match K::DEFORMS && Deformers::any_on(found) {
+        let (bounds, pose) = match K::IS_MESH && Deformers::any_on(found) {
             true => (stage.poses.mesh_bounds(stage.world, stage.assets, found)?, Affine3A::IDENTITY),
             false => (component.local_bounds(stage.assets)?, pose_for::<K>(placed.pose)),
         };

@@ -28,7 +28,7 @@ impl DeformedRows {
 
     pub fn resolve(&mut self, world: &World, assets: &Assets, poses: &Poses) {
         self.clear();
-        let swept = || world.archetypes().enumerate().filter(|(_, archetype)| is_swept(archetype));
+        let swept = || world.archetypes().enumerate().filter(|(_, archetype)| Self::include(archetype));
         self.palettes.fill(swept().filter_map(|(_, archetype)| archetype.get::<&Skin>()), world, poses);
         for (index, archetype) in swept() {
             let start = self.rows.len();
@@ -43,11 +43,12 @@ impl DeformedRows {
         Some(&self.rows[self.spans[span].1.clone()])
     }
 
-    /// Where an archetype's rows start, if it has any.
-    pub fn first_of(world: &World, archetype: &Archetype) -> Option<usize> {
-        let earlier = world.archetypes().take_while(|&other| !std::ptr::eq(other, archetype));
-        is_swept(archetype)
-            .then(|| earlier.filter(|other| is_swept(other)).map(|other| other.len() as usize).sum())
+    /// Whether an archetype has any.
+    pub fn include(archetype: &Archetype) -> bool {
+        !archetype.is_empty()
+            && (archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>())
+            && archetype.has::<Handle<Mesh>>()
+            && !archetype.has::<Hidden>()
     }
 
     fn add_rows(&mut self, assets: &Assets, poses: &Poses, index: usize, archetype: &Archetype) {
@@ -77,11 +78,4 @@ impl DeformedRows {
             rows.par_extend(meshes.par_iter().enumerate().with_min_len(least_rows).map(resolve));
         });
     }
-}
-
-fn is_swept(archetype: &Archetype) -> bool {
-    !archetype.is_empty()
-        && (archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>())
-        && archetype.has::<Handle<Mesh>>()
-        && !archetype.has::<Hidden>()
 }

@@ -21,6 +21,7 @@ use crate::{
         block::{BLOCK, LANES, RowList, RowSet, Sightings, bits},
         prefetch::{self, Trickle},
     },
+    rows::entity_of,
 };
 
 type Meshes = Handle<Mesh>;
@@ -129,8 +130,7 @@ impl Patches {
         let bends = archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>();
         let misused = (bends || archetype.has::<Mirror>()) && !archetype.has::<Meshes>();
         for (row, (Instances(set), &id)) in sets.iter().zip(archetype.ids()).enumerate() {
-            // SAFETY: the id is from a row of this world, which is borrowed, so its entity is alive.
-            let entity = unsafe { stage.world.find_entity_from_id(id) };
+            let entity = entity_of(stage.world, id);
             let added = columns
                 .check(row)
                 .and_then(|()| self.add(stage, entity, set, |pose| columns.record(pose, row)));

@@ -13,7 +13,7 @@ use seen::Seen;
 use shadows::ShadowPlanner;
 pub use shadows::{DeniedShadow, LampLink, ShadowBudget, ShadowDenial};
 
-use crate::{Aabb, AnySweep, Stage, Sweep, View};
+use crate::{Aabb, AnySweep, Stage, Sweep, View, rows::entity_of};
 
 /// Both kinds of lamp in one list, whose order follows from their content alone.
 #[derive(Default)]
@@ -81,10 +81,7 @@ impl Lamps {
     /// Appends the views of shadow maps to those that the lamps were gathered for.
     pub(crate) fn plan_shadows(&mut self, world: &World, views: &mut Vec<View>, budget: &ShadowBudget) {
         self.shadows.collect(&self.records, &self.seen, views);
-        self.shadows.fit(budget, |lamp| {
-            // SAFETY: the id is from a row of this world, which has been borrowed since the sweep.
-            unsafe { world.find_entity_from_id(self.records[lamp].entity_id) }
-        });
+        self.shadows.fit(budget, |lamp| entity_of(world, self.records[lamp].entity_id));
         self.shadows.lay_out(&mut self.records, &self.seen, views);
     }
 

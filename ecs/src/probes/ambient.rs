@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use hecs::{Archetype, Entity, World};
+use hecs::{Entity, World};
 
 use crate::{Fault, Problem};
 
@@ -37,13 +37,5 @@ impl Ambient {
                 problems.push(Problem { entity, fault: Fault::TooManyAmbients });
             }
         }
-    }
-
-    /// Where [`Self::gather`] puts an archetype's first row.
-    pub(crate) fn first_of(world: &World, archetype: &Archetype) -> Option<usize> {
-        let earlier = world.archetypes().take_while(|&other| !std::ptr::eq(other, archetype));
-        archetype
-            .has::<Self>()
-            .then(|| earlier.filter(|other| other.has::<Self>()).map(|other| other.len() as usize).sum())
     }
 }

@@ -63,6 +63,7 @@ struct Face {
     area: f32,
     priority: i32,
     roughness: f32,
+    bumpy: bool,
     double_sided: bool,
     in_mirrors: bool,
 }
@@ -77,6 +78,7 @@ struct Group {
     footprint: Footprint,
     priority: i32,
     roughness: f32,
+    bumpy: bool,
 }
 
 #[derive(Default)]
@@ -171,6 +173,8 @@ impl MirrorPlanner {
                 area: normal.length(),
                 priority: mirror.priority,
                 roughness: material.roughness.max(hidden_roughness(material)),
+                bumpy: facet.uneven
+                    || material.normal_texture.or(material.clearcoat.normal_texture).is_some(),
                 double_sided: material.double_sided,
                 in_mirrors: !placed.exclusions.mirrors,
             })
@@ -197,9 +201,10 @@ impl MirrorPlanner {
                 group.footprint = group.footprint.union(footprint);
                 group.priority = group.priority.max(face.priority);
                 group.roughness = group.roughness.max(face.roughness);
+                group.bumpy |= face.bumpy;
             } else {
                 let (plane, tolerance) = (face.plane.facing(eye), face.tolerance(magnitude));
-                let Face { priority, roughness, .. } = *face;
+                let Face { priority, roughness, bumpy, .. } = *face;
                 self.waiting.push(Group {
                     parent,
                     leader: index,
@@ -208,6 +213,7 @@ impl MirrorPlanner {
                     footprint,
                     priority,
                     roughness,
+                    bumpy,
                 });
             }
         }
@@ -248,6 +254,7 @@ impl Group {
             tolerance: self.tolerance,
             rect: Rect { min: UVec2::min(min, parent.size - size), size },
             rough: self.roughness > 0.0,
+            bumpy: self.bumpy,
         }
     }
 }

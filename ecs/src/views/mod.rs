@@ -58,6 +58,8 @@ pub struct MirrorLink {
     pub rect: Rect,
     /// Whether any of its mirrors blurs the image.
     pub rough: bool,
+    /// Whether any has normals that are not its plane's.
+    pub bumpy: bool,
 }
 
 impl View {

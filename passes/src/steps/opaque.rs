@@ -17,7 +17,8 @@ pub(crate) fn opaque<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         !meshes.batches.iter().map(material).any(|material| material.unlit || material.shader.is_some());
 
     // The plainest go first, so that none is drawn over what it does not write.
-    let least = if view.depth == view.empty_depth { Detail::Plain } else { Detail::Full };
+    let nothing_drawn = view.depth == view.empty_depth;
+    let least = if nothing_drawn { Detail::Plain } else { Detail::Full };
     let detail = move |batch| Detail::of_batch(batch, assets, frame).max(least);
     let mut batches = meshes.batches.to_vec();
     batches.sort_by_cached_key(|batch| detail(batch.key));
@@ -27,6 +28,7 @@ pub(crate) fn opaque<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         has_solid_parts(material)
             .then(|| Variant { detail: detail(batch), ..Variant::of(batch, material, flipped) })
     });
+    view.normal_of_meshes = nothing_drawn.then_some(view.surfaces.normal);
 }
 
 /// What is not attached gets a clear, which is dropped unless a user's pass asks for that very texture.

@@ -20,6 +20,7 @@ pub(crate) struct MirrorImages {
 
     count: u32,
     rough: bool,
+    bumpy: bool,
 }
 
 pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
@@ -62,14 +63,17 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
         tolerance: link.tolerance,
     });
     let list = graph.upload("mirror_images", list.collect::<Vec<_>>());
-    view.mirror_images = Some(MirrorImages { atlas, list, count: links.len() as u32, rough });
+    let bumpy = links.iter().any(|link| link.bumpy);
+    view.mirror_images = Some(MirrorImages { atlas, list, count: links.len() as u32, rough, bumpy });
 }
 
 /// What each of the view's pixels gets from its mirror, once there are surfaces to ask.
 pub(crate) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
     let images = view.mirror_images?;
     let mut rays = Rays::new(graph, view, "mirror", Stride::Fine);
-    let pass = graph.raster("mirror_lookup", &LOOKUP).with(view).color(&mut rays.found);
+    let bent = images.rough || images.bumpy || view.normal_of_meshes != Some(view.surfaces.normal);
+    let pass =
+        graph.raster("mirror_lookup", &LOOKUP).with(view).constant("BENT", bent).color(&mut rays.found);
     let pass = if images.rough { pass.color(&mut rays.guide) } else { pass };
     pass.primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
         .draw(4, images.count);

@@ -7,6 +7,9 @@ import specula::response::mean_head_on;
 import specula::surface::{depth_at, is_sky, position_at};
 import specula::view::{project, sight, view, view_position};
 
+// Whether any ray may leave the mirror's own direction.
+override BENT: bool;
+
 struct Varyings {
     @builtin(position) at: vec4f,
     @location(0) @interpolate(flat, either) image: u32,
@@ -37,7 +40,7 @@ fn fragment(in: Varyings) -> Found {
     }
     let ray = glossy_ray(pixel, 1, surface.normal, -sight(in.at.xy), surface.roughness, mean_head_on(surface));
     let guide = pack_guide(depth, image.plane.xyz, surface.roughness, ray);
-    if ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998 {
+    if !BENT || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
         return Found(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }
     let start = view_position(in.at.xy, depth);
