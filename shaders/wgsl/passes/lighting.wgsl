@@ -11,7 +11,7 @@ import specula::view::{center, on_screen, sight};
 
 var lit: texture_storage_2d<rgba16float, write>;
 
-@compute @workgroup_size(4, 64)
+@compute @workgroup_size(8, 32)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if !on_screen(id.xy) {
         return;

@@ -24,8 +24,11 @@ var atlas: texture_storage_2d<rgba16float, write>;
 const UP = vec3f(0, 0, 1);
 const GOLDEN = 0.618034;
 
-@compute @workgroup_size(4, 8)
+@compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= vec2u(3, 2) * filtering.side) {
+        return;
+    }
     let axis = map_direction(id.xy, filtering.side);
     var sum = vec4f(textureSampleLevel(cube, linear, axis, 0).rgb, 1);
     if filtering.samples == 0 {

@@ -35,7 +35,7 @@ struct Corners {
     normals: mat4x4f,
 }
 
-@compute @workgroup_size(4, 64)
+@compute @workgroup_size(8, 32)
 fn main(@builtin(global_invocation_id) quad: vec3u) {
     var corners = Corners();
     if coarse_from <= 1 {

@@ -19,7 +19,7 @@ var found: texture_storage_2d<rgba16float, write>;
 var guide: texture_storage_2d<rg32uint, write>;
 
 // Tall, since most rays run up or down the screen.
-@compute @workgroup_size(4, 64)
+@compute @workgroup_size(8, 32)
 fn main(@builtin(global_invocation_id) texel: vec3u) {
     let pixel = texel.xy * stride;
     if !on_screen(pixel) {
