@@ -86,6 +86,14 @@ impl Primitive<'_> {
         self.inner.material().index()
     }
 
+    /// What its morph targets move that stays as it is.
+    pub fn warning(&self) -> Option<String> {
+        let moves =
+            |target: Json<'_>| ["COLOR_0", "TEXCOORD_0", "TEXCOORD_1"].map(|name| target.at(name).exists());
+        let unmorphed = self.json.at("targets").items().flat_map(moves).any(|moved| moved);
+        unmorphed.then(|| format!("mesh {}: morphs of colours and coordinates are not applied", self.mesh))
+    }
+
     /// `None` if it has nothing to draw.
     fn read(&self, source: &Source, material: &Draft) -> Outcome<Option<Mesh>> {
         let table = self.json.at("attributes");

@@ -85,6 +85,7 @@ impl Model {
         let mut warnings: Warnings = extensions::warnings(source.document.as_json()).collect();
         let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
         let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect());
+        warnings.extend(primitives.iter().filter_map(meshes::Primitive::warning));
         let drafts = materials::read(
             &source,
             primitives.iter().map(meshes::Primitive::material).collect(),

@@ -75,7 +75,7 @@ impl SpecGloss {
         let sizes = diffuse.into_iter().chain(specular).map(|image| UVec2::from(image.dimensions()));
         let size = sizes.fold(UVec2::ONE, UVec2::max);
         budget.spend(size.x as usize * size.y as usize, "texels", 8)?;
-        let linear: [f32; 256] = std::array::from_fn(|byte| from_srgb(byte as f32 / 255.0));
+        let linear: [f32; 256] = std::array::from_fn(|byte| Srgb.decode(byte as f32 / 255.0));
         let [mut colors, mut finishes] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
         for ((x, y, color), finish) in colors.enumerate_pixels_mut().zip(finishes.pixels_mut()) {
             let texel = |image: &RgbaImage| {
@@ -84,7 +84,7 @@ impl SpecGloss {
             };
             let specular = self.specular * specular.map_or(Vec4::ONE, texel);
             let (base, metallic) = solve(self.diffuse * diffuse.map_or(Vec4::ONE, texel), specular);
-            *color = bytes(base.truncate().map(to_srgb).extend(base.w));
+            *color = bytes(base.truncate().map(|linear| Srgb.encode(linear)).extend(base.w));
             *finish = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
         }
         let asset =
@@ -112,14 +112,6 @@ fn solve(diffuse: Vec4, specular: Vec4) -> (Vec4, f32) {
     // The sum of the two equations needs no division.
     let base = matt + if c < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
     (base.clamp(Vec3::ZERO, Vec3::ONE).extend(alpha), metallic)
-}
-
-fn from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-fn to_srgb(value: f32) -> f32 {
-    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
 
 fn bytes(value: Vec4) -> Rgba<u8> {

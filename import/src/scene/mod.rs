@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Camera, Poses, Settings, Transform, animate};
+use specula_ecs::{Assets, Camera, Poses, Problem, Settings, Transform, animate};
 
 use crate::{Error, Instance, Model, Options, framing};
 
@@ -67,10 +67,15 @@ impl Scene {
         Self::open(path.as_ref(), aspect, false, &Options::default())
     }
 
-    /// Brings all that moves to where it is at a time, whatever the time was before.
+    /// Brings all that moves to where it is at a time, whatever the time was before. What cannot move is a warning.
     pub fn set_time(&mut self, seconds: f32) {
         self.settings.time = seconds;
-        animate(&mut self.world, seconds);
+        for Problem { entity, fault } in animate(&mut self.world, seconds) {
+            let warning = format!("the animation of {entity:?}: {fault}");
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
         self.follow_viewpoint();
     }
 

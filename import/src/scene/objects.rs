@@ -73,8 +73,12 @@ fn placement(object: &ObjectTable) -> EntityBuilder {
 /// The components that each mesh needs for itself.
 fn surface(object: &ObjectTable, material: Option<Handle<Material>>) -> EntityBuilder {
     let mut components = EntityBuilder::new();
-    components.add(overlay!(Reflectance::default(), object => reflectivity, environment_gain));
-    components.add(object.layers.clone().map_or(Layers::default(), Into::into));
+    if object.reflectivity.is_some() || object.environment_gain.is_some() {
+        components.add(overlay!(Reflectance::default(), object => reflectivity, environment_gain));
+    }
+    if let Some(layers) = object.layers.clone() {
+        components.add(Layers::from(layers));
+    }
     if let Some(coefficients) = object.ambient {
         components.add(Ambient(coefficients.0.map(Vec3::from)));
     }

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Mat4, Vec3};
 use serde_json::json;
-use specula_ecs::{MorphWeights, View};
+use specula_ecs::{Animation, MorphWeights, View};
 use specula_import::Scene;
 
 use crate::support::*;
@@ -66,6 +66,28 @@ fn a_skin_follows_every_set_of_joints_and_not_its_node() {
     assert_refused(gltf.load(), "its 3 joints need an inverse bind matrix each");
     gltf.json["scenes"][0]["nodes"] = json!([0]);
     assert!(gltf.load().unwrap().warnings[0].contains("skin 0 is not applied"));
+}
+
+#[test]
+fn a_morph_of_colours_is_a_warning() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let offsets = gltf.floats("VEC3", 3, &[0.5; 9]);
+    gltf.primitive()["targets"] = json!([{ "POSITION": offsets }]);
+    assert_eq!(gltf.load().unwrap().warnings, [""; 0]);
+    gltf.primitive()["targets"][0]["COLOR_0"] = json!(offsets);
+    assert!(gltf.load().unwrap().warnings[0].contains("mesh 0: morphs of colours"));
+}
+
+#[test]
+fn a_clip_whose_target_is_gone_is_one_warning() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["nodes"] = json!([{ "children": [1] }, { "mesh": 0 }]);
+    gltf.clip("slide", &[0.0], &[(1, "translation", &[1.0; 3])]);
+    let mut scene = gltf.load().unwrap();
+    let target = all::<Animation>(&scene)[0].targets[1];
+    scene.world.despawn(target).unwrap();
+    [0.0, 1.0].into_iter().for_each(|time| scene.set_time(time));
+    assert!(matches!(&scene.warnings[..], [only] if only.contains("animation")), "{:?}", scene.warnings);
 }
 
 #[test]
