@@ -14,8 +14,6 @@ pub enum Error {
     #[error("the graphics device is lost; open another, and make a new renderer on it")]
     DeviceLost,
     #[error(transparent)]
-    Asset(#[from] specula_passes::AssetError),
-    #[error(transparent)]
     Graph(#[from] specula_framegraph::Error),
     #[error(transparent)]
     Device(#[from] specula_framegraph::DeviceError),

@@ -157,7 +157,6 @@ fn hue(degrees: f32, saturation: f32) -> Vec3 {
     0.5 - 0.5 * saturation * (twelfths - 3.0).min(9.0 - twelfths).clamp(Vec3::NEG_ONE, Vec3::ONE)
 }
 
-/// Of an sRGB colour that is above the curve's dark, straight part.
 fn linear(srgb: Vec3) -> Vec3 {
-    ((srgb + 0.055) / 1.055).powf(2.4)
+    srgb.map(|stored| ColorSpace::Srgb.decode(stored))
 }

@@ -19,7 +19,7 @@ mod surfaces;
 mod uniforms;
 mod view;
 
-pub use assets::{AssetError, DecalImages, GpuAssets, Oversized};
+pub use assets::{DecalImages, GpuAssets, Oversized};
 pub use atlas::Atlas;
 pub use bake::{PROBE_TEXTURES, SKY_TEXTURES, Source};
 pub use camera::{Destination, Shot};

@@ -11,6 +11,26 @@ pub enum ColorSpace {
     Linear,
 }
 
+impl ColorSpace {
+    /// What a stored value from 0 to 1 stands for.
+    pub fn decode(self, stored: f32) -> f32 {
+        match self {
+            Self::Linear => stored,
+            Self::Srgb if stored <= 0.04045 => stored / 12.92,
+            Self::Srgb => ((stored + 0.055) / 1.055).powf(2.4),
+        }
+    }
+
+    /// The way back.
+    pub fn encode(self, linear: f32) -> f32 {
+        match self {
+            Self::Linear => linear,
+            Self::Srgb if linear <= 0.0031308 => linear * 12.92,
+            Self::Srgb => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        }
+    }
+}
+
 /// RGBA texels of 8 bits, row by row from the top. Renderers make its mipmaps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {

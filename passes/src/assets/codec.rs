@@ -15,18 +15,15 @@ impl Codec {
     const STEPS: f32 = 16_320.0;
 
     pub fn of(space: ColorSpace) -> &'static Self {
-        static LINEAR: LazyLock<Codec> = LazyLock::new(|| Codec::new(|value| value));
-        static SRGB: LazyLock<Codec> = LazyLock::new(|| {
-            Codec::new(|code| if code < 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) })
-        });
+        static LINEAR: LazyLock<Codec> = LazyLock::new(|| Codec::new(ColorSpace::Linear));
+        static SRGB: LazyLock<Codec> = LazyLock::new(|| Codec::new(ColorSpace::Srgb));
         if space == ColorSpace::Srgb { &SRGB } else { &LINEAR }
     }
 
-    fn new(to_linear: fn(f32) -> f32) -> Self {
-        let limits: Vec<_> = (0..255u8).map(|byte| to_linear((f32::from(byte) + 0.5) / 255.0)).collect();
-        let byte = |step| limits.partition_point(|&limit| limit < step as f32 / Self::STEPS) as u8;
+    fn new(space: ColorSpace) -> Self {
+        let byte = |step| (255.0 * space.encode(step as f32 / Self::STEPS)).round() as u8;
         Self {
-            values: std::array::from_fn(|byte| to_linear(byte as f32 / 255.0)),
+            values: std::array::from_fn(|byte| space.decode(byte as f32 / 255.0)),
             bytes: (0..=Self::STEPS as u32).map(byte).collect(),
         }
     }

@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 use specula_ecs::{Filter, Handle, Image, Material, Sampling, SurfaceShader, Wrap};
-use specula_framegraph::{Executor, Shader};
+use specula_framegraph::{Error, Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
-use super::{AssetError, factors::MaterialUniform};
+use super::factors::MaterialUniform;
 use crate::steps::{FINISH, OPAQUE, TRANSLUCENT};
 
 macro_rules! names {
@@ -34,7 +34,7 @@ impl GpuMaterial {
         material: &Material,
         find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>,
         white: &'t wgpu::Texture,
-    ) -> Result<Self, AssetError> {
+    ) -> Result<Self, Error> {
         let mut shown = material.clone();
         shown.normal_texture.take_if(|texture| find(texture.image).is_none());
         shown.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
@@ -66,7 +66,7 @@ impl GpuMaterial {
         let bindings = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
             .map(|(pass, _)| Ok((&**pass, executor.bind_group(pass, 1, &resources)?)));
         Ok(Self {
-            bindings: bindings.collect::<Result<_, AssetError>>()?,
+            bindings: bindings.collect::<Result<_, Error>>()?,
             images: images.collect(),
             material: shown,
             missing_shader: None,

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use specula_ecs::{Mesh, Topology, Vertex};
-use specula_framegraph::Executor;
+use specula_framegraph::{Error, Executor};
 use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
 
-use super::{AssetError, pages::Pages, solid::is_solid, streams};
+use super::{pages::Pages, solid::is_solid, streams};
 use crate::steps::OPAQUE;
 
 pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(
@@ -39,6 +39,13 @@ pub(crate) struct MeshBuffers {
     streams: wgpu::BindGroup,
 }
 
+/// A mesh needs a buffer of more bytes than the device allows.
+#[derive(Debug)]
+pub(super) struct TooLarge {
+    pub bytes: u64,
+    pub most: u64,
+}
+
 /// Uploads meshes that arrive together.
 pub(super) struct MeshUploader<'d> {
     device: &'d wgpu::Device,
@@ -54,12 +61,23 @@ impl<'d> MeshUploader<'d> {
         Self { device, no_streams, vertices, indices }
     }
 
-    pub fn upload(&mut self, executor: &mut Executor, mesh: &Mesh) -> Result<GpuMesh, AssetError> {
+    pub fn upload(
+        &mut self,
+        executor: &mut Executor,
+        mesh: &Mesh,
+    ) -> Result<Result<GpuMesh, TooLarge>, Error> {
         let (device, vertices) = (self.device, bytemuck::cast_slice(mesh.vertices()));
         let (index_format, indices) = pack_indices(mesh);
-        check_size(vertices, device.limits().max_buffer_size)?;
-        check_size(&indices, device.limits().max_buffer_size)?;
-        let (streams, (vertices, vertex_start)) = match streams::pack(mesh) {
+        let (words, limits) = (streams::pack(mesh), device.limits());
+        let needs = [
+            (size_of_val(vertices), limits.max_buffer_size),
+            (indices.len(), limits.max_buffer_size),
+            (words.as_deref().map_or(0, size_of_val), limits.max_storage_buffer_binding_size),
+        ];
+        if let Some((bytes, most)) = needs.into_iter().find(|&(bytes, most)| bytes as u64 > most) {
+            return Ok(Err(TooLarge { bytes: bytes as u64, most }));
+        }
+        let (streams, (vertices, vertex_start)) = match words {
             // Streams are read by a vertex's number, which counts from the start of the buffer.
             Some(words) => (
                 bind_streams(device, executor, &words)?,
@@ -70,7 +88,7 @@ impl<'d> MeshUploader<'d> {
         let (indices, index_start) = self.indices.add(&indices);
         let (first, count) = (index_start as u32 / index_format.byte_size(), mesh.indices().len() as u32);
         let turned = if mesh.topology() == Topology::Triangles { first + count } else { first };
-        Ok(GpuMesh {
+        Ok(Ok(GpuMesh {
             topology: match mesh.topology() {
                 Topology::Triangles => PrimitiveTopology::TriangleList,
                 Topology::Lines => PrimitiveTopology::LineList,
@@ -80,7 +98,7 @@ impl<'d> MeshUploader<'d> {
             buffers: MeshBuffers { vertices, indices, index_format, streams },
             first_vertex: (vertex_start / size_of::<Vertex>() as u64) as i32,
             windings: [first, turned].map(|first| first..first + count),
-        })
+        }))
     }
 }
 
@@ -117,10 +135,7 @@ fn turned_over(mesh: &Mesh) -> impl Iterator<Item = u32> {
 }
 
 /// An empty header, and the one word that a binding needs.
-pub(super) fn no_streams(
-    device: &wgpu::Device,
-    executor: &mut Executor,
-) -> Result<wgpu::BindGroup, AssetError> {
+pub(super) fn no_streams(device: &wgpu::Device, executor: &mut Executor) -> Result<wgpu::BindGroup, Error> {
     bind_streams(device, executor, &[0; 4])
 }
 
@@ -128,16 +143,9 @@ fn bind_streams(
     device: &wgpu::Device,
     executor: &mut Executor,
     words: &[u32],
-) -> Result<wgpu::BindGroup, AssetError> {
-    let words = bytemuck::cast_slice(words);
-    check_size(words, device.limits().max_storage_buffer_binding_size)?;
-    let streams = buffer(device, "streams", words, BufferUsages::STORAGE);
-    Ok(executor.bind_group(&OPAQUE, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])?)
-}
-
-fn check_size(contents: &[u8], most: u64) -> Result<(), AssetError> {
-    let bytes = contents.len() as u64;
-    if bytes > most { Err(AssetError::MeshTooLarge { bytes, most }) } else { Ok(()) }
+) -> Result<wgpu::BindGroup, Error> {
+    let streams = buffer(device, "streams", bytemuck::cast_slice(words), BufferUsages::STORAGE);
+    executor.bind_group(&OPAQUE, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])
 }
 
 fn buffer(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {

@@ -20,10 +20,13 @@ pub(crate) use material::GpuMaterial;
 pub(crate) use mesh::{GpuMesh, VERTEX_BUFFERS};
 pub use oversized::Oversized;
 use specula_ecs::{Assets, Handle, Image, Material, Mesh, MeshBatch, Panorama, SurfaceShader, Vertex};
-use specula_framegraph::{Executor, Graph, Shader};
+use specula_framegraph::{Error, Executor, Graph, Shader};
 
 use self::{
-    material::Samplers, mesh::MeshUploader, panorama::GpuPanorama, slots::Slots,
+    material::Samplers,
+    mesh::{MeshUploader, TooLarge},
+    panorama::GpuPanorama,
+    slots::Slots,
     surface_shader::GpuSurfaceShader,
 };
 use crate::{ShaderError, steps, surfaces::Detail};
@@ -34,8 +37,7 @@ pub struct GpuAssets {
     pub decals: DecalImages,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// Each, or the bytes that it needs and those that the device allows.
-    meshes: Slots<Result<GpuMesh, [u64; 2]>>,
+    meshes: Slots<Result<GpuMesh, TooLarge>>,
     images: Slots<wgpu::Texture>,
     panoramas: Slots<GpuPanorama>,
     materials: Slots<GpuMaterial>,
@@ -53,23 +55,9 @@ pub struct GpuAssets {
     brdf_table: wgpu::Texture,
 }
 
-/// An asset that the device cannot hold.
-#[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "each message says it")]
-pub enum AssetError {
-    #[error("a mesh needs a buffer of {bytes} bytes, and the device allows {most}")]
-    MeshTooLarge { bytes: u64, most: u64 },
-    #[error(transparent)]
-    Graph(#[from] specula_framegraph::Error),
-}
-
 impl GpuAssets {
     /// Submits the little that every frame needs.
-    pub fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        executor: &mut Executor,
-    ) -> Result<Self, AssetError> {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, executor: &mut Executor) -> Result<Self, Error> {
         let mut graph = Graph::new(device);
         let table = steps::brdf_table(&mut graph);
         let table = graph.export(table);
@@ -81,7 +69,8 @@ impl GpuAssets {
         let no_streams = mesh::no_streams(device, executor)?;
         let point = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Default::default())], vec![0; 3]);
         let no_mesh = MeshUploader::new(device, queue, &no_streams)
-            .upload(executor, &point.expect("it is a triangle"))?;
+            .upload(executor, &point.expect("it is a triangle"))?
+            .expect("any device holds one vertex");
         Ok(Self {
             no_mesh,
             oversized: Vec::new(),
@@ -103,13 +92,10 @@ impl GpuAssets {
     }
 
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
-    pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), AssetError> {
+    pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), Error> {
         let Self { device, queue, images, samplers, white, .. } = self;
         let mut uploader = MeshUploader::new(device, queue, &self.no_streams);
-        let upload = |mesh: &Mesh, _: Option<&_>| match uploader.upload(executor, mesh) {
-            Err(AssetError::MeshTooLarge { bytes, most }) => Ok(Err([bytes, most])),
-            made => made.map(Ok),
-        };
+        let upload = |mesh: &Mesh, _: Option<&_>| uploader.upload(executor, mesh);
         let meshes = self.meshes.follow(assets.all(), |_| false, upload)?;
         let shaders = self.shaders.follow(
             assets.all(),
@@ -224,7 +210,7 @@ impl GpuAssets {
             Some(Oversized::Panorama { panorama, size: it.size(), shrunk: shrunk(it.size())? })
         });
         let meshes = assets.all::<Mesh>().iter().filter_map(|(mesh, _)| {
-            let &[bytes, most] = self.meshes.get(mesh.slot())?.as_ref().err()?;
+            let &TooLarge { bytes, most } = self.meshes.get(mesh.slot())?.as_ref().err()?;
             Some(Oversized::Mesh { mesh, bytes, most })
         });
         images.chain(panoramas).chain(meshes)

@@ -1,8 +1,7 @@
 //! Keeps something for each slot of an asset store, by revision.
 
 use specula_ecs::Store;
-
-use super::AssetError;
+use specula_framegraph::Error;
 
 pub(super) struct Slots<T> {
     slots: Vec<Option<(u64, T)>>,
@@ -16,8 +15,8 @@ impl<T> Slots<T> {
         &mut self,
         store: &Store<A>,
         stale: impl Fn(&T) -> bool,
-        mut make: impl FnMut(&A, Option<&T>) -> Result<T, AssetError>,
-    ) -> Result<bool, AssetError> {
+        mut make: impl FnMut(&A, Option<&T>) -> Result<T, Error>,
+    ) -> Result<bool, Error> {
         if self.followed == Some(store.revision()) {
             return Ok(false);
         }
