@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use specula::{
-    framegraph::{Report, report::Table},
+    framegraph::{Pictures, Report, report::Table},
     prelude::*,
 };
 
@@ -49,13 +49,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 fn export(scene: &Source, path: &Path, options: &Options) -> Result<()> {
-    let formats: [(_, Writer); 4] = [
-        ("html", Report::to_html),
-        ("svg", Report::to_svg),
-        ("dot", Report::to_dot),
-        ("json", Report::to_json),
+    let formats = [
+        ("html", (Report::to_html as Writer, Pictures::ALL)),
+        ("svg", (Report::to_svg, Pictures::NONE)),
+        ("dot", (Report::to_dot, Pictures::NONE)),
+        ("json", (Report::to_json, Pictures::NONE)),
     ];
-    let write = output::format_of(path, &formats)?;
+    let (write, pictures) = output::format_of(path, &formats)?;
     let mut show = scene.load(options.size.aspect())?;
     show.set_time(0.0);
     let mut stage = Stage::new(show)?;
@@ -66,7 +66,7 @@ fn export(scene: &Source, path: &Path, options: &Options) -> Result<()> {
     // The first frame makes the pipelines, which would swamp the times.
     let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
     stage.draw(target.texture())?;
-    let mut report = stage.renderer.capture()?.wait(&stage.device)?;
+    let mut report = stage.renderer.capture_with(pictures)?.0.wait(&stage.device)?;
 
     let (world, assets) = (&stage.show.scene.world, &stage.show.scene.assets);
     let mut others: Vec<_> =

@@ -18,11 +18,13 @@ use crate::{
 
 /// Of a write to many layers at once, the first few are shown.
 const MOST_LAYERS: usize = 6;
+/// More pictures than these share their room, so that a frame of many views does not take gigabytes.
+const FULL_PICTURES: f32 = 128.0;
 
 /// Which textures a capture takes pictures of. They are most of its cost.
 #[derive(Clone, Copy)]
 pub struct Pictures<'a> {
-    /// Larger textures are scaled down to this.
+    /// Larger textures are scaled down to this, or further if there are more than 128 pictures.
     pub longest_side: u32,
     /// Asked for each write of each pass that runs.
     pub wanted: &'a dyn Fn(&report::Pass, &report::Use) -> bool,
@@ -84,22 +86,19 @@ impl Executor {
         let made: HashMap<_, u32> = versions
             .filter_map(|(version, index)| Some(((version.writer?, version.resource), index)))
             .collect();
-        let mut thumbnails = Vec::new();
+        let mut shown = Vec::new();
         for (place, &pass) in order.iter().enumerate().filter(|&(_, &pass)| fates[pass] != Fate::Dropped) {
-            let writes: Vec<_> =
-                graph.topology.uses_of(pass).iter().copied().filter(|used| used.access.writes()).collect();
+            let writes = graph.topology.uses_of(pass).iter().filter(|used| used.access.writes()).enumerate();
             let described = &report.passes[place];
-            let wanted = |&(write, _): &(usize, _)| (pictures.wanted)(described, &described.writes[write]);
-            for (write, used) in writes.iter().enumerate().filter(wanted) {
-                thumbnails.extend(graph.add_thumbnails(
-                    used,
-                    made[&(used.pass, used.resource)],
-                    place,
-                    write,
-                    pictures.longest_side.max(1),
-                ));
-            }
+            let wanted = writes.filter(|&(write, _)| (pictures.wanted)(described, &described.writes[write]));
+            shown.extend(wanted.map(|(write, &used)| (place, write, used)));
         }
+        let share = (FULL_PICTURES / shown.len() as f32).min(1.0).sqrt();
+        let side = ((pictures.longest_side as f32 * share) as u32).max(1);
+        let add = |(place, write, used): (_, _, Use)| {
+            graph.add_thumbnails(&used, made[&(used.pass, used.resource)], place, write, side)
+        };
+        let thumbnails = shown.into_iter().flat_map(add).collect();
         let timed = graph.passes.iter().enumerate().map(|(index, pass)| {
             fates.get(index).is_some_and(|&fate| fate != Fate::Dropped)
                 && !matches!(pass.work, Work::ReadBack(_))
