@@ -58,6 +58,34 @@ fn reading_the_colour_before_the_light_is_an_error_that_names_the_pass() {
 }
 
 #[test]
+fn a_pass_reads_whole_surfaces_though_plain_meshes_draw_half() {
+    let source = "
+        import specula::surface::load_surface;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            let surface = load_surface(vec2u(at.xy));
+            return vec4f(surface.emissive + vec3f(surface.occlusion, surface.reflectivity, surface.smooth_normal.y), 1);
+        }";
+    let (probe, mut renderer) = (shader("probe", source).unwrap(), shared());
+    renderer.recipe.before(Step::Composite, Views::All, move |graph, view| {
+        let mut shown = graph.texture("shown", graph.desc(view.color));
+        graph.raster("probe", &probe).with(view).color(&mut shown).fullscreen();
+        view.color = shown;
+    });
+    let mut scene = stage(BLACK);
+    floor(&mut scene, Material::default(), 20.0);
+    assert_near(draw_with(&mut renderer, &scene, SIZE).at([0.0; 3]), [1.0; 3], 5e-3);
+    place(
+        &mut scene,
+        Mesh::quad(),
+        Material { emissive: RED, ..Material::default() },
+        Transform::at(3.0, 1.0, 0.0),
+    );
+    let picture = draw_with(&mut renderer, &scene, SIZE);
+    assert_near(picture.at([0.0; 3]), [1.0; 3], 5e-3);
+    assert_near(picture.at([3.0, 1.0, 0.0]), RED + 1.0, 5e-3);
+}
+
+#[test]
 fn a_surface_of_ones_own_is_lit_marked_and_hidden_like_a_mesh() {
     let source = "
         import specula::surface::{PackedSurface, matt_surface, pack_surface};

@@ -201,17 +201,14 @@ fn a_thing_may_stay_out_of_mirrors() {
     assert_near(picture.at(IMAGE), [0.5; 3], 0.005);
 }
 
-#[test]
-fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
+/// `bend` gives a mirror floor this normal.
+fn assert_bent(name: &str, normal: DVec3, bend: impl FnOnce(&mut Scene, Entity)) {
     let stage = among_props([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], [Thing::floor(12.0, Material::chrome())]);
     let stage = stage.under(Environment::even(0.2));
     let mut scene = untraced(&stage);
-    let bump = scene.assets.add(Image::new(1, 1, ColorSpace::Linear, vec![140, 122, 255, 255]).unwrap());
-    let floor = scene.assets.add(Material { normal_texture: Some(bump.into()), ..Material::chrome() });
-    scene.world.insert_one(entity(&scene, 0), floor).unwrap();
+    let floor = entity(&scene, 0);
+    bend(&mut scene, floor);
 
-    // The image's right is +X on the floor, and its top is -Z.
-    let normal = DVec3::new(140.0 - 127.5, 127.5, 127.5 - 122.0).normalize();
     let (mut truth, solids) =
         (stage.trace(SMALL, Effort { samples: 1, ..Default::default() }), stage.solids());
     let (mask, flat) = (truth.mask(|hit| hit.thing == 0 && hit.point.length() < 3.0), truth.radiance.clone());
@@ -219,10 +216,32 @@ fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
         let struck = hit.and_then(|hit| solids.hit(Hit { normal, ..hit }.reflection()));
         *radiance = struck.map_or(Vec3::splat(0.2), |hit| stage.things[hit.thing].material.color);
     }
-    let bent = truth.judge("normal-mapped mirror", &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
+    let bent = truth.judge(name, &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
     let unbent =
         Error::between((0..mask.len()).filter(|&at| mask[at]).map(|at| (flat[at], truth.radiance[at])));
     assert!(unbent.mean > 5.0 * bent.mean, "{unbent}");
+}
+
+#[test]
+fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
+    // The image's right is +X on the floor, and its top is -Z.
+    let normal = DVec3::new(140.0 - 127.5, 127.5, 127.5 - 122.0).normalize();
+    assert_bent("normal-mapped mirror", normal, |scene, floor| {
+        let bump = scene.assets.add(Image::new(1, 1, ColorSpace::Linear, vec![140, 122, 255, 255]).unwrap());
+        let bumpy = scene.assets.add(Material { normal_texture: Some(bump.into()), ..Material::chrome() });
+        scene.world.insert_one(floor, bumpy).unwrap();
+    });
+}
+
+#[test]
+fn so_do_vertex_normals_that_lean() {
+    let normal = Vec3::new(0.0, 1.0, 0.04).normalize();
+    assert_bent("uneven mirror", normal.as_dvec3(), |scene, floor| {
+        let quad = Mesh::quad();
+        let vertices = quad.vertices().iter().map(|&vertex| Vertex { normal, ..vertex }).collect();
+        let uneven = scene.assets.add(Mesh::new(vertices, quad.indices().to_vec()).unwrap());
+        scene.world.insert(floor, (uneven, Transform::IDENTITY.scaled([12.0; 3]))).unwrap();
+    });
 }
 
 #[test]

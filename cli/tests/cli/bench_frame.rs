@@ -21,6 +21,15 @@ fn it_times_the_picture_that_render_draws() {
 }
 
 #[test]
+fn it_adds_up_each_kind_of_pass_over_the_views() {
+    let run = Folder::with(&[]).succeed("bench frame mirrors --size 96x54 --frames 1 --passes --json");
+    let figures: Value = serde_json::from_str(&run.stdout).unwrap();
+    let opaque: Vec<_> = figures.as_object().unwrap().keys().filter(|key| key.contains("opaque")).collect();
+    assert_eq!(opaque, ["opaque_ms"]);
+    assert!(figures["planar_mirror_ms"].is_f64() && figures["decal_multiply_ms"].is_null(), "{figures}");
+}
+
+#[test]
 fn an_option_that_a_scene_would_ignore_is_refused() {
     let folder = Folder::with(&[]);
     for (scene, option) in [("ssr", "--count"), ("decals", "--moving")] {
