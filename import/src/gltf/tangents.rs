@@ -2,67 +2,103 @@
 
 use bevy_mikktspace::TangentSpace;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use specula_ecs::Vertex;
 
 use super::{meshes::Geometry, textures::Mapping};
 
 /// MikkTSpace recurses through the triangles around a point, and compares each with each.
 const MOST_AT_A_POINT: u32 = 128;
+/// A corner's tangent depends only on the triangles at its point, so a mesh is done in slices of about so many vertices.
+const SLICE: usize = 16_384;
 
 /// A vertex whose triangles disagree about its tangent becomes several.
 pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
-    let (faces, tangents) = (fit_faces(geometry, mapping), vec![[0.0; 4]; geometry.indices.len()]);
-    let mut corners = Corners { geometry, mapping, faces, tangents };
-    if corners.faces.is_empty() || bevy_mikktspace::generate_tangents(&mut corners).is_err() {
-        return;
+    let points = points(&geometry.vertices);
+    let mut crowds = vec![0; points.len()];
+    geometry.indices.iter().for_each(|&index| crowds[points[index as usize]] += 1);
+    let fit = |index: u32| {
+        let vertex = &geometry.vertices[index as usize];
+        (vertex.position + mapping.apply(vertex).extend(0.0)).is_finite()
+            && crowds[points[index as usize]] <= MOST_AT_A_POINT
+    };
+
+    let (mut slices, mut settled) =
+        (vec![Vec::new(); points.len().div_ceil(SLICE)], vec![false; points.len()]);
+    for (face, &triangle) in (0..).zip(geometry.indices.as_chunks::<3>().0) {
+        let [a, b, c] = triangle.map(|index| points[index as usize]);
+        // For one with no area it would search all the others. Tangents left at zero are found in each pixel.
+        if a == b || b == c || c == a || !triangle.into_iter().all(fit) {
+            triangle.into_iter().for_each(|index| settled[index as usize] = true);
+            continue;
+        }
+        for slice in [a, b, c].map(|point| point / SLICE) {
+            if slices[slice].last() != Some(&face) {
+                slices[slice].push(face);
+            }
+        }
     }
-    let tangents = corners.tangents;
-    let (mut vertices, mut origins, mut places) = (Vec::new(), Vec::new(), HashMap::default());
-    for (index, tangent) in geometry.indices.iter_mut().zip(tangents) {
-        let old = *index as usize;
-        *index = *places.entry((old, tangent.map(f32::to_bits))).or_insert_with(|| {
-            vertices.push(Vertex { tangent, ..geometry.vertices[old] });
-            origins.push(geometry.origins[old]);
-            vertices.len() as u32 - 1
-        });
-    }
-    (geometry.vertices, geometry.origins) = (vertices, origins);
+
+    let of_slice = |(slice, faces)| {
+        let mut corners = Corners { geometry, mapping, faces, tangents: Vec::new() };
+        if !corners.faces.is_empty() {
+            bevy_mikktspace::generate_tangents(&mut corners).expect("its error has no variant");
+        }
+        corners
+            .tangents
+            .retain(|&(corner, _)| points[geometry.indices[corner as usize] as usize] / SLICE == slice);
+        corners.tangents
+    };
+    let tangents: Vec<_> = slices.into_par_iter().enumerate().map(of_slice).collect();
+    assign(geometry, settled, tangents.into_iter().flatten());
 }
 
-/// The triangles that cost it little; for each with no area it would search all the others.
-/// The rest keep tangents of zero, which are found in each pixel.
-fn fit_faces(geometry: &Geometry, mapping: Mapping) -> Vec<usize> {
+/// A number for each vertex, less than their count. It is the same at the same position, and rises along one axis.
+fn points(vertices: &[Vertex]) -> Vec<usize> {
     // Adding 0 makes -0 and 0 one key.
-    let point = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
-    let mut crowds = HashMap::<_, u32>::default();
-    for &index in &geometry.indices {
-        *crowds.entry(point(&geometry.vertices[index as usize])).or_default() += 1;
+    let keys = vertices.iter().map(|vertex| (vertex.position + 0.0).to_array().map(f32::to_bits));
+    let mut sorted: Vec<_> = keys.zip(0u32..).collect();
+    sorted.par_sort_unstable();
+    let mut points = vec![0; vertices.len()];
+    for (point, together) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
+        together.iter().for_each(|&(_, vertex)| points[vertex as usize] = point);
     }
-    let fit = |vertex: &Vertex| {
-        (vertex.position + mapping.apply(vertex).extend(0.0)).is_finite()
-            && crowds[&point(vertex)] <= MOST_AT_A_POINT
-    };
-    let triangles = geometry.indices.as_chunks::<3>().0;
-    let is_fit = |&face: &usize| {
-        let vertices = triangles[face].map(|index| &geometry.vertices[index as usize]);
-        let [a, b, c] = vertices.map(point);
-        a != b && b != c && c != a && vertices.into_iter().all(fit)
-    };
-    (0..triangles.len()).filter(is_fit).collect()
+    points
+}
+
+/// A vertex that is `settled` on another tangent is copied.
+fn assign(geometry: &mut Geometry, mut settled: Vec<bool>, tangents: impl Iterator<Item = (u32, [f32; 4])>) {
+    let (Geometry { vertices, origins, indices }, mut copies) = (geometry, HashMap::default());
+    for (corner, tangent) in tangents {
+        let old = indices[corner as usize] as usize;
+        if !std::mem::replace(&mut settled[old], true) {
+            vertices[old].tangent = tangent;
+        } else if vertices[old].tangent != tangent {
+            indices[corner as usize] = *copies.entry((old, tangent.map(f32::to_bits))).or_insert_with(|| {
+                vertices.push(Vertex { tangent, ..vertices[old] });
+                origins.push(origins[old]);
+                vertices.len() as u32 - 1
+            });
+        }
+    }
 }
 
 struct Corners<'g> {
     geometry: &'g Geometry,
     mapping: Mapping,
     /// The numbers of the triangles that MikkTSpace sees.
-    faces: Vec<usize>,
-    /// One for each index.
-    tangents: Vec<[f32; 4]>,
+    faces: Vec<u32>,
+    /// Each with its place among the indices.
+    tangents: Vec<(u32, [f32; 4])>,
 }
 
 impl Corners<'_> {
+    fn place(&self, face: usize, corner: usize) -> u32 {
+        3 * self.faces[face] + corner as u32
+    }
+
     fn vertex(&self, face: usize, corner: usize) -> &Vertex {
-        &self.geometry.vertices[self.geometry.indices[3 * self.faces[face] + corner] as usize]
+        &self.geometry.vertices[self.geometry.indices[self.place(face, corner) as usize] as usize]
     }
 }
 
@@ -90,7 +126,7 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
     }
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        self.tangents[3 * self.faces[face] + corner] =
-            space.map_or([0.0; 4], |space| space.tangent_encoded());
+        let tangent = space.map_or([0.0; 4], |space| space.tangent_encoded());
+        self.tangents.push((self.place(face, corner), tangent));
     }
 }

@@ -138,6 +138,26 @@ fn a_normal_map_gets_tangents_that_part_where_it_is_mirrored() {
 }
 
 #[test]
+fn the_tangents_of_a_large_smooth_mesh_have_no_seams() {
+    const SIDE: u16 = 200;
+    let grid = || (0..SIDE * SIDE).map(|at| [at % SIDE, at / SIDE].map(f32::from));
+    let mut gltf = Gltf::new(&Vec::from_iter(grid().map(|[x, y]| [x, y, 0.0])));
+    let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
+    let indices = cells.flat_map(|at| [0, 1, SIDE, SIDE, 1, SIDE + 1].map(|step| at + step));
+    gltf.indices(U16, &Vec::from_iter(indices));
+    gltf.attribute("NORMAL", F32, &Vec::from_iter(grid().map(|_| [0f32, 0.0, 1.0])));
+    // Along the curves of equal v, the slope is x / 200.
+    gltf.attribute("TEXCOORD_0", F32, &Vec::from_iter(grid().map(|[x, y]| [x, x * x / 400.0 - y])));
+    gltf.material(json!({ "normalTexture": { "index": 0 } }), json!({ "uri": data_uri(&png([0; 4])) }));
+    let mesh = gltf.mesh();
+    assert_eq!(mesh.vertices().len(), grid().len());
+    for vertex in mesh.vertices() {
+        let [along, up, ..] = vertex.tangent;
+        assert!((up / along - vertex.position.x / 200.0).abs() < 0.003, "{vertex:?}");
+    }
+}
+
+#[test]
 fn triangles_in_a_crowd_or_with_no_area_get_no_tangents() {
     let fan = (0..20_000).map(|x| [x as f32 + 9.0, 9.0, 0.0]);
     let corners: Vec<_> = TRIANGLE.into_iter().chain([[9.0, 0.0, 0.0]]).chain(fan).collect();
