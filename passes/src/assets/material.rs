@@ -33,7 +33,7 @@ impl GpuMaterial {
         samplers: &mut Samplers,
         material: &Material,
         find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>,
-        white: &'t wgpu::Texture,
+        white: &wgpu::TextureView,
     ) -> Result<Self, Error> {
         let mut shown = material.clone();
         shown.normal_texture.take_if(|texture| find(texture.image).is_none());
@@ -43,7 +43,6 @@ impl GpuMaterial {
             contents: bytemuck::bytes_of(&MaterialUniform::from(&shown)),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let white = white.create_view(&Default::default());
         let textures = material.textures().map(|texture| {
             let image = texture.and_then(|texture| find(texture.image));
             let view = image.map_or_else(|| white.clone(), |image| image.create_view(&Default::default()));

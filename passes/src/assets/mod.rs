@@ -43,7 +43,7 @@ pub struct GpuAssets {
     materials: Slots<GpuMaterial>,
     shaders: Slots<GpuSurfaceShader>,
     samplers: Samplers,
-    white: wgpu::Texture,
+    white: wgpu::TextureView,
     /// Bound for the meshes that have none.
     no_streams: wgpu::BindGroup,
     /// Stands in for one that is too large. It has no area.
@@ -63,7 +63,8 @@ impl GpuAssets {
         let table = graph.export(table);
         executor.submit(graph, queue)?;
 
-        let (white, mut samplers) = (image::white(device, queue), Samplers::default());
+        let white = image::white(device, queue).create_view(&Default::default());
+let mut samplers = Samplers::default();
         let default_material =
             GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
         let no_streams = mesh::no_streams(device, executor)?;
