@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Job, Kind};
 
 /// Fewer instances are not worth a thread.
-const LEAST_SHARED: usize = 16_384;
+const LEAST_SHARED: usize = 6144;
 
 /// The instances of one draw.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -42,9 +42,9 @@ pub struct Sweep<K: Kind> {
 }
 
 /// Waking a thread for fewer rows takes longer than sweeping them.
-const LEAST_ROWS: usize = 16_384;
-/// Testing a row against this many views takes about as long as reading it.
-const VIEWS_A_READ: usize = 8;
+const LEAST_ROWS: usize = 12_288;
+/// This many more views, with the records of what they see, take about as long as reading the rows.
+const VIEWS_A_READ: usize = 2;
 /// Lets rayon even out threads that see more than others.
 const JOBS_PER_THREAD: usize = 4;
 
