@@ -159,10 +159,10 @@ impl<K: Kind> Sweep<K> {
     }
 }
 
-/// Past one for each thread, all get the same number, or most would wait for a last round.
+/// Past one for each thread they are larger, and all get the same number, or most would wait for a last round.
 fn jobs_for(reads: usize) -> usize {
     let (jobs, threads) = (reads.div_ceil(LEAST_ROWS), rayon::current_num_threads());
-    if jobs < threads { jobs } else { jobs.next_multiple_of(threads).min(JOBS_PER_THREAD * threads) }
+    jobs.min(threads) * (jobs / (2 * threads)).clamp(1, JOBS_PER_THREAD)
 }
 
 impl<K: Kind> Default for Sweep<K> {
