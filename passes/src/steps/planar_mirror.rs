@@ -17,7 +17,6 @@ static LOOKUP: BuiltIn = BuiltIn::new("mirror_lookup");
 pub(crate) struct MirrorImages {
     pub atlas: Texture,
     pub list: Buffer,
-
     count: u32,
     rough: bool,
     bumpy: bool,
