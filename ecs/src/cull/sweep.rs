@@ -116,9 +116,9 @@ impl<K: Kind> Sweep<K> {
         let patches = if K::IS_MESH { self.patches.find(stage) } else { 0 };
         self.watch.prepare(if rows + patches > 0 { stage.views } else { &[] });
 
-        let row_jobs = jobs_for(rows * (1 + stage.views.len() / VIEWS_A_READ));
+        let row_jobs = jobs_for(rows, stage.views.len());
         // Most of a patch is copied, which takes some times as long as a read.
-        let patch_jobs = jobs_for(2 * BLOCK * patches);
+        let patch_jobs = jobs_for(2 * BLOCK * patches, stage.views.len());
         self.busy_jobs = row_jobs + patch_jobs;
         self.jobs.resize_with(self.jobs.len().max(self.busy_jobs), Job::default);
 
@@ -159,10 +159,12 @@ impl<K: Kind> Sweep<K> {
     }
 }
 
-/// Past one for each thread they are larger, and all get the same number, or most would wait for a last round.
-fn jobs_for(reads: usize) -> usize {
-    let (jobs, threads) = (reads.div_ceil(LEAST_ROWS), rayon::current_num_threads());
-    jobs.min(threads) * (jobs / (2 * threads)).clamp(1, JOBS_PER_THREAD)
+/// Past one for each thread, all get the same number, or most would wait for a last round.
+/// Views call for more threads, but not for more rounds, since each job is merged for each view.
+fn jobs_for(rows: usize, views: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    let busy = (rows * (1 + views / VIEWS_A_READ)).div_ceil(LEAST_ROWS).min(threads);
+    busy * (rows / (LEAST_ROWS * threads)).clamp(1, JOBS_PER_THREAD)
 }
 
 impl<K: Kind> Default for Sweep<K> {
