@@ -68,13 +68,11 @@ pub struct ScreenSpace {
     pub steps: u32,
     /// Scales the width of a rough reflection, in reflective boxes too. 1 is the material's own.
     pub blur: f32,
-    /// In a large picture, 2 x 2 pixels share a ray where they are rough. It takes a third of the time, for half as much error again.
-    pub share_rays: bool,
 }
 
 impl Default for ScreenSpace {
     fn default() -> Self {
-        Self { max_roughness: 0.6, reach: 8.0, thickness: 0.25, steps: 24, blur: 1.0, share_rays: true }
+        Self { max_roughness: 0.6, reach: 8.0, thickness: 0.25, steps: 24, blur: 1.0 }
     }
 }
 

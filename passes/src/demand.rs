@@ -29,6 +29,11 @@ impl Roughness {
         batches.iter().filter_map(|batch| batch.key.roughness()).map(Self::exactly).reduce(Self::union)
     }
 
+    /// Whether a surface of this material may be smooth enough to send rays.
+    pub fn is_traced(self, material: &Material, max_roughness: f32) -> bool {
+        !material.unlit && self.least < max_roughness
+    }
+
     fn exactly(roughness: f32) -> Self {
         Self { least: roughness, most: roughness }
     }
@@ -41,7 +46,7 @@ impl Roughness {
 #[derive(Clone, Copy)]
 pub(crate) struct Demand {
     /// Of the opaque pixels that may trace.
-    pub opaque: Option<Roughness>,
+    pub roughest: Option<f32>,
     /// Whether those do, or translucents in their own pass.
     pub pyramid: bool,
 }
@@ -54,12 +59,12 @@ impl Demand {
             let (meshes, boxes) = (frame.sweep::<Handle<Mesh>>(), frame.sweep::<Reflective>());
             let by_material =
                 meshes.batches(view.index).iter().map(|batch| Self::of_batch(view, batch.key, painted));
-            let by_box = boxes.instances(view.index).iter().map(|&number| Self {
-                opaque: Some(Roughness::exactly(boxes.record(number).roughness)),
-                pyramid: true,
-            });
-            by_material.chain(by_box).fold(Self { opaque: None, pyramid: false }, |a, b| Self {
-                opaque: a.opaque.into_iter().chain(b.opaque).reduce(Roughness::union),
+            let by_box = boxes
+                .instances(view.index)
+                .iter()
+                .map(|&number| Self { roughest: Some(boxes.record(number).roughness), pyramid: true });
+            by_material.chain(by_box).fold(Self { roughest: None, pyramid: false }, |a, b| Self {
+                roughest: a.roughest.into_iter().chain(b.roughest).reduce(f32::max),
                 pyramid: a.pyramid || b.pyramid,
             })
         })
@@ -68,14 +73,11 @@ impl Demand {
     pub fn of_batch(view: &ViewFrame<'_>, batch: MeshBatch, painted: Option<Roughness>) -> Self {
         let (frame, limit) = (view.scene.frame, view.scene.settings.screen_space.max_roughness);
         let material = &view.scene.assets.material(batch).material;
-        let Roughness { least, most } =
-            painted.into_iter().fold(Roughness::of_material(material), Roughness::union);
+        let roughness = painted.into_iter().fold(Roughness::of_material(material), Roughness::union);
         // A mirror is in its own view's list, though that view may see no mirror at all.
         let drawn = || view.mirror_images.is_some() || frame.mirrors_in(view.index).next().is_none();
         let answered = batch.mirror() && drawn() && frame.mirrors_suffice(view.index);
-        let traces = !material.unlit && !answered && least < limit;
-        let opaque =
-            (traces && has_solid_parts(material)).then_some(Roughness { least, most: most.min(limit) });
-        Self { opaque, pyramid: traces }
+        let traces = !answered && roughness.is_traced(material, limit);
+        Self { roughest: (traces && has_solid_parts(material)).then_some(roughness.most), pyramid: traces }
     }
 }

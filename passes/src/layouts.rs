@@ -52,7 +52,7 @@ fn every_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
     same!("Probes", Probes: tiles, grid_origin, singles, grid_spacing, grid_counts, layers, weights);
     same!("Probe", ProbeRecord: room_from_world, position, volume, sharpness, blend);
     same!("Filtering", Filtering: corner, side, alpha, diffuse, samples, mip);
-    same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur, filter_width);
+    same!("ScreenSpace", ScreenSpace: max_roughness, reach, thickness, steps, blur);
     same!("Focus", crate::steps::depth_of_field::Focus: distance, range, radius, shrink);
     same!("BloomShares", crate::steps::bloom::BloomShares: finer, coarser);
     same!("Picked", crate::Picked: position, candidate, normal, raw_depth);

@@ -37,7 +37,7 @@ impl Surfaces {
     }
 }
 
-/// How many of the textures a mesh writes. Those after them are right as they were cleared.
+/// How many a mesh writes of albedo, normal, tags and emissive. Those after them are right as they were cleared.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Detail {
     /// Albedo and normal.

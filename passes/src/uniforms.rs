@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use specula_ecs::{CASCADES, Frame, PlacedProbe, Pose, Settings, SweepBlend, View};
 
-use crate::{Atlas, Lighting, Scene, atlas::Map, steps::gloss};
+use crate::{Atlas, Lighting, Scene, atlas::Map};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -21,7 +21,7 @@ pub(crate) struct ViewUniform {
     pub origin: Vec3,
     pub time: f32,
     pub screen_space: ScreenSpace,
-    padding: [u32; 2],
+    padding: [u32; 3],
 }
 
 impl ViewUniform {
@@ -42,8 +42,8 @@ impl ViewUniform {
             size,
             origin: frame.origin(),
             time: frame.time,
-            screen_space: ScreenSpace::new(settings.screen_space, view),
-            padding: [0; 2],
+            screen_space: settings.screen_space.into(),
+            padding: [0; 3],
         }
     }
 }
@@ -195,13 +195,13 @@ pub(crate) struct ScreenSpace {
     pub thickness: f32,
     pub steps: u32,
     pub blur: f32,
-    pub filter_width: f32,
 }
 
-impl ScreenSpace {
-    fn new(settings: specula_ecs::ScreenSpace, view: &View) -> Self {
-        let specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur, .. } = settings;
-        Self { max_roughness, reach, thickness, steps, blur, filter_width: gloss::filter_width(view) }
+impl From<specula_ecs::ScreenSpace> for ScreenSpace {
+    fn from(
+        specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur }: specula_ecs::ScreenSpace,
+    ) -> Self {
+        Self { max_roughness, reach, thickness, steps, blur }
     }
 }
 

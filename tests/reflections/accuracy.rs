@@ -85,20 +85,6 @@ fn a_metal_floor_at_each_roughness() {
     }
 }
 
-#[test]
-fn a_large_picture_with_and_without_shared_rays() {
-    for (roughness, shared, unshared) in [(0.14, 0.021, 0.016), (0.4, 0.028, 0.019)] {
-        let stage = on_floor(Material::metal([0.9; 3], roughness));
-        let (truth, mut scene) = (stage.trace(SMALL, ROUGH), stage.scene());
-        let [shared, unshared] = [(true, shared), (false, unshared)].map(|(share_rays, most)| {
-            scene.settings.screen_space.share_rays = share_rays;
-            let name = format!("large picture {roughness}, share_rays {share_rays}");
-            truth.judge(&name, &draw(&scene, HUGE).image, &near_props(&stage, &truth), [most, 0.25])
-        });
-        assert!(unshared.mean < shared.mean, "the setting does nothing");
-    }
-}
-
 /// Black, so that the picture is all reflection, and Fresnel's term shapes the lobe most.
 #[test]
 fn a_lacquered_floor() {

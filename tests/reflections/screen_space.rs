@@ -25,27 +25,6 @@ fn red_along(picture: &Picture, from: Vec3, to: Vec3) -> Vec<f32> {
 }
 
 #[test]
-fn pixels_that_share_rays_keep_to_their_own_surface_and_meet_the_others_with_no_seam() {
-    let mut stage = in_the_dark(Material::metal(Vec3::ONE, 0.3));
-    // It stands in the cube's image, and has nothing of its own to reflect.
-    stage.things.push(Thing::wall([0.0, 0.05, 2.0], [0.3, 0.1], Material::metal(Vec3::ONE, 0.3)).turned(3.0));
-    let mut scene = stage.scene();
-    let texels = (0..=255).flat_map(|x: u8| [0, (x - x.min(112)).saturating_mul(8), 255, 255]).collect();
-    let ramp = scene.assets.add(Image::new(256, 1, ColorSpace::Linear, texels).unwrap());
-    let floor = *scene.world.get::<&Handle<Material>>(entity(&scene, 0)).unwrap();
-    scene.assets.get_mut(floor).unwrap().metallic_roughness_texture = Some(ramp.into());
-
-    // An odd size, so that the last rays have half of their pixels.
-    let [shared, unshared] = [true, false].map(|share_rays| {
-        scene.settings.screen_space.share_rays = share_rays;
-        draw(&scene, [901, 901])
-    });
-    let pixels = (0..901).flat_map(|y| (0..901).map(move |x| (x, y)));
-    let most = pixels.map(|(x, y)| (shared.pixel(x, y).x - unshared.pixel(x, y).x).abs()).fold(0.0, f32::max);
-    assert!(shared.at([0.3, -0.3, 0.5]).x > 0.5 && 0.0 < most && most < 0.3, "{most}");
-}
-
-#[test]
 fn it_draws_the_scene_no_second_time() {
     let [traced, plain] =
         [Rung::Trace, Rung::Sky].map(|rung| draw(&rung.scene(&in_the_dark(Material::chrome())), SMALL));

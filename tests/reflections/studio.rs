@@ -13,9 +13,6 @@ pub const SMALL: [u32; 2] = [160, 90];
 /// Three times [`SMALL`], so that a ray tracer's small picture can judge it.
 pub const LARGE: [u32; 2] = [480, 270];
 
-/// Eleven times [`SMALL`], at which rough pixels share their rays.
-pub const HUGE: [u32; 2] = [1760, 990];
-
 pub const RED: Vec3 = Vec3::X;
 pub const GREEN: Vec3 = Vec3::Y;
 pub const BLUE: Vec3 = Vec3::Z;

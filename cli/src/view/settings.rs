@@ -115,7 +115,6 @@ fn screen_space(ui: &mut Ui, trace: &mut ScreenSpace) {
     wide_slider(ui, "thickness", &mut trace.thickness, 0.001..=5.0);
     slider(ui, "steps", &mut trace.steps, 1..=256);
     slider(ui, "blur", &mut trace.blur, 0.0..=2.0);
-    ui.checkbox(&mut trace.share_rays, "share rays");
 }
 
 /// A box to tick, and under it the controls of what that turns on.

@@ -12,7 +12,7 @@ pub struct Facet {
     pub corners: [Vec3; 4],
     /// Their part of the mesh's area.
     pub share: f32,
-    /// Whether some of their vertices' normals lean from it, by up to a few degrees.
+    /// Whether the mesh has normals that lean from their triangles, as at the rim of a bevel.
     pub uneven: bool,
 }
 
@@ -48,7 +48,9 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &mesh.vertices()[i as usize]));
     let mut rest: Vec<_> = mesh.triangles().iter().map(triangle).collect();
     let whole: f32 = rest.iter().map(|triangle| triangle.area).sum();
-    rest.retain(|triangle| triangle.area > 0.0 && triangle.agreement > 0.999);
+    rest.retain(|triangle| triangle.area > 0.0);
+    let uneven = rest.iter().any(|triangle| triangle.agreement < 0.99999);
+    rest.retain(|triangle| triangle.agreement > 0.999);
 
     let tolerance = 1e-4 * mesh.bounds().half_extents().length() + 1e-6 * mesh.reach();
     let mut facets = Vec::new();
@@ -66,11 +68,7 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
         if let Some(Aabb { min, max }) = outline.filter(|_| share >= LEAST_SHARE) {
             let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)]
                 .map(|(x, y)| mesh_from_plane.transform_point3(Vec3::new(x, y, 0.0)));
-            facets.push(Facet {
-                corners,
-                share,
-                uneven: members.iter().any(|member| member.agreement < 0.99999),
-            });
+            facets.push(Facet { corners, share, uneven });
         }
     }
     facets.sort_by(|a, b| b.share.total_cmp(&a.share));

@@ -164,11 +164,10 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
                 if view.excludes::<K>(self.exclusions).is_some() {
                     continue;
                 }
-                let (outside, inside) = spheres.overlap(near, &view.frustum, &mut job.ahead);
+                let (outside, sure) = spheres.overlap(near, &view.frustum, &mut job.ahead);
                 let touching = all.with(outside, |all, outside| all & !outside);
                 if !touching.is_empty() {
-                    sightings
-                        .add(index, self.settle(simd, index, block.start, (touching, inside), list, job));
+                    sightings.add(index, self.settle(simd, index, block.start, (touching, sure), list, job));
                 }
             }
         }
@@ -182,7 +181,7 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
         simd: S,
         view: usize,
         first: usize,
-        (mut touching, inside): (RowSet, RowSet),
+        (mut touching, sure): (RowSet, RowSet),
         list: &mut RowList,
         job: &mut Job<K>,
     ) -> RowSet {
@@ -192,7 +191,7 @@ impl<K: Kind, P: PoseRow> Table<'_, K, P> {
                 touching.remove_if(row, view.excludes::<K>(self.poses[first + row].inherited()).is_some());
             }
         }
-        for row in list.of(simd, touching.with(inside, |touching, inside| touching & !inside)).iter() {
+        for row in list.of(simd, touching.with(sure, |touching, sure| touching & !sure)).iter() {
             job.ahead.drip(4);
             let outside = match self.bounds(first + row) {
                 Ok((pose, bounds)) => !sides.touch(simd, &bounds, &pose),

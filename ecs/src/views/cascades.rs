@@ -72,7 +72,7 @@ pub(crate) fn of(sun: &Sun, receivers: &[View], origin: Vec3, focus: f32, texels
 struct Wedge {
     /// Their inward normals.
     walls: [Vec3; 2],
-    /// The directions of the view's four.
+    /// The directions of the four edges of the view.
     edges: [Vec3; 4],
 }
 

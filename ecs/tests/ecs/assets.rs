@@ -103,3 +103,13 @@ fn parallel_faces_stay_apart_largest_first() {
     let found: Vec<_> = steps.facets().iter().map(|facet| (facet.corners[0].y, facet.share)).collect();
     assert_eq!(found, [(0.01, 0.8), (0.0, 0.2)]);
 }
+
+#[test]
+fn a_face_is_uneven_if_a_normal_leans_even_outside_it() {
+    let sheet = Mesh::sheet(4, 4);
+    let mut vertices = sheet.vertices().to_vec();
+    vertices[0].normal = Vec3::new(0.12, 1.0, 0.0).normalize();
+    let bevelled = Mesh::new(vertices, sheet.indices().to_vec()).unwrap();
+    let ([flat], [rest]) = (sheet.facets(), bevelled.facets()) else { panic!("each has one face") };
+    assert!(!flat.uneven && rest.uneven && rest.share < 1.0);
+}

@@ -9,7 +9,7 @@ use super::{meshes::Geometry, textures::Mapping};
 
 /// MikkTSpace recurses through the triangles around a point, and compares each with each.
 const MOST_AT_A_POINT: u32 = 128;
-/// A corner's tangent depends only on the triangles at its point, so a mesh is done in slices of about so many vertices.
+/// A corner's tangent depends only on the triangles at its point, so a mesh is done in slices of so many points.
 const SLICE: usize = 16_384;
 
 /// A vertex whose triangles disagree about its tangent becomes several.
@@ -53,7 +53,7 @@ pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
     assign(geometry, settled, tangents.into_iter().flatten());
 }
 
-/// A number for each vertex, less than their count. It is the same at the same position, and rises along one axis.
+/// A number for each vertex, less than their count. It is the same at the same position, and near for those of a near x.
 fn points(vertices: &[Vertex]) -> Vec<usize> {
     // Adding 0 makes -0 and 0 one key.
     let keys = vertices.iter().map(|vertex| (vertex.position + 0.0).to_array().map(f32::to_bits));

@@ -78,7 +78,8 @@ fn settings(file: &File) -> Settings {
         settings.mirrors = overlay!(settings.mirrors, table => views, frames, depth);
     }
     if let Some(table) = &file.screen_space {
-        settings.screen_space = overlay!(settings.screen_space, table => max_roughness, reach, thickness, steps, blur, share_rays);
+        settings.screen_space =
+            overlay!(settings.screen_space, table => max_roughness, reach, thickness, steps, blur);
     }
     if let Some(table) = &file.lamp_shadows {
         settings.lamp_shadows = overlay!(settings.lamp_shadows, table => lamps, texels, atlas);

@@ -73,7 +73,7 @@ tables! {
     AmbientOcclusionTable { ; radius: Positive, strength: Amount }
     LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }
     MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
-    ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount, share_rays: bool }
+    ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }
     ObjectTable { ;
         name: String,
         shape: Shape,

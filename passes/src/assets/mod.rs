@@ -64,7 +64,7 @@ impl GpuAssets {
         executor.submit(graph, queue)?;
 
         let white = image::white(device, queue).create_view(&Default::default());
-let mut samplers = Samplers::default();
+        let mut samplers = Samplers::default();
         let default_material =
             GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
         let no_streams = mesh::no_streams(device, executor)?;

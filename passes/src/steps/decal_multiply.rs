@@ -25,7 +25,8 @@ pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>
     if decals.count == 0 {
         return;
     }
-    view.marks = Demand::of(view).opaque.map(|_| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
+    view.marks =
+        Demand::of(view).roughest.map(|_| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
     let atlases = view.scene.assets.decals.bind(
         graph,
         decals.batches.iter().any(|batch| batch.key.get().is_some()),

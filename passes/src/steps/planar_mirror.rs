@@ -4,7 +4,7 @@ use specula_ecs::{Liquid, MirrorLink};
 use specula_framegraph::{Buffer, Graph, Texture, TextureDesc};
 use wgpu::{PrimitiveState, PrimitiveTopology};
 
-use super::gloss::{self, Rays, Stride};
+use super::gloss::{self, Rays};
 use crate::{
     ViewFrame, demand::Roughness, shader::BuiltIn, shelves::Packing, uniforms::MirrorImage, view::HDR,
 };
@@ -69,12 +69,12 @@ pub(crate) fn planar_mirror<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>)
 /// What each of the view's pixels gets from its mirror, once there are surfaces to ask.
 pub(crate) fn mirror_lookup<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>) -> Option<Texture> {
     let images = view.mirror_images?;
-    let mut rays = Rays::new(graph, view, "mirror", Stride::Fine);
+    let mut rays = Rays::new(graph, view, "mirror");
     let bent = images.rough || images.bumpy || view.normal_of_meshes != Some(view.surfaces.normal);
     let pass =
         graph.raster("mirror_lookup", &LOOKUP).with(view).constant("BENT", bent).color(&mut rays.found);
     let pass = if images.rough { pass.color(&mut rays.guide) } else { pass };
     pass.primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
         .draw(4, images.count);
-    Some(if images.rough { rays.blurred(graph, view).found } else { rays.found })
+    Some(if images.rough { rays.blurred(graph, view) } else { rays.found })
 }

@@ -6,7 +6,7 @@ use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, Face};
 
 use super::{
-    gloss::{self, Stride},
+    gloss,
     meshes::{Variant, draw_batches},
 };
 use crate::{
@@ -34,7 +34,7 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let batches = all[start..starts.last().copied().unwrap_or(all.len())].to_vec();
         let traced = batches.iter().any(|batch| Demand::of_batch(view, batch.key, None).pyramid);
         let picture = (traced || batches.iter().map(material).any(bends))
-            .then(|| gloss::picture(graph, "backdrop", view, Stride::Fine));
+            .then(|| gloss::picture(graph, "backdrop", view, 1));
         let max_roughness = view.scene.settings.screen_space.max_roughness;
         let pass = graph
             .raster("translucent", &TRANSLUCENT)
@@ -46,10 +46,8 @@ pub(crate) fn translucent<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             let look = Variant::of(batch, material, flipped);
             // The far side of a closed shape goes first.
             let hidden_sides = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
-            let layers = Layer::all_of(
-                material,
-                !material.unlit && Roughness::of_material(material).least < max_roughness,
-            );
+            let layers =
+                Layer::all_of(material, Roughness::of_material(material).is_traced(material, max_roughness));
             (hidden_sides.into_iter().flatten()).flat_map(move |side| {
                 layers.into_iter().flatten().map(move |layer| Variant {
                     culled: Some(side),

@@ -3,8 +3,6 @@
 // The pixels of a small tile share out the directions of the specular lobe, and the tile repeats.
 // A tent filter a whole number of tiles wide then gives every direction the same weight. Each ray
 // reads a mip as coarse as the gap to its neighbours, so that no highlight falls between them.
-//
-// Where the filter is wide, the trace has a ray only for the first of each 2 x 2 pixels: its `stride` is 2.
 
 import specula::ggx::{distribution, grazing, smith, unshadowed, visible_normal};
 import specula::math::{frame_around, pack_direction, unpack_direction};
@@ -16,17 +14,16 @@ struct Ray {
     weight: f32,
     // The angle that it stands for.
     spread: f32,
-    // Of its filter, in texels of the rays.
-    grade: u32,
 }
 
 // The filter doubles its width in this many grades, and the tile then follows.
 const GRADES = 5u;
 
-// From 0 for no filter to 20 for 16 texels. Coarse rays are filtered as a picture of their own size would be.
-fn filter_grade(roughness: f32, stride: u32) -> u32 {
-    let texels = roughness * view.screen_space.filter_width * inverseSqrt(f32(stride));
-    return u32(f32(GRADES) * log2(clamp(texels, 1, 16.1)));
+// From 0 for no filter to 20 for 16 pixels. More rays need more pixels and so blur what touches the
+// surface; the root of the pixels that the lobe spans balances the two errors.
+fn filter_grade(roughness: f32) -> u32 {
+    let focal = select(view.size.y, 1 / view.lens.x, view.perspective > 0);
+    return u32(f32(GRADES) * log2(clamp(roughness * sqrt(4 * focal), 1, 16.1)));
 }
 
 // 1, 2, 4, 8 or 16.
@@ -35,15 +32,14 @@ fn tile_side(grade: u32) -> u32 {
 }
 
 // `head_on` is the reflectance whose Fresnel term shapes the lobe.
-fn glossy_ray(pixel: vec2u, stride: u32, normal: vec3f, eye: vec3f, roughness: f32, head_on: f32) -> Ray {
-    let grade = filter_grade(roughness, stride);
-    let side = tile_side(grade);
+fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, head_on: f32) -> Ray {
+    let side = tile_side(filter_grade(roughness));
     if side == 1 {
-        return Ray(reflect(-eye, normal), 0.25, 0, grade);
+        return Ray(reflect(-eye, normal), 0.25, 0);
     }
     // A Latin square of strata, so that each row and each column covers the lobe too.
-    let reversed = reverseBits(pixel >> vec2u(stride - 1)) >> vec2u(countLeadingZeros(side) + 1);
-    let stratum = vec2f(vec2u(reversed.x, (reversed.y + 3 * reversed.x) & (side - 1)));
+    let reversed = reverseBits(pixel) >> vec2u(countLeadingZeros(side) + 1);
+    let stratum = vec2f(vec2u(reversed.x, (reversed.y + 3 * reversed.x) % side));
     let random = (stratum + (stratum.yx + 0.5) / f32(side)) / f32(side);
 
     let frame = frame_around(normal, eye);
@@ -55,7 +51,7 @@ fn glossy_ray(pixel: vec2u, stride: u32, normal: vec3f, eye: vec3f, roughness: f
     // A quarter, so that a ray may outweigh the mirror direction and still be packed.
     let weight = 0.25 * unshadowed(direction.z, local_eye.z, alpha) * fresnel.x / fresnel.y;
     let density = distribution(facet.z, alpha) / (2 * (local_eye.z + smith(local_eye.z, alpha)));
-    return Ray(frame * direction, weight, inverseSqrt(density) / f32(side), grade);
+    return Ray(frame * direction, weight, inverseSqrt(density) / f32(side));
 }
 
 // The mip to read where a ray lands, after `distance` and at `depth`. It is a little finer than the
@@ -65,9 +61,9 @@ fn landing_mip(ray: Ray, distance: f32, depth: f32) -> f32 {
 }
 
 // What the filter must know of a pixel with a ray. Zero means that it has none.
-fn pack_guide(depth: f32, normal: vec3f, roughness: f32, ray: Ray) -> vec2u {
+fn pack_guide(depth: f32, normal: vec3f, roughness: f32, weight: f32) -> vec2u {
     let in_view = vec4f(normal, 0) * view.view_from_world;
-    let rest = ray.grade | (roughness_step(roughness) << 5) | (u32(saturate(ray.weight) * 126 + 1) << 9);
+    let rest = filter_grade(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
     return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (rest << 16));
 }
 
@@ -76,6 +72,7 @@ struct Guide {
     // In view space.
     normal: vec3f,
     grade: u32,
+    // In fifteenths.
     roughness: i32,
     // 0 with no ray.
     weight: f32,
@@ -84,21 +81,4 @@ struct Guide {
 fn unpack_guide(bits: vec2u) -> Guide {
     let rest = bits.y >> 16;
     return Guide(bitcast<f32>(bits.x), unpack_direction(bits.y), rest & 31, i32((rest >> 5) & 15), f32(rest >> 9));
-}
-
-fn plane_thickness(depth: f32) -> f32 {
-    return 3 * view.lens.x * divisor(depth);
-}
-
-// In fifteenths.
-fn roughness_step(roughness: f32) -> u32 {
-    return u32(roughness * 15 + 0.5);
-}
-
-// How far two pixels are of one surface: near one plane, facing one way, and about as rough. A component
-// is one pair: `offsets` lie between them, and `height` is their part along the first one's normal.
-fn kinship(offsets: mat3x4f, height: vec4f, thickness: vec4f, cosine: vec4f, steps_apart: vec4f) -> vec4f {
-    let span = sqrt(offsets[0] * offsets[0] + offsets[1] * offsets[1] + offsets[2] * offsets[2]);
-    let alike = (abs(height) < thickness + 0.03 * span) & (abs(steps_apart) <= vec4f(1));
-    return select(vec4f(0), smoothstep(vec4f(0.85), vec4f(0.95), cosine), alike);
 }

@@ -23,9 +23,6 @@ var<storage> reflectives: array<Reflective>;
 // 1 + the number of each pixel's box, or 0.
 var regions: texture_2d<u32>;
 
-// From this roughness on, 2 x 2 pixels share a ray.
-var<uniform> coarse_from: f32;
-
 override REGIONS = false;
 
 struct Request {
@@ -37,7 +34,6 @@ struct Request {
     thickness: f32,
     steps: u32,
     region: u32,
-    stride: u32,
 }
 
 fn request(pixel: vec2u, surface: Surface) -> Request {
@@ -52,14 +48,13 @@ fn request(pixel: vec2u, surface: Surface) -> Request {
         let box = reflectives[region - 1];
         let share = facing(surface.normal, box_backward(box.pose), box.facing_cos);
         let head_on = select(1, box.strength, box.fresnel != 0);
-        wish = Request(share, box.roughness, head_on, box.reach, box.thickness, box.steps, region, 1);
+        wish = Request(share, box.roughness, head_on, box.reach, box.thickness, box.steps, region);
     } else if surface.lit && surface.reflectivity > 0 {
         let share = traced_share(surface.roughness);
         let head_on = mean_head_on(surface);
-        wish = Request(share, surface.roughness, head_on, screen_space.reach, screen_space.thickness, screen_space.steps, 0, 1);
+        wish = Request(share, surface.roughness, head_on, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
     }
     wish.share *= open * f32(open > 0.004);
     wish.roughness = saturate(wish.roughness * sqrt(screen_space.blur));
-    wish.stride += u32(wish.roughness >= coarse_from);
     return wish;
 }

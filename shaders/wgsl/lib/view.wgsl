@@ -7,8 +7,6 @@ struct ScreenSpace {
     thickness: f32,
     steps: u32,
     blur: f32,
-    // The pixels that the filter of rough reflections reaches, for each unit of roughness.
-    filter_width: f32,
 }
 
 struct View {

@@ -1,13 +1,11 @@
 // One axis of the filter that gathers a lobe's rays from the pixels around; see `gloss`.
 //
-// An invocation filters a run of four texels along the axis, which share their loads. Here a vector
+// An invocation filters a run of four pixels along the axis, which share their loads. Here a vector
 // has a component for each of them.
 
-import specula::gloss::{GRADES, Guide, kinship, plane_thickness, tile_side, unpack_guide};
-import specula::view::{center, on_screen, view, view_position};
+import specula::gloss::{GRADES, Guide, tile_side, unpack_guide};
+import specula::view::{center, divisor, on_screen, view, view_position};
 
-// The pixels from one texel to the next.
-var<uniform> stride: u32;
 var rays: texture_2d<f32>;
 var guide: texture_2d<u32>;
 var blurred: texture_storage_2d<rgba16float, write>;
@@ -24,14 +22,14 @@ struct Run {
     side: vec4f,
     // Toward the next tile size the tent turns into that one's, so that roughness shows no steps.
     widening: vec4f,
-    // A power of two, or 0 for a texel with no ray.
+    // A power of two, or 0 for a pixel with no ray.
     reach: vec4i,
 }
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let first = id.xy * (1 + 3 * vec2u(axis()));
-    if !exists(first) {
+    if !on_screen(first) {
         return;
     }
     let run = run_from(first);
@@ -74,7 +72,7 @@ fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
     loop {
         let step = tap - IN_RUN;
         let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.reach - 1) & vec4i(31)), abs(step) < run.reach);
-        let kin = worth(run, beside(first, tap));
+        let kin = kinship(run, beside(first, tap));
         let counts = select(pair, pair & lost, second_round) != vec4u(0);
         let weight = select(vec4f(0), kin * tents(run, select(abs(step), run.reach - abs(step), second_round)), counts);
         let ray = ray_at(beside(first, tap));
@@ -98,30 +96,22 @@ fn axis() -> vec2i {
     return select(vec2i(1, 0), vec2i(0, 1), VERTICAL);
 }
 
-fn beside(texel: vec2u, steps: i32) -> vec2u {
-    return vec2u(vec2i(texel) + axis() * steps);
+fn beside(pixel: vec2u, steps: i32) -> vec2u {
+    return vec2u(vec2i(pixel) + axis() * steps);
 }
 
-fn exists(texel: vec2u) -> bool {
-    return on_screen(texel * stride);
-}
-
-fn store(texel: vec2u, mean: vec4f) {
-    if exists(texel) {
-        textureStore(blurred, texel, mean);
+fn store(pixel: vec2u, mean: vec4f) {
+    if on_screen(pixel) {
+        textureStore(blurred, pixel, mean);
     }
 }
 
-fn clamped(texel: vec2u) -> vec2u {
-    return min(texel, (vec2u(view.size) - 1) >> vec2u(stride - 1));
+fn ray_at(pixel: vec2u) -> vec4f {
+    return textureLoad(rays, min(pixel, vec2u(view.size) - 1), 0);
 }
 
-fn ray_at(texel: vec2u) -> vec4f {
-    return textureLoad(rays, clamped(texel), 0);
-}
-
-fn guide_at(texel: vec2u) -> Guide {
-    return unpack_guide(textureLoad(guide, clamped(texel), 0).xy);
+fn guide_at(pixel: vec2u) -> Guide {
+    return unpack_guide(textureLoad(guide, min(pixel, vec2u(view.size) - 1), 0).xy);
 }
 
 fn run_from(first: vec2u) -> Run {
@@ -132,13 +122,13 @@ fn run_from(first: vec2u) -> Run {
     return Run(mat3x4f(place[0], place[1], place[2]), mat3x4f(facing[0], facing[1], facing[2]), facing[3], place[3], tile[0], tile[1], vec4i(tile[2]));
 }
 
-// One texel's part of a `Run`.
-fn own(texel: vec2u) -> mat3x4f {
-    let found = guide_at(texel);
+// One pixel's part of a `Run`.
+fn own(pixel: vec2u) -> mat3x4f {
+    let found = guide_at(pixel);
     let side = f32(tile_side(found.grade));
     let widening = f32(found.grade % GRADES) / f32(GRADES);
     return mat3x4f(
-        vec4f(view_position(center(texel * stride), found.depth), plane_thickness(found.depth)),
+        vec4f(view_position(center(pixel), found.depth), 3 * view.lens.x * divisor(found.depth)),
         vec4f(found.normal, f32(found.roughness)),
         vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(found.weight > 0), 0),
     );
@@ -149,15 +139,17 @@ fn tents(run: Run, steps: vec4i) -> vec4f {
     return mix(saturate(1 - along), saturate(1 - along / 2) / 2, run.widening);
 }
 
-// What a texel counts for.
-fn worth(run: Run, texel: vec2u) -> vec4f {
-    let other = guide_at(texel);
-    let position = view_position(center(texel * stride), other.depth);
+// What a pixel counts for if it is of the same surface: near its plane, facing its way, and about as rough.
+fn kinship(run: Run, pixel: vec2u) -> vec4f {
+    let other = guide_at(pixel);
+    let position = view_position(center(pixel), other.depth);
     let x = position.x - run.position[0];
     let y = position.y - run.position[1];
     let z = position.z - run.position[2];
     let height = run.normal[0] * x + run.normal[1] * y + run.normal[2] * z;
-    let kin = kinship(mat3x4f(x, y, z), height, run.thickness, run.normal * other.normal, run.roughness - f32(other.roughness));
+    let near_plane = abs(height) < run.thickness + 0.03 * sqrt(x * x + y * y + z * z);
+    let alike = near_plane & (abs(run.roughness - f32(other.roughness)) <= vec4f(1));
     // The rays' own weights count once, in the first pass.
-    return kin * (select(other.weight, sign(other.weight), VERTICAL) * f32(exists(texel)));
+    let lobe = select(other.weight, sign(other.weight), VERTICAL) * f32(on_screen(pixel));
+    return select(vec4f(0), lobe * smoothstep(vec4f(0.85), vec4f(0.95), run.normal * other.normal), alike);
 }

@@ -38,8 +38,8 @@ fn fragment(in: Varyings) -> Found {
     if is_sky(pixel) || !(surface.mirror && in_plane && dot(surface.smooth_normal, image.plane.xyz) > 0.99) {
         discard;
     }
-    let ray = glossy_ray(pixel, 1, surface.normal, -sight(in.at.xy), surface.roughness, mean_head_on(surface));
-    let guide = pack_guide(depth, image.plane.xyz, surface.roughness, ray);
+    let ray = glossy_ray(pixel, surface.normal, -sight(in.at.xy), surface.roughness, mean_head_on(surface));
+    let guide = pack_guide(depth, image.plane.xyz, surface.roughness, ray.weight);
     if !BENT || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
         return Found(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }

@@ -1,4 +1,4 @@
-// Traces a ray for each texel, and writes the colour that it finds times its confidence.
+// Traces a ray for each pixel that asks, and writes the colour that it finds times its confidence.
 
 import specula::finish::load_leading;
 import specula::fog::{air_along, seen_through};
@@ -10,8 +10,6 @@ import specula::surface::{Surface, depth_at, is_sky, position_at};
 import specula::trace::{Hit, trace};
 import specula::view::{center, on_screen, sight, view, view_position};
 
-// The pixels from one ray to the next.
-var<uniform> stride: u32;
 var color: texture_2d<f32>;
 // The colour's mips from its top left corner, if anything is rough. They start at half its size.
 var picture: texture_2d<f32>;
@@ -20,8 +18,8 @@ var guide: texture_storage_2d<rg32uint, write>;
 
 // Tall, since most rays run up or down the screen.
 @compute @workgroup_size(8, 32)
-fn main(@builtin(global_invocation_id) texel: vec3u) {
-    let pixel = texel.xy * stride;
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
     if !on_screen(pixel) {
         return;
     }
@@ -30,14 +28,14 @@ fn main(@builtin(global_invocation_id) texel: vec3u) {
     if !is_sky(pixel) {
         let surface = load_leading(pixel);
         let wish = request(pixel, surface);
-        if wish.share > 0 && wish.stride == stride {
-            let ray = glossy_ray(pixel, stride, surface.normal, -sight(center(pixel)), wish.roughness, wish.head_on);
+        if wish.share > 0 {
+            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), wish.roughness, wish.head_on);
             light = follow(ray, pixel, surface, wish);
-            packed = pack_guide(depth_at(pixel), surface.smooth_normal, wish.roughness, ray);
+            packed = pack_guide(depth_at(pixel), surface.smooth_normal, wish.roughness, ray.weight);
         }
     }
-    textureStore(found, texel.xy, light);
-    textureStore(guide, texel.xy, vec4u(packed, 0, 0));
+    textureStore(found, pixel, light);
+    textureStore(guide, pixel, vec4u(packed, 0, 0));
 }
 
 fn follow(ray: Ray, pixel: vec2u, surface: Surface, wish: Request) -> vec4f {
