@@ -61,3 +61,12 @@ fn frame_around(normal: vec3f, hint: vec3f) -> mat3x3f {
 fn hammersley(index: u32, count: u32) -> vec2f {
     return vec2f((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
 }
+
+// Shuffles the bands of 8 rows of a dispatch. A software driver gives each thread one run of rows,
+// and the top of a picture is seldom as dear as its bottom.
+fn shuffled(id: vec2u, rows: u32) -> vec2u {
+    // A prime past the number of bands, so that each is met once.
+    const STEP = 4099;
+    let band = id.y / 8;
+    return vec2u(id.x, 8 * select(band, band * STEP % max(rows / 8, 1), band < rows / 8) + id.y % 8);
+}

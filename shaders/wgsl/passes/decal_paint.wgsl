@@ -3,10 +3,10 @@
 import specula::bins::{bands_of, bins, paints, words_of};
 import specula::box::{facing, in_box};
 import specula::decal::{decal_mark, decal_slope, spot_in, surface_steps};
-import specula::math::{direction_or_zero, ramp};
+import specula::math::{direction_or_zero, ramp, shuffled};
 import specula::pose::instances;
 import specula::surface::{Surface, depth_at, is_sky, load_surface, pack_surface, position_at};
-import specula::view::{center, on_screen};
+import specula::view::{center, on_screen, view};
 
 // Each paint's box from the world.
 var<storage> boxes: array<mat3x4f>;
@@ -60,7 +60,7 @@ var<private> search: Search;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = id.xy;
+    let pixel = shuffled(id.xy, u32(view.size.y));
     if !on_screen(pixel) {
         return;
     }

@@ -4,6 +4,7 @@
 // has a component for each of them.
 
 import specula::gloss::{GRADES, Guide, tile_side, unpack_guide};
+import specula::math::shuffled;
 import specula::view::{center, divisor, on_screen, view, view_position};
 
 var rays: texture_2d<f32>;
@@ -26,9 +27,10 @@ struct Run {
     reach: vec4i,
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.xy * (1 + 3 * vec2u(axis()));
+    let run_size = 1 + 3 * vec2u(axis());
+    let first = shuffled(id.xy, u32(view.size.y) / run_size.y) * run_size;
     if !on_screen(first) {
         return;
     }

@@ -1,7 +1,7 @@
 // The cosine-weighted share of the sky that horizons hide, in slices about the line of sight
 // (Jimenez and others' GTAO). Any 3 x 3 texels have all slices and steps between them.
 
-import specula::math::{PI, ramp};
+import specula::math::{PI, ramp, shuffled};
 import specula::occlusion::view_normal_at;
 import specula::surface::depth_at;
 import specula::view::{SKY_DEPTH, center, divisor, on_screen, view, view_position};
@@ -13,8 +13,9 @@ const SLICES = 5;
 const STEPS = 8;
 
 @compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) texel: vec3u) {
-    let pixel = 2 * texel.xy;
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let texel = shuffled(id.xy, u32(view.size.y) / 2);
+    let pixel = 2 * texel;
     if !on_screen(pixel) {
         return;
     }
@@ -26,7 +27,7 @@ fn main(@builtin(global_invocation_id) texel: vec3u) {
     let right = normalize(cross(vec3f(0, 1, 0), to_eye));
     let reach = min(radius / (view.lens.x * divisor(depth)), 4096);
     // Two magic squares: rows and columns are balanced too, for the pixels at an edge.
-    let cell = texel.xy % 3;
+    let cell = texel % 3;
     let digits = vec2f((cell.xx + vec2u(1, 2) * cell.y) % 3);
     let phase = (3 * digits + digits.yx + 0.5) / 9;
 
@@ -52,7 +53,7 @@ fn main(@builtin(global_invocation_id) texel: vec3u) {
         }
         hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
     }
-    textureStore(found, texel.xy, vec4f(hidden / SLICES, depth, 0, 0));
+    textureStore(found, texel, vec4f(hidden / SLICES, depth, 0, 0));
 }
 
 // The integral of sin(t) (tilt.x sin(t) + tilt.y cos(t)), from the line of sight to a horizon.

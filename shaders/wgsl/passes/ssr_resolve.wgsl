@@ -20,7 +20,7 @@ override MARKED = false;
 // behind of a blinding sun that the ray found to be hidden.
 const ROUNDING = 1.002;
 
-@compute @workgroup_size(8, 32)
+@compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if !on_screen(id.xy) {
         return;

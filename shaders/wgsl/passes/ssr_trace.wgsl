@@ -3,7 +3,7 @@
 import specula::finish::load_leading;
 import specula::fog::{air_along, seen_through};
 import specula::gloss::{Ray, glossy_ray, landing_mip, pack_guide};
-import specula::math::storable;
+import specula::math::{shuffled, storable};
 import specula::regions::{Request, request};
 import specula::response::linear;
 import specula::surface::{Surface, depth_at, is_sky, position_at};
@@ -16,10 +16,9 @@ var picture: texture_2d<f32>;
 var found: texture_storage_2d<rgba16float, write>;
 var guide: texture_storage_2d<rg32uint, write>;
 
-// Tall, since most rays run up or down the screen.
-@compute @workgroup_size(8, 32)
+@compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = id.xy;
+    let pixel = shuffled(id.xy, u32(view.size.y));
     if !on_screen(pixel) {
         return;
     }
