@@ -1,7 +1,7 @@
 //! The shape of one deformed entity: a box that holds it, and its vertices.
 
 use glam::{Affine3A, Vec3};
-use hecs::{EntityRef, World};
+use hecs::{Archetype, EntityRef, World};
 
 use super::{MorphWeights, Skin, Wind, skin::Palette};
 use crate::{Aabb, Assets, Fault, Handle, Influence, Mesh, Poses};
@@ -19,6 +19,11 @@ impl Deformers<'_> {
     /// Whether an entity has any.
     pub fn any_on(entity: EntityRef<'_>) -> bool {
         entity.has::<Skin>() || entity.has::<MorphWeights>() || entity.has::<Wind>()
+    }
+
+    /// The same for all entities of an archetype.
+    pub fn any_in(archetype: &Archetype) -> bool {
+        archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>()
     }
 
     /// Looks up those of a single entity.

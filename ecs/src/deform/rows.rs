@@ -46,7 +46,7 @@ impl DeformedRows {
     /// Whether an archetype has any.
     pub fn include(archetype: &Archetype) -> bool {
         !archetype.is_empty()
-            && (archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>())
+            && Deformers::any_in(archetype)
             && archetype.has::<Handle<Mesh>>()
             && !archetype.has::<Hidden>()
     }

@@ -14,13 +14,13 @@ use super::{
     tree::{Planes, Tree},
 };
 use crate::{
-    Fault, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, MorphWeights, Pose, Problem, Side, Skin, Stage,
-    Verdict, View, Wind,
+    Fault, Handle, Hidden, Kind, Mesh, MeshRecord, Mirror, Pose, Problem, Side, Stage, Verdict, View,
     cull::{
         Job, Look, Sides,
         block::{BLOCK, LANES, RowList, RowSet, Sightings, bits},
         prefetch::{self, Trickle},
     },
+    deform::Deformers,
     rows::entity_of,
 };
 
@@ -127,8 +127,8 @@ impl Patches {
     fn add_archetype(&mut self, stage: &Stage<'_>, archetype: &Archetype) {
         let Some(sets) = archetype.get::<&Instances>() else { return };
         let columns = Meshes::columns(stage.world, archetype);
-        let bends = archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>();
-        let misused = (bends || archetype.has::<Mirror>()) && !archetype.has::<Meshes>();
+        let misused =
+            (Deformers::any_in(archetype) || archetype.has::<Mirror>()) && !archetype.has::<Meshes>();
         for (row, (Instances(set), &id)) in sets.iter().zip(archetype.ids()).enumerate() {
             let entity = entity_of(stage.world, id);
             let added = columns

@@ -11,7 +11,7 @@ pub(crate) mod depth_of_field;
 mod depth_snapshot;
 mod finish;
 mod fog;
-pub(crate) mod gloss;
+mod gloss;
 pub(crate) mod lamp_shadows;
 pub(crate) mod light_grid;
 mod lighting;

@@ -9,8 +9,7 @@ use specula_framegraph::{Buffer, Graph, Texture};
 use wgpu::TextureUsages;
 
 use super::mips;
-use crate::assets::image;
-use crate::shelves::Shelves;
+use crate::{assets::image, shelves::Shelves};
 
 /// An image that goes out of sight stays for this many frames, unless its room is needed.
 const PATIENCE: u64 = 1000;
