@@ -94,7 +94,7 @@ impl Renderer {
         let readback = self.run_apart(|graph, _| atlas.save(graph, newest.layers[0]))?;
         let (positions, texels) =
             (self.baker.lighting.layout.positions().collect(), readback.wait(&self.device)?.to_vec());
-        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels }))
+        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels, pre_exposure: 1.0 }))
     }
 
     /// Filters the sky's image, unless that has been done.

@@ -1,6 +1,7 @@
 //! The eye that a frame is drawn for.
 
 use glam::{Mat4, Vec3, Vec4, camera::rh::proj::directx};
+use hecs::Entity;
 
 use crate::{BoxError, Transform};
 
@@ -17,6 +18,26 @@ pub struct Camera {
     pub far: f32,
     /// The distance of what it looks at. Parallel rays have their sharpest shadows there.
     pub focus: f32,
+    /// The stable identity that owns the camera's history from frame to frame.
+    pub id: Option<CameraId>,
+}
+
+/// A camera's stable identity, which owns its history from frame to frame.
+///
+/// Any number will do, or the entity that carries the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CameraId(pub u64);
+
+impl From<u64> for CameraId {
+    fn from(id: u64) -> Self {
+        Self(id)
+    }
+}
+
+impl From<Entity> for CameraId {
+    fn from(entity: Entity) -> Self {
+        Self(entity.to_bits().get())
+    }
 }
 
 /// How a camera maps the world to a picture. The width follows from the target's.
@@ -67,6 +88,11 @@ impl Camera {
         }
     }
 
+    /// The same camera with a stable identity, which owns its history from frame to frame.
+    pub fn with_id(self, id: impl Into<CameraId>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
     /// Checks that the camera has a volume to show.
     pub fn validate(&self) -> Result<(), CameraError> {
         let require = |holds: bool, error| if holds { Ok(()) } else { Err(error) };
@@ -112,6 +138,7 @@ impl Default for Camera {
             near: 0.05,
             far: f32::INFINITY,
             focus: 0.0,
+            id: None,
         }
     }
 }

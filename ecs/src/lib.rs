@@ -33,7 +33,7 @@ mod views;
 pub use animation::{Animation, Channel, ChannelError, Clip, Interpolation, Property, animate};
 pub use assets::*;
 pub use bounds::{Aabb, Frustum, Side};
-pub use camera::{Camera, CameraError, Projection};
+pub use camera::{Camera, CameraError, CameraId, Projection};
 pub use components::{
     Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
 };
@@ -58,5 +58,5 @@ pub use settings_check::SettingError;
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use translucents::Translucents;
 pub use views::{
-    CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorLink, Plane, Rect, View, ViewKind, optics,
+    CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorId, MirrorLink, Plane, Rect, View, ViewKind, optics,
 };

@@ -55,9 +55,22 @@ pub enum Denial {
     Depth,
 }
 
+/// The stable identity of a mirror view among the mirror views of one parent.
+///
+/// It names the least face in the view's plane, visible or not, so moving the camera does not change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MirrorId {
+    entity: Entity,
+    facet: u32,
+    /// Tells apart sibling views whose planes are so close that one face lies in both.
+    duplicate: u32,
+}
+
 /// A flat face of a mirror entity.
 struct Face {
     entity: Entity,
+    /// The index in [`Mesh::facets`].
+    facet: u32,
     corners: [Vec3; 4],
     plane: Plane,
     area: f32,
@@ -122,18 +135,22 @@ impl MirrorPlanner {
         (0..roots).for_each(|root| self.find_groups(views, root, magnitude));
         while let Some(group) = self.take_best() {
             let parent = views[group.parent];
-            let link = group.link(&parent);
+            let (depth, rect) = (parent.mirror().map_or(1, |link| link.depth + 1), group.rect(&parent));
             let denial = match () {
-                () if link.depth > budget.depth => Some(Denial::Depth),
+                () if depth > budget.depth => Some(Denial::Depth),
                 () if views.len() - roots >= budget.views as usize => Some(Denial::Views),
-                () if link.rect.area() > pixels_left => Some(Denial::Pixels),
+                () if rect.area() > pixels_left => Some(Denial::Pixels),
                 () => None,
             };
             if let Some(why) = denial {
                 let (entity, pixels) = (self.faces[group.leader].entity, group.footprint.area);
                 self.denied.push(DeniedMirror { entity, view: group.parent, pixels, why });
             } else {
-                pixels_left -= link.rect.area();
+                pixels_left -= rect.area();
+                let Group { plane, tolerance, bumpy, .. } = group;
+                let (id, rough) = (self.identify(&group, views), group.roughness > 0.0);
+                let link =
+                    MirrorLink { id, parent: group.parent, depth, plane, tolerance, rect, rough, bumpy };
                 views.push(parent.reflected(link));
                 self.find_groups(views, views.len() - 1, magnitude);
             }
@@ -163,11 +180,12 @@ impl MirrorPlanner {
             return Err(Fault::DeformedMirror);
         }
         let handedness = placed.pose.matrix3.determinant().signum();
-        self.faces.extend(mesh.facets().iter().filter_map(|facet| {
+        self.faces.extend(mesh.facets().iter().zip(0..).filter_map(|(facet, index)| {
             let corners @ [a, b, _, d] = facet.corners.map(|corner| placed.pose.transform_point3(corner));
             let normal = (b - a).cross(d - a) * handedness;
             Some(Face {
                 entity: entity.entity(),
+                facet: index,
                 corners,
                 plane: Plane::through(b.midpoint(d), normal)?,
                 area: normal.length(),
@@ -219,6 +237,16 @@ impl MirrorPlanner {
         }
     }
 
+    /// One pass over the faces for each view granted, like [`Self::find_groups`].
+    fn identify(&self, group: &Group, views: &[View]) -> MirrorId {
+        let name = |face: &Face| (face.entity, face.facet);
+        let coplanar = self.faces.iter().filter(|face| group.plane.holds(&face.corners, group.tolerance));
+        let (entity, facet) = coplanar.map(name).fold(name(&self.faces[group.leader]), Ord::min);
+        let siblings = views.iter().filter_map(View::mirror).filter(|link| link.parent == group.parent);
+        let duplicates = siblings.filter(|link| (link.id.entity, link.id.facet) == (entity, facet));
+        MirrorId { entity, facet, duplicate: duplicates.count() as u32 }
+    }
+
     fn take_best(&mut self) -> Option<Group> {
         let rank = |&index: &usize| {
             let group = &self.waiting[index];
@@ -239,7 +267,8 @@ impl Face {
 }
 
 impl Group {
-    fn link(&self, parent: &View) -> MirrorLink {
+    /// The parent's pixels that the group's view covers.
+    fn rect(&self, parent: &View) -> Rect {
         // A rough mirror gathers from around its outline, by the angle of its lobe. Within its own
         // size, so that it still costs in proportion to what it covers.
         let focal = parent.lens.y_axis.y * parent.size.y as f32 / 2.0;
@@ -247,15 +276,7 @@ impl Group {
         let min = (self.footprint.min - margin).max(Vec2::ZERO).as_uvec2();
         let max = (self.footprint.max + margin).ceil().as_uvec2().min(parent.size);
         let size = max.saturating_sub(min).map(size_class).min(parent.size);
-        MirrorLink {
-            parent: self.parent,
-            depth: parent.mirror().map_or(1, |link| link.depth + 1),
-            plane: self.plane,
-            tolerance: self.tolerance,
-            rect: Rect { min: UVec2::min(min, parent.size - size), size },
-            rough: self.roughness > 0.0,
-            bumpy: self.bumpy,
-        }
+        Rect { min: UVec2::min(min, parent.size - size), size }
     }
 }
 

@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_PI_2;
 
 pub use cascades::CASCADES;
 use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
-pub use mirrors::{Denial, DeniedMirror, MirrorBudget};
+pub use mirrors::{Denial, DeniedMirror, MirrorBudget, MirrorId};
 pub use optics::{Plane, Rect};
 
 use crate::{Camera, Exclusions, Frustum, Kind, LampLink, Projection, Verdict};
@@ -46,6 +46,8 @@ pub enum ViewKind {
 /// How a mirror's view belongs to the view that sees the mirror.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MirrorLink {
+    /// Identifies this view among its parent's mirror views, from frame to frame.
+    pub id: MirrorId,
     /// The view that sees the mirror. It comes earlier in the frame's list.
     pub parent: usize,
     /// 1 for a mirror that the camera sees, 2 for a mirror in that, and so on.

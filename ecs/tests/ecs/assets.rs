@@ -113,3 +113,26 @@ fn a_face_is_uneven_if_a_normal_leans_even_outside_it() {
     let ([flat], [rest]) = (sheet.facets(), bevelled.facets()) else { panic!("each has one face") };
     assert!(!flat.uneven && rest.uneven && rest.share < 1.0);
 }
+
+fn bake(pre_exposure: f32) -> Bake {
+    Bake { resolution: 32, positions: vec![Vec3::X], texels: vec![7; 8], pre_exposure }
+}
+
+#[test]
+fn a_probes_file_keeps_a_valid_pre_exposure_and_refuses_any_other() {
+    assert_eq!(Bake::from_bytes(&bake(1e-5).to_bytes()), Ok(bake(1e-5)));
+    for invalid in [0.0, -1.0, f32::NAN, f32::INFINITY] {
+        assert_eq!(Bake::from_bytes(&bake(invalid).to_bytes()), Err(BakeError::PreExposure));
+    }
+}
+
+#[test]
+fn a_probes_file_of_version_1_has_a_pre_exposure_of_1() {
+    let file = |version: u32| {
+        let (header, counts) = ([version, 32].map(u32::to_le_bytes), [1, 8].map(u64::to_le_bytes));
+        let position = [1.0, 0.0, 0.0].map(f32::to_le_bytes);
+        [b"SPECBAKE", header.as_flattened(), counts.as_flattened(), position.as_flattened(), &[7; 8]].concat()
+    };
+    assert_eq!(Bake::from_bytes(&file(1)), Ok(bake(1.0)));
+    assert_eq!(Bake::from_bytes(&file(3)), Err(BakeError::Version(3)));
+}

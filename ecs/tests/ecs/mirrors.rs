@@ -1,5 +1,7 @@
 //! Which mirrors get a view.
 
+use std::collections::HashSet;
+
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use specula_ecs::*;
@@ -166,6 +168,13 @@ fn the_order_of_spawning_does_not_show() {
         assert!(denied(&frame).iter().any(|&(_, why)| why == Denial::Views));
         frame.views
     };
+    // An id names an entity, and entities are numbered as they spawn.
+    let id = views(1)[1].mirror().unwrap().id;
+    let anonymous = |view: View| match view.kind {
+        ViewKind::Mirror(link) => View { kind: ViewKind::Mirror(MirrorLink { id, ..link }), ..view },
+        _ => view,
+    };
+    let views = |step| views(step).into_iter().map(anonymous).collect::<Vec<_>>();
     for step in [3, 5, 7] {
         assert_eq!(views(step), views(1));
     }
@@ -189,4 +198,32 @@ fn a_mirror_that_is_not_drawn_has_no_view() {
     scene.mirror([0.0, 0.0, -10.0], Vec3::Z, 2.0);
     scene.assets.remove(scene.chrome);
     assert_eq!(scene.extract().views.len(), 1);
+}
+
+#[test]
+fn a_view_keeps_its_id_while_its_faces_leave_the_frustum_and_its_rank_changes() {
+    let mut scene = Scene::new();
+    for (x, side) in [(-12.0, 1.0), (0.0, 2.0), (12.0, 8.0)] {
+        scene.mirror([x, 0.0, -10.0], Vec3::Z, side);
+    }
+    scene.mirror([0.0, 10.0, -20.0], Vec3::Z, 8.0);
+    let [left, right] = [-14.0, 14.0].map(|x| {
+        scene.camera.transform.position.x = x;
+        links(&scene.extract()).iter().map(|link| (link.plane.offset, link.id)).collect::<Vec<_>>()
+    });
+    assert_eq!(left, [right[1], right[0]]);
+    assert_ne!(left[0].1, left[1].1);
+}
+
+#[test]
+fn sibling_views_have_distinct_ids_even_where_one_face_lies_in_both_planes() {
+    let mut scene = Scene::new();
+    // The tolerance here is 1 mm, so the first mirror is coplanar with both of the others.
+    for (x, distance, side) in [(0.0, 10.0, 1.0), (-4.0, 9.9992, 3.0), (4.0, 10.0008, 2.0)] {
+        scene.mirror([x, 0.0, -distance], Vec3::Z, side);
+    }
+    scene.cube((Transform::at(3.0, 3.0, -6.0), Mirror::default()));
+    scene.settings.mirrors.depth = 1;
+    let ids: HashSet<_> = links(&scene.extract()).iter().map(|link| link.id).collect();
+    assert_eq!(ids.len(), 5);
 }
