@@ -3,7 +3,7 @@
 //! Each frame, passes are **declared** on a [`Graph`]: one call both names a resource that a pass
 //! reads or writes and binds it, by its name in the WGSL. A [`Compiler`] derives all else from those
 //! edges: order, dead passes, usages, lifetimes, reuse, load and store. An [`Executor`] records the
-//! result, and a [`Report`] explains it.
+//! result, and a `Report` explains it. Reports and captures need the cargo feature `report`.
 //!
 //! ```
 //! use specula_framegraph::{Graph, Shader, TextureDesc};
@@ -26,10 +26,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Some of a plan's facts, and the pass timer, serve reports alone.
+#![cfg_attr(not(feature = "report"), allow(dead_code))]
+
 mod compile;
 mod declare;
 mod error;
 mod execute;
+#[cfg(feature = "report")]
 pub mod report;
 mod shader;
 
@@ -39,8 +43,9 @@ pub use declare::{
     Raster, Sampler, Target, Texture, TextureDesc, Uniform,
 };
 pub use error::Error;
-pub use execute::{
-    Capture, DeviceError, Draws, Executor, Exported, Pictures, Readback, Stats, headless_device, open_device,
-};
+#[cfg(feature = "report")]
+pub use execute::{Capture, Pictures};
+pub use execute::{DeviceError, Draws, Executor, Exported, Readback, Stats, headless_device, open_device};
+#[cfg(feature = "report")]
 pub use report::Report;
 pub use shader::{Shader, ShaderError};

@@ -2,6 +2,7 @@
 
 mod bind;
 mod cache;
+#[cfg(feature = "report")]
 mod capture;
 mod commands;
 mod device;
@@ -14,6 +15,7 @@ mod timing;
 
 use std::num::NonZeroU64;
 
+#[cfg(feature = "report")]
 pub use capture::{Capture, Pictures};
 pub use device::{DeviceError, headless_device, open_device};
 pub use memory::Exported;
