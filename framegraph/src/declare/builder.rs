@@ -47,6 +47,11 @@ impl Offers<'_, '_> {
         self
     }
 
+    /// See [`Graph::is_blank`]. A shader that is told so can skip its loads.
+    pub fn is_blank(&self, texture: Texture) -> bool {
+        self.graph.is_blank(texture)
+    }
+
     /// Sets the `override` if the shader has it.
     pub fn constant(&mut self, name: &'static str, value: impl Into<f64>) -> &mut Self {
         if overrides(self.shader).any(|(known, _)| known == name) {

@@ -28,6 +28,8 @@ pub enum Content {
     Depth,
     /// Vectors from -1 to 1.
     Normal,
+    /// Gamma-encoded colour in 8-bit integers, which is shown as it is.
+    EncodedColor,
 }
 
 impl TextureDesc {

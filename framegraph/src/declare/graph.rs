@@ -25,6 +25,9 @@ pub struct Graph<'a> {
     pub(crate) resources: Vec<Resource<'a>>,
     pub(crate) groups: Vec<Group>,
     pub(crate) open_group: usize,
+    pub(crate) history_owner: Owner,
+    /// Whether any [`Graph::owned_by`] named an owner. Only such graphs age the owners' histories.
+    pub(crate) has_owners: bool,
     pub(crate) uniforms: Vec<u8>,
     /// For each mip of each layer of each resource, the first version that holds anything there.
     pub(crate) filled_since: Vec<u32>,
@@ -43,6 +46,17 @@ pub(crate) struct Resource<'a> {
     pub bytes: u64,
     /// Its start in `filled_since`.
     pub first_part: usize,
+    pub owner: Owner,
+}
+
+/// The identity under which a [`History`] is kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner {
+    /// Its full name.
+    Executor,
+    Id(u64),
+    /// It is not kept.
+    Nobody,
 }
 
 pub(crate) enum Origin<'a> {
@@ -90,6 +104,8 @@ impl Default for Graph<'_> {
             resources: Vec::new(),
             groups: vec![Group { name: "".into(), parent: 0, suffix: false }],
             open_group: 0,
+            history_owner: Owner::Executor,
+            has_owners: false,
             uniforms: Vec::new(),
             filled_since: Vec::new(),
             mistake: None,
@@ -162,8 +178,29 @@ impl<'a> Graph<'a> {
     /// A pair of [`persistent`](Self::persistent) textures, which swap after each frame that writes one.
     pub fn history(&mut self, name: impl Into<Name>, desc: TextureDesc) -> History {
         let name = name.into();
-        let previous = self.add_texture(format!("{name}_previous").into(), desc, Origin::Previous);
+        let previous_name = format!("{name}_previous").into();
+        if matches!(self.history_owner, Owner::Nobody) {
+            let mut previous = self.texture(previous_name, desc.cleared_to([0.0; 4]));
+            for (layer, mip) in (0..desc.layers).flat_map(|layer| (0..desc.mips).map(move |mip| (layer, mip)))
+            {
+                self.clear(previous.layer_mut(layer).mip(mip));
+            }
+            return History { previous, current: self.texture(name, desc) };
+        }
+        let previous = self.add_texture(previous_name, desc, Origin::Previous);
         History { previous, current: self.add_texture(name, desc, Origin::Current) }
+    }
+
+    /// Gives the [`history`](Self::history) textures that are declared inside to an owner, such as a camera.
+    ///
+    /// They follow the owner's id, whichever groups they are in, and are freed after 16 graphs with owners
+    /// that did not use them. With `None` there is no last frame, and `previous` is always zeroes.
+    pub fn owned_by<R>(&mut self, owner: Option<u64>, declare: impl FnOnce(&mut Self) -> R) -> R {
+        self.has_owners |= owner.is_some();
+        let outer = std::mem::replace(&mut self.history_owner, owner.map_or(Owner::Nobody, Owner::Id));
+        let result = declare(self);
+        self.history_owner = outer;
+        result
     }
 
     /// Keeps the last version of a transient texture for the caller, until a frame exports its name again.
@@ -272,7 +309,8 @@ impl<'a> Graph<'a> {
             desc.map_or(1, |desc| desc.mips.min(32) * desc.layers.min(self.limits.max_texture_array_layers));
         let first_part = self.filled_since.len();
         self.filled_since.resize(first_part + parts as usize, since);
-        self.resources.push(Resource { name, group: self.open_group, origin, desc, bytes, first_part });
+        let (group, owner) = (self.open_group, self.history_owner);
+        self.resources.push(Resource { name, group, origin, desc, bytes, first_part, owner });
         self.topology.resources.push(Node { shape, transient });
         self.topology.versions.push(Version { resource, writer: None, overwriter: None });
         VersionRef { graph: self.id, version, as_it_was: false }

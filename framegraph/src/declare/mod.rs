@@ -14,7 +14,7 @@ mod versions;
 pub use builder::{Bindings, Compute, Offers, PassBuilder, Raster};
 pub use desc::{Content, TextureDesc};
 pub use graph::{Graph, History};
-pub(crate) use graph::{Origin, Resource};
+pub(crate) use graph::{Origin, Owner, Resource};
 pub use handles::{Buffer, Input, Output, Sampler, Target, Texture, Uniform};
 pub(crate) use handles::{Part, VersionRef};
 pub use names::Name;

@@ -1,12 +1,35 @@
 //! Turns handles into edges: a read needs a live, written version, and a write makes the next.
 
-use super::{Access, Graph, Origin, Part, Resource, Target, Use, VersionRef, topology::Version};
-use crate::{Error, Exported};
+use super::{
+    Access, Graph, Origin, Part, Resource, Target, Texture, Use, VersionRef, Work, topology::Version,
+};
+use crate::{Error, Exported, Shader};
 
 /// Stands for the caller where an export is at fault.
 const EXPORT: &str = "(export)";
 
 impl Graph<'_> {
+    /// Whether this version of a texture holds only its clear value: no pass has written it, or the last only cleared it.
+    pub fn is_blank(&self, texture: Texture) -> bool {
+        self.version(texture.at).is_ok_and(|Version { resource, writer, .. }| {
+            let desc = self.resources[resource as usize].desc;
+            let transient = self.topology.resources[resource as usize].transient;
+            let cleared = |pass: u32| {
+                matches!(self.passes[pass as usize].work, Work::Clear)
+                    && desc.is_some_and(|desc| desc.mips * desc.layers == 1)
+            };
+            writer.map_or(transient, cleared)
+        })
+    }
+
+    /// The shader of the pass that wrote this version of a texture, if no earlier pass wrote the same part.
+    pub fn sole_writer(&self, texture: Texture) -> Option<&Shader> {
+        let Version { resource, writer, .. } = self.version(texture.at).ok()?;
+        let pass = writer? as usize;
+        let is_first = self.topology.uses_of(pass).iter().any(|used| used.resource == resource && used.fresh);
+        self.passes[pass].work.shader().filter(|_| is_first)
+    }
+
     pub(crate) fn version(&self, at: VersionRef) -> Result<Version, Error> {
         match at.graph == self.id {
             true => Ok(self.topology.versions[at.version as usize]),

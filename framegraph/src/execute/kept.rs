@@ -6,14 +6,24 @@ use wgpu::TextureUsages;
 use super::memory::create_texture;
 use crate::{
     Graph,
-    declare::{Layout, Origin, Shape},
+    declare::{Layout, Name, Origin, Owner, Resource, Shape},
 };
 
 #[derive(Default)]
 pub(super) struct Kept {
-    pairs: HashMap<String, Pair>,
+    pairs: HashMap<Key, Pair>,
     pub created: usize,
 }
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    FullName(String),
+    /// A history's owner, its name with no group, and the number of earlier histories that have both.
+    Owned(u64, Name, usize),
+}
+
+/// An owner's histories are freed after this many graphs with owners that did not use them.
+const MOST_IDLE_RUNS: u32 = 16;
 
 /// Each half is made when it is first asked for.
 struct Pair {
@@ -22,6 +32,7 @@ struct Pair {
     latest: Option<wgpu::Texture>,
     /// For a frame that writes anew while it reads the latest.
     spare: Option<wgpu::Texture>,
+    idle_runs: u32,
 }
 
 impl Kept {
@@ -37,9 +48,11 @@ impl Kept {
         let resource = &graph.resources[index];
         let layout = resource.desc.expect("only textures are kept").layout();
         // A history goes by the name of its current half, which follows the previous one.
-        let name = &names[index + usize::from(matches!(resource.origin, Origin::Previous))];
-        let empty = || Pair { layout, latest: None, spare: None };
-        let pair = self.pairs.entry(name.clone()).or_insert_with(empty);
+        let named = index + usize::from(matches!(resource.origin, Origin::Previous));
+        let name = &names[named];
+        let empty = || Pair { layout, latest: None, spare: None, idle_runs: 0 };
+        let pair = self.pairs.entry(Key::of(graph, named, name)).or_insert_with(empty);
+        pair.idle_runs = 0;
         if pair.layout != layout {
             *pair = empty();
         }
@@ -60,12 +73,36 @@ impl Kept {
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.pairs.remove(name);
+        self.pairs.remove(&Key::FullName(name.into()));
+    }
+
+    /// Frees the histories of owners that have left.
+    pub fn age_owned(&mut self) {
+        self.pairs.retain(|key, pair| {
+            pair.idle_runs += u32::from(matches!(key, Key::Owned(..)));
+            pair.idle_runs <= MOST_IDLE_RUNS
+        });
     }
 
     pub fn bytes(&self) -> u64 {
         let halves = |pair: &Pair| pair.latest.iter().chain(&pair.spare).count() as u64;
         self.pairs.values().map(|pair| halves(pair) * Shape::Texture(pair.layout).bytes()).sum()
+    }
+}
+
+impl Key {
+    fn of(graph: &Graph<'_>, index: usize, full_name: &str) -> Self {
+        fn owned<'r>(resource: &'r Resource<'_>) -> Option<(u64, &'r Name)> {
+            match (&resource.origin, resource.owner) {
+                (Origin::Current, Owner::Id(owner)) => Some((owner, &resource.name)),
+                _ => None,
+            }
+        }
+        let Some(own @ (owner, name)) = owned(&graph.resources[index]) else {
+            return Self::FullName(full_name.into());
+        };
+        let namesakes = graph.resources[..index].iter().filter(|earlier| owned(earlier) == Some(own));
+        Self::Owned(owner, name.clone(), namesakes.count())
     }
 }
 

@@ -105,6 +105,9 @@ impl Pool {
                 }
             }));
         }
+        if graph.has_owners {
+            self.kept.age_owned();
+        }
         Memory { physical, labels, uniforms }
     }
 

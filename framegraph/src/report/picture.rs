@@ -37,12 +37,17 @@ impl Picture {
             Some(TextureSampleType::Uint | TextureSampleType::Sint)
         );
         let (mut pixels, legend) = match desc.content {
+            Content::EncodedColor if integer => {
+                let bytes =
+                    bits.iter().map(|&[red, green, blue, _]| [red, green, blue].map(|byte| byte as u8));
+                (bytes.collect(), "gamma-encoded colour".into())
+            }
             _ if integer => {
                 (bits.iter().map(hashed).collect(), "a colour for each value; zero is black".into())
             }
             Content::Normal => (values.iter().map(direction).collect(), "x, y and z from -1 to 1".into()),
             Content::Depth => greys(values),
-            Content::Color => (colors(values), "linear colour, clamped to 1".into()),
+            Content::Color | Content::EncodedColor => (colors(values), "linear colour, clamped to 1".into()),
         };
         for (pixel, value) in pixels.iter_mut().zip(values).filter(|_| !integer) {
             if value[..3].iter().any(|channel| channel.is_nan()) {

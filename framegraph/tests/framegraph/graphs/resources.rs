@@ -219,3 +219,47 @@ fn a_resize_does_not_pile_up_memory() {
         assert!(held < 6 * 4096 * 4096 * 4, "{held} bytes at a side of {side}");
     }
 }
+
+/// Returns the last frame's count in each owner's history, and adds 1. Groups are named by rank.
+fn count_for_owners(executor: &mut Executor, owners: &[Option<u64>]) -> (Vec<u32>, u64) {
+    let mut graph = Graph::default();
+    let count = |(rank, &owner)| {
+        graph.group(format!("view_{rank}"), |graph| {
+            let mut trail = graph.owned_by(owner, |graph| graph.history("trail", counts(2, 2)));
+            add(graph, "count", trail.previous, 1, &mut trail.current);
+            graph.read_back(trail.previous)
+        })
+    };
+    let readbacks: Vec<_> = owners.iter().enumerate().map(count).collect();
+    let held = run(executor, graph).held_bytes;
+    (readbacks.iter().map(|readback| words(readback)[0]).collect(), held)
+}
+
+#[test]
+fn an_owned_history_follows_its_owner_and_is_freed_after_it_leaves() {
+    let mut executor = executor();
+    let [one, two] = [Some(1), Some(2)];
+    assert_eq!(count_for_owners(&mut executor, &[one]).0, [0]);
+    assert_eq!(count_for_owners(&mut executor, &[one, two]).0, [1, 0]);
+    let (counts, held_by_both) = count_for_owners(&mut executor, &[two, one]);
+    assert_eq!(counts, [1, 2]);
+    let held_by_one = (0..17).map(|_| count_for_owners(&mut executor, &[two]).1).last().unwrap();
+    assert_eq!(held_by_both - held_by_one, 2 * 2 * 2 * 4);
+    assert_eq!(count_for_owners(&mut executor, &[one, two, None]).0, [0, 19, 0]);
+    assert_eq!(count_for_owners(&mut executor, &[None]).0, [0]);
+}
+
+#[test]
+fn the_graph_tells_which_textures_are_blank_and_which_have_one_writer() {
+    let mut graph = Graph::default();
+    let mut texture = graph.texture("texture", counts(2, 2));
+    assert!(graph.is_blank(texture));
+    graph.clear(&mut texture);
+    assert!(graph.is_blank(texture) && graph.sole_writer(texture).is_none());
+    let mut drawn = painted(&mut graph, "drawn", 1);
+    assert!(!graph.is_blank(drawn) && graph.sole_writer(drawn) == Some(&*ADD));
+    add(&mut graph, "again", texture, 1, &mut drawn);
+    assert!(graph.sole_writer(drawn).is_none());
+    let kept = graph.persistent("kept", counts(2, 2));
+    assert!(!graph.is_blank(kept));
+}
