@@ -15,7 +15,7 @@ pub(crate) fn extend(renderer: &mut Renderer) -> Result {
             graph.raster("toon", &toon).with(view).color(&mut view.color).fullscreen();
         })
         .remove(Step::DecalMultiply)
-        // The trace swaps out reflections that the built-in lighting put in, and this one has none.
+        // A cartoon has no reflections.
         .remove(Step::SsrTrace);
     Ok(())
 }

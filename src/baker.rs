@@ -3,10 +3,10 @@
 use hecs::World;
 use specula_ecs::{
     Assets, Bake, BakeJob, BakeSchedule, Frame, Handle, Panorama, Prefilter, ProbeLayout, ProbeSettings,
-    Problem, Settings, Site, Sky, SweepBlend,
+    Problem, Settings, Site, Sky,
 };
 use specula_framegraph::Graph;
-use specula_passes::{Atlas, Lighting, PROBE_TEXTURES, SKY_TEXTURES, Source, Studio};
+use specula_passes::{Atlas, Ibl, PROBE_TEXTURES, ProbeSource, RenderContext, pre_exposure};
 
 use crate::{Error, Renderer, error::check_device};
 
@@ -22,7 +22,7 @@ pub struct BakeProgress {
 }
 
 pub(crate) struct Baker {
-    pub lighting: Lighting,
+    pub ibl: Ibl,
     pub problems: Vec<Problem>,
     schedule: BakeSchedule,
     /// The revision of the sky's image and the settings that were filtered.
@@ -42,9 +42,8 @@ struct Inputs {
 
 impl Default for Baker {
     fn default() -> Self {
-        let (atlas, layout) = (Atlas::new(0, 0, 1), ProbeLayout::default());
         Self {
-            lighting: Lighting { sky: atlas, probes: atlas, layout, shown: SweepBlend::default() },
+            ibl: Ibl::default(),
             problems: Vec::new(),
             schedule: BakeSchedule::new(0, 1),
             sky: None,
@@ -57,7 +56,7 @@ impl Default for Baker {
 impl Baker {
     pub fn progress(&self) -> BakeProgress {
         let (done, faces) = self.schedule.progress();
-        BakeProgress { done, faces, resolution: self.lighting.probes.resolution() }
+        BakeProgress { done, faces, resolution: self.ibl.probes.resolution() }
     }
 }
 
@@ -65,7 +64,18 @@ impl Renderer {
     /// Bakes up to this many more faces of the probes, whatever the pace in the settings.
     ///
     /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
-    pub fn bake(&mut self, world: &World, assets: &Assets, mut faces: u32) -> Result<BakeProgress, Error> {
+    pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
+        self.bake_for_exposure(world, assets, faces, self.settings.post.exposure)
+    }
+
+    /// A bake iteration that starts now is pre-exposed for a camera of this exposure.
+    pub(crate) fn bake_for_exposure(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        mut faces: u32,
+        exposure: f32,
+    ) -> Result<BakeProgress, Error> {
         self.follow_assets(assets)?;
         self.follow_probes(world, assets)?;
         let settings = self.settings.probes;
@@ -73,9 +83,12 @@ impl Renderer {
             self.baker.schedule.start(&settings);
         }
         while let Some(job) = self.baker.schedule.next(&mut faces) {
+            if (job.site, job.faces.start) == (0, 0) {
+                self.baker.ibl.layer_pre_exposures[job.layer as usize] = pre_exposure(exposure);
+            }
             self.bake_job(world, assets, &job).inspect_err(|_| self.baker.started = None)?;
         }
-        self.baker.lighting.shown = self.baker.schedule.shown(settings.crossfades());
+        self.baker.ibl.shown = self.baker.schedule.shown(settings.crossfades());
         Ok(self.baker.progress())
     }
 
@@ -86,26 +99,25 @@ impl Renderer {
 
     /// Waits for the GPU, and returns the last whole sweep, if there is one.
     pub fn save_bake(&mut self) -> Result<Option<Bake>, Error> {
-        let (atlas, newest) = (self.baker.lighting.probes, self.baker.schedule.shown(false));
+        let (atlas, newest) = (self.baker.ibl.probes, self.baker.schedule.shown(false));
         if newest.weights[0] == 0.0 {
             return Ok(None);
         }
         check_device(&self.device)?;
         let readback = self.run_apart(|graph, _| atlas.save(graph, newest.layers[0]))?;
         let (positions, texels) =
-            (self.baker.lighting.layout.positions().collect(), readback.wait(&self.device)?.to_vec());
-        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels, pre_exposure: 1.0 }))
+            (self.baker.ibl.layout.positions().collect(), readback.wait(&self.device)?.to_vec());
+        let pre_exposure = self.baker.ibl.layer_pre_exposures[newest.layers[0] as usize];
+        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels, pre_exposure }))
     }
 
     /// Filters the sky's image, unless that has been done.
     pub(crate) fn follow_sky(&mut self, sky: Sky, assets: &Assets) -> Result<(), Error> {
         let wanted = sky.image.and_then(|image| Some((assets.revision(image)?, self.settings.sky)));
         if wanted != self.baker.sky {
-            self.baker.lighting.sky = Atlas::new(self.settings.sky.resolution, 1, 1);
-            match sky.image {
-                Some(image) => self.run_apart(|graph, studio| studio.filter_sky(graph, image))?,
-                None => SKY_TEXTURES.into_iter().for_each(|name| self.executor.forget(name)),
-            }
+            let device = self.device.clone();
+            let filter = |image| self.run_apart(|graph, context| context.filter_sky(&device, graph, image));
+            self.baker.ibl.sky = sky.image.map(filter).transpose()?;
             self.baker.sky = wanted;
         }
         Ok(())
@@ -121,20 +133,19 @@ impl Renderer {
             .chain(settings.bake.map(|bake| assets.revision(bake)));
         let inputs = Inputs { settings, revisions: revisions.collect() };
         // A bake that repeats follows moving probes by itself, and would never finish if they restarted it.
-        let follows = settings.repeats() && layout.len() == baker.lighting.layout.len();
-        let unchanged =
-            baker.started.as_ref() == Some(&inputs) && (follows || layout == baker.lighting.layout);
-        baker.lighting.layout = layout;
+        let follows = settings.repeats() && layout.len() == baker.ibl.layout.len();
+        let unchanged = baker.started.as_ref() == Some(&inputs) && (follows || layout == baker.ibl.layout);
+        baker.ibl.layout = layout;
         if unchanged {
             return Ok(());
         }
 
         baker.started = None;
         let saved = settings.bake.map(|bake| assets.get(bake).ok_or(Error::NoSuchBake)).transpose()?;
-        let (sites, layers) = (baker.lighting.layout.len(), 2 + u32::from(settings.crossfades()));
+        let (sites, layers) = (baker.ibl.layout.len(), 2 + u32::from(settings.crossfades()));
         let atlas =
             Atlas::new(saved.map_or(settings.filter.resolution, |bake| bake.resolution), sites, layers);
-        if std::mem::replace(&mut baker.lighting.probes, atlas) != atlas {
+        if std::mem::replace(&mut baker.ibl.probes, atlas) != atlas {
             baker.schedule = BakeSchedule::new(sites, layers);
             PROBE_TEXTURES.into_iter().for_each(|name| self.executor.forget(name));
         }
@@ -147,7 +158,7 @@ impl Renderer {
     }
 
     fn load_bake(&mut self, bake: &Bake) -> Result<(), Error> {
-        let Lighting { probes: atlas, layout, .. } = &self.baker.lighting;
+        let Ibl { probes: atlas, layout, .. } = &self.baker.ibl;
         let in_place =
             layout.positions().zip(&bake.positions).all(|(probe, baked)| probe.abs_diff_eq(*baked, 1e-3));
         if !(in_place
@@ -157,6 +168,7 @@ impl Renderer {
             return Err(Error::OtherBake { baked: bake.positions.len(), probes: layout.len() });
         }
         let (atlas, layer) = (*atlas, self.baker.schedule.adopt());
+        self.baker.ibl.layer_pre_exposures[layer as usize] = bake.pre_exposure;
         let mut graph = Graph::new(&self.device);
         atlas.load(&mut graph, bake, layer);
         Ok(self.executor.submit(graph, &self.queue).map(drop)?)
@@ -164,37 +176,41 @@ impl Renderer {
 
     fn bake_job(&mut self, world: &World, assets: &Assets, job: &BakeJob) -> Result<(), Error> {
         let (Site { position, image }, side) =
-            (self.baker.lighting.layout.site(job.site), self.baker.lighting.probes.resolution());
+            (self.baker.ibl.layout.site(job.site), self.baker.ibl.probes.resolution());
         let settings = for_faces(self.settings, side, job.sky_only);
         if image.is_none() {
             self.kinds.iter().for_each(|track| track(&mut self.baker.frame));
             self.baker.frame.extract_faces(world, assets, position, job.faces.clone(), side, &settings);
-            self.assets.decals.follow(std::slice::from_ref(&self.baker.frame), assets, settings.decal_atlas);
+            self.assets.follow_decals(std::slice::from_ref(&self.baker.frame), assets, settings.decal_atlas);
             self.follow_sky(self.baker.frame.sky, assets)?;
         }
         let mut graph = Graph::new(&self.device);
-        let studio = Studio {
+        let context = RenderContext {
             recipe: &self.recipe,
-            assets: &self.assets,
+            assets: self.assets.current(),
             settings: &settings,
-            lighting: &self.baker.lighting,
+            ibl: &self.baker.ibl,
         };
-        studio.bake_probe(&mut graph, job, image.map_or(Source::Faces(&self.baker.frame), Source::Image));
+        context.bake_probe(
+            &mut graph,
+            job,
+            image.map_or(ProbeSource::Faces(&self.baker.frame), ProbeSource::Image),
+        );
         Ok(self.executor.submit(graph, &self.queue).map(drop)?)
     }
 
     fn run_apart<R>(
         &mut self,
-        declare: impl for<'f> FnOnce(&mut Graph<'f>, Studio<'f>) -> R,
+        declare: impl for<'f> FnOnce(&mut Graph<'f>, RenderContext<'f>) -> R,
     ) -> Result<R, Error> {
         let mut graph = Graph::new(&self.device);
-        let studio = Studio {
+        let context = RenderContext {
             recipe: &self.recipe,
-            assets: &self.assets,
+            assets: self.assets.current(),
             settings: &self.settings,
-            lighting: &self.baker.lighting,
+            ibl: &self.baker.ibl,
         };
-        let result = declare(&mut graph, studio);
+        let result = declare(&mut graph, context);
         self.executor.submit(graph, &self.queue)?;
         Ok(result)
     }

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 use specula_ecs::{Assets, Camera, Frame};
 use specula_framegraph::{Executor, Graph, Readback};
-use specula_passes::{Picked, Studio};
+use specula_passes::{Picked, RenderContext};
 
 use crate::{Error, Renderer};
 
@@ -59,8 +59,7 @@ pub(crate) struct Picker {
 impl Renderer {
     /// Asks what a frame of this world would show at a pixel. It submits one pixel's work, and does not wait.
     ///
-    /// It costs a cull of the world's meshes for one view. Like [`extract`](Self::extract) it follows
-    /// the assets, so do not remove any between that and a pick ahead of [`record`](Self::record).
+    /// It costs a cull of the world's meshes for one view.
     ///
     /// ```
     /// # use specula::prelude::*;
@@ -95,12 +94,12 @@ impl Renderer {
         let mut candidates = frame.extract_pixel(world, assets, &camera, size, pixel, self.settings.time)?;
         candidates.retain(|candidate| wanted(candidate.entity));
 
-        let (settings, lighting) = (&self.settings, &self.baker.lighting);
-        let studio = Studio { recipe: &self.recipe, assets: &self.assets, settings, lighting };
+        let (settings, ibl) = (&self.settings, &self.baker.ibl);
+        let context = RenderContext { recipe: &self.recipe, assets: self.assets.current(), settings, ibl };
         let mut passes = Vec::new();
         for some in candidates.chunks(Picked::MOST_CANDIDATES) {
             let mut graph = Graph::new(&self.device);
-            let answer = studio.pick(&mut graph, frame, some);
+            let answer = context.pick(&mut graph, frame, some);
             executor.submit(graph, &self.queue)?;
             passes.push((answer, some.iter().map(|candidate| candidate.entity).collect()));
         }

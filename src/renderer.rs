@@ -4,7 +4,7 @@ use glam::UVec2;
 use hecs::World;
 use specula_ecs::{Assets, Camera, Frame, Kind, Post, Settings};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures};
-use specula_passes::{Destination, GpuAssets, Recipe, Shot, Studio};
+use specula_passes::{AssetCache, Destination, GpuAssets, Ibl, Recipe, RenderContext, Shot};
 
 use crate::{
     Error, FrameReport,
@@ -22,16 +22,23 @@ pub struct Renderer {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) executor: Executor,
-    pub(crate) assets: GpuAssets,
+    pub(crate) assets: AssetCache,
     pub(crate) baker: Baker,
     /// Made by the first pick.
     pub(crate) picker: Option<Picker>,
     /// Each makes a frame track one of the user's kinds.
     pub(crate) kinds: Vec<fn(&mut Frame)>,
-    /// What was last extracted, with a frame for each shot.
-    shots: Vec<Shot>,
+    /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
-    extracted_with: Settings,
+    extracted: Option<Extracted>,
+}
+
+/// The state that the last frames were extracted with. Picks and bakes may move the caches on before they are recorded.
+struct Extracted {
+    shots: Vec<Shot>,
+    settings: Settings,
+    assets: GpuAssets,
+    sky: Option<(specula_passes::Atlas, wgpu::Texture)>,
 }
 
 impl Renderer {
@@ -40,16 +47,15 @@ impl Renderer {
         check_device(device)?;
         let mut executor = Executor::new(device);
         Ok(Self {
-            assets: GpuAssets::new(device, queue, &mut executor)?,
+            assets: AssetCache::new(device, queue, &mut executor)?,
             recipe: Recipe::default(),
             device: device.clone(),
             queue: queue.clone(),
             baker: Baker::default(),
             picker: None,
             kinds: Vec::new(),
-            shots: Vec::new(),
             frames: Vec::new(),
-            extracted_with: settings,
+            extracted: None,
             executor,
             settings,
         })
@@ -88,9 +94,10 @@ impl Renderer {
     }
 
     /// The first half of a frame: culls and copies on the current rayon pool, and submits new
-    /// assets and what is due of a bake. After it the world and the assets may change.
+    /// assets and what is due of a bake. The frame holds its assets, so after it
+    /// the world and the assets may change, and picks and bakes may run.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
-        for Shot { destination, .. } in self.shots.drain(..) {
+        for Shot { destination, .. } in self.extracted.take().into_iter().flat_map(|last| last.shots) {
             match destination {
                 Destination::Image(image) if shots.iter().all(|shot| shot.destination != destination) => {
                     self.assets.restore(image)
@@ -98,21 +105,24 @@ impl Renderer {
                 _ => {}
             }
         }
-        self.bake(world, assets, self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from))?;
+        shots.iter().filter_map(|shot| shot.post.as_ref()).try_for_each(Post::validate)?;
+        let main = shots.iter().find(|shot| matches!(shot.destination, Destination::Texture(_)));
+        let exposure = main.and_then(|shot| shot.post).unwrap_or(self.settings.post).exposure;
+        let faces = self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from);
+        self.bake_for_exposure(world, assets, faces, exposure)?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
             self.kinds.iter().for_each(|track| track(frame));
-            shot.post.iter().try_for_each(Post::validate)?;
             self.settings.cull_from.iter().try_for_each(Camera::validate)?;
             let size = picture_size(&self.device, shot, assets)?;
             frame.extract(world, assets, &shot.camera, size, &self.settings)?;
         }
-        self.assets.decals.follow(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
+        self.assets.follow_decals(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
             self.follow_sky(sky, assets)?;
         }
-        self.shots.extend_from_slice(shots);
-        self.extracted_with = self.settings;
+        let (assets, sky) = (self.assets.current().clone(), self.baker.ibl.sky.clone());
+        self.extracted = Some(Extracted { shots: shots.to_vec(), settings: self.settings, assets, sky });
         Ok(())
     }
 
@@ -140,7 +150,12 @@ impl Renderer {
 
     /// What was last extracted for each shot.
     pub fn frames(&self) -> &[Frame] {
-        &self.frames[..self.shots.len()]
+        &self.frames[..self.extracted.as_ref().map_or(0, |extracted| extracted.shots.len())]
+    }
+
+    /// The assets that the last extracted frames are drawn with.
+    pub(crate) fn extracted_assets(&self) -> &GpuAssets {
+        self.extracted.as_ref().map_or(self.assets.current(), |extracted| &extracted.assets)
     }
 
     /// All work on a world starts here.
@@ -155,11 +170,13 @@ impl Renderer {
         run: impl FnOnce(&mut Executor, Graph<'_>) -> Result<R, specula_framegraph::Error>,
     ) -> Result<R, Error> {
         check_device(&self.device)?;
+        let sky = self.extracted.as_ref().and_then(|extracted| extracted.sky.clone());
+        let ibl = &Ibl { sky, ..self.baker.ibl.clone() };
         let mut graph = Graph::new(&self.device);
-        let cameras: Vec<_> = self.shots.iter().zip(&self.frames).collect();
-        let (settings, lighting) = (&self.extracted_with, &self.baker.lighting);
-        Studio { recipe: &self.recipe, assets: &self.assets, settings, lighting }
-            .draw_cameras(&mut graph, &cameras);
+        if let Some(Extracted { shots, settings, assets, .. }) = &self.extracted {
+            let cameras: Vec<_> = shots.iter().zip(&self.frames).collect();
+            RenderContext { recipe: &self.recipe, assets, settings, ibl }.draw_cameras(&mut graph, &cameras);
+        }
         Ok(run(&mut self.executor, graph)?)
     }
 

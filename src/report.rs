@@ -40,7 +40,7 @@ pub struct FrameReport {
 
 impl FrameReport {
     pub(crate) fn new(renderer: &Renderer, graph: Stats) -> Self {
-        let frames = renderer.frames();
+        let (frames, assets) = (renderer.frames(), renderer.extracted_assets());
         let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
         problems.extend(&renderer.baker.problems);
         problems.sort_unstable();
@@ -55,11 +55,11 @@ impl FrameReport {
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
             denied_shadows: frames.iter().flat_map(|frame| frame.lamps.denied_shadows()).copied().collect(),
             reduced_shadows: frames.iter().map(|frame| frame.lamps.reduced_shadows()).sum(),
-            missing_images: renderer.assets.missing_images().collect(),
-            missing_shaders: renderer.assets.missing_shaders().collect(),
-            oversized: renderer.assets.oversized().to_vec(),
-            shader_errors: renderer.assets.shader_errors().collect(),
-            decal_image_limit: renderer.assets.decals.limit(),
+            missing_images: assets.missing_images().collect(),
+            missing_shaders: assets.missing_shaders().collect(),
+            oversized: assets.oversized().to_vec(),
+            shader_errors: assets.shader_errors().collect(),
+            decal_image_limit: assets.decal_image_limit(),
             bake: renderer.baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),

@@ -67,12 +67,18 @@ pub fn run(options: &Options) -> Result<()> {
     show.set_time(options.time);
     let mut stage = Stage::new(show)?;
     if format == ImageFormat::OpenExr {
-        stage.post = Some(Post::PLAIN);
+        // Drawn at the scene's pre-exposure so that daylight does not clip, and then scaled back exactly.
+        let exposure = specula::passes::pre_exposure(stage.show.scene.settings.post.exposure);
+        stage.post = Some(Post { exposure, ..Post::PLAIN });
         let target = Offscreen::linear(&stage.device, &stage.queue, width, height)?;
-        film(&mut stage, &target, options, |picture| DynamicImage::from(picture).into_rgb32f().into())?;
+        film(&mut stage, &target, options, &|picture| {
+            let mut radiance = DynamicImage::from(picture).into_rgb32f();
+            radiance.iter_mut().for_each(|channel| *channel /= exposure);
+            radiance.into()
+        })?;
     } else {
         let target = Offscreen::new(&stage.device, &stage.queue, width, height)?;
-        film(&mut stage, &target, options, |picture| DynamicImage::from(picture).into_rgb8().into())?;
+        film(&mut stage, &target, options, &|picture| DynamicImage::from(picture).into_rgb8().into())?;
     }
     stage.warn();
     Ok(())
@@ -83,7 +89,7 @@ fn film<P>(
     stage: &mut Stage,
     target: &Offscreen<P>,
     options: &Options,
-    without_alpha: fn(P) -> DynamicImage,
+    without_alpha: &(dyn Fn(P) -> DynamicImage + Sync),
 ) -> Result<()> {
     let frames = options.frames.clone().map_or(0..1, |frames| frames.0);
     let most_writers = rayon::current_num_threads().min(MOST_WRITERS);

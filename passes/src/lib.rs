@@ -1,37 +1,42 @@
-//! Specula's passes: an extracted [`Frame`](specula_ecs::Frame) in, a frame graph out.
+//! Specula's render passes: they turn an extracted [`Frame`](specula_ecs::Frame) into a frame graph.
 //!
-//! The whole frame is [`Step::built_in`]. Each of its steps is a function in `steps/`, written
-//! against the same API as a user's own.
+//! | folder | holds |
+//! |---|---|
+//! | `steps/` | the frame, as the list [`Step`], and a file for each effect |
+//! | `frame/` | the API that built-in steps and users' steps are written against: [`ViewFrame`] and [`Scene`] |
+//! | `draw/` | helpers that several steps share: mesh draws, mip chains and the glossy denoiser |
+//! | `ibl/` | image-based lighting: the prefiltered sky, the probes and the BRDF table |
+//! | `assets/` | meshes, materials and images on the GPU |
+//! | `render/` | the entry points that run steps: cameras, probe bakes and picks |
 
 mod assets;
-mod atlas;
-mod bake;
-mod camera;
-mod deformations;
-mod demand;
-mod environment;
-mod recipe;
-mod shader;
-mod shelves;
-mod steps;
-mod studio;
-mod surfaces;
-mod uniforms;
-mod view;
-
-pub use assets::{DecalImages, GpuAssets, Oversized};
-pub use atlas::Atlas;
-pub use bake::{PROBE_TEXTURES, SKY_TEXTURES, Source};
-pub use camera::{Destination, Shot};
-pub use environment::Lighting;
-pub use recipe::{Recipe, Step, Views};
-pub use shader::{ShaderError, shader};
-pub use steps::pick::Picked;
-pub use studio::Studio;
-pub use surfaces::Surfaces;
-pub use view::{Scene, ViewFrame, Visible};
-
-#[cfg(test)]
-mod layouts;
+mod draw;
+mod formats;
+mod frame;
+mod ibl;
+mod layout;
+mod packing;
 #[cfg(test)]
 mod portability;
+mod render;
+mod shader;
+mod steps;
+
+pub use assets::{AssetCache, GpuAssets, Oversized};
+pub use frame::{
+    bindings::NamedBindings,
+    gbuffer::Surfaces,
+    scene::{Scene, Visible, pre_exposure},
+    step::Views,
+    view::{Requests, ViewFrame, ViewId},
+};
+pub use ibl::{Ibl, atlas::Atlas};
+pub use render::{
+    bake::{PROBE_TEXTURES, ProbeSource},
+    cameras::{Destination, Shot},
+    context::RenderContext,
+    pick::Picked,
+    recipe::Recipe,
+};
+pub use shader::{ShaderError, shader};
+pub use steps::Step;

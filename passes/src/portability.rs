@@ -5,7 +5,7 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use crate::shader;
+use crate::shader::shader;
 
 #[test]
 fn every_shader_needs_only_core_webgpu_and_translates_to_msl_and_hlsl() {

@@ -47,10 +47,19 @@ fn in_own_lines(name: &str, source: &str) -> Option<ShaderError> {
 }
 
 fn source_of(built_in: &str) -> &'static str {
-    specula_shaders::PASSES.iter().find(|(name, _)| *name == built_in).expect("it is listed").1
+    specula_shaders::PASSES
+        .iter()
+        .find(|(name, _)| *name == built_in)
+        .expect("a built-in shader has a file")
+        .1
 }
 
-/// One of Specula's own, which is linked when a frame first needs it.
+// The shaders that draw meshes with their materials. The asset cache makes bind groups for each.
+pub(crate) static GBUFFER: BuiltIn = BuiltIn::new("gbuffer");
+pub(crate) static MATERIAL_LAYERS: BuiltIn = BuiltIn::new("material_layers");
+pub(crate) static TRANSPARENT: BuiltIn = BuiltIn::new("transparent");
+
+/// A shader in `shaders/wgsl/passes`, by its file's name. It is linked when a frame first needs it.
 pub(crate) struct BuiltIn(&'static str, OnceLock<Shader>);
 
 impl BuiltIn {

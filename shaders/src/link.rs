@@ -5,7 +5,8 @@ use wesl::{
     syntax::{GlobalDeclaration, PathOrigin, TranslationUnit},
 };
 
-use crate::MODULES;
+/// The name and the source of each module under `specula::`: the files of `wgsl/lib`.
+pub const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lib.rs"));
 
 /// A shader does not parse, or imports what does not exist. The message shows the line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

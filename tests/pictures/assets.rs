@@ -175,3 +175,38 @@ fn the_memory_of_the_gpu_follows_the_store() {
     let _ = (scene.assets.remove(mesh), scene.assets.remove(material));
     assert_holds(&scene, 0.0);
 }
+
+#[test]
+fn an_extracted_frame_keeps_its_assets_through_a_pick_and_a_bake() {
+    let mut scene = stage(BLACK);
+    let texture = blocks(&mut scene, ColorSpace::Srgb, 1, &[[255, 0, 0, 255]]);
+    let material = Material { color_texture: Some(texture), ..Material::unlit(WHITE) };
+    let (mesh, material) = (scene.assets.add(Mesh::quad()), scene.assets.add(material));
+    scene.world.spawn((Transform::IDENTITY.scaled([4.0; 3]), mesh, material));
+    let stain = blocks(&mut scene, ColorSpace::Linear, 1, &[[128, 128, 128, 255]]).image;
+    scene
+        .world
+        .spawn((downward([1.0, 0.0, 0.0], [0.5; 3]), Decal { image: Some(stain), ..Decal::default() }));
+    let sky = scene.assets.add(Panorama::from_texels(2, 1, |_| BLUE));
+    scene.world.query_mut::<&mut Sky>().into_iter().for_each(|old| *old = Sky { image: Some(sky), ..*old });
+    let (target, mut renderer) = (Offscreen::linear(&GPU.0, &GPU.1, SIZE[0], SIZE[1]).unwrap(), shared());
+    renderer.extract(&scene.world, &scene.assets, &[Shot::new(scene.camera, target.texture())]).unwrap();
+
+    scene.assets.remove(mesh);
+    scene.assets.remove(material);
+    scene.assets.add(Material::unlit(GREEN));
+    scene.assets.remove(texture.image);
+    scene.assets.remove(stain);
+    scene.assets.remove(sky);
+    scene.world.spawn((Transform::IDENTITY, Probe::default()));
+    renderer.pick(&scene.world, &scene.assets, Aim::ahead(scene.camera)).unwrap();
+    renderer.bake(&scene.world, &scene.assets, 1).unwrap();
+
+    let mut encoder = GPU.0.create_command_encoder(&Default::default());
+    renderer.record(&mut encoder).unwrap();
+    GPU.1.submit([encoder.finish()]);
+    let picture = target.read().unwrap();
+    for (x, expected) in [(70, RED), (90, RED * 0.5), (150, BLUE)] {
+        assert_near(Vec3::from_slice(&picture[(x, 45)].0), expected, 0.01);
+    }
+}

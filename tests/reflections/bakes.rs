@@ -138,3 +138,32 @@ fn many_probes_lower_their_resolution_and_say_so() {
     world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [8, 4, 8]),));
     assert_eq!(renderer.bake(&world, &Assets::default(), 0).unwrap().resolution, 64);
 }
+
+#[test]
+fn a_bake_of_format_version_1_still_lights_its_scene() {
+    let mut scene = crate::support::scene(include_str!("saved/probe.toml"));
+    // The wall is gone, so only the file can put it into the ball.
+    let walls = scene.world.query_mut::<(Entity, &Name)>().into_iter();
+    let wall = walls.filter(|(_, name)| name.0 == "wall").map(|(entity, _)| entity).last().unwrap();
+    scene.world.despawn(wall).unwrap();
+    let bake = Bake::from_bytes(include_bytes!("saved/version_1.probes")).unwrap();
+    scene.settings.probes.bake = Some(scene.assets.add(bake));
+    expect(&mut renderer(), &scene, &[Vec3::new(2.0, 0.5, 0.0)]);
+}
+
+#[test]
+fn a_bake_in_daylight_keeps_radiance_past_the_half_float_limit_in_its_file_too() {
+    let mut scene = red_room(0);
+    let orange = Vec3::new(1.0, 0.3, 0.0);
+    repaint(&mut scene, orange * 1e6);
+    scene.settings.post.exposure = 1e-6;
+    let mut first = renderer();
+    expect(&mut first, &scene, &[orange]);
+    let bytes = first.save_bake().unwrap().unwrap().to_bytes();
+    drop(first);
+
+    repaint(&mut scene, GREEN);
+    scene.settings.probes.bake = Some(scene.assets.add(Bake::from_bytes(&bytes).unwrap()));
+    scene.settings.post.exposure = 1e-4;
+    assert_near(draw_with(&mut renderer(), &scene, [9, 9]).pixel(4, 4), orange * 100.0, 0.5);
+}

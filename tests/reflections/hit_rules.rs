@@ -18,7 +18,7 @@ const SIDE: usize = 75;
 static DRAW: LazyLock<Shader> = LazyLock::new(|| shader("depths", include_str!("hit_rules.wgsl")).unwrap());
 static CAST: LazyLock<Shader> = LazyLock::new(|| {
     let source = "
-        import specula::trace::trace;
+        import specula::ssr::trace;
         import specula::view::{view, view_position};
         struct Cast { direction: vec3f, column: f32, depth: f32, reach: f32, thickness: f32, steps: f32 }
         var<uniform> ray: Cast;

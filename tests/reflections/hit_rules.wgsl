@@ -7,10 +7,10 @@ import specula::view::{view, world_position};
 var<storage> columns: array<vec4f>;
 
 struct Drawn {
-    @location(0) albedo: vec4f,
+    @location(0) albedo: vec4u,
     @location(1) normal: vec4f,
-    @location(2) emissive: vec4f,
-    @location(3) tags: vec2u,
+    @location(2) tags: vec2u,
+    @location(3) emissive: vec4f,
     @builtin(frag_depth) depth: f32,
 }
 
@@ -22,5 +22,5 @@ fn fragment(@builtin(position) at: vec4f) -> Drawn {
     }
     let packed = pack_surface(matt_surface(vec3f(1), normalize(column.xyz)));
     let clip = view.clip_from_world * vec4f(world_position(at.xy, column.w), 1);
-    return Drawn(packed.albedo, packed.normal, packed.emissive, packed.tags, clip.z / clip.w);
+    return Drawn(packed.albedo, packed.normal, packed.tags, packed.emissive, clip.z / clip.w);
 }

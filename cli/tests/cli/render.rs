@@ -98,3 +98,14 @@ fn a_frame_is_the_still_of_its_time_however_the_range_is_split() {
     assert!(whole == sequence("part") && whole.windows(2).all(|pair| pair[0] != pair[1]));
     assert!(["still.png", "thirty_0015.png"].iter().all(|name| &files[&folder.path(name)] == whole[2]));
 }
+
+#[test]
+fn an_exr_of_daylight_holds_radiance_past_the_half_float_limit() {
+    let folder = Folder::with(&[(
+        "scene.toml",
+        &BOX.replace("[4, 0.5,", "[4e5, 5e4,").replace("exposure = 0.5", "exposure = 1e-5"),
+    )]);
+    folder.succeed("render scene.toml -o out.exr --size 33x17");
+    let [red, green, _] = image::open(folder.path("out.exr")).unwrap().into_rgb32f()[(16, 8)].0;
+    assert!((red / 4e5 - 1.0).abs() < 0.01 && (green / 5e4 - 1.0).abs() < 0.01, "{red}, {green}");
+}

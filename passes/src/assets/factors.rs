@@ -1,50 +1,52 @@
 //! A material's numbers, as `specula::material` reads them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec4};
 use specula_ecs::{Film, Liquid, Material, Texture, Water};
+
+use crate::layout::wgsl_struct;
 
 /// From this alpha on, a blended surface is drawn with the opaque ones.
 const SOLID: f32 = 0.998;
 
 /// Whether any of it can be among the opaque surfaces.
-pub(crate) fn has_solid_parts(material: &Material) -> bool {
+pub(crate) fn has_opaque_parts(material: &Material) -> bool {
     let covers = !material.blended || material.alpha >= SOLID || material.shader.is_some();
     let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
     covers && stops_light && material.liquid.is_none()
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct MaterialUniform {
-    pub color: Vec4,
-    pub emissive: Vec3,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub alpha_cutoff: f32,
-    pub lit: u32,
-    pub transmission: f32,
-    pub blended_alphas: Vec2,
-    pub absorption: Vec3,
-    pub ior: f32,
-    pub wave_height: f32,
-    pub wave_length: f32,
-    pub speed: f32,
-    pub film_sheen: f32,
-    pub image: f32,
-    pub bumps: f32,
-    pub blended: u32,
-    pub clearcoat_normal_scale: f32,
-    pub clearcoat: f32,
-    pub clearcoat_roughness: f32,
-    padding: [u32; 2],
-    pub dielectric: Vec4,
-    pub sheen: Vec4,
-    pub parameters: [Vec4; 4],
-    pub maps: [UvMap; 13],
-}
+wgsl_struct!(
+    pub(super) struct MaterialUniform {
+        color: Vec4,
+        emissive: Vec3,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        alpha_cutoff: f32,
+        lit: u32,
+        transmission: f32,
+        blended_alphas: Vec2,
+        absorption: Vec3,
+        ior: f32,
+        wave_height: f32,
+        wave_length: f32,
+        speed: f32,
+        film_sheen: f32,
+        image: f32,
+        bumps: f32,
+        blended: u32,
+        clearcoat_normal_scale: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        padding: [u32; 2],
+        dielectric: Vec4,
+        sheen: Vec4,
+        parameters: [Vec4; 4],
+        maps: [UvMap; 13],
+    }
+);
 
 impl From<&Material> for MaterialUniform {
     fn from(material: &Material) -> Self {
@@ -58,7 +60,7 @@ impl From<&Material> for MaterialUniform {
         let share = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
-        let most_blended = if has_solid_parts(material) { SOLID.midpoint(1.0) } else { 1.0 };
+        let most_blended = if has_opaque_parts(material) { SOLID.midpoint(1.0) } else { 1.0 };
         Self {
             color: material.color.extend(material.alpha),
             emissive: material.emissive,
@@ -93,14 +95,14 @@ impl From<&Material> for MaterialUniform {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct UvMap {
-    pub u: Vec4,
-    pub v: Vec4,
-    pub shift: Vec2,
-    padding: Vec2,
-}
+wgsl_struct!(
+    struct UvMap {
+        u: Vec4,
+        v: Vec4,
+        shift: Vec2,
+        padding: Vec2,
+    }
+);
 
 impl From<Texture> for UvMap {
     fn from(Texture { transform, second_uv, .. }: Texture) -> Self {

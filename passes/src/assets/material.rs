@@ -6,7 +6,7 @@ use specula_framegraph::{Error, Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
 use super::factors::MaterialUniform;
-use crate::steps::{FINISH, OPAQUE, TRANSLUCENT};
+use crate::shader::{GBUFFER, MATERIAL_LAYERS, TRANSPARENT};
 
 macro_rules! names {
     ($($name:ident),*) => { [$((concat!(stringify!($name), "_texture"), concat!(stringify!($name), "_sampler"))),*] };
@@ -60,8 +60,11 @@ impl GpuMaterial {
             .into_iter()
             .flatten()
             .map(|texture| (texture.image, find(texture.image).cloned()));
-        let passes =
-            [(&OPAQUE, true), (&FINISH, material.has_finish()), (&TRANSLUCENT, material.is_translucent())];
+        let passes = [
+            (&GBUFFER, true),
+            (&MATERIAL_LAYERS, material.has_finish()),
+            (&TRANSPARENT, material.is_translucent()),
+        ];
         let bindings = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
             .map(|(pass, _)| Ok((&**pass, executor.bind_group(pass, 1, &resources)?)));
         Ok(Self {

@@ -7,7 +7,7 @@ use specula_framegraph::{Error, Executor};
 use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
 
 use super::{pages::Pages, solid::is_solid, streams};
-use crate::steps::OPAQUE;
+use crate::shader::GBUFFER;
 
 pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(
     wgpu::VertexBufferLayout {
@@ -145,7 +145,7 @@ fn bind_streams(
     words: &[u32],
 ) -> Result<wgpu::BindGroup, Error> {
     let streams = buffer(device, "streams", bytemuck::cast_slice(words), BufferUsages::STORAGE);
-    executor.bind_group(&OPAQUE, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])
+    executor.bind_group(&GBUFFER, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])
 }
 
 fn buffer(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {

@@ -7,7 +7,7 @@ use super::{
     image,
     oversized::{resized, shrunk_size},
 };
-use crate::view::HDR;
+use crate::formats::HDR;
 
 pub(crate) struct GpuPanorama {
     pub texture: wgpu::Texture,

@@ -1,10 +1,13 @@
 //! Keeps something for each slot of an asset store, by revision.
 
+use std::sync::Arc;
+
 use specula_ecs::Store;
 use specula_framegraph::Error;
 
+/// A clone is a cheap snapshot, which later changes leave alone.
 pub(super) struct Slots<T> {
-    slots: Vec<Option<(u64, T)>>,
+    slots: Arc<Vec<Option<(u64, Arc<T>)>>>,
     /// The store's revision when all was last up to date.
     followed: Option<u64>,
 }
@@ -21,12 +24,13 @@ impl<T> Slots<T> {
             return Ok(false);
         }
         self.followed = None;
-        self.slots.resize_with(store.slots().len(), || None);
-        for (ours, theirs) in self.slots.iter_mut().zip(store.slots()) {
+        let slots = Arc::make_mut(&mut self.slots);
+        slots.resize_with(store.slots().len(), || None);
+        for (ours, theirs) in slots.iter_mut().zip(store.slots()) {
             match (&*ours, theirs) {
                 (Some((made, kept)), Some((revision, _))) if *made == revision && !stale(kept) => {}
                 (_, Some((revision, asset))) => {
-                    *ours = Some((revision, make(asset, ours.as_ref().map(|(_, was)| was))?))
+                    *ours = Some((revision, make(asset, ours.as_ref().map(|(_, was)| &**was))?.into()))
                 }
                 (_, None) => *ours = None,
             }
@@ -37,7 +41,7 @@ impl<T> Slots<T> {
 
     /// Makes the next `follow` make one slot anew.
     pub fn discard(&mut self, slot: usize) {
-        self.slots.get_mut(slot).map(Option::take);
+        Arc::make_mut(&mut self.slots).get_mut(slot).map(Option::take);
         self.check_again();
     }
 
@@ -47,16 +51,22 @@ impl<T> Slots<T> {
     }
 
     pub fn get(&self, slot: usize) -> Option<&T> {
-        self.slots.get(slot)?.as_ref().map(|(_, kept)| kept)
+        self.slots.get(slot)?.as_ref().map(|(_, kept)| &**kept)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.slots.iter().flatten().map(|(_, kept)| kept)
+        self.slots.iter().flatten().map(|(_, kept)| &**kept)
     }
 }
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), followed: None }
+        Self { slots: Arc::default(), followed: None }
+    }
+}
+
+impl<T> Clone for Slots<T> {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.clone(), followed: self.followed }
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
 
-use crate::{ShaderError, shader::with_surface, steps::OPAQUE};
+use crate::shader::{GBUFFER, ShaderError, with_surface};
 
 pub(super) struct GpuSurfaceShader {
     /// The newest that compiled.
@@ -30,8 +30,8 @@ impl GpuSurfaceShader {
             let linked = Linked { passes: same.linked().passes.clone(), error: None };
             return Self { good: same.good.clone(), linked: Mutex::new(linked) };
         }
-        let (good, passes, error) = match (with_surface(&OPAQUE, shader), was) {
-            (Ok(opaque), _) => (Some(shader.clone()), HashMap::from_iter([(OPAQUE.clone(), opaque)]), None),
+        let (good, passes, error) = match (with_surface(&GBUFFER, shader), was) {
+            (Ok(opaque), _) => (Some(shader.clone()), HashMap::from_iter([(GBUFFER.clone(), opaque)]), None),
             (Err(error), Some(was)) => (was.good.clone(), was.linked().passes.clone(), Some(error)),
             (Err(error), None) => (None, HashMap::default(), Some(error)),
         };

@@ -1,38 +1,43 @@
-//! The depth and the surfaces in; the surfaces, with their occlusion deepened, out.
+//! Screen-space ambient occlusion: GTAO at half resolution, a depth-aware blur, and an upsample.
 
 use specula_framegraph::Graph;
 use wgpu::TextureFormat;
 
-use crate::{ViewFrame, shader::BuiltIn};
+use crate::{
+    frame::{step::BuiltInStep, view::ViewFrame},
+    shader::BuiltIn,
+};
 
-static HORIZONS: BuiltIn = BuiltIn::new("occlusion_horizons");
-static BLUR: BuiltIn = BuiltIn::new("occlusion_blur");
-static GATHER: BuiltIn = BuiltIn::new("occlusion_gather");
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["ambient_occlusion"]);
 
-pub(crate) fn ambient_occlusion<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+static HORIZONS: BuiltIn = BuiltIn::new("gtao_horizons");
+static BLUR: BuiltIn = BuiltIn::new("gtao_blur");
+static UPSAMPLE: BuiltIn = BuiltIn::new("gtao_upsample");
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let settings = view.scene.settings.ambient_occlusion;
     let Some(settings) = settings.filter(|it| it.radius > 0.0 && it.strength > 0.0) else { return };
     let half = view.desc(TextureFormat::Rg32Float).divided(2);
-    let [mut horizons, mut blurred] = ["horizons", "horizons_blurred"].map(|name| graph.texture(name, half));
-    let mut occluded = graph.texture("occluded_emissive", graph.desc(view.surfaces.emissive));
+    let [mut noisy, mut blurred] = ["gtao_noisy", "gtao_blurred"].map(|name| graph.texture(name, half));
+    let mut visibility = graph.texture("ambient_occlusion", view.desc(TextureFormat::R32Float));
     graph
-        .compute("occlusion_horizons", &HORIZONS)
+        .compute("gtao_horizons", &HORIZONS)
         .uniform("radius", &settings.radius)
         .with(view)
-        .fill("found", &mut horizons)
+        .fill("occlusion", &mut noisy)
         .each_texel();
     graph
-        .compute("occlusion_blur", &BLUR)
-        .read("horizons", horizons)
+        .compute("gtao_blur", &BLUR)
+        .read("horizons", noisy)
         .with(view)
         .fill("blurred", &mut blurred)
         .each_texel();
     graph
-        .compute("occlusion_gather", &GATHER)
+        .compute("gtao_upsample", &UPSAMPLE)
         .uniform("strength", &settings.strength)
         .read("horizons", blurred)
         .with(view)
-        .fill("occluded", &mut occluded)
+        .fill("visibility", &mut visibility)
         .each_texel();
-    view.surfaces.emissive = occluded;
+    view.bindings.bind("ambient_occlusion", visibility).flag("AMBIENT_OCCLUSION", true);
 }

@@ -1,26 +1,31 @@
-//! The colour in; the colour with a share of it spread out.
+//! Bloom: an energy-conserving sum over a chain of downsampled images.
 
-use bytemuck::{Pod, Zeroable};
 use specula_ecs::Bloom;
 use specula_framegraph::{Graph, Sampler};
 
-use super::fog::THROUGH;
-use crate::{ViewFrame, shader::BuiltIn};
+use crate::{
+    draw::blend::ALPHA_IS_TRANSMITTANCE,
+    frame::{step::BuiltInStep, view::ViewFrame},
+    layout::wgsl_struct,
+    shader::BuiltIn,
+};
 
-static HALVE: BuiltIn = BuiltIn::new("bloom_halve");
-static DOUBLE: BuiltIn = BuiltIn::new("bloom_double");
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
 
-/// The widths that the light is shared among. They fade in and out, so that it does not show where levels fall.
+static DOWNSAMPLE: BuiltIn = BuiltIn::new("bloom_downsample");
+static UPSAMPLE: BuiltIn = BuiltIn::new("bloom_upsample");
+
+/// The levels that share the scattered light. Their weights fade in and out, so the radius is continuous.
 const OCTAVES: f32 = 7.0;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct BloomShares {
-    pub finer: f32,
-    pub coarser: f32,
-}
+wgsl_struct!(
+    struct BloomWeights {
+        finer: f32,
+        coarser: f32,
+    }
+);
 
-pub(crate) fn bloom<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let Some(Bloom { strength, radius }) = view.post.bloom.filter(|it| it.strength > 0.0 && it.radius > 0.0)
     else {
         return;
@@ -41,7 +46,7 @@ pub(crate) fn bloom<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let finer = levels[levels.len() - 1];
         let mut halved = graph.texture(format!("bloom_{}", levels.len()), graph.desc(finer).divided(2));
         graph
-            .raster(format!("bloom_halve_{}", levels.len()), &HALVE)
+            .raster(format!("bloom_downsample_{}", levels.len()), &DOWNSAMPLE)
             .read("finer", finer)
             .read("linear", Sampler::LINEAR)
             .color(&mut halved)
@@ -52,13 +57,13 @@ pub(crate) fn bloom<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     for level in (1..=last).rev() {
         let coarser = if level == last { share(last) } else { 1.0 };
         graph
-            .raster(format!("bloom_double_{level}"), &DOUBLE)
+            .raster(format!("bloom_upsample_{level}"), &UPSAMPLE)
             .read("coarser", levels[level])
             .read("linear", Sampler::LINEAR)
-            .uniform("shares", &BloomShares { finer: share(level - 1), coarser })
+            .uniform("weights", &BloomWeights { finer: share(level - 1), coarser })
             .constant("LAST", level == 1)
             .color(&mut levels[level - 1])
-            .blend(THROUGH)
+            .blend(ALPHA_IS_TRANSMITTANCE)
             .fullscreen();
     }
     view.color = levels[0];

@@ -1,18 +1,34 @@
-//! The HDR colour in, the user's target out.
+//! The composite: exposure, tone mapping and morphological anti-aliasing, into the camera's target.
 
+use glam::Vec2;
 use specula_ecs::Tonemap;
 use specula_framegraph::{Graph, Sampler};
 use wgpu::TextureFormat::{Bgra8Unorm, R8Unorm, Rgb10a2Unorm, Rgba8Unorm};
 
-use crate::{ViewFrame, shader::BuiltIn, uniforms::Post};
+use crate::{
+    frame::{step::BuiltInStep, view::ViewFrame},
+    layout::wgsl_struct,
+    shader::BuiltIn,
+};
+
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
 
 static LUMA: BuiltIn = BuiltIn::new("luma");
 static COMPOSITE: BuiltIn = BuiltIn::new("composite");
 
-pub(crate) fn composite<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+wgsl_struct!(
+    struct Post {
+        corner: Vec2,
+        exposure: f32,
+        tonemap: u32,
+    }
+);
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (settings, viewport) = (view.post, view.viewport);
     let tonemap = (settings.tonemap == Tonemap::Neutral).into();
-    let post = graph.uniform(&Post { corner: viewport.min.as_vec2(), exposure: settings.exposure, tonemap });
+    let exposure = settings.exposure / view.scene.pre_exposure;
+    let post = graph.uniform(&Post { corner: viewport.min.as_vec2(), exposure, tonemap });
     let luma = settings.antialias.then(|| {
         let mut luma = graph.texture("luma", view.desc(R8Unorm));
         graph.raster("luma", &LUMA).read("post", post).with(view).color(&mut luma).fullscreen();
@@ -20,7 +36,7 @@ pub(crate) fn composite<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     });
     // A display takes these formats as sRGB, but a material takes a linear image as it is.
     let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
-        && !view.scene.screens.contains(&view.target);
+        && !view.scene.camera_images.contains(&view.target);
     graph
         .raster("composite", &COMPOSITE)
         .read("color", view.color)

@@ -1,4 +1,4 @@
-//! Decals and surfaces in; the marked colour out, and the marks for a trace to scale its finds by.
+//! Multiply decals: box volumes that multiply the lit colour, reflections included.
 
 use std::hash::BuildHasher;
 
@@ -7,8 +7,14 @@ use specula_ecs::{Decal, DecalRecord};
 use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
-use super::boxes;
-use crate::{ViewFrame, demand::Demand, shader::BuiltIn, view::HDR};
+use crate::{
+    draw::boxes,
+    formats::HDR,
+    frame::{step::BuiltInStep, view::ViewFrame},
+    shader::BuiltIn,
+};
+
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["decal_factor"]);
 
 static SHADER: BuiltIn = BuiltIn::new("decal_multiply");
 
@@ -18,15 +24,16 @@ const PRODUCT: BlendComponent = BlendComponent {
     operation: BlendOperation::Add,
 };
 
-pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    // Each product is rounded, so the order shows; by content, it is not the order of spawning.
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    // Each blend rounds, so the order shows. Sorting by content keeps the picture independent of spawn order.
     let content = |decal: &DecalRecord| FixedState::default().hash_one(bytemuck::bytes_of(decal));
     let decals = view.scene.visible_in_order::<Decal, _>(graph, view.index, content);
     if decals.count == 0 {
         return;
     }
-    view.marks =
-        Demand::of(view).roughest.map(|_| graph.texture("marks", view.desc(HDR).cleared_to([1.0; 4])));
+    // Indirect specular light that is composed later needs the same product.
+    let mut factor =
+        view.requests.ssr.then(|| graph.texture("decal_factor", view.desc(HDR).cleared_to([1.0; 4])));
     let atlases = view.scene.assets.decals.bind(
         graph,
         decals.batches.iter().any(|batch| batch.key.get().is_some()),
@@ -38,8 +45,9 @@ pub(crate) fn decal_multiply<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>
         .with(&atlases)
         .with(view)
         .color(&mut view.color);
-    (view.marks.iter_mut().fold(pass, |pass, marks| pass.color(marks)))
+    (factor.iter_mut().fold(pass, |pass, factor| pass.color(factor)))
         .blend(BlendState { color: PRODUCT, alpha: PRODUCT })
         .primitive(boxes::back_faces())
         .draw(boxes::VERTICES, decals.count);
+    view.bindings.bind("decal_factor", factor).flag("DECAL_FACTOR", factor.is_some());
 }

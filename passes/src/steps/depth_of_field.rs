@@ -1,69 +1,80 @@
-//! The colour and the depth in; the colour, blurred where it is out of focus, out.
+//! Depth of field: a scatter-as-gather disc blur at reduced resolution, blended over the sharp image.
 
-use bytemuck::{Pod, Zeroable};
 use specula_ecs::DepthOfField;
 use specula_framegraph::Graph;
 use wgpu::TextureFormat;
 
-use super::fog::THROUGH;
-use crate::{ViewFrame, shader::BuiltIn, view::HDR};
+use crate::{
+    draw::blend::ALPHA_IS_TRANSMITTANCE,
+    formats::HDR,
+    frame::{step::BuiltInStep, view::ViewFrame},
+    layout::wgsl_struct,
+    shader::BuiltIn,
+};
 
-static SHRINK: BuiltIn = BuiltIn::new("focus_shrink");
-static TILES: BuiltIn = BuiltIn::new("focus_tiles");
-static GATHER: BuiltIn = BuiltIn::new("focus_gather");
-static MERGE: BuiltIn = BuiltIn::new("focus_merge");
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
 
-/// As in `specula::focus`.
+static DOWNSAMPLE: BuiltIn = BuiltIn::new("dof_downsample");
+static TILES: BuiltIn = BuiltIn::new("dof_tiles");
+static GATHER: BuiltIn = BuiltIn::new("dof_gather");
+static BLEND: BuiltIn = BuiltIn::new("dof_blend");
+
+/// As in `specula::depth_of_field`.
 const TILE: u32 = 8;
-/// The smaller picture has no more, which bounds the cost at any resolution.
+/// The most rows of the downsampled image, which bounds the cost at any resolution.
 const MOST_ROWS: u32 = 400;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Focus {
-    pub distance: f32,
-    pub range: f32,
-    pub radius: f32,
-    pub shrink: u32,
-}
+wgsl_struct!(
+    struct Focus {
+        distance: f32,
+        range: f32,
+        radius: f32,
+        downscale: u32,
+    }
+);
 
 impl Focus {
     fn new(DepthOfField { focus, range, strength }: DepthOfField, height: u32) -> Self {
         let pixels = strength.min(0.1) * height as f32;
-        let shrink = (pixels.ceil() as u32).div_ceil(TILE).max(height.div_ceil(MOST_ROWS));
-        Self { distance: focus, range: range.max(0.0), radius: pixels / shrink as f32, shrink }
+        let downscale = (pixels.ceil() as u32).div_ceil(TILE).max(height.div_ceil(MOST_ROWS));
+        Self { distance: focus, range: range.max(0.0), radius: pixels / downscale as f32, downscale }
     }
 }
 
-pub(crate) fn depth_of_field<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let Some(settings) = view.post.depth_of_field.filter(|it| it.strength > 0.0) else { return };
     let focus = Focus::new(settings, view.view.size.y);
-    let (small, focus) = (view.desc(HDR).divided(focus.shrink), graph.uniform(&focus));
-    let [mut shrunk, mut blurred, mut foreground] =
-        ["focus_shrunk", "focus_blurred", "focus_foreground"].map(|name| graph.texture(name, small));
-    let mut tiles = graph.texture("focus_tiles", small.with_format(TextureFormat::R16Float).divided(TILE));
+    let (small, focus) = (view.desc(HDR).divided(focus.downscale), graph.uniform(&focus));
+    let [mut downsampled, mut blurred, mut foreground] =
+        ["dof_downsampled", "dof_blurred", "dof_foreground"].map(|name| graph.texture(name, small));
+    let mut tiles = graph.texture("dof_tiles", small.with_format(TextureFormat::R16Float).divided(TILE));
 
-    graph.raster("focus_shrink", &SHRINK).read("focus", focus).with(view).color(&mut shrunk).fullscreen();
     graph
-        .raster("focus_tiles", &TILES)
+        .raster("dof_downsample", &DOWNSAMPLE)
         .read("focus", focus)
-        .read("shrunk", shrunk)
+        .with(view)
+        .color(&mut downsampled)
+        .fullscreen();
+    graph
+        .raster("dof_tiles", &TILES)
+        .read("focus", focus)
+        .read("downsampled", downsampled)
         .color(&mut tiles)
         .fullscreen();
     graph
-        .raster("focus_gather", &GATHER)
-        .read("shrunk", shrunk)
+        .raster("dof_gather", &GATHER)
+        .read("downsampled", downsampled)
         .read("tiles", tiles)
         .color(&mut blurred)
         .color(&mut foreground)
         .fullscreen();
     graph
-        .raster("focus_merge", &MERGE)
+        .raster("dof_blend", &BLEND)
         .read("focus", focus)
         .read("blurred", blurred)
         .read("foreground", foreground)
         .with(view)
         .color(&mut view.color)
-        .blend(THROUGH)
+        .blend(ALPHA_IS_TRANSMITTANCE)
         .fullscreen();
 }

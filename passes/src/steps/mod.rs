@@ -1,48 +1,94 @@
-//! One file for each step of the frame, and for what several of them share.
+//! The built-in frame: the list of steps in the order of running, and a file for each.
+//!
+//! A new effect is a file here that defines `STEP`, and its entry in the list.
 
 mod ambient_occlusion;
-pub(crate) mod bloom;
-mod boxes;
-mod brdf_table;
+mod bloom;
 mod composite;
 mod decal_multiply;
-pub(crate) mod decal_paint;
-pub(crate) mod depth_of_field;
+mod deferred_decals;
+mod depth_of_field;
 mod depth_snapshot;
-mod finish;
 mod fog;
-mod gloss;
-pub(crate) mod lamp_shadows;
-pub(crate) mod light_grid;
+pub(crate) mod gbuffer;
+mod light_clusters;
 mod lighting;
-mod meshes;
-mod mipmaps;
-mod opaque;
-pub(crate) mod pick;
+mod material_layers;
+mod mirror_lookup;
 mod planar_mirror;
-mod prefilter;
 mod shadows;
 mod ssr;
-mod translucent;
+mod transparent;
 
-pub(crate) use self::{
-    ambient_occlusion::ambient_occlusion,
-    bloom::bloom,
-    brdf_table::brdf_table,
-    composite::composite,
-    decal_multiply::decal_multiply,
-    decal_paint::decal_paint,
-    depth_of_field::depth_of_field,
-    depth_snapshot::depth_snapshot,
-    finish::{FINISH, finish},
-    fog::fog,
-    light_grid::light_grid,
-    lighting::lighting,
-    mipmaps::mipmaps,
-    opaque::{OPAQUE, opaque},
-    planar_mirror::{MirrorImages, mirror_lookup, planar_mirror},
-    prefilter::{Tile, cube_from_panorama, prefilter},
-    shadows::shadows,
-    ssr::ssr,
-    translucent::{TRANSLUCENT, translucent},
-};
+pub(crate) use lighting::compose_specular;
+
+use crate::frame::step::{BuiltInStep, DeclareFn};
+
+macro_rules! frame {
+    ($($(#[$meta:meta])* $step:ident => $module:ident,)*) => {
+        /// A built-in step of the frame, in the order of running.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Step { $($(#[$meta])* $step,)* }
+
+        impl Step {
+            pub(crate) const ALL: &[Self] = &[$(Self::$step),*];
+
+            pub(crate) fn definition(self) -> &'static BuiltInStep {
+                match self { $(Self::$step => &$module::STEP,)* }
+            }
+        }
+    };
+}
+
+frame! {
+    /// Shadow maps of the sun, in [`Scene::shadows`](crate::Scene::shadows), and of punctual lights. Once a camera, and once a probe.
+    Shadows => shadows,
+    /// Planar reflections: draws the view of each visible mirror, by this same recipe.
+    PlanarMirror => planar_mirror,
+    /// The G-buffer pass: writes [`ViewFrame::surfaces`](crate::ViewFrame::surfaces) and the depth.
+    #[doc(alias = "GBuffer")]
+    Opaque => gbuffer,
+    /// Material layers: a second G-buffer pass for clearcoat, sheen and specular.
+    #[doc(alias = "MaterialLayers")]
+    Finish => material_layers,
+    /// Linear depth, or the Hi-Z pyramid, in [`ViewFrame::depth_snapshot`](crate::ViewFrame::depth_snapshot).
+    #[doc(alias = "HiZ")]
+    DepthSnapshot => depth_snapshot,
+    /// Deferred decals: blends each `Paint` into the G-buffer.
+    #[doc(alias = "DeferredDecals")]
+    DecalPaint => deferred_decals,
+    /// Screen-space ambient occlusion (GTAO), which `load_surface` multiplies into a surface's occlusion.
+    #[doc(alias = "SSAO", alias = "GTAO")]
+    AmbientOcclusion => ambient_occlusion,
+    /// The planar reflection of each mirror pixel, for `specula::mirrors::mirrored_at`.
+    MirrorLookup => mirror_lookup,
+    /// Clustered light culling of point and spot lights, for `specula::lights::direct_light`.
+    #[doc(alias = "LightClusters")]
+    LightGrid => light_clusters,
+    /// Deferred lighting: writes the scene colour, and in a view with SSR the indirect specular buffer.
+    Lighting => lighting,
+    /// Multiply decals: multiplies each `Decal` into the colour.
+    DecalMultiply => decal_multiply,
+    /// Screen-space reflections. After it, the indirect specular buffer is composed into the colour.
+    #[doc(alias = "SSR")]
+    SsrTrace => ssr,
+    /// Height fog, blended over the colour and the sky.
+    Fog => fog,
+    /// The forward pass: lights transparent meshes, and blends them from back to front.
+    #[doc(alias = "Transparent")]
+    Translucent => transparent,
+    /// Depth of field. Once a camera.
+    DepthOfField => depth_of_field,
+    /// Bloom. Once a camera.
+    Bloom => bloom,
+    /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once a camera.
+    Composite => composite,
+}
+
+impl Step {
+    /// The function that declares its passes, for a replacement to call, or to put it back with.
+    pub fn built_in(self) -> DeclareFn {
+        self.definition().declare
+    }
+}

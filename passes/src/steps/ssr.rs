@@ -1,82 +1,68 @@
-//! Screen-space reflections: surfaces, the depth pyramid and the colour in; a new colour out.
+//! Screen-space reflections: one Hi-Z traced ray a pixel, and a denoiser for rough surfaces.
 
 use specula_ecs::Reflective;
-use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
+use specula_framegraph::Graph;
 use wgpu::{CompareFunction, TextureFormat};
 
-use super::{
-    boxes,
-    gloss::{self, Rays},
-};
 use crate::{
-    ViewFrame, Visible,
-    demand::Demand,
+    draw::{boxes, color_mips, glossy::Rays, hi_z},
+    formats::DEPTH,
+    frame::{step::BuiltInStep, view::ViewFrame},
     shader::BuiltIn,
-    view::{DEPTH, HDR},
 };
+
+pub(super) const STEP: BuiltInStep =
+    BuiltInStep::new(declare).requesting(request).binding(&["ssr_hits", "regions", "reflectives"]);
 
 static REGIONS: BuiltIn = BuiltIn::new("ssr_regions");
 static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
-static RESOLVE: BuiltIn = BuiltIn::new("ssr_resolve");
 
-pub(crate) fn ssr<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let Some(roughest) = Demand::of(view).roughest else { return };
-    let boxes = view.visible::<Reflective>(graph);
-    let requests = Requests {
-        regions: (boxes.count > 0).then(|| regions(graph, view, &boxes)),
-        reflectives: (boxes.count > 0).then_some(boxes.records),
-    };
-    let rough = roughest * view.scene.settings.screen_space.blur > 0.0;
-    // The colour itself serves as the finest mip.
-    let picture = rough.then(|| gloss::picture(graph, "ssr", view, 2));
+/// A reflective box traces whatever the materials in it, and whatever the settings' `max_roughness`.
+fn request(view: &mut ViewFrame<'_>) {
+    let boxes = view.scene.frame.sweep::<Reflective>();
+    for &index in boxes.instances(view.index) {
+        view.requests.ssr = true;
+        view.requests.glossy_ssr |= boxes.record(index).roughness > 0.0;
+    }
+}
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    if !view.requests.ssr {
+        return;
+    }
+    hi_z::ensure(graph, view);
+    draw_regions(graph, view);
+    let glossy = view.requests.glossy_ssr && view.scene.settings.screen_space.blur > 0.0;
+    // The mips start at half size, since the colour itself serves as the finest.
+    let mips = glossy.then(|| color_mips::of_view(graph, "ssr", view, 2));
 
     let mut rays = Rays::new(graph, view, "ssr");
     graph
         .compute("ssr_trace", &TRACE)
-        .read("picture", picture)
+        .read("color_mips", mips)
         .with(view)
-        .with(&requests)
-        .fill("found", &mut rays.found)
+        .fill("hits", &mut rays.hits)
         .fill("guide", &mut rays.guide)
         .each_texel();
-    let found = if rough { rays.blurred(graph, view) } else { rays.found };
-
-    let mut resolved = graph.texture("reflected_color", view.desc(HDR));
-    graph
-        .compute("ssr_resolve", &RESOLVE)
-        .read("found", found)
-        .read("marks", view.marks)
-        .constant("MARKED", view.marks.is_some())
-        .with(view)
-        .with(&requests)
-        .fill("resolved", &mut resolved)
-        .each_texel();
-    view.color = resolved;
+    let hits = if glossy { rays.denoised(graph, view) } else { rays.hits };
+    view.bindings.bind("ssr_hits", hits).flag("SSR_HITS", true);
 }
 
-/// What `specula::regions` reads.
-struct Requests {
-    regions: Option<Texture>,
-    reflectives: Option<Buffer>,
-}
-
-impl Bindings for Requests {
-    fn offer(&self, offers: &mut Offers<'_, '_>) {
-        offers.read("regions", self.regions).read("reflectives", self.reflectives);
-        offers.constant("REGIONS", self.regions.is_some());
+/// Writes the index of the reflective box that holds each pixel.
+fn draw_regions<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let boxes = view.visible::<Reflective>(graph);
+    if boxes.count == 0 {
+        return;
     }
-}
-
-fn regions<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, boxes: &Visible<'f, Reflective>) -> Texture {
     let mut regions = graph.texture("ssr_regions", view.desc(TextureFormat::R32Uint));
-    let mut ranks = graph.texture("ssr_region_ranks", view.desc(DEPTH));
+    let mut priorities = graph.texture("ssr_region_priorities", view.desc(DEPTH));
     graph
         .raster("ssr_regions", &REGIONS)
-        .with(boxes)
+        .with(&boxes)
         .with(view)
         .color(&mut regions)
-        .depth(&mut ranks, CompareFunction::Greater)
+        .depth(&mut priorities, CompareFunction::Greater)
         .primitive(boxes::back_faces())
         .draw(boxes::VERTICES, boxes.count);
-    regions
+    view.bindings.bind("regions", regions).bind("reflectives", boxes.records).flag("REGIONS", true);
 }

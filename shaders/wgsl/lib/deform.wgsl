@@ -34,10 +34,35 @@ struct Streams {
     words: array<u32>,
 }
 
-var<storage> deformations: array<Deformation>;
-var<storage> joints: array<mat3x4f>;
-var<storage> morphs: array<Morph>;
+// The frame's `Deformation`s, joint matrices and `Morph`s, in one buffer to save bindings.
+struct Deformations {
+    first_joint_row: u32,
+    first_morph_row: u32,
+    rows: array<vec4u>,
+}
+
+var<storage> deformations: Deformations;
 @group(3) @binding(0) var<storage> streams: Streams;
+
+fn matrix_at(row: u32) -> mat3x4f {
+    return mat3x4f(bitcast<vec4f>(deformations.rows[row]), bitcast<vec4f>(deformations.rows[row + 1]), bitcast<vec4f>(deformations.rows[row + 2]));
+}
+
+fn load_deformation(index: u32) -> Deformation {
+    let wave = matrix_at(3 * index);
+    let rest = deformations.rows[3 * index + 2];
+    return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw);
+}
+
+fn load_joint(index: u32) -> mat3x4f {
+    return matrix_at(deformations.first_joint_row + 3 * index);
+}
+
+fn load_morph(index: u32) -> Morph {
+    let pair = deformations.rows[deformations.first_morph_row + index / 2];
+    let morph = select(pair.xy, pair.zw, index % 2 == 1);
+    return Morph(morph.x, bitcast<f32>(morph.y));
+}
 
 fn stream_vector(at: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(streams.words[at], streams.words[at + 1], streams.words[at + 2]));
@@ -47,9 +72,10 @@ fn stream_vector(at: u32) -> vec3f {
 fn morph_offsets(deformation: Deformation, vertex: u32) -> mat3x3f {
     var sum = mat3x3f();
     for (var i = deformation.morphs.x; i < deformation.morphs.y; i++) {
-        let starts = streams.targets + 3 * morphs[i].number;
+        let morph = load_morph(i);
+        let starts = streams.targets + 3 * morph.number;
         let offsets = mat3x3f(morph_offset(starts, vertex), morph_offset(starts + 1, vertex), morph_offset(starts + 2, vertex));
-        sum += offsets * morphs[i].weight;
+        sum += offsets * morph.weight;
     }
     return sum;
 }
@@ -71,7 +97,7 @@ fn skinned_pose(deformation: Deformation, vertex: u32, rigid: mat3x4f) -> mat3x4
     for (var i = 0u; i < streams.influences; i++) {
         let word = streams.words[vertex * streams.influences + i];
         let weight = f32(word & 0xffff);
-        sum += joints[deformation.first_joint + (word >> 16)] * weight;
+        sum += load_joint(deformation.first_joint + (word >> 16)) * weight;
         whole += weight;
     }
     return sum * (1 / whole);

@@ -1,31 +1,16 @@
 // The lowest rungs of the reflection ladder, which always have an answer: probes, then the sky.
 
-import specula::fog::{FOG, FOG_END, Fog, air_along, seen_through};
+import specula::environment_data::{ambient_coefficient, environment};
+import specula::fog::{FOG, FOG_END, air_along, seen_through};
 import specula::math::PI;
 import specula::probes::{Lobe, PROBES, probe_light, sample_tile, SKY_TILES};
-import specula::sphere::sample_panorama;
+import specula::cube_maps::sample_panorama;
 import specula::surface::Surface;
 import specula::view::view;
 
-struct Environment {
-    above: vec3f,
-    // 0 if the setting has turned environment reflections off.
-    reflections: f32,
-    below: vec3f,
-    // Multiplies the sky's image.
-    gain: f32,
-    // The cosine and the sine of the image's turn about +Y.
-    turn: vec2f,
-    fog: Fog,
-}
-
-// Not a uniform, to leave room for the material's: see `probes`.
-var<storage> environment: Environment;
 var sky_image: texture_2d<f32>;
 var sky_light: texture_2d_array<f32>;
 var repeating: sampler;
-// 27 numbers for each entity that has ambient light of its own.
-var<storage> ambients: array<f32>;
 
 // Up to this, a pixel sees about one texel of an image.
 const GENTLE_BEND = 0.01;
@@ -36,7 +21,7 @@ override AMBIENTS = false;
 fn backdrop(direction: vec3f) -> vec3f {
     if SKY_IMAGE {
         let texels_a_pixel = view.lens.x * view.perspective * f32(textureDimensions(sky_image).y) / PI;
-        return sample_panorama(sky_image, repeating, unturned(direction), log2(max(texels_a_pixel, 1))) * environment.gain;
+        return sample_panorama(sky_image, repeating, unturned(direction), log2(max(texels_a_pixel, 1))) * environment.sky.gain;
     }
     return gradient(direction, 0);
 }
@@ -61,7 +46,7 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
         width = clamp(0.65 * (surface.bend - GENTLE_BEND), alpha, max(alpha, 0.1));
     }
     let light = gather(Lobe(position, surface.smooth_normal, direction, width, false));
-    return light * surface.occlusion * surface.environment_gain * environment.reflections;
+    return light * surface.occlusion * surface.environment_gain * environment.sky.reflections;
 }
 
 fn gather(lobe: Lobe) -> vec3f {
@@ -71,7 +56,7 @@ fn gather(lobe: Lobe) -> vec3f {
     }
     var sky = gradient(lobe.direction, 2 * lobe.alpha);
     if SKY_IMAGE {
-        sky = sample_tile(sky_light, SKY_TILES, 0, 0, unturned(lobe.direction), lobe) * environment.gain;
+        sky = sample_tile(sky_light, SKY_TILES, 0, 0, unturned(lobe.direction), lobe) * environment.sky.gain;
     }
     if FOG && !lobe.diffuse {
         sky = fogged_sky(sky, lobe);
@@ -90,11 +75,11 @@ fn gradient(direction: vec3f, spread: f32) -> vec3f {
     const HORIZON = 0.05;
     let width = min(length(vec2f(spread, HORIZON)), 1);
     let height = direction.y / length(vec2f(direction.y, width * length(direction.xz)));
-    return mix(environment.below, environment.above, 0.5 + 0.5 * height);
+    return mix(environment.sky.below, environment.sky.above, 0.5 + 0.5 * height);
 }
 
 fn unturned(d: vec3f) -> vec3f {
-    let turn = environment.turn;
+    let turn = environment.sky.rotation;
     return vec3f(d.x * turn.x - d.z * turn.y, d.y, d.x * turn.y + d.z * turn.x);
 }
 
@@ -109,8 +94,7 @@ fn harmonics(number: u32, n: vec3f) -> vec3f {
     );
     var light = vec3f(0);
     for (var term = 0u; term < 9; term++) {
-        let at = 27 * number + 3 * term;
-        light += vec3f(ambients[at], ambients[at + 1], ambients[at + 2]) * basis[term];
+        light += ambient_coefficient(number, term) * basis[term];
     }
     return max(light, vec3f(0));
 }

@@ -1,18 +1,9 @@
 // What the air does to light on its way.
 
-import specula::environment::environment;
-import specula::lamps::{LAMPS, is_over, lamps, lamps_at, take_lamp};
+import specula::environment_data::environment;
+import specula::light_clusters::{PUNCTUAL_LIGHTS, is_over, lamps, lamps_at, take_lamp};
 import specula::math::{PI, direction_or_zero};
 import specula::view::{divisor, sight, view, world_position};
-
-struct Fog {
-    color: vec3f,
-    density: f32,
-    // Relative to the frame's origin.
-    height: f32,
-    falloff: f32,
-    lamp_glow: f32,
-}
 
 // A stretch of air.
 struct Air {
@@ -36,7 +27,7 @@ struct Chord {
 const FOG_END = 1e9;
 
 override FOG = false;
-override LAMP_GLOW = false;
+override LIGHT_SCATTERING = false;
 
 fn seen_through(air: Air, radiance: vec3f) -> vec3f {
     return radiance * air.transmittance + air.glow;
@@ -54,7 +45,7 @@ fn air_to(at: vec2f, position: vec3f) -> Air {
     let start = eye + heading * max(to_mirror, 0);
     let metres = clamp(dot(position - start, heading), 0, FOG_END);
     var air = air_along(start, heading, metres);
-    if LAMP_GLOW && LAMPS {
+    if LIGHT_SCATTERING && PUNCTUAL_LIGHTS {
         var walk = lamps_at(world_position(at, 1));
         // Those of the pixel's column and row, at any depth.
         walk.starts.z = walk.starts.y;
@@ -131,5 +122,5 @@ fn glow_along(chord: Chord, lamp: u32, start: vec3f, heading: vec3f) -> vec3f {
 
     let metres = max(chord.nearest + chord.gap * middle.y / middle.x, 0);
     let density = fog_density(start.y + heading.y * metres) * air_along(start, heading, metres).transmittance;
-    return lamps[lamp].intensity * select(0, environment.fog.lamp_glow * density * share * span / (4 * PI * chord.gap), span > 0);
+    return lamps[lamp].intensity * view.pre_exposure * select(0, environment.fog.light_scattering * density * share * span / (4 * PI * chord.gap), span > 0);
 }

@@ -1,7 +1,7 @@
 // The light that reaches a surface straight from its sources.
 
-import specula::lamp_shadows::{LAMP_SHADOWS, lamplit};
-import specula::lamps::{LAMPS, LampWalk, is_over, lamps, lamps_at, next_lamp};
+import specula::punctual_shadows::{PUNCTUAL_SHADOWS, lamplit};
+import specula::light_clusters::{PUNCTUAL_LIGHTS, LampWalk, is_over, lamps, lamps_at, next_lamp};
 import specula::response::{Response, respond_to, respond_to_ball};
 import specula::sun::{SUN, sun, sunlit};
 import specula::surface::Surface;
@@ -19,7 +19,7 @@ fn direct_light(position: vec3f, surface: Surface, response: Response, eye: vec3
             radiance *= sunlit(position, surface.smooth_normal);
         }
     }
-    if LAMPS {
+    if PUNCTUAL_LIGHTS {
         radiance += lamp_light(position, surface, response, eye);
     }
     return radiance;
@@ -41,7 +41,7 @@ fn lamp_light(position: vec3f, surface: Surface, response: Response, eye: vec3f)
             more = next_lamp(&walk);
             if more {
                 unshadowed = light_of_lamp(walk, depth, surface, response, eye);
-                shadow = lamps[walk.lamp].shadow * u32(LAMP_SHADOWS);
+                shadow = lamps[walk.lamp].shadow * u32(PUNCTUAL_SHADOWS);
             }
             more = more && !is_over(walk);
             continuing {
@@ -63,6 +63,6 @@ fn light_of_lamp(walk: LampWalk, depth: f32, surface: Surface, response: Respons
     let spread = saturate(max(radius, view.lens.x * divisor(depth + distance)) / distance);
     var dimmed = response;
     dimmed.compensation *= lamps[walk.lamp].highlight;
-    let illuminance = lamps[walk.lamp].intensity * walk.share / (distance * distance);
+    let illuminance = lamps[walk.lamp].intensity * view.pre_exposure * walk.share / (distance * distance);
     return illuminance * respond_to_ball(walk.toward, spread, surface, dimmed, eye);
 }

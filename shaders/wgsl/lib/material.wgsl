@@ -4,7 +4,7 @@ import specula::custom;
 import specula::math::direction_or_zero;
 import specula::mesh::{TAKES_NO_LIGHT, Varyings};
 import specula::surface::{Fragment, Surface, matt_surface};
-import specula::view::{sight, view};
+import specula::view::{pre_exposed, sight, view};
 
 // Maps both sets of coordinates and a 1 to one pair.
 struct UvMap {
@@ -138,7 +138,7 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.mirror = (in.tags & 0x100) != 0;
     surface.ambient = in.tags >> 16;
     let bare = (in.tags & TAKES_NO_LIGHT) != 0;
-    surface.emissive = select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit);
+    surface.emissive = pre_exposed(select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit));
     surface.lit = surface.lit && !bare;
     // The surface data would clamp these, but a translucent surface is lit as it is.
     surface.color = saturate(surface.color);

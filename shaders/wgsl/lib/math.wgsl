@@ -64,7 +64,7 @@ fn hammersley(index: u32, count: u32) -> vec2f {
 
 // Shuffles the bands of 8 rows of a dispatch. A software driver gives each thread one run of rows,
 // and the top of a picture is seldom as dear as its bottom.
-fn shuffled(id: vec2u, rows: u32) -> vec2u {
+fn interleave_rows(id: vec2u, rows: u32) -> vec2u {
     // A prime past the number of bands, so that each is met once.
     const STEP = 4099;
     let band = id.y / 8;

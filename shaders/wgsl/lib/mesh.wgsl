@@ -1,6 +1,6 @@
 // The vertex stage of every pass that draws meshes: surfaces, shadows and translucents.
 
-import specula::deform::{deformations, morph_offsets, skinned_pose, swayed_pose};
+import specula::deform::{load_deformation, morph_offsets, skinned_pose, swayed_pose};
 import specula::math::direction_or_zero;
 import specula::pose::{cofactors, instances, volume};
 import specula::view::{clip_position, view};
@@ -51,7 +51,7 @@ fn place_vertex(vertex: Vertex, instance: u32) -> Varyings {
     var pose = record.pose;
     var mirrored = volume(pose) < 0;
     if DEFORMED {
-        let deformation = deformations[record.deformation - 1];
+        let deformation = load_deformation(record.deformation - 1);
         local += morph_offsets(deformation, vertex.index);
         pose = skinned_pose(deformation, vertex.index, pose);
         mirrored = volume(pose) < 0;

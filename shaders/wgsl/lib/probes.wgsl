@@ -1,38 +1,13 @@
 // The light that probes have captured.
 
+import specula::environment_data::{Probe, environment, single_probe};
 import specula::math::ramp;
 import specula::response::linear;
-import specula::sphere::{Tiles, map_position, tile_corner};
-
-struct Probe {
-    room_from_world: mat3x4f,
-    position: vec3f,
-    // 0 for a probe with no box.
-    volume: f32,
-    // The box's half extents over the distance in which it fades.
-    sharpness: vec3f,
-    blend: f32,
-}
-
-struct Probes {
-    tiles: array<Tiles, 2>,
-    grid_origin: vec3f,
-    // The single probes, whose tiles come before the grid's.
-    singles: u32,
-    grid_spacing: vec3f,
-    // 0 with no grid.
-    grid_counts: vec3u,
-    // Two sweeps of the bake, and their weights.
-    layers: vec2u,
-    weights: vec2f,
-}
+import specula::cube_maps::{map_position, tile_corner};
 
 const SKY_TILES = 0;
 const PROBE_TILES = 1;
 
-// Not a uniform: Mesa 22's software driver can crash on a shader that has four.
-var<storage> probes: Probes;
-var<storage> single_probes: array<Probe>;
 var probe_atlas: texture_2d_array<f32>;
 
 override PROBES = false;
@@ -54,8 +29,8 @@ fn probe_light(lobe: Lobe) -> vec4f {
     var boxed = vec4f(0);
     var open = vec4f(0);
     var held = 0.0;
-    for (var number = 0u; number < probes.singles; number++) {
-        let probe = single_probes[number];
+    for (var number = 0u; number < environment.probes.singles; number++) {
+        let probe = single_probe(number);
         let offset = lobe.position - probe.position;
         let inside = holds(probe, lobe);
         let weight = select(inside * inside / probe.volume, 1 / (dot(offset, offset) + 0.01), probe.volume == 0);
@@ -65,17 +40,17 @@ fn probe_light(lobe: Lobe) -> vec4f {
             held = max(held, inside);
         }
     }
-    if probes.grid_counts.x > 0 {
-        open += vec4f(grid_light(lobe), 1) * (12 / dot(probes.grid_spacing, probes.grid_spacing));
+    if environment.probes.grid_counts.x > 0 {
+        open += vec4f(grid_light(lobe), 1) * (12 / dot(environment.probes.grid_spacing, environment.probes.grid_spacing));
     }
     let light = mix(open / max(open.a, 1e-30), boxed / max(boxed.a, 1e-30), held);
-    return vec4f(light.rgb, light.a * (probes.weights.x + probes.weights.y));
+    return vec4f(light.rgb, light.a * (environment.probes.weights.x + environment.probes.weights.y));
 }
 
 // 1 in a probe's box. The point is moved off its surface, so that a wall belongs to the room that it faces.
 fn holds(probe: Probe, lobe: Lobe) -> f32 {
-    let outside = (abs(vec4f(lobe.position + lobe.normal * probe.blend * 0.5, 1) * probe.room_from_world) - 1) * probe.sharpness;
-    let on_surface = (abs(vec4f(lobe.position, 1) * probe.room_from_world) - 1) * probe.sharpness;
+    let outside = (abs(vec4f(lobe.position + lobe.normal * probe.blend * 0.5, 1) * probe.box_from_world) - 1) * probe.sharpness;
+    let on_surface = (abs(vec4f(lobe.position, 1) * probe.box_from_world) - 1) * probe.sharpness;
     let distance = select(length(max(outside, vec3f(0))), 0, all(on_surface < vec3f(-0.02)));
     return select(1 - ramp(0, 1, distance), 0, probe.volume == 0);
 }
@@ -85,8 +60,8 @@ fn projected(probe: Probe, lobe: Lobe) -> Lobe {
     if probe.volume == 0 || lobe.diffuse {
         return lobe;
     }
-    let start = clamp(vec4f(lobe.position, 1) * probe.room_from_world, vec3f(-1), vec3f(1));
-    let heading = vec4f(lobe.direction, 0) * probe.room_from_world;
+    let start = clamp(vec4f(lobe.position, 1) * probe.box_from_world, vec3f(-1), vec3f(1));
+    let heading = vec4f(lobe.direction, 0) * probe.box_from_world;
     let exits = (1 - start * sign(heading)) / max(abs(heading), vec3f(1e-12));
     let reach = min(min(exits.x, exits.y), exits.z);
     let wall = lobe.position + lobe.direction * (reach + 1e-4) - probe.position;
@@ -96,15 +71,15 @@ fn projected(probe: Probe, lobe: Lobe) -> Lobe {
 }
 
 fn grid_light(lobe: Lobe) -> vec3f {
-    let counts = probes.grid_counts;
-    let at = clamp((lobe.position - probes.grid_origin) / probes.grid_spacing, vec3f(0), vec3f(counts - 1));
+    let counts = environment.probes.grid_counts;
+    let at = clamp((lobe.position - environment.probes.grid_origin) / environment.probes.grid_spacing, vec3f(0), vec3f(counts - 1));
     var light = vec3f(0);
     for (var corner = 0u; corner < 8; corner++) {
         let cell = vec3u(at) + ((vec3u(corner) >> vec3u(0, 1, 2)) & vec3u(1));
         let near = saturate(1 - abs(at - vec3f(cell)));
         let weight = near.x * near.y * near.z;
         if weight > 0 {
-            let number = probes.singles + cell.x + counts.x * (cell.y + counts.y * cell.z);
+            let number = environment.probes.singles + cell.x + counts.x * (cell.y + counts.y * cell.z);
             light += sample_probe(number, lobe) * weight;
         }
     }
@@ -113,24 +88,24 @@ fn grid_light(lobe: Lobe) -> vec3f {
 
 fn sample_probe(number: u32, lobe: Lobe) -> vec3f {
     var light = vec3f(0);
-    for (var sweep = 0u; sweep < 1 + u32(probes.weights.y > 0); sweep++) {
-        light += sample_tile(probe_atlas, PROBE_TILES, number, probes.layers[sweep], lobe.direction, lobe) * probes.weights[sweep];
+    for (var sweep = 0u; sweep < 1 + u32(environment.probes.weights.y > 0); sweep++) {
+        light += sample_tile(probe_atlas, PROBE_TILES, number, environment.probes.layers[sweep], lobe.direction, lobe) * environment.probes.gains[sweep];
     }
     return light;
 }
 
 fn sample_tile(atlas: texture_2d_array<f32>, kind: u32, tile: u32, layer: u32, direction: vec3f, lobe: Lobe) -> vec3f {
-    let corner = vec2f(tile_corner(tile, probes.tiles[kind].columns, probes.tiles[kind].size));
-    let last = probes.tiles[kind].diffuse;
+    let corner = vec2f(tile_corner(tile, environment.probes.tiles[kind].columns, environment.probes.tiles[kind].size));
+    let last = environment.probes.tiles[kind].diffuse;
     if lobe.diffuse {
-        return sample_map(atlas, corner, layer, probes.tiles[kind].maps[last], direction);
+        return sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[last], direction);
     }
-    let doublings = lobe.alpha / probes.tiles[kind].maps[1].w;
+    let doublings = lobe.alpha / environment.probes.tiles[kind].maps[1].w;
     let level = select(1 + log2(max(doublings, 1)), doublings, doublings < 1);
     let finer = min(u32(level), last - 2);
     return mix(
-        sample_map(atlas, corner, layer, probes.tiles[kind].maps[finer], direction),
-        sample_map(atlas, corner, layer, probes.tiles[kind].maps[finer + 1], direction),
+        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer], direction),
+        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer + 1], direction),
         level - f32(finer),
     );
 }

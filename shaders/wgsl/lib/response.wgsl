@@ -2,7 +2,7 @@
 
 import specula::finish::FINISHED;
 import specula::ggx::{distribution, fibres, grazing, visibility};
-import specula::highlight::spread_distribution;
+import specula::sphere_light::spread_distribution;
 import specula::math::PI;
 import specula::surface::{DIELECTRIC, Surface};
 

@@ -1,4 +1,7 @@
-// All the light that leaves a surface toward the eye, opaque or translucent.
+// The shading of one point, shared by deferred lighting and by transparent surfaces.
+//
+// Indirect specular light comes from a fallback chain: planar mirror, SSR, probes, sky. A source gives
+// a `vec4f` of radiance times its coverage, and that coverage. The next source fills the remainder.
 
 import specula::environment::{ambient_light, reflected_light};
 import specula::finish::{FINISHED, coat_leads, coat_of};
@@ -6,20 +9,41 @@ import specula::lights::direct_light;
 import specula::response::{Response, respond};
 import specula::surface::Surface;
 
-// `found` is what the upper rungs of the ladder gave: radiance times their share, and that share.
-fn radiance_from(position: vec3f, surface: Surface, response: Response, eye: vec3f, found: vec4f) -> vec3f {
-    let for_coat = found * f32(coat_leads(surface));
-    var radiance = surface.emissive * response.uncoated
-        + (response.diffuse + surface.sheen * response.sheen.y) * ambient_light(position, surface)
-        + layer_light(position, surface, response, eye, found - for_coat);
-    if FINISHED && surface.clearcoat > 0 {
-        let coat = coat_of(surface);
-        radiance += layer_light(position, coat, respond(coat, eye), eye, for_coat);
-    }
-    return radiance;
+// The radiance toward the eye, in two parts that add up.
+struct Shading {
+    // The reflection in the smoothest layer, times its BRDF weight.
+    indirect_specular: vec3f,
+    // Emission, direct light, indirect diffuse light, and the reflection in a rougher second layer.
+    rest: vec3f,
 }
 
-fn layer_light(position: vec3f, layer: Surface, response: Response, eye: vec3f, found: vec4f) -> vec3f {
-    return response.specular * (found.rgb + (1 - found.a) * reflected_light(position, layer, eye))
-        + direct_light(position, layer, response, eye);
+// One link of the fallback chain: `fallback` fills the coverage that `preferred` leaves.
+fn or_else(preferred: vec4f, fallback: vec4f) -> vec4f {
+    return preferred + (1 - preferred.a) * fallback;
+}
+
+// `reflection` is the chain so far, from mirrors and SSR. Probes and the sky complete it.
+fn shade(position: vec3f, surface: Surface, response: Response, eye: vec3f, reflection: vec4f) -> Shading {
+    let coat_reflects = coat_leads(surface);
+    var shading = shade_layer(position, surface, response, eye, reflection * f32(!coat_reflects));
+    shading.rest += surface.emissive * response.uncoated
+        + (response.diffuse + surface.sheen * response.sheen.y) * ambient_light(position, surface);
+    if FINISHED && surface.clearcoat > 0 {
+        let coat = coat_of(surface);
+        let of_coat = shade_layer(position, coat, respond(coat, eye), eye, reflection * f32(coat_reflects));
+        shading.rest += of_coat.rest + select(of_coat.indirect_specular, shading.indirect_specular, coat_reflects);
+        shading.indirect_specular = select(shading.indirect_specular, of_coat.indirect_specular, coat_reflects);
+    }
+    return shading;
+}
+
+// Both parts of `shade`, added up.
+fn radiance_from(position: vec3f, surface: Surface, response: Response, eye: vec3f, reflection: vec4f) -> vec3f {
+    let shading = shade(position, surface, response, eye, reflection);
+    return shading.rest + shading.indirect_specular;
+}
+
+fn shade_layer(position: vec3f, layer: Surface, response: Response, eye: vec3f, reflection: vec4f) -> Shading {
+    let whole = or_else(reflection, vec4f(reflected_light(position, layer, eye), 1));
+    return Shading(response.specular * whole.rgb, direct_light(position, layer, response, eye));
 }

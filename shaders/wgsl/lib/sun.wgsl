@@ -1,7 +1,7 @@
 // The sun, and its cascaded shadows.
 
 import specula::math::ramp;
-import specula::shadow::{LEAST_FACING, Receiver, depth_beside, filtered, lift};
+import specula::pcf::{LEAST_FACING, Receiver, depth_beside, filtered, lift};
 
 const CASCADES = 4;
 

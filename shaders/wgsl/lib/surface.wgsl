@@ -50,24 +50,32 @@ struct Fragment {
     parameters: array<vec4f, 4>,
 }
 
-// The colour attachments of a pass that draws surfaces, in order.
+// The G-buffer's colour attachments, in order. They take 28 of WebGPU's 32 bytes a sample, which leaves
+// location 4 free for motion vectors. The last two come last because plain meshes do not write them.
 struct PackedSurface {
-    @location(0) albedo: vec4f,
+    // The square root of the base colour, and metalness. As `rgba8unorm` it would count for 8 bytes.
+    @location(0) albedo: vec4u,
+    // The world-space normal, and roughness.
     @location(1) normal: vec4f,
-    @location(2) emissive: vec4f,
-    @location(3) tags: vec2u,
+    // The smooth normal (16 bits), the ambient light (16), layers (8), two flags, reflectivity (10) and environment gain (12).
+    @location(2) tags: vec2u,
+    // Pre-exposed emission, and the material's own occlusion.
+    @location(3) emissive: vec4f,
 }
 
-var surface_albedo: texture_2d<f32>;
+var surface_albedo: texture_2d<u32>;
 var surface_normal: texture_2d<f32>;
 var surface_emissive: texture_2d<f32>;
 var surface_tags: texture_2d<u32>;
-// The nearest depth of each texel in red. With mips, its texels are the cells of `specula::snapshot`.
+// Ambient visibility from SSAO.
+var ambient_occlusion: texture_2d<f32>;
+// The nearest depth of each texel in red. With mips, its texels are the cells of `specula::hi_z`.
 var depth_snapshot: texture_2d<f32>;
 
 // Whether anything has been drawn into those two.
 override SURFACE_EMISSIVE = true;
 override SURFACE_TAGS = true;
+override AMBIENT_OCCLUSION = false;
 
 // The steps of a dial from 0 to 1.
 const DIAL = 256.0;
@@ -87,24 +95,27 @@ fn pack_surface(s: Surface) -> PackedSurface {
     let flags = (s.layers & 0xff) | (u32(s.lit) << 8) | (u32(s.mirror) << 9);
     let unbumped = select(pack_direction(s.smooth_normal), NO_DIRECTION, dot(s.normal, s.smooth_normal) > 0.99999);
     return PackedSurface(
-        vec4f(s.color, s.metallic),
+        vec4u(saturate(vec4f(sqrt(max(s.color, vec3f(0))), s.metallic)) * 255 + 0.5),
         vec4f(s.normal, saturate(s.roughness)),
-        vec4f(storable(s.emissive), s.occlusion),
         vec2u(unbumped | (s.ambient << 16), flags | (dials.x << 10) | (dials.y << 20)) ^ PLAIN_TAGS,
+        vec4f(storable(s.emissive), s.occlusion),
     );
 }
 
 // The compiler drops the loads of whatever is not used.
 fn load_surface(pixel: vec2u) -> Surface {
-    let albedo = textureLoad(surface_albedo, pixel, 0);
+    let albedo = vec4f(textureLoad(surface_albedo, pixel, 0)) / 255;
     let normal = textureLoad(surface_normal, pixel, 0);
-    var s = matt_surface(albedo.rgb, normalize(normal.xyz));
+    var s = matt_surface(albedo.rgb * albedo.rgb, normalize(normal.xyz));
     s.metallic = albedo.a;
     s.roughness = normal.w;
     if SURFACE_EMISSIVE {
         let emissive = textureLoad(surface_emissive, pixel, 0);
         s.emissive = emissive.rgb;
         s.occlusion = emissive.a;
+    }
+    if AMBIENT_OCCLUSION {
+        s.occlusion *= textureLoad(ambient_occlusion, pixel, 0).r;
     }
     if SURFACE_TAGS {
         let tags = textureLoad(surface_tags, pixel, 0).xy ^ PLAIN_TAGS;

@@ -27,12 +27,19 @@ struct View {
     // In seconds.
     time: f32,
     screen_space: ScreenSpace,
+    // All light in shaders and textures is multiplied by this, so that it fits half floats.
+    pre_exposure: f32,
 }
 
 var<uniform> view: View;
 
 // The depth of a pixel that shows no surface.
 const SKY_DEPTH = 1e30;
+
+// Converts radiance in the scene's units to those of shaders and textures.
+fn pre_exposed(radiance: vec3f) -> vec3f {
+    return radiance * view.pre_exposure;
+}
 
 fn on_screen(pixel: vec2u) -> bool {
     return all(vec2f(pixel) < view.size);

@@ -1,7 +1,7 @@
 // Exposure, tone mapping and anti-aliasing, into the user's target.
 
-import specula::edges::{find_edges, texel_at};
-import specula::tone::{post, toned};
+import specula::antialias::{find_edges, texel_at};
+import specula::tonemap::{post, toned};
 
 var color: texture_2d<f32>;
 

@@ -1,7 +1,7 @@
 // An equirectangular picture into a cube map, with enough samples that a small sun keeps its energy.
 
 import specula::math::storable;
-import specula::sphere::{cube_direction, sample_panorama};
+import specula::cube_maps::{cube_direction, sample_panorama};
 
 var panorama: texture_2d<f32>;
 var repeating: sampler;

@@ -2,7 +2,7 @@
 //
 // A tent, and not a box, so that a sun is spread by where it lies within a texel, across faces too.
 
-import specula::sphere::cube_direction;
+import specula::cube_maps::cube_direction;
 
 var finer: texture_cube<f32>;
 var linear: sampler;

@@ -1,6 +1,6 @@
 // Sets each paint's bits in the bands and the tiles. The invocations along x share one paint.
 
-import specula::bins::{bands_of, bins, paints, words_of};
+import specula::decal_bins::{bands_of, bins, decals, words_of};
 import specula::box::{box_bound, box_from_world};
 import specula::pose::instances;
 import specula::view::{divisor, view};
@@ -16,7 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if number >= bins.count {
         return;
     }
-    let pose = paints[instances[number]].pose;
+    let pose = decals[instances[number]].pose;
     let to_box = box_from_world(pose);
     if id.x == 0 {
         boxes[number] = to_box;

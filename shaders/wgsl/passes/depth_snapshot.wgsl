@@ -1,6 +1,6 @@
 // Depth in metres, for a view that traces nothing.
 
-import specula::snapshot::metres_at;
+import specula::hi_z::metres_at;
 import specula::view::on_screen;
 
 var snapshot: texture_storage_2d<r32float, write>;

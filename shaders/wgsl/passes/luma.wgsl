@@ -1,6 +1,6 @@
 // How bright each pixel looks, for `edges`.
 
-import specula::tone::toned;
+import specula::tonemap::toned;
 
 var color: texture_2d<f32>;
 

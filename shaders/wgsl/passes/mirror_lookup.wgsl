@@ -1,14 +1,14 @@
 // Finds what each pixel of a mirror reflects, in that mirror's image.
 
 import specula::finish::load_leading;
-import specula::gloss::{glossy_ray, landing_mip, pack_guide};
+import specula::glossy::{glossy_ray, landing_mip, pack_guide};
 import specula::mirrors::{land, landing_share, mirror_images, mirror_radiance, mirror_texel};
 import specula::response::mean_head_on;
 import specula::surface::{depth_at, is_sky, position_at};
 import specula::view::{project, sight, view, view_position};
 
 // Whether any ray may leave the mirror's own direction.
-override BENT: bool;
+override PERTURBED: bool;
 
 struct Varyings {
     @builtin(position) at: vec4f,
@@ -40,7 +40,7 @@ fn fragment(in: Varyings) -> Found {
     }
     let ray = glossy_ray(pixel, surface.normal, -sight(in.at.xy), surface.roughness, mean_head_on(surface));
     let guide = pack_guide(depth, image.plane.xyz, surface.roughness, ray.weight);
-    if !BENT || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
+    if !PERTURBED || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
         return Found(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }
     let start = view_position(in.at.xy, depth);

@@ -2,7 +2,7 @@
 
 import specula::ggx::{distribution, unshadowed, visible_normal};
 import specula::math::{PI, frame_around};
-import specula::sphere::{cube_direction, map_direction};
+import specula::cube_maps::{cube_direction, map_direction};
 
 struct Filtering {
     corner: vec2u,

@@ -1,7 +1,7 @@
 // A finished view into its face of a cube map.
 
 import specula::math::storable;
-import specula::sphere::cube_direction;
+import specula::cube_maps::cube_direction;
 import specula::surface::is_sky;
 import specula::view::{project, view};
 

@@ -2,7 +2,7 @@
 
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
 import specula::pose::{instances, volume};
-import specula::regions::Reflective;
+import specula::ssr_requests::Reflective;
 import specula::surface::{is_sky, load_surface, position_at};
 
 var<storage> records: array<Reflective>;

@@ -2,23 +2,23 @@
 
 import specula::finish::load_leading;
 import specula::fog::{air_along, seen_through};
-import specula::gloss::{Ray, glossy_ray, landing_mip, pack_guide};
-import specula::math::{shuffled, storable};
-import specula::regions::{Request, request};
+import specula::glossy::{Ray, glossy_ray, landing_mip, pack_guide};
+import specula::math::{interleave_rows, storable};
+import specula::ssr_requests::{RayRequest, ray_request};
 import specula::response::linear;
+import specula::scene_color::load_scene_color;
 import specula::surface::{Surface, depth_at, is_sky, position_at};
-import specula::trace::{Hit, trace};
+import specula::ssr::{Hit, trace};
 import specula::view::{center, on_screen, sight, view, view_position};
 
-var color: texture_2d<f32>;
 // The colour's mips from its top left corner, if anything is rough. They start at half its size.
-var picture: texture_2d<f32>;
-var found: texture_storage_2d<rgba16float, write>;
+var color_mips: texture_2d<f32>;
+var hits: texture_storage_2d<rgba16float, write>;
 var guide: texture_storage_2d<rg32uint, write>;
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = shuffled(id.xy, u32(view.size.y));
+    let pixel = interleave_rows(id.xy, u32(view.size.y));
     if !on_screen(pixel) {
         return;
     }
@@ -26,21 +26,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var packed = vec2u(0);
     if !is_sky(pixel) {
         let surface = load_leading(pixel);
-        let wish = request(pixel, surface);
-        if wish.share > 0 {
-            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), wish.roughness, wish.head_on);
-            light = follow(ray, pixel, surface, wish);
-            packed = pack_guide(depth_at(pixel), surface.smooth_normal, wish.roughness, ray.weight);
+        let request = ray_request(pixel, surface);
+        if request.share > 0 {
+            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), request.roughness, request.head_on);
+            light = follow(ray, pixel, surface, request);
+            packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
         }
     }
-    textureStore(found, pixel, light);
+    textureStore(hits, pixel, light);
     textureStore(guide, pixel, vec4u(packed, 0, 0));
 }
 
-fn follow(ray: Ray, pixel: vec2u, surface: Surface, wish: Request) -> vec4f {
+fn follow(ray: Ray, pixel: vec2u, surface: Surface, request: RayRequest) -> vec4f {
     // A bump can turn a ray into its own surface, where the screen has nothing to tell.
-    let steps = select(wish.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
-    let hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, wish.reach, wish.thickness, steps);
+    let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
+    let hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, request.thickness, steps);
     if hit.confidence == 0 {
         return vec4f(0);
     }
@@ -52,11 +52,11 @@ fn radiance_at(hit: Hit, ray: Ray) -> vec3f {
     let mip = landing_mip(ray, hit.distance, depth_at(hit.pixel));
     var radiance = vec3f(0);
     if mip < 1 {
-        radiance = textureLoad(color, hit.pixel, 0).rgb * (1 - mip);
+        radiance = load_scene_color(hit.pixel) * (1 - mip);
     }
     if mip > 0 {
-        let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip)) / vec2f(2 * textureDimensions(picture));
-        radiance += textureSampleLevel(picture, linear, at, max(mip - 1, 0)).rgb * min(mip, 1);
+        let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip)) / vec2f(2 * textureDimensions(color_mips));
+        radiance += textureSampleLevel(color_mips, linear, at, max(mip - 1, 0)).rgb * min(mip, 1);
     }
     return radiance;
 }

@@ -1,6 +1,6 @@
 //! One texture of many images. Texels that a recorded frame may read are never written again.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use specula_framegraph::{Buffer, Graph, Texture};
 use wgpu::TextureUsages;
 
 use super::mips;
-use crate::{assets::image, shelves::Shelves};
+use crate::{assets::image, packing::Shelves};
 
 /// An image that goes out of sight stays for this many frames, unless its room is needed.
 const PATIENCE: u64 = 1000;
@@ -25,9 +25,24 @@ pub(super) struct ImageAtlas {
     /// By their slots in the asset store.
     entries: BTreeMap<usize, Entry>,
     /// The corner and the size of each `ImageSlot`'s image.
-    places: Vec<[u16; 4]>,
+    places: Arc<[[u16; 4]]>,
     limit: Option<u32>,
     frame: u64,
+}
+
+/// An atlas as one frame uses it.
+#[derive(Clone)]
+pub(super) struct AtlasSnapshot {
+    texture: wgpu::Texture,
+    places: Arc<[[u16; 4]]>,
+    /// The longest side that the images were shrunk to, if they did not all fit.
+    pub limit: Option<u32>,
+}
+
+impl AtlasSnapshot {
+    pub fn import<'f>(&'f self, graph: &mut Graph<'f>, name: &'static str) -> (Texture, Buffer) {
+        (graph.import_texture(name, &self.texture), graph.upload(format!("{name}_places"), &self.places[..]))
+    }
 }
 
 struct Entry {
@@ -47,19 +62,14 @@ impl ImageAtlas {
             texture: None,
             shelves: Shelves::default(),
             entries: BTreeMap::new(),
-            places: Vec::new(),
+            places: Arc::default(),
             limit: None,
             frame: 0,
         }
     }
 
-    pub fn limit(&self) -> Option<u32> {
-        self.limit
-    }
-
-    pub fn import<'f>(&'f self, graph: &mut Graph<'f>, name: &'static str) -> Option<(Texture, Buffer)> {
-        let texture = graph.import_texture(name, self.texture.as_ref()?);
-        Some((texture, graph.upload(format!("{name}_places"), &self.places[..])))
+    pub fn snapshot(&self) -> Option<AtlasSnapshot> {
+        Some(AtlasSnapshot { texture: self.texture.clone()?, places: self.places.clone(), limit: self.limit })
     }
 
     /// Holds the images of these slots, as they are now.
@@ -113,11 +123,12 @@ impl ImageAtlas {
         let waiting = self.entries.values_mut().filter(|entry| entry.corner.is_none());
         waiting.zip(corners).for_each(|(entry, corner)| entry.corner = Some(corner));
 
-        self.places = vec![[0; 4]; self.entries.last_key_value().map_or(0, |(slot, _)| slot + 2)];
+        let mut places = vec![[0; 4]; self.entries.last_key_value().map_or(0, |(slot, _)| slot + 2)];
         for (slot, Entry { corner, size, .. }) in &self.entries {
             let corner = corner.unwrap_or_default();
-            self.places[slot + 1] = [corner.x, corner.y, size.x, size.y].map(|texels| texels as u16);
+            places[slot + 1] = [corner.x, corner.y, size.x, size.y].map(|texels| texels as u16);
         }
+        self.places = places.into();
     }
 
     /// Moves to a new texture with no gaps, and returns the corners of the images that are waiting.

@@ -6,40 +6,54 @@ mod mips;
 use specula_ecs::{Assets, ColorSpace, Decal, Frame, ImageSlot, Paint};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
 
-use self::atlas::ImageAtlas;
+use self::atlas::{AtlasSnapshot, ImageAtlas};
 
-/// A cache that follows what frames see.
-pub struct DecalImages {
+/// A cache of the images of visible decals.
+pub(super) struct DecalCache {
     colors: ImageAtlas,
     normals: ImageAtlas,
 }
 
-impl DecalImages {
+impl DecalCache {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let atlas = |space| ImageAtlas::new(device, queue, space);
         Self { colors: atlas(ColorSpace::Srgb), normals: atlas(ColorSpace::Linear) }
     }
 
     /// Takes in the images that these frames show, within atlases of at most `side` texels.
-    pub fn follow(&mut self, frames: &[Frame], assets: &Assets, side: u32) {
+    pub fn follow(&mut self, frames: &[Frame], assets: &Assets, side: u32) -> DecalImages {
         let views = || frames.iter().flat_map(|frame| (0..frame.views.len()).map(move |view| (frame, view)));
         let decals = views().flat_map(|(frame, view)| frame.sweep::<Decal>().batches(view));
         let paints = || views().flat_map(|(frame, view)| frame.sweep::<Paint>().batches(view));
         let colors = decals.map(|batch| batch.key).chain(paints().map(|batch| batch.key.image));
         self.colors.follow(colors.filter_map(ImageSlot::get), assets, side);
         self.normals.follow(paints().filter_map(|batch| batch.key.normal_image.get()), assets, side);
+        DecalImages { colors: self.colors.snapshot(), normals: self.normals.snapshot() }
     }
+}
 
+/// The atlases as one frame uses them.
+#[derive(Clone, Default)]
+pub(crate) struct DecalImages {
+    colors: Option<AtlasSnapshot>,
+    normals: Option<AtlasSnapshot>,
+}
+
+impl DecalImages {
     /// The longest side that the images were shrunk to, if they did not all fit.
     pub fn limit(&self) -> Option<u32> {
-        self.colors.limit().into_iter().chain(self.normals.limit()).min()
+        self.colors.iter().chain(&self.normals).filter_map(|atlas| atlas.limit).min()
     }
 
     /// The atlases, for a view whose decals have any `colors` or `normals`.
     pub(crate) fn bind<'f>(&'f self, graph: &mut Graph<'f>, colors: bool, normals: bool) -> DecalAtlases {
         DecalAtlases {
-            colors: colors.then(|| self.colors.import(graph, "decal_colors")).flatten(),
-            normals: normals.then(|| self.normals.import(graph, "decal_normals")).flatten(),
+            colors: self.colors.as_ref().filter(|_| colors).map(|atlas| atlas.import(graph, "decal_colors")),
+            normals: self
+                .normals
+                .as_ref()
+                .filter(|_| normals)
+                .map(|atlas| atlas.import(graph, "decal_normals")),
         }
     }
 }

@@ -1,0 +1,9 @@
+//! Helpers that several steps share.
+
+pub(crate) mod blend;
+pub(crate) mod boxes;
+pub(crate) mod color_mips;
+pub(crate) mod glossy;
+pub(crate) mod hi_z;
+pub(crate) mod meshes;
+pub(crate) mod roughness;

@@ -1,0 +1,8 @@
+//! The texture formats that many passes share.
+
+use wgpu::TextureFormat;
+
+/// For pre-exposed radiance.
+pub(crate) const HDR: TextureFormat = TextureFormat::Rgba16Float;
+/// For reversed depth.
+pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;

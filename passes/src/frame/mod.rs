@@ -1,0 +1,9 @@
+//! The API that steps are written against, built-in ones and users' alike.
+
+pub(crate) mod bindings;
+mod deformations;
+pub(crate) mod gbuffer;
+pub(crate) mod scene;
+pub(crate) mod step;
+mod uniforms;
+pub(crate) mod view;

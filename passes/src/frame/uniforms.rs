@@ -1,0 +1,99 @@
+//! The uniforms of a view and of the sun.
+
+use bytemuck::Zeroable;
+use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use specula_ecs::{CASCADES, Frame, Pose, Settings, View};
+
+use crate::layout::wgsl_struct;
+
+wgsl_struct!(
+    pub(super) struct ViewUniform {
+        clip_from_world: Mat4,
+        view_from_clip: Mat4,
+        view_from_world: Pose,
+        world_from_view: Pose,
+        lens: Vec4,
+        mirror_plane: Vec4,
+        mirror_tolerance: f32,
+        perspective: f32,
+        size: Vec2,
+        origin: Vec3,
+        time: f32,
+        screen_space: ScreenSpace,
+        pre_exposure: f32,
+        padding: [u32; 2],
+    }
+);
+
+wgsl_struct!(
+    struct ScreenSpace {
+        max_roughness: f32,
+        reach: f32,
+        thickness: f32,
+        steps: u32,
+        blur: f32,
+    }
+);
+
+impl ViewUniform {
+    pub fn new(frame: &Frame, view: &View, settings: &Settings, pre_exposure: f32) -> Self {
+        let (projection, size, lens) = (view.clip_from_view(), view.size.as_vec2(), view.lens);
+        let focal = Vec2::new(lens.x_axis.x, lens.y_axis.y);
+        let shift = (lens.z_axis - lens.w_axis).truncate().truncate();
+        let (scale, offset) = (Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal);
+        let specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur } = settings.screen_space;
+        Self {
+            clip_from_world: projection * view.view_from_world,
+            view_from_clip: projection.as_dmat4().inverse().as_mat4(),
+            view_from_world: (&view.view_from_world).into(),
+            world_from_view: (&view.view_from_world.inverse()).into(),
+            lens: Vec4::from((scale, offset)),
+            mirror_plane: view.mirror().map_or(Vec4::ZERO, |link| link.plane.to_vec4()),
+            mirror_tolerance: view.mirror().map_or(0.0, |link| link.tolerance),
+            perspective: f32::from(view.perspective()),
+            size,
+            origin: frame.origin(),
+            time: frame.time,
+            screen_space: ScreenSpace { max_roughness, reach, thickness, steps, blur },
+            pre_exposure,
+            padding: [0; 2],
+        }
+    }
+}
+
+wgsl_struct!(
+    pub(super) struct Sunlight {
+        axes: Pose,
+        shifts: [[f32; CASCADES]; 3],
+        scales: [f32; CASCADES],
+        toward: Vec3,
+        texels: f32,
+        illuminance: Vec3,
+        fade: f32,
+        middle: Vec2,
+        size: Vec2,
+        depth_scale: f32,
+        padding: [f32; 3],
+    }
+);
+
+impl Sunlight {
+    pub fn new(frame: &Frame, settings: &Settings, pre_exposure: f32) -> Self {
+        let texels = settings.shadow_texels as f32;
+        let mut light = Self { toward: Vec3::Y, texels, fade: settings.shadow_fade, ..Self::zeroed() };
+        if let Some(sun) = frame.sun {
+            (light.toward, light.illuminance) = (-sun.direction, sun.color * sun.illuminance * pre_exposure);
+        }
+        for (cascade, view) in frame.cascades().map(|view| &frame.views[view]).enumerate() {
+            // A cascade's projection is cropped to the visible part, and shaders want that of the whole square.
+            let size = view.size.as_vec2();
+            let scale = Vec2::splat(view.lens.x_axis.x * size.x / light.texels).extend(view.lens.z_axis.z);
+            let shift = scale * Vec3::from(view.view_from_world.translation) + Vec3::Z * view.lens.w_axis.z;
+            (0..3).for_each(|axis| light.shifts[axis][cascade] = shift[axis]);
+            (light.scales[cascade], light.depth_scale) = (scale.x, scale.z);
+            light.middle = (size * (1.0 + view.lens.w_axis.xy() * Vec2::new(1.0, -1.0))).round() / 2.0;
+            (light.axes, light.size) = ((&view.view_from_world).into(), size);
+        }
+        light
+    }
+}

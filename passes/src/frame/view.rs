@@ -1,0 +1,194 @@
+//! One view's frame graph handles, which each step reads and updates.
+
+use std::{
+    hash::{BuildHasher, Hash},
+    ops::RangeInclusive,
+};
+
+use foldhash::quality::FixedState;
+use specula_ecs::{Kind, MirrorLink, Post, Rect, View, ViewKind};
+use specula_framegraph::{
+    Bindings, Content, Graph, Offers, PassBuilder, Raster, Texture, TextureDesc, Uniform,
+};
+use wgpu::{CompareFunction, TextureFormat};
+
+use super::{
+    bindings::NamedBindings,
+    gbuffer::Surfaces,
+    scene::{Scene, Visible},
+};
+use crate::formats::{DEPTH, HDR};
+
+/// One view while its passes are declared. A step takes handles from it, and leaves newer ones.
+///
+/// As [`Bindings`] it offers all that Specula's WGSL modules declare, and `color` and `linear`.
+pub struct ViewFrame<'f> {
+    /// The state that it shares with the camera's other views.
+    pub scene: Scene<'f>,
+    /// Its index in the frame's views.
+    pub index: usize,
+    /// Its matrices and size.
+    pub view: &'f View,
+    /// The owner of its [`history`](Graph::history) textures. A probe's face has none.
+    pub id: Option<ViewId>,
+    /// The G-buffer, written by [`Step::Opaque`](crate::Step::Opaque).
+    #[doc(alias = "gbuffer")]
+    pub surfaces: Surfaces,
+    /// The depth attachment, reversed: test with [`CompareFunction::Greater`].
+    pub depth: Texture,
+    /// Linear depth in metres, to read while `depth` is attached. On request it is the Hi-Z pyramid.
+    pub depth_snapshot: Texture,
+    /// The scene colour: pre-exposed HDR radiance. A step may write it, or put another texture of its size here.
+    pub color: Texture,
+    /// Reflected light times its BRDF weight, while it is not yet in `color`: in a view with SSR, from
+    /// [`Step::Lighting`](crate::Step::Lighting) until the end of [`Step::SsrTrace`](crate::Step::SsrTrace).
+    pub indirect_specular: Option<Texture>,
+    /// The camera's render target. Other views must leave it alone.
+    pub target: Texture,
+    /// The camera's part of `target`.
+    pub viewport: Rect,
+    /// The camera's post-processing.
+    pub post: Post,
+    /// The optional work that steps have asked for so far.
+    pub requests: Requests,
+    /// For later passes of this view alone.
+    pub bindings: NamedBindings,
+    pub(crate) recipe: &'f dyn DrawView,
+    uniform: Uniform,
+}
+
+/// Optional work in one view. Ask for it in any step before [`Step::DepthSnapshot`](crate::Step::DepthSnapshot).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Requests {
+    /// Makes [`ViewFrame::depth_snapshot`] a Hi-Z pyramid.
+    pub hi_z: bool,
+    /// Screen-space reflections for the G-buffer. [`ViewFrame::request_ssr`] sets it.
+    pub ssr: bool,
+    /// Colour mips and a denoiser for SSR on rough surfaces.
+    pub glossy_ssr: bool,
+    /// The same for planar mirrors. Ask before [`Step::PlanarMirror`](crate::Step::PlanarMirror).
+    pub glossy_mirrors: bool,
+}
+
+/// The identity of a camera's view or of a mirror's, which is the same in every frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ViewId(pub u64);
+
+impl ViewId {
+    pub(crate) fn of(key: impl Hash) -> Self {
+        Self(FixedState::default().hash_one(key))
+    }
+}
+
+/// Runs the frame's steps for one view. Through it, the mirror step recurses into the recipe that holds it.
+pub(crate) trait DrawView {
+    fn draw<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>);
+}
+
+impl<'f> ViewFrame<'f> {
+    /// A view with no identity, and with nothing drawn yet.
+    pub(crate) fn new(
+        graph: &mut Graph<'f>,
+        recipe: &'f dyn DrawView,
+        scene: Scene<'f>,
+        index: usize,
+        target: Texture,
+    ) -> Self {
+        let view = &scene.frame.views[index];
+        let desc = |format| TextureDesc::new(format, view.size);
+        let linear_depth = desc(TextureFormat::R32Float).showing(Content::Depth);
+        Self {
+            id: None,
+            depth: graph.texture("depth", desc(DEPTH)),
+            surfaces: Surfaces::new(graph, view.size),
+            depth_snapshot: graph.texture("linear_depth", linear_depth),
+            color: graph.texture("color", desc(HDR)),
+            indirect_specular: None,
+            viewport: Rect { min: glam::UVec2::ZERO, size: view.size },
+            post: scene.settings.post,
+            requests: Requests::default(),
+            bindings: NamedBindings::default(),
+            uniform: scene.view_uniform(graph, index),
+            scene,
+            index,
+            view,
+            target,
+            recipe,
+        }
+    }
+
+    /// Declares the passes of all steps.
+    pub(crate) fn draw(mut self, graph: &mut Graph<'f>) -> Self {
+        graph.owned_by(self.id.map(|id| id.0), |graph| self.recipe.draw(graph, &mut self));
+        self
+    }
+
+    /// Draws the view of a mirror that this view sees.
+    pub(crate) fn draw_mirror(&self, graph: &mut Graph<'f>, index: usize) -> Self {
+        let mirror = self.scene.frame.views[index].mirror().map(|link| link.id);
+        let id = self.id.map(|parent| ViewId::of((parent, mirror)));
+        let view = Self::new(graph, self.recipe, self.scene.clone(), index, self.target);
+        Self { id, viewport: self.viewport, ..view }.draw(graph)
+    }
+
+    /// False for a mirror's view and for a probe's face.
+    pub fn is_camera(&self) -> bool {
+        self.view.kind == ViewKind::Camera
+    }
+
+    /// The mirror views that this view sees, each with its index in the frame.
+    pub fn mirrors(&self) -> impl Iterator<Item = (usize, &'f MirrorLink)> + use<'f> {
+        let frame = self.scene.frame;
+        frame.mirrors_in(self.index).filter_map(|index| Some((index, frame.views[index].mirror()?)))
+    }
+
+    /// A texture of the view's size.
+    pub fn desc(&self, format: TextureFormat) -> TextureDesc {
+        TextureDesc::new(format, self.view.size)
+    }
+
+    /// The visible entities of a kind. The kind must be tracked.
+    pub fn visible<K: Kind>(&self, graph: &mut Graph<'f>) -> Visible<'f, K> {
+        self.scene.visible(graph, self.index)
+    }
+
+    /// Requests SSR for G-buffer pixels with this range of roughness, unless all are too rough to trace.
+    pub fn request_ssr(&mut self, roughness: RangeInclusive<f32>) {
+        if *roughness.start() < self.scene.settings.screen_space.max_roughness {
+            self.requests.ssr = true;
+            self.requests.glossy_ssr |= *roughness.end() > 0.0;
+        }
+    }
+
+    /// Attaches the G-buffer and the depth to a pass whose shader returns a `PackedSurface`, and requests SSR for it.
+    #[doc(alias = "attach_gbuffer")]
+    pub fn attach_surfaces<'g>(&mut self, pass: PassBuilder<'g, 'f, Raster>) -> PassBuilder<'g, 'f, Raster> {
+        self.attach_surfaces_with(pass, 0.0..=1.0)
+    }
+
+    /// Like [`attach_surfaces`](Self::attach_surfaces) for a known range of roughness, so that matt geometry costs no SSR.
+    pub fn attach_surfaces_with<'g>(
+        &mut self,
+        pass: PassBuilder<'g, 'f, Raster>,
+        roughness: RangeInclusive<f32>,
+    ) -> PassBuilder<'g, 'f, Raster> {
+        self.request_ssr(roughness);
+        let pass = self.surfaces.attachments().into_iter().fold(pass, PassBuilder::color);
+        pass.depth(&mut self.depth, CompareFunction::Greater)
+    }
+}
+
+impl Bindings for ViewFrame<'_> {
+    fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers
+            .read("view", self.uniform)
+            .read("depth_snapshot", self.depth_snapshot)
+            .read("color", self.color)
+            .read("indirect_specular", self.indirect_specular)
+            .constant("INDIRECT_SPECULAR", self.indirect_specular.is_some());
+        self.surfaces.offer(offers);
+        self.bindings.offer(offers);
+        self.scene.offer(offers);
+    }
+}

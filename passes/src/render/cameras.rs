@@ -1,0 +1,143 @@
+//! Declares the passes of several cameras in one graph.
+
+use specula_ecs::{Camera, Frame, Handle, Image, Post, Rect};
+use specula_framegraph::{Graph, Texture};
+use wgpu::TextureUsages;
+
+use super::context::RenderContext;
+use crate::{
+    assets::{GpuAssets, mipmaps},
+    frame::{
+        scene::pre_exposure,
+        view::{ViewFrame, ViewId},
+    },
+};
+
+/// A camera with its render target and viewport.
+#[doc(alias = "CameraTarget", alias = "RenderTarget")]
+#[derive(Clone, Debug)]
+pub struct Shot {
+    /// Its [`id`](Camera::id) owns the shot's history. With none, the destination and the viewport do.
+    pub camera: Camera,
+    /// The render target.
+    pub destination: Destination,
+    /// A part of the target, or `None` for all. The rest keeps its content.
+    pub viewport: Option<Rect>,
+    /// In place of the settings', such as [`Post::PLAIN`] for a monitor whose picture is tone mapped later.
+    pub post: Option<Post>,
+}
+
+/// A camera's render target.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Destination {
+    /// The user's own texture, or a window's, made with `RENDER_ATTACHMENT`.
+    Texture(wgpu::Texture),
+    /// An asset that materials show, in this same frame. In a frame with no such shot, they show the asset's own texels.
+    Image(Handle<Image>),
+}
+
+impl From<&wgpu::Texture> for Destination {
+    fn from(texture: &wgpu::Texture) -> Self {
+        Self::Texture(texture.clone())
+    }
+}
+
+impl From<Handle<Image>> for Destination {
+    fn from(image: Handle<Image>) -> Self {
+        Self::Image(image)
+    }
+}
+
+impl Shot {
+    /// Fills the whole destination.
+    pub fn new(camera: Camera, destination: impl Into<Destination>) -> Self {
+        Self { camera, destination: destination.into(), viewport: None, post: None }
+    }
+
+    /// Draws into a part of the destination, as for a split screen.
+    pub fn within(self, min: impl Into<glam::UVec2>, size: impl Into<glam::UVec2>) -> Self {
+        Self { viewport: Some(Rect { min: min.into(), size: size.into() }), ..self }
+    }
+
+    fn view_id(&self) -> ViewId {
+        // A window's texture is a new one in every frame. It shows in its usage: nothing can read it.
+        let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+        let is_window = matches!(&self.destination, Destination::Texture(texture) if !texture.usage().intersects(readable));
+        let place =
+            ((!is_window).then_some(&self.destination), self.viewport.map(|rect| (rect.min, rect.size)));
+        ViewId::of(self.camera.id.ok_or(place))
+    }
+}
+
+impl<'f> RenderContext<'f> {
+    /// Declares every camera's passes. Cameras that draw into images go first, so that the others show
+    /// this frame's picture; otherwise the order is as given. The first of the rest is the main camera.
+    pub fn draw_cameras(self, graph: &mut Graph<'f>, cameras: &[(&'f Shot, &'f Frame)]) {
+        let environment = self.environment(graph);
+        let mut targets =
+            Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
+        let into_image = |number: &usize| matches!(cameras[*number].0.destination, Destination::Image(_));
+        let (first, rest): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
+        for &number in first.iter().chain(&rest) {
+            let (shot, frame) = cameras[number];
+            let post = shot.post.unwrap_or(self.settings.post);
+            let draw = |graph: &mut Graph<'f>| {
+                let mut scene =
+                    self.scene(graph, &environment, frame, self.ibl.shown, pre_exposure(post.exposure));
+                scene.camera_images = targets.images().collect();
+                let target = targets.of(&shot.destination);
+                let mut view = ViewFrame::new(graph, self.recipe, scene, 0, *target);
+                (view.id, view.post) = (Some(shot.view_id()), post);
+                view.viewport = shot.viewport.unwrap_or(view.viewport);
+                *target = view.draw(graph).target;
+                if into_image(&number) {
+                    mipmaps::generate(graph, target);
+                }
+            };
+            if rest.first() == Some(&number) {
+                graph.plain_group("camera", draw);
+            } else {
+                graph.group(format!("camera_{}", number + 1), draw);
+            }
+        }
+    }
+}
+
+/// The newest version of each destination. Cameras that share one then write it in turn.
+struct Targets<'f>(Vec<(&'f Destination, Texture)>);
+
+impl<'f> Targets<'f> {
+    fn import(
+        graph: &mut Graph<'f>,
+        assets: &GpuAssets,
+        destinations: impl Iterator<Item = &'f Destination>,
+    ) -> Self {
+        let mut targets: Vec<(&Destination, Texture)> = Vec::new();
+        for destination in destinations {
+            if targets.iter().all(|&(known, _)| known != destination) {
+                targets.push((
+                    destination,
+                    match destination {
+                        Destination::Texture(texture) => graph.import_texture("target", texture),
+                        Destination::Image(image) => {
+                            graph.import_texture("camera_image", assets.image(*image))
+                        }
+                    },
+                ));
+            }
+        }
+        Self(targets)
+    }
+
+    fn of(&mut self, destination: &Destination) -> &mut Texture {
+        let found = self.0.iter_mut().find(|(known, _)| *known == destination);
+        &mut found.expect("every destination was imported").1
+    }
+
+    fn images(&self) -> impl Iterator<Item = Texture> {
+        self.0
+            .iter()
+            .filter(|(destination, _)| matches!(destination, Destination::Image(_)))
+            .map(|&(_, texture)| texture)
+    }
+}

@@ -1,0 +1,7 @@
+//! The entry points that run the frame's steps: cameras, probe bakes and picks.
+
+pub(crate) mod bake;
+pub(crate) mod cameras;
+pub(crate) mod context;
+pub(crate) mod pick;
+pub(crate) mod recipe;

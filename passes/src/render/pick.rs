@@ -1,0 +1,79 @@
+//! GPU picking: draws the meshes whose bounds reach one pixel, and reads back the nearest.
+//!
+//! They are drawn by the frame's own shader, so a pick agrees with the picture whatever moves or cuts
+//! them. Each record's number travels where the number of its ambient light would.
+
+use glam::{UVec2, Vec3};
+use specula_ecs::{Batch, Candidate, Frame, MeshRecord};
+use specula_framegraph::{Graph, Readback, TextureDesc};
+
+use super::context::RenderContext;
+use crate::{
+    assets::{attachments::Attachments, factors::has_opaque_parts},
+    draw::meshes::{Variant, draw_batches},
+    formats::HDR,
+    frame::view::ViewFrame,
+    layout::wgsl_struct,
+    shader::BuiltIn,
+    steps::gbuffer,
+};
+
+static SHADER: BuiltIn = BuiltIn::new("pick");
+
+wgsl_struct!(
+    /// What [`RenderContext::pick`] reads back.
+    pub struct Picked {
+        /// Relative to the frame's origin.
+        pub position: Vec3,
+        /// Counted from 1, or 0 for none.
+        pub candidate: u32,
+        /// The mesh's own, on the side that was seen.
+        pub normal: Vec3,
+        /// Reversed: the nearest is the greatest.
+        pub raw_depth: f32,
+    }
+);
+
+impl Picked {
+    /// What one pass can tell apart.
+    pub const MOST_CANDIDATES: usize = u16::MAX as usize;
+}
+
+impl<'f> RenderContext<'f> {
+    /// Draws up to [`Picked::MOST_CANDIDATES`] of what [`Frame::extract_pixel`] found, and reads back a [`Picked`].
+    pub fn pick(self, graph: &mut Graph<'f>, frame: &'f Frame, candidates: &[Candidate]) -> Readback {
+        let environment = self.environment(graph);
+        let scene = self.scene(graph, &environment, frame, self.ibl.shown, 1.0);
+        let unused = graph.texture("target", TextureDesc::new(HDR, UVec2::ONE));
+        let mut view = ViewFrame::new(graph, self.recipe, scene, 0, unused);
+
+        let numbered = |(number, Candidate { record, .. }): (u32, &Candidate)| MeshRecord {
+            tags: record.tags & 0xffff | number << 16,
+            ..*record
+        };
+        let mut meshes = view.scene.list(graph, 0, (0..candidates.len() as u32).collect());
+        meshes.records = graph.upload("candidates", (1..).zip(candidates).map(numbered).collect::<Vec<_>>());
+        let batches = candidates.chunk_by(|a, b| a.batch == b.batch).scan(0, |end, same| {
+            let start = std::mem::replace(end, *end + same.len() as u32);
+            Some(Batch { key: same[0].batch, instances: start..*end })
+        });
+
+        let pass = gbuffer::begin(graph, &mut view, Attachments::Tagged);
+        draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
+            let drawn = Variant::of(batch, material, false);
+            // What is translucent all over counts all over.
+            let masked =
+                drawn.masked && (has_opaque_parts(material) || !material.blended) && !material.is_clear();
+            Some(Variant { masked, other_textures: false, ..drawn })
+        });
+
+        let mut picked = graph.buffer("picked", size_of::<Picked>() as u64);
+        graph
+            .compute("pick", &SHADER)
+            .read("raw_depth", view.depth)
+            .with(&view)
+            .write("picked", &mut picked)
+            .dispatch([1; 3]);
+        graph.read_back(picked)
+    }
+}

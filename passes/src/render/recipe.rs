@@ -1,0 +1,99 @@
+//! The frame as an editable list of steps.
+
+use specula_framegraph::Graph;
+
+use crate::{
+    frame::{
+        step::Views,
+        view::{DrawView, ViewFrame},
+    },
+    steps::{Step, compose_specular},
+};
+
+/// The render pipeline of each view: the built-in [`Step`]s, and the passes that you add around them.
+#[doc(alias = "pipeline")]
+pub struct Recipe(Vec<Entry>);
+
+struct Entry {
+    place: (Step, Slot),
+    views: Views,
+    declare: Box<Declare>,
+}
+
+type Declare = dyn for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Slot {
+    Before,
+    Itself,
+    After,
+}
+
+impl Default for Recipe {
+    /// The whole built-in frame.
+    fn default() -> Self {
+        let mut recipe = Self(Vec::new());
+        for &step in Step::ALL {
+            recipe.replace(step, step.built_in());
+        }
+        // Not a step of its own, so that the colour is complete after `SsrTrace`, even if that is replaced or removed.
+        recipe.after(Step::SsrTrace, Views::All, compose_specular);
+        recipe
+    }
+}
+
+impl Recipe {
+    /// Adds passes just before a step, after those added there earlier.
+    pub fn before<F>(&mut self, step: Step, views: Views, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        self.insert((step, Slot::Before), views, Box::new(declare))
+    }
+
+    /// Adds passes after a step, and after those added there earlier.
+    pub fn after<F>(&mut self, step: Step, views: Views, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        self.insert((step, Slot::After), views, Box::new(declare))
+    }
+
+    /// Declares a step by another function, in the views that the step runs in.
+    pub fn replace<F>(&mut self, step: Step, declare: F) -> &mut Self
+    where
+        F: for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync + 'static,
+    {
+        self.remove(step).insert((step, Slot::Itself), step.definition().views, Box::new(declare))
+    }
+
+    /// Leaves a step out. What was added around it stays.
+    pub fn remove(&mut self, step: Step) -> &mut Self {
+        self.0.retain(|entry| entry.place != (step, Slot::Itself));
+        self
+    }
+
+    /// Runs the camera's shadow steps alone, which a probe's faces share.
+    pub(super) fn draw_shadows<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        let once =
+            self.0.iter().filter(|entry| entry.place.0 == Step::Shadows && entry.views == Views::Camera);
+        graph.owned_by(None, |graph| once.for_each(|entry| (entry.declare)(graph, view)));
+    }
+
+    fn insert(&mut self, place: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
+        self.0.insert(self.0.partition_point(|entry| entry.place <= place), Entry { place, views, declare });
+        self
+    }
+}
+
+impl DrawView for Recipe {
+    fn draw<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        let is_camera = view.is_camera();
+        let entries = self.0.iter().filter(|entry| is_camera || entry.views == Views::All);
+        // A replacement keeps the built-in step's requests, since it may call that step.
+        for Entry { place: (step, _), .. } in entries.clone().filter(|entry| entry.place.1 == Slot::Itself) {
+            (step.definition().request)(view);
+        }
+        entries.for_each(|entry| (entry.declare)(graph, view));
+    }
+}

@@ -1,0 +1,61 @@
+//! Clustered (z-binned) light culling: a bit mask of punctual lights for each column, row and depth slice of the view.
+//!
+//! `specula::light_clusters` describes the masks.
+
+use specula_ecs::{LampRecord, View};
+use specula_framegraph::Graph;
+
+use crate::{
+    frame::{step::BuiltInStep, view::ViewFrame},
+    layout::wgsl_struct,
+    shader::BuiltIn,
+};
+
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["light_grid"]);
+
+static SHADER: BuiltIn = BuiltIn::new("light_clusters");
+
+const SLICES: u32 = 128;
+/// Columns, rows and slices.
+const BINS: u32 = 64 + 64 + SLICES;
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let lights = &view.scene.frame.lamps;
+    let seen = lights.seen_by(view.index);
+    let records = lights.numbers_in(view.index).map(|number| &lights.records()[number]);
+    let Some(shape) = ClusterGrid::around(view.view, records, seen.len() as u32) else { return };
+    let masks = u64::from(BINS) * u64::from(shape.summaries + shape.words);
+    let mut grid = graph.buffer("light_clusters", size_of::<ClusterGrid>() as u64 + 4 * masks);
+    let seen = graph.upload("visible_lights", seen);
+    graph
+        .compute("light_clusters", &SHADER)
+        .with(view)
+        .uniform("shape", &shape)
+        .read("seen", seen)
+        .write("grid", &mut grid)
+        .dispatch([BINS, shape.words.min(32), shape.summaries]);
+    view.bindings.bind("light_grid", grid);
+}
+
+wgsl_struct!(
+    struct ClusterGrid {
+        nearest: f32,
+        thickness: f32,
+        summaries: u32,
+        words: u32,
+    }
+);
+
+impl ClusterGrid {
+    /// Spreads the slices over the depths that some lights reach.
+    fn around<'l>(view: &View, lights: impl Iterator<Item = &'l LampRecord>, words: u32) -> Option<Self> {
+        let depths = lights.map(|light| {
+            let depth = -view.view_from_world.transform_point3(light.position).z;
+            [depth - light.range, depth + light.range]
+        });
+        let warped = |depth: f32| if view.perspective() { (1.0 + depth.max(0.0)).log2() } else { depth };
+        let [nearest, farthest] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?.map(warped);
+        let thickness = (farthest - nearest).max(1e-3) / SLICES as f32;
+        Some(Self { nearest, thickness, summaries: words.div_ceil(32), words })
+    }
+}

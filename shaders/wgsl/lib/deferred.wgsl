@@ -1,0 +1,24 @@
+// Deferred shading of one G-buffer pixel.
+
+import specula::environment::backdrop;
+import specula::finish::load_finished;
+import specula::mirrors::mirrored_at;
+import specula::response::respond;
+import specula::shading::{Shading, shade};
+import specula::surface::{is_sky, position_at};
+import specula::view::{center, sight};
+
+fn shade_pixel(pixel: vec2u) -> Shading {
+    let eye = -sight(center(pixel));
+    var shading = Shading();
+    if is_sky(pixel) {
+        shading.rest = backdrop(-eye);
+    } else {
+        let surface = load_finished(pixel);
+        shading.rest = surface.emissive;
+        if surface.lit {
+            shading = shade(position_at(pixel), surface, respond(surface, eye), eye, mirrored_at(pixel));
+        }
+    }
+    return shading;
+}

@@ -1,0 +1,127 @@
+// Follows a ray through the depth pyramid.
+
+import specula::math::ramp;
+import specula::hi_z::{may_face, unpack_cell};
+import specula::surface::depth_snapshot;
+import specula::view::{divisor, project, view};
+
+// A ray crosses this many cells, at most, for each of its `steps`.
+const CELLS_A_STEP = 8;
+const MOST_STEPS = 256;
+// Most rays start on something flat, which they cross in large cells at once.
+const FIRST_LEVEL = 5u;
+
+struct Hit {
+    pixel: vec2u,
+    // 0 for a miss.
+    confidence: f32,
+    // In metres.
+    distance: f32,
+}
+
+// A ray on the screen, from 0 at its start to 1 at its end.
+struct Line {
+    start: vec2f,
+    delta: vec2f,
+    // The inverse of `delta`.
+    per_pixel: vec2f,
+    // Depth and 1, both over the divisor, at either end. These are linear on the screen.
+    near_end: vec2f,
+    far_end: vec2f,
+}
+
+fn line_depth(line: Line, along: f32) -> f32 {
+    let both = mix(line.near_end, line.far_end, along);
+    return both.x / both.y;
+}
+
+// The share of the ray's true length.
+fn line_share(line: Line, along: f32) -> f32 {
+    return along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
+}
+
+// Where a line leaves a rectangle that it is in.
+fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
+    let exits = (select(low, high, line.delta > vec2f(0)) - line.start) * line.per_pixel;
+    return min(exits.x, exits.y);
+}
+
+// How much a material of this roughness takes from the trace.
+fn traced_share(roughness: f32) -> f32 {
+    let limit = view.screen_space.max_roughness;
+    return (1 - ramp(0.75 * limit, limit, roughness)) * f32(limit > 0);
+}
+
+// `start` is in view space, and `direction` in the world.
+fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32) -> Hit {
+    let heading = vec4f(direction, 0) * view.view_from_world;
+    let before_eye = select(reach, -0.99 * start.z / heading.z, heading.z * view.perspective > 0);
+    let length_ = min(reach, before_eye);
+    let end = start + heading * length_;
+    let across = project(end) - project(start);
+    let delta = select(across, vec2f(1e-4), abs(across) < vec2f(1e-4));
+    let line = Line(
+        project(start),
+        delta,
+        1 / delta,
+        vec2f(-start.z, 1) / divisor(-start.z),
+        vec2f(-end.z, 1) / divisor(-end.z),
+    );
+    let last = min(1, line_exit(line, vec2f(0), view.size));
+    let nudge = 0.01 * sign(line.delta);
+    let top = textureNumLevels(depth_snapshot) - 1;
+
+    var along = line_exit(line, floor(line.start), floor(line.start) + 1);
+    var level = min(FIRST_LEVEL, top);
+    var left = min(steps, MOST_STEPS) * CELLS_A_STEP;
+    if left == 0 || !(along < last) {
+        return Hit();
+    }
+    var at: vec2f;
+    var exit: f32;
+    var nearest: f32;
+    var hits = false;
+    loop {
+        at = line.start + line.delta * along + nudge;
+        // These are 2 to the power of the level, and its inverse. Each step waits for the last, so a division is dear.
+        let side = bitcast<f32>((127 + level) << 23);
+        let per_side = bitcast<f32>((127 - level) << 23);
+        let cell = floor(at * per_side);
+        exit = min(line_exit(line, cell * side, cell * side + side), last);
+        // The last cell of a mip also stands for what an odd size leaves over.
+        let texel = vec2u(vec2i(min(cell, max(floor(view.size * per_side), vec2f(1)) - 1)));
+        let found = unpack_cell(textureLoad(depth_snapshot, texel, level));
+        nearest = found.nearest;
+        let back = select(found.farthest, nearest, level == 0) + thickness;
+        let depths = vec2f(line_depth(line, along), line_depth(line, exit));
+        // A surface that the ray is leaving, such as its own, is not one that it hits.
+        let clear = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(found, direction);
+        hits = !clear && level == 0;
+        let descends = !clear && level > 0;
+        // Climb on crossing into another cell of the mip above.
+        let next = floor((line.start + line.delta * exit + nudge) * (0.5 * per_side));
+        level = min(level + u32(clear && any(next != floor(cell / 2))) - u32(descends), top);
+        along = select(exit, along, descends || hits);
+        continuing {
+            left--;
+            break if hits || left == 0 || !(along < last);
+        }
+    }
+    if !hits {
+        return Hit();
+    }
+    // Where in the pixel it crosses, so that the fades do not go in steps.
+    let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
+    let crossing = select((-start.z - nearest) / heading.z, within.x, abs(heading.z) < 1e-6);
+    let travelled = min(max(crossing, within.x), within.y);
+    return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, heading, travelled / reach), travelled);
+}
+
+// Fades a hit wherever a small move of the camera could lose it.
+fn confidence(at: vec2f, start: vec3f, heading: vec3f, of_reach: f32) -> f32 {
+    let margin = min(at, view.size - at) / view.size;
+    let to_eye = normalize(select(vec3f(0, 0, 1), -start, view.perspective > 0));
+    return ramp(0, 0.1, margin.x) * ramp(0, 0.1, margin.y)
+        * (1 - ramp(0.5, 0.95, dot(heading, to_eye)))
+        * (1 - ramp(0.75, 1, of_reach));
+}

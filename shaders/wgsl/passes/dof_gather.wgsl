@@ -1,0 +1,43 @@
+// Sums the discs that reach each texel. Two texels exchange light by the blur of the nearer one:
+// so a background stops at a sharp subject, and shows through a foreground as far as that spreads.
+
+import specula::depth_of_field::{FOCUS_TILE, blurred_share};
+import specula::math::PI;
+
+var downsampled: texture_2d<f32>;
+var tiles: texture_2d<f32>;
+
+// Each is a colour times a weight, and that weight.
+struct Layers {
+    // For the pixels that are blurred themselves.
+    @location(0) blurred: vec4f,
+    // To lay over the sharp ones.
+    @location(1) foreground: vec4f,
+}
+
+@fragment
+fn fragment(@builtin(position) at: vec4f) -> Layers {
+    let texel = vec2i(at.xy);
+    let last = vec2i(textureDimensions(downsampled)) - 1;
+    let own = textureLoad(downsampled, texel, 0).a;
+    let reach = max(own, textureLoad(tiles, texel / FOCUS_TILE, 0).r) + 0.5;
+
+    var behind = vec4f(0);
+    var before = vec4f(0);
+    for (var y = -i32(reach); y <= i32(reach); y++) {
+        let half_row = i32(sqrt(max(reach * reach - f32(y * y), 0)));
+        for (var x = -half_row; x <= half_row; x++) {
+            let other = textureLoad(downsampled, clamp(texel + vec2i(x, y), vec2i(0), last), 0);
+            let radius = abs(min(other.a, own));
+            let area = max(PI * (radius * radius + 1.0 / 12), 1);
+            let light = vec4f(other.rgb, 1) * (saturate(radius + 0.5 - length(vec2f(vec2i(x, y)))) / area);
+            let nearer = saturate(min(own, 0) - other.a);
+            before += light * nearer;
+            behind += light * (1 - nearer);
+        }
+    }
+    behind /= behind.a;
+    before /= max(before.a, 1);
+    let both = before + behind * (1 - before.a);
+    return Layers(both * blurred_share(own), mix(before, both, blurred_share(min(own, 0))));
+}

@@ -1,0 +1,157 @@
+// One axis of the filter that gathers a lobe's rays from the pixels around; see `gloss`.
+//
+// An invocation filters a run of four pixels along the axis, which share their loads. Here a vector
+// has a component for each of them.
+
+import specula::glossy::{GRADES, Guide, tile_side, unpack_guide};
+import specula::math::interleave_rows;
+import specula::view::{center, divisor, on_screen, view, view_position};
+
+var rays: texture_2d<f32>;
+var guide: texture_2d<u32>;
+var blurred: texture_storage_2d<rgba16float, write>;
+
+override VERTICAL = false;
+
+const IN_RUN = vec4i(0, 1, 2, 3);
+
+struct Run {
+    position: mat3x4f,
+    normal: mat3x4f,
+    roughness: vec4f,
+    thickness: vec4f,
+    side: vec4f,
+    // Toward the next tile size the tent turns into that one's, so that roughness shows no steps.
+    widening: vec4f,
+    // A power of two, or 0 for a pixel with no ray.
+    reach: vec4i,
+}
+
+@compute @workgroup_size(32, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let run_size = 1 + 3 * vec2u(axis());
+    let first = interleave_rows(id.xy, u32(view.size.y) / run_size.y) * run_size;
+    if !on_screen(first) {
+        return;
+    }
+    let run = run_from(first);
+    let before = run.reach - IN_RUN;
+    let after = run.reach + IN_RUN;
+    let start = 1 - max(max(before.x, before.y), max(before.z, before.w));
+    let end = max(max(after.x, after.y), max(after.z, after.w));
+    var means = mat4x4f();
+    if any(run.reach > vec4i(0)) && finds_any(first, start, end) {
+        means = gather_rays(run, first, start, end);
+    }
+    store(first, means[0]);
+    store(beside(first, 1), means[1]);
+    store(beside(first, 2), means[2]);
+    store(beside(first, 3), means[3]);
+}
+
+fn finds_any(first: vec2u, start: i32, end: i32) -> bool {
+    var found = false;
+    var tap = start;
+    loop {
+        found = ray_at(beside(first, tap)).a > 0;
+        continuing {
+            tap++;
+            break if found || tap >= end;
+        }
+    }
+    return found;
+}
+
+// Whole tiles further in, the same direction stands in for one that is lost past an edge. So if any
+// is lost there is a second round, in which its twin gets its weight.
+fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
+    var sums = mat4x4f();
+    var totals = vec4f(0);
+    // A bit for each pair of twins.
+    var lost = vec4u(0);
+    var second_round = false;
+    var tap = start;
+    loop {
+        let step = tap - IN_RUN;
+        let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.reach - 1) & vec4i(31)), abs(step) < run.reach);
+        let kin = kinship(run, beside(first, tap));
+        let counts = select(pair, pair & lost, second_round) != vec4u(0);
+        let weight = select(vec4f(0), kin * tents(run, select(abs(step), run.reach - abs(step), second_round)), counts);
+        let ray = ray_at(beside(first, tap));
+        sums += mat4x4f(ray * weight.x, ray * weight.y, ray * weight.z, ray * weight.w);
+        totals += weight;
+        lost |= select(vec4u(0), pair, kin == vec4f(0));
+        tap++;
+        if tap == end && !second_round && any(lost != vec4u(0)) {
+            second_round = true;
+            tap = start;
+        }
+        continuing {
+            break if tap >= end;
+        }
+    }
+    let scales = 1 / max(totals, vec4f(1e-9));
+    return mat4x4f(sums[0] * scales.x, sums[1] * scales.y, sums[2] * scales.z, sums[3] * scales.w);
+}
+
+fn axis() -> vec2i {
+    return select(vec2i(1, 0), vec2i(0, 1), VERTICAL);
+}
+
+fn beside(pixel: vec2u, steps: i32) -> vec2u {
+    return vec2u(vec2i(pixel) + axis() * steps);
+}
+
+fn store(pixel: vec2u, mean: vec4f) {
+    if on_screen(pixel) {
+        textureStore(blurred, pixel, mean);
+    }
+}
+
+fn ray_at(pixel: vec2u) -> vec4f {
+    return textureLoad(rays, min(pixel, vec2u(view.size) - 1), 0);
+}
+
+fn guide_at(pixel: vec2u) -> Guide {
+    return unpack_guide(textureLoad(guide, min(pixel, vec2u(view.size) - 1), 0).xy);
+}
+
+fn run_from(first: vec2u) -> Run {
+    let each = array(own(first), own(beside(first, 1)), own(beside(first, 2)), own(beside(first, 3)));
+    let place = transpose(mat4x4f(each[0][0], each[1][0], each[2][0], each[3][0]));
+    let facing = transpose(mat4x4f(each[0][1], each[1][1], each[2][1], each[3][1]));
+    let tile = transpose(mat4x4f(each[0][2], each[1][2], each[2][2], each[3][2]));
+    return Run(mat3x4f(place[0], place[1], place[2]), mat3x4f(facing[0], facing[1], facing[2]), facing[3], place[3], tile[0], tile[1], vec4i(tile[2]));
+}
+
+// One pixel's part of a `Run`.
+fn own(pixel: vec2u) -> mat3x4f {
+    let found = guide_at(pixel);
+    let side = f32(tile_side(found.grade));
+    let widening = f32(found.grade % GRADES) / f32(GRADES);
+    return mat3x4f(
+        vec4f(view_position(center(pixel), found.depth), 3 * view.lens.x * divisor(found.depth)),
+        vec4f(found.normal, f32(found.roughness)),
+        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(found.weight > 0), 0),
+    );
+}
+
+fn tents(run: Run, steps: vec4i) -> vec4f {
+    let along = vec4f(steps) / run.side;
+    return mix(saturate(1 - along), saturate(1 - along / 2) / 2, run.widening);
+}
+
+// What a pixel counts for if it is of the same surface: near its plane, facing its way, and about as rough.
+fn kinship(run: Run, pixel: vec2u) -> vec4f {
+    let other = guide_at(pixel);
+    let position = view_position(center(pixel), other.depth);
+    let x = position.x - run.position[0];
+    let y = position.y - run.position[1];
+    let z = position.z - run.position[2];
+    let height = run.normal[0] * x + run.normal[1] * y + run.normal[2] * z;
+    let near_plane = abs(height) < run.thickness + 0.03 * sqrt(x * x + y * y + z * z);
+    let alike = near_plane & (abs(run.roughness - f32(other.roughness)) <= vec4f(1));
+    // The rays' own weights count once, in the first pass.
+    let lobe = select(other.weight, sign(other.weight), VERTICAL) * f32(on_screen(pixel));
+    return select(vec4f(0), lobe * smoothstep(vec4f(0.85), vec4f(0.95), run.normal * other.normal), alike);
+}
