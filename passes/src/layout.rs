@@ -2,7 +2,7 @@
 
 /// Declares a `Pod` struct, and a test that the WGSL struct of its name has the same members at the same offsets.
 ///
-/// The suffixes `Uniform` and `Record`, and a field called `padding`, are Rust's alone.
+/// The suffixes `Uniform` and `Record`, and fields whose names start with `padding`, are Rust's alone.
 macro_rules! wgsl_struct {
     ($(#[$meta:meta])* $vis:vis struct $name:ident {
         $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $ty:ty),* $(,)?
@@ -58,8 +58,10 @@ pub(crate) mod tests {
         let bare = ["Uniform", "Record"].iter().find_map(|suffix| name.strip_suffix(suffix));
         let wgsl = LAYOUTS.get(name).or_else(|| LAYOUTS.get(bare?));
         let last = |path: &str| path.rsplit('.').next().unwrap().trim().to_owned();
-        let members =
-            fields.iter().filter(|(path, _)| *path != "padding").map(|&(path, at)| (last(path), at));
+        let members = fields
+            .iter()
+            .filter(|(path, _)| !path.starts_with("padding"))
+            .map(|&(path, at)| (last(path), at));
         assert_eq!(wgsl, Some(&(size, members.collect())), "{name}");
     }
 

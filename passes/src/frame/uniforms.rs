@@ -19,9 +19,10 @@ wgsl_struct!(
         size: Vec2,
         origin: Vec3,
         time: f32,
-        screen_space: ScreenSpace,
         pre_exposure: f32,
-        padding: [u32; 2],
+        padding: [u32; 3],
+        screen_space: ScreenSpace,
+        padding_at_end: [u32; 3],
     }
 );
 
@@ -56,7 +57,8 @@ impl ViewUniform {
             time: frame.time,
             screen_space: ScreenSpace { max_roughness, reach, thickness, steps, blur },
             pre_exposure,
-            padding: [0; 2],
+            padding: [0; 3],
+            padding_at_end: [0; 3],
         }
     }
 }

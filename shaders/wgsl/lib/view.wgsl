@@ -26,9 +26,9 @@ struct View {
     origin: vec3f,
     // In seconds.
     time: f32,
-    screen_space: ScreenSpace,
     // All light in shaders and textures is multiplied by this, so that it fits half floats.
     pre_exposure: f32,
+    @align(16) screen_space: ScreenSpace,
 }
 
 var<uniform> view: View;
