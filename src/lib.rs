@@ -30,6 +30,8 @@ pub use renderer::Renderer;
 pub use report::FrameReport;
 pub use specula_ecs as ecs;
 pub use specula_framegraph as framegraph;
+pub use specula_framegraph::DeviceProfile;
+#[cfg(not(target_arch = "wasm32"))]
 pub use specula_framegraph::{headless_device, open_device};
 pub use specula_import as import;
 pub use specula_passes as passes;

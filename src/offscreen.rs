@@ -1,14 +1,16 @@
-//! A target with no window.
+//! An offscreen render target, and its readback to an image.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll},
+};
 
 use glam::UVec2;
 use image::{Rgba32FImage, RgbaImage};
 use specula_framegraph::{Executor, Graph, Readback};
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::{
-    Error,
-    error::{check_device, check_size},
-};
+use crate::error::{Error, check_device, check_size};
 
 /// A texture to draw into and read back as `P`: an [`RgbaImage`] in sRGB, or a linear [`Rgba32FImage`].
 pub struct Offscreen<P = RgbaImage> {
@@ -18,10 +20,12 @@ pub struct Offscreen<P = RgbaImage> {
     decode: Decode<P>,
 }
 
-/// A picture on its way from an [`Offscreen`]. It may go to another thread.
+/// A picture on its way from an [`Offscreen`]. Await it, or on native targets `wait` for it, on any thread.
+///
+/// Awaiting needs no polling by the caller: see [`Readback`].
 pub struct PendingPicture<P> {
-    device: wgpu::Device,
-    submission: wgpu::SubmissionIndex,
+    #[cfg(not(target_arch = "wasm32"))]
+    submitted: (wgpu::Device, wgpu::SubmissionIndex),
     readback: Readback,
     size: wgpu::Extent3d,
     decode: Decode<P>,
@@ -57,12 +61,13 @@ impl Offscreen<Rgba32FImage> {
 }
 
 impl<P> Offscreen<P> {
-    /// What to draw into.
+    /// The texture to draw into.
     pub fn texture(&self) -> &wgpu::Texture {
         &self.texture
     }
 
     /// Waits for all that was submitted, and returns the picture.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn read(&self) -> Result<P, Error> {
         self.start_read()?.wait()
     }
@@ -76,9 +81,10 @@ impl<P> Offscreen<P> {
         let readback = graph.read_back(target);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         Executor::new(&self.device).run(graph, &mut encoder)?;
+        let _submission = self.queue.submit([encoder.finish()]);
         Ok(PendingPicture {
-            device: self.device.clone(),
-            submission: self.queue.submit([encoder.finish()]),
+            #[cfg(not(target_arch = "wasm32"))]
+            submitted: (self.device.clone(), _submission),
             readback,
             size: self.texture.size(),
             decode: self.decode,
@@ -110,11 +116,24 @@ impl<P> Offscreen<P> {
 }
 
 impl<P> PendingPicture<P> {
-    /// Waits for this picture, and for nothing that was submitted after it.
+    /// Blocks until this picture has arrived, and waits for nothing that was submitted after it.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn wait(self) -> Result<P, Error> {
-        let until_copied = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
-        self.device.poll(until_copied).map_err(|_| wgpu::BufferAsyncError)?;
-        let picture = (self.decode)(self.size.width, self.size.height, self.readback.wait(&self.device)?);
-        Ok(picture.expect("a readback has every texel"))
+        let (device, submission) = &self.submitted;
+        let until_copied = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: None };
+        device.poll(until_copied).map_err(|_| wgpu::BufferAsyncError)?;
+        Ok(self.decode(self.readback.wait(device)?))
+    }
+
+    fn decode(&self, bytes: &[u8]) -> P {
+        (self.decode)(self.size.width, self.size.height, bytes).expect("a readback has every texel")
+    }
+}
+
+impl<P> Future for PendingPicture<P> {
+    type Output = Result<P, Error>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Pin::new(&mut self.readback).poll(context).map(|bytes| Ok(self.decode(&bytes?)))
     }
 }

@@ -1,15 +1,16 @@
-//! A target in a window, whichever crate made the window.
+//! The swapchain of a window or a canvas, whichever crate made the window.
 
+use specula_framegraph::DeviceProfile;
 use wgpu::{CurrentSurfaceTexture as Current, TextureFormat};
 
-use crate::{Error, error::check_device};
+use crate::error::{Error, check_device};
 
 /// A window's surface, and a device that can draw into it. It follows the window's size, and makes the
 /// surface anew if that is lost. A host that has its own surface does not need it.
 pub struct Onscreen {
-    /// With wgpu's default limits, as from [`open_device`](crate::open_device).
+    /// The device that draws into the surface.
     pub device: wgpu::Device,
-    /// It also presents.
+    /// The device's queue, which also presents.
     pub queue: wgpu::Queue,
     connect: Box<Connect>,
     /// `None` once it is lost.
@@ -19,18 +20,31 @@ pub struct Onscreen {
     configured: bool,
 }
 
+/// Creates the window's surface.
+#[cfg(not(target_arch = "wasm32"))]
 type Connect = dyn Fn() -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> + Send + Sync;
+#[cfg(target_arch = "wasm32")]
+type Connect = dyn Fn() -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError>;
 
 impl Onscreen {
-    /// `window` may be winit's `Arc<Window>`, for one.
+    /// Blocks on [`request`](Self::request), with the adapter's own limits and features.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn open(
         window: impl Into<wgpu::SurfaceTarget<'static>> + Clone + Send + Sync + 'static,
     ) -> Result<Self, Error> {
+        pollster::block_on(Self::request(window, DeviceProfile::Adapter))
+    }
+
+    /// Opens a device that can draw into a window, such as winit's `Arc<Window>`.
+    pub async fn request(
+        window: impl Into<wgpu::SurfaceTarget<'static>> + Clone + wgpu::WasmNotSendSync + 'static,
+        profile: DeviceProfile,
+    ) -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let surface = instance.create_surface(window.clone())?;
-        let (adapter, device, queue) = crate::open_device(&instance, Some(&surface))?;
+        let (adapter, device, queue) = profile.request(&instance, Some(&surface)).await?;
         let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::Surface)?;
-        // Interfaces blend in sRGB, so they want a format that does not convert. Specula takes either.
+        // UI libraries blend in sRGB, so they want a format that does not convert. Specula takes either.
         let plain = |format: &_| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         config.format =
             surface.get_capabilities(&adapter).formats.into_iter().find(plain).unwrap_or(config.format);
@@ -39,12 +53,12 @@ impl Onscreen {
         Ok(Self { device, queue, connect, surface: Some(surface), config, configured: false })
     }
 
-    /// That of every frame's texture.
+    /// The format of every frame's texture.
     pub fn format(&self) -> TextureFormat {
         self.config.format
     }
 
-    /// What to draw into and then give to [`wgpu::Queue::present`], for a window that is now of this size.
+    /// The texture to draw into and then give to [`wgpu::Queue::present`], for a window that is now of this size.
     ///
     /// `None` means skip this frame: the window has no pixels, is hidden, or has just changed.
     pub fn next_frame(&mut self, size: impl Into<[u32; 2]>) -> Result<Option<wgpu::SurfaceTexture>, Error> {

@@ -33,6 +33,7 @@ mod compile;
 mod declare;
 mod error;
 mod execute;
+mod readback;
 #[cfg(feature = "report")]
 pub mod report;
 mod shader;
@@ -45,7 +46,10 @@ pub use declare::{
 pub use error::Error;
 #[cfg(feature = "report")]
 pub use execute::{Capture, Pictures};
-pub use execute::{DeviceError, Draws, Executor, Exported, Readback, Stats, headless_device, open_device};
+pub use execute::{DeviceError, DeviceProfile, Draws, Executor, Exported, Stats};
+#[cfg(not(target_arch = "wasm32"))]
+pub use execute::{headless_device, open_device};
+pub use readback::Readback;
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use shader::{Shader, ShaderError};

@@ -208,28 +208,33 @@ fn slot(
     let users = stages.iter().filter(|(_, info)| !info[handle].is_empty());
     let visibility = users.map(|&(stage, _)| wgpu_naga_bridge::map_naga_stage(stage)).reduce(|a, b| a | b)?;
     let filtered = stages.iter().any(|(_, info)| info.sampling_set.iter().any(|key| key.image == handle));
-    Some(match binding_type(module, global, filtered) {
-        Some(ty) => Ok(Slot {
-            name,
-            group,
-            layout: wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None },
-        }),
+    let (element, count) = match module.types[global.ty].inner {
+        TypeInner::BindingArray { base, size: naga::ArraySize::Constant(count) } => (base, Some(count)),
+        TypeInner::BindingArray { .. } => {
+            return Some(Err(format!("binding array `{name}` needs a constant size")));
+        }
+        _ => (global.ty, None),
+    };
+    Some(match binding_type(module, global.space, element, filtered) {
+        Some(ty) => {
+            Ok(Slot { name, group, layout: wgpu::BindGroupLayoutEntry { binding, visibility, ty, count } })
+        }
         None => Err(format!("`{name}` is not a buffer, a sampler, or a 2D or cube texture with one sample")),
     })
 }
 
 fn binding_type(
     module: &naga::Module,
-    global: &naga::GlobalVariable,
+    space: AddressSpace,
+    ty: Handle<naga::Type>,
     filterable: bool,
 ) -> Option<BindingType> {
-    let inner = &module.types[global.ty].inner;
+    let inner = &module.types[ty].inner;
     let buffer = |ty| {
         let min_binding_size = NonZeroU64::new(inner.size(module.to_ctx()).into());
         BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size }
     };
-    Some(match (global.space, inner) {
-        (_, TypeInner::BindingArray { .. }) => return None,
+    Some(match (space, inner) {
         (AddressSpace::Uniform, _) => buffer(wgpu::BufferBindingType::Uniform),
         (AddressSpace::Storage { access }, _) => {
             buffer(wgpu::BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) })

@@ -142,7 +142,7 @@ fn after_any_edits_the_picture_is_that_of_a_new_renderer() {
 #[test]
 fn the_memory_of_the_gpu_follows_the_store() {
     // Other tests allocate on the shared device.
-    let (device, queue) = specula::headless_device().unwrap();
+    let (device, queue) = specula::DeviceProfile::WebGpu.open_headless().unwrap();
     let (mut scene, target) = (stage(BLUE), Offscreen::new(&device, &queue, 16, 16).unwrap());
     let mut renderer = Renderer::new(&device, &queue, scene.settings).unwrap();
     let mut mebibytes = |scene: &Scene| {

@@ -45,7 +45,7 @@ unsafe impl GlobalAlloc for Weighing {
 /// frame, and returns the picture and the bytes that the CPU and the GPU then hold.
 fn weighed(work: impl FnOnce(&mut dyn FnMut(&Scene, [u32; 2]) -> (Vec<u8>, [isize; 2])) + Send) {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
-        let (device, queue) = specula::headless_device().unwrap();
+        let (device, queue) = specula::DeviceProfile::WebGpu.open_headless().unwrap();
         let mut renderer = Renderer::new(&device, &queue, Settings::default()).unwrap();
         work(&mut |scene, [width, height]| {
             let target = Offscreen::new(&device, &queue, width, height).unwrap();

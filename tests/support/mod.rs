@@ -4,9 +4,10 @@ use std::{path::Path, sync::LazyLock};
 
 use specula::{FrameReport, image::Rgba32FImage, import::Scene, prelude::*, wgpu};
 
-/// With no adapter every test fails. The device has wgpu's default limits.
-pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> =
-    LazyLock::new(|| specula::headless_device().unwrap_or_else(|error| panic!("{error}")));
+/// With no adapter every test fails. The device has WebGPU's default limits, and no optional feature.
+pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+    specula::DeviceProfile::WebGpu.open_headless().unwrap_or_else(|error| panic!("{error}"))
+});
 
 /// A scene file's text, drawn as plain radiance.
 pub fn scene(text: &str) -> Scene {

@@ -48,7 +48,7 @@ pub(super) fn lives(topology: &Topology, order: &[usize], fates: &[Fate]) -> Vec
             let new = Life { first: place, last: place, usage: Usage::LEAST, allocation: None };
             let life = lives[used.resource as usize].get_or_insert(new);
             life.last = place;
-            life.usage.add(used.texture_usage(), used.buffer_usage());
+            life.usage.add(used.texture_usage(), used.access.buffer_usage());
         }
     }
     lives

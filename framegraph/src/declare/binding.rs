@@ -44,6 +44,10 @@ impl<'a> Graph<'a> {
         };
         let resource = source.map(|(at, _)| self.version(at)).transpose()?.map(|version| version.resource);
         let (binding, ty) = (&shader.0.slots[slot].name, &shader.0.slots[slot].layout.ty);
+        if shader.0.slots[slot].layout.count.is_some() {
+            let why = "it is a binding array, so put it in a group above 0 and use `Executor::bind_group`";
+            return Err(self.misfit(binding.clone(), why.into()));
+        }
         let access = self.check_binding(input, ty, write).map_err(|why| match resource {
             Some(resource) => self.misfit(self.resource_name(resource), format!("as `{binding}`, {why}")),
             None => self.misfit(binding.clone(), why),
@@ -95,8 +99,15 @@ impl<'a> Graph<'a> {
     pub(super) fn check_complete(&self, shader: &Shader, own_code: bool) -> Result<(), Error> {
         let pass = &self.passes[self.passes.len() - 1];
         let slots = || shader.0.slots.iter().zip(&pass.bound);
+        let is_given = |group| pass.own_groups.iter().any(|&(index, _)| index == group);
+        if let Some((slot, _)) = slots().find(|(slot, bound)| bound.is_some() && is_given(slot.group)) {
+            let why = format!("the pass binds it by name, and also sets all of its group, {}", slot.group);
+            return Err(self.misfit(slot.name.clone(), why));
+        }
         let left_to_it = |group| {
-            own_code && group > 0 && slots().all(|(slot, bound)| slot.group != group || bound.is_none())
+            (own_code || is_given(group))
+                && group > 0
+                && slots().all(|(slot, bound)| slot.group != group || bound.is_none())
         };
         let unbound = slots().find(|(slot, bound)| bound.is_none() && !left_to_it(slot.group));
         let is_set = |name| pass.pipeline.constants.iter().any(|(set, _)| *set == name);
@@ -109,6 +120,18 @@ impl<'a> Graph<'a> {
             }),
             None => Ok(()),
         }
+    }
+
+    /// Checks that a buffer holds the indices or the indirect arguments that the pass reads.
+    pub(super) fn check_length(&self, buffer: Buffer, access: Access, needed: u64) -> Result<(), Error> {
+        let resource = self.version(buffer.0)?.resource;
+        let bytes = self.resources[resource as usize].bytes;
+        if bytes >= needed {
+            return Ok(());
+        }
+        let content = if access == Access::Index { "indices" } else { "arguments" };
+        let why = format!("it has {bytes} bytes, and the {content} take {needed}");
+        Err(self.misfit(self.resource_name(resource), why))
     }
 
     pub(super) fn check_attachments(&self, shader: &Shader, viewport: Option<[u32; 4]>) -> Result<(), Error> {

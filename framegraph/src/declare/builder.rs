@@ -4,10 +4,14 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use naga::ShaderStage;
+use wgpu::{
+    BufferUsages,
+    util::{DispatchIndirectArgs, DrawIndexedIndirectArgs, DrawIndirectArgs},
+};
 
 use super::{
-    Access, Buffer, Graph, Input, Name, Output, Part, Pipeline, RasterWork, Target, Texture, Work,
-    binding::overrides,
+    Access, Buffer, Graph, Input, Name, Output, Part, Pipeline, RasterState, RasterWork, Target, Texture,
+    Work, binding::overrides,
 };
 use crate::{Draws, Error, Shader};
 
@@ -69,8 +73,11 @@ impl<'a> Graph<'a> {
         name: impl Into<Name>,
         shader: &'g Shader,
     ) -> PassBuilder<'g, 'a, Raster> {
-        let draw = RasterWork::Direct { vertices: 0, instances: 0 };
-        self.open_pass(name.into(), Work::Raster { shader: shader.clone(), viewport: None, draw });
+        let draw = RasterWork::Direct { elements: 0, instances: 0 };
+        self.open_pass(
+            name.into(),
+            Work::Raster { shader: shader.clone(), state: RasterState::default(), draw },
+        );
         PassBuilder { graph: self, shader, kind: PhantomData }
     }
 
@@ -126,8 +133,19 @@ impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
         })
     }
 
-    fn indirect(self, arguments: Buffer) -> Self {
-        self.step(|graph, _| graph.add_use(arguments.0, Access::Indirect, Part::default()))
+    /// Sets a whole `@group` above 0, made by [`Executor::bind_group`](crate::Executor::bind_group).
+    /// The graph does not track the resources in it.
+    pub fn bind_group(self, index: u32, group: &wgpu::BindGroup) -> Self {
+        self.graph.pass().own_groups.push((index, group.clone()));
+        self
+    }
+
+    /// Declares a read of a buffer, whose first `bytes` the draw or dispatch needs.
+    fn reads_buffer(self, buffer: Buffer, access: Access, bytes: u64) -> Self {
+        self.step(|graph, _| {
+            graph.add_use(buffer.0, access, Part::default())?;
+            graph.check_length(buffer, access, bytes)
+        })
     }
 
     fn step<T>(self, declare: impl FnOnce(&mut Graph<'a>, &Shader) -> Result<T, Error>) -> Self {
@@ -184,10 +202,39 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
     /// Draws into a rectangle of the attachments alone.
     pub fn viewport(self, min: impl Into<[u32; 2]>, size: impl Into<[u32; 2]>) -> Self {
         let ([x, y], [width, height]) = (min.into(), size.into());
-        if let Work::Raster { viewport, .. } = &mut self.graph.pass().work {
-            *viewport = Some([x, y, width, height]);
-        }
-        self
+        self.state(|state| state.viewport = Some([x, y, width, height]))
+    }
+
+    /// Sets the vertex buffers, one for each layout.
+    pub fn vertices(
+        self,
+        layouts: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+        buffers: &[Buffer],
+    ) -> Self {
+        let pass = buffers.iter().fold(self, |pass, &buffer| pass.reads_buffer(buffer, Access::Vertex, 0));
+        pass.pipeline(|pipeline| pipeline.vertex_buffers = layouts)
+            .state(|state| state.vertices = buffers.into())
+    }
+
+    /// Sets the index buffer, which makes the pass's draw an indexed one.
+    pub fn indices(self, buffer: Buffer, format: wgpu::IndexFormat) -> Self {
+        self.reads_buffer(buffer, Access::Index, 0).state(|state| state.indices = Some((buffer, format)))
+    }
+
+    /// Declares a buffer that the [`record`](Self::record) closure gets from [`Draws::buffer`].
+    /// `usage` is any of `INDEX`, `VERTEX` and `INDIRECT`.
+    pub fn uses(self, buffer: Buffer, usage: BufferUsages) -> Self {
+        self.step(|graph, _| {
+            let resource = graph.version(buffer.0)?.resource;
+            let accesses = [Access::Index, Access::Vertex, Access::Indirect];
+            let allowed: BufferUsages = accesses.map(Access::buffer_usage).into_iter().collect();
+            if usage.is_empty() || !allowed.contains(usage) {
+                let why = format!("`uses` takes INDEX, VERTEX or INDIRECT, and was given {usage:?}");
+                return Err(graph.misfit(graph.resource_name(resource), why));
+            }
+            let mut wanted = accesses.into_iter().filter(|access| usage.contains(access.buffer_usage()));
+            wanted.try_for_each(|access| graph.add_use(buffer.0, access, Part::default()).map(drop))
+        })
     }
 
     /// Runs the fragment stage once for each pixel.
@@ -195,19 +242,39 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
         self.draw(3, 1);
     }
 
-    /// Draws with no vertex buffer.
-    pub fn draw(self, vertices: u32, instances: u32) {
-        self.finish(RasterWork::Direct { vertices, instances });
+    /// Draws this many vertices, or [`indices`](Self::indices), for each instance.
+    pub fn draw(self, elements: u32, instances: u32) {
+        self.finish(RasterWork::Direct { elements, instances });
     }
 
-    /// Draws with the counts that a buffer holds.
+    /// Draws with the arguments in a buffer: a [`DrawIndirectArgs`], or a [`DrawIndexedIndirectArgs`] in
+    /// a pass with [`indices`](Self::indices).
     pub fn draw_indirect(self, arguments: Buffer) {
-        self.indirect(arguments).finish(RasterWork::Indirect);
+        self.multi_draw_indirect(arguments, 1);
     }
 
-    /// Draws with code of the caller's, which starts with the graph's bind groups set.
+    /// Like [`draw_indirect`](Self::draw_indirect), for the first `draws` sets of arguments in the buffer.
+    pub fn multi_draw_indirect(self, arguments: Buffer, draws: u32) {
+        self.finish(RasterWork::Indirect { arguments, draws, count: None });
+    }
+
+    /// Like [`multi_draw_indirect`](Self::multi_draw_indirect), with the number of draws in the first `u32`
+    /// of `count`. It needs [`wgpu::Features::MULTI_DRAW_INDIRECT_COUNT`].
+    pub fn multi_draw_indirect_count(self, arguments: Buffer, count: Buffer, max_draws: u32) {
+        let pass =
+            self.reads_buffer(count, Access::Indirect, size_of::<u32>() as u64).step(|graph, shader| {
+                match graph.features.contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT) {
+                    true => Ok(()),
+                    false => Err(graph
+                        .misfit(shader.0.name.clone(), "the device lacks MULTI_DRAW_INDIRECT_COUNT".into())),
+                }
+            });
+        pass.finish(RasterWork::Indirect { arguments, draws: max_draws, count: Some(count) });
+    }
+
+    /// Draws with a closure, which starts with the pass's bind groups, vertex and index buffers set.
     ///
-    /// That code chooses pipelines with [`Draws::set_pipeline`], and sets each `@group` above 0 of
+    /// The closure chooses pipelines with [`Draws::set_pipeline`], and sets each `@group` above 0 of
     /// which the pass has bound nothing.
     pub fn record(self, draw: impl Fn(&mut Draws<'_>) + 'a) {
         self.finish(RasterWork::Custom(Box::new(draw)));
@@ -218,12 +285,40 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
         self
     }
 
-    fn finish(self, work: RasterWork<'a>) {
+    fn state(self, change: impl FnOnce(&mut RasterState)) -> Self {
+        if let Work::Raster { state, .. } = &mut self.graph.pass().work {
+            change(state);
+        }
+        self
+    }
+
+    fn finish(mut self, work: RasterWork<'a>) {
+        let Work::Raster { state, .. } = &self.graph.pass().work else { return };
+        let (viewport, indices, vertex_buffers) = (state.viewport, state.indices, state.vertices.len());
+        self = match (&work, indices) {
+            (&RasterWork::Direct { elements, .. }, Some((buffer, format))) => {
+                let bytes = u64::from(elements) * u64::from(format.byte_size());
+                self.step(|graph, _| graph.check_length(buffer, Access::Index, bytes))
+            }
+            (&RasterWork::Indirect { arguments, draws, .. }, _) => {
+                let stride =
+                    indices.map_or(size_of::<DrawIndirectArgs>(), |_| size_of::<DrawIndexedIndirectArgs>());
+                self.reads_buffer(arguments, Access::Indirect, u64::from(draws) * stride as u64)
+            }
+            _ => self,
+        };
         let _ = self.close(&[ShaderStage::Fragment, ShaderStage::Vertex]).step(|graph, shader| {
-            graph.check_complete(shader, matches!(work, RasterWork::Custom(_)))?;
-            let Work::Raster { viewport, draw, .. } = &mut graph.pass().work else { return Ok(()) };
-            *draw = work;
-            let viewport = *viewport;
+            let has_closure = matches!(work, RasterWork::Custom(_));
+            graph.check_complete(shader, has_closure)?;
+            let layouts = graph.pass().pipeline.vertex_buffers.len();
+            if !has_closure && layouts != vertex_buffers {
+                let why =
+                    format!("the pass has {layouts} vertex layouts and {vertex_buffers} vertex buffers");
+                return Err(graph.misfit(shader.0.name.clone(), why));
+            }
+            if let Work::Raster { draw, .. } = &mut graph.pass().work {
+                *draw = work;
+            }
             graph.check_attachments(shader, viewport)
         });
     }
@@ -255,7 +350,7 @@ impl PassBuilder<'_, '_, Compute> {
 
     /// Runs the workgroups that a buffer counts.
     pub fn dispatch_indirect(self, arguments: Buffer) {
-        self.indirect(arguments).finish(None);
+        self.reads_buffer(arguments, Access::Indirect, size_of::<DispatchIndirectArgs>() as u64).finish(None);
     }
 
     fn finish(self, groups: Option<[u32; 3]>) {

@@ -6,7 +6,7 @@ use wgpu::{
     TextureFormatFeatureFlags, TextureSampleType, TextureViewDimension,
 };
 
-use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use, Work};
+use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use};
 use crate::shader::Texel;
 
 type Fit<T = ()> = Result<T, String>;
@@ -27,7 +27,11 @@ impl Graph<'_> {
         let Some(desc) = resource.desc else {
             let (bytes, most) = (resource.bytes, limits.max_buffer_size);
             require!(bytes <= most, "it has {bytes} bytes, and the device allows {most}");
-            require!(bytes.is_multiple_of(4), "its {bytes} bytes are not a multiple of 4");
+            // An upload is padded when it is staged, so an odd number of 16-bit indices is fine.
+            require!(
+                bytes.is_multiple_of(4) || used.access == Access::Index,
+                "its {bytes} bytes are not a multiple of 4"
+            );
             return Ok(());
         };
         let TextureDesc { format, size: [width, height], mips, layers, .. } = desc;
@@ -54,7 +58,7 @@ impl Graph<'_> {
         let resource = &self.resources[used.resource as usize];
         match (&resource.origin, resource.desc) {
             (Origin::ImportedBuffer(buffer), _) => {
-                let lacking = used.buffer_usage() - buffer.usage();
+                let lacking = used.access.buffer_usage() - buffer.usage();
                 require!(lacking.is_empty(), "it was made without {lacking:?}");
             }
             (Origin::ImportedTexture(texture), _) => {
@@ -94,14 +98,6 @@ impl Graph<'_> {
                 let row = (width * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let bytes = u64::from(row) * u64::from(height) * used.part.layers(&desc).len() as u64;
                 require!(bytes <= most, "its copy takes {bytes} bytes, and the device allows {most}");
-            }
-            (Access::Indirect, _) => {
-                let least = match self.passes[used.pass as usize].work {
-                    Work::Compute { .. } => size_of::<wgpu::util::DispatchIndirectArgs>(),
-                    _ => size_of::<wgpu::util::DrawIndirectArgs>(),
-                };
-                let bytes = resource.bytes;
-                require!(bytes >= least as u64, "it has {bytes} bytes, and the arguments take {least}");
             }
             _ => {}
         }

@@ -213,8 +213,8 @@ impl<'a> Graph<'a> {
 
     /// Copies a buffer, or the first mip of a texture, to the CPU without waiting for it.
     pub fn read_back(&mut self, source: impl Into<Input>) -> Readback {
-        let readback = Readback::default();
-        self.open_pass("read_back".into(), Work::ReadBack(readback.clone()));
+        let (sender, readback) = Readback::channel();
+        self.open_pass("read_back".into(), Work::ReadBack(sender));
         let used = match source.into() {
             Input::Texture(Texture { at, part }) => {
                 self.add_use(at, Access::ReadBack, Part { mip: part.mip.or(Some(0)), ..part })
@@ -257,7 +257,14 @@ impl<'a> Graph<'a> {
         self.keep_mistake(self.check_finished());
         self.unfinished = work.shader().is_some();
         let bound = smallvec::smallvec![None; work.shader().map_or(0, |shader| shader.0.slots.len())];
-        self.passes.push(Pass { name, group: self.open_group, bound, pipeline: Pipeline::default(), work });
+        self.passes.push(Pass {
+            name,
+            group: self.open_group,
+            bound,
+            own_groups: Vec::new(),
+            pipeline: Pipeline::default(),
+            work,
+        });
         self.topology.passes.push(self.topology.uses.len()..self.topology.uses.len());
     }
 

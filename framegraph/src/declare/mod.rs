@@ -19,5 +19,5 @@ pub use handles::{Buffer, Input, Output, Sampler, Target, Texture, Uniform};
 pub(crate) use handles::{Part, VersionRef};
 pub use names::Name;
 pub use pass::Pipeline;
-pub(crate) use pass::{Bound, Pass, RasterWork, Work};
+pub(crate) use pass::{Bound, Pass, RasterState, RasterWork, Work};
 pub(crate) use topology::{Access, Layout, Shape, Topology, Use};

@@ -1,15 +1,19 @@
 //! A declared pass: what the executor needs beyond its edges.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
-use super::{Name, Sampler, Uniform};
-use crate::{Draws, Readback, Shader};
+use super::{Buffer, Name, Sampler, Uniform};
+use crate::{Draws, Shader, readback::Sender};
 
 pub(crate) struct Pass<'a> {
     pub name: Name,
     pub group: usize,
     /// What is bound to each of the shader's slots. The pass's own code binds the rest.
     pub bound: SmallVec<[Option<Bound>; 12]>,
+    /// Bind groups that the caller made, with their indices.
+    pub own_groups: Vec<(u32, wgpu::BindGroup)>,
     pub pipeline: Pipeline,
     pub work: Work<'a>,
 }
@@ -26,7 +30,7 @@ pub(crate) enum Bound {
 pub(crate) enum Work<'a> {
     Raster {
         shader: Shader,
-        viewport: Option<[u32; 4]>,
+        state: RasterState,
         draw: RasterWork<'a>,
     },
     /// With no `groups`, the pass's indirect buffer has them.
@@ -36,12 +40,30 @@ pub(crate) enum Work<'a> {
     },
     /// Only its attachment's load and store.
     Clear,
-    ReadBack(Readback),
+    ReadBack(Arc<Sender>),
+}
+
+/// Render pass state that is set before the draw.
+#[derive(Default)]
+pub(crate) struct RasterState {
+    /// x, y, width and height.
+    pub viewport: Option<[u32; 4]>,
+    pub vertices: Vec<Buffer>,
+    pub indices: Option<(Buffer, wgpu::IndexFormat)>,
 }
 
 pub(crate) enum RasterWork<'a> {
-    Direct { vertices: u32, instances: u32 },
-    Indirect,
+    /// The elements are indices if the pass has an index buffer, and otherwise vertices.
+    Direct {
+        elements: u32,
+        instances: u32,
+    },
+    /// With a `count` buffer, `draws` is the maximum.
+    Indirect {
+        arguments: Buffer,
+        draws: u32,
+        count: Option<Buffer>,
+    },
     Custom(Box<dyn Fn(&mut Draws<'_>) + 'a>),
 }
 
@@ -61,7 +83,7 @@ pub struct Pipeline {
     pub primitive: wgpu::PrimitiveState,
     /// For every colour attachment.
     pub blend: Option<wgpu::BlendState>,
-    /// The vertex buffers that the pass's own code sets.
+    /// The layouts of the vertex buffers.
     pub vertex_buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
     /// Moves the depth of triangles.
     pub depth_bias: wgpu::DepthBiasState,

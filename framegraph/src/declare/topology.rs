@@ -62,6 +62,8 @@ pub(crate) enum Access {
     Sample,
     Uniform,
     StorageRead,
+    Index,
+    Vertex,
     Indirect,
     DepthTest,
     ReadBack,
@@ -84,8 +86,23 @@ impl Access {
         matches!(self, Self::Color | Self::Depth | Self::DepthTest)
     }
 
+    pub fn is_draw_input(self) -> bool {
+        matches!(self, Self::Index | Self::Vertex | Self::Indirect)
+    }
+
     pub fn writes(self) -> bool {
         matches!(self, Self::StorageWrite | Self::StorageFill | Self::Color | Self::Depth)
+    }
+
+    pub fn buffer_usage(self) -> BufferUsages {
+        match self {
+            Self::Uniform => BufferUsages::UNIFORM,
+            Self::Index => BufferUsages::INDEX,
+            Self::Vertex => BufferUsages::VERTEX,
+            Self::Indirect => BufferUsages::INDIRECT,
+            Self::ReadBack => BufferUsages::COPY_SRC,
+            _ => BufferUsages::STORAGE,
+        }
     }
 }
 
@@ -104,21 +121,12 @@ impl Use {
             _ => TextureUsages::STORAGE_BINDING,
         }
     }
-
-    pub fn buffer_usage(&self) -> BufferUsages {
-        match self.access {
-            Access::Uniform => BufferUsages::UNIFORM,
-            Access::Indirect => BufferUsages::INDIRECT,
-            Access::ReadBack => BufferUsages::COPY_SRC,
-            _ => BufferUsages::STORAGE,
-        }
-    }
 }
 
 impl Shape {
     /// Sizes round up to a power of two, so that changing counts keep their buffers and their plan.
     pub fn buffer(bytes: u64, limit: u64) -> Self {
-        Self::Buffer { capacity: bytes.clamp(256, limit).next_power_of_two().min(limit) }
+        Self::Buffer { capacity: bytes.max(256).checked_next_power_of_two().unwrap_or(limit).min(limit) }
     }
 
     pub fn bytes(&self) -> u64 {

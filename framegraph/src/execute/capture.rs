@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use wgpu::{TextureAspect, TextureFormat, TextureSampleType};
 
 use super::{
-    Executor, Readback, Stats,
+    Executor, Stats,
     timing::{Timer, Timestamps},
 };
 use crate::{
-    Error, Graph, Report, Shader, Texture, TextureDesc,
+    Error, Graph, Readback, Report, Shader, Texture, TextureDesc,
     compile::Fate,
     declare::{Origin, Part, Use, VersionRef, Work},
     report::{self, Picture},
@@ -105,14 +105,14 @@ impl Executor {
         });
         let mut timer = Timer::new(&self.gpu.device, timed);
         let stats = self.record(&graph, encoder, Some(&mut timer))?;
-        let timestamps = timer.resolve(&mut self.gpu, encoder);
+        let timestamps = timer.resolve(&self.gpu.device, &mut self.gpu.readbacks, encoder);
         let nanoseconds_a_tick = queue.get_timestamp_period().into();
         Ok(Capture { stats, report, order, cpu: timer.cpu, timestamps, nanoseconds_a_tick, thumbnails })
     }
 }
 
 impl Capture {
-    /// Whether all has arrived, so that [`wait`](Self::wait) would not block.
+    /// Whether all has arrived, so that [`finish`](Self::finish) is immediate.
     pub fn is_ready(&self) -> bool {
         self.readbacks().all(|readback| readback.get().is_some())
     }
@@ -122,17 +122,26 @@ impl Capture {
         &mut self.report
     }
 
-    /// The whole report. The encoder must have been submitted.
-    pub fn wait(mut self, device: &wgpu::Device) -> Result<Report, wgpu::BufferAsyncError> {
+    /// Blocks until the report is whole. The encoder must have been submitted.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn wait(self, device: &wgpu::Device) -> Result<Report, wgpu::BufferAsyncError> {
         self.readbacks().try_for_each(|readback| readback.wait(device).map(drop))?;
+        pollster::block_on(self.finish())
+    }
+
+    /// The whole report, once its GPU times and thumbnails have arrived. See [`Readback`] for who polls the device.
+    pub async fn finish(mut self) -> Result<Report, wgpu::BufferAsyncError> {
+        for timestamps in &self.timestamps.readbacks {
+            timestamps.clone().await?;
+        }
         for (described, &pass) in self.report.passes.iter_mut().zip(&self.order) {
             described.cpu_us = self.cpu[pass].map(|time| time.as_secs_f64() * 1e6);
             described.gpu_us =
                 self.timestamps.ticks(pass).map(|ticks| ticks as f64 * self.nanoseconds_a_tick / 1e3);
         }
         for Thumbnail { pass, write, part, desc, size, texels } in &self.thumbnails {
-            let picture =
-                Picture::develop(texels.wait(device)?, *size, desc, part.layer.filter(|_| desc.layers > 1));
+            let texels = texels.clone().await?;
+            let picture = Picture::develop(&texels, *size, desc, part.layer.filter(|_| desc.layers > 1));
             self.report.passes[*pass].writes[*write].pictures.push(picture);
         }
         Ok(self.report)

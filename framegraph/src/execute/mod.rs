@@ -17,10 +17,11 @@ use std::num::NonZeroU64;
 
 #[cfg(feature = "report")]
 pub use capture::{Capture, Pictures};
-pub use device::{DeviceError, headless_device, open_device};
+pub use device::{DeviceError, DeviceProfile};
+#[cfg(not(target_arch = "wasm32"))]
+pub use device::{headless_device, open_device};
 pub use memory::Exported;
 pub use pipelines::Draws;
-pub use readback::Readback;
 use wgpu::util::StagingBelt;
 
 use self::{
@@ -66,7 +67,7 @@ impl Executor {
             pool: Pool::default(),
             binder: Binder::default(),
             pipelines: Pipelines::new(device),
-            readbacks: ReadbackPool::default(),
+            readbacks: ReadbackPool::new(device),
             belt: StagingBelt::new(device.clone(), BELT_CHUNK),
         };
         Self { compiler: Compiler::default(), gpu }

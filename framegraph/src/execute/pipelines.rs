@@ -13,7 +13,7 @@ use naga::ShaderStage;
 use smallvec::SmallVec;
 
 use crate::{
-    Error, Graph, Pipeline, Shader,
+    Buffer, Error, Graph, Pipeline, Shader,
     declare::{Access, RasterWork, Work},
     shader::Reflection,
 };
@@ -256,9 +256,24 @@ pub struct Draws<'p> {
     pub(super) shader: &'p Shader,
     pub(super) declared: &'p Pipeline,
     pub(super) formats: Formats,
+    /// The pass's index, vertex and indirect buffers, by handle.
+    pub(super) buffers: &'p dyn Fn(Buffer) -> Option<&'p wgpu::Buffer>,
 }
 
-impl Draws<'_> {
+impl<'p> Draws<'p> {
+    /// The `wgpu` buffer behind a handle. It may be longer than was declared.
+    ///
+    /// # Panics
+    /// If the pass has not declared the handle, with [`uses`](crate::PassBuilder::uses), `vertices` or `indices`.
+    pub fn buffer(&self, handle: Buffer) -> &'p wgpu::Buffer {
+        (self.buffers)(handle).unwrap_or_else(|| {
+            panic!(
+                "a pass of shader `{}` asks for a buffer that it has not declared with `uses`",
+                self.shader.name()
+            )
+        })
+    }
+
     /// Switches to the pipeline that the pass declared, with some changes. Each variant is made once.
     pub fn set_pipeline(&mut self, change: impl FnOnce(&mut Pipeline)) {
         self.set_pipeline_of(self.shader, change);

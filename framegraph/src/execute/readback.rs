@@ -1,45 +1,18 @@
-//! Copies to the CPU that arrive when they are ready.
+//! Records GPU-to-CPU copies, through pooled staging buffers.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use super::{
     cache::PATIENCE,
     memory::{Memory, create_buffer},
 };
-use crate::declare::{Resource, Shape, Use};
+use crate::{
+    declare::{Resource, Shape, Use},
+    readback::Sender,
+};
 
-/// Bytes on their way from the GPU.
-///
-/// They arrive once the encoder is submitted, the GPU has done it, and the device is polled, which
-/// every later submission does.
-#[derive(Clone, Debug, Default)]
-pub struct Readback(Arc<OnceLock<Result<Vec<u8>, wgpu::BufferAsyncError>>>);
-
-impl Readback {
-    /// `None` until they have arrived. A texture's rows come without padding.
-    pub fn get(&self) -> Option<Result<&[u8], wgpu::BufferAsyncError>> {
-        self.0.get().map(|result| result.as_deref().map_err(Clone::clone))
-    }
-
-    /// Blocks until they have arrived. It fails if the encoder was not submitted, or the device is lost.
-    pub fn wait(&self, device: &wgpu::Device) -> Result<&[u8], wgpu::BufferAsyncError> {
-        // Another thread that polls the device may be the one to run the callback, and slow about it.
-        for _ in 0..ATTEMPTS {
-            if self.0.get().is_some() || device.poll(wgpu::PollType::wait_indefinitely()).is_err() {
-                break;
-            }
-            if self.0.get().is_none() {
-                std::thread::sleep(std::time::Duration::from_millis(1));
-            }
-        }
-        self.get().unwrap_or(Err(wgpu::BufferAsyncError))
-    }
-}
-
-const ATTEMPTS: u32 = 5000;
-
-#[derive(Default)]
 pub(super) struct ReadbackPool {
+    device: wgpu::Device,
     /// Each with the number of runs that it has waited.
     idle: Arc<Mutex<Vec<(wgpu::Buffer, u32)>>>,
     created: usize,
@@ -54,17 +27,20 @@ struct Rows {
 }
 
 impl ReadbackPool {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), idle: Arc::default(), created: 0 }
+    }
+
     pub fn copy(
         &mut self,
-        device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         memory: &Memory,
         source: &Use,
         resource: &Resource<'_>,
-        to: &Readback,
+        to: &Arc<Sender>,
     ) {
         let Some(desc) = resource.desc else {
-            return self.copy_buffer(device, encoder, memory.buffer(source.resource), resource.bytes, to);
+            return self.copy_buffer(encoder, memory.buffer(source.resource), resource.bytes, to);
         };
         let (mip_level, layers) = (source.part.mips(&desc).start, source.part.layers(&desc));
         let ([width, height], depth_or_array_layers) = (desc.mip_size(mip_level), layers.len() as u32);
@@ -75,7 +51,7 @@ impl ReadbackPool {
             stride: stride as usize,
             count: (height * depth_or_array_layers) as usize,
         };
-        let buffer = self.take(device, rows);
+        let buffer = self.take(rows);
         encoder.copy_texture_to_buffer(
             wgpu::TexelCopyTextureInfo {
                 mip_level,
@@ -92,21 +68,20 @@ impl ReadbackPool {
             },
             wgpu::Extent3d { width, height, depth_or_array_layers },
         );
-        self.deliver(encoder, buffer, rows, to.clone());
+        self.map_on_submit(encoder, buffer, rows, to.clone());
     }
 
     pub fn copy_buffer(
         &mut self,
-        device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         source: &wgpu::Buffer,
         bytes: u64,
-        to: &Readback,
+        to: &Arc<Sender>,
     ) {
         let rows = Rows { bytes: bytes as usize, stride: bytes.max(4) as usize, count: 1 };
-        let buffer = self.take(device, rows);
+        let buffer = self.take(rows);
         encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes);
-        self.deliver(encoder, buffer, rows, to.clone());
+        self.map_on_submit(encoder, buffer, rows, to.clone());
     }
 
     pub fn created(&self) -> usize {
@@ -122,8 +97,9 @@ impl ReadbackPool {
         }
     }
 
-    fn take(&mut self, device: &wgpu::Device, rows: Rows) -> wgpu::Buffer {
-        let size = Shape::buffer((rows.stride * rows.count) as u64, device.limits().max_buffer_size).bytes();
+    fn take(&mut self, rows: Rows) -> wgpu::Buffer {
+        let size =
+            Shape::buffer((rows.stride * rows.count) as u64, self.device.limits().max_buffer_size).bytes();
         let idle = self.idle.lock().ok().and_then(|mut idle| {
             let latest = idle.iter().rposition(|(buffer, _)| buffer.size() == size)?;
             Some(idle.remove(latest).0)
@@ -131,7 +107,7 @@ impl ReadbackPool {
         idle.unwrap_or_else(|| {
             self.created += 1;
             create_buffer(
-                device,
+                &self.device,
                 size,
                 wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
                 "read_back",
@@ -139,23 +115,36 @@ impl ReadbackPool {
         })
     }
 
-    fn deliver(&self, encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer, rows: Rows, to: Readback) {
+    fn map_on_submit(
+        &self,
+        encoder: &wgpu::CommandEncoder,
+        buffer: wgpu::Buffer,
+        rows: Rows,
+        to: Arc<Sender>,
+    ) {
+        #[cfg(not(target_arch = "wasm32"))]
+        to.set_device(&self.device);
         let idle = self.idle.clone();
         encoder.map_buffer_on_submit(&buffer.clone(), wgpu::MapMode::Read, .., move |mapping| {
             let bytes = mapping.and_then(|()| {
                 let mapped = buffer.get_mapped_range(..).map_err(|_| wgpu::BufferAsyncError)?;
-                Ok(mapped
-                    .chunks(rows.stride)
-                    .take(rows.count)
-                    .map(|row| &row[..rows.bytes])
-                    .collect::<Vec<_>>()
-                    .concat())
+                Ok(rows.without_padding(&mapped))
             });
             if let (Ok(_), Ok(mut idle)) = (&bytes, idle.lock()) {
                 buffer.unmap();
                 idle.push((buffer, 0));
             }
-            let _ = to.0.set(bytes);
+            to.send(bytes);
         });
+    }
+}
+
+impl Rows {
+    fn without_padding(self, padded: &[u8]) -> Arc<[u8]> {
+        let mut packed: Arc<[u8]> = std::iter::repeat_n(0, self.bytes * self.count).collect();
+        let rows = Arc::make_mut(&mut packed).chunks_mut(self.bytes.max(1));
+        rows.zip(padded.chunks(self.stride))
+            .for_each(|(row, source)| row.copy_from_slice(&source[..self.bytes]));
+        packed
     }
 }

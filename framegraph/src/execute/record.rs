@@ -12,9 +12,9 @@ use super::{
     timing::Queries,
 };
 use crate::{
-    Graph, Shader,
+    Buffer, Graph, Shader,
     compile::Plan,
-    declare::{Access, Bound, Origin, Part, RasterWork, Use, Work},
+    declare::{Access, Bound, Origin, Part, RasterState, RasterWork, Use, Work},
 };
 
 pub(super) struct Recorder<'r, 'a> {
@@ -36,59 +36,46 @@ impl Recorder<'_, '_> {
     pub fn pass(&mut self, index: usize, label: &str, queries: Option<Queries<'_>>) {
         let (pass, uses) = (&self.graph.passes[index], self.graph.topology.uses_of(index));
         self.prepare(index);
-        let groups =
+        let mut groups =
             pass.work.shader().map(|shader| self.bind_groups(shader, &pass.bound, label)).unwrap_or_default();
-        let indirect = uses
-            .iter()
-            .find(|used| used.access == Access::Indirect)
-            .map(|used| self.memory.buffer(used.resource));
+        groups.extend(pass.own_groups.iter().cloned());
+        let memory = self.memory;
         let attachments = self.attachments(index, matches!(pass.work, Work::Clear));
         match &pass.work {
             Work::Clear => drop(begin(self.commands.encoder(), label, &attachments, queries)),
-            Work::Raster { shader, viewport, draw } => {
+            Work::Raster { shader, state, draw } => {
+                let buffers = |Buffer(at): Buffer| {
+                    let mut drawn_from = uses.iter().filter(|used| used.access.is_draw_input());
+                    let used =
+                        drawn_from.find(|used| (at.graph, at.version) == (self.graph.id, used.version))?;
+                    Some(memory.buffer(used.resource))
+                };
                 let mut draws = Draws {
                     pass: begin(self.commands.encoder(), label, &attachments, queries),
                     pipelines: &mut self.gpu.pipelines,
                     shader,
                     declared: &pass.pipeline,
                     formats: Formats::of(self.graph, index),
+                    buffers: &buffers,
                 };
                 groups.iter().for_each(|(number, group)| draws.set_bind_group(*number, group, &[]));
-                if let &Some([x, y, width, height]) = viewport {
-                    draws.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
-                    draws.set_scissor_rect(x, y, width, height);
-                }
-                if !matches!(draw, RasterWork::Custom(_)) {
-                    draws.set_pipeline(|_| {});
-                }
-                match draw {
-                    &RasterWork::Direct { vertices, instances } => draws.draw(0..vertices, 0..instances),
-                    RasterWork::Indirect => {
-                        indirect.into_iter().for_each(|buffer| draws.draw_indirect(buffer, 0))
-                    }
-                    RasterWork::Custom(draw) => draw(&mut draws),
-                }
+                record_draw(&mut draws, state, draw);
             }
             Work::Compute { shader, groups: counts } => self.commands.compute(label, queries, |compute| {
                 compute.set_pipeline(self.gpu.pipelines.compute(shader, &pass.pipeline));
                 groups.iter().for_each(|(number, group)| compute.set_bind_group(*number, group, &[]));
                 match *counts {
                     Some([x, y, z]) => compute.dispatch_workgroups(x, y, z),
-                    None => indirect
-                        .into_iter()
-                        .for_each(|buffer| compute.dispatch_workgroups_indirect(buffer, 0)),
+                    None => {
+                        let arguments = uses.iter().find(|used| used.access == Access::Indirect);
+                        let arguments = arguments.expect("`dispatch_indirect` declares the buffer");
+                        compute.dispatch_workgroups_indirect(memory.buffer(arguments.resource), 0);
+                    }
                 }
             }),
             Work::ReadBack(readback) => {
                 let (source, resource) = (&uses[0], &self.graph.resources[uses[0].resource as usize]);
-                self.gpu.readbacks.copy(
-                    &self.gpu.device,
-                    self.commands.encoder(),
-                    self.memory,
-                    source,
-                    resource,
-                    readback,
-                );
+                self.gpu.readbacks.copy(self.commands.encoder(), self.memory, source, resource, readback);
             }
         }
     }
@@ -208,6 +195,41 @@ impl Recorder<'_, '_> {
             (_, 0) => self.gpu.binder.zero(&self.gpu.device, ty),
             (_, size) => Held::Buffer { buffer: self.memory.buffer(used.resource).clone(), offset: 0, size },
         }
+    }
+}
+
+fn record_draw(pass: &mut Draws<'_>, state: &RasterState, work: &RasterWork<'_>) {
+    if let Some([x, y, width, height]) = state.viewport {
+        pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+        pass.set_scissor_rect(x, y, width, height);
+    }
+    for (slot, &vertices) in (0..).zip(&state.vertices) {
+        let vertices = pass.buffer(vertices);
+        pass.set_vertex_buffer(slot, vertices.slice(..));
+    }
+    if let Some((indices, format)) = state.indices {
+        let indices = pass.buffer(indices);
+        pass.set_index_buffer(indices.slice(..), format);
+    }
+    if !matches!(work, RasterWork::Custom(_)) {
+        pass.set_pipeline(|_| {});
+    }
+    let indexed = state.indices.is_some();
+    match *work {
+        RasterWork::Direct { elements, instances } if indexed => {
+            pass.draw_indexed(0..elements, 0, 0..instances)
+        }
+        RasterWork::Direct { elements, instances } => pass.draw(0..elements, 0..instances),
+        RasterWork::Indirect { arguments, draws, count } => {
+            let arguments = pass.buffer(arguments);
+            match (count.map(|count| pass.buffer(count)), indexed) {
+                (None, false) => pass.multi_draw_indirect(arguments, 0, draws),
+                (None, true) => pass.multi_draw_indexed_indirect(arguments, 0, draws),
+                (Some(count), false) => pass.multi_draw_indirect_count(arguments, 0, count, 0, draws),
+                (Some(count), true) => pass.multi_draw_indexed_indirect_count(arguments, 0, count, 0, draws),
+            }
+        }
+        RasterWork::Custom(ref draw) => draw(pass),
     }
 }
 

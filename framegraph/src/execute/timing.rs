@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Gpu, Readback, memory::create_buffer};
+use super::{memory::create_buffer, readback::ReadbackPool};
+use crate::Readback;
 
 /// The passes that one query set has two timestamps for.
 const PASSES_A_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
@@ -70,17 +71,23 @@ impl Timer {
         self.cpu[pass] = Some(start.elapsed());
     }
 
-    pub fn resolve(&self, gpu: &mut Gpu, encoder: &mut wgpu::CommandEncoder) -> Timestamps {
+    pub fn resolve(
+        &self,
+        device: &wgpu::Device,
+        pool: &mut ReadbackPool,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Timestamps {
         let resolve = |set: &wgpu::QuerySet| {
-            let (bytes, readback) = (u64::from(set.count() * wgpu::QUERY_SIZE), Readback::default());
+            let (bytes, (sender, readback)) =
+                (u64::from(set.count() * wgpu::QUERY_SIZE), Readback::channel());
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-            let buffer = create_buffer(&gpu.device, bytes, usage, "timing");
+            let buffer = create_buffer(device, bytes, usage, "timing");
             encoder.resolve_query_set(set, 0..set.count(), &buffer, 0);
-            gpu.readbacks.copy_buffer(&gpu.device, encoder, &buffer, bytes, &readback);
+            pool.copy_buffer(encoder, &buffer, bytes, &sender);
             readback
         };
         let readbacks = self.sets.iter().map(resolve).collect();
-        let software = gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         Timestamps {
             readbacks,
             slots: self.slots.clone(),

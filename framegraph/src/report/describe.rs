@@ -158,6 +158,8 @@ impl<'d, 'a> Describer<'d, 'a> {
             Access::Sample => "sample",
             Access::Uniform => "uniform",
             Access::StorageRead | Access::StorageWrite | Access::StorageFill => "storage",
+            Access::Index => "index",
+            Access::Vertex => "vertex",
             Access::Indirect => "indirect",
             Access::DepthTest => "depth_test",
             Access::ReadBack => "read_back",

@@ -71,7 +71,7 @@ pub struct Use {
     pub resource: String,
     /// The version that is read, or that the write makes. Version 0 is what the frame starts with.
     pub version: u32,
-    /// `sample`, `uniform`, `storage`, `indirect`, `depth_test`, `read_back`, `color` or `depth`.
+    /// `sample`, `uniform`, `storage`, `index`, `vertex`, `indirect`, `depth_test`, `read_back`, `color` or `depth`.
     pub access: String,
     /// Its name in the WGSL.
     pub binding: Option<String>,

@@ -5,6 +5,13 @@ mod graphs;
 
 use std::sync::LazyLock;
 
-/// One device for all tests. With no adapter they fail.
-static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> =
-    LazyLock::new(|| specula_framegraph::headless_device().unwrap_or_else(|error| panic!("{error}")));
+use specula_framegraph::DeviceProfile;
+
+/// The device of most tests, within WebGPU's defaults. With no adapter they fail.
+static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| open(DeviceProfile::WebGpu));
+/// The device for tests of optional features.
+static FULL_GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| open(DeviceProfile::Adapter));
+
+fn open(profile: DeviceProfile) -> (wgpu::Device, wgpu::Queue) {
+    profile.open_headless().unwrap_or_else(|error| panic!("{error}"))
+}

@@ -1,10 +1,10 @@
 //! A frame that is run for the inspector.
 
-use specula_framegraph::{Content, Graph, Report, TextureDesc};
+use specula_framegraph::{Content, Executor, Graph, Report, TextureDesc};
 use wgpu::TextureFormat::{Depth32Float, Rgba8Unorm, Rgba16Float};
 
 use super::support::*;
-use crate::GPU;
+use crate::{FULL_GPU, GPU};
 
 fn captured(graph: Graph) -> Report {
     let mut encoder = encoder();
@@ -26,10 +26,9 @@ fn each_pass_has_its_times_and_the_picture_that_it_left() {
     let exported = graph.export(color);
     let report = captured(graph);
 
-    let timestamps = GPU.0.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     for pass in &report.passes {
         assert_eq!(pass.cpu_us.is_some_and(|time| time > 0.0), !pass.culled);
-        assert_eq!(pass.gpu_us.is_some(), !pass.culled && timestamps);
+        assert_eq!(pass.gpu_us, None);
     }
     let pixels = |pass: &specula_framegraph::report::Pass| {
         pass.writes[0]
@@ -63,4 +62,17 @@ fn mips_layers_depth_and_normals_are_shown() {
     assert_eq!((normals.layer, normals.image.dimensions()), (Some(1), (640, 2)));
     assert_eq!(normals.image[(0, 0)].0, [0, 128, 255]);
     assert_eq!([0, 639].map(|x| depth.image[(x, 1)].0), [[0; 3], [255; 3]]);
+}
+
+#[test]
+fn a_device_with_timestamps_times_each_live_pass() {
+    let (device, queue) = &*FULL_GPU;
+    let (mut graph, mut encoder) = (Graph::new(device), device.create_command_encoder(&Default::default()));
+    let [_, live] = ["dead", "live"].map(|name| painted(&mut graph, name, 1));
+    graph.export(live);
+    let capture = Executor::new(device).capture(graph, queue, &mut encoder).unwrap();
+    queue.submit([encoder.finish()]);
+    let report = pollster::block_on(capture.finish()).unwrap();
+    let timed: Vec<_> = report.passes.iter().map(|pass| pass.gpu_us.is_some()).collect();
+    assert_eq!(timed, [false, device.features().contains(wgpu::Features::TIMESTAMP_QUERY)]);
 }

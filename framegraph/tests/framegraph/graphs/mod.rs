@@ -1,6 +1,8 @@
 //! Declaring, compiling and running graphs.
 
 mod capture;
+mod devices;
+mod draws;
 mod example;
 mod mistakes;
 mod model;

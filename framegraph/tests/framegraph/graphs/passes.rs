@@ -12,10 +12,6 @@ const PIXELS: &str = "
         return vec4f(f32(index) / 2 - 0.75, 0, DEPTH, 1);
     }";
 
-fn points() -> wgpu::PrimitiveState {
-    wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() }
-}
-
 #[test]
 fn a_pass_counts_what_a_later_one_draws_or_dispatches() {
     let mark = shader(&format!("{PIXELS} @fragment fn main() -> @location(0) u32 {{ return 9; }}"));

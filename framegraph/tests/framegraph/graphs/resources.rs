@@ -244,7 +244,8 @@ fn an_owned_history_follows_its_owner_and_is_freed_after_it_leaves() {
     let (counts, held_by_both) = count_for_owners(&mut executor, &[two, one]);
     assert_eq!(counts, [1, 2]);
     let held_by_one = (0..17).map(|_| count_for_owners(&mut executor, &[two]).1).last().unwrap();
-    assert_eq!(held_by_both - held_by_one, 2 * 2 * 2 * 4);
+    // The other owner's two textures go, and so does the uniform buffer that two views needed.
+    assert_eq!(held_by_both - held_by_one, 2 * 2 * 2 * 4 + 512);
     assert_eq!(count_for_owners(&mut executor, &[one, two, None]).0, [0, 19, 0]);
     assert_eq!(count_for_owners(&mut executor, &[None]).0, [0]);
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use specula_framegraph::{Executor, Graph, Input, Readback, Shader, Stats, Texture, TextureDesc};
 use wgpu::TextureFormat::R32Uint;
 
-use crate::GPU;
+use crate::{FULL_GPU, GPU};
 
 /// Draws `source + amount`.
 pub static ADD: LazyLock<Shader> = LazyLock::new(|| {
@@ -71,7 +71,10 @@ pub fn run(executor: &mut Executor, graph: Graph) -> Stats {
 }
 
 pub fn words(readback: &Readback) -> Vec<u32> {
-    let bytes = readback.wait(&GPU.0).unwrap();
+    as_words(readback.wait(&GPU.0).unwrap())
+}
+
+pub fn as_words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
 
@@ -106,4 +109,15 @@ pub fn own_texture(usage: wgpu::TextureUsages) -> wgpu::Texture {
 pub fn own_buffer(words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
     let desc = wgpu::util::BufferInitDescriptor { label: None, contents: bytemuck::cast_slice(words), usage };
     wgpu::util::DeviceExt::create_buffer_init(&GPU.0, &desc)
+}
+
+pub fn points() -> wgpu::PrimitiveState {
+    wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() }
+}
+
+/// Like [`result`], on the device that has the adapter's limits and features.
+pub fn result_on_full_gpu(executor: &mut Executor, mut graph: Graph, source: impl Into<Input>) -> Vec<u32> {
+    let readback = graph.read_back(source);
+    executor.submit(graph, &FULL_GPU.1).unwrap_or_else(|error| panic!("{error}"));
+    as_words(readback.wait(&FULL_GPU.0).unwrap())
 }
