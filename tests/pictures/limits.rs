@@ -94,8 +94,8 @@ fn more_than_the_device_can_bind_is_refused_by_name_and_the_next_frame_is_drawn(
         ("decal_records", |scene| crowd(scene, Decal::color(RED))),
         ("paint_records", |scene| crowd(scene, Paint::puddle())),
         ("reflective_records", |scene| crowd(scene, Reflective::default())),
-        ("lamps", |scene| crowd(scene, PointLight { shadows: false, ..PointLight::default() })),
-        ("joints", |scene| {
+        ("punctual_lights", |scene| crowd(scene, PointLight { shadows: false, ..PointLight::default() })),
+        ("deformations", |scene| {
             let joint = (scene.world.spawn((Transform::IDENTITY,)), Default::default());
             scene.world.spawn((Transform::IDENTITY, scene.assets.add(supple()), Skin::new([joint; 1400])));
         }),

@@ -36,7 +36,9 @@ fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
     let surface = load_leading(pixel);
     let request = ray_request(pixel, surface);
     let eye = -sight(center(pixel));
-    let ssr = hits * request.share;
+    // A mirror's image misses the rays that leave the screen, and so does SSR. Only coverage beyond the mirror's is new.
+    let mirror = mirrored_at(pixel);
+    let coverage = saturate((hits.a * request.share - mirror.a) / max(1 - mirror.a, 1e-3));
     var weight = select(vec3f(0), respond(surface, eye).specular, surface.lit);
     var rest = shading.rest;
     // A reflective box replaces the material's BRDF weight, and takes that much from the surface's own colour.
@@ -45,11 +47,11 @@ fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
         let sum = split_sum(dot(surface.normal, eye), box.roughness);
         let strength = select(box.strength, box.strength * sum.x + sum.y, box.fresnel != 0);
         weight = strength * box.tint;
-        rest *= 1 - strength * ssr.a * (1 - mirrored_at(pixel).a);
+        rest *= 1 - strength * coverage * (1 - mirror.a);
     }
     // Where rays hit, the chain is the mirror and then the hit. Elsewhere it stays as lighting left it.
-    let reflection = or_else(mirrored_at(pixel), vec4f(hits.rgb / hits.a, 1));
+    let reflection = or_else(mirror, vec4f(hits.rgb / hits.a, 1));
     // Filtering in half floats leaves full coverage just short of 1, and a hidden sun would shine through that.
-    let missed = saturate(1 - 1.002 * ssr.a);
-    return Shading(missed * shading.indirect_specular + ssr.a * weight * reflection.rgb, rest);
+    let missed = saturate(1 - 1.002 * coverage);
+    return Shading(missed * shading.indirect_specular + coverage * weight * reflection.rgb, rest);
 }
