@@ -1,4 +1,4 @@
-//! Keeps the sky's filtered light and the probes' bake up to date, in submissions of their own.
+//! Keeps image-based lighting up to date: prefilters the sky and bakes the probes, in submissions of their own.
 
 use hecs::World;
 use specula_ecs::{
@@ -6,37 +6,51 @@ use specula_ecs::{
     Problem, Settings, Site, Sky,
 };
 use specula_framegraph::Graph;
-use specula_passes::{Atlas, Ibl, PROBE_TEXTURES, ProbeSource, RenderContext, pre_exposure};
+use specula_passes::{Atlas, Ibl, PROBE_TEXTURES, ProbeSource, Recipe, pre_exposure};
 
-use crate::{Error, Renderer, error::check_device};
+use crate::{
+    error::{Error, check_device},
+    gpu::Gpu,
+};
 
-/// How far the probes' bake has come.
+/// The progress of the probe bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BakeProgress {
-    /// The faces that have been submitted.
+    /// The cube faces that have been submitted.
     pub done: u64,
-    /// Those of all sweeps. 0 with no probes, or with a loaded bake.
+    /// The cube faces of all bake iterations. 0 with no probes, or with a loaded bake.
     pub faces: u64,
-    /// Of each probe. It is below the setting where there are too many probes for that.
+    /// The resolution of each probe. It is below the setting where there are too many probes for that.
     pub resolution: u32,
+}
+
+/// The scene to bake, and the renderer's configuration to draw it with.
+#[derive(Clone, Copy)]
+pub(crate) struct BakeScene<'a> {
+    pub world: &'a World,
+    pub assets: &'a Assets,
+    pub settings: &'a Settings,
+    pub recipe: &'a Recipe,
+    /// Each makes a frame track one of the user's kinds.
+    pub kinds: &'a [fn(&mut Frame)],
 }
 
 pub(crate) struct Baker {
     pub ibl: Ibl,
     pub problems: Vec<Problem>,
     schedule: BakeSchedule,
-    /// The revision of the sky's image and the settings that were filtered.
+    /// The revision of the sky's image, and the settings, that `ibl.sky` was prefiltered with.
     sky: Option<(u64, Prefilter)>,
-    /// What the bake was started with; `None` starts another.
+    /// The inputs of the current bake. `None` starts another.
     started: Option<Inputs>,
     frame: Frame,
 }
 
-/// All that restarts a bake when it changes, besides the layout.
+/// The inputs that restart a bake when they change, besides the probes' layout.
 #[derive(PartialEq)]
 struct Inputs {
     settings: ProbeSettings,
-    /// Of the saved bake and the imported images.
+    /// The asset revisions of the imported images and of the saved bake.
     revisions: Vec<Option<u64>>,
 }
 
@@ -58,107 +72,109 @@ impl Baker {
         let (done, faces) = self.schedule.progress();
         BakeProgress { done, faces, resolution: self.ibl.probes.resolution() }
     }
-}
 
-impl Renderer {
-    /// Bakes up to this many more faces of the probes, whatever the pace in the settings.
-    ///
-    /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
-    pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
-        self.bake_for_exposure(world, assets, faces, self.settings.post.exposure)
-    }
-
-    /// A bake iteration that starts now is pre-exposed for a camera of this exposure.
-    pub(crate) fn bake_for_exposure(
+    /// Bakes up to `faces` more cube faces. An iteration that starts now is pre-exposed for `exposure`.
+    pub fn bake(
         &mut self,
-        world: &World,
-        assets: &Assets,
+        gpu: &mut Gpu,
+        scene: BakeScene<'_>,
         mut faces: u32,
         exposure: f32,
     ) -> Result<BakeProgress, Error> {
-        self.follow_assets(assets)?;
-        self.follow_probes(world, assets)?;
-        let settings = self.settings.probes;
-        if settings.repeats() && self.baker.schedule.is_finished() {
-            self.baker.schedule.start(&settings);
+        gpu.prepare(scene.assets, scene.settings)?;
+        self.restart_if_changed(gpu, scene)?;
+        let settings = scene.settings.probes;
+        if settings.repeats() && self.schedule.is_finished() {
+            self.schedule.start(&settings);
         }
-        while let Some(job) = self.baker.schedule.next(&mut faces) {
+        while let Some(job) = self.schedule.next(&mut faces) {
             if (job.site, job.faces.start) == (0, 0) {
-                self.baker.ibl.layer_pre_exposures[job.layer as usize] = pre_exposure(exposure);
+                self.ibl.layer_pre_exposures[job.layer as usize] = pre_exposure(exposure);
             }
-            self.bake_job(world, assets, &job).inspect_err(|_| self.baker.started = None)?;
+            self.run_job(gpu, scene, &job).inspect_err(|_| self.invalidate())?;
         }
-        self.baker.ibl.shown = self.baker.schedule.shown(settings.crossfades());
-        Ok(self.baker.progress())
+        self.ibl.shown = self.schedule.shown(settings.crossfades());
+        Ok(self.progress())
     }
 
-    /// Bakes the probes again, from the next frame on. A bake does not notice that the world has changed.
-    pub fn rebake(&mut self) {
-        self.baker.started = None;
+    /// Makes the next [`bake`](Self::bake) start over.
+    pub fn invalidate(&mut self) {
+        self.started = None;
     }
 
-    /// Waits for the GPU, and returns the last whole sweep, if there is one.
-    pub fn save_bake(&mut self) -> Result<Option<Bake>, Error> {
-        let (atlas, newest) = (self.baker.ibl.probes, self.baker.schedule.shown(false));
+    /// Submits a readback of the last complete iteration, if there is one.
+    pub fn save(
+        &self,
+        gpu: &mut Gpu,
+    ) -> Result<Option<impl Future<Output = Result<Bake, Error>> + use<>>, Error> {
+        let (atlas, newest) = (self.ibl.probes, self.schedule.shown(false));
         if newest.weights[0] == 0.0 {
             return Ok(None);
         }
-        check_device(&self.device)?;
-        let readback = self.run_apart(|graph, _| atlas.save(graph, newest.layers[0]))?;
-        let (positions, texels) =
-            (self.baker.ibl.layout.positions().collect(), readback.wait(&self.device)?.to_vec());
-        let pre_exposure = self.baker.ibl.layer_pre_exposures[newest.layers[0] as usize];
-        Ok(Some(Bake { resolution: atlas.resolution(), positions, texels, pre_exposure }))
+        check_device(&gpu.device)?;
+        let mut graph = Graph::new(&gpu.device);
+        let readback = atlas.save(&mut graph, newest.layers[0]);
+        gpu.executor.submit(graph, &gpu.queue)?;
+        let positions = self.ibl.layout.positions().collect();
+        let pre_exposure = self.ibl.layer_pre_exposures[newest.layers[0] as usize];
+        Ok(Some(async move {
+            let texels = readback.await?.to_vec();
+            Ok(Bake { resolution: atlas.resolution(), positions, texels, pre_exposure })
+        }))
     }
 
-    /// Filters the sky's image, unless that has been done.
-    pub(crate) fn follow_sky(&mut self, sky: Sky, assets: &Assets) -> Result<(), Error> {
-        let wanted = sky.image.and_then(|image| Some((assets.revision(image)?, self.settings.sky)));
-        if wanted != self.baker.sky {
-            let device = self.device.clone();
-            let filter = |image| self.run_apart(|graph, context| context.filter_sky(&device, graph, image));
-            self.baker.ibl.sky = sky.image.map(filter).transpose()?;
-            self.baker.sky = wanted;
+    /// Prefilters the sky's image, if it or its settings have changed.
+    pub fn update_sky(&mut self, gpu: &mut Gpu, scene: BakeScene<'_>, sky: Sky) -> Result<(), Error> {
+        let wanted = sky.image.and_then(|image| Some((scene.assets.revision(image)?, scene.settings.sky)));
+        if wanted != self.sky {
+            let device = gpu.device.clone();
+            let prefilter = |image| {
+                gpu.submit(scene.recipe, scene.settings, &self.ibl, |graph, context| {
+                    context.filter_sky(&device, graph, image)
+                })
+            };
+            self.ibl.sky = sky.image.map(prefilter).transpose()?;
+            self.sky = wanted;
         }
         Ok(())
     }
 
     /// Starts a bake, or loads one, if the probes or their settings have changed.
-    fn follow_probes(&mut self, world: &World, assets: &Assets) -> Result<(), Error> {
-        let (baker, settings) = (&mut self.baker, self.settings.probes);
-        baker.problems.clear();
-        let layout = ProbeLayout::of(world, assets, &mut baker.problems);
-        let revisions = images(&layout)
+    fn restart_if_changed(&mut self, gpu: &mut Gpu, scene: BakeScene<'_>) -> Result<(), Error> {
+        let (assets, settings) = (scene.assets, scene.settings.probes);
+        self.problems.clear();
+        let layout = ProbeLayout::of(scene.world, assets, &mut self.problems);
+        let revisions = imported_images(&layout)
             .map(|image| assets.revision(image))
             .chain(settings.bake.map(|bake| assets.revision(bake)));
         let inputs = Inputs { settings, revisions: revisions.collect() };
         // A bake that repeats follows moving probes by itself, and would never finish if they restarted it.
-        let follows = settings.repeats() && layout.len() == baker.ibl.layout.len();
-        let unchanged = baker.started.as_ref() == Some(&inputs) && (follows || layout == baker.ibl.layout);
-        baker.ibl.layout = layout;
+        let follows = settings.repeats() && layout.len() == self.ibl.layout.len();
+        let unchanged = self.started.as_ref() == Some(&inputs) && (follows || layout == self.ibl.layout);
+        self.ibl.layout = layout;
         if unchanged {
             return Ok(());
         }
 
-        baker.started = None;
+        self.invalidate();
         let saved = settings.bake.map(|bake| assets.get(bake).ok_or(Error::NoSuchBake)).transpose()?;
-        let (sites, layers) = (baker.ibl.layout.len(), 2 + u32::from(settings.crossfades()));
+        let (sites, layers) = (self.ibl.layout.len(), 2 + u32::from(settings.crossfades()));
         let atlas =
             Atlas::new(saved.map_or(settings.filter.resolution, |bake| bake.resolution), sites, layers);
-        if std::mem::replace(&mut baker.ibl.probes, atlas) != atlas {
-            baker.schedule = BakeSchedule::new(sites, layers);
-            PROBE_TEXTURES.into_iter().for_each(|name| self.executor.forget(name));
+        if std::mem::replace(&mut self.ibl.probes, atlas) != atlas {
+            self.schedule = BakeSchedule::new(sites, layers);
+            PROBE_TEXTURES.into_iter().for_each(|name| gpu.executor.forget(name));
         }
         match saved {
-            Some(bake) => self.load_bake(bake)?,
-            None => baker.schedule.start(&settings),
+            Some(bake) => self.load(gpu, bake)?,
+            None => self.schedule.start(&settings),
         }
-        self.baker.started = Some(inputs);
+        self.started = Some(inputs);
         Ok(())
     }
 
-    fn load_bake(&mut self, bake: &Bake) -> Result<(), Error> {
-        let Ibl { probes: atlas, layout, .. } = &self.baker.ibl;
+    fn load(&mut self, gpu: &mut Gpu, bake: &Bake) -> Result<(), Error> {
+        let Ibl { probes: atlas, layout, .. } = &self.ibl;
         let in_place =
             layout.positions().zip(&bake.positions).all(|(probe, baked)| probe.abs_diff_eq(*baked, 1e-3));
         if !(in_place
@@ -167,62 +183,36 @@ impl Renderer {
         {
             return Err(Error::OtherBake { baked: bake.positions.len(), probes: layout.len() });
         }
-        let (atlas, layer) = (*atlas, self.baker.schedule.adopt());
-        self.baker.ibl.layer_pre_exposures[layer as usize] = bake.pre_exposure;
-        let mut graph = Graph::new(&self.device);
+        let (atlas, layer) = (*atlas, self.schedule.adopt());
+        self.ibl.layer_pre_exposures[layer as usize] = bake.pre_exposure;
+        let mut graph = Graph::new(&gpu.device);
         atlas.load(&mut graph, bake, layer);
-        Ok(self.executor.submit(graph, &self.queue).map(drop)?)
+        Ok(gpu.executor.submit(graph, &gpu.queue).map(drop)?)
     }
 
-    fn bake_job(&mut self, world: &World, assets: &Assets, job: &BakeJob) -> Result<(), Error> {
-        let (Site { position, image }, side) =
-            (self.baker.ibl.layout.site(job.site), self.baker.ibl.probes.resolution());
-        let settings = for_faces(self.settings, side, job.sky_only);
+    fn run_job(&mut self, gpu: &mut Gpu, scene: BakeScene<'_>, job: &BakeJob) -> Result<(), Error> {
+        let (Site { position, image }, side) = (self.ibl.layout.site(job.site), self.ibl.probes.resolution());
+        let settings = face_settings(*scene.settings, side, job.sky_only);
         if image.is_none() {
-            self.kinds.iter().for_each(|track| track(&mut self.baker.frame));
-            self.baker.frame.extract_faces(world, assets, position, job.faces.clone(), side, &settings);
-            self.assets.follow_decals(std::slice::from_ref(&self.baker.frame), assets, settings.decal_atlas);
-            self.follow_sky(self.baker.frame.sky, assets)?;
+            scene.kinds.iter().for_each(|track| track(&mut self.frame));
+            self.frame.extract_faces(scene.world, scene.assets, position, job.faces.clone(), side, &settings);
+            gpu.assets.follow_decals(std::slice::from_ref(&self.frame), scene.assets, settings.decal_atlas);
+            self.update_sky(gpu, scene, self.frame.sky)?;
         }
-        let mut graph = Graph::new(&self.device);
-        let context = RenderContext {
-            recipe: &self.recipe,
-            assets: self.assets.current(),
-            settings: &settings,
-            ibl: &self.baker.ibl,
-        };
-        context.bake_probe(
-            &mut graph,
-            job,
-            image.map_or(ProbeSource::Faces(&self.baker.frame), ProbeSource::Image),
-        );
-        Ok(self.executor.submit(graph, &self.queue).map(drop)?)
-    }
-
-    fn run_apart<R>(
-        &mut self,
-        declare: impl for<'f> FnOnce(&mut Graph<'f>, RenderContext<'f>) -> R,
-    ) -> Result<R, Error> {
-        let mut graph = Graph::new(&self.device);
-        let context = RenderContext {
-            recipe: &self.recipe,
-            assets: self.assets.current(),
-            settings: &self.settings,
-            ibl: &self.baker.ibl,
-        };
-        let result = declare(&mut graph, context);
-        self.executor.submit(graph, &self.queue)?;
-        Ok(result)
+        let source = image.map_or(ProbeSource::Faces(&self.frame), ProbeSource::Image);
+        gpu.submit(scene.recipe, &settings, &self.ibl, |graph, context| {
+            context.bake_probe(graph, job, source)
+        })
     }
 }
 
-fn images(layout: &ProbeLayout) -> impl Iterator<Item = Handle<Panorama>> {
+fn imported_images(layout: &ProbeLayout) -> impl Iterator<Item = Handle<Panorama>> {
     let cells = layout.grid.iter().flat_map(|grid| &grid.images).map(|&(_, image)| image);
     layout.probes.iter().filter_map(|probe| probe.site.image).chain(cells)
 }
 
-/// A face is small, and a trace would fade toward its edges and leave seams.
-fn for_faces(mut settings: Settings, side: u32, sky_only: bool) -> Settings {
+/// Cheaper settings for a small cube face. SSR is off: it fades toward a face's edges, and would leave seams.
+fn face_settings(mut settings: Settings, side: u32, sky_only: bool) -> Settings {
     settings.screen_space.max_roughness = 0.0;
     settings.shadow_texels = if sky_only { 1 } else { settings.shadow_texels.min(4 * side) };
     settings.mirrors.views *= u32::from(!sky_only);

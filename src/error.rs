@@ -1,4 +1,4 @@
-//! Why a frame could not be drawn at all. One bad entity is no such cause: it goes into the report.
+//! The errors that stop a whole frame. One bad entity is not among them: it goes into the frame's report.
 
 use glam::UVec2;
 use specula_ecs::Rect;
@@ -39,10 +39,10 @@ pub enum Error {
     ReadBack(#[from] wgpu::BufferAsyncError),
 }
 
-/// wgpu tells of a loss only by a callback, which is the host's. But a lost device maps no buffer.
+/// Detects a lost device by mapping a buffer. wgpu's only other signal is a callback, which belongs to the host.
 pub(crate) fn check_device(device: &wgpu::Device) -> Result<(), Error> {
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("sign of life"),
+        label: Some("device_lost_check"),
         size: wgpu::MAP_ALIGNMENT,
         usage: wgpu::BufferUsages::MAP_WRITE,
         mapped_at_creation: true,

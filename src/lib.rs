@@ -11,6 +11,7 @@ struct Readme;
 mod baker;
 mod error;
 mod explain;
+mod gpu;
 mod offscreen;
 mod onscreen;
 mod pick;
@@ -37,7 +38,7 @@ pub use specula_import as import;
 pub use specula_passes as passes;
 pub use wgpu;
 
-/// What most programs use.
+/// The types that most programs use.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};

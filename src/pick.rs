@@ -1,6 +1,9 @@
-//! Which entity is at a pixel, and where.
+//! GPU picking: the entity, the position and the normal at a pixel.
 
-use std::task::Poll;
+use std::{
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
 
 use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
@@ -8,9 +11,10 @@ use specula_ecs::{Assets, Camera, Frame};
 use specula_framegraph::{Executor, Graph, Readback};
 use specula_passes::{Picked, RenderContext};
 
-use crate::{Error, Renderer};
+use crate::{error::Error, gpu::Gpu};
 
-/// One pixel of a camera's picture.
+/// The pixel to pick, and the camera that sees it.
+#[doc(alias = "PickRequest")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aim {
     camera: Camera,
@@ -19,12 +23,12 @@ pub struct Aim {
 }
 
 impl Aim {
-    /// `pixel` is counted from the top left of a picture, or a viewport, of `size`.
+    /// `pixel` is counted from the top left of a target, or a viewport, of `size`.
     pub fn new(camera: Camera, size: impl Into<UVec2>, pixel: impl Into<UVec2>) -> Self {
         Self { camera, size: size.into(), pixel: pixel.into() }
     }
 
-    /// Straight along the camera's axis, as through a crosshair.
+    /// The pixel on the camera's axis, as under a crosshair.
     pub fn ahead(camera: Camera) -> Self {
         Self::new(camera, [1081; 2], [540; 2])
     }
@@ -33,52 +37,40 @@ impl Aim {
 /// The nearest mesh at a pixel's centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// It may have been despawned since the pick was made.
+    /// The entity may have been despawned since the pick was made.
     pub entity: Entity,
-    /// In the world.
+    /// The position in world space.
     pub position: Vec3,
-    /// In the world, of unit length, and on the side that is seen. Normal maps do not turn it.
+    /// The unit normal in world space, on the visible side. Normal maps do not affect it.
     pub normal: Vec3,
 }
 
-/// An answer on its way from the GPU.
+/// A pick on its way from the GPU. Await it, [`poll`](Self::poll) it once a frame, or on native targets `wait` for it.
+///
+/// Its result is `None` where the pixel shows the sky.
 #[derive(Clone, Debug)]
 pub struct Pick {
     device: wgpu::Device,
     origin: Vec3,
-    /// Each pass's answer, and the entities that it numbers.
+    /// Each pick pass's result, and the entities that the result indexes.
     passes: Vec<(Readback, Vec<Entity>)>,
 }
 
-/// Apart from the frames', so that no number of picks makes their memory seem idle.
+/// Extracts and submits picks. It has its own executor, so that no number of picks makes the frames' memory seem idle.
 pub(crate) struct Picker {
     frame: Frame,
     executor: Executor,
 }
 
-impl Renderer {
-    /// Asks what a frame of this world would show at a pixel. It submits one pixel's work, and does not wait.
-    ///
-    /// It costs a cull of the world's meshes for one view.
-    ///
-    /// ```
-    /// # use specula::prelude::*;
-    /// # let (device, queue) = specula::headless_device()?;
-    /// # let mut renderer = Renderer::new(&device, &queue, Settings::default())?;
-    /// let (mut world, mut assets) = (World::new(), Assets::default());
-    /// let cube = world.spawn((Transform::IDENTITY, assets.add(Mesh::cube())));
-    /// let camera = Camera::looking_at([0.0, 0.0, 3.0], [0.0; 3])?;
-    /// let hit = renderer.pick(&world, &assets, Aim::new(camera, [1280, 720], [640, 360]))?.wait()?;
-    /// assert_eq!(hit.map(|hit| hit.entity), Some(cube));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn pick(&mut self, world: &World, assets: &Assets, aim: Aim) -> Result<Pick, Error> {
-        self.pick_among(world, assets, aim, |_| true)
+impl Picker {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { frame: Frame::default(), executor: Executor::new(device) }
     }
 
-    /// Like [`pick`](Self::pick), but it sees through the entities that are not `wanted`.
-    pub fn pick_among(
+    pub fn pick(
         &mut self,
+        gpu: &Gpu,
+        context: RenderContext<'_>,
         world: &World,
         assets: &Assets,
         Aim { camera, size, pixel }: Aim,
@@ -87,49 +79,63 @@ impl Renderer {
         if pixel.cmpge(size).any() {
             return Err(Error::Pixel { pixel, size });
         }
-        self.follow_assets(assets)?;
-        let Picker { frame, executor } = self
-            .picker
-            .get_or_insert_with(|| Picker { frame: Frame::default(), executor: Executor::new(&self.device) });
-        let mut candidates = frame.extract_pixel(world, assets, &camera, size, pixel, self.settings.time)?;
+        let mut candidates =
+            self.frame.extract_pixel(world, assets, &camera, size, pixel, context.settings.time)?;
         candidates.retain(|candidate| wanted(candidate.entity));
 
-        let (settings, ibl) = (&self.settings, &self.baker.ibl);
-        let context = RenderContext { recipe: &self.recipe, assets: self.assets.current(), settings, ibl };
         let mut passes = Vec::new();
-        for some in candidates.chunks(Picked::MOST_CANDIDATES) {
-            let mut graph = Graph::new(&self.device);
-            let answer = context.pick(&mut graph, frame, some);
-            executor.submit(graph, &self.queue)?;
-            passes.push((answer, some.iter().map(|candidate| candidate.entity).collect()));
+        for chunk in candidates.chunks(Picked::MOST_CANDIDATES) {
+            let mut graph = Graph::new(&gpu.device);
+            let readback = context.pick(&mut graph, &self.frame, chunk);
+            self.executor.submit(graph, &gpu.queue)?;
+            passes.push((readback, chunk.iter().map(|candidate| candidate.entity).collect()));
         }
-        Ok(Pick { device: self.device.clone(), origin: frame.origin(), passes })
+        Ok(Pick { device: gpu.device.clone(), origin: self.frame.origin(), passes })
     }
 }
 
 impl Pick {
-    /// The answer if it has arrived, which in a loop of frames takes one or two. `None` is the sky.
+    /// The result if it has arrived, which in a loop of frames takes one or two.
     pub fn poll(&self) -> Poll<Result<Option<Hit>, Error>> {
         // A lost device shows in the readbacks.
         let _ = self.device.poll(wgpu::PollType::Poll);
-        match self.passes.iter().all(|(answer, _)| answer.get().is_some()) {
-            true => Poll::Ready(self.wait()),
+        match self.passes.iter().all(|(readback, _)| readback.get().is_some()) {
+            true => Poll::Ready(self.nearest_hit()),
             false => Poll::Pending,
         }
     }
 
-    /// Blocks until the GPU has done all that was submitted, unless the answer is here. `None` is the sky.
+    /// Blocks until the result has arrived, for which the GPU finishes all that was submitted.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn wait(&self) -> Result<Option<Hit>, Error> {
+        for (readback, _) in &self.passes {
+            readback.wait(&self.device)?;
+        }
+        self.nearest_hit()
+    }
+
+    fn nearest_hit(&self) -> Result<Option<Hit>, Error> {
         let (mut nearest, mut greatest_depth) = (None, 0.0);
-        for (answer, entities) in &self.passes {
-            let Picked { position, candidate, normal, raw_depth } =
-                bytemuck::pod_read_unaligned(answer.wait(&self.device)?);
-            let entity = (candidate as usize).checked_sub(1).and_then(|number| entities.get(number));
+        for (readback, entities) in &self.passes {
+            let bytes = readback.get().expect("every readback has arrived")?;
+            let Picked { position, candidate, normal, raw_depth } = bytemuck::pod_read_unaligned(bytes);
+            let entity = (candidate as usize).checked_sub(1).and_then(|index| entities.get(index));
             if let Some(&entity) = entity.filter(|_| raw_depth > greatest_depth) {
                 (nearest, greatest_depth) =
                     (Some(Hit { entity, position: self.origin + position, normal }), raw_depth);
             }
         }
         Ok(nearest)
+    }
+}
+
+impl Future for Pick {
+    type Output = Result<Option<Hit>, Error>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        for (readback, _) in &mut self.passes {
+            ready!(Pin::new(readback).poll(context))?;
+        }
+        Poll::Ready(self.nearest_hit())
     }
 }

@@ -1,33 +1,32 @@
 //! The frame from end to end: extract, declare, execute.
 
 use glam::UVec2;
-use hecs::World;
-use specula_ecs::{Assets, Camera, Frame, Kind, Post, Settings};
-use specula_framegraph::{Capture, Executor, Graph, Options, Pictures};
-use specula_passes::{AssetCache, Destination, GpuAssets, Ibl, Recipe, RenderContext, Shot};
+use hecs::{Entity, World};
+use specula_ecs::{Assets, Bake, Camera, Frame, Kind, Post, Settings, Verdict};
+use specula_framegraph::{Capture, Executor, Graph, Options, Pictures, Stats, report::Table};
+use specula_passes::{Destination, GpuAssets, Ibl, Recipe, RenderContext, Shot};
 
 use crate::{
-    Error, FrameReport,
-    baker::Baker,
-    error::{check_device, check_size},
-    pick::Picker,
+    baker::{BakeProgress, BakeScene, Baker},
+    error::{Error, check_device, check_size},
+    explain,
+    gpu::Gpu,
+    pick::{Aim, Pick, Picker},
+    report::FrameReport,
 };
 
 /// Draws worlds on one device. It is only a cache: a new one draws the same picture.
 pub struct Renderer {
-    /// For the next frame.
+    /// The settings of the next frame.
     pub settings: Settings,
     /// The frame's steps, to add to, replace or remove.
     pub recipe: Recipe,
-    pub(crate) device: wgpu::Device,
-    pub(crate) queue: wgpu::Queue,
-    pub(crate) executor: Executor,
-    pub(crate) assets: AssetCache,
-    pub(crate) baker: Baker,
+    gpu: Gpu,
+    baker: Baker,
     /// Made by the first pick.
-    pub(crate) picker: Option<Picker>,
+    picker: Option<Picker>,
     /// Each makes a frame track one of the user's kinds.
-    pub(crate) kinds: Vec<fn(&mut Frame)>,
+    kinds: Vec<fn(&mut Frame)>,
     /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
     extracted: Option<Extracted>,
@@ -44,19 +43,14 @@ struct Extracted {
 impl Renderer {
     /// It needs no more of the device than wgpu's default limits and features.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self, Error> {
-        check_device(device)?;
-        let mut executor = Executor::new(device);
         Ok(Self {
-            assets: AssetCache::new(device, queue, &mut executor)?,
+            gpu: Gpu::new(device, queue)?,
             recipe: Recipe::default(),
-            device: device.clone(),
-            queue: queue.clone(),
             baker: Baker::default(),
             picker: None,
             kinds: Vec::new(),
             frames: Vec::new(),
             extracted: None,
-            executor,
             settings,
         })
     }
@@ -66,9 +60,9 @@ impl Renderer {
         self.kinds.push(Frame::track::<K>);
     }
 
-    /// Turns the frame graph's savings on and off.
+    /// Turns the frame graph's optimisations on and off.
     pub fn graph_options(&mut self) -> &mut Options {
-        self.executor.options_mut()
+        self.gpu.executor.options_mut()
     }
 
     /// Draws what a camera sees into a texture, and submits it. It never waits for the GPU.
@@ -100,7 +94,7 @@ impl Renderer {
         for Shot { destination, .. } in self.extracted.take().into_iter().flat_map(|last| last.shots) {
             match destination {
                 Destination::Image(image) if shots.iter().all(|shot| shot.destination != destination) => {
-                    self.assets.restore(image)
+                    self.gpu.assets.restore(image)
                 }
                 _ => {}
             }
@@ -109,19 +103,21 @@ impl Renderer {
         let main = shots.iter().find(|shot| matches!(shot.destination, Destination::Texture(_)));
         let exposure = main.and_then(|shot| shot.post).unwrap_or(self.settings.post).exposure;
         let faces = self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from);
-        self.bake_for_exposure(world, assets, faces, exposure)?;
+        let scene =
+            BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
+        self.baker.bake(&mut self.gpu, scene, faces, exposure)?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
             self.kinds.iter().for_each(|track| track(frame));
             self.settings.cull_from.iter().try_for_each(Camera::validate)?;
-            let size = picture_size(&self.device, shot, assets)?;
+            let size = viewport_size(&self.gpu.device, shot, assets)?;
             frame.extract(world, assets, &shot.camera, size, &self.settings)?;
         }
-        self.assets.follow_decals(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
+        self.gpu.assets.follow_decals(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
-            self.follow_sky(sky, assets)?;
+            self.baker.update_sky(&mut self.gpu, scene, sky)?;
         }
-        let (assets, sky) = (self.assets.current().clone(), self.baker.ibl.sky.clone());
+        let (assets, sky) = (self.gpu.assets.current().clone(), self.baker.ibl.sky.clone());
         self.extracted = Some(Extracted { shots: shots.to_vec(), settings: self.settings, assets, sky });
         Ok(())
     }
@@ -129,70 +125,147 @@ impl Renderer {
     /// The second half: records what was extracted into the caller's encoder.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {
         let stats = self.with_graph(|executor, graph| executor.run(graph, encoder))?;
-        Ok(FrameReport::new(self, stats))
+        Ok(self.report(stats))
     }
 
-    /// Draws and submits what was extracted, timed and with a picture after each pass, for the inspector.
+    /// Draws and submits what was extracted, timed and with a snapshot after each pass, for the inspector.
     pub fn capture(&mut self) -> Result<Capture, Error> {
         self.capture_with(Pictures::ALL).map(|(capture, _)| capture)
     }
 
-    /// Like [`capture`](Self::capture), with only some of the pictures, and with the frame's report.
+    /// Like [`capture`](Self::capture), with only some of the snapshots, and with the frame's report.
     pub fn capture_with(&mut self, pictures: Pictures<'_>) -> Result<(Capture, FrameReport), Error> {
-        let queue = self.queue.clone();
+        let queue = self.gpu.queue.clone();
         let mut capture = self.submit(|renderer, encoder| {
             renderer.with_graph(|executor, graph| executor.capture_with(pictures, graph, &queue, encoder))
         })?;
-        capture.report_mut().tables.extend(self.view_tables());
-        let report = FrameReport::new(self, capture.stats);
+        capture.report_mut().tables.extend(explain::view_tables(self.frames()));
+        let report = self.report(capture.stats);
         Ok((capture, report))
     }
 
-    /// What was last extracted for each shot.
+    /// The last extracted frame of each shot.
     pub fn frames(&self) -> &[Frame] {
         &self.frames[..self.extracted.as_ref().map_or(0, |extracted| extracted.shots.len())]
     }
 
-    /// The assets that the last extracted frames are drawn with.
-    pub(crate) fn extracted_assets(&self) -> &GpuAssets {
-        self.extracted.as_ref().map_or(self.assets.current(), |extracted| &extracted.assets)
+    /// Bakes up to this many more cube faces of the probes, whatever the pace in the settings.
+    ///
+    /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
+    pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
+        let scene =
+            BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
+        self.baker.bake(&mut self.gpu, scene, faces, self.settings.post.exposure)
     }
 
-    /// All work on a world starts here.
-    pub(crate) fn follow_assets(&mut self, assets: &Assets) -> Result<(), Error> {
-        check_device(&self.device)?;
-        self.settings.validate()?;
-        Ok(self.assets.follow(assets, &mut self.executor)?)
+    /// Bakes the probes again, from the next frame on. A bake does not notice that the world has changed.
+    pub fn rebake(&mut self) {
+        self.baker.invalidate();
+    }
+
+    /// Reads back the last complete bake iteration, if there is one.
+    ///
+    /// The copy is submitted at once, and the future does not borrow the renderer, which may draw meanwhile.
+    pub fn save_bake_async(&mut self) -> impl Future<Output = Result<Option<Bake>, Error>> + use<> {
+        let pending = self.baker.save(&mut self.gpu);
+        async move {
+            let Some(bake) = pending? else { return Ok(None) };
+            bake.await.map(Some)
+        }
+    }
+
+    /// Blocks on [`save_bake_async`](Self::save_bake_async).
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn save_bake(&mut self) -> Result<Option<Bake>, Error> {
+        pollster::block_on(self.save_bake_async())
+    }
+
+    /// Finds the mesh that a frame of this world would show at a pixel. It submits one pixel's work, and does not wait.
+    ///
+    /// It costs a cull of the world's meshes for one view.
+    ///
+    /// ```
+    /// # use specula::prelude::*;
+    /// # let (device, queue) = specula::headless_device()?;
+    /// # let mut renderer = Renderer::new(&device, &queue, Settings::default())?;
+    /// let (mut world, mut assets) = (World::new(), Assets::default());
+    /// let cube = world.spawn((Transform::IDENTITY, assets.add(Mesh::cube())));
+    /// let camera = Camera::looking_at([0.0, 0.0, 3.0], [0.0; 3])?;
+    /// let hit = renderer.pick(&world, &assets, Aim::new(camera, [1280, 720], [640, 360]))?.wait()?;
+    /// assert_eq!(hit.map(|hit| hit.entity), Some(cube));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn pick(&mut self, world: &World, assets: &Assets, aim: Aim) -> Result<Pick, Error> {
+        self.pick_among(world, assets, aim, |_| true)
+    }
+
+    /// Like [`pick`](Self::pick), but it sees through the entities that are not `wanted`.
+    pub fn pick_among(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        aim: Aim,
+        wanted: impl FnMut(Entity) -> bool,
+    ) -> Result<Pick, Error> {
+        self.gpu.prepare(assets, &self.settings)?;
+        let (settings, ibl) = (&self.settings, &self.baker.ibl);
+        let context =
+            RenderContext { recipe: &self.recipe, assets: self.gpu.assets.current(), settings, ibl };
+        let picker = self.picker.get_or_insert_with(|| Picker::new(&self.gpu.device));
+        picker.pick(&self.gpu, context, world, assets, aim, wanted)
+    }
+
+    /// The reason that each view draws or culls an entity, by the view's name. It is empty if the entity
+    /// has nothing to draw. The world must be as it was extracted.
+    pub fn explain(&self, world: &World, assets: &Assets, entity: Entity) -> Vec<(String, Verdict)> {
+        explain::verdicts(self.frames(), world, assets, entity)
+    }
+
+    /// [`explain`](Self::explain) for several entities, to add to a report's tables.
+    pub fn explain_table(
+        &self,
+        world: &World,
+        assets: &Assets,
+        entities: impl IntoIterator<Item = Entity>,
+    ) -> Table {
+        explain::verdict_table(self.frames(), world, assets, entities)
+    }
+
+    fn report(&self, stats: Stats) -> FrameReport {
+        let assets = self.extracted.as_ref().map_or(self.gpu.assets.current(), |extracted| &extracted.assets);
+        FrameReport::new(self.frames(), assets, &self.baker, stats)
     }
 
     fn with_graph<R>(
         &mut self,
         run: impl FnOnce(&mut Executor, Graph<'_>) -> Result<R, specula_framegraph::Error>,
     ) -> Result<R, Error> {
-        check_device(&self.device)?;
+        check_device(&self.gpu.device)?;
         let sky = self.extracted.as_ref().and_then(|extracted| extracted.sky.clone());
         let ibl = &Ibl { sky, ..self.baker.ibl.clone() };
-        let mut graph = Graph::new(&self.device);
+        let mut graph = Graph::new(&self.gpu.device);
         if let Some(Extracted { shots, settings, assets, .. }) = &self.extracted {
             let cameras: Vec<_> = shots.iter().zip(&self.frames).collect();
             RenderContext { recipe: &self.recipe, assets, settings, ibl }.draw_cameras(&mut graph, &cameras);
         }
-        Ok(run(&mut self.executor, graph)?)
+        Ok(run(&mut self.gpu.executor, graph)?)
     }
 
     fn submit<R>(
         &mut self,
         record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let mut encoder =
-            self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("specula") });
+        let mut encoder = self
+            .gpu
+            .device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("specula") });
         let result = record(self, &mut encoder)?;
-        self.queue.submit([encoder.finish()]);
+        self.gpu.queue.submit([encoder.finish()]);
         Ok(result)
     }
 }
 
-fn picture_size(device: &wgpu::Device, shot: &Shot, assets: &Assets) -> Result<UVec2, Error> {
+fn viewport_size(device: &wgpu::Device, shot: &Shot, assets: &Assets) -> Result<UVec2, Error> {
     let target = match &shot.destination {
         Destination::Texture(texture) => UVec2::new(texture.width(), texture.height()),
         Destination::Image(image) => assets.get(*image).ok_or(Error::NoSuchImage)?.size(),

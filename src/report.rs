@@ -1,20 +1,21 @@
-//! What a frame did, and what it could not.
+//! A frame's statistics, and everything that it could not draw as asked.
 
-use crate::{BakeProgress, Renderer};
 use specula_ecs::{DeniedMirror, DeniedShadow, Frame, Handle, Image, Mesh, Problem, SurfaceShader};
 use specula_framegraph::Stats;
-use specula_passes::{Oversized, ShaderError};
+use specula_passes::{GpuAssets, Oversized, ShaderError};
 
-/// Nothing is dropped in silence: whatever is not drawn as the world asks is here.
+use crate::baker::{BakeProgress, Baker};
+
+/// A frame's statistics and warnings. Whatever is not drawn as the world asks is listed here.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrameReport {
     /// The entities that are at fault, each once.
     pub problems: Vec<Problem>,
     /// The visible mirrors that the budget left to a cheaper technique.
     pub denied_mirrors: Vec<DeniedMirror>,
-    /// The visible lamps that ask for shadows, and that the budget left without.
+    /// The visible punctual lights that ask for shadows, and that the budget left without.
     pub denied_shadows: Vec<DeniedShadow>,
-    /// How many lamps have coarser shadows than a larger atlas would give them.
+    /// How many punctual lights have coarser shadows than a larger atlas would give them.
     pub reduced_shadows: usize,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
@@ -22,27 +23,26 @@ pub struct FrameReport {
     pub missing_shaders: Vec<Handle<SurfaceShader>>,
     /// The assets that are past the device's limits.
     pub oversized: Vec<Oversized>,
-    /// What is wrong with materials' own shaders. The last that compiled stands in for each.
+    /// The compile errors of surface shaders. The last version that compiled stands in for each.
     pub shader_errors: Vec<ShaderError>,
     /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
     pub decal_image_limit: Option<u32>,
-    /// How far the probes are baked.
+    /// The progress of the probe bake.
     pub bake: BakeProgress,
-    /// The views of all cameras: their own, their mirrors' and those of shadows.
+    /// The views of all cameras: camera views, mirror views and shadow views.
     pub views: usize,
-    /// The draws of meshes, over all views.
+    /// The mesh draw calls, over all views.
     pub draws: usize,
-    /// The meshes that those draw.
+    /// The mesh instances in those draw calls.
     pub instances: usize,
-    /// What the frame graph did.
+    /// The frame graph's statistics.
     pub graph: Stats,
 }
 
 impl FrameReport {
-    pub(crate) fn new(renderer: &Renderer, graph: Stats) -> Self {
-        let (frames, assets) = (renderer.frames(), renderer.extracted_assets());
+    pub(crate) fn new(frames: &[Frame], assets: &GpuAssets, baker: &Baker, graph: Stats) -> Self {
         let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
-        problems.extend(&renderer.baker.problems);
+        problems.extend(&baker.problems);
         problems.sort_unstable();
         problems.dedup();
         let views = || {
@@ -60,7 +60,7 @@ impl FrameReport {
             oversized: assets.oversized().to_vec(),
             shader_errors: assets.shader_errors().collect(),
             decal_image_limit: assets.decal_image_limit(),
-            bake: renderer.baker.progress(),
+            bake: baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),
             instances: views().map(|(meshes, view)| meshes.instances(view).len()).sum(),

@@ -127,6 +127,17 @@ fn a_poll_gives_the_world_as_it_was_when_asked() {
 }
 
 #[test]
+fn an_awaited_pick_arrives_with_no_polling_by_the_caller() {
+    let mut scene = stage(BLUE);
+    let ground = floor(&mut scene, Material::default(), 4.0);
+    let [hit, miss] = [true, false].map(|wanted| {
+        shared().pick_among(&scene.world, &scene.assets, Aim::ahead(scene.camera), |_| wanted).unwrap()
+    });
+    let results = pollster::block_on(async { [hit.await.unwrap(), miss.await.unwrap()] });
+    assert_eq!(results.map(|hit| hit.map(|hit| hit.entity)), [Some(ground), None]);
+}
+
+#[test]
 fn wind_and_skins_are_picked_where_they_are_drawn() {
     let mut scene = crate::support::scene(
         "camera = { position = [0, 5, 0], up = [0, 0, -1], ortho_height = 9 }

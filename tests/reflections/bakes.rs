@@ -133,6 +133,18 @@ fn a_saved_bake_gives_the_same_picture_and_fits_no_other_probes() {
 }
 
 #[test]
+fn an_awaited_save_holds_the_bake_as_it_was_when_asked() {
+    let (mut scene, mut renderer) = (red_room(0), renderer());
+    expect(&mut renderer, &scene, &[RED]);
+    let (red, pending) = (renderer.save_bake().unwrap(), renderer.save_bake_async());
+    repaint(&mut scene, GREEN);
+    renderer.rebake();
+    expect(&mut renderer, &scene, &[GREEN]);
+    assert!(renderer.save_bake().unwrap() != red);
+    assert!(pollster::block_on(pending).unwrap() == red);
+}
+
+#[test]
 fn many_probes_lower_their_resolution_and_say_so() {
     let (mut renderer, mut world) = (renderer(), World::new());
     world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [8, 4, 8]),));

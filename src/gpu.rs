@@ -1,0 +1,46 @@
+//! The renderer's GPU state, which frames, probe bakes and picks share.
+
+use specula_ecs::{Assets, Settings};
+use specula_framegraph::{Executor, Graph};
+use specula_passes::{AssetCache, Ibl, Recipe, RenderContext};
+
+use crate::error::{Error, check_device};
+
+/// The device, the frame graph's executor and the uploaded assets.
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub executor: Executor,
+    pub assets: AssetCache,
+}
+
+impl Gpu {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
+        check_device(device)?;
+        let mut executor = Executor::new(device);
+        let assets = AssetCache::new(device, queue, &mut executor)?;
+        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets })
+    }
+
+    /// Checks the device and the settings, and uploads changed assets. All work on a world starts here.
+    pub fn prepare(&mut self, assets: &Assets, settings: &Settings) -> Result<(), Error> {
+        check_device(&self.device)?;
+        settings.validate()?;
+        Ok(self.assets.follow(assets, &mut self.executor)?)
+    }
+
+    /// Declares a graph with the current assets, and submits it apart from any frame.
+    pub fn submit<'f, R>(
+        &'f mut self,
+        recipe: &'f Recipe,
+        settings: &'f Settings,
+        ibl: &'f Ibl,
+        declare: impl FnOnce(&mut Graph<'f>, RenderContext<'f>) -> R,
+    ) -> Result<R, Error> {
+        let mut graph = Graph::new(&self.device);
+        let context = RenderContext { recipe, assets: self.assets.current(), settings, ibl };
+        let result = declare(&mut graph, context);
+        self.executor.submit(graph, &self.queue)?;
+        Ok(result)
+    }
+}
