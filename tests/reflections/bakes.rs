@@ -160,7 +160,7 @@ fn a_bake_of_format_version_1_still_lights_its_scene() {
     scene.world.despawn(wall).unwrap();
     let bake = Bake::from_bytes(include_bytes!("saved/version_1.probes")).unwrap();
     scene.settings.probes.bake = Some(scene.assets.add(bake));
-    expect(&mut renderer(), &scene, &[Vec3::new(2.0, 0.5, 0.0)]);
+    assert_near(draw_with(&mut renderer(), &scene, [33, 33]).pixel(16, 16), [2.0, 0.5, 0.0], 0.01);
 }
 
 #[test]

@@ -36,9 +36,8 @@ fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
     let surface = load_leading(pixel);
     let request = ray_request(pixel, surface);
     let eye = -sight(center(pixel));
-    // A mirror's image misses the rays that leave the screen, and so does SSR. Only coverage beyond the mirror's is new.
     let mirror = mirrored_at(pixel);
-    let coverage = saturate((hits.a * request.share - mirror.a) / max(1 - mirror.a, 1e-3));
+    let coverage = coverage_beyond(hits.a * request.share, mirror.a);
     var weight = select(vec3f(0), respond(surface, eye).specular, surface.lit);
     var rest = shading.rest;
     // A reflective box replaces the material's BRDF weight, and takes that much from the surface's own colour.
@@ -54,4 +53,10 @@ fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
     // Filtering in half floats leaves full coverage just short of 1, and a hidden sun would shine through that.
     let missed = saturate(1 - 1.002 * coverage);
     return Shading(missed * shading.indirect_specular + coverage * weight * reflection.rgb, rest);
+}
+
+// The share of the rays that a rough mirror missed which SSR hit. Both miss the rays that leave the screen,
+// so it lies between the share for independent misses and that for the same misses.
+fn coverage_beyond(ssr: f32, mirror: f32) -> f32 {
+    return 0.5 * (ssr + saturate((ssr - mirror) / max(1 - mirror, 1e-3)));
 }
