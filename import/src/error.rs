@@ -1,11 +1,10 @@
 //! A file that cannot be read.
 
 use std::{
+    collections::BTreeSet,
     fmt::Display,
     path::{Path, PathBuf},
 };
-
-use rayon::prelude::*;
 
 /// The file, the line where there is one, and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +18,14 @@ pub struct Error {
     pub cause: String,
 }
 
+/// Stands for the path of bytes that came with none.
+pub(crate) const BYTES: &str = "(bytes)";
+
 impl Error {
+    pub(crate) fn in_bytes(cause: String) -> Self {
+        Self::new(Path::new(BYTES), cause)
+    }
+
     pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
         Self { path: path.to_owned(), line: None, cause: cause.to_string() }
     }
@@ -27,6 +33,9 @@ impl Error {
 
 /// Inside the crate an error is its cause, until it reaches the code that knows the file.
 pub(crate) type Outcome<T> = Result<T, String>;
+
+/// A model's features that are not drawn as it asks, each named once.
+pub(crate) type Warnings = BTreeSet<String>;
 
 pub(crate) trait Context<T> {
     /// Puts what was being read ahead of the cause.
@@ -37,14 +46,4 @@ impl<T, E: Display> Context<T> for Result<T, E> {
     fn within(self, what: impl Display) -> Outcome<T> {
         self.map_err(|cause| format!("{what}: {cause}"))
     }
-}
-
-/// Does the jobs in parallel. The error is that of the first to fail in their order, not in time.
-pub(crate) fn in_parallel<J: Send, T: Send>(
-    jobs: impl IntoIterator<Item = J>,
-    work: impl Fn(J) -> Outcome<T> + Send + Sync,
-) -> Outcome<Vec<T>> {
-    // One at a time, since their sizes differ widely.
-    let outcomes: Vec<_> = Vec::from_iter(jobs).into_par_iter().with_max_len(1).map(work).collect();
-    outcomes.into_iter().collect()
 }

@@ -1,36 +1,47 @@
-//! Image files into assets.
+//! Decodes PNG, JPEG, WebP, KTX2, HDR and EXR files into images and panoramas.
 
-use std::{io::Cursor, path::Path};
+use std::io::Cursor;
 
 use glam::Vec3;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, metadata::Cicp};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
 use specula_ecs::{ColorSpace, Image, Panorama};
 
-use crate::{Error, budget::Budget, error::Outcome};
+use crate::{
+    budget::Budget,
+    error::{Error, Outcome},
+};
 
 /// The longest side that GPUs take.
-const MOST_TEXELS_ACROSS: u32 = 16384;
+const MAX_SIDE: u32 = 16384;
 
-/// Reads an equirectangular `.hdr` or `.exr` file. A `.png` or `.jpg` is taken as sRGB.
-pub fn load_panorama(path: impl AsRef<Path>) -> Result<Panorama, Error> {
-    let path = path.as_ref();
-    let bytes = std::fs::read(path).map_err(|error| Error::new(path, error))?;
-    panorama(&bytes).map_err(|cause| Error::new(path, cause))
+/// Decodes the bytes of a PNG or JPEG file, or with their cargo features of a WebP or KTX2 file.
+pub fn decode_image(bytes: &[u8], space: ColorSpace) -> Result<Image, Error> {
+    image(bytes, space).map_err(Error::in_bytes)
 }
 
-fn panorama(bytes: &[u8]) -> Outcome<Panorama> {
+/// Decodes the bytes of an equirectangular `.hdr` or `.exr` file. A `.png` or `.jpg` is taken as sRGB.
+pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, Error> {
+    panorama(bytes).map_err(Error::in_bytes)
+}
+
+pub(crate) fn panorama(bytes: &[u8]) -> Outcome<Panorama> {
     let format = image::guess_format(bytes).map_err(|_| "its format is not HDR, EXR, PNG or JPEG")?;
-    let image = unpack(bytes, format, &Budget::for_files(bytes.len() as u64), size_of::<Vec3>())?;
-    let linear = matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
-    let mut image = image.into_rgb32f();
-    if !linear {
-        image.apply_color_space(Cicp::SRGB_LINEAR, Default::default()).map_err(|error| error.to_string())?;
+    let decoder = decoder(bytes, format, &Budget::for_files(bytes.len() as u64), size_of::<Vec3>())?;
+    let image = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
+    let (width, height) = (image.width(), image.height());
+    if matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F) {
+        let image = image.into_rgb32f();
+        return Ok(Panorama::from_texels(width, height, |at| image[(at.x, at.y)].0.into()));
     }
-    Ok(Panorama::from_texels(image.width(), image.height(), |at| image.get_pixel(at.x, at.y).0.into()))
+    let decode = |code| ColorSpace::Srgb.decode(f32::from(code) / f32::from(u16::MAX));
+    let (image, linear) = (image.into_rgb16(), Vec::from_iter((0..=u16::MAX).map(decode)));
+    Ok(Panorama::from_texels(width, height, |at| {
+        image[(at.x, at.y)].0.map(|code| linear[usize::from(code)]).into()
+    }))
 }
 
-/// An image that is a file of its own.
-pub(crate) fn decode(bytes: &[u8], space: ColorSpace) -> Outcome<Image> {
+/// Decodes a standalone image file, with a memory budget of its own.
+pub(crate) fn image(bytes: &[u8], space: ColorSpace) -> Outcome<Image> {
     asset(rgba(bytes, &Budget::for_files(bytes.len() as u64))?, space)
 }
 
@@ -51,11 +62,32 @@ pub(crate) fn rgba(bytes: &[u8], budget: &Budget) -> Outcome<RgbaImage> {
     if format == ImageFormat::WebP && !format.reading_enabled() {
         return lacking("webp");
     }
-    Ok(unpack(bytes, format, budget, size_of::<Rgba<u8>>())?.into_rgba8())
+    read_rgba(decoder(bytes, format, budget, size_of::<Rgba<u8>>())?).map_err(|error| error.to_string())
 }
 
-/// For a caller that makes `texel_size` bytes of each texel.
-fn unpack(bytes: &[u8], format: ImageFormat, budget: &Budget, texel_size: usize) -> Outcome<DynamicImage> {
+/// RGB, the usual case, is widened in place, so that no second copy of the texels is ever held.
+fn read_rgba(decoder: impl ImageDecoder) -> image::ImageResult<RgbaImage> {
+    if decoder.color_type() != ColorType::Rgb8 {
+        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8());
+    }
+    let (width, height) = decoder.dimensions();
+    let (mut image, count) = (RgbaImage::new(width, height), width as usize * height as usize);
+    let bytes: &mut [u8] = &mut image;
+    decoder.read_image(&mut bytes[..3 * count])?;
+    for texel in (0..count).rev() {
+        let [red, green, blue, _] = *bytes[3 * texel..].first_chunk().expect("the buffer has room for RGBA");
+        bytes[4 * texel..][..4].copy_from_slice(&[red, green, blue, u8::MAX]);
+    }
+    Ok(image)
+}
+
+/// Reads the header, and charges the budget `texel_size` bytes for each texel.
+fn decoder<'b>(
+    bytes: &'b [u8],
+    format: ImageFormat,
+    budget: &Budget,
+    texel_size: usize,
+) -> Outcome<impl ImageDecoder + use<'b>> {
     if format == ImageFormat::Jpeg && !jpeg_ends(bytes) {
         return Err("it is cut off".into());
     }
@@ -63,13 +95,13 @@ fn unpack(bytes: &[u8], format: ImageFormat, budget: &Budget, texel_size: usize)
     let decoder = decoder.map_err(|error| error.to_string())?;
     let (width, height) = decoder.dimensions();
     admit(width, height, texel_size.max(decoder.color_type().bytes_per_pixel().into()), budget)?;
-    DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
+    Ok(decoder)
 }
 
 /// Pays for the size that an image claims, before any of it is decoded.
 pub(crate) fn admit(width: u32, height: u32, texel_size: usize, budget: &Budget) -> Outcome<()> {
-    if width.max(height) > MOST_TEXELS_ACROSS {
-        return Err(format!("it is {width} x {height}, and the limit is {MOST_TEXELS_ACROSS} a side"));
+    if width.max(height) > MAX_SIDE {
+        return Err(format!("it is {width} x {height}, and the limit is {MAX_SIDE} a side"));
     }
     budget.spend(width as usize * height as usize, "texels", texel_size)
 }

@@ -1,5 +1,6 @@
-//! Reads glTF models, HDR images and Specula's scene files into entities. Nothing here knows a GPU.
+//! Loads glTF models, images and Specula's scene files into entities and assets, with no GPU.
 //!
+//! Files come from a [`Reader`], which on native targets is the file system unless [`Options`] name another.
 //! The cargo features `draco`, `ktx2`, `meshopt` and `webp` each add a decoder.
 
 mod budget;
@@ -9,11 +10,21 @@ mod gltf;
 mod images;
 #[cfg(feature = "ktx2")]
 mod ktx2;
+mod load;
+mod lone_model;
 mod options;
+mod parallel;
+mod reader;
 mod scene;
+mod scene_file;
 
 pub use error::Error;
-pub use gltf::{Instance, Model};
-pub use images::load_panorama;
+pub use gltf::{Instance, Model, ModelData};
+pub use images::{decode_image, decode_panorama};
+#[cfg(not(target_arch = "wasm32"))]
+pub use load::load_panorama;
 pub use options::{Choice, Options, Progress};
+#[cfg(not(target_arch = "wasm32"))]
+pub use reader::FileSystem;
+pub use reader::{Blob, Reader};
 pub use scene::Scene;

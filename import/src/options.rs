@@ -8,7 +8,7 @@ use std::{
 
 use serde::Deserialize;
 
-use crate::error::Outcome;
+use crate::{error::Outcome, reader::Reader};
 
 /// How models are read.
 ///
@@ -27,6 +27,8 @@ pub struct Options {
     pub memory: Option<u64>,
     /// See [`with_progress`](Self::with_progress).
     pub progress: Option<Arc<Listener>>,
+    /// The source of every file. By default it is the file system on native targets, and nothing in a browser.
+    pub reader: Option<Arc<dyn Reader>>,
 }
 
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
@@ -48,7 +50,20 @@ impl Options {
         Self { progress: Some(Arc::new(listener)), ..self }
     }
 
-    /// Returns what to call after each of `all` jobs.
+    /// Takes every file from `reader`, in place of the file system.
+    pub fn with_reader(self, reader: impl Reader + 'static) -> Self {
+        Self { reader: Some(Arc::new(reader)), ..self }
+    }
+
+    pub(crate) fn reader(&self) -> &dyn Reader {
+        #[cfg(not(target_arch = "wasm32"))]
+        let default = &crate::reader::FileSystem;
+        #[cfg(target_arch = "wasm32")]
+        let default = &crate::reader::NoFiles;
+        self.reader.as_deref().unwrap_or(default)
+    }
+
+    /// Returns a callback that reports one more of `all` jobs as done.
     pub(crate) fn ticker(&self, file: &Path, all: usize) -> impl Fn() + Sync {
         let tell = move |done| {
             self.progress.iter().for_each(|listener| listener(Progress { file, done, all: all as u64 }));

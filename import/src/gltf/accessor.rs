@@ -5,8 +5,8 @@ use std::{borrow::Cow, collections::BTreeMap};
 use gltf::{Accessor, accessor::DataType, buffer::View};
 
 use super::{
-    Source,
     json::{Json, nth},
+    source::Source,
 };
 use crate::error::{Context, Outcome};
 
@@ -53,43 +53,67 @@ pub(super) fn indices(source: &Source, accessor: &Accessor<'_>) -> Outcome<Vec<u
         return Err(format!("accessor {}: indices must be unsigned scalars", accessor.index()));
     }
     source.budget.spend(values.count, "indices", size_of::<u32>())?;
-    Ok((0..values.count).map(|index| values.number(index, 0) as u32).collect())
+    let elements = (0..values.count).map(|index| &values.bytes[index * values.stride..]);
+    // A loop for each type, so that none branches on it.
+    Ok(match values.kind {
+        DataType::U8 => elements.map(|bytes| unsigned(DataType::U8, bytes)).collect(),
+        DataType::U16 => elements.map(|bytes| unsigned(DataType::U16, bytes)).collect(),
+        _ => elements.map(|bytes| unsigned(DataType::U32, bytes)).collect(),
+    })
 }
 
 impl<'s> Values<'s> {
     pub fn open(source: &'s Source, accessor: &Accessor<'_>) -> Outcome<Self> {
         Self::dense(source, accessor)
-            .and_then(|values| values.patched(source, accessor))
+            .and_then(|values| values.with_sparse(source, accessor))
             .within(format_args!("accessor {}", accessor.index()))
     }
 
     /// What a codec gave in place of `declared`. Only `whole` numbers are still to be normalized.
     #[cfg(feature = "draco")]
     pub fn unpacked(declared: &Self, floats: &[f32], whole: bool) -> Self {
+        let one = declared.one.filter(|_| whole);
         Self {
             count: floats.len() / declared.components,
             components: declared.components,
-            bytes: floats.iter().flat_map(|float| float.to_le_bytes()).collect(),
+            bytes: floats.iter().flat_map(|&float| normalized(float, one).to_le_bytes()).collect(),
             stride: declared.components * size_of::<f32>(),
             kind: DataType::F32,
-            one: declared.one.filter(|_| whole),
+            one: None,
         }
     }
 
     /// An element's components, with those that it lacks taken from `default`.
+    #[inline]
     pub fn get<const N: usize>(&self, index: usize, mut default: [f32; N]) -> [f32; N] {
-        for (component, value) in default.iter_mut().enumerate().take(self.components) {
-            let number = self.number(index, component) as f32;
-            *value = self.one.map_or(number, |one| (number / one).max(-1.0));
+        let (element, values) = (&self.bytes[index * self.stride..], &mut default[..self.components.min(N)]);
+        if self.kind == DataType::F32 {
+            values
+                .iter_mut()
+                .zip(element.as_chunks().0)
+                .for_each(|(value, &bytes)| *value = f32::from_le_bytes(bytes));
+        } else {
+            self.convert_integers(element, values);
         }
         default
+    }
+
+    fn convert_integers(&self, element: &[u8], values: &mut [f32]) {
+        for (value, bytes) in values.iter_mut().zip(element.chunks(self.kind.size())) {
+            let number = match self.kind {
+                DataType::I8 => f32::from(bytes[0] as i8),
+                DataType::I16 => f32::from(unsigned(DataType::U16, bytes) as i16),
+                kind => unsigned(kind, bytes) as f32,
+            };
+            *value = normalized(number, self.one);
+        }
     }
 
     fn dense(source: &'s Source, accessor: &Accessor<'_>) -> Outcome<Self> {
         let (kind, count) = (accessor.data_type(), accessor.count());
         let (bytes, stride) = match accessor.view() {
             Some(view) => elements(source, &view, accessor.offset(), accessor.size(), count)?,
-            None => (&[0; 64][..], 0),
+            None => (Cow::Borrowed(&[0; 64][..]), 0),
         };
         let one = match kind {
             DataType::I8 => Some(127.0),
@@ -99,42 +123,28 @@ impl<'s> Values<'s> {
             DataType::U32 | DataType::F32 => None,
         };
         let components = accessor.dimensions().multiplicity();
-        Ok(Self {
-            count,
-            components,
-            bytes: bytes.into(),
-            stride,
-            kind,
-            one: one.filter(|_| accessor.normalized()),
-        })
+        Ok(Self { count, components, bytes, stride, kind, one: one.filter(|_| accessor.normalized()) })
     }
 
-    fn patched(self, source: &Source, accessor: &Accessor<'_>) -> Outcome<Self> {
+    fn with_sparse(self, source: &Source, accessor: &Accessor<'_>) -> Outcome<Self> {
         let Some(sparse) = accessor.sparse() else { return Ok(self) };
-        let (size, places, news) = (accessor.size(), sparse.indices(), sparse.values());
-        let kind = match places.index_type().size() {
+        let (size, indices, values) = (accessor.size(), sparse.indices(), sparse.values());
+        let kind = match indices.index_type().size() {
             1 => DataType::U8,
             2 => DataType::U16,
             _ => DataType::U32,
         };
-        let each = |view, offset, size| {
-            let (bytes, stride) = elements(source, &view, offset, size, sparse.count())?;
-            Outcome::Ok(bytes.chunks(stride).take(sparse.count()))
-        };
+        let (targets, target_stride) =
+            elements(source, &indices.view(), indices.offset(), kind.size(), sparse.count())?;
+        let (values, value_stride) = elements(source, &values.view(), values.offset(), size, sparse.count())?;
         source.budget.spend(self.count.max(sparse.count()), "elements", size)?;
         let mut bytes = Vec::with_capacity(self.count * size);
         (0..self.count).for_each(|index| bytes.extend_from_slice(&self.bytes[index * self.stride..][..size]));
-        for (place, new) in
-            each(places.view(), places.offset(), kind.size())?.zip(each(news.view(), news.offset(), size)?)
-        {
-            let old = bytes.chunks_mut(size).nth(number(kind, place) as usize);
+        for (target, new) in targets.chunks(target_stride).zip(values.chunks(value_stride)) {
+            let old = bytes.chunks_mut(size).nth(unsigned(kind, target) as usize);
             old.ok_or("a sparse index is out of range")?.copy_from_slice(&new[..size]);
         }
         Ok(Self { bytes: bytes.into(), stride: size, ..self })
-    }
-
-    fn number(&self, index: usize, component: usize) -> f64 {
-        number(self.kind, &self.bytes[index * self.stride + component * self.kind.size()..])
     }
 }
 
@@ -145,24 +155,26 @@ fn elements<'s>(
     offset: usize,
     size: usize,
     count: usize,
-) -> Outcome<(&'s [u8], usize)> {
-    let (bytes, stride) =
-        (source.view(view.index())?.get(offset..).unwrap_or_default(), view.stride().unwrap_or(size));
+) -> Outcome<(Cow<'s, [u8]>, usize)> {
+    let stride = view.stride().unwrap_or(size);
     let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+    let bytes = source.view_range(view.index(), offset..offset.saturating_add(needed))?;
     if stride < size || needed > bytes.len() {
         return Err(format!("its {count} elements do not fit buffer view {}", view.index()));
     }
     Ok((bytes, stride))
 }
 
-fn number(kind: DataType, bytes: &[u8]) -> f64 {
-    let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
+/// The unsigned integer at the start of `bytes`.
+#[inline]
+fn unsigned(kind: DataType, bytes: &[u8]) -> u32 {
     match kind {
-        DataType::I8 => (bytes[0] as i8).into(),
         DataType::U8 => bytes[0].into(),
-        DataType::I16 => i16::from_le_bytes(two()).into(),
-        DataType::U16 => u16::from_le_bytes(two()).into(),
-        DataType::U32 => u32::from_le_bytes(four()).into(),
-        DataType::F32 => f32::from_le_bytes(four()).into(),
+        DataType::U16 => u16::from_le_bytes([bytes[0], bytes[1]]).into(),
+        _ => u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
     }
+}
+
+fn normalized(number: f32, one: Option<f32>) -> f32 {
+    one.map_or(number, |one| (number / one).max(-1.0))
 }

@@ -6,24 +6,27 @@ use std::{
 };
 
 use glam::{Affine3A, Mat4};
-use gltf::animation::{Interpolation as Between, Property as Path};
+use gltf::animation::{Interpolation as GltfInterpolation, Property as Path};
 use specula_ecs::{Channel, Clip, Interpolation, Property};
 
-use super::{Source, accessor::Values};
-use crate::error::{Context, Outcome, in_parallel};
+use super::{accessor::Values, source::Source};
+use crate::{
+    error::{Context, Outcome},
+    parallel::in_parallel,
+};
 
 /// Each joint's place, and its inverse bind matrix.
 pub(super) type Joints = Vec<(usize, Affine3A)>;
 
 /// What a node of the scene becomes.
-pub(super) struct Places {
+pub(super) struct NodeEntities {
     pub node: usize,
     /// Its parts that have morph targets, each with their number.
     pub morphed: Vec<(usize, usize)>,
 }
 
 /// By the nodes' numbers in the file.
-pub(super) type Layout = HashMap<usize, Places>;
+pub(super) type Layout = HashMap<usize, NodeEntities>;
 
 /// The skins of these numbers, but for any whose joints are not all in the scene.
 pub(super) fn skins(
@@ -59,7 +62,7 @@ pub(super) fn skins(
 
 /// In the file's order, without the channels of other scenes.
 pub(super) fn clips(source: &Source, layout: &Layout) -> Outcome<Vec<Arc<Clip>>> {
-    in_parallel(source.document.animations(), |animation| {
+    in_parallel(&Vec::from_iter(source.document.animations()), |animation| {
         let name = format!("animation {}", animation.index());
         let each = animation.channels().enumerate().map(|(number, channel)| {
             channels(source, layout, &channel).within(format_args!("{name}: channel {number}"))
@@ -70,7 +73,7 @@ pub(super) fn clips(source: &Source, layout: &Layout) -> Outcome<Vec<Arc<Clip>>>
 }
 
 /// One clip of them all, if no two set the same thing. Blender exports each object's motion as a clip.
-pub(super) fn together(clips: &[Arc<Clip>]) -> Option<Arc<Clip>> {
+pub(super) fn merged(clips: &[Arc<Clip>]) -> Option<Arc<Clip>> {
     let (channels, mut seen) = (clips.iter().flat_map(|clip| clip.channels()), HashSet::new());
     let apart = channels.clone().all(|channel| seen.insert((channel.target, channel.property() as u8)));
     (apart && clips.len() > 1).then(|| Clip::new("all", channels.cloned().collect()).into())
@@ -91,9 +94,9 @@ fn channels(
     };
     let sampler = channel.sampler();
     let interpolation = match sampler.interpolation() {
-        Between::Step => Interpolation::Step,
-        Between::Linear => Interpolation::Linear,
-        Between::CubicSpline => Interpolation::CubicSpline,
+        GltfInterpolation::Step => Interpolation::Step,
+        GltfInterpolation::Linear => Interpolation::Linear,
+        GltfInterpolation::CubicSpline => Interpolation::CubicSpline,
     };
     let (times, values) = (floats(source, &sampler.input())?, floats(source, &sampler.output())?);
     let keys = Channel::new(places.node, property, interpolation, times, values)

@@ -1,36 +1,36 @@
-//! A file's bytes into a document that the `gltf` crate can walk without a panic.
+//! Parses and validates a model's JSON, so that the `gltf` crate can walk it without a panic.
+
+use std::collections::BTreeMap;
 
 use gltf::{
-    Document, Glb,
+    Document,
     json::{
         self,
         validation::{Error as Invalid, Validate},
     },
 };
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, value::RawValue};
 
 use super::{extensions, json::Json};
-use crate::error::{Context, Outcome};
+use crate::{
+    error::{Context, Outcome},
+    parallel::in_parallel,
+};
 
-/// The JSON, and the binary chunk of a `.glb`.
-pub(super) fn split(bytes: &[u8]) -> Outcome<(Value, Option<Vec<u8>>)> {
-    let parse = |text: &[u8]| {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let mut json = serde_json::from_slice(text).within("it is not glTF")?;
-        mend(&mut json);
-        Outcome::Ok(json)
-    };
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("it is a Git LFS pointer, and `git lfs pull` fetches the model".into());
-    }
-    if !bytes.starts_with(b"glTF") {
-        return Ok((parse(bytes)?, None));
-    }
-    let glb = Glb::from_slice(claimed(bytes)?).within("it is not glTF 2")?;
-    Ok((parse(&glb.json)?, glb.bin.map(Into::into)))
-}
+/// The typed document, and the untyped JSON of all but its nodes, accessors and buffer views.
+///
+/// Those three lists are parsed item by item: as untyped JSON they would take ten times the memory of their text.
+pub(super) fn parse(text: &[u8]) -> Outcome<(Document, Value)> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut fields: BTreeMap<String, &RawValue> = serde_json::from_slice(text).within("it is not glTF")?;
+    let [nodes, accessors, views] =
+        ["nodes", "accessors", "bufferViews"].map(|key| (key, fields.remove(key)));
+    let fields = fields.into_iter().map(|(key, raw)| Ok((key, untyped(raw)?)));
+    let mut value = Value::Object(fields.collect::<Outcome<_>>()?);
+    relax(&mut value);
+    let json = Json(&value);
 
-pub(super) fn read(json: Json<'_>) -> Outcome<Document> {
     // These two come first, since either explains any other fault.
     let version =
         json.at("asset").get::<&str>("version")?.ok_or("it is not glTF: it has no asset.version")?;
@@ -38,26 +38,40 @@ pub(super) fn read(json: Json<'_>) -> Outcome<Document> {
         return Err(format!("it is glTF version {version}, and only 2 is supported"));
     }
     extensions::require(&json.or("extensionsRequired", Vec::new())?)?;
-    let root = json.parse()?;
+    let root = json::Root {
+        nodes: list(nodes)?,
+        accessors: list(accessors)?,
+        buffer_views: list(views)?,
+        ..json.parse()?
+    };
     validate(&root)?;
-    Ok(Document::from_json_without_validation(root))
+    Ok((Document::from_json_without_validation(root), value))
 }
 
-/// The bytes that a `.glb` header claims. The `gltf` crate subtracts from that length unchecked.
-fn claimed(bytes: &[u8]) -> Outcome<&[u8]> {
-    const HEADER: usize = 12;
-    match bytes.as_chunks().0.get(2).map_or(HEADER, |&word| u32::from_le_bytes(word) as usize) {
-        length @ ..HEADER => Err(format!("its header claims a length of {length} bytes")),
-        length => bytes.get(..length).ok_or(format!("it is cut off after {} of {length} bytes", bytes.len())),
-    }
+fn list<T: DeserializeOwned + Send + Sync>((key, raw): (&str, Option<&RawValue>)) -> Outcome<Vec<T>> {
+    const ITEMS_PER_JOB: usize = 1024;
+    let items: Vec<&RawValue> = serde_json::from_str(raw.map_or("[]", RawValue::get)).within(key)?;
+    let jobs: Vec<_> = (0usize..).step_by(ITEMS_PER_JOB).zip(items.chunks(ITEMS_PER_JOB)).collect();
+    let parsed = in_parallel(&jobs, |&(first, chunk)| {
+        let item = |(index, &raw)| Json(&untyped(raw)?).parse_item(key, index);
+        (first..).zip(chunk).map(item).collect::<Outcome<Vec<T>>>()
+    })?;
+    let mut all = Vec::with_capacity(items.len());
+    all.extend(parsed.into_iter().flatten());
+    Ok(all)
+}
+
+fn untyped(raw: &RawValue) -> Outcome<Value> {
+    let mut value = serde_json::from_str(raw.get()).within("it is not glTF")?;
+    make_integers(&mut value);
+    Ok(value)
 }
 
 /// Rewrites what glTF allows and the `gltf` crate refuses.
-fn mend(json: &mut Value) {
+fn relax(json: &mut Value) {
     fn list<'v>(value: &'v mut Value, key: &str) -> Option<&'v mut Vec<Value>> {
         value.get_mut(key)?.as_array_mut()
     }
-    make_integers(json);
     for scene in list(json, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
@@ -81,7 +95,7 @@ fn make_integers(value: &mut Value) {
 }
 
 fn validate(root: &json::Root) -> Outcome<()> {
-    // Its own validation looks these up unchecked.
+    // Its own validation decoded these up unchecked.
     let mut attributes = root
         .meshes
         .iter()

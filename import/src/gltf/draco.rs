@@ -7,9 +7,9 @@ use gltf::Primitive;
 use serde::Deserialize;
 
 use super::{
-    Source,
     accessor::{Attributes, Values},
     json::Json,
+    source::Source,
 };
 use crate::error::{Context, Outcome};
 
@@ -40,7 +40,8 @@ pub(super) fn unpack(
         .with_max_faces(most as u64)
         .with_max_decoded_bytes(most as u64 * point_size as u64);
 
-    let mut bytes = DecoderBuffer::new(source.view(packed.buffer_view)?).with_limits(limits);
+    let view = source.view(packed.buffer_view)?;
+    let mut bytes = DecoderBuffer::new(&view).with_limits(limits);
     let mut mesh = Mesh::new();
     MeshDecoder::new().decode(&mut bytes, &mut mesh).within("its Draco data is broken")?;
     source.budget.spend(mesh.num_points().saturating_sub(points), "Draco points", point_size)?;

@@ -20,6 +20,8 @@ const ALWAYS: &[&str] = &[
     "KHR_texture_transform",
 ];
 
+pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+
 /// Each with its cargo feature, and whether that is on.
 const CODECS: [(&str, &str, bool); 5] = [
     ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
@@ -30,7 +32,7 @@ const CODECS: [(&str, &str, bool); 5] = [
 ];
 
 /// Why an extension is not read, if it is not.
-pub(super) fn obstacle(name: &str) -> Option<String> {
+pub(super) fn why_unsupported(name: &str) -> Option<String> {
     match CODECS.iter().find(|(codec, ..)| *codec == name) {
         Some((_, feature, on)) => (!on).then(|| format!("needs the cargo feature `{feature}`")),
         None => (!ALWAYS.contains(&name)).then(|| "is not supported".into()),
@@ -39,12 +41,12 @@ pub(super) fn obstacle(name: &str) -> Option<String> {
 
 pub(super) fn require(required: &[String]) -> Outcome<()> {
     let refusal =
-        |name: &String| Some(format!("it requires the extension {name}, which {}", obstacle(name)?));
+        |name: &String| Some(format!("it requires the extension {name}, which {}", why_unsupported(name)?));
     required.iter().find_map(refusal).map_or(Ok(()), Err)
 }
 
 pub(super) fn warnings(root: &Root) -> impl Iterator<Item = String> {
     root.extensions_used
         .iter()
-        .filter_map(|name| Some(format!("the optional extension {name} {}", obstacle(name)?)))
+        .filter_map(|name| Some(format!("the optional extension {name} {}", why_unsupported(name)?)))
 }

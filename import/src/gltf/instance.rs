@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use foldhash::HashSet;
 use hecs::{Entity, EntityBuilder, World};
 use specula_ecs::{Animation, Clip, Hidden, MorphWeights, Name, Parent, Skin, Transform};
 
-use super::{Model, lights::Light};
+use super::{lights::Light, model::Model};
 
 /// The entities of one spawned [`Model`].
 #[derive(Clone)]
@@ -25,8 +26,20 @@ pub struct Instance {
     rest: Vec<(Transform, Option<MorphWeights>)>,
 }
 
+impl Model {
+    /// Spawns an entity for each node, primitive and light under `parent`. It plays the clip `all`, or else the first.
+    pub fn instantiate(&self, world: &mut World, parent: Entity) -> Instance {
+        Instance::new(self, world, parent)
+    }
+
+    /// Like [`instantiate`](Self::instantiate), for a caller that needs only the entities that have a mesh.
+    pub fn spawn(&self, world: &mut World, parent: Entity) -> Vec<Entity> {
+        self.instantiate(world, parent).meshes
+    }
+}
+
 impl Instance {
-    pub(super) fn new(model: &Model, world: &mut World, root: Entity) -> Self {
+    fn new(Model { hierarchy: model, primitives, .. }: &Model, world: &mut World, root: Entity) -> Self {
         let (mut entities, mut cameras, mut lights) = (Vec::<Entity>::new(), Vec::new(), Vec::new());
         let mut components = EntityBuilder::new();
         for node in &model.nodes {
@@ -62,7 +75,7 @@ impl Instance {
         let mut rest: Vec<_> = model.nodes.iter().map(|node| (node.transform, None)).collect();
         for (place, node) in model.nodes.iter().enumerate() {
             for (transform, part) in node.parts(&model.meshes) {
-                let (mesh, material) = model.looks[part.look];
+                let (mesh, material) = primitives[part.index];
                 components.add_bundle((
                     transform,
                     Parent(entities[place]),
@@ -93,6 +106,27 @@ impl Instance {
         };
         instance.play(world, Some(model.default_clip));
         instance
+    }
+
+    /// Despawns the instance's entities and all their descendants, such as a sword that was attached to a hand.
+    /// The [`root`](Self::root) is the caller's, and stays with its other children.
+    ///
+    /// It takes time linear in the world's entities that have a [`Parent`].
+    pub fn despawn(self, world: &mut World) {
+        let mut doomed: HashSet<_> = self.entities.iter().chain(&self.lights).copied().collect();
+        let mut known = 0;
+        while std::mem::replace(&mut known, doomed.len()) < doomed.len() {
+            for (child, parent) in world.query_mut::<(Entity, &Parent)>() {
+                if doomed.contains(&parent.0) {
+                    doomed.insert(child);
+                }
+            }
+        }
+        // In order, so that the ids that later entities get do not depend on a hash seed.
+        let mut doomed = Vec::from_iter(doomed);
+        doomed.sort_unstable();
+        // The caller may have despawned some already.
+        doomed.into_iter().for_each(|entity| _ = world.despawn(entity));
     }
 
     /// See [`Model::clips`].

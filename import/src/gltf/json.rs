@@ -1,4 +1,4 @@
-//! Looks into the JSON itself, for the extensions that the `gltf` crate does not know.
+//! Primitives into the JSON itself, for the extensions that the `gltf` crate does not know.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,6 +10,10 @@ use crate::error::{Context, Outcome};
 pub(super) struct Json<'j>(pub &'j Value);
 
 impl<'j> Json<'j> {
+    pub fn or_null(value: Option<&'j Value>) -> Self {
+        Self(value.unwrap_or(&Value::Null))
+    }
+
     /// An element of one of its lists.
     pub fn item(self, list: &str, index: usize) -> Self {
         Self(&self.0[list][index])
@@ -39,8 +43,16 @@ impl<'j> Json<'j> {
         serde_path_to_error::deserialize(self.0).map_err(|error| error.to_string())
     }
 
+    /// Like [`parse`](Self::parse), for an item of a top-level list.
+    pub fn parse_item<T: Deserialize<'j>>(self, list: &str, index: usize) -> Outcome<T> {
+        serde_path_to_error::deserialize(self.0).map_err(|error| match error.path().iter().len() {
+            0 => format!("{list}[{index}]: {error}"),
+            _ => format!("{list}[{index}].{error}"),
+        })
+    }
+
     pub fn get<T: Deserialize<'j>>(self, key: &str) -> Outcome<Option<T>> {
-        self.at(key).parse().within(key)
+        self.at(key).some().map(Json::parse).transpose().within(key)
     }
 
     pub fn or<T: Deserialize<'j>>(self, key: &str, default: T) -> Outcome<T> {

@@ -5,10 +5,10 @@ use std::f32::consts::FRAC_PI_4;
 use glam::Vec3;
 use specula_ecs::{PointLight, SpotLight, Sun};
 
-use super::{Source, json::Json};
+use super::{json::Json, source::Source};
 use crate::error::{Context, Outcome};
 
-const EXTENSION: &str = "KHR_lights_punctual";
+pub(super) const EXTENSION: &str = "KHR_lights_punctual";
 
 #[derive(Clone, Copy)]
 pub(super) enum Light {
@@ -17,8 +17,8 @@ pub(super) enum Light {
     Spot(SpotLight),
 }
 
-pub(super) fn of_node(source: &Source, node: Json<'_>) -> Outcome<Option<Light>> {
-    let Some(number) = node.extension(EXTENSION).get("light")? else { return Ok(None) };
+pub(super) fn of_node(source: &Source, extension: Json<'_>) -> Outcome<Option<Light>> {
+    let Some(number) = extension.get("light")? else { return Ok(None) };
     let json = source.json().extension(EXTENSION).item("lights", number);
     if !json.exists() {
         return Err(format!("it names light {number}, which does not exist"));
@@ -30,15 +30,15 @@ fn read(json: Json<'_>) -> Outcome<Light> {
     let (color, intensity) = (Vec3::from(json.or("color", [1.0; 3])?), json.or("intensity", 1.0)?);
     // Some exporters write 0 for no range.
     let range = json.get("range")?.filter(|&range| range > 0.0);
-    let (bulb, cone) = (PointLight { range, ..PointLight::new(color, intensity) }, json.at("spot"));
+    let (point, cone) = (PointLight { range, ..PointLight::new(color, intensity) }, json.at("spot"));
     match json.or("type", "")? {
         "directional" => {
             Ok(Light::Sun(Sun { direction: Vec3::NEG_Z, color, illuminance: intensity, ..Sun::default() }))
         }
-        "point" => Ok(Light::Point(bulb)),
-        "spot" => {
-            Ok(Light::Spot(bulb.spot(cone.or("innerConeAngle", 0.0)?, cone.or("outerConeAngle", FRAC_PI_4)?)))
-        }
+        "point" => Ok(Light::Point(point)),
+        "spot" => Ok(Light::Spot(
+            point.spot(cone.or("innerConeAngle", 0.0)?, cone.or("outerConeAngle", FRAC_PI_4)?),
+        )),
         other => Err(format!("`{other}` is no type of light")),
     }
 }

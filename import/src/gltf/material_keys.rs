@@ -7,17 +7,18 @@ use specula_ecs::{
     Material, Sheen, Specular, Texture,
 };
 
-use super::{Source, json::Json, textures::Slot};
+use super::{json::Json, source::Source, textures::TextureSlot};
 use crate::error::{Context, Outcome};
 
 /// Where in a material a texture goes.
-pub(super) type Place = fn(&mut Material) -> &mut Option<Texture>;
+pub(super) type TextureField = fn(&mut Material) -> &mut Option<Texture>;
 
 /// All but its textures.
 pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
     let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
     let color = Vec4::from(pbr.or("baseColorFactor", [1.0; 4])?);
-    let glow: f32 = json.extension("KHR_materials_emissive_strength").or("emissiveStrength", 1.0)?;
+    let emissive_strength: f32 =
+        json.extension("KHR_materials_emissive_strength").or("emissiveStrength", 1.0)?;
     let alpha_mode = json.or("alphaMode", "OPAQUE")?;
     Ok(Material {
         color: color.truncate(),
@@ -26,7 +27,7 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
         blended: alpha_mode == "BLEND",
         metallic: pbr.or("metallicFactor", 1.0)?,
         roughness: pbr.or("roughnessFactor", 1.0)?,
-        emissive: Vec3::from(json.or("emissiveFactor", [0.0; 3])?) * glow,
+        emissive: Vec3::from(json.or("emissiveFactor", [0.0; 3])?) * emissive_strength,
         unlit: json.extension("KHR_materials_unlit").exists(),
         double_sided: json.or("doubleSided", false)?,
         normal_scale: json.at("normalTexture").or("scale", 1.0)?,
@@ -57,10 +58,10 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
 }
 
 /// From the one that matters most: colour, normal, metallic-roughness, and the rest.
-pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<Slot>, Place); 13]> {
+pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<TextureSlot>, TextureField); 13]> {
     let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
-    let slot = |layer: Json<'_>, key, space, place: Place| {
-        Outcome::Ok((Slot::read(source, layer.at(key), space).within(key)?, place))
+    let slot = |layer: Json<'_>, key, space, place: TextureField| {
+        Outcome::Ok((TextureSlot::read(source, layer.at(key), space).within(key)?, place))
     };
     Ok([
         slot(pbr, "baseColorTexture", Srgb, |it| &mut it.color_texture)?,

@@ -4,35 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use image::RgbaImage;
 use specula_ecs::{
-    Assets,
     ColorSpace::{self, Linear, Srgb},
     Handle, Image, Material,
 };
 
 use super::{
-    Source, Warnings,
     json::Json,
-    material_keys::{self, Place},
+    material_keys::{self, TextureField},
+    source::Source,
     spec_gloss::SpecGloss,
-    textures::{Mapping, Picture, Slot},
+    textures::{ImageOrigin, Images, Mapping, TextureSlot},
 };
 use crate::{
-    error::{Context, Outcome, in_parallel},
+    error::{Context, Outcome, Warnings},
     images,
+    parallel::in_parallel,
 };
 
 /// By their numbers. `None` is glTF's default material.
-pub(super) type Drafts = BTreeMap<Option<usize>, Draft>;
-/// By what materials take them for.
-pub(super) type Images = BTreeMap<(Picture, ColorSpace), Image>;
+pub(super) type PendingMaterials = BTreeMap<Option<usize>, PendingMaterial>;
 
 /// A material whose images are not loaded yet.
-pub(super) struct Draft {
+pub(super) struct PendingMaterial {
     /// The two `TEXCOORD`s that its meshes' vertices are to hold.
     pub uv_sets: [u32; 2],
     factors: Material,
-    normal_map: Option<Slot>,
-    slots: Vec<(Slot, Place)>,
+    normal_map: Option<TextureSlot>,
+    slots: Vec<(TextureSlot, TextureField)>,
     spec_gloss: Option<SpecGloss>,
 }
 
@@ -40,25 +38,25 @@ pub(super) fn read(
     source: &Source,
     numbers: BTreeSet<Option<usize>>,
     warnings: &mut Warnings,
-) -> Outcome<Drafts> {
-    let draft = |number: Option<usize>| {
+) -> Outcome<PendingMaterials> {
+    let material = |number: Option<usize>| {
         Ok((
             number,
-            Draft::read(source, number, warnings).within(format_args!("material {}", number.unwrap_or(0)))?,
+            PendingMaterial::read(source, number, warnings)
+                .within(format_args!("material {}", number.unwrap_or(0)))?,
         ))
     };
-    numbers.into_iter().map(draft).collect()
+    numbers.into_iter().map(material).collect()
 }
 
-impl Draft {
+impl PendingMaterial {
     fn read(source: &Source, number: Option<usize>, warnings: &mut Warnings) -> Outcome<Self> {
-        let json =
-            number.map_or(Json(&serde_json::Value::Null), |number| source.json().item("materials", number));
+        let json = Json::or_null(number.map(|number| source.json().item("materials", number).0));
         let (mut factors, mut slots) = (material_keys::factors(json)?, material_keys::slots(source, json)?);
         let spec_gloss = SpecGloss::read(source, json, number.unwrap_or(0))?;
-        let [(color, _), (normal_map, _), (finish, _), ..] = &mut slots;
+        let [(color, _), (normal_map, _), (metallic_roughness, _), ..] = &mut slots;
         if let Some(old) = &spec_gloss {
-            [*color, *finish] = old.convert_factors(&mut factors);
+            [*color, *metallic_roughness] = old.convert_factors(&mut factors);
         }
         let normal_map = *normal_map;
         let mut slots: Vec<_> = slots.into_iter().filter_map(|(slot, place)| Some((slot?, place))).collect();
@@ -76,10 +74,10 @@ impl Draft {
         self.normal_map.map(|slot| slot.mapping(self.uv_sets))
     }
 
-    fn finish(self, images: &BTreeMap<(Picture, ColorSpace), Handle<Image>>) -> Material {
+    pub fn finish(self, images: &BTreeMap<(ImageOrigin, ColorSpace), Handle<Image>>) -> Material {
         let mut material = self.factors;
         for (slot, place) in self.slots {
-            *place(&mut material) = Some(slot.texture(self.uv_sets, images[&(slot.picture, slot.space)]));
+            *place(&mut material) = Some(slot.texture(self.uv_sets, images[&(slot.origin, slot.space)]));
         }
         material
     }
@@ -94,42 +92,41 @@ fn uv_sets(asked: impl Iterator<Item = u32>) -> [u32; 2] {
 }
 
 /// The numbers of the images that they need.
-pub(super) fn image_numbers(drafts: &Drafts) -> BTreeSet<usize> {
-    let shown = drafts.values().flat_map(|draft| &draft.slots).map(|(slot, _)| slot);
-    let converted = drafts.values().flat_map(|draft| &draft.spec_gloss).flat_map(SpecGloss::inputs);
-    let number = |slot: &Slot| if let Picture::File(number) = slot.picture { Some(number) } else { None };
+pub(super) fn image_indices(materials: &PendingMaterials) -> BTreeSet<usize> {
+    let shown = materials.values().flat_map(|material| &material.slots).map(|(slot, _)| slot);
+    let converted = materials.values().flat_map(|material| &material.spec_gloss).flat_map(SpecGloss::inputs);
+    let number =
+        |slot: &TextureSlot| if let ImageOrigin::File(number) = slot.origin { Some(number) } else { None };
     shown.chain(converted).filter_map(number).collect()
 }
 
 /// Decodes each image once, in parallel.
-pub(super) fn decode_images(source: &Source, drafts: &Drafts, tick: impl Fn() + Sync) -> Outcome<Images> {
-    let decoded = in_parallel(image_numbers(drafts), |number| {
+pub(super) fn decode_images(
+    source: &Source,
+    materials: &PendingMaterials,
+    tick: impl Fn() + Sync,
+) -> Outcome<Images> {
+    let decoded = in_parallel(&Vec::from_iter(image_indices(materials)), |&number| {
         let image = source.image(number).and_then(|bytes| images::rgba(&bytes, &source.budget));
         tick();
-        Ok((Picture::File(number), image.within(format_args!("image {number}"))?))
+        Ok((ImageOrigin::File(number), image.within(format_args!("image {number}"))?))
     })?;
-    let decoded: BTreeMap<Picture, RgbaImage> = decoded.into_iter().collect();
-    let old = drafts.values().flat_map(|draft| &draft.spec_gloss);
-    let converted = in_parallel(old, |old| old.convert_images(&decoded, &source.budget))?;
+    let decoded: BTreeMap<ImageOrigin, RgbaImage> = decoded.into_iter().collect();
+    let old = materials.values().flat_map(|material| &material.spec_gloss);
+    let converted = in_parallel(&Vec::from_iter(old), |old| old.convert_images(&decoded, &source.budget))?;
 
     let mut all: Images = converted.into_iter().flatten().collect();
-    let shown: BTreeSet<_> =
-        drafts.values().flat_map(|draft| &draft.slots).map(|(slot, _)| (slot.picture, slot.space)).collect();
-    for (picture, image) in decoded {
+    let shown: BTreeSet<_> = materials
+        .values()
+        .flat_map(|material| &material.slots)
+        .map(|(slot, _)| (slot.origin, slot.space))
+        .collect();
+    for (origin, image) in decoded {
         let spaces: Vec<_> =
-            [Srgb, Linear].into_iter().filter(|&space| shown.contains(&(picture, space))).collect();
+            [Srgb, Linear].into_iter().filter(|&space| shown.contains(&(origin, space))).collect();
         for (image, space) in std::iter::repeat_n(image, spaces.len()).zip(spaces) {
-            all.insert((picture, space), images::asset(image, space)?);
+            all.insert((origin, space), images::asset(image, space)?);
         }
     }
     Ok(all)
-}
-
-pub(super) fn add(
-    drafts: Drafts,
-    images: Images,
-    assets: &mut Assets,
-) -> BTreeMap<Option<usize>, Handle<Material>> {
-    let images = images.into_iter().map(|(key, image)| (key, assets.add(image))).collect();
-    drafts.into_iter().map(|(number, draft)| (number, assets.add(draft.finish(&images)))).collect()
 }

@@ -7,23 +7,28 @@ use gltf::mesh::Mode;
 use specula_ecs::{Mesh, MeshError, Topology, Vertex};
 
 use super::{
-    Source,
     accessor::{self, Attributes, Values},
+    deformation,
+    geometry::Geometry,
     json::Json,
-    materials::{Draft, Drafts},
-    streams, tangents,
+    materials::{PendingMaterial, PendingMaterials},
+    source::Source,
+    tangents,
 };
-use crate::error::{Context, Outcome, in_parallel};
+use crate::{
+    error::{Context, Outcome},
+    parallel::in_parallel,
+};
 
 /// Those of each mesh, by its number.
 pub(super) type Parts = BTreeMap<usize, Vec<Part>>;
 /// Meshes, each with the number of its material.
-type Looks = Vec<(Mesh, Option<usize>)>;
+type Primitives = Vec<(Mesh, Option<usize>)>;
 
 /// A primitive that has something to draw.
 pub(super) struct Part {
-    /// Its place among the looks.
-    pub look: usize,
+    /// Its place among the decoded.
+    pub index: usize,
     /// How many joints its skin must have.
     pub joints: usize,
     /// How many morph targets it has.
@@ -37,16 +42,8 @@ pub(super) struct Primitive<'s> {
     json: Json<'s>,
 }
 
-/// A primitive's vertices, and how they are joined.
-pub(super) struct Geometry {
-    pub vertices: Vec<Vertex>,
-    /// For each vertex, its number in the file.
-    pub origins: Vec<u32>,
-    pub indices: Vec<u32>,
-}
-
 /// Those of the meshes of these numbers.
-pub(super) fn primitives(source: &Source, meshes: BTreeSet<usize>) -> Vec<Primitive<'_>> {
+pub(super) fn primitives<'s>(source: &'s Source, meshes: BTreeSet<usize>) -> Vec<Primitive<'s>> {
     let of_mesh = |mesh| {
         let all = source.document.meshes().nth(mesh).into_iter().flat_map(|mesh| mesh.primitives());
         let json = source.json().item("meshes", mesh).at("primitives").items();
@@ -57,28 +54,28 @@ pub(super) fn primitives(source: &Source, meshes: BTreeSet<usize>) -> Vec<Primit
 
 pub(super) fn read(
     source: &Source,
-    primitives: Vec<Primitive<'_>>,
-    drafts: &Drafts,
+    primitives: &[Primitive<'_>],
+    materials: &PendingMaterials,
     tick: impl Fn() + Sync,
-) -> Outcome<(Parts, Looks)> {
-    let meshes = in_parallel(&primitives, |primitive| {
-        let mesh = primitive.read(source, &drafts[&primitive.material()]);
+) -> Outcome<(Parts, Primitives)> {
+    let meshes = in_parallel(primitives, |primitive| {
+        let mesh = primitive.read(source, &materials[&primitive.material()]);
         tick();
         mesh.within(format_args!("mesh {}", primitive.mesh))
     })?;
-    let (mut parts, mut looks) = (Parts::new(), Looks::new());
+    let (mut parts, mut decoded) = (Parts::new(), Primitives::new());
     for (primitive, mesh) in primitives.iter().zip(meshes) {
         let Some(mesh) = mesh else { continue };
         let moving = mesh.influences().flatten().filter(|influence| influence.weight > 0.0);
         let joints = moving.map(|influence| usize::from(influence.joint) + 1).max().unwrap_or(0);
         parts.entry(primitive.mesh).or_default().push(Part {
-            look: looks.len(),
+            index: decoded.len(),
             joints,
             targets: mesh.morph_targets().len(),
         });
-        looks.push((mesh, primitive.material()));
+        decoded.push((mesh, primitive.material()));
     }
-    Ok((parts, looks))
+    Ok((parts, decoded))
 }
 
 impl Primitive<'_> {
@@ -95,10 +92,10 @@ impl Primitive<'_> {
     }
 
     /// `None` if it has nothing to draw.
-    fn read(&self, source: &Source, material: &Draft) -> Outcome<Option<Mesh>> {
+    fn read(&self, source: &Source, material: &PendingMaterial) -> Outcome<Option<Mesh>> {
         let table = self.json.at("attributes");
         let (uvs, influences) =
-            (material.uv_sets.map(|set| format!("TEXCOORD_{set}")), streams::influence_names(table));
+            (material.uv_sets.map(|set| format!("TEXCOORD_{set}")), deformation::influence_names(table));
         let numbered = uvs.iter().chain(influences.as_flattened()).map(String::as_str);
         let wanted: Vec<_> =
             ["POSITION", "NORMAL", "TANGENT", "COLOR_0"].into_iter().chain(numbered).collect();
@@ -135,12 +132,12 @@ impl Primitive<'_> {
         }
 
         let Geometry { vertices, origins, indices } = geometry;
-        let influences = streams::influences(source, &attributes, &influences, &origins)?;
+        let influences = deformation::influences(source, &attributes, &influences, &origins)?;
         let morphed: Vec<_> = ["POSITION", "NORMAL", "TANGENT"]
             .into_iter()
             .filter(|&name| attributes.contains_key(name))
             .collect();
-        let targets = streams::morph_targets(source, self.json, &morphed, count, &origins)?;
+        let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins)?;
         Mesh::of(topology, vertices, indices)
             .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
             .and_then(|mesh| mesh.with_morph_targets(targets).map(Some))

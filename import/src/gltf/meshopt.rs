@@ -1,12 +1,13 @@
 //! Buffer views that meshoptimizer has compressed.
 
-use std::collections::HashMap;
-
 use meshoptimizer_rs::{Limits, Workspace, codec};
 use serde::Deserialize;
 
-use super::{Source, source::MESHOPT};
-use crate::error::{Context, Outcome, in_parallel};
+use super::{extensions::MESHOPT, json::Json, source::Source};
+use crate::{
+    error::{Context, Outcome},
+    parallel::in_parallel,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,23 +40,25 @@ enum Filter {
     Color,
 }
 
-/// By their numbers.
-pub(super) fn unpack_views(source: &Source) -> Outcome<HashMap<usize, Vec<u8>>> {
-    let views = (0..source.document.views().len()).filter_map(|index| {
-        let view = source.json().item("bufferViews", index);
-        Some((index, MESHOPT.iter().find_map(|name| view.extension(name).some())?))
+/// Decompresses every compressed view into the source.
+pub(super) fn decompress_views(mut source: Source<'_>) -> Outcome<Source<'_>> {
+    let views = source.document.as_json().buffer_views.iter().enumerate().filter_map(|(index, view)| {
+        let extensions = &view.extensions.as_ref()?.others;
+        Some((index, MESHOPT.iter().find_map(|&name| Json::or_null(extensions.get(name)).some())?))
     });
-    let views = in_parallel(views, |(index, packed)| {
-        let bytes = packed.parse().and_then(|packed| unpack(source, &packed));
+    let views = in_parallel(&views.collect::<Vec<_>>(), |&(index, extension)| {
+        let bytes = extension.parse().and_then(|packed| unpack(&source, &packed));
         Ok((index, bytes.within(format_args!("buffer view {index}"))?))
     })?;
-    Ok(views.into_iter().collect())
+    source.decompressed.extend(views);
+    Ok(source)
 }
 
 fn unpack(source: &Source, packed: &Packed) -> Outcome<Vec<u8>> {
     let &Packed { count, byte_stride: stride, .. } = packed;
-    let bytes = source.bytes(packed.buffer, packed.byte_offset, packed.byte_length);
-    let bytes = bytes.ok_or("its meshopt data reaches past the end of its buffer")?;
+    let buffer = source.buffer(packed.buffer, packed.byte_offset, packed.byte_length);
+    let buffer = buffer.ok_or("its meshopt data reaches past the end of its buffer")?;
+    let bytes = buffer.read(packed.byte_offset, packed.byte_length)?;
     source.budget.spend(count, "elements", stride)?;
     let decode = match packed.mode {
         Mode::Attributes => codec::decode_vertex_buffer,
@@ -70,7 +73,7 @@ fn unpack(source: &Source, packed: &Packed) -> Outcome<Vec<u8>> {
         Some(Filter::Color) => codec::decode_filter_color,
     };
     let workspace = &mut Workspace::new(Limits { max_bytes: usize::MAX, ..Limits::default() });
-    decode(count, stride, bytes, workspace)
+    decode(count, stride, &bytes, workspace)
         .and_then(|mut data| unfilter(&mut data, count, stride, workspace).map(|()| data))
         .within("its meshopt data is broken")
 }

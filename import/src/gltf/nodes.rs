@@ -6,16 +6,17 @@ use glam::Quat;
 use specula_ecs::{Camera, Projection, Transform};
 
 use super::{
-    Source, Warnings, accessor,
-    animation::{Joints, Layout, Places},
+    accessor,
+    animation::{Joints, Layout, NodeEntities},
     json::Json,
     lights::{self, Light},
     meshes::{Part, Parts},
-    pose,
+    source::Source,
+    transform,
 };
 use crate::{
-    Choice,
-    error::{Context, Outcome},
+    error::{Context, Outcome, Warnings},
+    options::Choice,
 };
 
 /// About what an entity takes, in the world and in a frame.
@@ -77,7 +78,7 @@ pub(super) fn layout(source: &Source, nodes: &[Node], meshes: &Parts) -> Outcome
         let parts = node.parts(meshes).zip(&mut places).map(|((_, part), place)| (place, part.targets));
         Ok((
             node.number,
-            Places { node: place, morphed: parts.filter(|&(_, targets)| targets > 0).collect() },
+            NodeEntities { node: place, morphed: parts.filter(|&(_, targets)| targets > 0).collect() },
         ))
     };
     nodes.iter().enumerate().map(of_node).collect()
@@ -121,8 +122,8 @@ impl Node {
         parent: Option<usize>,
         warnings: &mut Warnings,
     ) -> Outcome<Self> {
-        let json = source.json().item("nodes", node.index());
-        if pose::is_sheared(node) {
+        let extension = |name| Json::or_null(node.extension_value(name));
+        if transform::is_sheared(node) {
             warnings.insert("the shear of node matrices is not applied".into());
         }
         let camera = node.camera().and_then(|found| {
@@ -139,23 +140,25 @@ impl Node {
         Ok(Self {
             number: node.index(),
             name: name.map_or_else(|| format!("node {}", node.index()), String::from),
-            transform: pose::of(node),
+            transform: transform::of(node),
             parent,
-            hidden: !json.extension("KHR_node_visibility").or("visible", true)?,
+            hidden: !extension("KHR_node_visibility").or("visible", true)?,
             mesh: node.mesh().map(|mesh| mesh.index()),
-            instances: instances(source, json)?,
+            instances: instances(source, extension("EXT_mesh_gpu_instancing"))?,
             skin: node.skin().map(|skin| skin.index()),
             weights: weights.to_vec(),
-            light: lights::of_node(source, json)?,
+            light: lights::of_node(source, extension(lights::EXTENSION))?,
             camera,
         })
     }
 }
 
-fn instances(source: &Source, node: Json<'_>) -> Outcome<Vec<Transform>> {
+fn instances(source: &Source, extension: Json<'_>) -> Outcome<Vec<Transform>> {
+    if !extension.exists() {
+        return Ok(vec![Transform::IDENTITY]);
+    }
     let names = ["TRANSLATION", "ROTATION", "SCALE"];
-    let attributes =
-        accessor::attributes(source, node.extension("EXT_mesh_gpu_instancing").at("attributes"), &names)?;
+    let attributes = accessor::attributes(source, extension.at("attributes"), &names)?;
     let count = attributes.values().next().map_or(1, |values| values.count);
     accessor::expect_count(&attributes, count, "instances")?;
     source.budget.spend(count, "instances", size_of::<Transform>())?;

@@ -1,101 +1,138 @@
-//! A checked glTF document, and the bytes that it refers to.
+//! A validated glTF document, and access to the bytes of its buffers and images.
 
-use std::{
-    borrow::Cow,
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{borrow::Cow, collections::BTreeMap, ops::Range, path::PathBuf, sync::Arc};
 
+use foldhash::HashMap;
 use gltf::Document;
 use serde_json::Value;
 
 use super::{
-    document,
+    buffer::Buffer,
+    container, document,
+    extensions::MESHOPT,
     json::{Json, nth},
-    uri::Folder,
+    uri::{self, Folder},
 };
 use crate::{
-    Options,
     budget::Budget,
     error::{Context, Outcome},
+    reader::Blob,
 };
 
-pub(super) struct Source {
+pub(super) struct Source<'r> {
     pub document: Document,
     pub budget: Budget,
-    /// The model's file, and those that it names.
-    pub files: Vec<PathBuf>,
+    /// The decompressed bytes of meshopt buffer views, by view index.
+    pub decompressed: HashMap<usize, Vec<u8>>,
     json: Value,
-    folder: Folder,
-    buffers: Vec<Vec<u8>>,
-    /// The buffer views that are compressed, by their numbers.
-    unpacked: HashMap<usize, Vec<u8>>,
+    buffers: Vec<Buffer<'r>>,
+    /// By URI. A file that cannot be opened is an error only if it is needed.
+    files: BTreeMap<String, Outcome<(PathBuf, Arc<dyn Blob + 'r>)>>,
 }
 
-impl Source {
-    pub fn open(path: &Path, options: &Options) -> Outcome<Self> {
-        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
-        let (json, mut chunk) = document::split(&bytes)?;
-        let document = document::read(Json(&json))?;
-        let folder = Folder { path: path.parent().unwrap_or(path).to_owned(), open: options.outside_files };
+impl<'r> Source<'r> {
+    /// With no `memory` limit, the budget follows from the size of the model's files.
+    pub fn open(file: Box<dyn Blob + 'r>, folder: &Folder<'r, '_>, memory: Option<u64>) -> Outcome<Self> {
+        let chunks = container::chunks(&*file)?;
+        let (document, json) = document::parse(&file.read(chunks.json).map_err(|error| error.to_string())?)?;
 
         let root = document.as_json();
         let uris =
             root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
-        let uris = uris.flatten().filter(|uri| !uri.starts_with("data:"));
-        let sizes: HashMap<_, _> = uris.clone().filter_map(|uri| folder.find(uri).ok()).collect();
-        let size = sizes.into_values().fold(bytes.len() as u64, u64::saturating_add);
-        let budget = options.memory.map_or_else(|| Budget::for_files(size), Budget::new);
-        let files = uris.filter_map(|uri| folder.locate(uri).ok()).chain([path.to_owned()]).collect();
+        let (mut files, mut sizes) = (BTreeMap::new(), HashMap::default());
+        for uri in uris.flatten().filter(|uri| !uri.starts_with("data:")) {
+            files.entry(uri.clone()).or_insert_with(|| {
+                let named = folder.open(uri)?;
+                sizes.insert(named.resolved, named.blob.size());
+                Ok((named.path, named.blob.into()))
+            });
+        }
+        let size = sizes.into_values().fold(file.size(), u64::saturating_add);
+        let budget = memory.map_or_else(|| Budget::for_files(size), Budget::new);
 
-        let buffer = |(index, buffer): (usize, &gltf::json::Buffer)| {
-            let bytes = match &buffer.uri {
-                _ if is_stand_in(Json(&json).item("buffers", index)) => None,
-                Some(uri) => Some(folder.fetch(uri, &budget).within(format_args!("buffer {index}"))?),
-                None => chunk.take(),
-            };
-            match (bytes, buffer.byte_length.0) {
-                (Some(bytes), length) if (bytes.len() as u64) < length => {
-                    Err(format!("buffer {index} is cut off after {} of {length} bytes", bytes.len()))
-                }
-                (bytes, _) => Ok(bytes.unwrap_or_default()),
-            }
-        };
-        let buffers = root.buffers.iter().enumerate().map(buffer).collect::<Outcome<_>>()?;
-        let source = Self { document, budget, files, json, folder, buffers, unpacked: HashMap::new() };
-        #[cfg(feature = "meshopt")]
-        let source = Self { unpacked: super::meshopt::unpack_views(&source)?, ..source };
+        let mut source =
+            Self { document, budget, json, files, buffers: Vec::new(), decompressed: HashMap::default() };
+        source.buffers = source.open_buffers(chunks.binary.map(|range| Buffer::new(file.into(), range)))?;
         Ok(source)
     }
 
+    /// The document's JSON, but for its nodes, accessors and buffer views.
     pub fn json(&self) -> Json<'_> {
         Json(&self.json)
     }
 
-    pub fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Option<&[u8]> {
-        self.buffers.get(buffer)?.get(offset..)?.get(..length)
+    /// The files that the model names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.files.values().flatten().map(|(path, _)| path.clone()).collect()
     }
 
-    pub fn view(&self, index: usize) -> Outcome<&[u8]> {
+    /// A buffer, if it has `length` bytes from `offset` on.
+    pub fn buffer(&self, index: usize, offset: usize, length: usize) -> Option<&Buffer<'r>> {
+        self.buffers.get(index).filter(|buffer| buffer.contains(offset, length))
+    }
+
+    pub fn view(&self, index: usize) -> Outcome<Cow<'_, [u8]>> {
+        self.view_range(index, 0..usize::MAX)
+    }
+
+    /// The part of a byte range that lies within a buffer view.
+    pub fn view_range(&self, index: usize, range: Range<usize>) -> Outcome<Cow<'_, [u8]>> {
+        let clamped = |length: usize| range.start.min(length)..range.end.min(length);
+        if let Some(bytes) = self.decompressed.get(&index) {
+            return Ok(bytes[clamped(bytes.len())].into());
+        }
         let view = nth(self.document.views(), "buffer view", index)?;
-        let plain = || self.bytes(view.buffer().index(), view.offset(), view.length());
-        let bytes = self.unpacked.get(&index).map(Vec::as_slice).or_else(plain);
-        bytes.ok_or_else(|| format!("buffer view {index} reaches past the end of its buffer"))
+        let buffer = self.buffer(view.buffer().index(), view.offset(), view.length());
+        let buffer =
+            buffer.ok_or_else(|| format!("buffer view {index} reaches past the end of its buffer"))?;
+        let range = clamped(view.length());
+        buffer.read(view.offset() + range.start, range.len())
     }
 
+    /// The bytes of an image's file.
     pub fn image(&self, index: usize) -> Outcome<Cow<'_, [u8]>> {
         let image = self.document.as_json().images.get(index).ok_or("it does not exist")?;
         match (image.buffer_view, &image.uri) {
-            (Some(view), _) => self.view(view.value()).map(Cow::Borrowed),
-            (None, Some(uri)) => self.folder.fetch(uri, &self.budget).map(Cow::Owned),
+            (Some(view), _) => self.view(view.value()),
+            (None, Some(uri)) => {
+                let file = self.fetch(uri)?;
+                Ok(file.read(0..file.size()).within(uri)?.into_owned().into())
+            }
             (None, None) => Err("it has no data".into()),
         }
     }
+
+    fn open_buffers(&self, mut binary_chunk: Option<Buffer<'r>>) -> Outcome<Vec<Buffer<'r>>> {
+        let open = |(index, declared): (usize, &gltf::json::Buffer)| {
+            let buffer = match &declared.uri {
+                _ if is_meshopt_fallback(self.json().item("buffers", index)) => None,
+                Some(uri) => {
+                    Some(Buffer::whole_file(self.fetch(uri).within(format_args!("buffer {index}"))?))
+                }
+                None => binary_chunk.take(),
+            };
+            match (buffer, declared.byte_length.0) {
+                (Some(buffer), length) if buffer.size() < length => {
+                    Err(format!("buffer {index} is cut off after {} of {length} bytes", buffer.size()))
+                }
+                (buffer, _) => Ok(buffer.unwrap_or_else(|| Buffer::whole_file(Arc::new([0u8; 0])))),
+            }
+        };
+        self.document.as_json().buffers.iter().enumerate().map(open).collect()
+    }
+
+    /// Decodes a data URI, or charges the budget for a file.
+    fn fetch(&self, uri: &str) -> Outcome<Arc<dyn Blob + 'r>> {
+        if let Some(bytes) = uri::embedded(uri) {
+            return Ok(Arc::new(bytes?));
+        }
+        let (_, file) = self.files.get(uri).ok_or("its data URI is broken")?.as_ref()?;
+        self.budget.spend(file.size().try_into().unwrap_or(usize::MAX), "bytes", 1)?;
+        Ok(file.clone())
+    }
 }
 
-pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-
-/// Whether a buffer is only for readers without meshopt. Its file is often left behind.
-fn is_stand_in(buffer: Json<'_>) -> bool {
+/// Whether a buffer is only for loaders without meshopt. Its file is often left behind.
+fn is_meshopt_fallback(buffer: Json<'_>) -> bool {
     cfg!(feature = "meshopt") && MESHOPT.iter().any(|name| buffer.extension(name).at("fallback").0 == true)
 }

@@ -10,10 +10,9 @@ use specula_ecs::{
 };
 
 use super::{
-    Source,
     json::Json,
-    materials::Images,
-    textures::{Picture, Slot},
+    source::Source,
+    textures::{ImageOrigin, Images, TextureSlot},
 };
 use crate::{budget::Budget, error::Outcome, images};
 
@@ -26,8 +25,8 @@ pub(super) struct SpecGloss {
     diffuse: Vec4,
     /// With the glossiness.
     specular: Vec4,
-    diffuse_map: Option<Slot>,
-    specular_map: Option<Slot>,
+    diffuse_map: Option<TextureSlot>,
+    specular_map: Option<TextureSlot>,
 }
 
 impl SpecGloss {
@@ -38,21 +37,21 @@ impl SpecGloss {
             diffuse: json.or("diffuseFactor", [1.0; 4])?.into(),
             specular: Vec3::from(json.or("specularFactor", [1.0; 3])?)
                 .extend(json.or("glossinessFactor", 1.0)?),
-            diffuse_map: Slot::read(source, json.at("diffuseTexture"), Srgb)?,
-            specular_map: Slot::read(source, json.at("specularGlossinessTexture"), Srgb)?,
+            diffuse_map: TextureSlot::read(source, json.at("diffuseTexture"), Srgb)?,
+            specular_map: TextureSlot::read(source, json.at("specularGlossinessTexture"), Srgb)?,
         };
         Ok(json.exists().then_some(old))
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &Slot> {
+    pub fn inputs(&self) -> impl Iterator<Item = &TextureSlot> {
         self.diffuse_map.iter().chain(&self.specular_map)
     }
 
     /// Returns the colour and metallic-roughness textures that go with them.
-    pub fn convert_factors(&self, material: &mut Material) -> [Option<Slot>; 2] {
+    pub fn convert_factors(&self, material: &mut Material) -> [Option<TextureSlot>; 2] {
         let (color, metallic, roughness, slots) = match self.inputs().next() {
             Some(&slot) if self.needs_images() => {
-                let made = |space| Some(slot.showing(Picture::Converted(self.material), space));
+                let made = |space| Some(slot.with_image(ImageOrigin::Converted(self.material), space));
                 (Vec4::ONE, 1.0, 1.0, [made(Srgb), made(Linear)])
             }
             _ => {
@@ -66,18 +65,22 @@ impl SpecGloss {
     }
 
     /// Texel by texel, taking both images to lie on the mesh as the first does.
-    pub fn convert_images(&self, decoded: &BTreeMap<Picture, RgbaImage>, budget: &Budget) -> Outcome<Images> {
+    pub fn convert_images(
+        &self,
+        decoded: &BTreeMap<ImageOrigin, RgbaImage>,
+        budget: &Budget,
+    ) -> Outcome<Images> {
         if !self.needs_images() {
             return Ok(Images::new());
         }
         let [diffuse, specular] =
-            [self.diffuse_map, self.specular_map].map(|slot| Some(&decoded[&slot?.picture]));
+            [self.diffuse_map, self.specular_map].map(|slot| Some(&decoded[&slot?.origin]));
         let sizes = diffuse.into_iter().chain(specular).map(|image| UVec2::from(image.dimensions()));
         let size = sizes.fold(UVec2::ONE, UVec2::max);
         budget.spend(size.x as usize * size.y as usize, "texels", 8)?;
         let linear: [f32; 256] = std::array::from_fn(|byte| Srgb.decode(byte as f32 / 255.0));
-        let [mut colors, mut finishes] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
-        for ((x, y, color), finish) in colors.enumerate_pixels_mut().zip(finishes.pixels_mut()) {
+        let [mut colors, mut metal_roughs] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
+        for ((x, y, color), metal_rough) in colors.enumerate_pixels_mut().zip(metal_roughs.pixels_mut()) {
             let texel = |image: &RgbaImage| {
                 let [r, g, b, a] = image[(x * image.width() / size.x, y * image.height() / size.y)].0;
                 Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)])).extend(f32::from(a) / 255.0)
@@ -85,11 +88,12 @@ impl SpecGloss {
             let specular = self.specular * specular.map_or(Vec4::ONE, texel);
             let (base, metallic) = solve(self.diffuse * diffuse.map_or(Vec4::ONE, texel), specular);
             *color = bytes(base.truncate().map(|linear| Srgb.encode(linear)).extend(base.w));
-            *finish = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
+            *metal_rough = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
         }
-        let asset =
-            |(image, space)| Ok(((Picture::Converted(self.material), space), images::asset(image, space)?));
-        [(colors, Srgb), (finishes, Linear)].into_iter().map(asset).collect()
+        let asset = |(image, space)| {
+            Ok(((ImageOrigin::Converted(self.material), space), images::asset(image, space)?))
+        };
+        [(colors, Srgb), (metal_roughs, Linear)].into_iter().map(asset).collect()
     }
 
     /// On a non-metal the diffuse image serves as it is.

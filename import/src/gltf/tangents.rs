@@ -5,22 +5,22 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use specula_ecs::Vertex;
 
-use super::{meshes::Geometry, textures::Mapping};
+use super::{geometry::Geometry, textures::Mapping};
 
 /// MikkTSpace recurses through the triangles around a point, and compares each with each.
-const MOST_AT_A_POINT: u32 = 128;
+const MAX_VALENCE: u32 = 128;
 /// A corner's tangent depends only on the triangles at its point, so a mesh is done in slices of so many points.
 const SLICE: usize = 16_384;
 
 /// A vertex whose triangles disagree about its tangent becomes several.
 pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
     let points = points(&geometry.vertices);
-    let mut crowds = vec![0; points.len()];
-    geometry.indices.iter().for_each(|&index| crowds[points[index as usize]] += 1);
+    let mut valences = vec![0; points.len()];
+    geometry.indices.iter().for_each(|&index| valences[points[index as usize]] += 1);
     let fit = |index: u32| {
         let vertex = &geometry.vertices[index as usize];
         (vertex.position + mapping.apply(vertex).extend(0.0)).is_finite()
-            && crowds[points[index as usize]] <= MOST_AT_A_POINT
+            && valences[points[index as usize]] <= MAX_VALENCE
     };
 
     let (mut slices, mut settled) =

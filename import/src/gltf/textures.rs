@@ -1,19 +1,22 @@
 //! A material's references to images.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine2, Vec2};
 use gltf::texture::{MagFilter, WrappingMode};
 use specula_ecs::{ColorSpace, Filter, Handle, Image, Sampling, Texture, Vertex, Wrap};
 
 use super::{
-    Source, extensions,
+    extensions,
     json::{Json, nth},
+    source::Source,
 };
 use crate::error::Outcome;
 
 /// One of a material's textures, before its image is loaded.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub picture: Picture,
+pub(super) struct TextureSlot {
+    pub origin: ImageOrigin,
     pub space: ColorSpace,
     /// The n of `TEXCOORD_n`.
     pub set: u32,
@@ -23,12 +26,15 @@ pub(super) struct Slot {
 
 /// Where texels come from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Picture {
+pub(super) enum ImageOrigin {
     /// The image of this number.
     File(usize),
     /// The specular-glossiness material of this number, converted. The colour space tells which half.
     Converted(usize),
 }
+
+/// A model's decoded images, by origin and colour space.
+pub(super) type Images = BTreeMap<(ImageOrigin, ColorSpace), Image>;
 
 /// From a vertex to a texture's coordinates.
 #[derive(Clone, Copy)]
@@ -43,7 +49,7 @@ impl Mapping {
     }
 }
 
-impl Slot {
+impl TextureSlot {
     /// `None` if there is no such texture, or it has no image that can be read.
     pub fn read(source: &Source, info: Json<'_>, space: ColorSpace) -> Outcome<Option<Self>> {
         let Some(index) = info.get("index")? else { return Ok(None) };
@@ -51,7 +57,7 @@ impl Slot {
         let texture = source.json().item("textures", index);
         let codecs = ["KHR_texture_basisu", "EXT_texture_webp"].into_iter();
         let holder = codecs
-            .filter(|name| extensions::obstacle(name).is_none())
+            .filter(|name| extensions::why_unsupported(name).is_none())
             .find_map(|name| texture.extension(name).some());
         let Some(image) = holder.unwrap_or(texture).get("source")? else { return Ok(None) };
 
@@ -61,12 +67,12 @@ impl Slot {
         let transform =
             Affine2::from_scale_angle_translation(scale.into(), -map.or("rotation", 0.0)?, offset.into());
         let set = map.or("texCoord", info.or("texCoord", 0)?)?;
-        Ok(Some(Self { picture: Picture::File(image), space, set, transform, sampling }))
+        Ok(Some(Self { origin: ImageOrigin::File(image), space, set, transform, sampling }))
     }
 
     /// Another image, which lies as this one does.
-    pub fn showing(self, picture: Picture, space: ColorSpace) -> Self {
-        Self { picture, space, ..self }
+    pub fn with_image(self, origin: ImageOrigin, space: ColorSpace) -> Self {
+        Self { origin, space, ..self }
     }
 
     /// On vertices that hold these two sets.

@@ -1,59 +1,66 @@
-//! Where a model's URIs may lead.
+//! Opens the files and data URIs that a model names, and keeps it to its own folder.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Component, Path, PathBuf};
 
 use data_url::DataUrl;
 
 use crate::{
-    budget::Budget,
     error::{Context, Outcome},
+    reader::{Blob, Reader},
 };
 
 /// The folder that a model lies in.
-pub(super) struct Folder {
-    pub path: PathBuf,
-    /// Whether files outside it may be read.
-    pub open: bool,
+pub(super) struct Folder<'r, 'p> {
+    pub reader: &'r dyn Reader,
+    pub path: &'p Path,
+    pub allows_outside: bool,
 }
 
-impl Folder {
-    pub fn fetch(&self, uri: &str, budget: &Budget) -> Outcome<Vec<u8>> {
-        if let Ok(url) = DataUrl::process(uri) {
-            return Ok(url.decode_to_vec().within("its data URI is broken")?.0);
-        }
-        let (path, size) = self.find(uri)?;
-        budget.spend(size.try_into().unwrap_or(usize::MAX), "bytes", 1)?;
-        fs::read(&path).within(path.display())
-    }
+/// A file that a model names.
+pub(super) struct NamedFile<'r> {
+    pub path: PathBuf,
+    /// With every link followed.
+    pub resolved: PathBuf,
+    pub blob: Box<dyn Blob + 'r>,
+}
 
-    /// The file that a URI names, with no links left in its path, and its size.
-    pub fn find(&self, uri: &str) -> Outcome<(PathBuf, u64)> {
-        let path = self.locate(uri)?;
-        let real = path.canonicalize().within(path.display())?;
-        if !self.open && !real.starts_with(self.path.join(".").canonicalize().within(self.path.display())?) {
-            return Err(format!(
-                "`{uri}` lies outside the model's folder, which a scene file may allow with `outside_files = true`"
-            ));
-        }
-        // A device or a pipe might never end.
-        let file = fs::metadata(&real).ok().filter(fs::Metadata::is_file);
-        Ok((real, file.ok_or(format!("{} is not a file", path.display()))?.len()))
-    }
+/// `None` if it is no data URI.
+pub(super) fn embedded(uri: &str) -> Option<Outcome<Vec<u8>>> {
+    let url = DataUrl::process(uri).ok()?;
+    Some(url.decode_to_vec().map(|(bytes, _)| bytes).within("its data URI is broken"))
+}
 
-    pub fn locate(&self, uri: &str) -> Outcome<PathBuf> {
+impl<'r> Folder<'r, '_> {
+    pub fn open(&self, uri: &str) -> Outcome<NamedFile<'r>> {
         // Exporters on Windows write its separator.
-        let names = [&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy(), uri]
+        let [decoded, literal] = [&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy(), uri]
             .map(|name| name.replace('\\', "/"));
-        if names[0].contains("://") || names[0].starts_with("//") || names[0].starts_with("/??/") {
+        if decoded.contains("://") || decoded.starts_with("//") || decoded.starts_with("/??/") {
             return Err(format!(
                 "`{uri}` is not a file beside the model, and nothing is fetched from a network"
             ));
         }
         // Some leave a name's own percent sign as it is.
-        let [decoded, literal] = names.map(|name| self.path.join(Path::new(&name)));
-        Ok(if !decoded.exists() && literal.exists() { literal } else { decoded })
+        self.open_name(uri, &decoded).or_else(|error| match literal == decoded {
+            true => Err(error),
+            false => self.open_name(uri, &literal).or(Err(error)),
+        })
+    }
+
+    fn open_name(&self, uri: &str, name: &str) -> Outcome<NamedFile<'r>> {
+        let path = self.path.join(name);
+        let resolved = self.reader.resolve(&path).within(path.display())?;
+        if !self.allows_outside && !self.contains(&resolved)? {
+            return Err(format!(
+                "`{uri}` lies outside the model's folder, which a scene file may allow with `outside_files = true`"
+            ));
+        }
+        Ok(NamedFile { blob: self.reader.open(&resolved).within(path.display())?, path, resolved })
+    }
+
+    fn contains(&self, resolved: &Path) -> Outcome<bool> {
+        let folder = self.reader.resolve(&self.path.join(".")).within(self.path.display())?;
+        let descends = |rest: &Path| rest.components().all(|step| matches!(step, Component::Normal(_)));
+        Ok(resolved.strip_prefix(folder).is_ok_and(descends))
     }
 }

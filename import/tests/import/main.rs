@@ -12,6 +12,8 @@ mod material_keys;
 mod materials;
 mod motion;
 mod nodes;
+mod readers;
 mod scene_keys;
 mod support;
+mod unloading;
 mod wind;

@@ -6,8 +6,7 @@ use glam::{Affine3A, Vec3};
 use hecs::EntityRef;
 use specula_ecs::{Camera, Name, PointLight, Poses, Projection, Sky, SpotLight, Sun, Transform};
 
-use super::Scene;
-use crate::{Error, Options, framing};
+use crate::{error::Error, framing, options::Options, scene::Scene};
 
 /// The lux that show a model well at an exposure of 1, beside the sky's.
 const KEY_LIGHT: f32 = 2.4;
@@ -18,7 +17,7 @@ const METERS: usize = 256;
 
 impl Scene {
     /// A model in neutral light, with the lengths in the settings scaled to it.
-    pub(super) fn of_model(path: &Path, aspect: f32, options: &Options) -> Result<Self, Error> {
+    pub(crate) fn of_model(path: &Path, aspect: f32, options: &Options) -> Result<Self, Error> {
         let mut scene = Self::default();
         let model = scene.load_model(path, options)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();

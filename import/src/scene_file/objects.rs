@@ -7,12 +7,11 @@ use specula_ecs::{
 };
 
 use super::{
-    Scene,
     format::ObjectTable,
     loader::Loader,
     values::{overlay, rotation},
 };
-use crate::error::Outcome;
+use crate::{error::Outcome, scene::Scene};
 
 impl Loader {
     pub fn spawn_object(&mut self, scene: &mut Scene, object: &ObjectTable, name: String) -> Outcome<()> {
@@ -40,7 +39,7 @@ impl Loader {
             _ => return Err("it needs either a `shape` or a `model`".into()),
         };
         if let Some(wind) = &object.wind {
-            self.swaying.add(scene, root, &parts, wind)?;
+            self.wind_weights.add(scene, root, &parts, wind)?;
         }
         for part in parts {
             let mut look = surface(object, material);

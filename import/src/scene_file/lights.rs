@@ -4,10 +4,10 @@ use glam::{Quat, Vec3};
 use hecs::{Component, EntityBuilder, World};
 use specula_ecs::{Fault, Hidden, Name, NotInMirrors, PointLight, SpotLight, Transform};
 
-use super::{format::LampTable, values::overlay};
+use super::{format::LightTable, values::overlay};
 use crate::error::Outcome;
 
-impl LampTable {
+impl LightTable {
     pub fn spawn_point(&self, world: &mut World, name: String) -> Outcome<()> {
         if self.direction.or(self.look_at).is_some()
             || self.inner_angle.is_some()
@@ -17,7 +17,7 @@ impl LampTable {
                 "`direction`, `look_at`, `inner_angle` and `outer_angle` are for a [[spot_light]]".into()
             );
         }
-        self.spawn(world, name, Quat::IDENTITY, self.bulb());
+        self.spawn(world, name, Quat::IDENTITY, self.point_light());
         Ok(())
     }
 
@@ -39,20 +39,20 @@ impl LampTable {
             world,
             name,
             Quat::from_rotation_arc(Vec3::NEG_Z, direction),
-            self.bulb().spot(inner, outer),
+            self.point_light().spot(inner, outer),
         );
         Ok(())
     }
 
-    fn bulb(&self) -> PointLight {
+    fn point_light(&self) -> PointLight {
         let ranged = PointLight { range: self.range.map(f32::from), ..PointLight::default() };
         overlay!(ranged, self => color, intensity, radius, highlight, shadows)
     }
 
-    fn spawn(&self, world: &mut World, name: String, rotation: Quat, lamp: impl Component) {
+    fn spawn(&self, world: &mut World, name: String, rotation: Quat, light: impl Component) {
         let pose = Transform { position: self.position.into(), rotation, ..Transform::IDENTITY };
         let mut entity = EntityBuilder::new();
-        entity.add_bundle((pose, lamp, Name(self.name.clone().unwrap_or(name))));
+        entity.add_bundle((pose, light, Name(self.name.clone().unwrap_or(name))));
         if self.hidden == Some(true) {
             entity.add(Hidden);
         }

@@ -1,13 +1,13 @@
 //! A node's pose.
 
 use glam::{Mat3, Mat4, Quat, Vec3};
-use gltf::{Node, scene::Transform as Given};
+use gltf::{Node, scene::Transform as GltfTransform};
 use specula_ecs::Transform;
 
 pub(super) fn of(node: &Node<'_>) -> Transform {
     match node.transform() {
-        Given::Matrix { matrix } => decompose(Mat4::from_cols_array_2d(&matrix)),
-        Given::Decomposed { translation, rotation, scale } => Transform {
+        GltfTransform::Matrix { matrix } => decompose(Mat4::from_cols_array_2d(&matrix)),
+        GltfTransform::Decomposed { translation, rotation, scale } => Transform {
             rotation: Quat::from_array(rotation),
             position: translation.into(),
             scale: scale.into(),
@@ -17,7 +17,7 @@ pub(super) fn of(node: &Node<'_>) -> Transform {
 
 /// glTF forbids it, and a [`Transform`] cannot hold it.
 pub(super) fn is_sheared(node: &Node<'_>) -> bool {
-    let Given::Matrix { matrix } = node.transform() else { return false };
+    let GltfTransform::Matrix { matrix } = node.transform() else { return false };
     let [x, y, z, _] = matrix.map(|column| Vec3::from_slice(&column).normalize_or_zero());
     [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > 0.01)
 }

@@ -2,29 +2,31 @@
 
 use std::path::Path;
 
-use specula_ecs::{Bake, Name, Reflective, Settings, Sun};
+use specula_ecs::{Name, Reflective, Settings, Sun};
 use toml::Spanned;
 
 use super::{
-    Scene,
     camera::camera,
     format::{File, ProbeGridTable, ProbesTable},
-    lens,
     loader::Loader,
+    post,
     text::Text,
     values::{overlay, pose},
 };
-use crate::{
-    Error, Options,
-    error::{Context, Outcome},
-};
+use crate::{error::Error, error::Outcome, options::Options, scene::Scene};
 
-/// Unless `baked`, a saved bake that the text names is not read.
-pub(super) fn scene(
+/// Whether the `.probes` file that a scene file names is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SavedBake {
+    Load,
+    Skip,
+}
+
+pub(crate) fn build(
     text: &str,
     path: &Path,
     aspect: f32,
-    baked: bool,
+    bake: SavedBake,
     options: &Options,
 ) -> Result<Scene, Error> {
     let text = Text { text, path };
@@ -35,8 +37,7 @@ pub(super) fn scene(
         scene.warnings.push(format!("{}: the file is empty", path.display()));
     }
 
-    let folder = path.parent();
-    let mut loader = Loader::new(folder.unwrap_or(Path::new("")), options);
+    let mut loader = Loader::new(path.parent().unwrap_or(Path::new("")), options);
     text.each("object", &file.object, |object, name| loader.spawn_object(&mut scene, object, name))?;
     text.each("decal", &file.decal, |table, name| loader.spawn_decal(&mut scene, table, name))?;
     text.each("paint", &file.paint, |table, name| loader.spawn_paint(&mut scene, table, name))?;
@@ -50,7 +51,11 @@ pub(super) fn scene(
     text.each("probe", &file.probe, |table, name| loader.spawn_probe(&mut scene, table, name))?;
     text.one("probe_grid", &file.probe_grid, |table| loader.spawn_grid(&mut scene, table))?;
     text.one("probes", &file.probes, |table| {
-        probe_settings(&mut scene, table, file.probe_grid.as_ref(), folder.filter(|_| baked))
+        probe_settings(&mut scene, table, file.probe_grid.as_ref())?;
+        if let Some(path) = table.file.as_ref().filter(|_| bake == SavedBake::Load) {
+            scene.settings.probes.bake = Some(loader.bake(&mut scene, path)?);
+        }
+        Ok(())
     })?;
     text.one("environment", &file.environment, |table| loader.spawn_sky(&mut scene, table))?;
     text.each("point_light", &file.point_light, |table, name| table.spawn_point(&mut scene.world, name))?;
@@ -65,7 +70,7 @@ pub(super) fn scene(
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &mut scene, aspect).map_err(|cause| text.at(table, &cause))?;
-    lens::air_and_lens(&mut scene, &file);
+    post::apply_effects(&mut scene, &file);
     Ok(scene)
 }
 
@@ -97,12 +102,10 @@ fn settings(file: &File) -> Settings {
     settings
 }
 
-/// With no `folder`, the saved bake is left alone.
 fn probe_settings(
     scene: &mut Scene,
     table: &ProbesTable,
     grid: Option<&Spanned<ProbeGridTable>>,
-    folder: Option<&Path>,
 ) -> Outcome<()> {
     if table.bounces.is_some() && grid.is_some_and(|grid| grid.get_ref().bounces.is_some()) {
         return Err("`bounces` is for all probes, and [probe_grid] has it too".into());
@@ -114,10 +117,5 @@ fn probe_settings(
     *probes = overlay!(*probes, table => bounces, crossfade, repeat);
     probes.filter = overlay!(probes.filter, table => resolution, samples);
     probes.faces_per_frame = table.faces_per_frame.and_then(|faces| u32::from(faces).try_into().ok());
-    if let Some(path) = folder.zip(table.file.as_ref()).map(|(folder, file)| folder.join(file)) {
-        let bytes = std::fs::read(&path).within(path.display())?;
-        probes.bake = Some(scene.assets.add(Bake::from_bytes(&bytes).within(path.display())?));
-        scene.files.push(path);
-    }
     Ok(())
 }

@@ -3,8 +3,8 @@
 use hecs::Entity;
 use specula_ecs::Name;
 
-use super::{Scene, format::ObjectTable};
-use crate::{Model, error::Outcome};
+use super::format::ObjectTable;
+use crate::{error::Outcome, gltf::Model, scene::Scene};
 
 impl ObjectTable {
     pub fn check_model_keys(&self) -> Outcome<()> {

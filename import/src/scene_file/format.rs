@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::*;
-use crate::Choice;
+use crate::options::Choice;
 
 /// Tables that refuse unknown keys, and whose keys may be left out but for those before `;`.
 macro_rules! tables {
@@ -29,8 +29,8 @@ tables! {
         probe: Vec<Spanned<ProbeTable>>,
         sun: Spanned<SunTable>,
         fog: FogTable,
-        point_light: Vec<Spanned<LampTable>>,
-        spot_light: Vec<Spanned<LampTable>>,
+        point_light: Vec<Spanned<LightTable>>,
+        spot_light: Vec<Spanned<LightTable>>,
         ambient_occlusion: AmbientOcclusionTable,
         lamp_shadows: LampShadowsTable,
         post: PostTable,
@@ -44,7 +44,7 @@ tables! {
     }
     CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
     EnvironmentTable { ;
-        sky: Color, ground: Color, image: PathBuf, rotation: Finite, intensity: Amount, reflections: bool,
+        sky: Color, ground: Color, image: PathBuf, rotation: Finite, intensity: NonNegative, reflections: bool,
         resolution: Resolution, samples: Count<4, 256>,
     }
     ProbesTable { ;
@@ -52,28 +52,28 @@ tables! {
         faces_per_frame: Count<1, 65536>, crossfade: bool, repeat: bool, file: PathBuf,
     }
     ProbeGridTable { ;
-        origin: Vector, spacing: Several<Positive, 3>, counts: Several<Count<1, 4096>, 3>, bounces: Count<1, 64>,
+        origin: Vector, spacing: Array<Positive, 3>, counts: Array<Count<1, 4096>, 3>, bounces: Count<1, 64>,
         cell: Vec<CellTable>,
     }
-    CellTable { at: Several<Count<0, 4095>, 3>, image: PathBuf; }
+    CellTable { at: Array<Count<0, 4095>, 3>, image: PathBuf; }
     ProbeTable { position: Vector;
-        name: String, half_extents: Several<Positive, 3>, center: Vector, rotation: Vector, blend: Amount,
+        name: String, half_extents: Array<Positive, 3>, center: Vector, rotation: Vector, blend: NonNegative,
         image: PathBuf,
     }
-    SunTable { ; direction: Vector, color: Color, illuminance: Amount, shadow_distance: Amount, shadow_fade: Amount, shadow_texels: Count<16, 8192> }
-    FogTable { ; color: Color, density: Amount, height: Finite, falloff: Amount, lamp_glow: Amount }
-    LampTable { position: Vector;
-        name: String, color: Color, intensity: Amount, range: Positive, radius: Amount, highlight: Amount,
+    SunTable { ; direction: Vector, color: Color, illuminance: NonNegative, shadow_distance: NonNegative, shadow_fade: NonNegative, shadow_texels: Count<16, 8192> }
+    FogTable { ; color: Color, density: NonNegative, height: Finite, falloff: NonNegative, lamp_glow: NonNegative }
+    LightTable { position: Vector;
+        name: String, color: Color, intensity: NonNegative, range: Positive, radius: NonNegative, highlight: NonNegative,
         shadows: bool, hidden: bool, in_mirrors: bool,
-        direction: Vector, look_at: Vector, inner_angle: Amount, outer_angle: Positive,
+        direction: Vector, look_at: Vector, inner_angle: NonNegative, outer_angle: Positive,
     }
-    PostTable { ; exposure: Amount, tonemap: Tonemap, antialias: bool, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
-    DepthOfFieldTable { ; focus: Amount, range: Amount, strength: Blur }
-    BloomTable { ; strength: Share, radius: Share }
-    AmbientOcclusionTable { ; radius: Positive, strength: Amount }
+    PostTable { ; exposure: NonNegative, tonemap: Tonemap, antialias: bool, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
+    DepthOfFieldTable { ; focus: NonNegative, range: NonNegative, strength: Blur }
+    BloomTable { ; strength: Fraction, radius: Fraction }
+    AmbientOcclusionTable { ; radius: Positive, strength: NonNegative }
     LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }
-    MirrorsTable { ; views: Count<0, 4096>, frames: Amount, depth: Count<0, 64> }
-    ScreenSpaceTable { ; max_roughness: Share, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: Amount }
+    MirrorsTable { ; views: Count<0, 4096>, frames: NonNegative, depth: Count<0, 64> }
+    ScreenSpaceTable { ; max_roughness: Fraction, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: NonNegative }
     ObjectTable { ;
         name: String,
         shape: Shape,
@@ -89,7 +89,7 @@ tables! {
         mirror_priority: i32,
         reflectivity: Reflectivity,
         environment_gain: Gain,
-        ambient: Several<Vector, 9>,
+        ambient: Array<Vector, 9>,
         layers: LayerList,
         hidden: bool,
         shadow: bool,
@@ -97,52 +97,52 @@ tables! {
     }
     MaterialTable { ;
         color: Color,
-        metallic: Share,
-        roughness: Share,
+        metallic: Fraction,
+        roughness: Fraction,
         emissive: Color,
         unlit: bool,
         double_sided: bool,
-        alpha_cutoff: Share,
+        alpha_cutoff: Fraction,
         color_texture: PathBuf,
         metallic_roughness_texture: PathBuf,
         normal_texture: PathBuf,
         occlusion_texture: PathBuf,
         emissive_texture: PathBuf,
-        texture_repeat: Several<Finite, 2>,
-        alpha: Share,
+        texture_repeat: Array<Finite, 2>,
+        alpha: Fraction,
         blended: bool,
-        transmission: Share,
+        transmission: Fraction,
         ior: RefractiveIndex,
-        specular: Share,
+        specular: Fraction,
         specular_color: Color,
-        clearcoat: Share,
-        clearcoat_roughness: Share,
+        clearcoat: Fraction,
+        clearcoat_roughness: Fraction,
         sheen: Color,
-        sheen_roughness: Share,
+        sheen_roughness: Fraction,
         shader: PathBuf,
         parameters: Vec<Finite>,
         water: WaterTable,
         film: FilmTable,
     }
     WindTable { ;
-        direction: Vector, amplitude: Amount, frequency: Amount, wavelength: Positive, ripples: Finite,
+        direction: Vector, amplitude: NonNegative, frequency: NonNegative, wavelength: Positive, ripples: Finite,
         free_end: Vector, stiffness: Positive,
     }
-    WaterTable { ; absorption: Color, wave_height: Amount, wave_length: Positive, speed: Finite }
-    FilmTable { ; sheen: Amount, image: Amount, bumps: Positive }
+    WaterTable { ; absorption: Color, wave_height: NonNegative, wave_length: Positive, speed: Finite }
+    FilmTable { ; sheen: NonNegative, image: NonNegative, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
         image: PathBuf,
     }
     PaintTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
-        name: String, color: Color, roughness: Share, metallic: Share, emissive: Color, darken: Share, flatten: Share,
+        name: String, color: Color, roughness: Fraction, metallic: Fraction, emissive: Color, darken: Fraction, flatten: Fraction,
         image: PathBuf, mask: PathBuf, normal_image: PathBuf, normal_scale: Finite, order: i32, puddle: bool, baked: bool,
         opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
     }
     DecalsTable { ; atlas: Count<16, 32768> }
     ReflectiveTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, strength: Finite, tint: Color, reach: Positive, thickness: Positive, steps: Count<1, 256>,
-        facing_cos: Cosine, fresnel: bool, roughness: Share,
+        facing_cos: Cosine, fresnel: bool, roughness: Fraction,
     }
 }
 

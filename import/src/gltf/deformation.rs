@@ -4,9 +4,9 @@ use glam::Vec3;
 use specula_ecs::{Influence, MorphTarget};
 
 use super::{
-    Source,
     accessor::{self, Attributes},
     json::Json,
+    source::Source,
 };
 use crate::error::{Context, Outcome};
 

@@ -1,21 +1,4 @@
-//! A whole scene, from a scene file or from a model alone.
-
-mod alone;
-mod build;
-mod camera;
-mod decals;
-mod environment;
-mod format;
-mod lamps;
-mod lens;
-mod loader;
-mod materials;
-mod models;
-mod objects;
-mod spelling;
-mod text;
-mod values;
-mod wind;
+//! A loaded scene: its world, assets, camera and settings.
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +6,12 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use specula_ecs::{Assets, Camera, Poses, Problem, Settings, Transform, animate};
 
-use crate::{Error, Instance, Model, Options, framing};
+use crate::{
+    error::Error,
+    framing,
+    gltf::{Instance, Model},
+    options::Options,
+};
 
 /// All that a renderer takes.
 #[derive(Default)]
@@ -47,26 +35,6 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads a `.toml`, `.gltf` or `.glb` file. `aspect` is that of the picture, for a camera that frames it.
-    pub fn load(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
-        Self::load_with(path, aspect, &Options::default())
-    }
-
-    /// The same, with options for its models.
-    pub fn load_with(path: impl AsRef<Path>, aspect: f32, options: &Options) -> Result<Self, Error> {
-        Self::open(path.as_ref(), aspect, true, options)
-    }
-
-    /// Reads the text of a scene file. `path` is for messages, and for the paths in the text.
-    pub fn parse(text: &str, path: &Path, aspect: f32) -> Result<Self, Error> {
-        build::scene(text, path, aspect, true, &Options::default())
-    }
-
-    /// Like [`load`](Self::load), but without the saved bake that a scene file names, so as to make that anew.
-    pub fn load_unbaked(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
-        Self::open(path.as_ref(), aspect, false, &Options::default())
-    }
-
     /// Brings all that moves to where it is at a time, whatever the time was before. What cannot move is a warning.
     pub fn set_time(&mut self, seconds: f32) {
         self.settings.time = seconds;
@@ -88,17 +56,6 @@ impl Scene {
         self.camera.focus = self.camera.transform.position.distance(middle);
     }
 
-    fn open(path: &Path, aspect: f32, baked: bool, options: &Options) -> Result<Self, Error> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("toml") => {
-                let text = std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?;
-                build::scene(&text, path, aspect, baked, options)
-            }
-            Some("gltf" | "glb") => Self::of_model(path, aspect, options),
-            _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
-        }
-    }
-
     fn follow_viewpoint(&mut self) {
         let Some(camera) = self.viewpoint.and_then(|camera| self.world.entity(camera).ok()) else { return };
         let mut poses = Poses::default();
@@ -109,7 +66,7 @@ impl Scene {
             Transform::facing(pose.translation.into(), forward, up).unwrap_or(self.camera.transform);
     }
 
-    fn load_model(&mut self, path: &Path, options: &Options) -> Result<Model, Error> {
+    pub(crate) fn load_model(&mut self, path: &Path, options: &Options) -> Result<Model, Error> {
         let model = Model::load_with(path, &mut self.assets, options)?;
         self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         self.files.extend_from_slice(&model.files);

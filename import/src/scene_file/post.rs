@@ -2,10 +2,11 @@
 
 use specula_ecs::{AmbientOcclusion, Bloom, DepthOfField, Fog, Name};
 
-use super::{Scene, format::File, values::overlay};
+use super::{format::File, values::overlay};
+use crate::scene::Scene;
 
 /// The camera must be there, since it gives the default focus.
-pub(super) fn air_and_lens(scene: &mut Scene, file: &File) {
+pub(super) fn apply_effects(scene: &mut Scene, file: &File) {
     if let Some(table) = &file.fog {
         let fog = overlay!(Fog::default(), table => color, density, height, falloff, lamp_glow);
         scene.world.spawn((fog, Name("fog".into())));

@@ -6,24 +6,27 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use specula_ecs::{ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader};
+use specula_ecs::{Asset, Bake, ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader};
 
 use super::{
-    Scene,
     format::{ObjectTable, Shape},
     values::overlay,
-    wind::Swaying,
+    wind::WindWeights,
 };
 use crate::{
-    Choice, Model, Options,
     error::{Context, Outcome},
+    gltf::Model,
     images,
+    options::Choice,
+    options::Options,
+    reader,
+    scene::Scene,
 };
 
 /// Loads each asset once, so that equal objects are drawn as instances.
 #[derive(Default)]
 pub(super) struct Loader {
-    pub swaying: Swaying,
+    pub wind_weights: WindWeights,
     folder: PathBuf,
     options: Options,
     shapes: HashMap<Shape, Handle<Mesh>>,
@@ -70,31 +73,51 @@ impl Loader {
         space: ColorSpace,
     ) -> Outcome<Option<Handle<Image>>> {
         let Some(path) = path.map(|path| self.folder.join(path)) else { return Ok(None) };
-        let load = || {
-            let bytes = std::fs::read(&path).within(path.display())?;
-            scene.files.push(path.clone());
-            Ok(scene.assets.add(images::decode(&bytes, space).within(path.display())?))
-        };
+        let load = || add_file(scene, &self.options, &path, |bytes| images::image(bytes, space));
         once(&mut self.images, (path.clone(), space), load).copied().map(Some)
     }
 
     pub fn panorama(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<Panorama>> {
         let path = self.folder.join(path);
-        let load = || {
-            scene.files.push(path.clone());
-            Ok(scene.assets.add(images::load_panorama(&path).map_err(|error| error.to_string())?))
-        };
+        let load = || add_file(scene, &self.options, &path, images::panorama);
         once(&mut self.panoramas, path.clone(), load).copied()
+    }
+
+    pub fn bake(&self, scene: &mut Scene, path: &Path) -> Outcome<Handle<Bake>> {
+        let decode = |bytes: &[u8]| Bake::from_bytes(bytes).map_err(|error| error.to_string());
+        add_file(scene, &self.options, &self.folder.join(path), decode)
     }
 
     pub fn shader(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<SurfaceShader>> {
         let path = self.folder.join(path);
         let load = || {
             scene.files.push(path.clone());
-            Ok(scene.assets.add(SurfaceShader::load(&path).within(path.display())?))
+            Ok(scene.assets.add(read_shader(&self.options, &path).within(path.display())?))
         };
         once(&mut self.shaders, path.clone(), load).copied()
     }
+}
+
+/// Reads a file, and adds the asset that it decodes to.
+fn add_file<A: Asset>(
+    scene: &mut Scene,
+    options: &Options,
+    path: &Path,
+    decode: impl FnOnce(&[u8]) -> Outcome<A>,
+) -> Outcome<Handle<A>> {
+    let bytes = reader::read(options.reader(), path).within(path.display())?;
+    scene.files.push(path.to_owned());
+    Ok(scene.assets.add(decode(&bytes).within(path.display())?))
+}
+
+/// Only a shader from the file system can be hot-reloaded.
+fn read_shader(options: &Options, path: &Path) -> std::io::Result<SurfaceShader> {
+    #[cfg(not(target_arch = "wasm32"))]
+    if options.reader.is_none() {
+        return SurfaceShader::load(path);
+    }
+    let source = reader::read_text(options.reader(), path)?;
+    Ok(SurfaceShader::new(path.display().to_string(), source.trim_start_matches('\u{feff}')))
 }
 
 fn once<K: Eq + Hash, V>(

@@ -6,17 +6,17 @@ use glam::{Affine3A, Vec3, Vec4};
 use hecs::{Entity, World};
 use specula_ecs::{Handle, Mesh, Parent, Skin, Transform, Vertex, Wind};
 
-use super::{Scene, format::WindTable, values::overlay};
-use crate::error::Outcome;
+use super::{format::WindTable, values::overlay};
+use crate::{error::Outcome, scene::Scene};
 
 /// Makes each weighted mesh once, so that equal objects stay instances.
 #[derive(Default)]
-pub(super) struct Swaying {
+pub(super) struct WindWeights {
     /// By the plain mesh, and the bits of the ramp and the stiffness.
     meshes: HashMap<(Handle<Mesh>, [u32; 4], u32), Handle<Mesh>>,
 }
 
-impl Swaying {
+impl WindWeights {
     /// Weights grow from 0 to 1 across all of an object's parts together, so that these stay joined.
     pub fn add(
         &mut self,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use specula_ecs::{Clearcoat, ColorSpace, Film, Handle, Liquid, Material, Sheen, Specular, Texture, Water};
 
-use super::{Scene, format::MaterialTable, loader::Loader, values::overlay};
-use crate::error::Outcome;
+use super::{format::MaterialTable, loader::Loader, values::overlay};
+use crate::{error::Outcome, scene::Scene};
 
 impl Loader {
     pub fn material(&mut self, scene: &mut Scene, table: &MaterialTable) -> Outcome<Handle<Material>> {

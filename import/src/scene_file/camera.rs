@@ -4,8 +4,8 @@ use glam::Vec3;
 use hecs::Entity;
 use specula_ecs::{Camera, Projection, Transform};
 
-use super::{Scene, format::CameraTable, values::overlay};
-use crate::{error::Outcome, framing};
+use super::{format::CameraTable, values::overlay};
+use crate::{error::Outcome, framing, scene::Scene};
 
 /// The objects must be there, since it may frame them or be a model's own.
 pub(super) fn camera(table: &CameraTable, scene: &mut Scene, aspect: f32) -> Outcome<Camera> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Spanned;
 
 use super::spelling::with_nearest;
-use crate::{Error, error::Outcome};
+use crate::{error::Error, error::Outcome};
 
 pub(super) struct Text<'t> {
     pub text: &'t str,

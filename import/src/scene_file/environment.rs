@@ -4,12 +4,11 @@ use glam::{UVec3, Vec3};
 use specula_ecs::{Name, Probe, ProbeGrid, Sky, Transform};
 
 use super::{
-    Scene,
     format::{EnvironmentTable, ProbeGridTable, ProbeTable},
     loader::Loader,
     values::{overlay, rotation},
 };
-use crate::error::Outcome;
+use crate::{error::Outcome, scene::Scene};
 
 impl Loader {
     pub fn spawn_sky(&mut self, scene: &mut Scene, table: &EnvironmentTable) -> Outcome<()> {

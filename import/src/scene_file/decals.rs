@@ -8,12 +8,11 @@ use specula_ecs::{
 };
 
 use super::{
-    Scene,
     format::{DecalTable, PaintTable},
     loader::Loader,
     values::{overlay, pose},
 };
-use crate::error::Outcome;
+use crate::{error::Outcome, scene::Scene};
 
 impl Loader {
     pub fn spawn_decal(&mut self, scene: &mut Scene, table: &DecalTable, name: String) -> Outcome<()> {
@@ -58,7 +57,7 @@ impl Loader {
             let layers = receiver.get::<&Layers>().map_or(Layers::default(), |layers| *layers);
             (layers.0 & paint.layers.0 != 0 && !material.is_translucent()).then_some(())?;
             let baked = bake_decal(mesh, poses.place(receiver).ok()?.pose, decal, paint.facing_cos)?;
-            Some((receiver.entity(), baked, coat(paint, &material)))
+            Some((receiver.entity(), baked, baked_material(paint, &material)))
         };
         let parts: Vec<_> = scene.world.iter().filter_map(bake).collect();
         if parts.is_empty() {
@@ -101,7 +100,7 @@ impl Loader {
 }
 
 /// A paint as a material, with the receiver's factors for what it leaves out.
-fn coat(paint: Paint, receiver: &Material) -> Material {
+fn baked_material(paint: Paint, receiver: &Material) -> Material {
     let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
     let texture = |image: Handle<Image>| Texture { sampling, ..image.into() };
     Material {

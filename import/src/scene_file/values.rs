@@ -32,8 +32,8 @@ macro_rules! number {
 number! {
     Finite: "a finite number" if |_| true;
     Positive: "a number above 0" if |value| value > 0.0;
-    Amount: "a number of at least 0" if |value| value >= 0.0;
-    Share: "a number from 0 to 1" if |value| (0.0..=1.0).contains(&value);
+    NonNegative: "a number of at least 0" if |value| value >= 0.0;
+    Fraction: "a number from 0 to 1" if |value| (0.0..=1.0).contains(&value);
     Cosine: "a cosine, from -1 to 1" if |value| value.abs() <= 1.0;
     Angle: "degrees between 0 and 180" if |value| value > 0.0 && value < 180.0;
     RefractiveIndex: "a number of at least 1" if |value| value >= 1.0;
@@ -45,21 +45,21 @@ number! {
 /// A whole number within limits.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "f64")]
-pub(super) struct Count<const LEAST: u32, const MOST: u32>(u32);
+pub(super) struct Count<const MIN: u32, const MAX: u32>(u32);
 
-impl<const LEAST: u32, const MOST: u32> TryFrom<f64> for Count<LEAST, MOST> {
+impl<const MIN: u32, const MAX: u32> TryFrom<f64> for Count<MIN, MAX> {
     type Error = String;
 
     fn try_from(value: f64) -> Result<Self, String> {
-        match value.fract() == 0.0 && (LEAST.into()..=MOST.into()).contains(&value) {
+        match value.fract() == 0.0 && (MIN.into()..=MAX.into()).contains(&value) {
             true => Ok(Self(value as u32)),
-            false => Err(format!("expected a whole number from {LEAST} to {MOST}, found {value}")),
+            false => Err(format!("expected a whole number from {MIN} to {MAX}, found {value}")),
         }
     }
 }
 
-impl<const LEAST: u32, const MOST: u32> From<Count<LEAST, MOST>> for u32 {
-    fn from(count: Count<LEAST, MOST>) -> Self {
+impl<const MIN: u32, const MAX: u32> From<Count<MIN, MAX>> for u32 {
+    fn from(count: Count<MIN, MAX>) -> Self {
         count.0
     }
 }
@@ -67,9 +67,9 @@ impl<const LEAST: u32, const MOST: u32> From<Count<LEAST, MOST>> for u32 {
 /// Exactly `N` values. A plain array would pass over any more in silence.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Vec<T>", bound = "T: Deserialize<'de>")]
-pub(super) struct Several<T, const N: usize>(pub [T; N]);
+pub(super) struct Array<T, const N: usize>(pub [T; N]);
 
-impl<T, const N: usize> TryFrom<Vec<T>> for Several<T, N> {
+impl<T, const N: usize> TryFrom<Vec<T>> for Array<T, N> {
     type Error = String;
 
     fn try_from(values: Vec<T>) -> Result<Self, String> {
@@ -80,14 +80,14 @@ impl<T, const N: usize> TryFrom<Vec<T>> for Several<T, N> {
     }
 }
 
-impl<T: Into<f32>> From<Several<T, 3>> for Vec3 {
-    fn from(values: Several<T, 3>) -> Self {
+impl<T: Into<f32>> From<Array<T, 3>> for Vec3 {
+    fn from(values: Array<T, 3>) -> Self {
         values.0.map(Into::into).into()
     }
 }
 
-impl<T: Into<u32>> From<Several<T, 3>> for UVec3 {
-    fn from(values: Several<T, 3>) -> Self {
+impl<T: Into<u32>> From<Array<T, 3>> for UVec3 {
+    fn from(values: Array<T, 3>) -> Self {
         values.0.map(Into::into).into()
     }
 }
@@ -111,9 +111,9 @@ impl From<Resolution> for u32 {
     }
 }
 
-pub(super) type Vector = Several<Finite, 3>;
+pub(super) type Vector = Array<Finite, 3>;
 /// Linear, and as bright as it likes.
-pub(super) type Color = Several<Amount, 3>;
+pub(super) type Color = Array<NonNegative, 3>;
 
 /// The numbers of some layers.
 #[derive(Clone, Deserialize)]

@@ -1,0 +1,179 @@
+//! A glTF model in two stages: decoded on any thread, then added to the asset store.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use specula_ecs::{Assets, Clip, Handle, Image, Material, Mesh};
+
+use super::{
+    animation::{self, Joints},
+    extensions,
+    materials::{self, PendingMaterials},
+    meshes::{self, Parts},
+    nodes::{self, Node},
+    source::Source,
+    textures::Images,
+    uri::Folder,
+};
+use crate::{
+    error::{BYTES, Error, Outcome, Warnings},
+    options::Options,
+    reader::{self, Blob, NoFiles, Reader},
+};
+
+/// A decoded model that belongs to no asset store yet. Make it on any thread, and then [`add_to`](Self::add_to) one.
+///
+/// ```no_run
+/// # use specula_import::{ModelData, Options};
+/// # let mut assets = specula_ecs::Assets::default();
+/// let loading = std::thread::spawn(|| ModelData::load("fox.glb", &Options::default()));
+/// // Frames later, once `loading.is_finished()`:
+/// let model = loading.join().unwrap()?.add_to(&mut assets);
+/// # Ok::<(), specula_import::Error>(())
+/// ```
+pub struct ModelData {
+    /// The file's features that are not drawn, or not as it asks.
+    pub warnings: Vec<String>,
+    /// The model's file, and the files that it names.
+    pub files: Vec<PathBuf>,
+    hierarchy: Hierarchy,
+    /// Each with the index of its material.
+    primitives: Vec<(Mesh, Option<usize>)>,
+    materials: PendingMaterials,
+    images: Images,
+}
+
+/// A model whose assets are in a store, and which can be spawned any number of times.
+pub struct Model {
+    /// The file's features that are not drawn, or not as it asks.
+    pub warnings: Vec<String>,
+    /// The model's file, and the files that it names.
+    pub files: Vec<PathBuf>,
+    pub(super) hierarchy: Hierarchy,
+    pub(super) primitives: Vec<(Handle<Mesh>, Handle<Material>)>,
+    materials: Vec<Handle<Material>>,
+    images: Vec<Handle<Image>>,
+}
+
+/// The nodes, skins and clips from which instances are spawned.
+pub(super) struct Hierarchy {
+    /// Each after its parent.
+    pub nodes: Vec<Node>,
+    pub meshes: Parts,
+    pub skins: BTreeMap<usize, Joints>,
+    pub clips: Arc<[Arc<Clip>]>,
+    pub default_clip: usize,
+}
+
+impl ModelData {
+    /// Decodes a `.gltf` or `.glb` file, from the file system or from [`Options::reader`].
+    pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let (path, reader) = (path.as_ref(), options.reader());
+        let file = reader::open(reader, path).map_err(|error| Error::new(path, error))?;
+        let mut data = Self::decode(file, path, reader, options).map_err(|cause| Error::new(path, cause))?;
+        data.files.push(path.to_owned());
+        Ok(data)
+    }
+
+    /// Decodes the bytes of a `.gltf` or `.glb` file. Files that it names come from [`Options::reader`],
+    /// and never from the file system by default.
+    pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self, Error> {
+        let reader = options.reader.as_deref().unwrap_or(&NoFiles);
+        Self::decode(Box::new(bytes), Path::new(BYTES), reader, options).map_err(Error::in_bytes)
+    }
+
+    /// Moves the meshes, materials and images into a store. No vertex or texel is copied.
+    pub fn add_to(self, assets: &mut Assets) -> Model {
+        let Self { warnings, files, hierarchy, primitives, materials, images } = self;
+        let images: BTreeMap<_, _> =
+            images.into_iter().map(|(key, image)| (key, assets.add(image))).collect();
+        let materials: BTreeMap<_, _> = materials
+            .into_iter()
+            .map(|(index, material)| (index, assets.add(material.finish(&images))))
+            .collect();
+        let primitives =
+            primitives.into_iter().map(|(mesh, material)| (assets.add(mesh), materials[&material]));
+        Model {
+            warnings,
+            files,
+            hierarchy,
+            primitives: primitives.collect(),
+            materials: materials.into_values().collect(),
+            images: images.into_values().collect(),
+        }
+    }
+
+    fn decode<'r>(
+        file: Box<dyn Blob + 'r>,
+        path: &Path,
+        reader: &'r dyn Reader,
+        options: &Options,
+    ) -> Outcome<Self> {
+        let folder =
+            Folder { reader, path: path.parent().unwrap_or(path), allows_outside: options.outside_files };
+        let source = Source::open(file, &folder, options.memory)?;
+        #[cfg(feature = "meshopt")]
+        let source = super::meshopt::decompress_views(source)?;
+        let mut warnings: Warnings = extensions::warnings(source.document.as_json()).collect();
+        let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
+        let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect());
+        warnings.extend(primitives.iter().filter_map(meshes::Primitive::warning));
+        let used_materials = primitives.iter().map(meshes::Primitive::material).collect();
+        let materials = materials::read(&source, used_materials, &mut warnings)?;
+
+        let tick = options.ticker(path, primitives.len() + materials::image_indices(&materials).len());
+        let (meshes, images) = rayon::join(
+            || meshes::read(&source, &primitives, &materials, &tick),
+            || materials::decode_images(&source, &materials, &tick),
+        );
+        let ((meshes, primitives), images) = (meshes?, images?);
+
+        let layout = nodes::layout(&source, &nodes, &meshes)?;
+        let skins = animation::skins(&source, &layout, &nodes.iter().filter_map(|node| node.skin).collect())?;
+        nodes.iter().try_for_each(|node| node.check_skin(&meshes, &skins, &mut warnings))?;
+        let mut clips = animation::clips(&source, &layout)?;
+        let merged = animation::merged(&clips);
+        let default_clip = if merged.is_some() { clips.len() } else { 0 };
+        clips.extend(merged);
+
+        Ok(Self {
+            warnings: warnings.into_iter().collect(),
+            files: source.files(),
+            hierarchy: Hierarchy { nodes, meshes, skins, clips: clips.into(), default_clip },
+            primitives,
+            materials,
+            images,
+        })
+    }
+}
+
+impl Model {
+    /// Reads the file's default scene. If it fails, nothing is added to `assets`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn load(path: impl AsRef<Path>, assets: &mut Assets) -> Result<Self, Error> {
+        Self::load_with(path, assets, &Options::default())
+    }
+
+    /// [`ModelData::load`] and [`ModelData::add_to`] in one call.
+    pub fn load_with(path: impl AsRef<Path>, assets: &mut Assets, options: &Options) -> Result<Self, Error> {
+        Ok(ModelData::load(path, options)?.add_to(assets))
+    }
+
+    /// The file's animations. If there are several and no two set the same thing, one more, `all`, plays them together.
+    pub fn clips(&self) -> &[Arc<Clip>] {
+        &self.hierarchy.clips
+    }
+
+    /// Removes the model's meshes, materials and images from the store. Its clips go with its last instance.
+    ///
+    /// [`despawn`](crate::Instance::despawn) its instances first: an entity that is left is reported as
+    /// having no mesh, and is not drawn.
+    pub fn unload(self, assets: &mut Assets) {
+        self.primitives.into_iter().for_each(|(mesh, _)| _ = assets.remove(mesh));
+        self.materials.into_iter().for_each(|material| _ = assets.remove(material));
+        self.images.into_iter().for_each(|image| _ = assets.remove(image));
+    }
+}

@@ -1,0 +1,19 @@
+//! Specula's TOML scene files: `format` declares the keys, and `build` turns the tables into a scene.
+
+mod build;
+mod camera;
+mod decals;
+mod environment;
+mod format;
+mod lights;
+mod loader;
+mod materials;
+mod models;
+mod objects;
+mod post;
+mod spelling;
+mod text;
+mod values;
+mod wind;
+
+pub(crate) use build::{SavedBake, build};
