@@ -1,9 +1,10 @@
-//! Packs rectangles into an atlas, in rows from the tallest down. None is taken back.
+//! Shelf packing of rectangles into an atlas, tallest first. Rectangles are never freed.
 
 use std::cmp::Reverse;
 
 use glam::UVec2;
 
+/// One page of an atlas, filled in rows.
 #[derive(Default)]
 pub(crate) struct Shelves {
     pub page: UVec2,
@@ -17,10 +18,12 @@ struct Row {
 }
 
 impl Shelves {
-    /// The smallest square that holds them all, and their corners. Its side is a power of two, up to `most`.
-    pub fn holding(sizes: &[UVec2], most: u32) -> Option<(Self, Vec<UVec2>)> {
+    /// The smallest square page that holds all the rectangles, and their corners. Its side is a power of two, up to
+    /// `max_side`.
+    pub fn holding(sizes: &[UVec2], max_side: u32) -> Option<(Self, Vec<UVec2>)> {
         let area: u64 = sizes.iter().map(|size| u64::from(size.element_product())).sum();
-        let sides = (0..=most.ilog2()).map(|power| 1 << power).filter(|&side| u64::from(side).pow(2) >= area);
+        let sides =
+            (0..=max_side.ilog2()).map(|power| 1 << power).filter(|&side| u64::from(side).pow(2) >= area);
         sides.into_iter().find_map(|side| {
             let mut shelves = Self { page: UVec2::splat(side), rows: Vec::new() };
             shelves.place_all(sizes).map(|corners| (shelves, corners))
@@ -55,13 +58,13 @@ impl Shelves {
 pub(crate) struct Packing {
     /// Each rectangle's corner and layer.
     pub places: Vec<(UVec2, u32)>,
-    /// No larger than is used.
+    /// The size of a layer, cropped to the part in use.
     pub size: UVec2,
     pub layers: u32,
 }
 
 impl Packing {
-    /// None may be larger than a `page`.
+    /// No rectangle may be larger than a `page`.
     pub fn new(sizes: &[UVec2], page: UVec2) -> Self {
         let mut packing = Self { places: vec![(UVec2::ZERO, 0); sizes.len()], size: UVec2::ZERO, layers: 1 };
         let mut layer = Shelves { page, rows: Vec::new() };

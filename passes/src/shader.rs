@@ -1,11 +1,11 @@
-//! From WGSL with imports to a [`Shader`].
+//! Links WGSL that has imports into a [`Shader`]: users' shaders, surface shaders and the built-in passes.
 
 use std::{ops::Deref, sync::OnceLock};
 
 use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
 
-/// WGSL that cannot be used.
+/// A shader that fails to link or to compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ShaderError {
     /// It does not parse, or an import is wrong.
@@ -19,7 +19,7 @@ pub enum ShaderError {
 /// Makes a shader of WGSL that may import Specula's modules, such as `specula::surface`.
 pub fn shader(name: &str, source: &str) -> Result<Shader, ShaderError> {
     let wgsl = specula_shaders::link(source).map_err(|error| ShaderError::Link(name.into(), error))?;
-    Shader::new(name, &wgsl).map_err(|error| in_own_lines(name, source).unwrap_or(error.into()))
+    Shader::new(name, &wgsl).map_err(|error| error_in_source(name, source).unwrap_or(error.into()))
 }
 
 /// A built-in shader that draws meshes, with a material's own WGSL in it.
@@ -31,15 +31,15 @@ pub(crate) fn with_surface(
         .map_err(|error| ShaderError::Link(name.clone(), error));
     linked
         .and_then(|wgsl| Ok(pass.stand_in(name, &wgsl)?))
-        .map_err(|error| in_own_lines(name, &format!("{source}\n{SURFACE_CALLER}")).unwrap_or(error))
+        .map_err(|error| error_in_source(name, &format!("{source}\n{SURFACE_CALLER}")).unwrap_or(error))
 }
 
-/// Makes a shader of a material's WGSL alone.
+/// An entry point with which a surface shader compiles on its own.
 const SURFACE_CALLER: &str =
     "@fragment fn specula_calls_it() { let returned: Surface = surface(Fragment(), Surface()); }";
 
-/// Linking rewrites the text, so an error is looked for again in the text as it was typed.
-fn in_own_lines(name: &str, source: &str) -> Option<ShaderError> {
+/// Linking rewrites the text, so this compiles the source as it was typed, for an error with the right line numbers.
+fn error_in_source(name: &str, source: &str) -> Option<ShaderError> {
     match specula_shaders::unlinked(source) {
         Ok(wgsl) => Some(Shader::new(name, &wgsl).err()?.into()),
         Err(error) => Some(ShaderError::Link(name.into(), error)),

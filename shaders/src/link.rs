@@ -1,4 +1,4 @@
-//! Resolves imports.
+//! The WGSL linker: resolves `import` statements with WESL.
 
 use wesl::{
     CompileOptions, Mangler, ModulePath, VirtualResolver, Wesl,
@@ -49,7 +49,7 @@ fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<Trans
     let linked = Wesl::new("")
         .set_custom_resolver(resolver)
         .set_options(CompileOptions { keep_root, ..CompileOptions::default() })
-        .set_custom_mangler(Clashes(declared_in(source)))
+        .set_custom_mangler(MangleOnClash(declared_in(source)))
         .compile(&root);
     linked
         .map(|linked| linked.syntax)
@@ -71,10 +71,10 @@ fn declared_in(source: &str) -> Vec<String> {
     declarations.iter().map(|declaration| name(declaration)).collect()
 }
 
-/// Passes bind by name, so a module's names change only where the shader has them too.
-struct Clashes(Vec<String>);
+/// Passes bind by name, so a module's name is mangled only where the shader declares it too.
+struct MangleOnClash(Vec<String>);
 
-impl Mangler for Clashes {
+impl Mangler for MangleOnClash {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
         match path.last() {
             Some(module) if module == CUSTOM || self.0.iter().any(|own| own == item) => {

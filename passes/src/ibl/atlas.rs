@@ -1,4 +1,5 @@
-//! How filtered light is laid out: see `specula::cube_maps::Tiles`. Saved bakes depend on it.
+//! The layout of an IBL atlas: a tile of prefiltered cube maps for each probe. `specula::cube_maps::Tiles` reads it,
+//! and saved bakes depend on it.
 
 use glam::{UVec2, Vec4};
 use specula_framegraph::{Graph, Texture, TextureDesc};
@@ -8,7 +9,7 @@ use crate::{formats::HDR, layout::wgsl_struct};
 /// The name under which the executor keeps the probes' atlas.
 pub(crate) const PROBE_ATLAS: &str = "probe_atlas";
 
-/// A tile of maps for each of some probes, or for the sky.
+/// The layout of an IBL atlas, with a tile of prefiltered cube maps for each probe, or one for the sky.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Atlas {
     resolution: u32,
@@ -16,7 +17,7 @@ pub struct Atlas {
     layers: u32,
 }
 
-/// One map of a tile: a cube's faces, three across and two down.
+/// One prefiltered cube map of a tile: its faces, three across and two down.
 #[derive(Clone, Copy)]
 pub(crate) struct Map {
     pub corner: UVec2,
@@ -37,13 +38,13 @@ wgsl_struct!(
 const FACES: UVec2 = UVec2::new(3, 2);
 const RESOLUTIONS: std::ops::RangeInclusive<u32> = 32..=1024;
 /// A layer stays within 128 MiB for as long as a lower resolution can make it.
-const MOST_TEXELS: u32 = 4096 * 4096;
+const MAX_TEXELS: u32 = 4096 * 4096;
 
 impl Atlas {
-    /// With the power of two next to `resolution`, or a lower one where there are many tiles.
+    /// Rounds `resolution` up to a power of two, and lowers it where there are many tiles.
     pub fn new(resolution: u32, tiles: u32, layers: u32) -> Self {
         let mut resolution = resolution.clamp(*RESOLUTIONS.start(), *RESOLUTIONS.end()).next_power_of_two();
-        while resolution > *RESOLUTIONS.start() && 9 * resolution * resolution > MOST_TEXELS / tiles.max(1) {
+        while resolution > *RESOLUTIONS.start() && 9 * resolution * resolution > MAX_TEXELS / tiles.max(1) {
             resolution /= 2;
         }
         Self { resolution, tiles, layers }
@@ -93,7 +94,7 @@ impl Atlas {
         UVec2::new(tile % self.columns(), tile / self.columns()) * self.tile_size()
     }
 
-    /// The sharp map, and to its right the others in rows. Each is about three texels a lobe.
+    /// The sharp map, and to its right the prefiltered ones in rows. Each has about three texels across its lobe.
     pub(crate) fn maps(&self) -> impl Iterator<Item = Map> {
         let (full, last) = (self.resolution, self.resolution.ilog2());
         let (mut cursor, mut row_end) = (UVec2::ZERO, 0);

@@ -34,7 +34,7 @@ impl<'f> Environment<'f> {
         }
     }
 
-    /// Binds them for one frame, which is lit by the bake iterations in `blend`.
+    /// Binds the textures and the buffer for one frame, which is lit by the bake iterations in `blend`.
     pub fn bind(
         &self,
         graph: &mut Graph<'_>,

@@ -29,7 +29,7 @@ pub(crate) fn cube_from_panorama(
         .each_texel();
 }
 
-/// Where filtered light goes.
+/// The atlas tile that prefiltering writes.
 pub(crate) struct Tile<'t> {
     pub atlas: Atlas,
     pub texture: &'t mut Texture,
@@ -72,8 +72,8 @@ wgsl_struct!(
 );
 
 impl Filtering {
-    /// A wider lobe gets more samples, since its map has fewer texels. Where a mip of the cube with
-    /// about as many texels as that resolves the lobe, they are all summed instead.
+    /// A wider lobe gets more samples, since its map has fewer texels. If a mip of the cube with about that many
+    /// texels resolves the lobe, all its texels are summed instead.
     fn new(map: Map, tile_corner: UVec2, cube_side: u32, samples: u32) -> Self {
         let samples = samples.clamp(4, 256) * (256.0 * map.alpha).clamp(2.0, 32.0) as u32;
         let summed_side = (1 << (samples / 3).isqrt().ilog2()).min(cube_side);

@@ -19,8 +19,8 @@ use crate::{
 static FACE: BuiltIn = BuiltIn::new("probe_face");
 static LOAD: BuiltIn = BuiltIn::new("load_bake");
 
-/// A saved bake is uploaded this many rows at a time. Even the smallest tile has a whole number of them.
-const BAND: u32 = 64;
+/// A saved bake is uploaded this many rows at a time. Even the smallest tile's height is a multiple of it.
+const UPLOAD_ROWS: u32 = 64;
 const PROBE_CUBE: &str = "probe_cube";
 /// The names of the probes' persistent textures, to be freed when their layout changes.
 pub const PROBE_TEXTURES: [&str; 2] = [PROBE_ATLAS, PROBE_CUBE];
@@ -100,8 +100,8 @@ impl<'f> RenderContext<'f> {
 impl Atlas {
     /// Puts a saved bake of this shape into a layer of the probes' atlas.
     pub fn load<'f>(self, graph: &mut Graph<'f>, bake: &'f Bake, layer: u32) {
-        let (mut texture, size) = (self.probe_texture(graph), UVec2::new(self.size().x, BAND));
-        // In bands, to stay within what a device binds.
+        let (mut texture, size) = (self.probe_texture(graph), UVec2::new(self.size().x, UPLOAD_ROWS));
+        // In bands of rows, to stay within the device's limit for a binding.
         for (row, texels) in (0u32..).zip(bake.texels.chunks(8 * size.element_product() as usize)) {
             let texels = graph.upload("bake", texels);
             let pass = graph

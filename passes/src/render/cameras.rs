@@ -23,7 +23,8 @@ pub struct Shot {
     pub destination: Destination,
     /// A part of the target, or `None` for all. The rest keeps its content.
     pub viewport: Option<Rect>,
-    /// In place of the settings', such as [`Post::PLAIN`] for a monitor whose picture is tone mapped later.
+    /// Post-processing in place of the settings', such as [`Post::PLAIN`] for a monitor whose image is tone mapped
+    /// later.
     pub post: Option<Post>,
 }
 
@@ -32,7 +33,8 @@ pub struct Shot {
 pub enum Destination {
     /// The user's own texture, or a window's, made with `RENDER_ATTACHMENT`.
     Texture(wgpu::Texture),
-    /// An asset that materials show, in this same frame. In a frame with no such shot, they show the asset's own texels.
+    /// Render to texture: an asset that materials show in this same frame. In a frame with no such shot, they show
+    /// the asset's own texels.
     Image(Handle<Image>),
 }
 

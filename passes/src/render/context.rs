@@ -11,7 +11,7 @@ use crate::{
     steps::Step,
 };
 
-/// All that declaring cameras, bakes and picks takes, besides the extracted frames.
+/// The inputs for declaring cameras, bakes and picks, besides the extracted frames.
 #[derive(Clone, Copy)]
 pub struct RenderContext<'f> {
     /// The steps of each view.

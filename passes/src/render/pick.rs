@@ -1,7 +1,7 @@
 //! GPU picking: draws the meshes whose bounds reach one pixel, and reads back the nearest.
 //!
-//! They are drawn by the frame's own shader, so a pick agrees with the picture whatever moves or cuts
-//! them. Each record's number travels where the number of its ambient light would.
+//! The G-buffer shader draws them, so a pick agrees with the image through any deformation or alpha test. Each
+//! candidate's index is written in the G-buffer's field for the ambient light.
 
 use glam::{UVec2, Vec3};
 use specula_ecs::{Batch, Candidate, Frame, MeshRecord};
@@ -21,13 +21,13 @@ use crate::{
 static SHADER: BuiltIn = BuiltIn::new("pick");
 
 wgsl_struct!(
-    /// What [`RenderContext::pick`] reads back.
+    /// The result that [`RenderContext::pick`] reads back.
     pub struct Picked {
         /// Relative to the frame's origin.
         pub position: Vec3,
-        /// Counted from 1, or 0 for none.
+        /// 1 + the index of the nearest candidate, or 0 for none.
         pub candidate: u32,
-        /// The mesh's own, on the side that was seen.
+        /// The geometric normal, on the visible side.
         pub normal: Vec3,
         /// Reversed: the nearest is the greatest.
         pub raw_depth: f32,
@@ -35,12 +35,13 @@ wgsl_struct!(
 );
 
 impl Picked {
-    /// What one pass can tell apart.
+    /// The number of candidates that one pass can tell apart.
     pub const MOST_CANDIDATES: usize = u16::MAX as usize;
 }
 
 impl<'f> RenderContext<'f> {
-    /// Draws up to [`Picked::MOST_CANDIDATES`] of what [`Frame::extract_pixel`] found, and reads back a [`Picked`].
+    /// Draws up to [`Picked::MOST_CANDIDATES`] of the candidates from [`Frame::extract_pixel`], and reads back a
+    /// [`Picked`].
     pub fn pick(self, graph: &mut Graph<'f>, frame: &'f Frame, candidates: &[Candidate]) -> Readback {
         let environment = self.environment(graph);
         let scene = self.scene(graph, &environment, frame, self.ibl.shown, 1.0);
@@ -61,7 +62,7 @@ impl<'f> RenderContext<'f> {
         let pass = gbuffer::begin(graph, &mut view, Attachments::Tagged);
         draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
             let drawn = Variant::of(batch, material, false);
-            // What is translucent all over counts all over.
+            // A material with no opaque parts is picked all over, so it skips the alpha test.
             let masked =
                 drawn.masked && (has_opaque_parts(material) || !material.blended) && !material.is_clear();
             Some(Variant { masked, other_textures: false, ..drawn })

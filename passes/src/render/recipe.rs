@@ -67,7 +67,7 @@ impl Recipe {
         self.remove(step).insert((step, Slot::Itself), step.definition().views, Box::new(declare))
     }
 
-    /// Leaves a step out. What was added around it stays.
+    /// Leaves a step out. The passes that were added around it stay.
     pub fn remove(&mut self, step: Step) -> &mut Self {
         self.0.retain(|entry| entry.place != (step, Slot::Itself));
         self

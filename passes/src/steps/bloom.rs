@@ -31,18 +31,18 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         return;
     };
     let widest = (2.0 * radius.min(1.0) * view.view.size.y as f32).log2();
-    // The share of the light that is in a level, or in a coarser one.
-    let from = |level: usize| match level {
+    // The fraction of the light that is in a level, or in a coarser one.
+    let cumulative = |level: usize| match level {
         0 => 1.0,
         _ => {
             let t = ((widest + 0.5 - level as f32) / OCTAVES).clamp(0.0, 1.0);
             strength.min(1.0) * t * t * (3.0 - 2.0 * t)
         }
     };
-    let share = |level| from(level) - from(level + 1);
+    let weight = |level| cumulative(level) - cumulative(level + 1);
 
     let mut levels = vec![view.color];
-    while from(levels.len()) > 0.0 {
+    while cumulative(levels.len()) > 0.0 {
         let finer = levels[levels.len() - 1];
         let mut halved = graph.texture(format!("bloom_{}", levels.len()), graph.desc(finer).divided(2));
         graph
@@ -55,12 +55,12 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     }
     let last = levels.len() - 1;
     for level in (1..=last).rev() {
-        let coarser = if level == last { share(last) } else { 1.0 };
+        let coarser = if level == last { weight(last) } else { 1.0 };
         graph
             .raster(format!("bloom_upsample_{level}"), &UPSAMPLE)
             .read("coarser", levels[level])
             .read("linear", Sampler::LINEAR)
-            .uniform("weights", &BloomWeights { finer: share(level - 1), coarser })
+            .uniform("weights", &BloomWeights { finer: weight(level - 1), coarser })
             .constant("LAST", level == 1)
             .color(&mut levels[level - 1])
             .blend(ALPHA_IS_TRANSMITTANCE)

@@ -34,7 +34,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         graph.raster("luma", &LUMA).read("post", post).with(view).color(&mut luma).fullscreen();
         luma
     });
-    // A display takes these formats as sRGB, but a material takes a linear image as it is.
+    // A display reads these formats as sRGB, but a material reads a camera's linear image as it is.
     let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
         && !view.scene.camera_images.contains(&view.target);
     graph

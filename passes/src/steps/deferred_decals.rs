@@ -23,9 +23,9 @@ static BIN: BuiltIn = BuiltIn::new("decal_bin");
 static BLEND: BuiltIn = BuiltIn::new("deferred_decals");
 
 /// Tiles grow until their bit masks take no more than this.
-const MOST_BYTES: u64 = 32 << 20;
+const MAX_MASK_BYTES: u64 = 32 << 20;
 /// About this many invocations share the binning, so that a few large boxes are no slower than many small ones.
-const BINNERS: u32 = 1 << 15;
+const BINNING_THREADS: u32 = 1 << 15;
 
 /// A decal that sets roughness may make a puddle of any surface, or blur any reflection.
 fn request(view: &mut ViewFrame<'_>) {
@@ -85,7 +85,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 }
 
 wgsl_struct!(
-    /// The shape of the bins.
+    /// The screen's tiles, and the lengths of their bit masks.
     struct BinGrid {
         tiles: UVec2,
         side: u32,
@@ -99,7 +99,7 @@ impl BinGrid {
     fn new(size: UVec2, count: u32, side: u32) -> Self {
         let (tiles, band_words) = (size.map(|pixels| pixels.div_ceil(side)), count.div_ceil(32));
         let grid = Self { tiles, side, count, band_words, tile_words: band_words.div_ceil(32) };
-        if grid.band_bytes() + grid.tile_bytes() > MOST_BYTES {
+        if grid.band_bytes() + grid.tile_bytes() > MAX_MASK_BYTES {
             Self::new(size, count, 2 * side)
         } else {
             grid
@@ -158,7 +158,7 @@ fn bin<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, decals: &Visible<'f, Pai
         .fill("boxes", &mut boxes)
         .write("bands", &mut bands)
         .write("tiles", &mut tiles)
-        .dispatch([(BINNERS / count).clamp(1, 1024), count, 1]);
+        .dispatch([(BINNING_THREADS / count).clamp(1, 1024), count, 1]);
     Bins { grid, records, instances, boxes, bands, tiles }
 }
 

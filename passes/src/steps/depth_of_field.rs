@@ -19,10 +19,10 @@ static TILES: BuiltIn = BuiltIn::new("dof_tiles");
 static GATHER: BuiltIn = BuiltIn::new("dof_gather");
 static BLEND: BuiltIn = BuiltIn::new("dof_blend");
 
-/// As in `specula::depth_of_field`.
+/// The side of a tile in texels: `FOCUS_TILE` in `specula::depth_of_field`.
 const TILE: u32 = 8;
 /// The most rows of the downsampled image, which bounds the cost at any resolution.
-const MOST_ROWS: u32 = 400;
+const MAX_ROWS: u32 = 400;
 
 wgsl_struct!(
     struct Focus {
@@ -36,7 +36,7 @@ wgsl_struct!(
 impl Focus {
     fn new(DepthOfField { focus, range, strength }: DepthOfField, height: u32) -> Self {
         let pixels = strength.min(0.1) * height as f32;
-        let downscale = (pixels.ceil() as u32).div_ceil(TILE).max(height.div_ceil(MOST_ROWS));
+        let downscale = (pixels.ceil() as u32).div_ceil(TILE).max(height.div_ceil(MAX_ROWS));
         Self { distance: focus, range: range.max(0.0), radius: pixels / downscale as f32, downscale }
     }
 }

@@ -53,8 +53,9 @@ impl ClusterGrid {
             let depth = -view.view_from_world.transform_point3(light.position).z;
             [depth - light.range, depth + light.range]
         });
-        let warped = |depth: f32| if view.perspective() { (1.0 + depth.max(0.0)).log2() } else { depth };
-        let [nearest, farthest] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?.map(warped);
+        let to_slice_depth =
+            |depth: f32| if view.perspective() { (1.0 + depth.max(0.0)).log2() } else { depth };
+        let [nearest, farthest] = depths.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?.map(to_slice_depth);
         let thickness = (farthest - nearest).max(1e-3) / SLICES as f32;
         Some(Self { nearest, thickness, summaries: words.div_ceil(32), words })
     }

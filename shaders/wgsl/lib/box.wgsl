@@ -1,10 +1,10 @@
-// The box of a decal or a reflective region, drawn over the pixels that it covers.
+// The oriented box of a decal or of a reflective region: rasterising it, its screen bounds, and point tests.
 
 import specula::math::ramp;
 import specula::pose::{cofactors, translation, volume};
 import specula::view::view;
 
-// A strip of 14 vertices. Draw it with front faces culled: the back ones stay in sight when the eye is inside.
+// A clip-space vertex of the box, as a strip of 14. Cull front faces: back faces stay visible when the eye is inside.
 fn box_corner(pose: mat3x4f, vertex: u32) -> vec4f {
     // Bit `vertex` of each number says on which side of the box that vertex is.
     var corner = vec3f((vec3u(0x287a, 0x02af, 0x31e3) >> vec3u(vertex)) & vec3u(1)) * 2 - 1;
@@ -26,18 +26,19 @@ fn box_backward(pose: mat3x4f) -> vec3f {
     return normalize(vec3f(pose[0].z, pose[1].z, pose[2].z));
 }
 
+// Whether a point in the box's own space is inside it.
 fn in_box(at: vec3f) -> bool {
     return all(abs(at) <= vec3f(1));
 }
 
-// How much a box affects a surface in it.
+// The angle fade: 1 where a surface faces the box's projection, and 0 below `facing_cos`.
 fn facing(normal: vec3f, backward: vec3f, facing_cos: f32) -> f32 {
     // The margin lets a surface that faces it squarely pass a `facing_cos` of 1.
-    let least = min(facing_cos, 0.9999);
-    return ramp(least, min(0.99995, least + 0.25), dot(normal, backward));
+    let min_cos = min(facing_cos, 0.9999);
+    return ramp(min_cos, min(0.99995, min_cos + 0.25), dot(normal, backward));
 }
 
-// The least and the greatest pixel coordinates of the part of a box that is before the eye, within the screen.
+// The screen bounds of the box in pixels, as min.xy and max.xy, clipped to the eye's plane and to the screen.
 fn box_bound(pose: mat3x4f) -> vec4f {
     let columns = transpose(pose);
     let middle = (view.clip_from_world * vec4f(columns[3], 1)).xyw;
@@ -52,16 +53,16 @@ fn box_bound(pose: mat3x4f) -> vec4f {
         let at = middle + axes * side;
         if at.z > 0 {
             bound = min(bound, vec4f(at.xy, -at.xy) / at.z);
-            bound = min(bound, runs_off(at, -2 * side.x * axes[0]));
-            bound = min(bound, runs_off(at, -2 * side.y * axes[1]));
-            bound = min(bound, runs_off(at, -2 * side.z * axes[2]));
+            bound = min(bound, clipped_edge_bound(at, -2 * side.x * axes[0]));
+            bound = min(bound, clipped_edge_bound(at, -2 * side.y * axes[1]));
+            bound = min(bound, clipped_edge_bound(at, -2 * side.z * axes[2]));
         }
     }
     return saturate(bound.xwzy * vec4f(0.5, 0.5, -0.5, -0.5) + 0.5) * view.size.xyxy;
 }
 
-// An edge that crosses the eye's plane runs off the screen, on the sides where it crosses.
-fn runs_off(start: vec3f, edge: vec3f) -> vec4f {
+// An edge that crosses the eye's plane extends the bounds to the screen's border, on the sides where it crosses.
+fn clipped_edge_bound(start: vec3f, edge: vec3f) -> vec4f {
     let crossing = start.xy * -edge.z + edge.xy * start.z;
     return select(vec4f(1), vec4f(-1), vec4(start.z + edge.z <= 0) & (vec4f(crossing, -crossing) <= vec4f(0)));
 }

@@ -1,8 +1,8 @@
-// Ways to lay the sphere of directions out flat.
+// Mappings between directions and texels: equirectangular panoramas, cube faces, and the tiles of an IBL atlas.
 
 import specula::math::PI;
 
-// An equirectangular picture has +Y along the top, +X in the middle, and +Z to its right.
+// An equirectangular image has +Y along the top, +X in the middle, and +Z to its right.
 fn sample_panorama(panorama: texture_2d<f32>, repeating: sampler, direction: vec3f, mip: f32) -> vec3f {
     let height = max(f32(textureDimensions(panorama).y) / exp2(ceil(mip)), 1);
     let u = 0.5 + atan2(direction.z, direction.x + 1e-20) / (2 * PI);
@@ -17,15 +17,15 @@ fn cube_direction(face: u32, at: vec2f) -> vec3f {
     return select(upright, vec3f(at.x, outward, at.y * outward), face / 2 == 1);
 }
 
-// Filtered light is kept in tiles of maps: a sharp one, then one for each doubling of GGX's alpha up
-// to 1, then one for diffuse light. A map is a cube's faces, three across and two down. An array of
-// real cube maps would hold 42 probes within the default limits.
+// The layout of an IBL atlas. Each probe has a tile of prefiltered cube maps: a sharp one, one for each doubling of
+// GGX's alpha up to 1, then the irradiance map. A map is a cube's faces, three across and two down. An array of real
+// cube maps would hold only 42 probes within the default limits.
 struct Tiles {
     // Each map's corner in the tile, the side of its faces, and its alpha.
     maps: array<vec4f, 12>,
     size: vec2u,
     columns: u32,
-    // The number of the last map.
+    // The index of the irradiance map, which is the last.
     diffuse: u32,
 }
 
@@ -36,10 +36,11 @@ fn map_direction(texel: vec2u, side: u32) -> vec3f {
     return normalize(cube_direction(2 * face.x + face.y, vec2f(texel % side) / f32(side - 1) * 2 - 1));
 }
 
+// The inverse of `map_direction`, in texels.
 fn map_position(direction: vec3f, side: f32) -> vec2f {
     let d = direction;
     let size = abs(d);
-    // Across, down, outward, and the axis.
+    // The face's u and v, the major component, and its axis.
     var on = vec4f(d.x * sign(d.z), -d.y, d.z, 2);
     on = select(on, vec4f(d.x, d.z * sign(d.y), d.y, 1), size.y > size.z);
     on = select(on, vec4f(-d.z * sign(d.x), -d.y, d.x, 0), size.x > max(size.y, size.z));

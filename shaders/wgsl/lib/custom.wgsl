@@ -1,4 +1,4 @@
-// A material's own shader takes the place of this module.
+// The default surface shader, which changes nothing. The linker puts a material's own WGSL in its place.
 
 import specula::surface::{Fragment, Surface};
 

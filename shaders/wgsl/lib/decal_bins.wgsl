@@ -1,24 +1,28 @@
-// How a pixel finds its decals in order, with no list that could overflow.
+// Tiled binning of deferred decals, in two levels of bit masks, so that no list can overflow.
 //
-// Paints are numbered from the topmost. Each column and each row of tiles is a band, with a bit for each
-// paint whose screen bound crosses it. Each tile has a bit for each word of those, which is set if one of
-// that word's decals reaches the tile's surfaces. A pixel visits only these words of its two bands.
+// Decals are indexed from the topmost. Each column and each row of tiles is a band, with a bit for each decal whose
+// screen bounds cross it. Each tile has a bit for each 32-bit word of a band, set if one of that word's decals
+// reaches the tile's depth range. A pixel visits only those words, in the AND of its two bands.
 
 struct BinGrid {
     tiles: vec2u,
-    // Of a tile, in pixels.
+    // The side of a tile, in pixels.
     side: u32,
+    // The number of decals.
     count: u32,
+    // The length of a band's mask and of a tile's, in words.
     band_words: u32,
     tile_words: u32,
 }
 
+// A deferred decal.
 struct Paint {
     pose: mat3x4f,
     color: vec3f,
     roughness: f32,
     emissive: vec3f,
     metallic: f32,
+    // How far it replaces colour, roughness, metalness and emission, a byte each.
     hides: u32,
     flatten: f32,
     normal_scale: f32,
@@ -35,11 +39,12 @@ struct Paint {
 var<uniform> bins: BinGrid;
 var<storage> decals: array<Paint>;
 
-// Where the words of a tile's column and of its row start.
-fn bands_of(tile: vec2u) -> vec2u {
+// The offsets of the masks of a tile's column and of its row.
+fn band_offsets(tile: vec2u) -> vec2u {
     return (tile + vec2u(0, bins.tiles.x)) * bins.band_words;
 }
 
-fn words_of(tile: vec2u) -> u32 {
+// The offset of a tile's own mask.
+fn tile_offset(tile: vec2u) -> u32 {
     return (tile.y * bins.tiles.x + tile.x) * bins.tile_words;
 }

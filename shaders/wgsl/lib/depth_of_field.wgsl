@@ -1,26 +1,26 @@
-// Depth of field. Discs are gathered in a smaller picture, from every texel that they cover.
+// Depth of field: the circle of confusion (CoC), and the settings that its passes share.
 
 struct Focus {
     distance: f32,
     range: f32,
-    // Of the full blur, in texels of the smaller picture.
+    // The largest CoC radius, in texels of the downsampled image.
     radius: f32,
-    // The pixels along such a texel.
+    // The pixels along one such texel.
     downscale: u32,
 }
 
 var<uniform> focus: Focus;
 
-// The side of a tile, which no blur exceeds.
+// The side of a tile, in texels. No CoC radius exceeds it.
 const FOCUS_TILE = 8;
 
-// The radius of a point's disc in texels, negative before the focus. It grows with depth.
-fn blur_at(depth: f32) -> f32 {
+// The signed CoC radius in texels, negative in front of the focus. It grows with depth.
+fn circle_of_confusion(depth: f32) -> f32 {
     let off = depth - focus.distance;
     return sign(off) * focus.radius * saturate(min(abs(off) - focus.range, 1e9) / max(focus.range, 1e-6));
 }
 
-// How much of a point is left to the smaller picture, whose own texels are a blur of about 1.
-fn blurred_share(blur: f32) -> f32 {
+// The weight of the downsampled image against the sharp one. Its own texels are a blur of radius about 1.
+fn blur_weight(blur: f32) -> f32 {
     return saturate(blur * blur);
 }

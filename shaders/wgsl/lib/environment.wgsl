@@ -1,62 +1,65 @@
-// The lowest rungs of the reflection ladder, which always have an answer: probes, then the sky.
+// Image-based lighting (IBL) from the probes and the sky: the last two sources of the reflection fallback chain.
 
-import specula::environment_data::{ambient_coefficient, environment};
-import specula::fog::{FOG, FOG_END, air_along, seen_through};
-import specula::math::PI;
-import specula::probes::{Lobe, PROBES, probe_light, sample_tile, SKY_TILES};
 import specula::cube_maps::sample_panorama;
+import specula::environment_data::{ambient_coefficient, environment};
+import specula::fog::{FOG, FOG_END, height_fog, seen_through};
+import specula::math::PI;
+import specula::probes::{Lobe, PROBES, SKY_TILES, probe_light, sample_tile};
 import specula::surface::Surface;
 import specula::view::view;
 
 var sky_image: texture_2d<f32>;
+// The sky's prefiltered atlas.
 var sky_light: texture_2d_array<f32>;
 var repeating: sampler;
 
-// Up to this, a pixel sees about one texel of an image.
-const GENTLE_BEND = 0.01;
+// Up to this curvature, a pixel reflects about one texel of an image.
+const LOW_CURVATURE = 0.01;
 
 override SKY_IMAGE = false;
 override AMBIENTS = false;
 
+// The sky's radiance in a direction, for a pixel with no surface.
 fn backdrop(direction: vec3f) -> vec3f {
     if SKY_IMAGE {
         let texels_a_pixel = view.lens.x * view.perspective * f32(textureDimensions(sky_image).y) / PI;
-        return sample_panorama(sky_image, repeating, unturned(direction), log2(max(texels_a_pixel, 1))) * environment.sky.gain;
+        return sample_panorama(sky_image, repeating, to_sky_space(direction), log2(max(texels_a_pixel, 1))) * environment.sky.gain;
     }
-    return gradient(direction, 0);
+    return gradient_sky(direction, 0);
 }
 
-// The mean radiance that a surface's diffuse part gathers.
+// Indirect diffuse light: the irradiance at a surface, divided by pi.
 fn ambient_light(position: vec3f, surface: Surface) -> vec3f {
-    var light = gather(Lobe(position, surface.smooth_normal, surface.normal, 1, true));
+    var light = sample_environment(Lobe(position, surface.smooth_normal, surface.normal, 1, true));
     if AMBIENTS && surface.ambient > 0 {
-        light = harmonics(surface.ambient - 1, surface.normal);
+        light = sh_irradiance(surface.ambient - 1, surface.normal);
     }
     return light * surface.occlusion;
 }
 
-// The mean radiance in a surface's specular lobe.
+// Indirect specular light: the prefiltered radiance in a surface's specular lobe.
 fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     // A rough lobe leans from the mirror direction toward the normal.
     let direction = normalize(mix(reflect(-eye, surface.normal), surface.normal, alpha * 0.99));
-    // On a curved surface one pixel sees a patch of an image, and a point of it would sparkle.
+    // Specular anti-aliasing: on a curved surface one pixel reflects a patch of the image, and a point sample would
+    // sparkle.
     var width = alpha;
     if SKY_IMAGE || PROBES {
-        width = clamp(0.65 * (surface.bend - GENTLE_BEND), alpha, max(alpha, 0.1));
+        width = clamp(0.65 * (surface.bend - LOW_CURVATURE), alpha, max(alpha, 0.1));
     }
-    let light = gather(Lobe(position, surface.smooth_normal, direction, width, false));
+    let light = sample_environment(Lobe(position, surface.smooth_normal, direction, width, false));
     return light * surface.occlusion * surface.environment_gain * environment.sky.reflections;
 }
 
-fn gather(lobe: Lobe) -> vec3f {
+fn sample_environment(lobe: Lobe) -> vec3f {
     var probed = vec4f(0);
     if PROBES {
         probed = probe_light(lobe);
     }
-    var sky = gradient(lobe.direction, 2 * lobe.alpha);
+    var sky = gradient_sky(lobe.direction, 2 * lobe.alpha);
     if SKY_IMAGE {
-        sky = sample_tile(sky_light, SKY_TILES, 0, 0, unturned(lobe.direction), lobe) * environment.sky.gain;
+        sky = sample_tile(sky_light, SKY_TILES, 0, 0, to_sky_space(lobe.direction), lobe) * environment.sky.gain;
     }
     if FOG && !lobe.diffuse {
         sky = fogged_sky(sky, lobe);
@@ -64,27 +67,29 @@ fn gather(lobe: Lobe) -> vec3f {
     return probed.rgb + saturate(1 - probed.a) * sky;
 }
 
-// As a mirror would show it. A wide lobe has a soft horizon, and at its widest is as clear as diffuse light.
+// Fogs the reflected sky as a mirror would show it. A wide lobe has a soft horizon, and the widest has no fog, like
+// diffuse light.
 fn fogged_sky(sky: vec3f, lobe: Lobe) -> vec3f {
     let rise = 0.5 * (lobe.direction.y + length(vec2f(lobe.direction.y, lobe.alpha)));
-    return mix(seen_through(air_along(lobe.position, vec3f(0, rise, 0), FOG_END), sky), sky, lobe.alpha);
+    return mix(seen_through(height_fog(lobe.position, vec3f(0, rise, 0), FOG_END), sky), sky, lobe.alpha);
 }
 
-// The plain sky through a lobe. From a spread of 1 this is the cosine-weighted mean, exactly.
-fn gradient(direction: vec3f, spread: f32) -> vec3f {
+// The gradient sky, averaged over a lobe. From a spread of 1 this is the cosine-weighted mean, exactly.
+fn gradient_sky(direction: vec3f, spread: f32) -> vec3f {
     const HORIZON = 0.05;
     let width = min(length(vec2f(spread, HORIZON)), 1);
     let height = direction.y / length(vec2f(direction.y, width * length(direction.xz)));
     return mix(environment.sky.below, environment.sky.above, 0.5 + 0.5 * height);
 }
 
-fn unturned(d: vec3f) -> vec3f {
-    let turn = environment.sky.rotation;
-    return vec3f(d.x * turn.x - d.z * turn.y, d.y, d.x * turn.y + d.z * turn.x);
+fn to_sky_space(d: vec3f) -> vec3f {
+    let rotation_cos_sin = environment.sky.rotation;
+    return vec3f(d.x * rotation_cos_sin.x - d.z * rotation_cos_sin.y, d.y, d.x * rotation_cos_sin.y + d.z * rotation_cos_sin.x);
 }
 
-// The cosine lobe scales the three bands by 1, 2/3 and 1/4 (Ramamoorthi and Hanrahan).
-fn harmonics(number: u32, n: vec3f) -> vec3f {
+// Irradiance over pi from an `Ambient`'s spherical harmonics. The cosine lobe scales the three bands by 1, 2/3 and
+// 1/4 (Ramamoorthi and Hanrahan).
+fn sh_irradiance(index: u32, n: vec3f) -> vec3f {
     let first = n * (0.488603 * 2 / 3);
     let second = n.xyz * n.yzx * (1.092548 / 4);
     var basis = array(
@@ -94,7 +99,7 @@ fn harmonics(number: u32, n: vec3f) -> vec3f {
     );
     var light = vec3f(0);
     for (var term = 0u; term < 9; term++) {
-        light += ambient_coefficient(number, term) * basis[term];
+        light += ambient_coefficient(index, term) * basis[term];
     }
     return max(light, vec3f(0));
 }

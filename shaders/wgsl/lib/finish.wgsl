@@ -1,4 +1,5 @@
-// Clearcoat, sheen and a reflectance other than 4%. Few materials have them, so they are kept apart.
+// Material layers: clearcoat, sheen, and a specular reflectance other than 4%. Few materials have them, so they have
+// a G-buffer texture of their own.
 
 import specula::math::{from_octahedron, to_octahedron};
 import specula::surface::{DIELECTRIC, Surface, load_surface};
@@ -6,10 +7,10 @@ import specula::surface::{DIELECTRIC, Surface, load_surface};
 // Zeroes where the material has none of them.
 var surface_finish: texture_2d<u32>;
 
-// Whether anything that a pass lights may have a finish.
+// Whether any surface that a pass lights may have material layers.
 override FINISHED = false;
 
-fn pack_finish(s: Surface) -> vec4u {
+fn pack_material_layers(s: Surface) -> vec4u {
     return vec4u(
         pack4x8unorm(vec4f(sqrt(s.dielectric), s.dielectric_edge)),
         pack4x8unorm(vec4f(sqrt(s.sheen), s.sheen_roughness)),
@@ -18,6 +19,7 @@ fn pack_finish(s: Surface) -> vec4u {
     );
 }
 
+// `load_surface`, with the material layers.
 fn load_finished(pixel: vec2u) -> Surface {
     var s = load_surface(pixel);
     if FINISHED {
@@ -39,7 +41,7 @@ fn load_finished(pixel: vec2u) -> Surface {
 }
 
 // The clearcoat as a surface of its own, with nothing under it.
-fn coat_of(surface: Surface) -> Surface {
+fn clearcoat_layer(surface: Surface) -> Surface {
     var coat = surface;
     coat.color = vec3f(0);
     coat.metallic = 0;
@@ -53,18 +55,18 @@ fn coat_of(surface: Surface) -> Surface {
     return coat;
 }
 
-// Mirrors and the trace serve one layer: the smoother. The other takes probes and the sky.
-fn coat_leads(surface: Surface) -> bool {
+// Planar mirrors and SSR serve only the smoother of clearcoat and base. The other reflects probes and the sky.
+fn clearcoat_is_smoother(surface: Surface) -> bool {
     return FINISHED && surface.clearcoat > 0 && surface.clearcoat_roughness + 0.02 < surface.roughness;
 }
 
-fn leading_layer(surface: Surface) -> Surface {
-    if coat_leads(surface) {
-        return coat_of(surface);
+fn smoothest_layer(surface: Surface) -> Surface {
+    if clearcoat_is_smoother(surface) {
+        return clearcoat_layer(surface);
     }
     return surface;
 }
 
-fn load_leading(pixel: vec2u) -> Surface {
-    return leading_layer(load_finished(pixel));
+fn load_smoothest_layer(pixel: vec2u) -> Surface {
+    return smoothest_layer(load_finished(pixel));
 }

@@ -2,30 +2,32 @@
 
 import specula::math::PI;
 
-fn distribution(n_h: f32, alpha: f32) -> f32 {
+// The normal distribution function, D.
+fn ggx_distribution(n_h: f32, alpha: f32) -> f32 {
     let a2 = alpha * alpha;
     let d = n_h * n_h * a2 + max(1 - n_h * n_h, 0);
     return a2 / (PI * d * d);
 }
 
-fn smith(cosine: f32, alpha: f32) -> f32 {
+// The square root in Smith's masking term.
+fn smith_root(cosine: f32, alpha: f32) -> f32 {
     return sqrt(mix(cosine * cosine, 1, alpha * alpha));
 }
 
-// Masking and shadowing over `4 n.l n.v`.
-fn visibility(n_l: f32, n_v: f32, alpha: f32) -> f32 {
-    return 0.5 / max(n_l * smith(n_v, alpha) + n_v * smith(n_l, alpha), 1e-7);
+// The visibility term, V: masking and shadowing over `4 n.l n.v`.
+fn smith_visibility(n_l: f32, n_v: f32, alpha: f32) -> f32 {
+    return 0.5 / max(n_l * smith_root(n_v, alpha) + n_v * smith_root(n_l, alpha), 1e-7);
 }
 
-// The share by which Schlick's Fresnel term has risen from its head-on value to 1.
-fn grazing(cosine: f32) -> f32 {
+// The weight of F90 against F0 in Schlick's Fresnel term.
+fn schlick_weight(cosine: f32) -> f32 {
     let x = saturate(1 - cosine);
     return x * x * x * x * x;
 }
 
-// A microfacet that `eye` sees, for a point of the unit square, with z as the normal. Stretched to a
-// hemisphere, the visible normals are the eye plus a point of a spherical cap (Dupuy and Benyoub).
-fn visible_normal(eye: vec3f, alpha: f32, random: vec2f) -> vec3f {
+// Samples the distribution of visible normals (VNDF), with z as the normal. Stretched to a hemisphere, the visible
+// normals are the eye plus a point of a spherical cap (Dupuy and Benyoub).
+fn sample_visible_normal(eye: vec3f, alpha: f32, random: vec2f) -> vec3f {
     let stretched = normalize(vec3f(eye.xy * alpha, eye.z));
     let z = mix(1, -stretched.z, random.x);
     let around = 2 * PI * random.y;
@@ -33,14 +35,14 @@ fn visible_normal(eye: vec3f, alpha: f32, random: vec2f) -> vec3f {
     return normalize(vec3f(normal.xy * alpha, max(normal.z, 1e-7)));
 }
 
-// The share of a ray off such a microfacet that no other microfacet stops.
-fn unshadowed(n_l: f32, n_v: f32, alpha: f32) -> f32 {
+// The weight of a VNDF sample, G2 / G1.
+fn sample_weight(n_l: f32, n_v: f32, alpha: f32) -> f32 {
     let light = max(n_l, 0);
-    return 2 * light * visibility(light, n_v, alpha) * (n_v + smith(n_v, alpha));
+    return 2 * light * smith_visibility(light, n_v, alpha) * (n_v + smith_root(n_v, alpha));
 }
 
-// Cloth: fibres that stand up from the surface (Estevez and Kulla), with Neubelt and Pettineo's masking.
-fn fibres(n_h: f32, n_l: f32, n_v: f32, roughness: f32) -> f32 {
+// The sheen BRDF: Estevez and Kulla's distribution, with Neubelt and Pettineo's visibility term.
+fn sheen_brdf(n_h: f32, n_l: f32, n_v: f32, roughness: f32) -> f32 {
     let power = 1 / max(roughness * roughness, 0.01);
     let facing = (2 + power) * pow(max(1 - n_h * n_h, 1e-6), 0.5 * power) / (2 * PI);
     return facing / max(4 * (n_l + n_v - n_l * n_v), 1e-3);

@@ -1,39 +1,39 @@
-// Rough reflections with one ray a pixel, and no noise or history.
+// Glossy reflections with one ray a pixel, by interleaved sampling, with no noise and no history.
 //
-// The pixels of a small tile share out the directions of the specular lobe, and the tile repeats.
-// A tent filter a whole number of tiles wide then gives every direction the same weight. Each ray
-// reads a mip as coarse as the gap to its neighbours, so that no highlight falls between them.
+// The pixels of a small tile stratify the specular lobe, and the tile repeats. The denoiser's tent filter is a whole
+// number of tiles wide, so it gives every direction the same weight. Each ray reads a mip as coarse as the gap to its
+// neighbours, so that no highlight falls between rays.
 
-import specula::ggx::{distribution, grazing, smith, unshadowed, visible_normal};
-import specula::math::{frame_around, pack_direction, unpack_direction};
-import specula::view::{divisor, view};
+import specula::ggx::{ggx_distribution, sample_visible_normal, sample_weight, schlick_weight, smith_root};
+import specula::math::{pack_direction, tangent_frame, unpack_direction};
+import specula::view::{clip_w, view};
 
 struct Ray {
     direction: vec3f,
-    // Its share of the lobe, up to a factor.
+    // Its weight in the lobe, up to a factor.
     weight: f32,
-    // The angle that it stands for.
+    // The angle of its ray cone.
     spread: f32,
 }
 
-// The filter doubles its width in this many grades, and the tile then follows.
-const GRADES = 5u;
+// The filter's width doubles in this many levels, and the tile's side then doubles too.
+const LEVELS_PER_OCTAVE = 5u;
 
-// From 0 for no filter to 20 for 16 pixels. More rays need more pixels and so blur what touches the
-// surface; the root of the pixels that the lobe spans balances the two errors.
-fn filter_grade(roughness: f32) -> u32 {
+// The denoiser's width, from 0 for no filter to 20 for 16 pixels. More rays need more pixels, and so blur contact
+// reflections. The square root of the lobe's size in pixels balances the two errors.
+fn filter_level(roughness: f32) -> u32 {
     let focal = select(view.size.y, 1 / view.lens.x, view.perspective > 0);
-    return u32(f32(GRADES) * log2(clamp(roughness * sqrt(4 * focal), 1, 16.1)));
+    return u32(f32(LEVELS_PER_OCTAVE) * log2(clamp(roughness * sqrt(4 * focal), 1, 16.1)));
 }
 
 // 1, 2, 4, 8 or 16.
-fn tile_side(grade: u32) -> u32 {
-    return 1u << (grade / GRADES);
+fn tile_side(width_level: u32) -> u32 {
+    return 1u << (width_level / LEVELS_PER_OCTAVE);
 }
 
-// `head_on` is the reflectance whose Fresnel term shapes the lobe.
-fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, head_on: f32) -> Ray {
-    let side = tile_side(filter_grade(roughness));
+// The pixel's sample of the GGX lobe. `f0` sets the Fresnel term that shapes the lobe.
+fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, f0: f32) -> Ray {
+    let side = tile_side(filter_level(roughness));
     if side == 1 {
         return Ray(reflect(-eye, normal), 0.25, 0);
     }
@@ -42,28 +42,28 @@ fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, head_on: 
     let stratum = vec2f(vec2u(reversed.x, (reversed.y + 3 * reversed.x) % side));
     let random = (stratum + (stratum.yx + 0.5) / f32(side)) / f32(side);
 
-    let frame = frame_around(normal, eye);
+    let frame = tangent_frame(normal, eye);
     let local_eye = vec3f((eye * frame).xy, max(dot(eye, normal), 1e-3));
     let alpha = roughness * roughness;
-    let facet = visible_normal(local_eye, alpha, random);
-    let direction = reflect(-local_eye, facet);
-    let fresnel = mix(vec2f(max(head_on, 0.01)), vec2f(1), vec2f(grazing(dot(local_eye, facet)), grazing(local_eye.z)));
+    let microfacet = sample_visible_normal(local_eye, alpha, random);
+    let direction = reflect(-local_eye, microfacet);
+    let fresnel = mix(vec2f(max(f0, 0.01)), vec2f(1), vec2f(schlick_weight(dot(local_eye, microfacet)), schlick_weight(local_eye.z)));
     // A quarter, so that a ray may outweigh the mirror direction and still be packed.
-    let weight = 0.25 * unshadowed(direction.z, local_eye.z, alpha) * fresnel.x / fresnel.y;
-    let density = distribution(facet.z, alpha) / (2 * (local_eye.z + smith(local_eye.z, alpha)));
-    return Ray(frame * direction, weight, inverseSqrt(density) / f32(side));
+    let weight = 0.25 * sample_weight(direction.z, local_eye.z, alpha) * fresnel.x / fresnel.y;
+    let pdf = ggx_distribution(microfacet.z, alpha) / (2 * (local_eye.z + smith_root(local_eye.z, alpha)));
+    return Ray(frame * direction, weight, inverseSqrt(pdf) / f32(side));
 }
 
-// The mip to read where a ray lands, after `distance` and at `depth`. It is a little finer than the
-// ray's footprint, since a bilinear lookup widens it again.
-fn landing_mip(ray: Ray, distance: f32, depth: f32) -> f32 {
-    return log2(max(0.75 * ray.spread * distance / (view.lens.x * divisor(depth)), 1));
+// The mip to read at a ray's hit, after `distance` and at `depth`. It is a little finer than the ray cone's
+// footprint, since bilinear filtering widens it again.
+fn hit_mip(ray: Ray, distance: f32, depth: f32) -> f32 {
+    return log2(max(0.75 * ray.spread * distance / (view.lens.x * clip_w(depth)), 1));
 }
 
-// What the filter must know of a pixel with a ray. Zero means that it has none.
+// Packs the denoiser's guide: the values for its edge-stopping weights. Zero means that the pixel has no ray.
 fn pack_guide(depth: f32, normal: vec3f, roughness: f32, weight: f32) -> vec2u {
     let in_view = vec4f(normal, 0) * view.view_from_world;
-    let rest = filter_grade(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
+    let rest = filter_level(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
     return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (rest << 16));
 }
 
@@ -71,7 +71,7 @@ struct Guide {
     depth: f32,
     // In view space.
     normal: vec3f,
-    grade: u32,
+    width_level: u32,
     // In fifteenths.
     roughness: i32,
     // 0 with no ray.

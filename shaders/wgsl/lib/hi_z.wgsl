@@ -1,30 +1,30 @@
-// Depth in metres, and the cells of its pyramid.
+// Linear depth, and the cells of the Hi-Z pyramid that SSR traces.
 
 import specula::math::{NO_DIRECTION, unpack_direction};
 import specula::view::{SKY_DEPTH, center, view};
 
 var raw_depth: texture_2d<f32>;
 
-// What a block of pixels shows, apart from the sky.
+// One Hi-Z texel: the depth range of a block of pixels, apart from the sky, and their common normal.
 struct Cell {
     nearest: f32,
     // Rounded up to 16 bits.
     farthest: f32,
-    // The packed smooth normal that all of it has, or `MIXED`.
+    // The packed geometric normal that all its pixels have, or `MIXED`.
     normal: u32,
 }
 
 const MIXED = NO_DIRECTION;
 
-// A mirror's oblique projection leaves no short cut past the full inverse.
-fn metres_at(pixel: vec2u) -> f32 {
+// Linear depth in metres. A mirror's oblique projection needs the full inverse matrix.
+fn linear_depth_at(pixel: vec2u) -> f32 {
     let raw = textureLoad(raw_depth, pixel, 0).r;
     let position = view.view_from_clip * vec4f((center(pixel) / view.size - 0.5) * vec2f(2, -2), raw, 1);
     return select(SKY_DEPTH, -position.z / position.w, raw > 0);
 }
 
 fn pack_cell(cell: Cell) -> vec4f {
-    // Away from 0, so that a GPU keeps the low bits.
+    // Kept away from 0, since a GPU may flush a denormal's low bits.
     let farthest = (bitcast<u32>(max(cell.farthest, 1e-3)) + 0xffff) & 0xffff0000;
     return vec4f(cell.nearest, bitcast<f32>(farthest | cell.normal), 0, 0);
 }
@@ -34,10 +34,10 @@ fn unpack_cell(texel: vec4f) -> Cell {
     return Cell(texel.r, bitcast<f32>(bits & 0xffff0000), bits & 0xffff);
 }
 
-fn joined(a: Cell, b: Cell) -> Cell {
-    let shows = vec2f(a.nearest, b.nearest) < vec2f(SKY_DEPTH);
-    let farthest = select(vec2f(0), vec2f(a.farthest, b.farthest), shows);
-    let normal = select(select(b.normal, a.normal, shows.x), MIXED, all(shows) && a.normal != b.normal);
+fn merge_cells(a: Cell, b: Cell) -> Cell {
+    let has_surface = vec2f(a.nearest, b.nearest) < vec2f(SKY_DEPTH);
+    let farthest = select(vec2f(0), vec2f(a.farthest, b.farthest), has_surface);
+    let normal = select(select(b.normal, a.normal, has_surface.x), MIXED, all(has_surface) && a.normal != b.normal);
     return Cell(min(a.nearest, b.nearest), max(farthest.x, farthest.y), normal);
 }
 

@@ -1,16 +1,16 @@
-// The light that reaches a surface straight from its sources.
+// Direct lighting from the sun and from punctual lights, with their shadows.
 
-import specula::punctual_shadows::{PUNCTUAL_SHADOWS, lamplit};
-import specula::light_clusters::{PUNCTUAL_LIGHTS, LampWalk, is_over, lamps, lamps_at, next_lamp};
-import specula::response::{Response, respond_to, respond_to_ball};
+import specula::light_clusters::{LightIterator, PUNCTUAL_LIGHTS, is_done, lamps, lights_at, next_light};
+import specula::punctual_shadows::{PUNCTUAL_SHADOWS, punctual_shadow};
+import specula::response::{Response, respond_to, respond_to_sphere_light};
 import specula::sun::{SUN, sun, sunlit};
 import specula::surface::Surface;
-import specula::view::{divisor, view};
+import specula::view::{clip_w, view};
 
-// No lamp is brighter than it is from this near, in metres.
-const LEAST_DISTANCE = 0.01;
+// The inverse square is clamped at this distance, in metres.
+const MIN_LIGHT_DISTANCE = 0.01;
 
-// The radiance toward the eye, from any point in the view.
+// The directly lit radiance toward the eye, from any point in the view's frustum.
 fn direct_light(position: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
     var radiance = vec3f(0);
     if SUN {
@@ -20,17 +20,17 @@ fn direct_light(position: vec3f, surface: Surface, response: Response, eye: vec3
         }
     }
     if PUNCTUAL_LIGHTS {
-        radiance += lamp_light(position, surface, response, eye);
+        radiance += punctual_lighting(position, surface, response, eye);
     }
     return radiance;
 }
 
-// The part of that which is from point and spot lights.
-fn lamp_light(position: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
+// The sum over the point and spot lights of a point's cluster.
+fn punctual_lighting(position: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
     let depth = -(vec4f(position, 1) * view.view_from_world).z;
     var radiance = vec3f(0);
-    var walk = lamps_at(position);
-    // The inner loop runs on to a lamp with a shadow, so that the others never wait for a lookup.
+    var lights = lights_at(position);
+    // The inner loop runs on to the next shadowed light, so that the others never wait for a shadow lookup.
     loop {
         var unshadowed = vec3f(0);
         var shadow = 0u;
@@ -38,17 +38,17 @@ fn lamp_light(position: vec3f, surface: Surface, response: Response, eye: vec3f)
         loop {
             radiance += unshadowed;
             unshadowed = vec3f(0);
-            more = next_lamp(&walk);
+            more = next_light(&lights);
             if more {
-                unshadowed = light_of_lamp(walk, depth, surface, response, eye);
-                shadow = lamps[walk.lamp].shadow * u32(PUNCTUAL_SHADOWS);
+                unshadowed = punctual_light_radiance(lights, depth, surface, response, eye);
+                shadow = lamps[lights.index].shadow * u32(PUNCTUAL_SHADOWS);
             }
-            more = more && !is_over(walk);
+            more = more && !is_done(lights);
             continuing {
                 break if !more || shadow > 0;
             }
         }
-        radiance += unshadowed * lamplit(shadow, -walk.toward * walk.distance, surface.smooth_normal);
+        radiance += unshadowed * punctual_shadow(shadow, -lights.toward * lights.distance, surface.smooth_normal);
         continuing {
             break if !more;
         }
@@ -56,13 +56,13 @@ fn lamp_light(position: vec3f, surface: Surface, response: Response, eye: vec3f)
     return radiance;
 }
 
-fn light_of_lamp(walk: LampWalk, depth: f32, surface: Surface, response: Response, eye: vec3f) -> vec3f {
-    let radius = lamps[walk.lamp].radius;
-    let distance = max(walk.distance, max(radius, LEAST_DISTANCE));
-    // A lamp's image in a mirror is at least a pixel in radius, so that it cannot fall between pixels.
-    let spread = saturate(max(radius, view.lens.x * divisor(depth + distance)) / distance);
-    var dimmed = response;
-    dimmed.compensation *= lamps[walk.lamp].highlight;
-    let illuminance = lamps[walk.lamp].intensity * view.pre_exposure * walk.share / (distance * distance);
-    return illuminance * respond_to_ball(walk.toward, spread, surface, dimmed, eye);
+fn punctual_light_radiance(lights: LightIterator, depth: f32, surface: Surface, response: Response, eye: vec3f) -> vec3f {
+    let radius = lamps[lights.index].radius;
+    let distance = max(lights.distance, max(radius, MIN_LIGHT_DISTANCE));
+    // A light's mirror image is at least a pixel in radius, so that it cannot fall between pixels.
+    let spread = saturate(max(radius, view.lens.x * clip_w(depth + distance)) / distance);
+    var scaled = response;
+    scaled.compensation *= lamps[lights.index].highlight;
+    let illuminance = lamps[lights.index].intensity * view.pre_exposure * lights.attenuation / (distance * distance);
+    return illuminance * respond_to_sphere_light(lights.toward, spread, surface, scaled, eye);
 }

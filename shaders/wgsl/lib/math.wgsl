@@ -1,6 +1,8 @@
+// Small helpers: ramps, safe HDR values, octahedral normals, tangent frames and sample sequences.
+
 const PI = 3.14159265;
 // The largest half float.
-const BRIGHTEST = 65504.0;
+const MAX_HALF = 65504.0;
 
 // `smoothstep`, but a step where the edges meet or cross.
 fn ramp(low: f32, high: f32, x: f32) -> f32 {
@@ -8,13 +10,13 @@ fn ramp(low: f32, high: f32, x: f32) -> f32 {
     return t * t * (3 - 2 * t);
 }
 
-// What an HDR target can hold, and 0 for a NaN. It goes by bits, since WGSL leaves the clamp of a NaN
-// open. Floats from 0 to infinity order as their bits do, and all others come after them.
+// Clamps radiance to the half-float range, and turns NaN into 0. It compares bits, since WGSL leaves the clamp of a
+// NaN undefined. Floats from 0 to infinity order as their bits do, and all others come after them.
 fn storable(radiance: vec3f) -> vec3f {
-    const BRIGHTEST_BITS = vec3u(0x477fe000);
+    const MAX_HALF_BITS = vec3u(0x477fe000);
     const INFINITE_BITS = vec3u(0x7f800000);
     let bits = bitcast<vec3u>(radiance);
-    return bitcast<vec3f>(select(min(bits, BRIGHTEST_BITS), vec3u(0), bits > INFINITE_BITS));
+    return bitcast<vec3f>(select(min(bits, MAX_HALF_BITS), vec3u(0), bits > INFINITE_BITS));
 }
 
 fn direction_or_zero(v: vec3f) -> vec3f {
@@ -25,7 +27,7 @@ fn signs(v: vec2f) -> vec2f {
     return select(vec2f(-1), vec2f(1), v >= vec2f(0));
 }
 
-// Unfolds the sphere onto the square from -1 to 1, with +Y in the middle.
+// Octahedral encoding, onto the square from -1 to 1, with +Y in the middle.
 fn to_octahedron(direction: vec3f) -> vec2f {
     let on = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
     return select((1 - abs(on.zx)) * signs(on.xz), on.xz, on.y >= 0);
@@ -37,7 +39,7 @@ fn from_octahedron(at: vec2f) -> vec3f {
     return normalize(vec3f(flat.x, y, flat.y));
 }
 
-// No direction is packed into this.
+// A bit pattern that `pack_direction` never returns.
 const NO_DIRECTION = 0x8080u;
 
 // 16 bits, right to about a degree.
@@ -49,8 +51,8 @@ fn unpack_direction(bits: u32) -> vec3f {
     return from_octahedron(unpack4x8snorm(bits).xy);
 }
 
-// Axes with `normal` as z, and x toward `hint` where that is possible.
-fn frame_around(normal: vec3f, hint: vec3f) -> mat3x3f {
+// A tangent frame with `normal` as z, and x toward `hint` where that is possible.
+fn tangent_frame(normal: vec3f, hint: vec3f) -> mat3x3f {
     let across = cross(normal, hint);
     let spare = cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.y) > 0.7));
     let y = normalize(select(spare, across, dot(across, across) > 1e-8));
@@ -62,10 +64,10 @@ fn hammersley(index: u32, count: u32) -> vec2f {
     return vec2f((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
 }
 
-// Shuffles the bands of 8 rows of a dispatch. A software driver gives each thread one run of rows,
-// and the top of a picture is seldom as dear as its bottom.
+// Permutes a dispatch's bands of 8 rows, so that lavapipe's threads get equal work. It gives each thread one run of
+// rows, and the top of an image is seldom as expensive as its bottom.
 fn interleave_rows(id: vec2u, rows: u32) -> vec2u {
-    // A prime past the number of bands, so that each is met once.
+    // A prime above the number of bands, so that each band is visited once.
     const STEP = 4099;
     let band = id.y / 8;
     return vec2u(id.x, 8 * select(band, band * STEP % max(rows / 8, 1), band < rows / 8) + id.y % 8);

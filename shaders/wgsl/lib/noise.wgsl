@@ -1,13 +1,13 @@
-// Smooth noise, for waves, slicks and users' materials.
+// 2D value noise with analytic derivatives, for liquids and for users' materials.
 
-// From -1 to 1, for each point of the integer lattice.
+// A hash from -1 to 1, for each point of the integer lattice.
 fn lattice_value(point: vec2i) -> f32 {
     let mixed = bitcast<vec2u>(point) * vec2u(0x9e3779b1, 0x85ebca77);
     let folded = mixed.x ^ mixed.y;
     return f32(((folded ^ (folded >> 15)) * 0x2c1b3c6d) >> 8) / 8388608.0 - 1;
 }
 
-// One bump a unit: its height from -1 to 1, and then its slope along x and y.
+// Value noise with one bump a unit: its height from -1 to 1, and then its slope along x and y.
 fn bump_noise(at: vec2f) -> vec3f {
     let cell = vec2i(floor(at));
     let f = fract(at);

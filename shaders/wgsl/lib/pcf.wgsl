@@ -1,48 +1,50 @@
-// Reads a shadow map, of the sun or of a lamp. Depths are reversed, so they rise toward the light.
+// Percentage-closer filtering (PCF) of shadow maps, with normal-offset and receiver-plane bias. Depths are reversed,
+// so they rise toward the light.
 
 var shadow_sampler: sampler_comparison;
 
-// In texels: enough to clear the four that one lookup compares with.
-const LIFT = 1.5;
+// In texels: enough to clear the four that one comparison lookup reads.
+const BIAS_TEXELS = 1.5;
 // A surface is taken to face the light by at least this cosine, which bounds its slope.
-const LEAST_FACING = 0.15;
+const MIN_FACING = 0.15;
 
-// A point of a surface, in a map.
+// A shaded point, in the space of a shadow map.
 struct Receiver {
     layer: u32,
     // In texels.
     at: vec2f,
     depth: f32,
-    // Of the surface, in depth for each texel.
+    // The receiver plane's slope, in depth per texel.
     slope: vec2f,
 }
 
-// In texels. Lifting along the normal clears the surface itself, and toward the light one that meets it.
-fn lift(normal: vec3f, toward: vec3f) -> vec3f {
-    return normal * (0.25 + LIFT * length(cross(normal, toward))) + toward * LIFT;
+// The bias, in texels. The offset along the normal clears the surface itself, and that toward the light clears a
+// surface that meets it.
+fn shadow_bias(normal: vec3f, toward: vec3f) -> vec3f {
+    return normal * (0.25 + BIAS_TEXELS * length(cross(normal, toward))) + toward * BIAS_TEXELS;
 }
 
-// The lit share of a box three texels wide, in maps of some `size`.
-fn filtered(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver) -> f32 {
+// The visibility under a box filter three texels wide, in maps of some `size`.
+fn pcf_3x3(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver) -> f32 {
     // Along each axis the box weighs four texels by 1 - f, 1, 1 and f, and one lookup takes two of them.
     let f = fract(receiver.at - 0.5);
     let weights = vec4f(2 - f, 1 + f);
     let offsets = vec4f(1 / (2 - f) - 1 - f, 1 - f + f / (1 + f));
     let lit = vec4f(
-        compare(maps, size, receiver, offsets.xy),
-        compare(maps, size, receiver, offsets.xw),
-        compare(maps, size, receiver, offsets.zy),
-        compare(maps, size, receiver, offsets.zw),
+        compare_depth(maps, size, receiver, offsets.xy),
+        compare_depth(maps, size, receiver, offsets.xw),
+        compare_depth(maps, size, receiver, offsets.zy),
+        compare_depth(maps, size, receiver, offsets.zw),
     );
     return dot(lit, weights.xxzz * weights.ywyw) / 9;
 }
 
-fn compare(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver, offset: vec2f) -> f32 {
-    return textureSampleCompareLevel(maps, shadow_sampler, (receiver.at + offset) / size, receiver.layer, depth_beside(receiver, offset));
+fn compare_depth(maps: texture_depth_2d_array, size: vec2f, receiver: Receiver, offset: vec2f) -> f32 {
+    return textureSampleCompareLevel(maps, shadow_sampler, (receiver.at + offset) / size, receiver.layer, receiver_depth(receiver, offset));
 }
 
-// The depth rises toward the light as the surface's own plane does, and also where that falls: there
-// it may have run into another surface, as at the foot of a wall.
-fn depth_beside(receiver: Receiver, offset: vec2f) -> f32 {
+// The receiver-plane depth at an offset. It rises toward the light even where the plane falls, since there the plane
+// may have run into another surface, as at the foot of a wall.
+fn receiver_depth(receiver: Receiver, offset: vec2f) -> f32 {
     return max(receiver.depth + abs(dot(receiver.slope, offset)), 0);
 }

@@ -1,106 +1,110 @@
-// How much of the light around it a surface sends to the eye.
+// The material's BRDF: Lambert diffuse, GGX specular with multiple-scattering compensation, sheen and clearcoat.
 
 import specula::finish::FINISHED;
-import specula::ggx::{distribution, fibres, grazing, visibility};
-import specula::sphere_light::spread_distribution;
+import specula::ggx::{ggx_distribution, schlick_weight, sheen_brdf, smith_visibility};
 import specula::math::PI;
+import specula::sphere_light::sphere_light_distribution;
 import specula::surface::{DIELECTRIC, Surface};
 
-// The split sum's A and B, and what a white sheen reflects, over the square root of n.v and over roughness, from edge to edge.
+// The split-sum lookup table (A and B), and the sheen's directional albedo. Its axes are the square root of n.v, and
+// roughness, from edge to edge.
 var brdf_table: texture_2d<f32>;
 var linear: sampler;
 
-const TABLE_SIDE = 32.0;
+const BRDF_TABLE_SIDE = 32.0;
 // Keeps the highlight of a light with no size finite.
-const LEAST_ALPHA = 0.002;
+const MIN_ALPHA = 0.002;
 
+// The terms of the BRDF that depend on the view direction alone.
 struct Response {
-    // The pixel's one reflection weight.
+    // The weight of indirect specular light: the specular directional albedo.
     specular: vec3f,
+    // The diffuse albedo, less the energy that the layers above take.
     diffuse: vec3f,
-    // What multiple scattering and the reflectivity make of a highlight.
+    // Scales direct highlights, for multiple scattering and for the entity's reflectivity.
     compensation: vec3f,
-    // What scales the sheen under a light, and under even light.
+    // Scales the sheen under direct light, and under indirect light.
     sheen: vec2f,
-    // The share of light that gets past the clearcoat.
+    // The fraction of light that passes the clearcoat.
     uncoated: f32,
 }
 
-// One number for the reflectance of a surface that faces the eye.
-fn mean_head_on(surface: Surface) -> f32 {
+// F0, the reflectance at normal incidence, averaged over the channels.
+fn mean_f0(surface: Surface) -> f32 {
     return dot(mix(surface.dielectric, surface.color, surface.metallic), vec3f(1.0 / 3));
 }
 
 fn split_sum(n_v: f32, roughness: f32) -> vec2f {
-    return tabled(n_v, roughness).xy;
+    return sample_brdf_table(n_v, roughness).xy;
 }
 
-fn tabled(n_v: f32, roughness: f32) -> vec3f {
-    let at = vec2f(sqrt(saturate(n_v)), roughness) * (TABLE_SIDE - 1) + 0.5;
-    return textureSampleLevel(brdf_table, linear, at / TABLE_SIDE, 0).xyz;
+fn sample_brdf_table(n_v: f32, roughness: f32) -> vec3f {
+    let at = vec2f(sqrt(saturate(n_v)), roughness) * (BRDF_TABLE_SIDE - 1) + 0.5;
+    return textureSampleLevel(brdf_table, linear, at / BRDF_TABLE_SIDE, 0).xyz;
 }
 
-// What single scattering loses scatters again and again, tinted by the mean Fresnel term each
-// time. That is a geometric series (Fdez-Aguera).
-fn scattered(head_on: vec3f, sum: vec2f) -> vec3f {
+// The energy compensation for multiple scattering. The light that single scattering loses bounces on, tinted by the
+// mean Fresnel term each time, which is a geometric series (Fdez-Aguera).
+fn multiple_scattering(f0: vec3f, sum: vec2f) -> vec3f {
     let lost = 1 - sum.x - sum.y;
-    return 1 / (1 - lost * mix(head_on, vec3f(1), 1.0 / 21));
+    return 1 / (1 - lost * mix(f0, vec3f(1), 1.0 / 21));
 }
 
-// What a non-metal reflects of even light.
-fn dielectric_share(head_on: vec3f, edge: f32, sum: vec2f) -> vec3f {
-    return (head_on * sum.x + edge * sum.y) * scattered(head_on, sum);
+// A dielectric's specular directional albedo.
+fn dielectric_albedo(f0: vec3f, f90: f32, sum: vec2f) -> vec3f {
+    return (f0 * sum.x + f90 * sum.y) * multiple_scattering(f0, sum);
 }
 
-// Each layer gets what those above it leave: clearcoat, sheen, specular, diffuse.
+// Evaluates the BRDF's view-dependent terms. Each layer gets the energy that those above it leave: clearcoat, sheen,
+// specular, diffuse.
 fn respond(surface: Surface, eye: vec3f) -> Response {
     let n_v = dot(surface.normal, eye);
     var uncoated = 1.0;
     var sheen = vec2f(0);
     if FINISHED {
-        let coat = dielectric_share(DIELECTRIC, 1, split_sum(dot(surface.clearcoat_normal, eye), surface.clearcoat_roughness)).x;
+        let coat = dielectric_albedo(DIELECTRIC, 1, split_sum(dot(surface.clearcoat_normal, eye), surface.clearcoat_roughness)).x;
         uncoated = saturate(1 - coat * surface.clearcoat * surface.reflectivity);
-        // The model of fibres gains energy at the very edge, which is taken back here.
-        let reflected = tabled(n_v, surface.sheen_roughness).z;
+        // The sheen BRDF gains energy at grazing angles, which is normalised away here.
+        let reflected = sample_brdf_table(n_v, surface.sheen_roughness).z;
         sheen = vec2f(1, reflected) / max(reflected, 1);
     }
-    let left = uncoated * (1 - sheen.y * most_of(surface.sheen));
+    let remaining = uncoated * (1 - sheen.y * max_channel(surface.sheen));
     let sum = split_sum(n_v, surface.roughness);
-    let factor = array(scattered(surface.dielectric, sum), scattered(surface.color, sum));
-    let plain = dielectric_share(surface.dielectric, surface.dielectric_edge, sum) * surface.reflectivity;
+    let factor = array(multiple_scattering(surface.dielectric, sum), multiple_scattering(surface.color, sum));
+    let non_metal = dielectric_albedo(surface.dielectric, surface.dielectric_edge, sum) * surface.reflectivity;
     let metal = (surface.color * sum.x + sum.y) * factor[1] * surface.reflectivity;
     return Response(
-        mix(plain, metal, surface.metallic) * left,
-        surface.color * (saturate(1 - most_of(plain)) * (1 - surface.metallic) * left),
-        mix(factor[0], factor[1], surface.metallic) * (surface.reflectivity * left),
+        mix(non_metal, metal, surface.metallic) * remaining,
+        surface.color * (saturate(1 - max_channel(non_metal)) * (1 - surface.metallic) * remaining),
+        mix(factor[0], factor[1], surface.metallic) * (surface.reflectivity * remaining),
         sheen * uncoated,
         uncoated,
     );
 }
 
-fn most_of(color: vec3f) -> f32 {
+fn max_channel(color: vec3f) -> f32 {
     return max(max(color.r, color.g), color.b);
 }
 
-// The radiance toward the eye for each lux from one direction.
+// The BRDF times n.l: the radiance toward the eye for each lux from one direction.
 fn respond_to(light: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
-    return respond_to_ball(light, 0, surface, response, eye);
+    return respond_to_sphere_light(light, 0, surface, response, eye);
 }
 
-// The same from a round light, whose angular radius has the sine `spread`.
-fn respond_to_ball(light: vec3f, spread: f32, surface: Surface, response: Response, eye: vec3f) -> vec3f {
+// The same for a sphere light, whose angular radius has the sine `spread`.
+fn respond_to_sphere_light(light: vec3f, spread: f32, surface: Surface, response: Response, eye: vec3f) -> vec3f {
     let n_l = saturate(dot(surface.normal, light));
     let n_v = saturate(dot(surface.normal, eye));
     let halfway = normalize(light + eye + surface.normal * 1e-6);
-    let alpha = max(surface.roughness * surface.roughness, LEAST_ALPHA);
-    let head_on = mix(surface.dielectric, surface.color, surface.metallic);
-    let fresnel = mix(head_on, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), grazing(dot(eye, halfway)));
-    // The sun's spread is a constant, so it does not pay for the longer way.
-    let facets = select(spread_distribution(surface.normal, light, halfway, alpha, spread), distribution(dot(surface.normal, halfway), alpha), spread == 0);
-    let lobe = facets * visibility(n_l, n_v, alpha);
-    var sent = response.diffuse / PI + fresnel * lobe * response.compensation;
+    let alpha = max(surface.roughness * surface.roughness, MIN_ALPHA);
+    let f0 = mix(surface.dielectric, surface.color, surface.metallic);
+    let fresnel = mix(f0, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), schlick_weight(dot(eye, halfway)));
+    // The sun's spread is the constant 0, so the compiler drops the sphere light's code for it.
+    let ndf = select(sphere_light_distribution(surface.normal, light, halfway, alpha, spread), ggx_distribution(dot(surface.normal, halfway), alpha), spread == 0);
+    let lobe = ndf * smith_visibility(n_l, n_v, alpha);
+    var brdf = response.diffuse / PI + fresnel * lobe * response.compensation;
     if FINISHED {
-        sent += surface.sheen * (response.sheen.x * fibres(dot(surface.normal, halfway), n_l, n_v, surface.sheen_roughness));
+        brdf += surface.sheen * (response.sheen.x * sheen_brdf(dot(surface.normal, halfway), n_l, n_v, surface.sheen_roughness));
     }
-    return sent * n_l;
+    return brdf * n_l;
 }

@@ -4,7 +4,7 @@
 // a `vec4f` of radiance times its coverage, and that coverage. The next source fills the remainder.
 
 import specula::environment::{ambient_light, reflected_light};
-import specula::finish::{FINISHED, coat_leads, coat_of};
+import specula::finish::{FINISHED, clearcoat_is_smoother, clearcoat_layer};
 import specula::lights::direct_light;
 import specula::response::{Response, respond};
 import specula::surface::Surface;
@@ -24,12 +24,12 @@ fn or_else(preferred: vec4f, fallback: vec4f) -> vec4f {
 
 // `reflection` is the chain so far, from mirrors and SSR. Probes and the sky complete it.
 fn shade(position: vec3f, surface: Surface, response: Response, eye: vec3f, reflection: vec4f) -> Shading {
-    let coat_reflects = coat_leads(surface);
+    let coat_reflects = clearcoat_is_smoother(surface);
     var shading = shade_layer(position, surface, response, eye, reflection * f32(!coat_reflects));
     shading.rest += surface.emissive * response.uncoated
         + (response.diffuse + surface.sheen * response.sheen.y) * ambient_light(position, surface);
     if FINISHED && surface.clearcoat > 0 {
-        let coat = coat_of(surface);
+        let coat = clearcoat_layer(surface);
         let of_coat = shade_layer(position, coat, respond(coat, eye), eye, reflection * f32(coat_reflects));
         shading.rest += of_coat.rest + select(of_coat.indirect_specular, shading.indirect_specular, coat_reflects);
         shading.indirect_specular = select(shading.indirect_specular, of_coat.indirect_specular, coat_reflects);
@@ -37,7 +37,7 @@ fn shade(position: vec3f, surface: Surface, response: Response, eye: vec3f, refl
     return shading;
 }
 
-// Both parts of `shade`, added up.
+// All the radiance that leaves a surface toward the eye: both parts of `shade`, added up.
 fn radiance_from(position: vec3f, surface: Surface, response: Response, eye: vec3f, reflection: vec4f) -> vec3f {
     let shading = shade(position, surface, response, eye, reflection);
     return shading.rest + shading.indirect_specular;

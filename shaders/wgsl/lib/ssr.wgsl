@@ -1,13 +1,13 @@
-// Follows a ray through the depth pyramid.
+// Screen-space reflections (SSR): traces a ray through the Hi-Z pyramid.
 
-import specula::math::ramp;
 import specula::hi_z::{may_face, unpack_cell};
+import specula::math::ramp;
 import specula::surface::depth_snapshot;
-import specula::view::{divisor, project, view};
+import specula::view::{clip_w, project, view};
 
 // A ray crosses this many cells, at most, for each of its `steps`.
-const CELLS_A_STEP = 8;
-const MOST_STEPS = 256;
+const CELLS_PER_STEP = 8;
+const MAX_SSR_STEPS = 256;
 // Most rays start on something flat, which they cross in large cells at once.
 const FIRST_LEVEL = 5u;
 
@@ -19,13 +19,13 @@ struct Hit {
     distance: f32,
 }
 
-// A ray on the screen, from 0 at its start to 1 at its end.
+// A ray in screen space, parametrised from 0 at its start to 1 at its end.
 struct Line {
     start: vec2f,
     delta: vec2f,
     // The inverse of `delta`.
     per_pixel: vec2f,
-    // Depth and 1, both over the divisor, at either end. These are linear on the screen.
+    // Depth / w and 1 / w at either end. These are linear on the screen.
     near_end: vec2f,
     far_end: vec2f,
 }
@@ -35,8 +35,8 @@ fn line_depth(line: Line, along: f32) -> f32 {
     return both.x / both.y;
 }
 
-// The share of the ray's true length.
-fn line_share(line: Line, along: f32) -> f32 {
+// The fraction of the ray's length in view space.
+fn line_fraction(line: Line, along: f32) -> f32 {
     return along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
 }
 
@@ -46,8 +46,8 @@ fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
     return min(exits.x, exits.y);
 }
 
-// How much a material of this roughness takes from the trace.
-fn traced_share(roughness: f32) -> f32 {
+// The weight of SSR for a roughness. It fades to 0 at the settings' `max_roughness`.
+fn ssr_weight(roughness: f32) -> f32 {
     let limit = view.screen_space.max_roughness;
     return (1 - ramp(0.75 * limit, limit, roughness)) * f32(limit > 0);
 }
@@ -64,8 +64,8 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         project(start),
         delta,
         1 / delta,
-        vec2f(-start.z, 1) / divisor(-start.z),
-        vec2f(-end.z, 1) / divisor(-end.z),
+        vec2f(-start.z, 1) / clip_w(-start.z),
+        vec2f(-end.z, 1) / clip_w(-end.z),
     );
     let last = min(1, line_exit(line, vec2f(0), view.size));
     let nudge = 0.01 * sign(line.delta);
@@ -73,8 +73,8 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
 
     var along = line_exit(line, floor(line.start), floor(line.start) + 1);
     var level = min(FIRST_LEVEL, top);
-    var left = min(steps, MOST_STEPS) * CELLS_A_STEP;
-    if left == 0 || !(along < last) {
+    var cells_left = min(steps, MAX_SSR_STEPS) * CELLS_PER_STEP;
+    if cells_left == 0 || !(along < last) {
         return Hit();
     }
     var at: vec2f;
@@ -83,19 +83,20 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     var hits = false;
     loop {
         at = line.start + line.delta * along + nudge;
-        // These are 2 to the power of the level, and its inverse. Each step waits for the last, so a division is dear.
+        // 2 to the power of the level, and its inverse. Each step depends on the last, so a division would be
+        // expensive.
         let side = bitcast<f32>((127 + level) << 23);
         let per_side = bitcast<f32>((127 - level) << 23);
         let cell = floor(at * per_side);
         exit = min(line_exit(line, cell * side, cell * side + side), last);
-        // The last cell of a mip also stands for what an odd size leaves over.
+        // The last cell of a mip also covers the remainder of an odd size.
         let texel = vec2u(vec2i(min(cell, max(floor(view.size * per_side), vec2f(1)) - 1)));
-        let found = unpack_cell(textureLoad(depth_snapshot, texel, level));
-        nearest = found.nearest;
-        let back = select(found.farthest, nearest, level == 0) + thickness;
+        let bounds = unpack_cell(textureLoad(depth_snapshot, texel, level));
+        nearest = bounds.nearest;
+        let back = select(bounds.farthest, nearest, level == 0) + thickness;
         let depths = vec2f(line_depth(line, along), line_depth(line, exit));
-        // A surface that the ray is leaving, such as its own, is not one that it hits.
-        let clear = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(found, direction);
+        // A back-facing surface, such as the ray's own, is not a hit.
+        let clear = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(bounds, direction);
         hits = !clear && level == 0;
         let descends = !clear && level > 0;
         // Climb on crossing into another cell of the mip above.
@@ -103,25 +104,25 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         level = min(level + u32(clear && any(next != floor(cell / 2))) - u32(descends), top);
         along = select(exit, along, descends || hits);
         continuing {
-            left--;
-            break if hits || left == 0 || !(along < last);
+            cells_left--;
+            break if hits || cells_left == 0 || !(along < last);
         }
     }
     if !hits {
         return Hit();
     }
-    // Where in the pixel it crosses, so that the fades do not go in steps.
-    let within = vec2f(line_share(line, along), line_share(line, exit)) * length_;
+    // Find the crossing within the pixel, so that the fades are smooth.
+    let within = vec2f(line_fraction(line, along), line_fraction(line, exit)) * length_;
     let crossing = select((-start.z - nearest) / heading.z, within.x, abs(heading.z) < 1e-6);
     let travelled = min(max(crossing, within.x), within.y);
     return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, heading, travelled / reach), travelled);
 }
 
 // Fades a hit wherever a small move of the camera could lose it.
-fn confidence(at: vec2f, start: vec3f, heading: vec3f, of_reach: f32) -> f32 {
+fn confidence(at: vec2f, start: vec3f, heading: vec3f, reach_fraction: f32) -> f32 {
     let margin = min(at, view.size - at) / view.size;
     let to_eye = normalize(select(vec3f(0, 0, 1), -start, view.perspective > 0));
     return ramp(0, 0.1, margin.x) * ramp(0, 0.1, margin.y)
         * (1 - ramp(0.5, 0.95, dot(heading, to_eye)))
-        * (1 - ramp(0.75, 1, of_reach));
+        * (1 - ramp(0.75, 1, reach_fraction));
 }

@@ -1,10 +1,11 @@
-// Which pixels trace the screen, and how: by a reflective box, or else by their material.
+// Decides whether a pixel traces an SSR ray, and with which parameters: those of its reflective box, or else its
+// material's.
 
 import specula::box::{box_backward, facing};
 import specula::mirrors::mirrored_at;
-import specula::response::mean_head_on;
+import specula::response::mean_f0;
+import specula::ssr::ssr_weight;
 import specula::surface::Surface;
-import specula::ssr::traced_share;
 import specula::view::view;
 
 struct Reflective {
@@ -20,16 +21,16 @@ struct Reflective {
 }
 
 var<storage> reflectives: array<Reflective>;
-// 1 + the number of each pixel's box, or 0.
+// 1 + the index of each pixel's box, or 0.
 var regions: texture_2d<u32>;
 
 override REGIONS = false;
 
 struct RayRequest {
     // The weight of the ray's hit; 0 for no ray.
-    share: f32,
+    weight: f32,
     roughness: f32,
-    head_on: f32,
+    f0: f32,
     reach: f32,
     thickness: f32,
     steps: u32,
@@ -45,16 +46,16 @@ fn ray_request(pixel: vec2u, surface: Surface) -> RayRequest {
     var request: RayRequest;
     if region > 0 {
         let box = reflectives[region - 1];
-        let share = facing(surface.normal, box_backward(box.pose), box.facing_cos);
-        let head_on = select(1, box.strength, box.fresnel != 0);
-        request = RayRequest(share, box.roughness, head_on, box.reach, box.thickness, box.steps, region);
+        let weight = facing(surface.normal, box_backward(box.pose), box.facing_cos);
+        let f0 = select(1, box.strength, box.fresnel != 0);
+        request = RayRequest(weight, box.roughness, f0, box.reach, box.thickness, box.steps, region);
     } else if surface.lit && surface.reflectivity > 0 {
-        let share = traced_share(surface.roughness);
-        let head_on = mean_head_on(surface);
-        request = RayRequest(share, surface.roughness, head_on, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
+        let weight = ssr_weight(surface.roughness);
+        let f0 = mean_f0(surface);
+        request = RayRequest(weight, surface.roughness, f0, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
     }
     // A planar mirror that covers the pixel leaves nothing to trace.
-    request.share *= f32(mirrored_at(pixel).a < 0.996);
+    request.weight *= f32(mirrored_at(pixel).a < 0.996);
     request.roughness = saturate(request.roughness * sqrt(screen_space.blur));
     return request;
 }

@@ -1,31 +1,34 @@
-// What the opaque pass knows of each pixel before any light, and how it is packed.
+// The G-buffer: the `Surface` of each opaque pixel before lighting, its packing, and linear depth.
 
 import specula::math::{NO_DIRECTION, pack_direction, storable, unpack_direction};
 import specula::view::{SKY_DEPTH, center, view, world_position};
 
+// The material's values at one point.
 struct Surface {
     // The diffuse colour, or a metal's reflectance.
     color: vec3f,
     metallic: f32,
     normal: vec3f,
     roughness: f32,
-    // All that an unlit surface shows.
+    // Pre-exposed emission, except in a surface shader, where it is in the scene's units. An unlit surface shows only
+    // this.
     emissive: vec3f,
     occlusion: f32,
-    // The mesh's own normal, without a normal map.
+    // The geometric normal: the interpolated vertex normal, without a normal map.
     smooth_normal: vec3f,
+    // The mask of decal layers.
     layers: u32,
     lit: bool,
     mirror: bool,
     reflectivity: f32,
     environment_gain: f32,
-    // 1 + the number of the entity's own ambient light, or 0.
+    // 1 + the index of the entity's own ambient light, or 0.
     ambient: u32,
-    // The angle by which the normal turns from pixel to pixel. Only a loaded surface has it.
+    // Curvature: the angle by which the normal turns from pixel to pixel. Only `load_surface` sets it.
     bend: f32,
-    // The share of the pixel that it covers. From here on, nothing is in a `PackedSurface`.
+    // Coverage. This field and those below are not in a `PackedSurface`.
     alpha: f32,
-    // What its non-metal part reflects head on, and at the edge.
+    // F0 and F90 of its non-metal part.
     dielectric: vec3f,
     dielectric_edge: f32,
     sheen: vec3f,
@@ -36,15 +39,15 @@ struct Surface {
     transmission: f32,
 }
 
-// What a material's own shader is told of the point that it is asked about.
+// The inputs of a material's surface shader.
 struct Fragment {
     // In the user's world.
     position: vec3f,
     uv: vec2f,
     second_uv: vec2f,
-    // Of the vertices.
+    // The vertex colour.
     color: vec4f,
-    // Toward it.
+    // The direction toward the eye.
     eye: vec3f,
     time: f32,
     parameters: array<vec4f, 4>,
@@ -69,16 +72,16 @@ var surface_emissive: texture_2d<f32>;
 var surface_tags: texture_2d<u32>;
 // Ambient visibility from SSAO.
 var ambient_occlusion: texture_2d<f32>;
-// The nearest depth of each texel in red. With mips, its texels are the cells of `specula::hi_z`.
+// Linear depth in red. With mips it is the Hi-Z pyramid, whose texels are the cells of `specula::hi_z`.
 var depth_snapshot: texture_2d<f32>;
 
-// Whether anything has been drawn into those two.
+// Whether each of these textures has been drawn into.
 override SURFACE_EMISSIVE = true;
 override SURFACE_TAGS = true;
 override AMBIENT_OCCLUSION = false;
 
-// The steps of a dial from 0 to 1.
-const DIAL = 256.0;
+// The fixed-point scale of reflectivity and environment gain.
+const FIXED_POINT_ONE = 256.0;
 const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
@@ -86,23 +89,23 @@ fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
     return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0);
 }
 
-// Tags are stored as their difference from these, so that a plain surface need not write them.
-// Its smooth normal is its normal.
-const PLAIN_TAGS = vec2u(NO_DIRECTION, 0x101 | (u32(DIAL) << 10) | (u32(DIAL) << 20));
+// Tags are stored XORed with these defaults, so that a plain surface need not write them. `NO_DIRECTION` means that
+// the geometric normal is the shading normal.
+const PLAIN_TAGS = vec2u(NO_DIRECTION, 0x101 | (u32(FIXED_POINT_ONE) << 10) | (u32(FIXED_POINT_ONE) << 20));
 
 fn pack_surface(s: Surface) -> PackedSurface {
-    let dials = vec2u(clamp(vec2f(s.reflectivity, s.environment_gain) * DIAL + 0.5, vec2f(0), vec2f(1023, 4095)));
+    let reflectance = vec2u(clamp(vec2f(s.reflectivity, s.environment_gain) * FIXED_POINT_ONE + 0.5, vec2f(0), vec2f(1023, 4095)));
     let flags = (s.layers & 0xff) | (u32(s.lit) << 8) | (u32(s.mirror) << 9);
-    let unbumped = select(pack_direction(s.smooth_normal), NO_DIRECTION, dot(s.normal, s.smooth_normal) > 0.99999);
+    let geometric_normal = select(pack_direction(s.smooth_normal), NO_DIRECTION, dot(s.normal, s.smooth_normal) > 0.99999);
     return PackedSurface(
         vec4u(saturate(vec4f(sqrt(max(s.color, vec3f(0))), s.metallic)) * 255 + 0.5),
         vec4f(s.normal, saturate(s.roughness)),
-        vec2u(unbumped | (s.ambient << 16), flags | (dials.x << 10) | (dials.y << 20)) ^ PLAIN_TAGS,
+        vec2u(geometric_normal | (s.ambient << 16), flags | (reflectance.x << 10) | (reflectance.y << 20)) ^ PLAIN_TAGS,
         vec4f(storable(s.emissive), s.occlusion),
     );
 }
 
-// The compiler drops the loads of whatever is not used.
+// Reads a pixel of the G-buffer. The compiler drops the loads of the fields that are not used.
 fn load_surface(pixel: vec2u) -> Surface {
     let albedo = vec4f(textureLoad(surface_albedo, pixel, 0)) / 255;
     let normal = textureLoad(surface_normal, pixel, 0);
@@ -123,16 +126,16 @@ fn load_surface(pixel: vec2u) -> Surface {
         s.layers = tags.y & 0xff;
         s.lit = (tags.y & 0x100) != 0;
         s.mirror = (tags.y & 0x200) != 0;
-        s.reflectivity = f32((tags.y >> 10) & 0x3ff) / DIAL;
-        s.environment_gain = f32(tags.y >> 20) / DIAL;
+        s.reflectivity = f32((tags.y >> 10) & 0x3ff) / FIXED_POINT_ONE;
+        s.environment_gain = f32(tags.y >> 20) / FIXED_POINT_ONE;
         s.ambient = tags.x >> 16;
     }
-    s.bend = max(bend_along(pixel, vec2i(1, 0), normal.xyz), bend_along(pixel, vec2i(0, 1), normal.xyz));
+    s.bend = max(curvature_along(pixel, vec2i(1, 0), normal.xyz), curvature_along(pixel, vec2i(0, 1), normal.xyz));
     return s;
 }
 
-// The lesser of both sides, since one may be past a crease or a silhouette.
-fn bend_along(pixel: vec2u, step: vec2i, normal: vec3f) -> f32 {
+// The smaller of the two one-sided differences, since one side may be past a crease or a silhouette.
+fn curvature_along(pixel: vec2u, step: vec2i, normal: vec3f) -> f32 {
     let before = textureLoad(surface_normal, max(vec2i(pixel) - step, vec2i(0)), 0).xyz;
     let after = textureLoad(surface_normal, min(vec2i(pixel) + step, vec2i(view.size) - 1), 0).xyz;
     return min(distance(before, normal), distance(after, normal));
@@ -142,6 +145,7 @@ fn smooth_normal_at(pixel: vec2u) -> vec3f {
     return load_surface(pixel).smooth_normal;
 }
 
+// Linear depth, in metres along the view's axis.
 fn depth_at(pixel: vec2u) -> f32 {
     return textureLoad(depth_snapshot, pixel, 0).r;
 }
@@ -150,6 +154,7 @@ fn is_sky(pixel: vec2u) -> bool {
     return depth_at(pixel) >= SKY_DEPTH;
 }
 
+// The world position, reconstructed from depth.
 fn position_at(pixel: vec2u) -> vec3f {
     return world_position(center(pixel), depth_at(pixel));
 }

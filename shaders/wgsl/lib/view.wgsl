@@ -1,6 +1,7 @@
-// The view that is being drawn. "World" is relative to the frame's origin, and "depth" is in
-// metres along the view's axis unless it is called raw.
+// The view's uniforms, and conversions between pixels, view space and world space. "World" is relative to the frame's
+// origin, and "depth" is in metres along the view's axis unless it is called raw.
 
+// The SSR settings.
 struct ScreenSpace {
     max_roughness: f32,
     reach: f32,
@@ -14,12 +15,13 @@ struct View {
     view_from_clip: mat4x4f,
     view_from_world: mat3x4f,
     world_from_view: mat3x4f,
-    // A pixel's x and y in view space, at depth 1, are `pixel * lens.xy + lens.zw`.
+    // A pixel's x and y in view space, at depth 1, are `pixel * lens.xy + lens.zw`. So `lens.x` is a pixel's size
+    // there.
     lens: vec4f,
-    // The mirror that this view is seen in, and how thick it counts as; 0 thick for no mirror.
+    // The plane of the mirror that this view is seen in, and its thickness, which is 0 for no mirror.
     mirror_plane: vec4f,
     mirror_tolerance: f32,
-    // 1, or 0 for parallel rays.
+    // 1 for a perspective projection, and 0 for an orthographic one.
     perspective: f32,
     size: vec2f,
     // Where the frame's origin is in the user's world.
@@ -49,34 +51,34 @@ fn center(pixel: vec2u) -> vec2f {
     return vec2f(pixel) + 0.5;
 }
 
-// What the projection divides by.
-fn divisor(depth: f32) -> f32 {
+// The clip-space w at a depth.
+fn clip_w(depth: f32) -> f32 {
     return select(1.0, depth, view.perspective > 0);
 }
 
 fn view_position(at: vec2f, depth: f32) -> vec3f {
-    return vec3f((at * view.lens.xy + view.lens.zw) * divisor(depth), -depth);
+    return vec3f((at * view.lens.xy + view.lens.zw) * clip_w(depth), -depth);
 }
 
 fn world_position(at: vec2f, depth: f32) -> vec3f {
     return vec4f(view_position(at, depth), 1) * view.world_from_view;
 }
 
-// Where a point in view space is on the screen, in pixels.
+// Projects a point in view space to pixels.
 fn project(position: vec3f) -> vec2f {
-    return (position.xy / divisor(-position.z) - view.lens.zw) / view.lens.xy;
+    return (position.xy / clip_w(-position.z) - view.lens.zw) / view.lens.xy;
 }
 
-// The direction in the world in which a pixel looks.
+// The view ray's direction through a pixel, in world space.
 fn sight(at: vec2f) -> vec3f {
     let through = (at * view.lens.xy + view.lens.zw) * view.perspective;
     return normalize(vec4f(through, -1, 0) * view.world_from_view);
 }
 
-// Where to draw a vertex.
+// A vertex's position in clip space.
 fn clip_position(world: vec3f) -> vec4f {
-    // What lies in the mirror's own plane, such as its back, would hide the image: it is moved
-    // behind the near plane.
+    // Geometry in the mirror's own plane, such as its back, would hide the image, so it is moved behind the near
+    // plane.
     let height = dot(view.mirror_plane, vec4f(world, 1));
     let sunk = select(0.0, height + 3 * view.mirror_tolerance, abs(height) < 1.5 * view.mirror_tolerance);
     return view.clip_from_world * vec4f(world - view.mirror_plane.xyz * sunk, 1);

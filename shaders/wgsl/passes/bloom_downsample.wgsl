@@ -1,5 +1,5 @@
-// Halves a picture through the filter 1 5 10 10 5 1. A narrower one would make the glow of a small
-// light pulse as it crosses the coarse texels.
+// Bloom: halves an image with the binomial filter 1 5 10 10 5 1. A narrower one would make the glow of a small light
+// pulse as it crosses the coarse texels.
 
 import specula::math::storable;
 

@@ -1,4 +1,4 @@
-// A level of the bloom, to be added to what the finer one keeps of its own.
+// Bloom: upsamples one level. The blend adds it to the finer level, which it scales by the output's alpha.
 
 struct BloomWeights {
     finer: f32,
@@ -9,7 +9,7 @@ var<uniform> weights: BloomWeights;
 var coarser: texture_2d<f32>;
 var linear: sampler;
 
-// Four lookups this far out make the filter that halved it. The last step is too fine to need that.
+// Four bilinear taps this far out match the downsampling filter. The last level is too fine to need that.
 const SPREAD = 0.375;
 
 override LAST = false;

@@ -1,7 +1,7 @@
-// Integrates the split sum: a surface reflects `head_on * A + B` of even light, scattered once.
-// And what a white sheen reflects of it.
+// Integrates the split-sum BRDF table: with single scattering, a surface reflects `f0 * A + B` of uniform light. The
+// third channel is the directional albedo of a white sheen.
 
-import specula::ggx::{fibres, grazing, unshadowed, visible_normal};
+import specula::ggx::{sample_visible_normal, sample_weight, schlick_weight, sheen_brdf};
 import specula::math::{PI, hammersley};
 
 var table: texture_storage_2d<rgba16float, write>;
@@ -18,13 +18,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec2f(0);
     var sheen = 0.0;
     for (var index = 0u; index < SAMPLES; index++) {
-        let facet = visible_normal(eye, alpha, hammersley(index, SAMPLES));
-        let fresnel = grazing(dot(eye, facet));
-        sum += vec2f(1 - fresnel, fresnel) * unshadowed(reflect(-eye, facet).z, n_v, alpha);
+        let microfacet = sample_visible_normal(eye, alpha, hammersley(index, SAMPLES));
+        let fresnel = schlick_weight(dot(eye, microfacet));
+        sum += vec2f(1 - fresnel, fresnel) * sample_weight(reflect(-eye, microfacet).z, n_v, alpha);
 
-        let even = hammersley(index, SAMPLES) * vec2f(1, 2 * PI);
-        let light = vec3f(sqrt(1 - even.x * even.x) * vec2f(cos(even.y), sin(even.y)), even.x);
-        sheen += 2 * PI * light.z * fibres(normalize(light + eye).z, light.z, n_v, at.y);
+        let uniform_sample = hammersley(index, SAMPLES) * vec2f(1, 2 * PI);
+        let light = vec3f(sqrt(1 - uniform_sample.x * uniform_sample.x) * vec2f(cos(uniform_sample.y), sin(uniform_sample.y)), uniform_sample.x);
+        sheen += 2 * PI * light.z * sheen_brdf(normalize(light + eye).z, light.z, n_v, at.y);
     }
     textureStore(table, id.xy, vec4f(vec3f(sum, sheen) / f32(SAMPLES), 1));
 }

@@ -1,4 +1,4 @@
-// One mip from one that is exactly twice as large.
+// Downsamples one mip of the scene colour with a 2 x 2 box filter. The finer mip is exactly twice as large.
 
 import specula::response::linear;
 import specula::view::center;

@@ -1,6 +1,6 @@
 // Adds the indirect specular buffer to the scene colour. SSR's hits take their share of it from the probes and the sky.
 
-import specula::finish::load_leading;
+import specula::finish::load_smoothest_layer;
 import specula::math::storable;
 import specula::mirrors::mirrored_at;
 import specula::response::{respond, split_sum};
@@ -33,11 +33,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
-    let surface = load_leading(pixel);
+    let surface = load_smoothest_layer(pixel);
     let request = ray_request(pixel, surface);
     let eye = -sight(center(pixel));
     let mirror = mirrored_at(pixel);
-    let coverage = coverage_beyond(hits.a * request.share, mirror.a);
+    let coverage = coverage_beyond(hits.a * request.weight, mirror.a);
     var weight = select(vec3f(0), respond(surface, eye).specular, surface.lit);
     var rest = shading.rest;
     // A reflective box replaces the material's BRDF weight, and takes that much from the surface's own colour.

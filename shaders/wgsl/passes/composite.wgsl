@@ -1,7 +1,7 @@
-// Exposure, tone mapping and anti-aliasing, into the user's target.
+// The composite: exposure, tone mapping, morphological anti-aliasing and dithering, into the user's target.
 
 import specula::antialias::{find_edges, texel_at};
-import specula::tonemap::{post, toned};
+import specula::tonemap::{post, tone_mapped};
 
 var color: texture_2d<f32>;
 
@@ -13,27 +13,27 @@ override ENCODE_SRGB = false;
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(at.xy - post.corner);
-    var shown = shown_at(pixel);
+    var display = display_color(pixel);
     if ANTIALIAS {
         let edges = find_edges(pixel);
-        shown += (shown_at(pixel + edges.across) - shown) * edges.coverage.x
-            + (shown_at(pixel - edges.across) - shown) * edges.coverage.y;
+        display += (display_color(pixel + edges.across) - display) * edges.coverage.x
+            + (display_color(pixel - edges.across) - display) * edges.coverage.y;
     }
     if DITHER {
-        // An even spread that has no blotches, times the size of an sRGB step at this brightness.
+        // Low-discrepancy (R2) noise, times the size of an sRGB step at this brightness.
         let grain = fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5;
-        let step = max(2.275 * pow(max(shown, vec3f(1e-6)), vec3f(1 - 1 / 2.4)), vec3f(1 / 12.92)) / 255;
+        let step = max(2.275 * pow(max(display, vec3f(1e-6)), vec3f(1 - 1 / 2.4)), vec3f(1 / 12.92)) / 255;
         // Black stays black.
-        shown += 0.95 * grain * min(step, 2 * shown);
+        display += 0.95 * grain * min(step, 2 * display);
     }
     if ENCODE_SRGB {
-        shown = select(1.055 * pow(shown, vec3f(1 / 2.4)) - 0.055, 12.92 * shown, shown <= vec3f(0.0031308));
+        display = select(1.055 * pow(display, vec3f(1 / 2.4)) - 0.055, 12.92 * display, display <= vec3f(0.0031308));
     }
-    return vec4f(shown, 1);
+    return vec4f(display, 1);
 }
 
-fn shown_at(pixel: vec2i) -> vec3f {
-    let shown = toned(texel_at(color, pixel).rgb);
-    // A bright edge can only be smoothed in the range that is shown.
-    return select(shown, saturate(shown), ANTIALIAS);
+fn display_color(pixel: vec2i) -> vec3f {
+    let display = tone_mapped(texel_at(color, pixel).rgb);
+    // Anti-aliasing must blend within the display's range, or a bright edge stays jagged.
+    return select(display, saturate(display), ANTIALIAS);
 }

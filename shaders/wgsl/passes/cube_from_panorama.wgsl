@@ -1,7 +1,7 @@
-// An equirectangular picture into a cube map, with enough samples that a small sun keeps its energy.
+// Resamples an equirectangular image into a cube map, with enough samples that a small sun keeps its energy.
 
-import specula::math::storable;
 import specula::cube_maps::{cube_direction, sample_panorama};
+import specula::math::storable;
 
 var panorama: texture_2d<f32>;
 var repeating: sampler;

@@ -1,6 +1,6 @@
-// One mip of a cube map from the one before.
+// Downsamples one mip of a cube map, weighted by solid angle.
 //
-// A tent, and not a box, so that a sun is spread by where it lies within a texel, across faces too.
+// The filter is a tent and not a box, so that a sun is spread by where it lies within a texel, across faces too.
 
 import specula::cube_maps::cube_direction;
 

@@ -1,7 +1,8 @@
-// Each decal's factor, for the blend to multiply into the colour and into the reflection weight.
+// Multiply decals: rasterises each decal's box, and outputs a factor. The blend multiplies it into the scene colour,
+// and into the factor that is later applied to indirect specular light.
 
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
-import specula::decal::{decal_mark, spot_in, surface_steps};
+import specula::decal::{decal_color, decal_coords, position_derivatives};
 import specula::math::storable;
 import specula::pose::instances;
 import specula::surface::{depth_at, is_sky, load_surface, position_at};
@@ -59,9 +60,9 @@ fn fragment(in: Varyings) -> Factors {
     if is_sky(pixel) || !in_box(at) || (surface.layers & in.layers_image.x) == 0 {
         discard;
     }
-    let spot = spot_in(to_box, at, surface_steps(in.at.xy, depth_at(pixel), surface.smooth_normal));
+    let coords = decal_coords(to_box, at, position_derivatives(in.at.xy, depth_at(pixel), surface.smooth_normal));
     let strength = in.color.a * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
-    let mark = decal_mark(spot, in.layers_image.y, in.softness) * strength;
-    let factor = vec4f(storable(1 - mark.a + mark.rgb * in.color.rgb), 1);
+    let texel = decal_color(coords, in.layers_image.y, in.softness) * strength;
+    let factor = vec4f(storable(1 - texel.a + texel.rgb * in.color.rgb), 1);
     return Factors(factor, factor);
 }

@@ -1,4 +1,4 @@
-// The nearest and the farthest surface of each tile. In a tile of sky the nearest is the farther.
+// The minimum and maximum depth of each tile, for decal binning. A tile of sky gets an empty range.
 
 import specula::decal_bins::bins;
 import specula::surface::depth_at;

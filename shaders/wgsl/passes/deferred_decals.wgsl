@@ -1,14 +1,14 @@
-// Lays each pixel's decals over its surface, from the topmost down, until they hide all that they can.
+// Deferred decals: blends each pixel's decals into the G-buffer, front to back, until they hide all that they can.
 
-import specula::decal_bins::{bands_of, bins, decals, words_of};
 import specula::box::{facing, in_box};
-import specula::decal::{decal_mark, decal_slope, spot_in, surface_steps};
-import specula::math::{direction_or_zero, ramp, interleave_rows};
+import specula::decal::{decal_color, decal_coords, decal_slope, position_derivatives};
+import specula::decal_bins::{band_offsets, bins, decals, tile_offset};
+import specula::math::{direction_or_zero, interleave_rows, ramp};
 import specula::pose::instances;
 import specula::surface::{Surface, depth_at, is_sky, load_surface, pack_surface, position_at};
 import specula::view::{center, on_screen, pre_exposed, view};
 
-// Each paint's box from the world.
+// Each decal's world-to-box matrix.
 var<storage> boxes: array<mat3x4f>;
 var<storage> bands: array<u32>;
 var<storage> tiles: array<u32>;
@@ -16,47 +16,47 @@ var new_albedo: texture_storage_2d<rgba8uint, write>;
 var new_normal: texture_storage_2d<rgba16float, write>;
 var new_emissive: texture_storage_2d<rgba16float, write>;
 var new_tags: texture_storage_2d<rg32uint, write>;
-// 1 for each of colour, roughness, metalness and emission that any paint changes.
+// 1 for each of colour, roughness, metalness and emission that any decal changes.
 var<uniform> changes: vec4f;
 
-// Which surfaces are written anew.
+// The G-buffer attachments that are rewritten.
 override ALBEDO: bool;
 override NORMAL: bool;
 override EMISSIVE: bool;
 override TAGS: bool;
 
-// The decals so far.
-struct Coat {
+// The premultiplied sum of the decals so far.
+struct DecalBlend {
     color: vec3f,
     roughness: f32,
     emissive: vec3f,
     metallic: f32,
     normal: vec3f,
-    // How much of the colour, roughness, metalness and emission below still shows, and how much of the bumps.
-    shows: vec4f,
-    bumps: f32,
+    // The transmittance of the colour, roughness, metalness and emission below, and that of the normal.
+    transmittance: vec4f,
+    normal_transmittance: f32,
 }
 
-// A pixel's way through the bits of its tile and its bands.
-struct Search {
+// Iterates over the bits of a pixel's tile and bands.
+struct DecalIterator {
     position: vec3f,
     layers: u32,
     tile: u32,
     bands: vec2u,
-    // How many of the tile's words are read, and what is left of the last.
+    // The number of the tile's words that have been read, and the bits left of the last.
     read: u32,
     tile_bits: u32,
-    // The word of the bands that is being visited, and what is left of it.
+    // The current word of the bands, and the bits left of it.
     word: u32,
     bits: u32,
-    // What was found.
+    // The current decal, and the pixel's position in its box.
     record: u32,
     to_box: mat3x4f,
     at: vec3f,
 }
 
-var<private> coat: Coat;
-var<private> search: Search;
+var<private> blend: DecalBlend;
+var<private> iterator: DecalIterator;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -66,72 +66,72 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let surface = load_surface(pixel);
     let tile = pixel / bins.side;
-    search.position = position_at(pixel);
-    search.layers = surface.layers;
-    search.tile = words_of(tile);
-    search.bands = bands_of(tile);
-    search.read = select(0, bins.tile_words, is_sky(pixel));
-    coat.shows = vec4f(1);
-    coat.bumps = 1;
-    if find_next() {
-        let steps = surface_steps(center(pixel), depth_at(pixel), surface.smooth_normal);
+    iterator.position = position_at(pixel);
+    iterator.layers = surface.layers;
+    iterator.tile = tile_offset(tile);
+    iterator.bands = band_offsets(tile);
+    iterator.read = select(0, bins.tile_words, is_sky(pixel));
+    blend.transmittance = vec4f(1);
+    blend.normal_transmittance = 1;
+    if next_decal() {
+        let derivatives = position_derivatives(center(pixel), depth_at(pixel), surface.smooth_normal);
         loop {
-            lay_under(surface, steps);
+            blend_under(surface, derivatives);
             continuing {
-                break if dot(coat.shows, changes) + coat.bumps * f32(NORMAL) == 0 || !find_next();
+                break if dot(blend.transmittance, changes) + blend.normal_transmittance * f32(NORMAL) == 0 || !next_decal();
             }
         }
     }
 
-    let painted = pack_surface(coated(surface));
+    let packed = pack_surface(blended_over(surface));
     if ALBEDO {
-        textureStore(new_albedo, pixel, painted.albedo);
+        textureStore(new_albedo, pixel, packed.albedo);
     }
     if NORMAL {
-        textureStore(new_normal, pixel, painted.normal);
+        textureStore(new_normal, pixel, packed.normal);
     }
     if EMISSIVE {
-        textureStore(new_emissive, pixel, painted.emissive);
+        textureStore(new_emissive, pixel, packed.emissive);
     }
     if TAGS {
-        textureStore(new_tags, pixel, vec4u(painted.tags, 0, 0));
+        textureStore(new_tags, pixel, vec4u(packed.tags, 0, 0));
     }
 }
 
-fn coated(bare: Surface) -> Surface {
-    let shows = coat.shows;
-    var surface = bare;
-    surface.color = saturate(coat.color + shows.x * bare.color);
-    surface.roughness = coat.roughness + shows.y * bare.roughness;
-    surface.metallic = coat.metallic + shows.z * bare.metallic;
-    surface.normal = direction_or_zero(coat.normal + coat.bumps * bare.normal);
-    // All that an unlit surface shows is its emission, so that is its colour too.
-    surface.emissive = pre_exposed(coat.emissive) + select(pre_exposed(coat.color) + shows.x * bare.emissive, shows.w * bare.emissive, bare.lit);
+fn blended_over(base: Surface) -> Surface {
+    let transmittance = blend.transmittance;
+    var surface = base;
+    surface.color = saturate(blend.color + transmittance.x * base.color);
+    surface.roughness = blend.roughness + transmittance.y * base.roughness;
+    surface.metallic = blend.metallic + transmittance.z * base.metallic;
+    surface.normal = direction_or_zero(blend.normal + blend.normal_transmittance * base.normal);
+    // An unlit surface shows only its emission, so a decal's colour goes there too.
+    surface.emissive = pre_exposed(blend.emissive) + select(pre_exposed(blend.color) + transmittance.x * base.emissive, transmittance.w * base.emissive, base.lit);
     return surface;
 }
 
-// Goes on to the next paint that holds the pixel, and could still show there.
-fn find_next() -> bool {
+// Advances to the next decal that contains the pixel, and could still show there.
+fn next_decal() -> bool {
     var found = false;
     loop {
-        while search.bits == 0 && search.tile_bits == 0 && search.read < bins.tile_words {
-            search.tile_bits = tiles[search.tile + search.read];
-            search.read++;
+        while iterator.bits == 0 && iterator.tile_bits == 0 && iterator.read < bins.tile_words {
+            iterator.tile_bits = tiles[iterator.tile + iterator.read];
+            iterator.read++;
         }
-        if search.bits == 0 && search.tile_bits != 0 {
-            search.word = 32 * (search.read - 1) + firstTrailingBit(search.tile_bits);
-            search.tile_bits &= search.tile_bits - 1;
-            search.bits = bands[search.bands.x + search.word] & bands[search.bands.y + search.word];
+        if iterator.bits == 0 && iterator.tile_bits != 0 {
+            iterator.word = 32 * (iterator.read - 1) + firstTrailingBit(iterator.tile_bits);
+            iterator.tile_bits &= iterator.tile_bits - 1;
+            iterator.bits = bands[iterator.bands.x + iterator.word] & bands[iterator.bands.y + iterator.word];
         }
-        let more = search.bits != 0;
+        let more = iterator.bits != 0;
         if more {
-            let number = 32 * search.word + firstTrailingBit(search.bits);
-            search.bits &= search.bits - 1;
-            search.to_box = boxes[number];
-            search.at = vec4f(search.position, 1) * search.to_box;
-            if in_box(search.at) {
-                search.record = instances[number];
-                found = could_show(search.record);
+            let index = 32 * iterator.word + firstTrailingBit(iterator.bits);
+            iterator.bits &= iterator.bits - 1;
+            iterator.to_box = boxes[index];
+            iterator.at = vec4f(iterator.position, 1) * iterator.to_box;
+            if in_box(iterator.at) {
+                iterator.record = instances[index];
+                found = could_show(iterator.record);
             }
         }
         continuing {
@@ -142,36 +142,37 @@ fn find_next() -> bool {
 }
 
 fn could_show(record: u32) -> bool {
-    let paint = &decals[record];
-    let shapes = paint.flatten > 0 || paint.normal_image != 0;
-    let left = dot(coat.shows, unpack4x8unorm(paint.hides)) + coat.bumps * f32(shapes);
-    return left > 0 && (paint.layers & search.layers) != 0;
+    let decal = &decals[record];
+    let changes_normal = decal.flatten > 0 || decal.normal_image != 0;
+    let left = dot(blend.transmittance, unpack4x8unorm(decal.hides)) + blend.normal_transmittance * f32(changes_normal);
+    return left > 0 && (decal.layers & iterator.layers) != 0;
 }
 
-fn lay_under(surface: Surface, steps: mat2x3f) {
-    let paint = decals[search.record];
-    let to_box = search.to_box;
+fn blend_under(surface: Surface, derivatives: mat2x3f) {
+    let decal = decals[iterator.record];
+    let to_box = iterator.to_box;
     let axis = normalize(cross(to_box[0].xyz, to_box[1].xyz));
     let backward = axis * sign(dot(axis, to_box[2].xyz));
-    // The smooth normal is only right to a degree, which a reflection would show. Within that, the box knows better.
-    let level = mix(surface.smooth_normal, backward, ramp(0.9994, 0.9998, dot(surface.smooth_normal, backward)));
-    let spot = spot_in(to_box, search.at, steps);
-    let mark = decal_mark(spot, paint.image, paint.softness) * paint.opacity * facing(level, backward, paint.facing_cos);
-    let slope = decal_slope(spot, paint.normal_image) * paint.normal_scale;
-    let tangents = mat2x3f(along(level, to_box[0].xyz), along(level, to_box[1].xyz));
+    // The packed geometric normal is only right to a degree, which a reflection would show. Within that, use the
+    // box's axis.
+    let plane_normal = mix(surface.smooth_normal, backward, ramp(0.9994, 0.9998, dot(surface.smooth_normal, backward)));
+    let coords = decal_coords(to_box, iterator.at, derivatives);
+    let texel = decal_color(coords, decal.image, decal.softness) * decal.opacity * facing(plane_normal, backward, decal.facing_cos);
+    let slope = decal_slope(coords, decal.normal_image) * decal.normal_scale;
+    let tangents = mat2x3f(tangent_toward(plane_normal, to_box[0].xyz), tangent_toward(plane_normal, to_box[1].xyz));
 
-    coat.color += coat.shows.x * mark.rgb * paint.color;
-    coat.roughness += coat.shows.y * mark.a * paint.roughness;
-    coat.metallic += coat.shows.z * mark.a * paint.metallic;
-    coat.emissive += coat.shows.w * mark.rgb * paint.emissive;
-    coat.normal += coat.bumps * mark.a * (level * paint.flatten + tangents * slope);
-    // What rounding leaves of a hidden surface is nothing.
-    let cover = select(mark.a, 1, mark.a > 0.9995);
-    coat.shows *= 1 - cover * unpack4x8unorm(paint.hides);
-    coat.bumps *= 1 - cover * paint.flatten;
+    blend.color += blend.transmittance.x * texel.rgb * decal.color;
+    blend.roughness += blend.transmittance.y * texel.a * decal.roughness;
+    blend.metallic += blend.transmittance.z * texel.a * decal.metallic;
+    blend.emissive += blend.transmittance.w * texel.rgb * decal.emissive;
+    blend.normal += blend.normal_transmittance * texel.a * (plane_normal * decal.flatten + tangents * slope);
+    // Snap to full coverage, so that rounding leaves nothing of a hidden surface.
+    let cover = select(texel.a, 1, texel.a > 0.9995);
+    blend.transmittance *= 1 - cover * unpack4x8unorm(decal.hides);
+    blend.normal_transmittance *= 1 - cover * decal.flatten;
 }
 
-// The direction within a surface that is nearest to another.
-fn along(normal: vec3f, direction: vec3f) -> vec3f {
+// Projects a direction onto a surface's plane, and normalises it.
+fn tangent_toward(normal: vec3f, direction: vec3f) -> vec3f {
     return direction_or_zero(direction - normal * dot(direction, normal));
 }

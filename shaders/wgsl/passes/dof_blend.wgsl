@@ -1,6 +1,7 @@
-// The blurred layers, to be blended over the sharp picture.
+// Depth of field: upsamples the blurred layers, to be blended over the sharp image. Alpha is the sharp image's
+// weight.
 
-import specula::depth_of_field::{blur_at, blurred_share, focus};
+import specula::depth_of_field::{blur_weight, circle_of_confusion, focus};
 import specula::surface::depth_at;
 
 var blurred: texture_2d<f32>;
@@ -12,6 +13,6 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let uv = at.xy / vec2f(textureDimensions(blurred) * focus.downscale);
     let soft = textureSampleLevel(blurred, linear, uv, 0);
     let over = textureSampleLevel(foreground, linear, uv, 0);
-    let share = select(0.0, blurred_share(blur_at(depth_at(vec2u(at.xy)))), soft.a > 1e-3);
-    return mix(vec4f(over.rgb, saturate(1 - over.a)), vec4f(soft.rgb / max(soft.a, 1e-3), 0), share);
+    let weight = select(0.0, blur_weight(circle_of_confusion(depth_at(vec2u(at.xy)))), soft.a > 1e-3);
+    return mix(vec4f(over.rgb, saturate(1 - over.a)), vec4f(soft.rgb / max(soft.a, 1e-3), 0), weight);
 }

@@ -1,7 +1,7 @@
-// Sums the discs that reach each texel. Two texels exchange light by the blur of the nearer one:
-// so a background stops at a sharp subject, and shows through a foreground as far as that spreads.
+// Depth of field: the scatter-as-gather disc blur. Two texels exchange light by the circle of confusion of the nearer
+// one. So a background stops at a sharp subject, and shows through a foreground as far as that spreads.
 
-import specula::depth_of_field::{FOCUS_TILE, blurred_share};
+import specula::depth_of_field::{FOCUS_TILE, blur_weight};
 import specula::math::PI;
 
 var downsampled: texture_2d<f32>;
@@ -19,25 +19,25 @@ struct Layers {
 fn fragment(@builtin(position) at: vec4f) -> Layers {
     let texel = vec2i(at.xy);
     let last = vec2i(textureDimensions(downsampled)) - 1;
-    let own = textureLoad(downsampled, texel, 0).a;
-    let reach = max(own, textureLoad(tiles, texel / FOCUS_TILE, 0).r) + 0.5;
+    let own_coc = textureLoad(downsampled, texel, 0).a;
+    let reach = max(own_coc, textureLoad(tiles, texel / FOCUS_TILE, 0).r) + 0.5;
 
     var behind = vec4f(0);
-    var before = vec4f(0);
+    var in_front = vec4f(0);
     for (var y = -i32(reach); y <= i32(reach); y++) {
         let half_row = i32(sqrt(max(reach * reach - f32(y * y), 0)));
         for (var x = -half_row; x <= half_row; x++) {
             let other = textureLoad(downsampled, clamp(texel + vec2i(x, y), vec2i(0), last), 0);
-            let radius = abs(min(other.a, own));
+            let radius = abs(min(other.a, own_coc));
             let area = max(PI * (radius * radius + 1.0 / 12), 1);
             let light = vec4f(other.rgb, 1) * (saturate(radius + 0.5 - length(vec2f(vec2i(x, y)))) / area);
-            let nearer = saturate(min(own, 0) - other.a);
-            before += light * nearer;
+            let nearer = saturate(min(own_coc, 0) - other.a);
+            in_front += light * nearer;
             behind += light * (1 - nearer);
         }
     }
     behind /= behind.a;
-    before /= max(before.a, 1);
-    let both = before + behind * (1 - before.a);
-    return Layers(both * blurred_share(own), mix(before, both, blurred_share(min(own, 0))));
+    in_front /= max(in_front.a, 1);
+    let both = in_front + behind * (1 - in_front.a);
+    return Layers(both * blur_weight(own_coc), mix(in_front, both, blur_weight(min(own_coc, 0))));
 }

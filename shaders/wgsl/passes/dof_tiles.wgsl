@@ -1,4 +1,4 @@
-// For each tile, the widest blur of the foreground that may spread into it.
+// Depth of field: the largest foreground circle of confusion that may spread into each tile.
 
 import specula::depth_of_field::{FOCUS_TILE, focus};
 

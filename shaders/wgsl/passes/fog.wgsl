@@ -1,4 +1,5 @@
-// The air in front of each opaque pixel and of the sky, to be blended over the colour.
+// Height fog in front of each opaque pixel and of the sky: in-scattered light and transmittance, to be blended over
+// the colour.
 
 import specula::fog::air_to;
 import specula::math::storable;
@@ -6,6 +7,6 @@ import specula::surface::position_at;
 
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let air = air_to(at.xy, position_at(vec2u(at.xy)));
-    return vec4f(storable(air.glow), air.transmittance);
+    let fog_segment = air_to(at.xy, position_at(vec2u(at.xy)));
+    return vec4f(storable(fog_segment.inscatter), fog_segment.transmittance);
 }

@@ -1,13 +1,15 @@
-// One axis of the filter that gathers a lobe's rays from the pixels around; see `gloss`.
+// The denoiser of glossy reflections: one axis of a separable, edge-stopping tent filter over the rays of
+// `specula::glossy`.
 //
-// An invocation filters a run of four pixels along the axis, which share their loads. Here a vector
-// has a component for each of them.
+// An invocation filters a run of four pixels along the axis, which share their loads. Here a vector has a component
+// for each of them.
 
-import specula::glossy::{GRADES, Guide, tile_side, unpack_guide};
+import specula::glossy::{Guide, LEVELS_PER_OCTAVE, tile_side, unpack_guide};
 import specula::math::interleave_rows;
-import specula::view::{center, divisor, on_screen, view, view_position};
+import specula::view::{center, clip_w, on_screen, view, view_position};
 
 var rays: texture_2d<f32>;
+// The denoiser's guide, from `pack_guide`.
 var guide: texture_2d<u32>;
 var blurred: texture_storage_2d<rgba16float, write>;
 
@@ -15,15 +17,16 @@ override VERTICAL = false;
 
 const IN_RUN = vec4i(0, 1, 2, 3);
 
+// The guides and the kernels of four pixels.
 struct Run {
     position: mat3x4f,
     normal: mat3x4f,
     roughness: vec4f,
     thickness: vec4f,
     side: vec4f,
-    // Toward the next tile size the tent turns into that one's, so that roughness shows no steps.
+    // Blends the tent toward that of the next tile size, so that roughness shows no steps.
     widening: vec4f,
-    // A power of two, or 0 for a pixel with no ray.
+    // The kernel's radius: a power of two, or 0 for a pixel with no ray.
     reach: vec4i,
 }
 
@@ -34,26 +37,26 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if !on_screen(first) {
         return;
     }
-    let run = run_from(first);
+    let run = load_run(first);
     let before = run.reach - IN_RUN;
     let after = run.reach + IN_RUN;
     let start = 1 - max(max(before.x, before.y), max(before.z, before.w));
     let end = max(max(after.x, after.y), max(after.z, after.w));
     var means = mat4x4f();
-    if any(run.reach > vec4i(0)) && finds_any(first, start, end) {
+    if any(run.reach > vec4i(0)) && any_hit(first, start, end) {
         means = gather_rays(run, first, start, end);
     }
     store(first, means[0]);
-    store(beside(first, 1), means[1]);
-    store(beside(first, 2), means[2]);
-    store(beside(first, 3), means[3]);
+    store(offset_pixel(first, 1), means[1]);
+    store(offset_pixel(first, 2), means[2]);
+    store(offset_pixel(first, 3), means[3]);
 }
 
-fn finds_any(first: vec2u, start: i32, end: i32) -> bool {
+fn any_hit(first: vec2u, start: i32, end: i32) -> bool {
     var found = false;
     var tap = start;
     loop {
-        found = ray_at(beside(first, tap)).a > 0;
+        found = ray_at(offset_pixel(first, tap)).a > 0;
         continuing {
             tap++;
             break if found || tap >= end;
@@ -62,27 +65,27 @@ fn finds_any(first: vec2u, start: i32, end: i32) -> bool {
     return found;
 }
 
-// Whole tiles further in, the same direction stands in for one that is lost past an edge. So if any
-// is lost there is a second round, in which its twin gets its weight.
+// Each ray direction occurs twice in the kernel, once on either side. If an edge rejects a tap, a second round gives
+// its weight to the other tap of that pair, so that the lobe stays complete.
 fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
     var sums = mat4x4f();
     var totals = vec4f(0);
-    // A bit for each pair of twins.
-    var lost = vec4u(0);
+    // A bit for each pair of taps that has a rejected one.
+    var rejected = vec4u(0);
     var second_round = false;
     var tap = start;
     loop {
         let step = tap - IN_RUN;
         let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.reach - 1) & vec4i(31)), abs(step) < run.reach);
-        let kin = kinship(run, beside(first, tap));
-        let counts = select(pair, pair & lost, second_round) != vec4u(0);
-        let weight = select(vec4f(0), kin * tents(run, select(abs(step), run.reach - abs(step), second_round)), counts);
-        let ray = ray_at(beside(first, tap));
+        let edge_weight = edge_stopping_weight(run, offset_pixel(first, tap));
+        let counts = select(pair, pair & rejected, second_round) != vec4u(0);
+        let weight = select(vec4f(0), edge_weight * tent_weights(run, select(abs(step), run.reach - abs(step), second_round)), counts);
+        let ray = ray_at(offset_pixel(first, tap));
         sums += mat4x4f(ray * weight.x, ray * weight.y, ray * weight.z, ray * weight.w);
         totals += weight;
-        lost |= select(vec4u(0), pair, kin == vec4f(0));
+        rejected |= select(vec4u(0), pair, edge_weight == vec4f(0));
         tap++;
-        if tap == end && !second_round && any(lost != vec4u(0)) {
+        if tap == end && !second_round && any(rejected != vec4u(0)) {
             second_round = true;
             tap = start;
         }
@@ -98,7 +101,7 @@ fn axis() -> vec2i {
     return select(vec2i(1, 0), vec2i(0, 1), VERTICAL);
 }
 
-fn beside(pixel: vec2u, steps: i32) -> vec2u {
+fn offset_pixel(pixel: vec2u, steps: i32) -> vec2u {
     return vec2u(vec2i(pixel) + axis() * steps);
 }
 
@@ -116,8 +119,8 @@ fn guide_at(pixel: vec2u) -> Guide {
     return unpack_guide(textureLoad(guide, min(pixel, vec2u(view.size) - 1), 0).xy);
 }
 
-fn run_from(first: vec2u) -> Run {
-    let each = array(own(first), own(beside(first, 1)), own(beside(first, 2)), own(beside(first, 3)));
+fn load_run(first: vec2u) -> Run {
+    let each = array(pixel_kernel(first), pixel_kernel(offset_pixel(first, 1)), pixel_kernel(offset_pixel(first, 2)), pixel_kernel(offset_pixel(first, 3)));
     let place = transpose(mat4x4f(each[0][0], each[1][0], each[2][0], each[3][0]));
     let facing = transpose(mat4x4f(each[0][1], each[1][1], each[2][1], each[3][1]));
     let tile = transpose(mat4x4f(each[0][2], each[1][2], each[2][2], each[3][2]));
@@ -125,24 +128,24 @@ fn run_from(first: vec2u) -> Run {
 }
 
 // One pixel's part of a `Run`.
-fn own(pixel: vec2u) -> mat3x4f {
-    let found = guide_at(pixel);
-    let side = f32(tile_side(found.grade));
-    let widening = f32(found.grade % GRADES) / f32(GRADES);
+fn pixel_kernel(pixel: vec2u) -> mat3x4f {
+    let own = guide_at(pixel);
+    let side = f32(tile_side(own.width_level));
+    let widening = f32(own.width_level % LEVELS_PER_OCTAVE) / f32(LEVELS_PER_OCTAVE);
     return mat3x4f(
-        vec4f(view_position(center(pixel), found.depth), 3 * view.lens.x * divisor(found.depth)),
-        vec4f(found.normal, f32(found.roughness)),
-        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(found.weight > 0), 0),
+        vec4f(view_position(center(pixel), own.depth), 3 * view.lens.x * clip_w(own.depth)),
+        vec4f(own.normal, f32(own.roughness)),
+        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(own.weight > 0), 0),
     );
 }
 
-fn tents(run: Run, steps: vec4i) -> vec4f {
+fn tent_weights(run: Run, steps: vec4i) -> vec4f {
     let along = vec4f(steps) / run.side;
     return mix(saturate(1 - along), saturate(1 - along / 2) / 2, run.widening);
 }
 
-// What a pixel counts for if it is of the same surface: near its plane, facing its way, and about as rough.
-fn kinship(run: Run, pixel: vec2u) -> vec4f {
+// A tap's edge-stopping weight: it must lie near the pixel's plane, face the same way, and be about as rough.
+fn edge_stopping_weight(run: Run, pixel: vec2u) -> vec4f {
     let other = guide_at(pixel);
     let position = view_position(center(pixel), other.depth);
     let x = position.x - run.position[0];

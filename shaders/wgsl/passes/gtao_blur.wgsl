@@ -1,6 +1,7 @@
-// Gives each texel of the horizons the slices and steps that its neighbours took.
+// Denoises GTAO at half resolution: a bilateral 3 x 3 filter, which combines the slices and steps that neighbours
+// took.
 
-import specula::gtao::hidden_around;
+import specula::gtao::filtered_occlusion;
 import specula::surface::depth_at;
 import specula::view::{center, on_screen};
 
@@ -10,6 +11,6 @@ var blurred: texture_storage_2d<rg32float, write>;
 fn main(@builtin(global_invocation_id) texel: vec3u) {
     let pixel = 2 * texel.xy;
     if on_screen(pixel) {
-        textureStore(blurred, texel.xy, vec4f(hidden_around(center(pixel)), depth_at(pixel), 0, 0));
+        textureStore(blurred, texel.xy, vec4f(filtered_occlusion(center(pixel)), depth_at(pixel), 0, 0));
     }
 }

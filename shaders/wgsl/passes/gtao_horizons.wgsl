@@ -1,10 +1,11 @@
-// The cosine-weighted share of the sky that horizons hide, in slices about the line of sight
-// (Jimenez and others' GTAO). Any 3 x 3 texels have all slices and steps between them.
+// Ground-truth ambient occlusion (GTAO, Jimenez and others) at half resolution: searches for horizons in slices about
+// the view ray, and integrates the cosine-weighted occlusion. Any 3 x 3 texels have all slices and steps between
+// them.
 
-import specula::math::{PI, ramp, interleave_rows};
 import specula::gtao::view_normal_at;
+import specula::math::{PI, interleave_rows, ramp};
 import specula::surface::depth_at;
-import specula::view::{SKY_DEPTH, center, divisor, on_screen, view, view_position};
+import specula::view::{SKY_DEPTH, center, clip_w, on_screen, view, view_position};
 
 var<uniform> radius: f32;
 var occlusion: texture_storage_2d<rg32float, write>;
@@ -25,39 +26,40 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let normal = view_normal_at(pixel);
     let to_eye = normalize(select(vec3f(0, 0, 1), -view_position(at, 1), view.perspective > 0));
     let right = normalize(cross(vec3f(0, 1, 0), to_eye));
-    let reach = min(radius / (view.lens.x * divisor(depth)), 4096);
-    // Two magic squares: rows and columns are balanced too, for the pixels at an edge.
+    let reach = min(radius / (view.lens.x * clip_w(depth)), 4096);
+    // Two magic squares offset the slices and the steps. Their rows and columns are balanced too, for the pixels at
+    // an edge.
     let cell = texel % 3;
     let digits = vec2f((cell.xx + vec2u(1, 2) * cell.y) % 3);
     let phase = (3 * digits + digits.yx + 0.5) / 9;
 
-    var hidden = 0.0;
+    var occluded = 0.0;
     for (var side = 0; side < 2 * SLICES && depth < SKY_DEPTH; side++) {
-        let turn = (f32(side) + phase.x) * (PI / SLICES);
-        let across = cos(turn) * right + sin(turn) * cross(to_eye, right);
+        let slice_angle = (f32(side) + phase.x) * (PI / SLICES);
+        let across = cos(slice_angle) * right + sin(slice_angle) * cross(to_eye, right);
         let heading = normalize(across.xy - to_eye.xy * across.z / to_eye.z) * vec2f(1, -1);
         let tilt = vec2f(dot(normal, across), max(dot(normal, to_eye), 1e-3));
-        // Horizons are cosines from the line of sight. This one is the surface's own plane.
-        let level = -tilt.x / length(tilt);
-        var horizon = level;
+        // Horizons are cosines from the view ray. The search starts at the surface's tangent plane.
+        let tangent_horizon = -tilt.x / length(tilt);
+        var horizon = tangent_horizon;
         for (var step = 0; step < STEPS; step++) {
             let along = (f32(step) + phase.y) / STEPS;
-            let there = floor(at + heading * (1 + along * along * reach)) + 0.5;
-            let inside = clamp(there, vec2f(0.5), view.size - 0.5);
+            let tap = floor(at + heading * (1 + along * along * reach)) + 0.5;
+            let inside = clamp(tap, vec2f(0.5), view.size - 0.5);
             let offset = view_position(inside, min(depth_at(vec2u(inside)), 1e9)) - position;
             let span = max(length(offset), 1e-9);
             // Normals are coarse, and facets leave a smooth surface's plane.
             // At the screen's edge a step may be put back on its own pixel, where the offset is only rounding.
             let above = ramp(0.1, 0.2, dot(offset, normal) / span) * f32(any(inside != at));
-            horizon = max(horizon, mix(level, dot(offset, to_eye) / span, above * saturate(2 - 2 * span / radius)));
+            horizon = max(horizon, mix(tangent_horizon, dot(offset, to_eye) / span, above * saturate(2 - 2 * span / radius)));
         }
-        hidden += select(0.0, open_up_to(level, tilt) - open_up_to(horizon, tilt), horizon > level);
+        occluded += select(0.0, visible_arc(tangent_horizon, tilt) - visible_arc(horizon, tilt), horizon > tangent_horizon);
     }
-    textureStore(occlusion, texel, vec4f(hidden / SLICES, depth, 0, 0));
+    textureStore(occlusion, texel, vec4f(occluded / SLICES, depth, 0, 0));
 }
 
-// The integral of sin(t) (tilt.x sin(t) + tilt.y cos(t)), from the line of sight to a horizon.
-fn open_up_to(horizon: f32, tilt: vec2f) -> f32 {
+// The visible arc: the integral of sin(t) (tilt.x sin(t) + tilt.y cos(t)), from the view ray to a horizon.
+fn visible_arc(horizon: f32, tilt: vec2f) -> f32 {
     let cosine = clamp(horizon, -1, 1);
     let sine = sqrt(1 - cosine * cosine);
     return 0.5 * (tilt.x * (acos(cosine) - sine * cosine) + tilt.y * sine * sine);

@@ -1,6 +1,6 @@
-// Joins the cells of each block of the mip before.
+// Reduces one mip of the Hi-Z pyramid to the next: the minimum and maximum depth of each block.
 
-import specula::hi_z::{joined, pack_cell, unpack_cell};
+import specula::hi_z::{merge_cells, pack_cell, unpack_cell};
 
 var finer: texture_2d<f32>;
 var coarser: texture_storage_2d<rg32float, write>;
@@ -12,12 +12,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let first = 2 * id.xy;
-    // The last texel takes what an odd size leaves over.
+    // The last texel also covers the remainder of an odd size.
     let last = select(first + 1, size - 1, first + 3 >= size);
     var cell = unpack_cell(textureLoad(finer, last, 0));
     var at = first;
     loop {
-        cell = joined(cell, unpack_cell(textureLoad(finer, at, 0)));
+        cell = merge_cells(cell, unpack_cell(textureLoad(finer, at, 0)));
         at = select(vec2u(first.x, at.y + 1), vec2u(at.x + 1, at.y), at.x < last.x);
         continuing {
             break if at.y > last.y || all(at == last);

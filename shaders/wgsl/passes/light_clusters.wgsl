@@ -1,61 +1,62 @@
-// Finds the lamps that reach into each slab of the view. An invocation has one slab and one word.
+// Clustered light culling: writes the masks of `specula::light_clusters`. An invocation tests 32 lights against one
+// bin.
 
-import specula::light_clusters::{FIRST_SLAB, Lamp, SLABS, ClusterGrid, lamps, unwarped};
+import specula::light_clusters::{BINS, ClusterGrid, FIRST_BIN, Lamp, from_slice_depth, lamps};
 import specula::view::view;
 
-struct GridInTheMaking {
-    slabs: ClusterGrid,
+struct AtomicLightGrid {
+    header: ClusterGrid,
     masks: array<atomic<u32>>,
 }
 
 var<uniform> shape: ClusterGrid;
-// A bit for each lamp that survived the view's cull.
+// A bit for each light that survived the view's frustum culling.
 var<storage> seen: array<u32>;
-var<storage, read_write> grid: GridInTheMaking;
+var<storage, read_write> grid: AtomicLightGrid;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let slab = id.x;
+    let bin = id.x;
     let word = id.y + 32 * id.z;
     if word >= shape.words {
         return;
     }
-    if slab + word == 0 {
-        grid.slabs = shape;
+    if bin + word == 0 {
+        grid.header = shape;
     }
-    let axis = u32(slab >= FIRST_SLAB.y) + u32(slab >= FIRST_SLAB.z);
-    let number = slab - FIRST_SLAB[axis];
-    let low = wall(axis, number);
-    let high = -wall(axis, number + 1);
+    let axis = u32(bin >= FIRST_BIN.y) + u32(bin >= FIRST_BIN.z);
+    let index = bin - FIRST_BIN[axis];
+    let low = bin_plane(axis, index);
+    let high = -bin_plane(axis, index + 1);
     var mask = 0u;
     for (var bits = seen[word]; bits != 0; bits &= bits - 1) {
         let bit = firstTrailingBit(bits);
-        let lamp = lamps[32 * word + bit];
-        mask |= u32(crosses(lamp, low) && crosses(lamp, high)) << bit;
+        let light = lamps[32 * word + bit];
+        mask |= u32(reaches_past(light, low) && reaches_past(light, high)) << bit;
     }
     if mask != 0 {
-        let start = slab * (shape.summaries + shape.words);
+        let start = bin * (shape.summaries + shape.words);
         atomicStore(&grid.masks[start + shape.summaries + word], mask);
         atomicOr(&grid.masks[start + id.z], 1u << id.y);
     }
 }
 
-// The plane in the world at which a slab begins, facing into it.
-fn wall(axis: u32, number: u32) -> vec4f {
-    let at = f32(number) / vec2f(SLABS.xy) * view.size * view.lens.xy + view.lens.zw;
-    let divisor = vec2f(view.perspective, view.perspective - 1);
-    let column = vec4f(1, 0, at.x * divisor);
-    let row = -vec4f(0, 1, at.y * divisor);
-    let slice = vec4f(0, 0, -1, -unwarped(shape.nearest + f32(number) * shape.thickness));
+// The world-space plane at which a bin begins, facing into it.
+fn bin_plane(axis: u32, index: u32) -> vec4f {
+    let at = f32(index) / vec2f(BINS.xy) * view.size * view.lens.xy + view.lens.zw;
+    let w_from_z = vec2f(view.perspective, view.perspective - 1);
+    let column = vec4f(1, 0, at.x * w_from_z);
+    let row = -vec4f(0, 1, at.y * w_from_z);
+    let slice = vec4f(0, 0, -1, -from_slice_depth(shape.nearest + f32(index) * shape.thickness));
     let plane = select(select(column, row, axis == 1), slice, axis == 2);
     return (view.view_from_world * plane.xyz + vec4f(0, 0, 0, plane.w)) / length(plane.xyz);
 }
 
-// Whether any of a lamp's light lies before a plane. The farthest is along the normal, or along
+// Whether any of a light's sphere or cone lies in front of a plane. Its farthest point is along the normal, or along
 // the ray of the cone that is nearest to that.
-fn crosses(lamp: Lamp, plane: vec4f) -> bool {
-    let cosines = vec2f(dot(lamp.cone.xyz, plane.xyz), -lamp.cone.w) / max(length(lamp.cone.xyz), 1e-6);
+fn reaches_past(light: Lamp, plane: vec4f) -> bool {
+    let cosines = vec2f(dot(light.cone.xyz, plane.xyz), -light.cone.w) / max(length(light.cone.xyz), 1e-6);
     let sines = sqrt(saturate(1 - cosines * cosines));
     let along = select(saturate(cosines.x * cosines.y + sines.x * sines.y), 1, cosines.x >= cosines.y);
-    return dot(plane, vec4f(lamp.position, 1)) + lamp.range * (along + 1e-3) >= 0;
+    return dot(plane, vec4f(light.position, 1)) + light.range * (along + 1e-3) >= 0;
 }

@@ -1,4 +1,4 @@
-// Rows of a saved bake into the atlas.
+// Copies rows of a saved probe bake, as half floats in a buffer, into the probes' atlas.
 
 import specula::math::storable;
 

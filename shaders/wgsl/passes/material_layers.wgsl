@@ -1,6 +1,6 @@
 // Draws the meshes that have a finish again, where they are the nearest.
 
-import specula::finish::pack_finish;
+import specula::finish::pack_material_layers;
 import specula::material::{OTHER_TEXTURES, bumped, mapped, material, material_surface};
 import specula::mesh::{Varyings, Vertex, place_vertex};
 
@@ -38,5 +38,5 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         s.sheen *= textureSample(sheen_texture, sheen_sampler, mapped(in.uv, 11)).rgb;
         s.sheen_roughness *= textureSample(sheen_roughness_texture, sheen_roughness_sampler, mapped(in.uv, 12)).a;
     }
-    return pack_finish(s);
+    return pack_material_layers(s);
 }

@@ -1,4 +1,4 @@
-// One mip from the one before: the mean of the area that each texel stands for.
+// Downsamples one mip of an image with a box filter: the mean of the area that each texel covers.
 
 var finer: texture_2d<f32>;
 
@@ -12,8 +12,8 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     var sum = vec4f();
     for (var tap = 0u; tap < taps.x * taps.y; tap++) {
         let texel = 2 * floor(at.xy) + vec2f(vec2u(tap % taps.x, tap / taps.x));
-        let share = saturate(min(texel + 1, start + span) - max(texel, start)) / span;
-        sum += share.x * share.y * textureLoad(finer, min(vec2u(texel), size - 1), 0);
+        let weight = saturate(min(texel + 1, start + span) - max(texel, start)) / span;
+        sum += weight.x * weight.y * textureLoad(finer, min(vec2u(texel), size - 1), 0);
     }
     return sum;
 }

@@ -1,7 +1,7 @@
-// A finished view into its face of a cube map.
+// Copies a rendered view into its face of a probe's cube map.
 
-import specula::math::storable;
 import specula::cube_maps::cube_direction;
+import specula::math::storable;
 import specula::surface::is_sky;
 import specula::view::{project, view};
 

@@ -1,4 +1,4 @@
-// Writes which reflective box each pixel is in. The depth test lets the smallest win.
+// Writes the index of the reflective box that contains each pixel, for SSR. The depth test lets the smallest box win.
 
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
 import specula::pose::{instances, volume};
@@ -16,17 +16,17 @@ struct Varyings {
     @location(4) @interpolate(flat, either) record_rank: vec2u,
 }
 
-struct Claim {
+struct RegionOutput {
     @location(0) region: u32,
     @builtin(frag_depth) rank: f32,
 }
 
-// The bits of a float below 1 that grows as the box shrinks. Its last ones are a hash of the box's
-// look, so that equal boxes are ranked by what they are and not by when they were spawned.
+// A box's priority: the bits of a float below 1 that grows as the box shrinks. The low bits hash its parameters, so
+// that boxes of equal size are ranked by content and not by spawn order.
 fn rank(box: Reflective) -> u32 {
-    let look = bitcast<vec4u>(vec4f(box.tint, box.strength))
+    let parameters = bitcast<vec4u>(vec4f(box.tint, box.strength))
         ^ (bitcast<vec4u>(vec4f(box.reach, box.thickness, box.roughness, f32(2 * box.steps + box.fresnel))) >> vec4u(5));
-    let hash = dot(look ^ (look >> vec4u(15)), vec4u(0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f));
+    let hash = dot(parameters ^ (parameters >> vec4u(15)), vec4u(0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f));
     let smallness = 1e-9 / (2e-9 + abs(volume(box.pose)));
     return (bitcast<u32>(smallness) & 0xffff0000) | (hash >> 16);
 }
@@ -40,11 +40,11 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 }
 
 @fragment
-fn fragment(in: Varyings) -> Claim {
+fn fragment(in: Varyings) -> RegionOutput {
     let pixel = vec2u(in.at.xy);
     let at = vec4f(position_at(pixel), 1) * mat3x4f(in.to_x, in.to_y, in.to_z);
     if is_sky(pixel) || !in_box(at) || facing(load_surface(pixel).normal, in.backward_cos.xyz, in.backward_cos.w) == 0 {
         discard;
     }
-    return Claim(in.record_rank.x + 1, bitcast<f32>(in.record_rank.y));
+    return RegionOutput(in.record_rank.x + 1, bitcast<f32>(in.record_rank.y));
 }

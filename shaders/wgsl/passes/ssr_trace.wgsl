@@ -1,19 +1,21 @@
-// Traces a ray for each pixel that asks, and writes the colour that it finds times its confidence.
+// Screen-space reflections: traces one ray for each pixel that requests it, and writes the hit radiance times its
+// confidence.
 
-import specula::finish::load_leading;
-import specula::fog::{air_along, seen_through};
-import specula::glossy::{Ray, glossy_ray, landing_mip, pack_guide};
+import specula::finish::load_smoothest_layer;
+import specula::fog::{height_fog, seen_through};
+import specula::glossy::{Ray, glossy_ray, hit_mip, pack_guide};
 import specula::math::{interleave_rows, storable};
-import specula::ssr_requests::{RayRequest, ray_request};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
-import specula::surface::{Surface, depth_at, is_sky, position_at};
 import specula::ssr::{Hit, trace};
+import specula::ssr_requests::{RayRequest, ray_request};
+import specula::surface::{Surface, depth_at, is_sky, position_at};
 import specula::view::{center, on_screen, sight, view, view_position};
 
-// The colour's mips from its top left corner, if anything is rough. They start at half its size.
+// The scene colour's mips, in the texture's top left corner, if anything is rough. They start at half its size.
 var color_mips: texture_2d<f32>;
 var hits: texture_storage_2d<rgba16float, write>;
+// The denoiser's guide.
 var guide: texture_storage_2d<rg32uint, write>;
 
 @compute @workgroup_size(32, 8)
@@ -25,11 +27,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var light = vec4f(0);
     var packed = vec2u(0);
     if !is_sky(pixel) {
-        let surface = load_leading(pixel);
+        let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
-        if request.share > 0 {
-            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), request.roughness, request.head_on);
-            light = follow(ray, pixel, surface, request);
+        if request.weight > 0 {
+            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), request.roughness, request.f0);
+            light = trace_radiance(ray, pixel, surface, request);
             packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
         }
     }
@@ -37,19 +39,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     textureStore(guide, pixel, vec4u(packed, 0, 0));
 }
 
-fn follow(ray: Ray, pixel: vec2u, surface: Surface, request: RayRequest) -> vec4f {
-    // A bump can turn a ray into its own surface, where the screen has nothing to tell.
+fn trace_radiance(ray: Ray, pixel: vec2u, surface: Surface, request: RayRequest) -> vec4f {
+    // A normal map can turn a ray into its own surface, where there is nothing to hit.
     let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
     let hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, request.thickness, steps);
     if hit.confidence == 0 {
         return vec4f(0);
     }
-    let radiance = seen_through(air_along(position_at(pixel), ray.direction, hit.distance), radiance_at(hit, ray));
+    let radiance = seen_through(height_fog(position_at(pixel), ray.direction, hit.distance), radiance_at(hit, ray));
     return vec4f(storable(radiance), 1) * hit.confidence;
 }
 
 fn radiance_at(hit: Hit, ray: Ray) -> vec3f {
-    let mip = landing_mip(ray, hit.distance, depth_at(hit.pixel));
+    let mip = hit_mip(ray, hit.distance, depth_at(hit.pixel));
     var radiance = vec3f(0);
     if mip < 1 {
         radiance = load_scene_color(hit.pixel) * (1 - mip);

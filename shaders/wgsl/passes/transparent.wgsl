@@ -1,9 +1,9 @@
 // Lights a translucent surface, for the blend to lay over what is behind it.
 
-import specula::finish::leading_layer;
+import specula::finish::smoothest_layer;
 import specula::fog::air_to;
 import specula::forward_reflections::{lobe_mip, sample_color_mips, forward_reflection};
-import specula::liquid::{chart_at, iridescence, with_bumps, with_waves};
+import specula::liquid::{surface_patch, iridescence, with_bumps, with_waves};
 import specula::material::{LEAST_TRANSMISSION, material, material_surface};
 import specula::math::{ramp, storable};
 import specula::mesh::{Varyings, Vertex, place_vertex};
@@ -54,7 +54,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     }
     // What is behind is fogged already, so the air in front makes up only for what the layer took.
     let air = air_to(in.at.xy, in.position);
-    let added = storable(radiance_of(layer, in.position, eye)) * (cover * air.transmittance) + (1 - through) * air.glow;
+    let added = storable(radiance_of(layer, in.position, eye)) * (cover * air.transmittance) + (1 - through) * air.inscatter;
     if REFRACTED {
         return vec4f(added + layer.through * cover * refracted_color(in, layer.surface, eye), cover);
     }
@@ -64,7 +64,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 fn radiance_of(layer: Layer, position: vec3f, eye: vec3f) -> vec3f {
     let surface = layer.surface;
     // A film may be lifted off the mirror that it wets.
-    let found = forward_reflection(position, leading_layer(surface), eye, select(0.0, 0.01, FILM));
+    let found = forward_reflection(position, smoothest_layer(surface), eye, select(0.0, 0.01, FILM));
     return select(surface.emissive, radiance_from(position, surface, layer.response, eye, found), surface.lit);
 }
 
@@ -77,7 +77,7 @@ fn pane(surface: Surface, eye: vec3f) -> Layer {
 }
 
 fn water(in: Varyings, calm: Surface, eye: vec3f, from_above: bool) -> Layer {
-    let surface = with_waves(calm, chart_at(in.position, calm.smooth_normal));
+    let surface = with_waves(calm, surface_patch(in.position, calm.smooth_normal));
     var response = respond(surface, eye);
     let down = refract(-eye, calm.smooth_normal, 1 / material.ior);
     let path = depth_under(in, in.at.xy, calm) / max(-dot(down, calm.smooth_normal), 1e-3);
@@ -90,13 +90,13 @@ fn film(in: Varyings, even: Surface, eye: vec3f) -> Layer {
     const BODY = 0.6;
     // Of the light on it, what the sheen scatters at its full share.
     const SCATTER = 0.3;
-    let chart = chart_at(in.position, even.smooth_normal);
+    let area = surface_patch(in.position, even.smooth_normal);
     let n_v = saturate(dot(even.smooth_normal, eye));
     let g = (1 - n_v) * (1 - n_v) * (1 - n_v);
     let sheen = saturate(material.film_sheen * (0.22 + 0.75 * g));
     let image = saturate(material.image * (0.25 + 0.75 * g));
-    let hue = iridescence(chart, n_v);
-    var surface = with_bumps(even, chart);
+    let hue = iridescence(area, n_v);
+    var surface = with_bumps(even, area);
     surface.alpha = ramp(0, BODY, even.alpha);
     surface.dielectric = vec3f(saturate(0.25 * material.image));
     var response = respond(surface, eye);

@@ -1,4 +1,4 @@
-//! One texture of many images. Texels that a recorded frame may read are never written again.
+//! A texture atlas that caches decal images. Texels that a recorded frame may read are never written again.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -11,10 +11,10 @@ use wgpu::TextureUsages;
 use super::mips;
 use crate::{assets::image, packing::Shelves};
 
-/// An image that goes out of sight stays for this many frames, unless its room is needed.
-const PATIENCE: u64 = 1000;
-/// Holds a million images of one texel, whatever the setting.
-const LAST_RESORT: u32 = 2048;
+/// An image that goes out of sight stays for this many frames, unless its space is needed.
+const EVICT_AFTER_FRAMES: u64 = 1000;
+/// The side of an atlas that holds a million images of one texel, for a setting too small for even that.
+const FALLBACK_SIDE: u32 = 2048;
 
 pub(super) struct ImageAtlas {
     device: wgpu::Device,
@@ -22,7 +22,7 @@ pub(super) struct ImageAtlas {
     space: ColorSpace,
     texture: Option<wgpu::Texture>,
     shelves: Shelves,
-    /// By their slots in the asset store.
+    /// The cached images, by their slots in the asset store.
     entries: BTreeMap<usize, Entry>,
     /// The corner and the size of each `ImageSlot`'s image.
     places: Arc<[[u16; 4]]>,
@@ -72,15 +72,15 @@ impl ImageAtlas {
         Some(AtlasSnapshot { texture: self.texture.clone()?, places: self.places.clone(), limit: self.limit })
     }
 
-    /// Holds the images of these slots, as they are now.
-    pub fn follow(&mut self, slots: impl Iterator<Item = usize>, assets: &Assets, most: u32) {
-        let most = most.clamp(1, self.device.limits().max_texture_dimension_2d.min(1 << 15));
+    /// Caches the current revisions of the images in these slots, in an atlas of at most `max_side` texels.
+    pub fn follow(&mut self, slots: impl Iterator<Item = usize>, assets: &Assets, max_side: u32) {
+        let max_side = max_side.clamp(1, self.device.limits().max_texture_dimension_2d.min(1 << 15));
         let find = |slot: usize| assets.all::<Image>().slot(slot);
         let image = |slot| find(slot).expect("frames are extracted from these assets").1;
         self.frame += 1;
         self.entries.retain(|&slot, entry| {
             find(slot).is_some_and(|(revision, _)| revision == entry.revision)
-                && self.frame - entry.last_seen < PATIENCE
+                && self.frame - entry.last_seen < EVICT_AFTER_FRAMES
         });
         for (slot, (revision, image)) in slots.filter_map(|slot| Some((slot, find(slot)?))) {
             let new = Entry { revision, size: image.size(), corner: None, last_seen: 0 };
@@ -89,39 +89,39 @@ impl ImageAtlas {
         if self.entries.is_empty() {
             (self.texture, self.shelves, self.limit) = Default::default();
         }
-        if self.limit.is_none() && self.shelves.page.x <= most && self.waiting().next().is_none() {
+        if self.limit.is_none() && self.shelves.page.x <= max_side && self.pending().next().is_none() {
             return;
         }
 
         let seen = self.entries.iter().filter(|(_, entry)| entry.last_seen == self.frame);
-        self.limit = limit(&seen.map(|(&slot, _)| image(slot).size()).collect::<Vec<_>>(), most);
+        self.limit = limit(&seen.map(|(&slot, _)| image(slot).size()).collect::<Vec<_>>(), max_side);
         self.entries.retain(|&slot, entry| {
-            let size = within(image(slot).size(), self.limit);
+            let size = shrunk_to(image(slot).size(), self.limit);
             if size != std::mem::replace(&mut entry.size, size) {
                 entry.corner = None;
             }
             entry.corner.is_some() || entry.last_seen == self.frame
         });
-        self.upload(image, most);
+        self.upload(image, max_side);
     }
 
-    fn waiting(&self) -> impl Iterator<Item = (usize, UVec2)> {
-        let waiting = self.entries.iter().filter(|(_, entry)| entry.corner.is_none());
-        waiting.map(|(&slot, entry)| (slot, entry.size))
+    fn pending(&self) -> impl Iterator<Item = (usize, UVec2)> {
+        let pending = self.entries.iter().filter(|(_, entry)| entry.corner.is_none());
+        pending.map(|(&slot, entry)| (slot, entry.size))
     }
 
-    fn upload<'a>(&mut self, image: impl Fn(usize) -> &'a Image + Sync, most: u32) {
-        let waiting: Vec<_> = self.waiting().collect();
-        let rooms: Vec<_> = waiting.iter().map(|&(_, size)| mips::room(size)).collect();
-        let corners = self.shelves.place_all(&rooms).filter(|_| self.shelves.page.x <= most);
-        let corners = corners.unwrap_or_else(|| self.repack(most));
+    fn upload<'a>(&mut self, image: impl Fn(usize) -> &'a Image + Sync, max_side: u32) {
+        let pending: Vec<_> = self.pending().collect();
+        let footprints: Vec<_> = pending.iter().map(|&(_, size)| mips::footprint(size)).collect();
+        let corners = self.shelves.place_all(&footprints).filter(|_| self.shelves.page.x <= max_side);
+        let corners = corners.unwrap_or_else(|| self.repack(max_side));
         let Some(texture) = &self.texture else { return };
-        waiting.par_iter().zip(&corners).for_each(|(&(slot, size), &corner)| {
-            let sheet = mips::sheet(image(slot), size, self.space);
-            image::write(&self.queue, texture, corner, mips::room(size), sheet.as_flattened());
+        pending.par_iter().zip(&corners).for_each(|(&(slot, size), &corner)| {
+            let packed_mips = mips::packed_mips(image(slot), size, self.space);
+            image::write(&self.queue, texture, corner, mips::footprint(size), packed_mips.as_flattened());
         });
-        let waiting = self.entries.values_mut().filter(|entry| entry.corner.is_none());
-        waiting.zip(corners).for_each(|(entry, corner)| entry.corner = Some(corner));
+        let pending = self.entries.values_mut().filter(|entry| entry.corner.is_none());
+        pending.zip(corners).for_each(|(entry, corner)| entry.corner = Some(corner));
 
         let mut places = vec![[0; 4]; self.entries.last_key_value().map_or(0, |(slot, _)| slot + 2)];
         for (slot, Entry { corner, size, .. }) in &self.entries {
@@ -131,32 +131,35 @@ impl ImageAtlas {
         self.places = places.into();
     }
 
-    /// Moves to a new texture with no gaps, and returns the corners of the images that are waiting.
-    fn repack(&mut self, most: u32) -> Vec<UVec2> {
-        let pack = |entries: &BTreeMap<_, Entry>, most| {
-            Shelves::holding(&entries.values().map(|entry| mips::room(entry.size)).collect::<Vec<_>>(), most)
+    /// Moves the images to a new texture with no gaps, and returns the corners of those that await upload.
+    fn repack(&mut self, max_side: u32) -> Vec<UVec2> {
+        let pack = |entries: &BTreeMap<_, Entry>, max_side| {
+            Shelves::holding(
+                &entries.values().map(|entry| mips::footprint(entry.size)).collect::<Vec<_>>(),
+                max_side,
+            )
         };
-        let packed = pack(&self.entries, most).or_else(|| {
+        let packed = pack(&self.entries, max_side).or_else(|| {
             self.entries.retain(|_, entry| entry.last_seen == self.frame);
-            pack(&self.entries, most.max(LAST_RESORT))
+            pack(&self.entries, max_side.max(FALLBACK_SIDE))
         });
-        let (shelves, corners) = packed.expect("a frame has fewer records than the last resort holds");
+        let (shelves, corners) = packed.expect("a frame has fewer records than the fallback atlas holds");
         let texture = self.create(shelves.page.x);
-        let (mut encoder, mut waiting) =
+        let (mut encoder, mut pending) =
             (self.device.create_command_encoder(&Default::default()), Vec::new());
         for (entry, corner) in self.entries.values_mut().zip(corners) {
             match self.texture.as_ref().zip(entry.corner.as_mut()) {
                 Some((old, from)) => encoder.copy_texture_to_texture(
                     image::at(old, std::mem::replace(from, corner)),
                     image::at(&texture, corner),
-                    image::extent(mips::room(entry.size)),
+                    image::extent(mips::footprint(entry.size)),
                 ),
-                None => waiting.push(corner),
+                None => pending.push(corner),
             }
         }
         self.queue.submit([encoder.finish()]);
         (self.texture, self.shelves) = (Some(texture), shelves);
-        waiting
+        pending
     }
 
     fn create(&self, side: u32) -> wgpu::Texture {
@@ -173,18 +176,18 @@ impl ImageAtlas {
     }
 }
 
-/// The longest side at which these images fit an atlas of side `most`, unless they fit as they are.
-fn limit(sizes: &[UVec2], most: u32) -> Option<u32> {
+/// The longest side at which these images fit an atlas of side `max_side`, unless they fit as they are.
+fn limit(sizes: &[UVec2], max_side: u32) -> Option<u32> {
     let fit = |limit: &Option<u32>| {
-        let rooms: Vec<_> = sizes.iter().map(|&size| mips::room(within(size, *limit))).collect();
-        Shelves::holding(&rooms, most).is_some()
+        let footprints: Vec<_> = sizes.iter().map(|&size| mips::footprint(shrunk_to(size, *limit))).collect();
+        Shelves::holding(&footprints, max_side).is_some()
     };
-    let limits = (1..=most.ilog2()).rev().map(|power| Some(1 << power));
+    let limits = (1..=max_side.ilog2()).rev().map(|power| Some(1 << power));
     [None].into_iter().chain(limits).find(fit).unwrap_or(Some(1))
 }
 
 /// The size of the first mip that is within a limit.
-fn within(size: UVec2, limit: Option<u32>) -> UVec2 {
+fn shrunk_to(size: UVec2, limit: Option<u32>) -> UVec2 {
     let mut mips = (0..u32::BITS).map(|mip| mips::mip_size(size, mip));
     mips.find(|size| limit.is_none_or(|limit| size.max_element() <= limit)).unwrap_or(UVec2::ONE)
 }

@@ -1,4 +1,4 @@
-//! An image and all its mips in one rectangle, with alpha multiplied in so that clear texels have no say.
+//! Packs an image and all its mips into one rectangle. Alpha is premultiplied, so that clear texels do not bleed.
 //!
 //! The first mip is on the left, and the others are stacked on its right, as `specula::decal` expects.
 
@@ -8,8 +8,8 @@ use specula_ecs::{ColorSpace, Image};
 
 use crate::assets::codec::Codec;
 
-/// The rectangle that an image of this size takes.
-pub(super) fn room(size: UVec2) -> UVec2 {
+/// The size of the rectangle for an image of this size.
+pub(super) fn footprint(size: UVec2) -> UVec2 {
     UVec2::new(size.x + mip_size(size, 1).x, size.y + last_mip(size))
 }
 
@@ -26,14 +26,17 @@ fn mip_corner(size: UVec2, mip: u32) -> UVec2 {
 }
 
 /// The texels of that rectangle, in `space`. `size` is that of the image or of one of its mips.
-pub(super) fn sheet(image: &Image, size: UVec2, space: ColorSpace) -> Vec<[u8; 4]> {
-    let (room, (from, to)) = (room(size), (Codec::of(image.space()), Codec::of(space)));
-    let mut sheet = vec![[0; 4]; room.element_product() as usize];
+pub(super) fn packed_mips(image: &Image, size: UVec2, space: ColorSpace) -> Vec<[u8; 4]> {
+    let (footprint, (from, to)) = (footprint(size), (Codec::of(image.space()), Codec::of(space)));
+    let mut packed_mips = vec![[0; 4]; footprint.element_product() as usize];
     let mut store = |mip_size: UVec2, texel: &(dyn Fn(usize) -> Vec4 + Sync)| {
         let Some(mip) = last_mip(size).checked_sub(last_mip(mip_size)) else { return };
         let (corner, width) = (mip_corner(size, mip), mip_size.x as usize);
-        let rows = sheet.par_chunks_mut(room.x as usize).skip(corner.y as usize).take(mip_size.y as usize);
-        rows.with_min_len(ROWS_A_TASK).enumerate().for_each(|(y, row)| {
+        let rows = packed_mips
+            .par_chunks_mut(footprint.x as usize)
+            .skip(corner.y as usize)
+            .take(mip_size.y as usize);
+        rows.with_min_len(ROWS_PER_TASK).enumerate().for_each(|(y, row)| {
             (0..width).for_each(|x| row[corner.x as usize + x] = to.encode(texel(y * width + x)));
         });
     };
@@ -45,32 +48,32 @@ pub(super) fn sheet(image: &Image, size: UVec2, space: ColorSpace) -> Vec<[u8; 4
         texels = if mip == 1 { halve(finer, first) } else { halve(finer, |index| texels[index]) };
         store(mip_size(finer, 1), &|index| texels[index]);
     }
-    sheet
+    packed_mips
 }
 
-const ROWS_A_TASK: usize = 32;
+const ROWS_PER_TASK: usize = 32;
 
-/// The mean of the area that each texel stands for. Along an odd side that reaches into a third texel.
+/// Downsamples with a box filter. Along an odd side, a texel's area reaches into a third texel.
 fn halve(finer: UVec2, texel: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec4> {
     let taps = |index: usize, side: u32| {
         let half = side as usize / 2;
-        let shares = match side {
+        let weights = match side {
             1 => [1, 0, 0],
             _ if side.is_multiple_of(2) => [half, half, 0],
             _ => [half - index, half, index + 1],
         };
         (2 * index..)
-            .zip(shares)
+            .zip(weights)
             .filter(|tap| tap.1 > 0)
-            .map(move |(at, share)| (at, share as f32 / side as f32))
+            .map(move |(at, weight)| (at, weight as f32 / side as f32))
     };
     let size = mip_size(finer, 1);
     let mean = |index: usize| {
         let (x, y) = (index % size.x as usize, index / size.x as usize);
         let row =
-            |y| taps(x, finer.x).map(|(x, share)| texel(y * finer.x as usize + x) * share).sum::<Vec4>();
-        taps(y, finer.y).map(|(y, share)| row(y) * share).sum()
+            |y| taps(x, finer.x).map(|(x, weight)| texel(y * finer.x as usize + x) * weight).sum::<Vec4>();
+        taps(y, finer.y).map(|(y, weight)| row(y) * weight).sum()
     };
     let indices = (0..size.element_product() as usize).into_par_iter();
-    indices.with_min_len(ROWS_A_TASK * size.x as usize).map(mean).collect()
+    indices.with_min_len(ROWS_PER_TASK * size.x as usize).map(mean).collect()
 }

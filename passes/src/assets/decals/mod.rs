@@ -1,4 +1,4 @@
-//! The images that visible decals show, in one atlas of colours and one of normals.
+//! The images of visible decals, in one atlas of colours and one of normal maps.
 
 mod atlas;
 mod mips;
@@ -20,14 +20,14 @@ impl DecalCache {
         Self { colors: atlas(ColorSpace::Srgb), normals: atlas(ColorSpace::Linear) }
     }
 
-    /// Takes in the images that these frames show, within atlases of at most `side` texels.
+    /// Caches the decal images that these frames show, in atlases of at most `side` texels.
     pub fn follow(&mut self, frames: &[Frame], assets: &Assets, side: u32) -> DecalImages {
         let views = || frames.iter().flat_map(|frame| (0..frame.views.len()).map(move |view| (frame, view)));
-        let decals = views().flat_map(|(frame, view)| frame.sweep::<Decal>().batches(view));
-        let paints = || views().flat_map(|(frame, view)| frame.sweep::<Paint>().batches(view));
-        let colors = decals.map(|batch| batch.key).chain(paints().map(|batch| batch.key.image));
+        let multiplied = views().flat_map(|(frame, view)| frame.sweep::<Decal>().batches(view));
+        let deferred = || views().flat_map(|(frame, view)| frame.sweep::<Paint>().batches(view));
+        let colors = multiplied.map(|batch| batch.key).chain(deferred().map(|batch| batch.key.image));
         self.colors.follow(colors.filter_map(ImageSlot::get), assets, side);
-        self.normals.follow(paints().filter_map(|batch| batch.key.normal_image.get()), assets, side);
+        self.normals.follow(deferred().filter_map(|batch| batch.key.normal_image.get()), assets, side);
         DecalImages { colors: self.colors.snapshot(), normals: self.normals.snapshot() }
     }
 }
@@ -58,7 +58,7 @@ impl DecalImages {
     }
 }
 
-/// What `specula::decal` reads: each atlas, and where the images are in it.
+/// The bindings of `specula::decal`: each atlas, and the images' rectangles in it.
 pub(crate) struct DecalAtlases {
     colors: Option<(Texture, Buffer)>,
     normals: Option<(Texture, Buffer)>,
