@@ -2,8 +2,8 @@
 
 use hecs::World;
 use specula_ecs::{
-    Assets, Bake, BakeJob, BakeSchedule, Frame, Handle, Panorama, Prefilter, ProbeLayout, ProbeSettings,
-    Problem, Settings, Site, Sky,
+    Assets, Bake, Frame, Handle, Panorama, Prefilter, ProbeSettings, Problem, Settings, Sky,
+    probes::{BakeJob, BakeSchedule, ProbeLayout, ProbeSite},
 };
 use specula_framegraph::Graph;
 use specula_passes::{Atlas, Ibl, PROBE_TEXTURES, ProbeSource, Recipe, pre_exposure};
@@ -93,7 +93,7 @@ impl Baker {
             }
             self.run_job(gpu, scene, &job).inspect_err(|_| self.invalidate())?;
         }
-        self.ibl.shown = self.schedule.shown(settings.crossfades());
+        self.ibl.shown = self.schedule.displayed(settings.crossfades());
         Ok(self.progress())
     }
 
@@ -107,7 +107,7 @@ impl Baker {
         &self,
         gpu: &mut Gpu,
     ) -> Result<Option<impl Future<Output = Result<Bake, Error>> + use<>>, Error> {
-        let (atlas, newest) = (self.ibl.probes, self.schedule.shown(false));
+        let (atlas, newest) = (self.ibl.probes, self.schedule.displayed(false));
         if newest.weights[0] == 0.0 {
             return Ok(None);
         }
@@ -191,7 +191,8 @@ impl Baker {
     }
 
     fn run_job(&mut self, gpu: &mut Gpu, scene: BakeScene<'_>, job: &BakeJob) -> Result<(), Error> {
-        let (Site { position, image }, side) = (self.ibl.layout.site(job.site), self.ibl.probes.resolution());
+        let (ProbeSite { position, image }, side) =
+            (self.ibl.layout.site(job.site), self.ibl.probes.resolution());
         let settings = face_settings(*scene.settings, side, job.sky_only);
         if image.is_none() {
             scene.kinds.iter().for_each(|track| track(&mut self.frame));

@@ -1,16 +1,16 @@
 //! The errors that stop a whole frame. One bad entity is not among them: it goes into the frame's report.
 
 use glam::UVec2;
-use specula_ecs::Rect;
+use specula_ecs::geometry::Rect;
 
 /// A frame that could not be drawn. Nothing of it was recorded.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum Error {
     #[error(transparent)]
-    Camera(#[from] specula_ecs::CameraError),
+    Camera(#[from] specula_ecs::components::CameraError),
     #[error(transparent)]
-    Setting(#[from] specula_ecs::SettingError),
+    Setting(#[from] specula_ecs::settings::SettingError),
     #[error("the graphics device is lost; open another, and make a new renderer on it")]
     DeviceLost,
     #[error(transparent)]

@@ -1,7 +1,7 @@
 //! Explains the culling of extracted frames, as values and as tables for the inspector.
 
 use hecs::{Entity, World};
-use specula_ecs::{Assets, DeniedMirror, Frame, Handle, Mesh, Name, Verdict};
+use specula_ecs::{Assets, Frame, Handle, Mesh, Name, Verdict, views::DeniedMirror};
 use specula_framegraph::report::Table;
 
 /// Each view's name, and the reason that it draws or culls an entity.
@@ -39,7 +39,7 @@ pub(crate) fn verdict_table(
 /// The tables of views and of mirrors that got no view, unless they are empty.
 pub(crate) fn view_tables(frames: &[Frame]) -> impl Iterator<Item = Table> {
     let views = named_views(frames).map(|(name, frame, view)| {
-        let (size, meshes) = (frame.views[view].size, frame.sweep::<Handle<Mesh>>());
+        let (size, meshes) = (frame.views[view].size, frame.visible::<Handle<Mesh>>());
         let [instances, draws] =
             [meshes.instances(view).len(), meshes.batches(view).len()].map(|n| n.to_string());
         vec![name, format!("{} x {}", size.x, size.y), instances, draws]

@@ -1,6 +1,9 @@
 //! A frame's statistics, and everything that it could not draw as asked.
 
-use specula_ecs::{DeniedMirror, DeniedShadow, Frame, Handle, Image, Mesh, Problem, SurfaceShader};
+use specula_ecs::{
+    Frame, Handle, Image, Mesh, Problem, SurfaceShader,
+    views::{DeniedMirror, DeniedShadow},
+};
 use specula_framegraph::Stats;
 use specula_passes::{GpuAssets, Oversized, ShaderError};
 
@@ -46,15 +49,15 @@ impl FrameReport {
         problems.sort_unstable();
         problems.dedup();
         let views = || {
-            frames
-                .iter()
-                .flat_map(|frame| std::iter::repeat(frame.sweep::<Handle<Mesh>>()).zip(0..frame.views.len()))
+            frames.iter().flat_map(|frame| {
+                std::iter::repeat(frame.visible::<Handle<Mesh>>()).zip(0..frame.views.len())
+            })
         };
         Self {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
-            denied_shadows: frames.iter().flat_map(|frame| frame.lamps.denied_shadows()).copied().collect(),
-            reduced_shadows: frames.iter().map(|frame| frame.lamps.reduced_shadows()).sum(),
+            denied_shadows: frames.iter().flat_map(|frame| frame.lights.denied_shadows()).copied().collect(),
+            reduced_shadows: frames.iter().map(|frame| frame.lights.reduced_shadows()).sum(),
             missing_images: assets.missing_images().collect(),
             missing_shaders: assets.missing_shaders().collect(),
             oversized: assets.oversized().to_vec(),

@@ -66,7 +66,7 @@ impl Stage {
     fn bake(&mut self) -> Result<()> {
         let (scene, mut bar) = (&self.show.scene, Progress::new("baking probes"));
         loop {
-            let progress = self.renderer.bake(&scene.world, &scene.assets, specula::ecs::FACES)?;
+            let progress = self.renderer.bake(&scene.world, &scene.assets, specula::ecs::probes::FACES)?;
             self.device.poll(wgpu::PollType::wait_indefinitely())?;
             bar.show(progress.done, progress.faces);
             if progress.done == progress.faces {

@@ -1,6 +1,6 @@
 //! What is not drawn as a scene asks, in words.
 
-use specula::{FrameReport, ecs::Denial, import::Scene, prelude::*};
+use specula::{FrameReport, ecs::views::Denial, import::Scene, prelude::*};
 
 /// Faults beyond these are counted.
 const MOST: usize = 20;

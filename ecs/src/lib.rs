@@ -1,62 +1,52 @@
-//! The CPU side of Specula: what a [`hecs::World`] holds, and what a camera sees of it.
+//! The CPU side of Specula: the contents of a [`hecs::World`], and what each view sees of them. Nothing here uses a GPU.
 //!
-//! [`Frame::extract`] runs the stages in order: poses, the views of mirrors, lights, the views of
-//! shadows, one [`Sweep`] of each kind of thing for all of those views, and the order of
-//! [`Translucents`]. Nothing here knows a GPU.
+//! You describe a scene with [`components`], [`assets`] and [`settings`], and move it with [`animation`].
+//! [`Frame::extract`] then runs these stages:
+//!
+//! 1. [`poses`] resolves transform hierarchies.
+//! 2. [`views`] plans the views of mirrors and shadow maps.
+//! 3. [`culling`] tests each kind of component against all views in one pass, and makes [`records`] of the visible.
+//! 4. [`extraction`] gathers lights and deformations, and sorts translucent meshes.
+//!
+//! The names that most programs need are also exported here.
 
-mod animation;
-mod assets;
+pub mod animation;
+mod archetypes;
+pub mod assets;
 pub mod bench;
-mod bounds;
-mod camera;
-mod components;
-mod cull;
-mod decals;
-mod deform;
-mod fault;
-mod fog;
-mod frame;
-mod instances;
-mod lamps;
-mod lens;
-mod lights;
-mod poses;
-mod probes;
-mod records;
-mod rows;
-mod settings;
-mod settings_check;
-mod transform;
-mod translucents;
-mod views;
+pub mod components;
+pub mod culling;
+mod error;
+pub mod extraction;
+pub mod geometry;
+mod limits;
+mod numbers;
+pub mod poses;
+pub mod probes;
+pub mod records;
+pub mod settings;
+mod simd;
+pub mod views;
 
-pub use animation::{Animation, Channel, ChannelError, Clip, Interpolation, Property, animate};
-pub use assets::*;
-pub use bounds::{Aabb, Frustum, Side};
-pub use camera::{Camera, CameraError, CameraId, Projection};
+pub use animation::{Animation, Channel, Clip, Interpolation, Property, animate};
+pub use assets::{
+    Assets, Bake, Clearcoat, ColorSpace, Film, Filter, Handle, Image, Influence, Liquid, Material, Mesh,
+    MorphTarget, Panorama, Sampling, Sheen, Specular, SurfaceShader, Texture, Topology, Vertex, Water, Wrap,
+    bake_decal,
+};
 pub use components::{
-    Hidden, Layers, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Reflective, Sky, Sun,
+    Ambient, Camera, CameraId, Decal, Fog, Hidden, Instances, Layers, Mirror, MorphWeights, Name, NoShadow,
+    NotInMirrors, Paint, Parent, PointLight, Probe, ProbeGrid, Projection, Reflectance, Reflective, Skin,
+    Sky, SpotLight, Sun, Transform, Wind, WorldTransform,
 };
-pub use cull::{AnySweep, Batch, Extract, Kind, Stage, Sweep, Verdict, verdict};
-pub use decals::{Decal, DecalRecord, ImageSlot, Paint, PaintBatch, PaintRecord, bake_decal};
-pub use deform::{DeformationRecord, Deformations, MorphRecord, MorphWeights, Skin, Wave, Wind};
-pub use fault::{Fault, Problem};
-pub use fog::Fog;
-pub use frame::{Candidate, Frame};
-pub use instances::{InstanceError, Instances};
-pub use lamps::{
-    DeniedShadow, LampLink, LampRecord, Lamps, PointLight, ShadowBudget, ShadowDenial, SpotLight,
+pub use culling::{CullContext, Verdict, verdict};
+pub use error::{Fault, Problem};
+pub use extraction::Frame;
+pub use geometry::Aabb;
+pub use poses::Poses;
+pub use records::{Extract, Kind};
+pub use settings::{
+    AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, Post, Prefilter, ProbeSettings, ScreenSpace,
+    Settings, ShadowBudget, Tonemap,
 };
-pub use lens::{AmbientOcclusion, Bloom, DepthOfField};
-pub use poses::{Exclusions, Placed, Poses};
-pub use probes::{
-    Ambient, BakeJob, BakeSchedule, FACES, PlacedProbe, Probe, ProbeGrid, ProbeLayout, Site, SweepBlend,
-};
-pub use records::{MeshBatch, MeshRecord, Pose, ReflectiveRecord};
-pub use settings::{Post, Prefilter, ProbeSettings, ScreenSpace, Settings, Tonemap};
-pub use settings_check::SettingError;
-pub use transform::{BoxError, Parent, Transform, WorldTransform};
-pub use translucents::Translucents;
-pub use views::{
-    CASCADES, Denial, DeniedMirror, MirrorBudget, MirrorId, MirrorLink, Plane, Rect, View, ViewKind, optics,
-};
+pub use views::View;

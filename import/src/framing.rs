@@ -16,7 +16,7 @@ const MOST_POINTS: usize = 1 << 21;
 pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
     let (mut poses, mut points) = (Poses::default(), Vec::new());
     poses.resolve(world, Vec3::ZERO);
-    let shown = |entity: &EntityRef<'_>| poses.place(*entity).is_ok_and(|placed| !placed.exclusions.hidden);
+    let shown = |entity: &EntityRef<'_>| poses.place(*entity).is_ok_and(|placed| !placed.is_hidden());
     for entity in world.iter().filter(shown) {
         let Some(mesh) = entity.get::<&Handle<Mesh>>().and_then(|mesh| assets.get(*mesh)) else { continue };
         if points.len() + mesh.vertices().len() <= MOST_POINTS {

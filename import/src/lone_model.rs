@@ -80,7 +80,7 @@ impl Scene {
         poses.resolve(&self.world, Vec3::ZERO);
         let lights = self.models.iter().flat_map(|model| &model.lights).filter_map(|&light| {
             let light = self.world.entity(light).ok()?;
-            Some((light, poses.place(light).ok().filter(|placed| !placed.exclusions.hidden)?.pose))
+            Some((light, poses.place(light).ok().filter(|placed| !placed.is_hidden())?.pose))
         });
         let lights: Vec<_> = lights.collect();
         let at = |&point: &Vec3| lights.iter().map(|(light, pose)| lux(*light, pose, point)).sum::<f32>();
@@ -97,7 +97,9 @@ fn lux(light: EntityRef<'_>, pose: &Affine3A, point: Vec3) -> f32 {
     let within =
         |spot: &SpotLight| pose.transform_vector3(Vec3::NEG_Z).angle_between(offset) < spot.outer_angle;
     let spot = light.get::<&SpotLight>().filter(|spot| within(spot)).map(|spot| spot.point());
-    match spot.or(light.get::<&PointLight>().map(|bulb| *bulb)).filter(|bulb| offset.length() < bulb.reach())
+    match spot
+        .or(light.get::<&PointLight>().map(|bulb| *bulb))
+        .filter(|bulb| offset.length() < bulb.effective_range())
     {
         Some(bulb) => bulb.color.max_element() * bulb.intensity / offset.length_squared(),
         None => light.get::<&Sun>().map_or(0.0, |sun| sun.color.max_element() * sun.illuminance),

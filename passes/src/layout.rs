@@ -27,8 +27,9 @@ pub(crate) mod tests {
 
     use foldhash::HashMap;
     use specula_ecs::{
-        DecalRecord, DeformationRecord, LampRecord, MeshRecord, MorphRecord, PaintRecord, ReflectiveRecord,
-        Wave,
+        components::Wave,
+        extraction::{DeformationRecord, MorphRecord},
+        records::{DecalRecord, LightRecord, MeshRecord, PaintRecord, ReflectiveRecord},
     };
     use wgpu::naga::TypeInner;
 
@@ -78,7 +79,7 @@ pub(crate) mod tests {
 
     #[test]
     fn extracted_records_are_laid_out_as_in_wgsl() {
-        assert_layout!(LampRecord: position, range, cone, intensity, radius, highlight, shadow);
+        assert_layout!(LightRecord: position, range, cone, intensity, radius, highlight, shadow);
         assert_layout!(MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain, deformation);
         assert_layout!(DeformationRecord: wave, skinned, first_joint, morphs);
         assert_layout!(Wave: swing, phase, lag, ripples);

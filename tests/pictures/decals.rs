@@ -240,7 +240,8 @@ fn a_box_s_screen_bound_is_tight_also_across_the_eye_s_plane() {
         let pose = Transform::at(center[0], center[1], center[2]).scaled(half_extents).to_affine();
         let (mut renderer, shader) = (shared(), shader.clone());
         renderer.recipe.replace(Step::Composite, move |graph, view| {
-            let pass = graph.raster("bound", &shader).uniform("pose", &specula::ecs::Pose::from(&pose));
+            let pass =
+                graph.raster("bound", &shader).uniform("pose", &specula::ecs::geometry::Pose::from(&pose));
             pass.with(view).color(&mut view.target).fullscreen();
         });
         let picture = crate::support::draw_with(&mut renderer, &Scene { camera, ..Scene::default() }, SIZE);

@@ -83,7 +83,7 @@ fn fireflies_are_culled_for_each_view_and_show_in_the_mirror() {
     // Schlick's Fresnel term, from the floor's 0.4.
     let cosine = (scene.camera.transform.position - Vec3::from(imaged(open))).normalize().y;
     assert_near(glow(imaged(open)), radiance * (0.4 + 0.6 * (1.0 - cosine).powi(5)), 0.02);
-    let fireflies = renderer.frames()[0].sweep::<Firefly>();
+    let fireflies = renderer.frames()[0].visible::<Firefly>();
     assert_eq!([0, 1].map(|view| fireflies.instances(view).len()), [3, 2]);
 }
 

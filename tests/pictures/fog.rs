@@ -162,5 +162,5 @@ fn a_bad_or_a_second_fog_is_reported_and_a_hidden_one_is_not_drawn() {
     assert_near(picture.pixel(0, 0), MIST.color, 1e-3);
     let mut problems: Vec<_> = picture.report.problems.iter().map(|it| (it.entity, it.fault)).collect();
     problems.sort();
-    assert_eq!(problems, [bad[0], bad[1], (thinner, Fault::Outshone)]);
+    assert_eq!(problems, [bad[0], bad[1], (thinner, Fault::Superseded)]);
 }

@@ -1,6 +1,6 @@
 //! The shadows of point and spot lights, against rays cast at boxes.
 
-use specula::ecs::{ShadowBudget, ShadowDenial};
+use specula::ecs::{ShadowBudget, views::ShadowDenial};
 
 use crate::{
     kit::*,
@@ -207,7 +207,7 @@ fn row(budget: ShadowBudget) -> (Scene, [Entity; 3]) {
 fn a_spent_budget_leaves_the_smallest_lamps_unshadowed_and_says_so() {
     let default = ShadowBudget::default();
     for (budget, why) in [
-        (ShadowBudget { lamps: 2, ..default }, ShadowDenial::Lamps),
+        (ShadowBudget { lamps: 2, ..default }, ShadowDenial::Lights),
         (ShadowBudget { atlas: 256, ..default }, ShadowDenial::Atlas),
     ] {
         let (scene, [.., far]) = row(budget);
@@ -227,8 +227,10 @@ fn a_map_s_size_follows_what_its_lamp_covers() {
     let mut renderer = shared();
     let mut sides = |size| {
         draw_with(&mut renderer, &scene, size);
-        let mut sides: Vec<_> =
-            renderer.frames()[0].lamp_shadows().map(|(_, view, link)| (link.lamp, view.size.x)).collect();
+        let mut sides: Vec<_> = renderer.frames()[0]
+            .punctual_shadows()
+            .map(|(_, view, link)| (link.light, view.size.x))
+            .collect();
         sides.dedup();
         sides.into_iter().map(|(_, side)| side).collect::<Vec<_>>()
     };

@@ -26,7 +26,7 @@ fn unshadowed(color: Vec3, intensity: f32, range: f32) -> PointLight {
 pub fn expected(scene: &Scene, point: Vec3) -> Vec3 {
     let of_point = |lamp: PointLight, pose: &Transform| {
         let offset = pose.position - point;
-        let window = (1.0 - (offset.length() / lamp.reach()).powi(4)).max(0.0);
+        let window = (1.0 - (offset.length() / lamp.effective_range()).powi(4)).max(0.0);
         lamp.color * lamp.intensity * window / offset.length_squared() * offset.normalize().y.max(0.0) / PI
     };
     let of_spot = |(lamp, pose): (&SpotLight, &Transform)| {
@@ -78,7 +78,7 @@ fn a_candela_gives_a_lux_at_a_metre_and_ends_where_it_is_faint() {
     let lamp = PointLight { shadows: false, ..PointLight::new([1.0, 0.5, 0.25], 4.0 * PI) };
     scene.world.spawn((Transform::at(0.05, 2.0, 0.05), lamp));
     assert_near(draw(&scene).at([0.05, 0.0, 0.05]), [1.0, 0.5, 0.25], 2e-3);
-    assert!((PointLight::new(RED, 4.0).reach() - 20.0).abs() < 1e-4);
+    assert!((PointLight::new(RED, 4.0).effective_range() - 20.0).abs() < 1e-4);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn the_order_of_spawning_does_not_show() {
     let [a, b] = scenes.each_ref().map(|scene| {
         let mut renderer = shared();
         let picture = draw_with(&mut renderer, scene, SIZE);
-        let order: Vec<_> = renderer.frames()[0].lamps.records().iter().map(|lamp| lamp.position).collect();
+        let order: Vec<_> = renderer.frames()[0].lights.records().iter().map(|lamp| lamp.position).collect();
         (picture.image, order)
     });
     assert!(a.1.len() > 300 && a == b);
@@ -171,9 +171,9 @@ fn a_bad_lamp_is_reported_and_the_rest_shine() {
     scene.world.spawn((pose, good));
     let before = draw(&scene).image;
     let faults = [
-        (scene.world.spawn((pose, PointLight { intensity: f32::NAN, ..good })), Fault::BadLamp),
-        (scene.world.spawn((pose, PointLight { color: -RED, ..good })), Fault::BadLamp),
-        (scene.world.spawn((pose, PointLight { range: Some(0.0), ..good })), Fault::BadLamp),
+        (scene.world.spawn((pose, PointLight { intensity: f32::NAN, ..good })), Fault::BadPunctualLight),
+        (scene.world.spawn((pose, PointLight { color: -RED, ..good })), Fault::BadPunctualLight),
+        (scene.world.spawn((pose, PointLight { range: Some(0.0), ..good })), Fault::BadPunctualLight),
         (scene.world.spawn((pose, good.spot(0.5, 0.4))), Fault::BadCone),
         (scene.world.spawn((pose, good.spot(0.0, 2.0))), Fault::BadCone),
         (scene.world.spawn((good,)), Fault::NoTransform),

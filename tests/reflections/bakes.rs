@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use specula::{
     Error,
-    ecs::{Bake, BakeError},
+    ecs::{Bake, assets::BakeError},
     import::Scene,
     prelude::*,
 };

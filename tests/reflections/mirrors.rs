@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use specula::{
-    ecs::{Denial, MirrorBudget},
+    ecs::{MirrorBudget, views::Denial},
     glam::DVec3,
     import::Scene,
     prelude::*,

@@ -1,7 +1,7 @@
 //! Puts things into the scene in few words.
 
 use specula::{
-    ecs::{Asset, bench::Random},
+    ecs::{assets::Asset, bench::Random},
     hecs::DynamicBundle,
     import::Scene,
     prelude::*,

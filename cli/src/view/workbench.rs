@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{CentralPanel, CollapsingHeader, Key, Panel, ScrollArea, Sense, Ui};
-use specula::{FrameReport, Onscreen, ecs::FACES, glam::UVec2, import::Scene, prelude::*, wgpu};
+use specula::{FrameReport, Onscreen, ecs::probes::FACES, glam::UVec2, import::Scene, prelude::*, wgpu};
 
 use super::{
     inspector::Inspector, models, navigation::Navigation, outline, playback::Playback, reload::Reload,

@@ -32,7 +32,7 @@ fn main() {
         "least ms"
     );
     for (name, workload) in workloads.into_iter().filter(|(name, _)| wanted(name)) {
-        let outcome = rayon::scope(|_| workload.run());
+        let outcome = rayon::scope(|_| workload.run()).expect("the settings go together");
         assert_eq!(outcome.missed, 0, "{name}");
         print(name, outcome.times);
     }

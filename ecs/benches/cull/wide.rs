@@ -15,7 +15,7 @@ use specula_ecs::{
 
 type Build = fn(&mut Scene, usize);
 
-/// What is counted, how many, and what makes them.
+/// Each world's name, its size, and its builder.
 pub const WORLDS: [(&str, usize, Build); 14] = [
     ("entities with nothing to draw", 1_000_000, |scene, count| {
         scene.world.spawn_batch(Layout::Uniform.poses(count).map(|pose| (pose,))).for_each(drop);
@@ -25,19 +25,19 @@ pub const WORLDS: [(&str, usize, Build); 14] = [
         scene.world.spawn((Sun::default(),));
     }),
     ("archetypes of 2000", 500, archetypes),
-    ("children of one root", 1_000_000, |scene, count| family(scene, count, |_| None)),
+    ("children of one root", 1_000_000, |scene, count| hierarchy(scene, count, |_| None)),
     ("nodes of trees of 4 branches", 1_000_000, |scene, count| {
-        family(scene, count, |node| (node % 1365).checked_sub(1).map(|rank| node - 1 - rank + rank / 4));
+        hierarchy(scene, count, |node| (node % 1365).checked_sub(1).map(|rank| node - 1 - rank + rank / 4));
     }),
-    ("links of one chain", 1_000_000, |scene, count| family(scene, count, |node| node.checked_sub(1))),
-    ("looks, 100 meshes each", 10_000, looks),
+    ("links of one chain", 1_000_000, |scene, count| hierarchy(scene, count, |node| node.checked_sub(1))),
+    ("meshes and materials, 100 entities each", 10_000, distinct_meshes),
     ("spawns and despawns in 1M", 10_000, |scene, count| {
         scene.boxes(1_000_000);
         scene.churn = count;
     }),
     ("mirrors, 100k meshes", 64, mirrors),
-    ("lamps, 100k meshes", 5000, |scene, count| lamps(scene, count, false)),
-    ("lamps with shadows, 100k meshes", 100, |scene, count| lamps(scene, count, true)),
+    ("lights, 100k meshes", 5000, |scene, count| lights(scene, count, false)),
+    ("lights with shadows, 100k meshes", 100, |scene, count| lights(scene, count, true)),
     ("characters of 64 joints", 1000, characters),
     ("translucent meshes", 100_000, |scene, count| {
         let glass = scene.assets.add(Material { alpha: 0.5, blended: true, ..Material::default() });
@@ -113,8 +113,8 @@ fn archetypes(scene: &mut Scene, count: usize) {
     }
 }
 
-/// Each node hangs under an earlier one or else under the root, and stands where a plain box would.
-fn family(scene: &mut Scene, count: usize, parent_of: fn(usize) -> Option<usize>) {
+/// Each node's parent is an earlier node or the root. Its world position is that of a box in the flat world.
+fn hierarchy(scene: &mut Scene, count: usize, parent_of: fn(usize) -> Option<usize>) {
     let root = (scene.world.spawn((Transform::IDENTITY,)), Vec3::ZERO);
     let mut nodes: Vec<(Entity, Vec3)> = Vec::new();
     for (index, Transform { position, .. }) in Layout::Uniform.poses(count).enumerate() {
@@ -125,17 +125,17 @@ fn family(scene: &mut Scene, count: usize, parent_of: fn(usize) -> Option<usize>
     }
 }
 
-fn looks(scene: &mut Scene, count: usize) {
-    let looks: Vec<_> =
+fn distinct_meshes(scene: &mut Scene, count: usize) {
+    let pairs: Vec<_> =
         (0..count).map(|_| (scene.assets.add(cube()), scene.assets.add(Material::default()))).collect();
     let mut random = Random(2);
     for pose in Layout::Uniform.poses(100 * count) {
-        let (mesh, material) = looks[random.between(0.0, count as f32) as usize % count];
+        let (mesh, material) = pairs[random.between(0.0, count as f32) as usize % count];
         scene.world.spawn((pose, mesh, material));
     }
 }
 
-/// A wall of them, each turned a little, so that none shares a view.
+/// A wall of mirrors, each turned a little, so that none shares a view.
 fn mirrors(scene: &mut Scene, count: usize) {
     scene.boxes(100_000);
     let (quad, chrome) = (scene.assets.add(Mesh::quad()), scene.assets.add(Material::chrome()));
@@ -146,19 +146,19 @@ fn mirrors(scene: &mut Scene, count: usize) {
     }
 }
 
-/// All in sight. With shadows, each has up to six views.
-fn lamps(scene: &mut Scene, count: usize, shadows: bool) {
+/// Point lights, all in view. With shadows, each has up to six views.
+fn lights(scene: &mut Scene, count: usize, shadows: bool) {
     scene.boxes(100_000);
     scene.settings.lamp_shadows.lamps = count as u32;
     let mut random = Random(2);
     for _ in 0..count {
         let position = random.vector(-50.0, 50.0) + Vec3::new(-60.0, 0.0, -200.0);
-        let lamp = PointLight { range: Some(30.0), shadows, ..PointLight::default() };
-        scene.world.spawn((Transform { position, ..Transform::IDENTITY }, lamp));
+        let light = PointLight { range: Some(30.0), shadows, ..PointLight::default() };
+        scene.world.spawn((Transform { position, ..Transform::IDENTITY }, light));
     }
 }
 
-/// All in sight, each with limbs of 8 joints.
+/// Skinned characters, all in view, each with limbs of 8 joints.
 fn characters(scene: &mut Scene, count: usize) {
     let influence = |index: usize| Influence { joint: (index % 64) as u16, weight: 1.0 };
     let body = cube().with_influences((0..4 * cube().vertices().len()).map(influence).collect());

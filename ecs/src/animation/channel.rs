@@ -1,10 +1,10 @@
-//! One animated property: its keys, and the values between them as glTF defines them.
+//! Animation channels: the keyframes of one property, sampled as glTF defines.
 
 use std::sync::Arc;
 
 use glam::{Quat, Vec4};
 
-/// What a [`Channel`] sets.
+/// The property that a [`Channel`] animates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
     /// [`Transform::position`](crate::Transform::position), with 3 floats a value.
@@ -17,31 +17,31 @@ pub enum Property {
     Weights,
 }
 
-/// How a value goes from one key to the next.
+/// The interpolation between two keyframes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
-    /// It holds until the next key.
+    /// The value holds until the next keyframe.
     Step,
-    /// At an even pace. Rotations take the shorter arc.
+    /// Linear, and spherical along the shorter arc for rotations.
     Linear,
-    /// Along a Hermite spline. Each key has three values: the slope into it, its own, and the slope out of it.
+    /// A cubic Hermite spline. Each keyframe has three values: in-tangent, value and out-tangent.
     CubicSpline,
 }
 
-/// The keys of one property of one entity. Clones share them.
+/// The keyframes of one property of one entity. Clones share them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
-    /// The entity's place in [`Animation::targets`](super::Animation::targets).
+    /// The entity's index in [`Animation::targets`](super::Animation::targets).
     pub target: usize,
     property: Property,
     interpolation: Interpolation,
-    /// The floats in one value.
+    /// The number of floats in one value.
     width: usize,
     times: Arc<[f32]>,
     values: Arc<[f32]>,
 }
 
-/// Why times and values make no channel.
+/// The error of [`Channel::new`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum ChannelError {
@@ -56,7 +56,7 @@ pub enum ChannelError {
 }
 
 impl Channel {
-    /// Takes each key's time in seconds, and the floats of all values end to end, as a glTF sampler has them.
+    /// Takes each keyframe's time in seconds, and the values as one flat list, as a glTF sampler has them.
     pub fn new(
         target: usize,
         property: Property,
@@ -87,27 +87,27 @@ impl Channel {
         }
     }
 
-    /// The same keys, for another entity.
+    /// The same keyframes, for another entity.
     pub fn retargeted(&self, target: usize) -> Self {
         Self { target, ..self.clone() }
     }
 
-    /// What it sets.
+    /// The animated property.
     pub fn property(&self) -> Property {
         self.property
     }
 
-    /// The floats in one value.
+    /// The number of floats in one value.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// The time of its last key.
+    /// The time of the last keyframe.
     pub fn end(&self) -> f32 {
         self.times[self.times.len() - 1]
     }
 
-    /// Appends its value at a time. Before the first key and after the last, their values hold.
+    /// Appends the value at `time` to `floats`. The time is clamped to the range of the keyframes.
     pub fn sample(&self, time: f32, floats: &mut Vec<f32>) {
         let next = self.times.partition_point(|&key| key <= time);
         let key = next.saturating_sub(1);

@@ -1,14 +1,14 @@
-//! A finished bake of a world's probes, and its file.
+//! Baked probe lighting, and the `.probes` file format.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-/// The filtered light of every probe, to be used in place of baking.
+/// The prefiltered radiance of every probe, loaded in place of baking.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bake {
     /// See [`Prefilter::resolution`](crate::Prefilter::resolution).
     pub resolution: u32,
-    /// Of the probes that it was made for.
+    /// The positions of the probes that were baked.
     pub positions: Vec<Vec3>,
     /// The atlas, row by row, as little-endian RGBA half floats.
     pub texels: Vec<u8>,
@@ -16,7 +16,7 @@ pub struct Bake {
     pub pre_exposure: f32,
 }
 
-/// Why some bytes are no bake.
+/// The error of reading a `.probes` file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum BakeError {
@@ -31,6 +31,7 @@ pub enum BakeError {
 }
 
 const MAGIC: [u8; 8] = *b"SPECBAKE";
+
 const VERSION: u32 = 2;
 
 /// Followed by the pre-exposure (from version 2 on), the positions and the texels.
@@ -60,7 +61,7 @@ impl Bake {
         [bytemuck::bytes_of(&header), &self.pre_exposure.to_le_bytes(), positions, &self.texels].concat()
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
+    /// Reads a `.probes` file of this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BakeError> {
         let (header, rest) = bytes
             .split_at_checked(size_of::<Header>())

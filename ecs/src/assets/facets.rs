@@ -2,33 +2,35 @@
 
 use glam::{Affine3A, DVec3, Mat3, Vec3};
 
-use super::{Mesh, Vertex};
-use crate::{Aabb, Plane};
+use super::vertex::Vertex;
+use crate::geometry::{Aabb, Plane};
 
-/// The triangles of a mesh that lie in one plane and face one way.
+/// A flat face of a mesh: the triangles that share a plane and a facing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Facet {
-    /// A rectangle around them, counter-clockwise from the front.
+    /// A bounding rectangle in the plane, counter-clockwise from the front.
     pub corners: [Vec3; 4],
-    /// Their part of the mesh's area.
+    /// The fraction of the mesh's area that the face has.
     pub share: f32,
-    /// Whether the mesh has normals that lean from their triangles, as at the rim of a bevel.
+    /// Whether any vertex normal of the mesh differs from its triangle's, as at the rim of a bevel.
     pub uneven: bool,
 }
 
 /// Enough for a cut gem or a hall of mirrors in one mesh.
-const MOST: usize = 64;
+const MAX_FACETS: usize = 64;
+
 /// Smaller faces are bevels, or the tessellation of something round.
-const LEAST_SHARE: f32 = 0.002;
-/// The cosine within which two directions count as one.
+const MIN_AREA_FRACTION: f32 = 0.002;
+
+/// The cosine above which two directions count as parallel.
 const PARALLEL: f32 = 0.9999;
 
 struct Triangle {
     corners: [Vec3; 3],
     normal: Vec3,
     area: f32,
-    /// The least cosine between it and a vertex's normal.
-    agreement: f32,
+    /// The least cosine between the face normal and a vertex normal.
+    normal_cosine: f32,
 }
 
 impl Triangle {
@@ -36,36 +38,36 @@ impl Triangle {
         let corners @ [a, b, c] = vertices.map(|vertex| vertex.position);
         let (normal, area) = (b - a).cross(c - a).normalize_and_length();
         let cosines = vertices.map(|vertex| vertex.normal.normalize_or(normal).dot(normal));
-        Self { corners, normal, area, agreement: Vec3::from(cosines).min_element() }
+        Self { corners, normal, area, normal_cosine: Vec3::from(cosines).min_element() }
     }
 
     fn lies_in(&self, plane: &Plane, tolerance: f32) -> bool {
-        self.normal.dot(plane.normal) > PARALLEL && plane.holds(&self.corners, tolerance)
+        self.normal.dot(plane.normal) > PARALLEL && plane.contains(&self.corners, tolerance)
     }
 }
 
-pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
-    let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &mesh.vertices()[i as usize]));
-    let mut rest: Vec<_> = mesh.triangles().iter().map(triangle).collect();
-    let whole: f32 = rest.iter().map(|triangle| triangle.area).sum();
+pub(super) fn find_facets(vertices: &[Vertex], triangles: &[[u32; 3]], bounds: Aabb) -> Vec<Facet> {
+    let triangle = |indices: &[u32; 3]| Triangle::new(indices.map(|i| &vertices[i as usize]));
+    let mut rest: Vec<_> = triangles.iter().map(triangle).collect();
+    let total_area: f32 = rest.iter().map(|triangle| triangle.area).sum();
     rest.retain(|triangle| triangle.area > 0.0);
-    let uneven = rest.iter().any(|triangle| triangle.agreement < 0.99999);
-    rest.retain(|triangle| triangle.agreement > 0.999);
+    let uneven = rest.iter().any(|triangle| triangle.normal_cosine < 0.99999);
+    rest.retain(|triangle| triangle.normal_cosine > 0.999);
 
-    let tolerance = 1e-4 * mesh.bounds().half_extents().length() + 1e-6 * mesh.reach();
+    let tolerance = 1e-4 * bounds.half_extents().length() + 1e-6 * bounds.radius();
     let mut facets = Vec::new();
-    for _ in 0..MOST {
+    for _ in 0..MAX_FACETS {
         let largest = (0..rest.len()).max_by(|&a, &b| rest[a].area.total_cmp(&rest[b].area));
         let Some(seed) = largest.map(|index| rest.swap_remove(index)) else { break };
         let plane = fit(&seed, &rest, tolerance);
-        let mesh_from_plane = frame(&seed, plane.normal);
+        let mesh_from_plane = basis(&seed, plane.normal);
         let plane_from_mesh = mesh_from_plane.inverse();
         let flatten = |corner| plane_from_mesh.transform_point3(corner);
         let members: Vec<_> =
             rest.extract_if(.., |triangle| triangle.lies_in(&plane, tolerance)).chain([seed]).collect();
-        let share = members.iter().map(|triangle| triangle.area).sum::<f32>() / whole;
+        let share = members.iter().map(|triangle| triangle.area).sum::<f32>() / total_area;
         let outline = Aabb::around(members.iter().flat_map(|member| member.corners.map(flatten)));
-        if let Some(Aabb { min, max }) = outline.filter(|_| share >= LEAST_SHARE) {
+        if let Some(Aabb { min, max }) = outline.filter(|_| share >= MIN_AREA_FRACTION) {
             let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)]
                 .map(|(x, y)| mesh_from_plane.transform_point3(Vec3::new(x, y, 0.0)));
             facets.push(Facet { corners, share, uneven });
@@ -75,8 +77,8 @@ pub(super) fn find(mesh: &Mesh) -> Vec<Facet> {
     facets
 }
 
-/// The plane of a seed's face. A small triangle's own normal is too coarse to carry across the face,
-/// but rounding cancels in the sum over its neighbours.
+/// Fits a plane to the face that `seed` lies in. A small triangle's normal is too imprecise for a whole face,
+/// but rounding errors cancel in the area-weighted sum over its neighbours.
 fn fit(seed: &Triangle, others: &[Triangle], tolerance: f32) -> Plane {
     let through_seed = |normal: Vec3| Plane { normal, offset: -normal.dot(seed.corners[0]) };
     let coarse = through_seed(seed.normal);
@@ -85,8 +87,8 @@ fn fit(seed: &Triangle, others: &[Triangle], tolerance: f32) -> Plane {
     through_seed(sum.normalize().as_vec3())
 }
 
-/// Axes with Z along the normal and X along the shortest edge, which in a rectangle is a side.
-fn frame(&Triangle { corners: [a, b, c], .. }: &Triangle, normal: Vec3) -> Affine3A {
+/// A basis with Z along the normal and X along the shortest edge, which in a rectangle is a side.
+fn basis(&Triangle { corners: [a, b, c], .. }: &Triangle, normal: Vec3) -> Affine3A {
     let shorter = |a: Vec3, b: Vec3| if a.length() <= b.length() { a } else { b };
     let x = shorter(shorter(b - a, c - b), a - c).reject_from_normalized(normal).normalize();
     Affine3A::from_mat3_translation(Mat3::from_cols(x, normal.cross(x), normal), a)

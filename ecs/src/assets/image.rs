@@ -1,8 +1,8 @@
-//! Pictures that materials show.
+//! Images for textures and decals.
 
 use glam::UVec2;
 
-/// What an image's bytes mean.
+/// The encoding of an image's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ColorSpace {
     /// Colour: base colour and emissive.
@@ -12,7 +12,7 @@ pub enum ColorSpace {
 }
 
 impl ColorSpace {
-    /// What a stored value from 0 to 1 stands for.
+    /// Converts a stored value from 0 to 1 to a linear one.
     pub fn decode(self, stored: f32) -> f32 {
         match self {
             Self::Linear => stored,
@@ -21,7 +21,7 @@ impl ColorSpace {
         }
     }
 
-    /// The way back.
+    /// Converts a linear value to a stored one.
     pub fn encode(self, linear: f32) -> f32 {
         match self {
             Self::Linear => linear,
@@ -58,22 +58,22 @@ impl Image {
         Ok(Self { size: UVec2::new(width, height), space, texels })
     }
 
-    /// A black picture, for a camera to draw into.
+    /// A black image, for a camera to render to.
     pub fn blank(width: u32, height: u32) -> Result<Self, ImageError> {
         Self::new(width, height, ColorSpace::Srgb, vec![0; 4 * width as usize * height as usize])
     }
 
-    /// In texels.
+    /// The size, in texels.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// What the bytes mean.
+    /// The encoding of the bytes.
     pub fn space(&self) -> ColorSpace {
         self.space
     }
 
-    /// The bytes.
+    /// The RGBA bytes, row by row.
     pub fn texels(&self) -> &[u8] {
         &self.texels
     }

@@ -1,10 +1,10 @@
-//! Translucent surfaces that move with time.
+//! Animated liquid materials: water and wet films.
 
 use glam::Vec3;
 
-use crate::fault::{are_amounts, is_divisor};
+use crate::numbers::{all_non_negative, is_divisor};
 
-/// What a [`Material`](super::Material) is, if it is not solid.
+/// The liquid shading model of a [`Material`](super::Material).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each type says it")]
 pub enum Liquid {
@@ -13,28 +13,30 @@ pub enum Liquid {
 }
 
 impl Liquid {
-    pub(super) fn is_sound(self) -> bool {
+    pub(super) fn is_valid(self) -> bool {
         match self {
             Self::Water(Water { absorption, wave_height, wave_length, speed }) => {
-                are_amounts(absorption.extend(wave_height).to_array())
+                all_non_negative(absorption.extend(wave_height).to_array())
                     && is_divisor(wave_length)
                     && speed.is_finite()
             }
-            Self::Film(Film { sheen, image, bumps }) => are_amounts([sheen, image]) && is_divisor(bumps),
+            Self::Film(Film { sheen, image, bumps }) => all_non_negative([sheen, image]) && is_divisor(bumps),
         }
     }
 }
 
-/// A surface with waves, over a body that takes the material's colour with depth.
+/// Water: a surface with waves, over a volume that takes the material's colour with depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Water {
-    /// For red, green and blue: a path of `d` metres lets `exp(-absorption * d)` through.
+    /// The absorption coefficients for red, green and blue: a path of `d` metres transmits `exp(-absorption *
+    /// d)`.
     pub absorption: Vec3,
-    /// From trough to crest of the longest wave, in metres. Waves turn the normal, and move no vertex.
+    /// The height of the longest wave from trough to crest, in metres. Waves perturb the normal, and move no
+    /// vertex.
     pub wave_height: f32,
-    /// Of the longest wave, in metres.
+    /// The length of the longest wave, in metres.
     pub wave_length: f32,
-    /// 1 moves each wave as fast as gravity does.
+    /// Scales the speed of the waves. 1 is that of gravity waves.
     pub speed: f32,
 }
 
@@ -44,15 +46,17 @@ impl Default for Water {
     }
 }
 
-/// A slick on the ground. The material's colour tints what lies under it, its roughness draws the
-/// image out into streaks, and the vertices' alpha is its coverage.
+/// A thin wet film on the ground.
+///
+/// The material's colour tints the surface below, its roughness stretches the reflection into streaks, and
+/// the vertex alpha is the coverage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Film {
-    /// Scales the iridescence, whose share is `0.22 + 0.75 g` with `g = (1 - n.v)^3`.
+    /// Scales the iridescence, whose weight is `0.22 + 0.75 g` with `g = (1 - n.v)^3`.
     pub sheen: f32,
-    /// Scales the reflection, whose share is `0.25 + 0.75 g`.
+    /// Scales the reflection, whose weight is `0.25 + 0.75 g`.
     pub image: f32,
-    /// How many bumps a metre break up a rough film's image.
+    /// The frequency of the bumps that break up a rough film's reflection, per metre.
     pub bumps: f32,
 }
 

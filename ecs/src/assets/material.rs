@@ -1,62 +1,69 @@
 //! glTF's metallic-roughness material.
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::{Clearcoat, Handle, Image, Liquid, Sheen, Specular, SurfaceShader};
-use crate::Fault;
+use super::{
+    liquid::Liquid,
+    material_layers::{Clearcoat, Sheen, Specular},
+    store::Handle,
+    surface_shader::SurfaceShader,
+    texture::Texture,
+};
+use crate::error::Fault;
 
-/// What a surface is made of. Each texture multiplies its factor, and colours are linear.
+/// A PBR metallic-roughness material, as in glTF. Each texture multiplies its factor, and colours are linear.
 ///
-/// Shares and reflectances are clamped to 0..1. An entity whose material fails [`check`](Self::check) is not drawn.
+/// Fractions and reflectances are clamped to 0..1. An entity whose material fails [`check`](Self::check) is
+/// not drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
-    /// The diffuse colour, or a metal's reflectance.
+    /// The base colour: a dielectric's albedo, or a metal's reflectance.
     pub color: Vec3,
-    /// Counts only with `blended` or an `alpha_cutoff`.
+    /// The opacity. It applies only with `blended` or an `alpha_cutoff`.
     pub alpha: f32,
-    /// Cuts away whatever has less alpha than this, in shadows too.
+    /// Alpha testing: fragments with a lower alpha are discarded, in shadow maps too.
     pub alpha_cutoff: Option<f32>,
-    /// Covers what is behind it by its alpha. Where that is 1 it is opaque in every way.
+    /// Alpha blending. Where the alpha is 1, the surface acts as an opaque one.
     pub blended: bool,
-    /// From 0 to 1.
+    /// The metalness, from 0 to 1.
     pub metallic: f32,
-    /// From 0, which is unblurred, to 1.
+    /// The perceptual roughness, from 0 for a mirror finish to 1.
     pub roughness: f32,
-    /// Radiance.
+    /// The emitted radiance.
     pub emissive: Vec3,
-    /// Shows `color` as it is.
+    /// Shows `color` without lighting.
     pub unlit: bool,
-    /// Is also seen from behind.
+    /// Turns back-face culling off.
     pub double_sided: bool,
-    /// Colour and alpha.
+    /// Multiplies `color` and `alpha`.
     pub color_texture: Option<Texture>,
     /// Roughness in green, and metalness in blue.
     pub metallic_roughness_texture: Option<Texture>,
-    /// In tangent space, with green up.
+    /// A tangent-space normal map, with green up.
     pub normal_texture: Option<Texture>,
     /// Scales the slopes of `normal_texture`.
     pub normal_scale: f32,
-    /// In red. It dims light from the environment.
+    /// Baked ambient occlusion, in the red channel. It dims indirect light.
     pub occlusion_texture: Option<Texture>,
-    /// From 0 to 1.
+    /// The weight of `occlusion_texture`, from 0 to 1.
     pub occlusion_strength: f32,
     /// Multiplies `emissive`.
     pub emissive_texture: Option<Texture>,
-    /// The share of the diffuse light that passes through instead, tinted by `color`, as in thin glass.
+    /// The fraction of the diffuse light that is transmitted instead, tinted by `color`, as in thin glass.
     pub transmission: f32,
-    /// In red.
+    /// Its red channel multiplies `transmission`.
     pub transmission_texture: Option<Texture>,
-    /// The index of refraction, which sets what a non-metal reflects: 4% at 1.5.
+    /// The index of refraction, which sets a dielectric's reflectance: 4% at 1.5.
     pub ior: f32,
-    /// Scales and tints that.
+    /// Scales and tints a dielectric's reflectance.
     pub specular: Specular,
-    /// None by default.
+    /// The clearcoat layer, off by default.
     pub clearcoat: Clearcoat,
-    /// None by default.
+    /// The sheen layer, off by default.
     pub sheen: Sheen,
-    /// Makes it water or a wet film.
+    /// Shades the surface as water or as a wet film.
     pub liquid: Option<Liquid>,
-    /// WGSL that changes the surface which all the above give.
+    /// Custom WGSL that modifies the surface which the other fields give.
     pub shader: Option<Handle<SurfaceShader>>,
     /// For `shader` to read.
     pub parameters: [Vec4; 4],
@@ -68,7 +75,7 @@ impl Material {
         Self { color: color.into(), ..Self::default() }
     }
 
-    /// A colour that no light changes.
+    /// An unlit surface of this colour.
     pub fn unlit(color: impl Into<Vec3>) -> Self {
         Self { unlit: true, ..Self::color(color) }
     }
@@ -83,30 +90,30 @@ impl Material {
         Self::metal(Vec3::ONE, 0.0)
     }
 
-    /// A thin, polished pane, which multiplies what is behind it by `tint`.
+    /// Thin, polished glass, which multiplies the background by `tint`.
     pub fn glass(tint: impl Into<Vec3>) -> Self {
         Self { transmission: 1.0, roughness: 0.0, ..Self::color(tint) }
     }
 
-    /// Whether it is blended over what is behind it.
+    /// Whether the material is drawn in the transparent pass.
     pub fn is_translucent(&self) -> bool {
-        self.blended || self.is_clear()
+        self.blended || self.is_transmissive()
     }
 
-    /// Whether light passes through it even where its alpha is 1.
-    pub fn is_clear(&self) -> bool {
+    /// Whether the material transmits light even where its alpha is 1.
+    pub fn is_transmissive(&self) -> bool {
         self.transmission > 0.0 || self.liquid.is_some()
     }
 
-    /// Whether it has a clearcoat, a sheen or an unusual reflectance. Opaque ones are drawn twice for it.
-    pub fn has_finish(&self) -> bool {
+    /// Whether the material has a clearcoat, a sheen or a specular reflectance other than the default.
+    pub fn has_layers(&self) -> bool {
         self.ior != 1.5
             || self.specular != Specular::default()
             || self.clearcoat.strength > 0.0
             || self.sheen.color != Vec3::ZERO
     }
 
-    /// Whether it can be drawn with.
+    /// Checks that the material can be drawn.
     pub fn check(&self) -> Result<(), Fault> {
         let Self { specular, clearcoat: coat, sheen, .. } = self;
         let sums = [
@@ -121,12 +128,12 @@ impl Material {
         match () {
             () if !finite => Err(Fault::BadMaterial),
             () if self.ior < 1.0 => Err(Fault::BadIor),
-            () if self.liquid.is_some_and(|liquid| !liquid.is_sound()) => Err(Fault::BadLiquid),
+            () if self.liquid.is_some_and(|liquid| !liquid.is_valid()) => Err(Fault::BadLiquid),
             () => Ok(()),
         }
     }
 
-    /// In the order of the fields.
+    /// All textures, in the order of the fields.
     pub fn textures(&self) -> [Option<Texture>; 13] {
         [
             self.color_texture,
@@ -147,7 +154,7 @@ impl Material {
 }
 
 impl Default for Material {
-    /// Matt white, which is also the look of a mesh that has no material.
+    /// Matt white, which is also the material of a mesh that has none.
     fn default() -> Self {
         Self {
             color: Vec3::ONE,
@@ -180,7 +187,7 @@ impl Default for Material {
 }
 
 impl From<Liquid> for Material {
-    /// Dark green water, or a clean slick that halves what lies under it.
+    /// Dark green water, or a colourless film that halves the brightness of the surface below.
     fn from(liquid: Liquid) -> Self {
         let color = match liquid {
             Liquid::Water(_) => Vec3::new(0.005, 0.02, 0.025),
@@ -188,54 +195,4 @@ impl From<Liquid> for Material {
         };
         Self { liquid: Some(liquid), roughness: 0.0, ior: 1.333, ..Self::color(color) }
     }
-}
-
-/// An image, and how it lies on a mesh.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Texture {
-    /// What it shows.
-    pub image: Handle<Image>,
-    /// Takes the vertices' second pair of coordinates.
-    pub second_uv: bool,
-    /// Applied to the coordinates.
-    pub transform: Affine2,
-    /// How texels are looked up.
-    pub sampling: Sampling,
-}
-
-impl From<Handle<Image>> for Texture {
-    fn from(image: Handle<Image>) -> Self {
-        Self { image, second_uv: false, transform: Affine2::IDENTITY, sampling: Sampling::default() }
-    }
-}
-
-/// How texels are looked up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampling {
-    /// Along u and v.
-    pub wrap: [Wrap; 2],
-    /// Where a texel covers several pixels. From afar every texture is mipmapped.
-    pub magnify: Filter,
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// The texture, reversed each time.
-    Mirror,
-    /// The edge's texel.
-    Clamp,
-}
-
-/// How a texture looks from close by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Filter {
-    /// Smooth.
-    #[default]
-    Linear,
-    /// In blocks.
-    Nearest,
 }

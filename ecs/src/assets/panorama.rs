@@ -1,8 +1,11 @@
-//! The light from every direction.
+//! Equirectangular HDR environment maps.
 
 use glam::{UVec2, Vec3};
 
-/// An equirectangular picture of linear radiance: +Y along the top, +X in the middle, +Z to its right.
+/// An equirectangular environment map of linear radiance.
+///
+/// +Y is along the top, +X in the middle, and +Z to the right of +X.
+#[doc(alias("environment map", "HDRI"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panorama {
     size: UVec2,
@@ -10,18 +13,19 @@ pub struct Panorama {
 }
 
 impl Panorama {
-    /// What an infinite texel counts as: the largest half float, from which it is likely to have overflowed.
-    const BRIGHTEST: f32 = 65504.0;
+    /// The value that replaces infinity: the largest half float, from which the texel has likely overflowed.
+    const MAX_RADIANCE: f32 = 65504.0;
 
-    /// Asks for each texel, from the top left. Sides are at least 1, and what is negative or NaN becomes 0.
+    /// Calls `texel` for each texel, from the top left. Sides are at least 1, and negative or NaN values
+    /// become 0.
     pub fn from_texels(width: u32, height: u32, mut texel: impl FnMut(UVec2) -> Vec3) -> Self {
         let size = UVec2::new(width, height).max(UVec2::ONE);
-        let clean = |value: f32| if value == f32::INFINITY { Self::BRIGHTEST } else { value.max(0.0) };
+        let clean = |value: f32| if value == f32::INFINITY { Self::MAX_RADIANCE } else { value.max(0.0) };
         let texels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         Self { size, radiance: texels.map(|at| texel(at).map(clean)).collect() }
     }
 
-    /// Asks for the radiance from each texel's direction.
+    /// Calls `radiance` with the direction of each texel.
     pub fn from_directions(width: u32, height: u32, mut radiance: impl FnMut(Vec3) -> Vec3) -> Self {
         Self::from_texels(width, height, |at| {
             let uv = (at.as_vec2() + 0.5) / UVec2::new(width, height).as_vec2();
@@ -31,12 +35,12 @@ impl Panorama {
         })
     }
 
-    /// In texels.
+    /// The size, in texels.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// Row by row.
+    /// The texels, row by row.
     pub fn radiance(&self) -> &[Vec3] {
         &self.radiance
     }

@@ -4,31 +4,31 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::{Mesh, Vertex};
+use super::{mesh::Mesh, vertex::Vertex};
 
 impl Mesh {
-    /// 1 x 1 in XZ, facing +Y. The top of its image lies toward -Z.
+    /// A 1 x 1 square in XZ, facing +Y. The top of its texture lies toward -Z.
     pub fn quad() -> Self {
         Self::sheet(1, 1)
     }
 
-    /// A [`quad`](Self::quad) that can bend: it has `across` cells along X and `down` along Z, and at least one.
+    /// A subdivided [`quad`](Self::quad), with `across` cells along X and `down` along Z, and at least one.
     pub fn sheet(across: u32, down: u32) -> Self {
         patches(UVec2::new(across, down).max(UVec2::ONE), [face(Vec3::Y, 0.0)])
     }
 
-    /// 1 x 1 x 1, with the whole image on each face.
+    /// A unit cube, with the whole texture on each face.
     pub fn cube() -> Self {
         let normals = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         patches(UVec2::ONE, normals.map(|normal| face(normal, 0.5)))
     }
 
-    /// 1 across, and round to a thousandth of that.
+    /// A sphere of diameter 1, accurate to a thousandth of that.
     pub fn sphere() -> Self {
         Self::uv_sphere(96, 48)
     }
 
-    /// 1 across, with at least 3 segments around and 2 rings from pole to pole.
+    /// A UV sphere of diameter 1, with at least 3 segments and 2 rings.
     pub fn uv_sphere(segments: u32, rings: u32) -> Self {
         let point = |uv: Vec2| {
             // Angles are wrapped so that the seam and the poles close exactly.

@@ -1,4 +1,4 @@
-//! Slots behind generational handles.
+//! Asset storage: slots behind generational handles.
 
 use std::{
     fmt,
@@ -11,9 +11,11 @@ use std::{
     },
 };
 
-use crate::Fault;
+use crate::error::Fault;
 
-/// Names an asset. On an entity, a `Handle<Mesh>` and a `Handle<Material>` are its look.
+/// A generational handle to an asset.
+///
+/// An entity with a `Handle<Mesh>` is drawn, with its `Handle<Material>` if it has one.
 pub struct Handle<A> {
     /// The slot in the low half, and a generation in the high half. An `Option` of it is no larger.
     bits: NonZeroU64,
@@ -21,10 +23,16 @@ pub struct Handle<A> {
 }
 
 impl<A> Handle<A> {
-    /// Its place in [`Store::slots`].
+    /// The asset's index in [`Store::slots`].
     #[inline]
     pub fn slot(self) -> usize {
         self.bits.get() as u32 as usize
+    }
+
+    /// Unique across all stores, and never 0.
+    #[inline]
+    pub(crate) fn generation(self) -> u32 {
+        (self.bits.get() >> 32) as u32
     }
 
     #[inline]
@@ -43,13 +51,14 @@ pub struct Store<A> {
 struct Slot<A> {
     handle: Handle<A>,
     revision: u64,
-    /// Found when this revision is first drawn with.
+    /// The cached result of validating this revision.
     checked: OnceLock<Result<(), Fault>>,
     asset: A,
 }
 
-// Both count across all stores, so that a handle or a revision from one never fits another.
+// Both count across all stores, so that a handle or a revision of one store never matches in another.
 static GENERATIONS: AtomicU32 = AtomicU32::new(1);
+
 static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
 impl<A> Store<A> {
@@ -58,7 +67,7 @@ impl<A> Store<A> {
         self.revision
     }
 
-    /// Each slot's asset, with a revision that no other content ever has.
+    /// Each slot's revision and asset. Revisions are unique across all assets.
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Option<(u64, &A)>> {
         self.slots.iter().map(|slot| slot.as_ref().map(|slot| (slot.revision, &slot.asset)))
     }
@@ -116,7 +125,7 @@ impl<A> Store<A> {
         self.slots[handle.slot()].take().map(|slot| slot.asset)
     }
 
-    /// Edits each asset for which there is a newer one.
+    /// Replaces each asset for which `newer` returns a new one.
     pub(super) fn replace_with(&mut self, newer: impl Fn(&A) -> Option<A>) {
         let edits: Vec<_> =
             self.slots.iter().flatten().filter_map(|slot| Some((slot.handle, newer(&slot.asset)?))).collect();
@@ -132,7 +141,7 @@ impl<A> Store<A> {
     }
 }
 
-// Deriving these would ask the same of `A`.
+// Deriving these would require the same traits of `A`.
 impl<A> Default for Store<A> {
     fn default() -> Self {
         Self { slots: Vec::new(), free: Vec::new(), revision: 0 }
@@ -164,6 +173,6 @@ impl<A> Hash for Handle<A> {
 
 impl<A> fmt::Debug for Handle<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Handle({}v{})", self.slot(), self.bits.get() >> 32)
+        write!(f, "Handle({}v{})", self.slot(), self.generation())
     }
 }

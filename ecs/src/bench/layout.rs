@@ -1,40 +1,46 @@
-//! Where a benchmark's boxes stand, and what looks at them.
+//! The placement of the benchmark's boxes, and its cameras.
 
 use glam::{Quat, Vec3};
 
-use super::Random;
-use crate::{Camera, Mesh, Projection, Transform, Vertex, View};
+use super::random::Random;
+use crate::{
+    assets::{Mesh, Vertex},
+    components::{Camera, Projection, Transform},
+    views::View,
+};
 
-/// How boxes are spread, and in what order they are spawned.
+/// The distribution of the boxes in space, and their spawn order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// All over a cube of 1 km, in no order. No row says anything of the next.
+    /// Uniform in a cube of 1 km, in random order.
     Uniform,
-    /// In the same cube, in clumps of 50 m whose 500 boxes are spawned together.
+    /// In the same cube, in clusters of 50 m whose 500 boxes are spawned together.
     Clustered,
-    /// Upright on the ground, block after block. It grows outward, so most of a large one is too far to see.
+    /// Upright on the ground, block after block. The city grows outward, so most of a large one is beyond the
+    /// far plane.
     City,
 }
 
-const CLUMP: usize = 500;
-/// The boxes along one side of a city's block.
+const CLUSTER: usize = 500;
+
+/// The number of boxes along one side of a city block.
 const LOTS: usize = 8;
 
 impl Layout {
-    /// Each of them.
+    /// Every layout.
     pub const ALL: [Self; 3] = [Self::Uniform, Self::Clustered, Self::City];
 
     /// The poses of `count` boxes that span -1..1.
     pub fn poses(self, count: usize) -> impl Iterator<Item = Transform> {
-        let (mut random, mut clump) = (Random(1), Vec3::ZERO);
+        let (mut random, mut cluster) = (Random(1), Vec3::ZERO);
         let blocks = (count.div_ceil(LOTS * LOTS) as f64).sqrt().ceil() as usize;
         (0..count).map(move |index| match self {
-            Self::Uniform => tumbled(&mut random, Vec3::ZERO, 500.0),
+            Self::Uniform => random_pose(&mut random, Vec3::ZERO, 500.0),
             Self::Clustered => {
-                if index % CLUMP == 0 {
-                    clump = random.vector(-475.0, 475.0);
+                if index % CLUSTER == 0 {
+                    cluster = random.vector(-475.0, 475.0);
                 }
-                tumbled(&mut random, clump, 25.0)
+                random_pose(&mut random, cluster, 25.0)
             }
             Self::City => {
                 let (block, lot) = (index / (LOTS * LOTS), index % (LOTS * LOTS));
@@ -49,9 +55,9 @@ impl Layout {
     }
 }
 
-fn tumbled(random: &mut Random, center: Vec3, reach: f32) -> Transform {
+fn random_pose(random: &mut Random, center: Vec3, half_size: f32) -> Transform {
     Transform {
-        position: center + random.vector(-reach, reach),
+        position: center + random.vector(-half_size, half_size),
         rotation: random.rotation(),
         scale: random.vector(0.25, 2.0),
     }
@@ -64,7 +70,7 @@ pub fn cube() -> Mesh {
     Mesh::new(doubled.collect(), cube.indices().to_vec()).expect("a cube stays a mesh")
 }
 
-/// At the origin, and turned about +Y.
+/// A camera at the origin, turned about +Y.
 pub fn camera(degrees: u32) -> Camera {
     Camera {
         transform: Transform::IDENTITY.rotated(Quat::from_rotation_y((degrees as f32).to_radians())),
@@ -75,6 +81,6 @@ pub fn camera(degrees: u32) -> Camera {
     }
 }
 
-pub(super) fn view(degrees: u32) -> View {
+pub(super) fn turned_view(degrees: u32) -> View {
     View::of_camera(&camera(degrees), [1920, 1080].into(), Vec3::ZERO)
 }

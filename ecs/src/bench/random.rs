@@ -1,10 +1,10 @@
-//! Splitmix64, drawn from as other renderers' benchmarks do, so that all build the same scenes.
+//! The splitmix64 generator, which other renderers' benchmarks can use to build the same scenes.
 
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3};
 
-/// A stream of numbers, from its seed.
+/// A random number generator, and its state.
 pub struct Random(pub u64);
 
 impl Random {
@@ -18,7 +18,7 @@ impl Random {
         low + (high - low) * ((bits >> 40) as f32 / 16_777_216.0)
     }
 
-    /// Three draws.
+    /// Three uniform numbers, drawn in the order x, y, z.
     pub fn vector(&mut self, low: f32, high: f32) -> Vec3 {
         Vec3::new(self.between(low, high), self.between(low, high), self.between(low, high))
     }

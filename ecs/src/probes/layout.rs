@@ -1,12 +1,17 @@
-//! Where a world's probes are.
+//! Finds and validates a world's probes.
 
 use glam::{Affine3A, UVec3, Vec3};
 use hecs::{Entity, EntityRef, Or, World};
 
-use super::{Probe, ProbeGrid};
-use crate::{Assets, Fault, Handle, Panorama, Parent, Poses, Problem, fault::is_divisor, lights::is_hidden};
+use crate::{
+    assets::{Assets, Handle, Panorama},
+    components::{Parent, Probe, ProbeGrid},
+    error::{Fault, Problem},
+    numbers::is_divisor,
+    poses::Poses,
+};
 
-/// A world's probes, in its own coordinates and in an order that does not depend on their spawning.
+/// A world's probes in world space, in an order that does not depend on spawn order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProbeLayout {
     /// The [`Probe`]s.
@@ -15,28 +20,28 @@ pub struct ProbeLayout {
     pub grid: Option<ProbeGrid>,
 }
 
-/// A [`Probe`] in the world.
+/// A [`Probe`] in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedProbe {
-    /// Where its light comes from.
-    pub site: Site,
-    /// Takes the cube from -1 to 1 to its box.
-    pub room: Option<Affine3A>,
+    /// The capture point.
+    pub site: ProbeSite,
+    /// The transform from the cube -1..1 to the box of influence and parallax correction.
+    pub volume: Option<Affine3A>,
     /// See [`Probe::blend`].
     pub blend: f32,
 }
 
-/// One point whose light is kept.
+/// A capture point: one probe, or one cell of the grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Site {
-    /// In the world.
+pub struct ProbeSite {
+    /// The position in world space.
     pub position: Vec3,
-    /// Stands in for the capture.
+    /// An environment map that replaces the capture.
     pub image: Option<Handle<Panorama>>,
 }
 
 impl ProbeLayout {
-    /// Finds the probes, and adds those at fault to `problems`.
+    /// Finds the probes, and adds the invalid ones to `problems`.
     pub fn of(world: &World, assets: &Assets, problems: &mut Vec<Problem>) -> Self {
         // Relative to a moving origin, poses would round differently in each frame.
         let mut poses = Poses::default();
@@ -45,34 +50,34 @@ impl ProbeLayout {
         }
         let grid = largest_grid(world, assets, &poses, problems);
         let mut probes = placed_probes(world, assets, &poses, problems);
-        let room = (ProbeGrid::MOST - grid.as_ref().map_or(0, ProbeGrid::cells)) as usize;
-        let too_many = probes.drain(room.min(probes.len())..);
+        let free = (ProbeGrid::MAX_PROBES - grid.as_ref().map_or(0, ProbeGrid::cells)) as usize;
+        let too_many = probes.drain(free.min(probes.len())..);
         problems.extend(too_many.map(|(entity, _)| Problem { entity, fault: Fault::TooManyProbes }));
         Self { probes: probes.into_iter().map(|(_, probe)| probe).collect(), grid }
     }
 
-    /// How many sites there are.
+    /// The number of capture points.
     pub fn len(&self) -> u32 {
         self.probes.len() as u32 + self.grid.as_ref().map_or(0, |grid| grid.cells() as u32)
     }
 
-    /// Whether there are none.
+    /// Whether there are no capture points.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The single probes come first, then the grid's cells, along x, then y, then z.
-    pub fn site(&self, number: u32) -> Site {
+    /// A capture point by index: the single probes first, then the grid's cells along x, then y, then z.
+    pub fn site(&self, number: u32) -> ProbeSite {
         let (Some(cell), Some(grid)) = (number.checked_sub(self.probes.len() as u32), &self.grid) else {
             return self.probes[number as usize].site;
         };
         let UVec3 { x, y, .. } = grid.counts;
         let cell = UVec3::new(cell % x, cell / x % y, cell / (x * y));
         let image = grid.images.iter().rfind(|(imported, _)| *imported == cell).map(|&(_, image)| image);
-        Site { position: grid.origin + grid.spacing * cell.as_vec3(), image }
+        ProbeSite { position: grid.origin + grid.spacing * cell.as_vec3(), image }
     }
 
-    /// Every site's position.
+    /// The position of every capture point.
     pub fn positions(&self) -> impl Iterator<Item = Vec3> {
         (0..self.len()).map(|number| self.site(number).position)
     }
@@ -87,7 +92,7 @@ fn largest_grid(
     let mut grids = Vec::new();
     for (entity, grid) in &mut world.query::<(Entity, &ProbeGrid)>() {
         match grid.check(assets) {
-            _ if is_hidden(found(world, entity), poses) => {}
+            _ if poses.is_hidden(found(world, entity)) => {}
             Ok(()) => grids.push((entity, grid.clone())),
             Err(fault) => problems.push(Problem { entity, fault }),
         }
@@ -100,7 +105,7 @@ fn largest_grid(
     Some(largest)
 }
 
-/// In the order of their content.
+/// The valid probes, sorted by content.
 fn placed_probes(
     world: &World,
     assets: &Assets,
@@ -114,9 +119,9 @@ fn placed_probes(
             Err(fault) => problems.push(Problem { entity, fault }),
         }
     }
-    probes.sort_by_key(|&(_, PlacedProbe { site, room, blend })| {
-        let room = room.map(|room| room.to_cols_array().map(f32::to_bits));
-        (bits(site.position), room, blend.to_bits(), site.image.map(Handle::slot))
+    probes.sort_by_key(|&(_, PlacedProbe { site, volume, blend })| {
+        let volume = volume.map(|volume| volume.to_cols_array().map(f32::to_bits));
+        (bits(site.position), volume, blend.to_bits(), site.image.map(Handle::slot))
     });
     probes
 }
@@ -126,7 +131,7 @@ fn found(world: &World, entity: Entity) -> EntityRef<'_> {
 }
 
 impl Probe {
-    /// `None` if it is hidden.
+    /// The probe in world space, or `None` if it is hidden.
     fn place(
         &self,
         entity: EntityRef<'_>,
@@ -134,20 +139,22 @@ impl Probe {
         assets: &Assets,
     ) -> Result<Option<PlacedProbe>, Fault> {
         let placed = poses.place(entity)?;
-        let site = Site { position: placed.pose.transform_point3(self.offset), image: self.image };
-        let room = self.half_extents.map(|half_extents| placed.pose * Affine3A::from_scale(half_extents));
+        let site = ProbeSite { position: placed.pose.transform_point3(self.offset), image: self.image };
+        let volume = self.half_extents.map(|half_extents| placed.pose * Affine3A::from_scale(half_extents));
         match () {
-            () if placed.exclusions.hidden => Ok(None),
+            () if placed.is_hidden() => Ok(None),
             () if !(site.position + self.blend).is_finite() => Err(Fault::NotFinite),
-            () if room.is_some_and(|room| !room.matrix3.determinant().is_normal()) => Err(Fault::FlatBox),
+            () if volume.is_some_and(|volume| !volume.matrix3.determinant().is_normal()) => {
+                Err(Fault::FlatBox)
+            }
             () if self.image.is_some_and(|image| assets.get(image).is_none()) => Err(Fault::NoSuchPanorama),
-            () => Ok(Some(PlacedProbe { site, room, blend: self.blend })),
+            () => Ok(Some(PlacedProbe { site, volume, blend: self.blend })),
         }
     }
 }
 
 impl ProbeGrid {
-    /// Whether it can be baked.
+    /// Checks that the grid can be baked.
     pub fn check(&self, assets: &Assets) -> Result<(), Fault> {
         match self.cells() {
             0 => Err(Fault::BadGrid),
@@ -156,7 +163,7 @@ impl ProbeGrid {
             {
                 Err(Fault::BadGrid)
             }
-            cells if cells > Self::MOST => Err(Fault::TooManyProbes),
+            cells if cells > Self::MAX_PROBES => Err(Fault::TooManyProbes),
             _ if self.images.iter().any(|(cell, _)| cell.cmpge(self.counts).any()) => Err(Fault::NoSuchCell),
             _ if self.images.iter().any(|&(_, image)| assets.get(image).is_none()) => {
                 Err(Fault::NoSuchPanorama)

@@ -1,126 +1,142 @@
-//! The order of a bake. A sweep captures every face of every site, and only a whole one is shown.
+//! The schedule of a probe bake.
+//!
+//! One iteration captures every face of every probe, lit by the iteration before. Only complete iterations
+//! are displayed.
 
 use std::ops::Range;
 
-use crate::ProbeSettings;
+use crate::settings::ProbeSettings;
 
-/// The faces of a probe's cube.
+/// The number of faces of a probe's cube map.
 pub const FACES: u32 = 6;
 
-/// How far a bake has come. Sweeps take turns in the layers of an atlas.
+/// The progress of a bake. Successive iterations rotate through the layers of the probe atlas.
 #[derive(Clone, Copy, Debug)]
 pub struct BakeSchedule {
-    faces_a_sweep: u32,
+    faces_per_iteration: u32,
     layers: u32,
-    /// The sweeps that are whole, over all bakes. The newest is in layer `whole - 1`, modulo `layers`.
-    whole: u64,
-    /// The sweeps of this bake, and the faces of it that are done.
-    sweeps: u32,
-    done: u64,
-    /// Whether the first sweep sees the sky alone.
+    /// The number of completed iterations, over all bakes. The newest is in layer `completed - 1`, modulo
+    /// `layers`.
+    completed: u64,
+    /// The number of iterations in the current bake.
+    iterations: u32,
+    faces_done: u64,
+    /// Whether the first iteration captures only sky visibility.
     sky_first: bool,
-    /// The faces' worth of time since the newest sweep was whole.
+    /// The time since the newest iteration was completed, measured in faces.
     age: u32,
 }
 
-/// Some faces of one site.
+/// A unit of baking: some faces of one probe.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BakeJob {
-    /// Its number in the layout.
+    /// The probe's index in the layout.
     pub site: u32,
-    /// With the last, the site is filtered into the atlas.
+    /// The faces to capture. After the sixth, the probe is prefiltered into the atlas.
     pub faces: Range<u32>,
-    /// The layer that it goes to.
+    /// The atlas layer to write.
     pub layer: u32,
-    /// The light that the faces are drawn in.
-    pub lit_by: SweepBlend,
-    /// All that is not sky counts as black.
+    /// The earlier iterations that light the capture.
+    pub lit_by: IterationBlend,
+    /// Whether everything but the sky is captured as black.
     pub sky_only: bool,
 }
 
-/// Two layers of the atlas and their weights. The sky has what they leave of 1.
+/// A blend of two bake iterations in the atlas. The sky has the weight that they leave of 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SweepBlend {
-    /// The newest, and the one before.
+pub struct IterationBlend {
+    /// The layers of the newest iteration and of the one before.
     pub layers: [u32; 2],
-    /// Of each.
+    /// The weight of each layer.
     pub weights: [f32; 2],
 }
 
 impl BakeSchedule {
-    /// For an empty atlas, and with nothing to do yet.
+    /// An idle schedule for an empty atlas.
     pub fn new(sites: u32, layers: u32) -> Self {
-        Self { faces_a_sweep: FACES * sites, layers, whole: 0, sweeps: 0, done: 0, sky_first: false, age: 0 }
+        Self {
+            faces_per_iteration: FACES * sites,
+            layers,
+            completed: 0,
+            iterations: 0,
+            faces_done: 0,
+            sky_first: false,
+            age: 0,
+        }
     }
 
-    /// Begins a bake. What is shown stays until its first sweep is whole.
+    /// Starts a bake. The displayed iteration stays until the first new one is complete.
     ///
-    /// A paced bake is lit by what is shown. One at once starts afresh, with a sweep that finds how
-    /// much sky each probe sees; so a closed room stays dark, and an open one is lit from its first bounce.
+    /// A time-sliced bake is lit by the displayed iteration. An immediate bake starts afresh, with an
+    /// iteration that captures sky visibility, so that a closed room stays dark and an open one is lit from
+    /// its first bounce.
     pub fn start(&mut self, settings: &ProbeSettings) {
         self.sky_first = settings.faces_per_frame.is_none();
-        self.sweeps = settings.bounces.max(1).saturating_add(self.sky_first.into());
-        self.done = 0;
+        self.iterations = settings.bounces.max(1).saturating_add(self.sky_first.into());
+        self.faces_done = 0;
     }
 
-    /// Ends the bake, and returns the layer into which the caller puts a whole sweep from elsewhere.
+    /// Ends the bake, and returns the layer into which the caller loads a saved iteration.
     pub fn adopt(&mut self) -> u32 {
-        (self.sweeps, self.done, self.age) = (0, 0, u32::MAX);
-        self.whole += 1;
-        self.layer(self.whole - 1)
+        (self.iterations, self.faces_done, self.age) = (0, 0, u32::MAX);
+        self.completed += 1;
+        self.layer(self.completed - 1)
     }
 
-    /// The faces that are done, and those of the whole bake.
+    /// The number of faces done, and the number in the whole bake.
     pub fn progress(&self) -> (u64, u64) {
-        (self.done, u64::from(self.sweeps) * u64::from(self.faces_a_sweep))
+        (self.faces_done, u64::from(self.iterations) * u64::from(self.faces_per_iteration))
     }
 
     /// Whether the bake has no face left.
     pub fn is_finished(&self) -> bool {
-        self.done == self.progress().1
+        self.faces_done == self.progress().1
     }
 
-    /// Takes the next faces out of a budget. With none left to take, the budget passes as time.
+    /// Takes the next job out of a budget of faces. If the bake is finished, the budget advances the
+    /// crossfade.
     pub fn next(&mut self, budget: &mut u32) -> Option<BakeJob> {
         if self.is_finished() || *budget == 0 {
             self.age = self.age.saturating_add(std::mem::take(budget));
             return None;
         }
-        let (sweep, face) =
-            (self.done / u64::from(self.faces_a_sweep), (self.done % u64::from(self.faces_a_sweep)) as u32);
+        let (iteration, face) = (
+            self.faces_done / u64::from(self.faces_per_iteration),
+            (self.faces_done % u64::from(self.faces_per_iteration)) as u32,
+        );
         let count = (FACES - face % FACES).min(*budget);
-        let sky_only = self.sky_first && sweep == 0;
+        let sky_only = self.sky_first && iteration == 0;
         let job = BakeJob {
             site: face / FACES,
             faces: face % FACES..face % FACES + count,
-            layer: self.layer(self.whole),
-            // Glass against the sky counts as sky, and must not bring an older bake's light along.
-            lit_by: if sky_only { SweepBlend::default() } else { self.blend(1.0) },
+            layer: self.layer(self.completed),
+            // Glass in front of the sky counts as sky, and must not carry over an older bake's light.
+            lit_by: if sky_only { IterationBlend::default() } else { self.blend(1.0) },
             sky_only,
         };
         *budget -= count;
-        self.done += u64::from(count);
+        self.faces_done += u64::from(count);
         self.age = self.age.saturating_add(count);
-        if face + count == self.faces_a_sweep {
-            (self.whole, self.age) = (self.whole + 1, 0);
+        if face + count == self.faces_per_iteration {
+            (self.completed, self.age) = (self.completed + 1, 0);
         }
         Some(job)
     }
 
-    /// What a camera is lit by. A crossfade takes as long as a sweep.
-    pub fn shown(&self, crossfade: bool) -> SweepBlend {
-        self.blend(if crossfade { (self.age as f32 / self.faces_a_sweep as f32).min(1.0) } else { 1.0 })
+    /// The blend that lights cameras. A crossfade lasts as long as one iteration.
+    pub fn displayed(&self, crossfade: bool) -> IterationBlend {
+        self.blend(if crossfade { (self.age as f32 / self.faces_per_iteration as f32).min(1.0) } else { 1.0 })
     }
 
-    fn blend(&self, newest: f32) -> SweepBlend {
-        let sweeps = [1, 2].map(|back| self.whole.checked_sub(back));
-        SweepBlend {
-            layers: sweeps.map(|sweep| self.layer(sweep.unwrap_or(0))),
-            weights: [sweeps[0].map_or(0.0, |_| newest), sweeps[1].map_or(0.0, |_| 1.0 - newest)],
+    fn blend(&self, newest: f32) -> IterationBlend {
+        let iterations = [1, 2].map(|back| self.completed.checked_sub(back));
+        IterationBlend {
+            layers: iterations.map(|iteration| self.layer(iteration.unwrap_or(0))),
+            weights: [iterations[0].map_or(0.0, |_| newest), iterations[1].map_or(0.0, |_| 1.0 - newest)],
         }
     }
 
-    fn layer(&self, sweep: u64) -> u32 {
-        (sweep % u64::from(self.layers)) as u32
+    fn layer(&self, iteration: u64) -> u32 {
+        (iteration % u64::from(self.layers)) as u32
     }
 }

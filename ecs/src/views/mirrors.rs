@@ -1,4 +1,4 @@
-//! Which mirrors get a view, recursively and within a budget.
+//! Plans the views of planar mirrors, recursively and within a budget.
 
 use std::cmp::Reverse;
 
@@ -6,40 +6,29 @@ use glam::{UVec2, Vec2, Vec3};
 use hecs::{Entity, EntityRef, World};
 
 use super::{
-    MirrorLink, Plane, Rect, View, ViewKind,
-    optics::{self, Footprint},
+    mirror_link::{MirrorId, MirrorLink},
+    optics::{Footprint, crop},
+    view::{View, ViewKind},
 };
 use crate::{
-    Assets, Fault, Frustum, Handle, Liquid, Material, Mesh, Mirror, Poses, Problem, Side, deform::Deformers,
+    assets::{Assets, Handle, Liquid, Material, Mesh},
+    components::Mirror,
+    error::{Fault, Problem},
+    geometry::{Frustum, Plane, Rect, Side},
+    poses::{Deformers, Flags, Poses},
+    settings::MirrorBudget,
 };
 
-/// How much one camera may spend on mirrors. It goes by priority, then by screen coverage.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MirrorBudget {
-    /// The most views.
-    pub views: u32,
-    /// The most pixels, as a multiple of the camera's.
-    pub frames: f32,
-    /// 1 for no mirrors within mirrors.
-    pub depth: u32,
-}
-
-impl Default for MirrorBudget {
-    fn default() -> Self {
-        Self { views: 64, frames: 4.0, depth: 2 }
-    }
-}
-
-/// Coplanar mirrors that got no view, and reflect by the next cheaper technique.
+/// Coplanar mirrors that got no view, and fall back to the next reflection source.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DeniedMirror {
-    /// The largest of them.
+    /// The entity of the largest face.
     pub entity: Entity,
-    /// The view that sees them.
+    /// The index of the view that sees the mirrors.
     pub view: usize,
-    /// The pixels that they cover there.
+    /// Their screen coverage in that view, in pixels.
     pub pixels: f32,
-    /// Which part of the budget ran out.
+    /// The part of the budget that ran out.
     pub why: Denial,
 }
 
@@ -53,17 +42,6 @@ pub enum Denial {
     Pixels,
     #[error("it lies deeper in mirrors than the budget allows")]
     Depth,
-}
-
-/// The stable identity of a mirror view among the mirror views of one parent.
-///
-/// It names the least face in the view's plane, visible or not, so moving the camera does not change it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MirrorId {
-    entity: Entity,
-    facet: u32,
-    /// Tells apart sibling views whose planes are so close that one face lies in both.
-    duplicate: u32,
 }
 
 /// A flat face of a mirror entity.
@@ -85,7 +63,7 @@ struct Face {
 struct Group {
     parent: usize,
     /// The largest face, which gives the plane.
-    leader: usize,
+    largest_face: usize,
     plane: Plane,
     tolerance: f32,
     footprint: Footprint,
@@ -97,20 +75,20 @@ struct Group {
 #[derive(Default)]
 pub(crate) struct MirrorPlanner {
     faces: Vec<Face>,
-    waiting: Vec<Group>,
+    candidates: Vec<Group>,
     pub denied: Vec<DeniedMirror>,
-    /// No mirror entity has a part that is not one of its faces.
-    pub wholly_flat: bool,
+    /// Whether the flat faces of every mirror entity cover its whole mesh.
+    pub all_flat: bool,
 }
 
 impl MirrorPlanner {
     pub fn gather(&mut self, world: &World, assets: &Assets, poses: &Poses, problems: &mut Vec<Problem>) {
         self.faces.clear();
-        self.wholly_flat = true;
+        self.all_flat = true;
         for (entity, &mirror, &mesh) in &mut world.query::<(Entity, &Mirror, &Handle<Mesh>)>() {
-            // The sweep reports a missing asset and a bad pose.
+            // Culling reports a missing asset and an invalid pose.
             let (Ok(found), Some(mesh)) = (world.entity(entity), assets.get(mesh)) else { continue };
-            self.wholly_flat &= mesh.facets().iter().map(|facet| facet.share).sum::<f32>() > 0.999;
+            self.all_flat &= mesh.facets().iter().map(|facet| facet.share).sum::<f32>() > 0.999;
             problems.extend(
                 self.add_faces(found, mirror, mesh, assets, poses)
                     .err()
@@ -129,7 +107,7 @@ impl MirrorPlanner {
         let roots = views.len();
         let mut pixels_left =
             (views[0].size.as_vec2().element_product() * roots as f32 * budget.frames) as u64;
-        // Parallel rays have depths that are only as fine as their whole range allows.
+        // Orthographic depth has a precision proportional to its whole range.
         let range = if views[0].perspective() { 0.0 } else { views[0].lens.z_axis.z.recip() };
         let magnitude = origin.length() + range;
         (0..roots).for_each(|root| self.find_groups(views, root, magnitude));
@@ -143,7 +121,7 @@ impl MirrorPlanner {
                 () => None,
             };
             if let Some(why) = denial {
-                let (entity, pixels) = (self.faces[group.leader].entity, group.footprint.area);
+                let (entity, pixels) = (self.faces[group.largest_face].entity, group.footprint.area);
                 self.denied.push(DeniedMirror { entity, view: group.parent, pixels, why });
             } else {
                 pixels_left -= rect.area();
@@ -165,13 +143,13 @@ impl MirrorPlanner {
         assets: &Assets,
         poses: &Poses,
     ) -> Result<(), Fault> {
-        let Some(placed) = poses.place(entity).ok().filter(|placed| !placed.exclusions.hidden) else {
+        let Some(placed) = poses.place(entity).ok().filter(|placed| !placed.is_hidden()) else {
             return Ok(());
         };
         let default = Material::default();
         let material = entity
             .get::<&Handle<Material>>()
-            .map_or(Some(&default), |handle| assets.sound_material(*handle).ok());
+            .map_or(Some(&default), |handle| assets.valid_material(*handle).ok());
         let Some(material) = material else { return Ok(()) };
         if material.unlit {
             return Err(Fault::UnlitMirror);
@@ -190,22 +168,23 @@ impl MirrorPlanner {
                 plane: Plane::through(b.midpoint(d), normal)?,
                 area: normal.length(),
                 priority: mirror.priority,
-                roughness: material.roughness.max(hidden_roughness(material)),
+                roughness: material.roughness.max(implicit_roughness(material)),
                 bumpy: facet.uneven
                     || material.normal_texture.or(material.clearcoat.normal_texture).is_some(),
                 double_sided: material.double_sided,
-                in_mirrors: !placed.exclusions.mirrors,
+                in_mirrors: !placed.flags.intersects(Flags::NOT_IN_MIRRORS),
             })
         }));
         if mesh.facets().is_empty() { Err(Fault::NoFlatFace) } else { Ok(()) }
     }
 
     fn find_groups(&mut self, views: &[View], parent: usize, magnitude: f32) {
-        let (view, first) = (&views[parent], self.waiting.len());
+        let (view, first) = (&views[parent], self.candidates.len());
         let (eye, clip_from_world) = (view.eye(), view.lens * view.view_from_world);
         for (index, face) in self.faces.iter().enumerate() {
             let faces_eye = face.double_sided || face.plane.to_vec4().dot(eye) > 0.0;
-            // What only touches a mirror from behind, as a box's other faces do, is not in its image.
+            // A face that only touches a mirror from behind, as a box's other faces do, is not in its
+            // reflection.
             let before = |link: &MirrorLink| {
                 face.corners.iter().any(|&corner| link.plane.distance(corner) > 2.0 * link.tolerance)
             };
@@ -214,8 +193,8 @@ impl MirrorPlanner {
             let footprint = || Footprint::of(face.corners, &view.frustum, clip_from_world, view.size);
             let Some(footprint) = (faces_eye && shows).then(footprint).flatten() else { continue };
 
-            let mut groups = self.waiting[first..].iter_mut();
-            if let Some(group) = groups.find(|group| group.plane.holds(&face.corners, group.tolerance)) {
+            let mut groups = self.candidates[first..].iter_mut();
+            if let Some(group) = groups.find(|group| group.plane.contains(&face.corners, group.tolerance)) {
                 group.footprint = group.footprint.union(footprint);
                 group.priority = group.priority.max(face.priority);
                 group.roughness = group.roughness.max(face.roughness);
@@ -223,9 +202,9 @@ impl MirrorPlanner {
             } else {
                 let (plane, tolerance) = (face.plane.facing(eye), face.tolerance(magnitude));
                 let Face { priority, roughness, bumpy, .. } = *face;
-                self.waiting.push(Group {
+                self.candidates.push(Group {
                     parent,
-                    leader: index,
+                    largest_face: index,
                     plane,
                     tolerance,
                     footprint,
@@ -240,8 +219,8 @@ impl MirrorPlanner {
     /// One pass over the faces for each view granted, like [`Self::find_groups`].
     fn identify(&self, group: &Group, views: &[View]) -> MirrorId {
         let name = |face: &Face| (face.entity, face.facet);
-        let coplanar = self.faces.iter().filter(|face| group.plane.holds(&face.corners, group.tolerance));
-        let (entity, facet) = coplanar.map(name).fold(name(&self.faces[group.leader]), Ord::min);
+        let coplanar = self.faces.iter().filter(|face| group.plane.contains(&face.corners, group.tolerance));
+        let (entity, facet) = coplanar.map(name).fold(name(&self.faces[group.largest_face]), Ord::min);
         let siblings = views.iter().filter_map(View::mirror).filter(|link| link.parent == group.parent);
         let duplicates = siblings.filter(|link| (link.id.entity, link.id.facet) == (entity, facet));
         MirrorId { entity, facet, duplicate: duplicates.count() as u32 }
@@ -249,19 +228,20 @@ impl MirrorPlanner {
 
     fn take_best(&mut self) -> Option<Group> {
         let rank = |&index: &usize| {
-            let group = &self.waiting[index];
+            let group = &self.candidates[index];
             // Positive floats order as their bits do.
-            (group.priority, group.footprint.area.to_bits(), Reverse((group.parent, group.leader)))
+            (group.priority, group.footprint.area.to_bits(), Reverse((group.parent, group.largest_face)))
         };
-        let best = (0..self.waiting.len()).max_by_key(rank)?;
-        Some(self.waiting.swap_remove(best))
+        let best = (0..self.candidates.len()).max_by_key(rank)?;
+        Some(self.candidates.swap_remove(best))
     }
 }
 
 impl Face {
-    /// A tenth of a pixel as the camera sees the plane, and the rounding of coordinates this large.
+    /// The coplanarity tolerance: about a tenth of a pixel at the plane's distance, plus the rounding error
+    /// of the coordinates.
     fn tolerance(&self, magnitude: f32) -> f32 {
-        let extent = self.corners.iter().fold(0f32, |most, corner| most.max(corner.length()));
+        let extent = self.corners.iter().fold(0f32, |max, corner| max.max(corner.length()));
         (1e-4 * self.plane.offset.abs() + 4.0 * f32::EPSILON * (extent + magnitude)).min(0.02)
     }
 }
@@ -269,8 +249,8 @@ impl Face {
 impl Group {
     /// The parent's pixels that the group's view covers.
     fn rect(&self, parent: &View) -> Rect {
-        // A rough mirror gathers from around its outline, by the angle of its lobe. Within its own
-        // size, so that it still costs in proportion to what it covers.
+        // A rough mirror samples beyond its outline by the angle of its lobe. The margin is capped at the
+        // mirror's own size, so that the cost stays proportional to its coverage.
         let focal = parent.lens.y_axis.y * parent.size.y as f32 / 2.0;
         let margin = 1.0 + (3.0 * self.roughness * self.roughness * focal).min(self.footprint.area.sqrt());
         let min = (self.footprint.min - margin).max(Vec2::ZERO).as_uvec2();
@@ -280,25 +260,25 @@ impl Group {
     }
 }
 
-/// The roughness that bends rays as far as a material's waves do, or as its shader may.
-fn hidden_roughness(material: &Material) -> f32 {
+/// The roughness that scatters rays as widely as a material's waves do, or as its custom shader might.
+fn implicit_roughness(material: &Material) -> f32 {
     match material.liquid {
         Some(Liquid::Water(water)) => (4.0 * water.wave_height / water.wave_length).sqrt(),
         _ => material.shader.map_or(0.0, |_| 0.3),
     }
 }
 
-/// Rounds up to one of eight sizes an octave, so that a moving camera reuses its textures.
+/// Rounds up to one of eight sizes per octave, so that a moving camera reuses its textures.
 fn size_class(pixels: u32) -> u32 {
     let class = pixels.max(1).next_multiple_of((pixels.next_power_of_two() / 16).max(8));
-    // The software driver would compile every shader again for a side that is a power of two.
+    // Lavapipe would compile every shader again for a side that is a power of two.
     class + u32::from(class.is_power_of_two())
 }
 
 impl View {
     fn reflected(&self, link: MirrorLink) -> Self {
         let view_from_world = self.view_from_world * link.plane.reflection();
-        let lens = optics::crop(self.lens, self.size, link.rect);
+        let lens = crop(self.lens, self.size, link.rect);
         let frustum = Frustum::new(lens * view_from_world).with(Side::Near, link.clip_plane().to_vec4());
         Self { kind: ViewKind::Mirror(link), view_from_world, lens, frustum, size: link.rect.size }
     }

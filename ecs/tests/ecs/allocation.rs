@@ -11,7 +11,7 @@ use rayon::ThreadPoolBuilder;
 use specula_ecs::*;
 
 use crate::{
-    strewn::{Cloud, strew},
+    random_worlds::{Cloud, scatter},
     support::*,
 };
 
@@ -44,9 +44,9 @@ unsafe impl GlobalAlloc for Counting {
 /// The allocations of each frame after the first.
 fn allocations(threads: usize) -> [usize; 9] {
     let mut scene = Scene::new();
-    strew(&mut scene, &mut Random(5), Vec3::ZERO, &[7000; 3]);
+    scatter(&mut scene, &mut Random(5), Vec3::ZERO, &[7000; 3]);
     crate::deform::crowd(&mut scene, 400);
-    let set = Instances::new(crate::instances::grove(&mut scene, 1000)).unwrap();
+    let set = Instances::new(crate::instances::random_instances(&mut scene, 1000)).unwrap();
     scene.world.spawn((Transform::IDENTITY, set));
     let counter: &AtomicUsize = Box::leak(Box::default());
     let pool =
@@ -59,7 +59,10 @@ fn allocations(threads: usize) -> [usize; 9] {
             counter.swap(0, Relaxed)
         });
         assert!(first > 0, "the allocator counts");
-        assert!(frame.mirrors_in(0).count() == 2 && frame.sweeps().all(|sweep| !sweep.bytes()[0].is_empty()));
+        assert!(
+            frame.mirrors_in(0).count() == 2
+                && frame.visible_sets().all(|visible| !visible.bytes()[0].is_empty())
+        );
         rest
     })
 }
@@ -71,7 +74,8 @@ fn one_thread_allocates_nothing_after_the_first_frame() {
 
 #[test]
 fn several_threads_allocate_nothing_of_their_own() {
-    // Now and then rayon's queues allocate as a thread steals. The sweep would do so in every frame.
+    // Now and then rayon's queues allocate as a thread steals. An allocation of the cull's would be in every
+    // frame.
     let counts = allocations(3);
     assert!(counts.iter().filter(|&&count| count == 0).count() > counts.len() / 2, "{counts:?}");
 }

@@ -4,7 +4,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use glam::{Quat, Vec3};
 use hecs::{Entity, World};
-use specula_ecs::{Interpolation::*, Property::*, *};
+use specula_ecs::{Interpolation::*, Property::*, animation::ChannelError, *};
 
 use crate::support::assert_near;
 
@@ -15,7 +15,7 @@ fn sample(channel: &Channel, time: f32) -> Vec<f32> {
 }
 
 #[test]
-fn steps_and_lines_hold_their_ends() {
+fn step_and_linear_channels_clamp_at_their_ends() {
     let keys = |how| Channel::new(0, Weights, how, [1.0, 2.0, 6.0], [0.0, 8.0, 4.0, 8.0, 0.0, 0.0]).unwrap();
     let times = [-5.0, 1.0, 1.25, 2.0, 5.0, 6.0, 9.0];
     assert_eq!(times.map(|time| sample(&keys(Step), time)[0]), [0.0, 0.0, 0.0, 4.0, 4.0, 0.0, 0.0]);
@@ -69,7 +69,7 @@ fn clip() -> Arc<Clip> {
     Clip::new("slide", channels).into()
 }
 
-fn puppet(world: &mut World) -> [Entity; 2] {
+fn animated_entities(world: &mut World) -> [Entity; 2] {
     [world.spawn((Transform::IDENTITY,)), world.spawn((MorphWeights::default(),))]
 }
 
@@ -77,7 +77,7 @@ fn puppet(world: &mut World) -> [Entity; 2] {
 fn instances_share_a_clip_and_depend_on_the_time_alone() {
     let (mut world, clip) = (World::new(), clip());
     let puppets = [(0.0, 1.0, true), (1.0, -0.5, true), (1.0, 1.0, false)].map(|(start, speed, looping)| {
-        let targets = puppet(&mut world);
+        let targets = animated_entities(&mut world);
         world.spawn((Animation { start, speed, looping, ..Animation::new(clip.clone(), targets) },));
         targets
     });
@@ -96,7 +96,7 @@ fn instances_share_a_clip_and_depend_on_the_time_alone() {
 #[test]
 fn a_lost_target_is_reported_and_the_rest_still_moves() {
     let mut world = World::new();
-    let [body, face] = puppet(&mut world);
+    let [body, face] = animated_entities(&mut world);
     let entity = world.spawn((Animation::new(clip(), [body, face]),));
     world.despawn(face).unwrap();
     assert_eq!(animate(&mut world, 1.0), [Problem { entity, fault: Fault::NoSuchTarget }]);

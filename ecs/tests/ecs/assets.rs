@@ -1,7 +1,10 @@
 //! The store, meshes and their flat faces.
 
 use glam::{Vec2, Vec3};
-use specula_ecs::*;
+use specula_ecs::{
+    assets::{BakeError, Facet, MeshError},
+    *,
+};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
-//! The sun's views.
+//! The sun's shadow cascades.
 
 use glam::{Vec2, Vec3};
-use specula_ecs::*;
+use specula_ecs::{views::CASCADES, *};
 
 use crate::support::*;
 
@@ -29,7 +29,7 @@ fn assert_whole_texels_apart(before: &[Vec3], after: &[Vec3]) {
 }
 
 #[test]
-fn turning_the_camera_crops_other_texels_of_the_same_grid() {
+fn turning_the_camera_keeps_the_texel_grid() {
     let mut scene = sunny(Vec3::NEG_Y);
     let [before, after] = [0.3, 2.9].map(|yaw| {
         scene.camera = Camera::default();
@@ -44,7 +44,7 @@ fn turning_the_camera_crops_other_texels_of_the_same_grid() {
 }
 
 #[test]
-fn what_cannot_shade_the_view_is_left_out_of_the_cascades() {
+fn casters_that_cannot_shade_the_view_are_culled() {
     let casters = |x, z| {
         let mut scene = sunny(Vec3::NEG_Y);
         scene.camera = Camera::default();
@@ -75,7 +75,7 @@ fn every_point_in_view_has_its_casters() {
 }
 
 #[test]
-fn moving_the_camera_shifts_them_by_whole_texels() {
+fn moving_the_camera_shifts_cascades_by_whole_texels() {
     let (mut scene, mut random) = (sunny(Vec3::new(1.0, -2.0, 0.5)), Random(14));
     for point in [Vec3::ZERO, Vec3::new(8000.0, 20.0, -3000.0)] {
         let [before, after] = [(); 2].map(|()| {

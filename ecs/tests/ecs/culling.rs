@@ -1,31 +1,36 @@
-//! The vector sweep against the scalar oracle.
+//! The vectorised cull against the scalar reference test.
 
 use glam::{Vec3, Vec4};
 use hecs::Entity;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
-use specula_ecs::*;
+use specula_ecs::{
+    culling::{Batch, VisibleSet},
+    geometry::{Frustum, Side},
+    views::CASCADES,
+    *,
+};
 
 use crate::{
-    strewn::{Cloud, Numbered, strew},
+    random_worlds::{Cloud, Numbered, scatter},
     support::*,
 };
 
-/// How far outside a view the sweep may keep something, in metres.
+/// How far outside a view the cull may keep an entity, in metres.
 const SLACK: f32 = 0.01;
-/// The fewest rows that a sweep gives a job.
+/// Enough rows for more than one job.
 const JOB: usize = 16_384;
 
-fn check_kind<K: Numbered>(stage: &Stage<'_>, entities: &[Entity]) {
-    let mut sweep = Sweep::<K>::default();
-    sweep.run(stage);
-    for (index, view) in stage.views.iter().enumerate() {
+fn check_kind<K: Numbered>(context: &CullContext<'_>, entities: &[Entity]) {
+    let mut visible = VisibleSet::<K>::default();
+    visible.cull(context);
+    for (index, view) in context.views.iter().enumerate() {
         let mut times = vec![0; entities.len()];
-        listed(&sweep, index).iter().filter_map(K::number).for_each(|number| times[number] += 1);
+        listed(&visible, index).iter().filter_map(K::number).for_each(|number| times[number] += 1);
         let wider = View { frustum: Frustum(view.frustum.0.map(|plane| plane + Vec4::W * SLACK)), ..*view };
         for (&entity, times) in entities.iter().zip(times) {
-            let drawn = |view| verdict::<K>(stage, view, entity) == Some(Verdict::Drawn);
-            // A box may be too flat to invert, which the oracle does not look at.
-            let reported = || sweep.problems().contains(&Problem { entity, fault: Fault::FlatBox });
+            let drawn = |view| verdict::<K>(context, view, entity) == Some(Verdict::Drawn);
+            // A box may be too flat to invert, which the reference test does not check.
+            let reported = || visible.problems().contains(&Problem { entity, fault: Fault::FlatBox });
             let right = match times {
                 0 => !drawn(view) || reported(),
                 1 => drawn(&wider),
@@ -39,12 +44,12 @@ fn check_kind<K: Numbered>(stage: &Stage<'_>, entities: &[Entity]) {
 fn check(scene: &Scene, views: &[View], entities: &[Entity]) {
     let mut poses = Poses::default();
     poses.resolve(&scene.world, scene.camera.transform.position);
-    let stage = Stage { world: &scene.world, assets: &scene.assets, poses: &poses, views };
-    check_kind::<Handle<Mesh>>(&stage, entities);
-    check_kind::<Decal>(&stage, entities);
-    check_kind::<Paint>(&stage, entities);
-    check_kind::<Reflective>(&stage, entities);
-    check_kind::<Cloud>(&stage, entities);
+    let context = CullContext { world: &scene.world, assets: &scene.assets, poses: &poses, views };
+    check_kind::<Handle<Mesh>>(&context, entities);
+    check_kind::<Decal>(&context, entities);
+    check_kind::<Paint>(&context, entities);
+    check_kind::<Reflective>(&context, entities);
+    check_kind::<Cloud>(&context, entities);
 }
 
 fn camera(random: &mut Random, center: Vec3) -> Camera {
@@ -66,7 +71,7 @@ proptest! {
     })]
 
     #[test]
-    fn the_sweep_keeps_what_the_oracle_keeps_and_hardly_more(
+    fn the_cull_matches_the_reference_test(
         seed: u64,
         sizes in vec(select(&[1, 15, 16, 17, 63, 64, 65, 129]), 1..7),
         distance in select(&[0.0, 3e3, 1e5]),
@@ -74,7 +79,7 @@ proptest! {
     ) {
         let (mut scene, mut random, center) = (Scene::new(), Random(seed), Vec3::new(1.0, 0.1, -0.7) * distance);
         scene.camera = camera(&mut random, center);
-        let entities = strew(&mut scene, &mut random, center, &sizes);
+        let entities = scatter(&mut scene, &mut random, center, &sizes);
         let frame = scene.extract();
         prop_assert!(frame.mirrors_in(0).count() > 0 && frame.cascades().count() == CASCADES);
         let more = (0..more_views).map(|_| View::of_camera(&camera(&mut random, center), SIZE, frame.origin()));
@@ -87,7 +92,7 @@ fn no_row_is_lost_between_jobs() {
     // The two mirrors are meshes too, so that kind has two more rows than the others.
     for sizes in [[JOB - 2, 0, 0], [JOB / 2, JOB / 2, 1], [JOB + 1, 63, JOB - 17]] {
         let mut scene = Scene::new();
-        let entities = strew(&mut scene, &mut Random(2), Vec3::ZERO, &sizes);
+        let entities = scatter(&mut scene, &mut Random(2), Vec3::ZERO, &sizes);
         let views = scene.extract().views;
         check(&scene, &[views[0], views[views.len() - 1]], &entities);
     }
@@ -97,7 +102,7 @@ fn no_row_is_lost_between_jobs() {
 fn rounding_drops_no_box_that_grazes_a_plane() {
     let (mut scene, mut random) = (Scene::new(), Random(3));
     scene.camera = Camera { transform: Transform::IDENTITY.rotated(random.rotation()), ..scene.camera };
-    let entities = strew(&mut scene, &mut random, Vec3::ZERO, &[3000; 3]);
+    let entities = scatter(&mut scene, &mut random, Vec3::ZERO, &[3000; 3]);
     let view = View::of_camera(&scene.camera, SIZE, Vec3::ZERO);
     for pose in scene.world.query::<&mut Transform>().with::<&Decal>().without::<&Parent>().iter() {
         let (plane, affine) = (view.frustum.0[random.below(5)], pose.to_affine());
@@ -108,7 +113,7 @@ fn rounding_drops_no_box_that_grazes_a_plane() {
 }
 
 #[test]
-fn the_oracle_names_the_plane_and_keeps_what_surrounds_the_view() {
+fn the_reference_test_names_the_plane_and_keeps_a_box_around_the_view() {
     let camera = Camera { far: 100.0, ..Scene::new().camera };
     let frustum = View::of_camera(&camera, SIZE, Vec3::ZERO).frustum;
     let ahead = Transform::at(0.0, 0.0, -10.0);
@@ -128,25 +133,25 @@ fn the_oracle_names_the_plane_and_keeps_what_surrounds_the_view() {
 }
 
 #[test]
-fn the_number_of_threads_does_not_show() {
+fn results_do_not_depend_on_the_thread_count() {
     let mut scene = Scene::new();
-    // Enough rows for each pool to cut them differently.
-    strew(&mut scene, &mut Random(4), Vec3::ZERO, &[3 * JOB; 3]);
+    // Enough rows for each pool to divide them differently.
+    scatter(&mut scene, &mut Random(4), Vec3::ZERO, &[3 * JOB; 3]);
     let [one, two, many] = [1, 2, 16].map(|threads| on_threads(threads, || scene.extract()));
-    let pages = [&one, &two, &many].map(|frame| frame.sweep::<Decal>().pages().count());
+    let pages = [&one, &two, &many].map(|frame| frame.visible::<Decal>().pages().count());
     assert!(pages[0] < pages[1] && pages[1] < pages[2], "{pages:?}");
     assert!(contents(&one) == contents(&two) && contents(&one) == contents(&many));
 }
 
 #[test]
-fn the_maps_of_a_lamp_lose_nothing_by_being_ruled_out_together() {
+fn the_bounding_sphere_of_a_lights_shadow_maps_loses_no_caster() {
     let mut scene = Scene::new();
-    let entities = strew(&mut scene, &mut Random(6), Vec3::ZERO, &[700; 3]);
-    let lamp = PointLight { range: Some(6.0), ..PointLight::default() };
-    scene.world.spawn((Transform::at(2.0, 1.0, -5.0), lamp));
-    scene.world.spawn((Transform::at(-3.0, 0.0, -8.0), lamp.spot(0.0, 0.2)));
-    scene.world.spawn((Transform::at(0.0, 4.0, -9.0), lamp.spot(0.0, 1.1)));
-    let maps: Vec<_> = scene.extract().lamp_shadows().map(|(_, &view, _)| view).collect();
+    let entities = scatter(&mut scene, &mut Random(6), Vec3::ZERO, &[700; 3]);
+    let light = PointLight { range: Some(6.0), ..PointLight::default() };
+    scene.world.spawn((Transform::at(2.0, 1.0, -5.0), light));
+    scene.world.spawn((Transform::at(-3.0, 0.0, -8.0), light.spot(0.0, 0.2)));
+    scene.world.spawn((Transform::at(0.0, 4.0, -9.0), light.spot(0.0, 1.1)));
+    let maps: Vec<_> = scene.extract().punctual_shadows().map(|(_, &view, _)| view).collect();
     assert_eq!(maps.len(), 8);
     check(&scene, &maps, &entities);
 }
@@ -154,7 +159,6 @@ fn the_maps_of_a_lamp_lose_nothing_by_being_ruled_out_together() {
 #[test]
 fn records_and_batches_are_those_of_the_scalar_code_around_a_missing_material() {
     let (mut scene, mut random) = (Scene::new(), Random(7));
-    // More than a job remembers.
     let materials = [(); 300].map(|()| scene.assets.add(Material::default()));
     let (mut expected, mut faults) = (Vec::new(), Vec::new());
     for _ in 0..2000 {
@@ -171,7 +175,7 @@ fn records_and_batches_are_those_of_the_scalar_code_around_a_missing_material() 
     expected.sort_by_key(|&(batch, _)| batch);
 
     let frame = scene.extract();
-    let batches = frame.sweep::<Handle<Mesh>>().batches(0).iter();
+    let batches = frame.visible::<Handle<Mesh>>().batches(0).iter();
     let keys = batches.flat_map(|Batch { key, instances }| {
         instances.clone().map(|_| (key.flipped(), key.material(), key.mesh()))
     });

@@ -2,14 +2,14 @@
 
 use glam::{Affine3A, Vec3};
 use hecs::{Entity, EntityBuilder};
-use specula_ecs::*;
+use specula_ecs::{extraction::Deformations, *};
 
 use crate::support::*;
 
 const JOINTS: usize = 6;
 
-/// A cube that all three can deform.
-fn pliable(random: &mut Random) -> Mesh {
+/// A cube with skinning weights, morph targets and wind weights.
+fn deformable(random: &mut Random) -> Mesh {
     let count = Mesh::cube().vertices().len();
     let influence = |_| Influence { joint: random.below(JOINTS) as u16, weight: random.between(0.0, 3.0) };
     let influences = (0..5 * count).map(influence).collect();
@@ -30,10 +30,10 @@ fn skeleton(scene: &mut Scene, random: &mut Random, root: Transform) -> Skin {
     Skin::new((0..JOINTS).map(joint))
 }
 
-/// Entities with every mix of the three, and with none.
+/// Entities with every combination of skin, morph weights and wind, and with none.
 pub fn crowd(scene: &mut Scene, count: usize) -> Vec<Entity> {
     let random = &mut Random(3);
-    let mesh = scene.assets.add(pliable(random));
+    let mesh = scene.assets.add(deformable(random));
     let spawn = |number: usize| {
         let mut entity = EntityBuilder::new();
         entity.add(mesh).add(random.pose(Vec3::ZERO, 30.0)).add(Layers(number as u8));
@@ -57,12 +57,12 @@ pub fn crowd(scene: &mut Scene, count: usize) -> Vec<Entity> {
 }
 
 #[test]
-fn bounds_hold_every_vertex_and_the_sweep_agrees_with_the_verdict() {
+fn bounds_hold_every_vertex_and_the_cull_agrees_with_the_verdict() {
     let mut scene = Scene::new();
     let entities = crowd(&mut scene, 256);
     let (frame, mut poses) = (scene.extract(), Poses::default());
     poses.resolve(&scene.world, Vec3::ZERO);
-    let records = listed(frame.sweep::<Handle<Mesh>>(), 0);
+    let records = listed(frame.visible::<Handle<Mesh>>(), 0);
     assert!((40..128).contains(&records.len()), "{} are drawn", records.len());
     for (number, &entity) in (0..).zip(&entities) {
         let found = scene.world.entity(entity).unwrap();
@@ -94,7 +94,7 @@ fn a_large_crowd_is_a_few_draws_and_the_same_at_any_thread_count() {
     let [a, b] = [&one, &three].map(|frame| &frame.deformations);
     assert!((&a.records, &a.joints, &a.morphs) == (&b.records, &b.joints, &b.morphs));
     // Rigid or deformed, and of either winding.
-    let meshes = one.sweep::<Handle<Mesh>>();
+    let meshes = one.visible::<Handle<Mesh>>();
     assert_eq!(meshes.batches(0).len(), 4);
     let deformed = meshes.batches(0).iter().filter(|batch| batch.key.deformed());
     assert_eq!(deformed.map(|batch| batch.instances.len()).sum::<usize>(), a.records.len());
@@ -103,7 +103,7 @@ fn a_large_crowd_is_a_few_draws_and_the_same_at_any_thread_count() {
 #[test]
 fn parts_share_a_palette_and_one_out_of_sight_is_not_copied() {
     let (mut scene, random) = (Scene::new(), &mut Random(1));
-    let mesh = scene.assets.add(pliable(random));
+    let mesh = scene.assets.add(deformable(random));
     for z in [50.0, -50.0] {
         let skin = skeleton(&mut scene, random, Transform::at(0.0, 0.0, z));
         scene.world.spawn_batch((0..3).map(|_| (Transform::IDENTITY, mesh, skin.clone()))).count();
@@ -114,7 +114,7 @@ fn parts_share_a_palette_and_one_out_of_sight_is_not_copied() {
 }
 
 #[test]
-fn a_joint_that_loses_its_parent_stands_by_itself() {
+fn a_joint_that_loses_its_parent_becomes_a_root() {
     let mut scene = Scene::new();
     let mesh = scene.assets.add(Mesh::quad().with_influences(vec![Influence::default(); 4]).unwrap());
     let root = scene.world.spawn((Transform::at(1.0, 0.0, 0.0),));
@@ -128,9 +128,9 @@ fn a_joint_that_loses_its_parent_stands_by_itself() {
 }
 
 #[test]
-fn what_does_not_fit_is_reported_and_not_drawn() {
+fn deformers_that_do_not_match_their_mesh_are_reported() {
     let (mut scene, random) = (Scene::new(), &mut Random(2));
-    let (mesh, cube, at) = (scene.assets.add(pliable(random)), scene.cube, Transform::at(0.0, 0.0, -5.0));
+    let (mesh, cube, at) = (scene.assets.add(deformable(random)), scene.cube, Transform::at(0.0, 0.0, -5.0));
     let [skin, broken] = [(); 2].map(|()| skeleton(&mut scene, random, at));
     scene.world.despawn(broken.joints()[2].0).unwrap();
     // Another entity takes the lost joint's id.
@@ -165,7 +165,7 @@ fn a_deformed_mirror_is_reported_and_drawn_as_a_plain_surface() {
     scene.world.insert(mirror, (mesh, Wind::default())).unwrap();
     let frame = scene.extract();
     assert_eq!((problems(&frame), frame.views.len()), (vec![(mirror, Fault::DeformedMirror)], 1));
-    assert!(!frame.sweep::<Handle<Mesh>>().batches(0)[0].key.mirror());
+    assert!(!frame.visible::<Handle<Mesh>>().batches(0)[0].key.mirror());
 }
 
 #[test]

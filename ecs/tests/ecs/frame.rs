@@ -1,18 +1,18 @@
-//! What a frame holds, and what it says about itself.
+//! The contents of an extracted frame, and its explanations.
 
 use glam::Vec3;
 use hecs::EntityBuilder;
-use specula_ecs::*;
+use specula_ecs::{culling::Batch, geometry::Side, probes::ProbeLayout, views::CASCADES, *};
 
 use crate::{
-    strewn::{Cloud, strew},
+    random_worlds::{Cloud, scatter},
     support::*,
 };
 
 #[test]
 fn later_edits_change_the_next_frame_only() {
     let mut scene = Scene::new();
-    let entities = strew(&mut scene, &mut Random(6), Vec3::ZERO, &[200; 3]);
+    let entities = scatter(&mut scene, &mut Random(6), Vec3::ZERO, &[200; 3]);
     let mut frame = scene.extract();
     let before = contents(&frame);
     scene.world.query::<&mut Transform>().iter().for_each(|pose| pose.position.x += 3.0);
@@ -29,7 +29,7 @@ fn a_reused_frame_equals_a_fresh_one() {
     for (seed, rows) in [(1, 12_000), (2, 5), (3, 0), (4, 300)] {
         let mut scene = Scene::new();
         scene.settings.mirrors.depth = seed as u32 % 3;
-        strew(&mut scene, &mut Random(seed), Vec3::ZERO, &[rows; 3]);
+        scatter(&mut scene, &mut Random(seed), Vec3::ZERO, &[rows; 3]);
         scene.extract_into(&mut frame);
         assert!(contents(&frame) == contents(&scene.extract()), "{rows} rows");
     }
@@ -64,7 +64,7 @@ fn batches_follow_assets_and_not_archetypes() {
 
     let frame = scene.extract();
     for view in 0..=CASCADES {
-        let (batches, poses) = (frame.sweep::<Handle<Mesh>>().batches(view), meshes(&frame, view));
+        let (batches, poses) = (frame.visible::<Handle<Mesh>>().batches(view), meshes(&frame, view));
         assert_eq!(batches.len(), 6);
         assert_eq!(batches.iter().map(|batch| batch.instances.len()).sum::<usize>(), poses.len());
         for Batch { key, instances } in batches {
@@ -82,20 +82,20 @@ fn a_mirrored_mesh_has_a_batch_of_its_own() {
         scene.cube((Transform::at(0.0, 0.0, -5.0).scaled(scale),));
     }
     let frame = scene.extract();
-    let batches = frame.sweep::<Handle<Mesh>>().batches(0).iter();
+    let batches = frame.visible::<Handle<Mesh>>().batches(0).iter();
     let batches: Vec<_> = batches.map(|batch| (batch.key.flipped(), batch.instances.len())).collect();
     assert_eq!(batches, [(false, 2), (true, 1)]);
 }
 
 #[test]
-fn a_tracked_kind_is_swept_once() {
+fn a_kind_that_is_tracked_twice_is_culled_once() {
     let (mut scene, mut frame) = (Scene::new(), Frame::default());
-    let entities = strew(&mut scene, &mut Random(8), Vec3::ZERO, &[100; 3]);
+    let entities = scatter(&mut scene, &mut Random(8), Vec3::ZERO, &[100; 3]);
     frame.track::<Cloud>();
     frame.track::<Cloud>();
     scene.extract_into(&mut frame);
-    assert_eq!(frame.sweeps().filter(|sweep| sweep.name() == "cloud").count(), 1);
-    let seen = entities[listed(frame.sweep::<Cloud>(), 0)[0] as usize];
+    assert_eq!(frame.visible_sets().filter(|visible| visible.name() == "cloud").count(), 1);
+    let seen = entities[listed(frame.visible::<Cloud>(), 0)[0] as usize];
     assert_eq!(frame.explain(&scene.world, &scene.assets, 0, seen), Some(Verdict::Drawn));
 }
 
@@ -128,7 +128,7 @@ fn explain_gives_each_view_its_reason() {
 }
 
 #[test]
-fn of_two_lights_that_are_as_bright_the_same_counts_whoever_was_spawned_first() {
+fn ties_between_suns_or_skies_do_not_depend_on_spawn_order() {
     let chosen = |amounts: [f32; 2]| {
         let mut scene = Scene::new();
         for amount in amounts {
@@ -157,10 +157,10 @@ fn a_hidden_parent_hides_a_sun_a_sky_fog_and_a_grid() {
 }
 
 #[test]
-fn of_too_many_probes_the_same_is_kept_whoever_was_spawned_first() {
+fn the_probes_kept_at_the_limit_do_not_depend_on_spawn_order() {
     for places in [[1.0, 2.0], [2.0, 1.0]] {
         let (mut scene, mut problems) = (Scene::new(), Vec::new());
-        scene.world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [ProbeGrid::MOST as u32 - 1, 1, 1]),));
+        scene.world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, [ProbeGrid::MAX_PROBES as u32 - 1, 1, 1]),));
         scene.world.spawn_batch(places.map(|x| (Transform::at(x, 0.0, 0.0), Probe::default())));
         let layout = ProbeLayout::of(&scene.world, &scene.assets, &mut problems);
         assert_eq!((layout.probes.len(), layout.site(0).position), (1, Vec3::X));

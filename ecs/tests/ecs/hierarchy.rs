@@ -1,4 +1,4 @@
-//! Parents.
+//! Transform hierarchies.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -18,7 +18,7 @@ fn a_decal_follows_its_parent_in_the_same_frame() {
     for (pose, expected) in [(AHEAD, [1.0, 0.0, -10.0]), (turned, [0.0, 2.0, -10.0])] {
         scene.world.insert_one(parent, pose).unwrap();
         scene.extract_into(&mut frame);
-        assert_near(affine(listed(frame.sweep::<Decal>(), 0)[0].pose).translation, expected);
+        assert_near(affine(listed(frame.visible::<Decal>(), 0)[0].pose).translation, expected);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3, Vec3};
 use hecs::Entity;
-use specula_ecs::*;
+use specula_ecs::{components::InstanceError, culling::Batch, records::MeshBatch, views::CASCADES, *};
 
 use crate::support::*;
 
@@ -10,8 +10,8 @@ type Parts = (Transform, Handle<Mesh>, Handle<Material>);
 /// A batch, and the words of a record.
 type Drawn = (MeshBatch, Vec<u32>);
 
-/// Of two meshes, and of an opaque and a translucent material.
-pub fn grove(scene: &mut Scene, count: usize) -> Vec<Parts> {
+/// Random instances of two meshes, with an opaque and a translucent material.
+pub fn random_instances(scene: &mut Scene, count: usize) -> Vec<Parts> {
     let (mut random, meshes) = (Random(count as u64), [scene.cube, scene.quad]);
     let materials =
         [false, true].map(|blended| scene.assets.add(Material { blended, ..Material::default() }));
@@ -27,14 +27,15 @@ fn spawn_set(scene: &mut Scene, parts: impl IntoIterator<Item = Parts>) -> Entit
 
 /// For each view, all that it draws, and then the translucent part in order.
 fn drawn(frame: &Frame) -> Vec<[Vec<Drawn>; 2]> {
-    let sweep = frame.sweep::<Handle<Mesh>>();
+    let visible = frame.visible::<Handle<Mesh>>();
     let spell = |batches: &[Batch<MeshBatch>], numbers: &[u32]| {
         let places = batches.iter().flat_map(|batch| batch.instances.clone().map(|place| (batch.key, place)));
-        let words = |place: u32| bytemuck::cast_slice(&[*sweep.record(numbers[place as usize])]).to_vec();
+        let words = |place: u32| bytemuck::cast_slice(&[*visible.record(numbers[place as usize])]).to_vec();
         places.map(|(key, place)| (key, words(place))).collect::<Vec<_>>()
     };
     let of_view = |view| {
-        let (mut all, order) = (spell(sweep.batches(view), sweep.instances(view)), frame.translucents(view));
+        let (mut all, order) =
+            (spell(visible.batches(view), visible.instances(view)), frame.translucents(view));
         all.sort();
         [all, spell(&order.batches, &order.instances)]
     };
@@ -54,34 +55,34 @@ fn every_view_gets_the_records_and_the_order_that_children_would_have() {
         scene.camera.transform.position = center;
         scene.mirror(center + Vec3::new(0.0, -2.0, -4.0), Vec3::new(0.0, 1.0, 0.2), 6.0);
         scene.world.spawn((Sun { shadow_distance: 40.0, ..Sun::default() },));
-        let lamp = PointLight { range: Some(20.0), ..PointLight::default() };
-        scene.world.spawn((Transform { position: center - Vec3::Z, ..Transform::IDENTITY }, lamp));
-        let parts = grove(&mut scene, instances);
-        let dials = (Layers(6), Reflectance { reflectivity: 0.5, environment_gain: 2.0 });
+        let light = PointLight { range: Some(20.0), ..PointLight::default() };
+        scene.world.spawn((Transform { position: center - Vec3::Z, ..Transform::IDENTITY }, light));
+        let parts = random_instances(&mut scene, instances);
+        let overrides = (Layers(6), Reflectance { reflectivity: 0.5, environment_gain: 2.0 });
         let root =
             scene.world.spawn((WorldTransform(Affine3A::from_mat3_translation(skewed, center + 3.0)),));
 
-        scene.world.insert(root, (Instances::new(parts.clone()).unwrap(), dials.0, dials.1)).unwrap();
+        scene.world.insert(root, (Instances::new(parts.clone()).unwrap(), overrides.0, overrides.1)).unwrap();
         let as_set = scene.extract();
         scene.world.remove_one::<Instances>(root).unwrap();
         for (pose, mesh, material) in parts {
-            scene.world.spawn((pose, mesh, material, Parent(root), dials.0, dials.1));
+            scene.world.spawn((pose, mesh, material, Parent(root), overrides.0, overrides.1));
         }
         assert!(drawn(&as_set) == drawn(&scene.extract()), "{instances} instances");
-        assert!(as_set.mirrors_in(0).count() == 1 && as_set.lamp_shadows().count() > 1);
+        assert!(as_set.mirrors_in(0).count() == 1 && as_set.punctual_shadows().count() > 1);
         assert!(instances < 4500 || as_set.translucents(0).instances.len() > 5);
     }
 }
 
 #[test]
-fn the_number_of_threads_does_not_show() {
+fn results_do_not_depend_on_the_thread_count() {
     let mut scene = Scene::new();
     scene.camera.transform.position.z = 60.0;
-    let parts = grove(&mut scene, 40_000);
+    let parts = random_instances(&mut scene, 40_000);
     let opaque = parts.iter().map(|&(pose, mesh, _)| (pose, mesh, scene.chrome)).collect::<Vec<_>>();
     spawn_set(&mut scene, opaque);
     let [one, many] = [1, 16].map(|threads| on_threads(threads, || scene.extract()));
-    let pages = [&one, &many].map(|frame| frame.sweep::<Handle<Mesh>>().pages().count());
+    let pages = [&one, &many].map(|frame| frame.visible::<Handle<Mesh>>().pages().count());
     assert!(pages[0] < pages[1] && contents(&one) == contents(&many), "{pages:?}");
 }
 
@@ -104,17 +105,17 @@ fn a_set_follows_its_entity_and_its_meshes() {
 #[test]
 fn a_missing_asset_is_reported_and_the_rest_is_drawn() {
     let mut scene = Scene::new();
-    let (ahead, paint) = (Transform::at(0.0, 0.0, -10.0), scene.assets.add(Material::default()));
-    let looks = [(scene.cube, scene.chrome), (scene.quad, scene.chrome), (scene.cube, paint)];
-    let set = spawn_set(&mut scene, looks.map(|(mesh, material)| (ahead, mesh, material)));
-    scene.assets.remove(paint);
+    let (ahead, material) = (Transform::at(0.0, 0.0, -10.0), scene.assets.add(Material::default()));
+    let pairs = [(scene.cube, scene.chrome), (scene.quad, scene.chrome), (scene.cube, material)];
+    let set = spawn_set(&mut scene, pairs.map(|(mesh, material)| (ahead, mesh, material)));
+    scene.assets.remove(material);
     assert_eq!((count(&scene), problems(&scene.extract())), (2, vec![(set, Fault::NoSuchMaterial)]));
     scene.assets.remove(scene.quad);
     assert_eq!((count(&scene), problems(&scene.extract())), (1, vec![(set, Fault::NoSuchMesh)]));
 }
 
 #[test]
-fn what_a_set_cannot_be_is_reported() {
+fn invalid_and_unsupported_sets_are_reported() {
     let mut scene = Scene::new();
     let parts = [0.0, f32::NAN].map(|x| (Transform::at(x, 0.0, -10.0), scene.cube, scene.chrome));
     assert_eq!(Instances::new(parts).unwrap_err(), InstanceError { index: 1 });
@@ -123,7 +124,7 @@ fn what_a_set_cannot_be_is_reported() {
     let faults = vec![
         (scene.world.spawn((set.clone(),)), Fault::NoTransform),
         (scene.world.spawn((set.clone(), parts[1].0)), Fault::NotFinite),
-        (scene.world.spawn((set, Transform::IDENTITY, Mirror::default())), Fault::PlainInstances),
+        (scene.world.spawn((set, Transform::IDENTITY, Mirror::default())), Fault::UnsupportedInstances),
     ];
     spawn_set(&mut scene, []);
     assert_eq!((count(&scene), problems(&scene.extract())), (1, faults));

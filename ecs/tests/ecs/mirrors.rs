@@ -1,10 +1,14 @@
-//! Which mirrors get a view.
+//! The planning of mirror views.
 
 use std::collections::HashSet;
 
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
-use specula_ecs::*;
+use specula_ecs::{
+    geometry::Plane,
+    views::{Denial, MirrorLink, ViewKind},
+    *,
+};
 
 use crate::support::*;
 
@@ -74,12 +78,12 @@ fn coplanar_mirrors_share_a_view_whichever_way_they_face_and_past_the_budget() {
         }
         let frame = scene.extract();
         assert_eq!((links(&frame).len(), denied(&frame)), (1, vec![]));
-        assert!(frame.mirrors_suffice(0) && links(&frame)[0].rect.size.min_element() > 300);
+        assert!(frame.mirrors_are_covered(0) && links(&frame)[0].rect.size.min_element() > 300);
     }
 }
 
 #[test]
-fn nearly_coplanar_mirrors_do_not() {
+fn nearly_coplanar_mirrors_get_separate_views() {
     let tilted = Quat::from_rotation_y(0.2f32.to_radians()) * Vec3::Z;
     for (distance, normal) in [(10.01, Vec3::Z), (10.0, tilted)] {
         let mut scene = Scene::new();
@@ -119,7 +123,7 @@ fn views_go_by_priority_and_then_by_coverage() {
     scene.settings.mirrors.views = 2;
     let frame = scene.extract();
     assert_eq!(denied(&frame), [(small, Denial::Views)]);
-    assert!((frame.denied_mirrors()[0].pixels - 10_000.0).abs() < 1.0 && !frame.mirrors_suffice(0));
+    assert!((frame.denied_mirrors()[0].pixels - 10_000.0).abs() < 1.0 && !frame.mirrors_are_covered(0));
     scene.world.insert_one(small, Mirror { priority: 1 }).unwrap();
     assert_eq!(denied(&scene.extract()), [(middle, Denial::Views)]);
     scene.settings.mirrors.views = 0;
@@ -154,7 +158,7 @@ fn facing_mirrors_nest_to_the_budget_and_flip_at_each_step() {
 }
 
 #[test]
-fn the_order_of_spawning_does_not_show() {
+fn views_do_not_depend_on_spawn_order() {
     // Equal cubes, whose faces tie in area. Their fronts share a view, though no two have quite one plane.
     let views = |step: usize| {
         let mut scene = Scene::new();

@@ -1,7 +1,11 @@
 //! The pure maths of mirrors.
 
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
-use specula_ecs::{optics::*, *};
+use specula_ecs::{
+    geometry::{Frustum, Plane, Rect},
+    views::optics::*,
+    *,
+};
 
 use crate::support::*;
 

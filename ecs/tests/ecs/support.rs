@@ -1,9 +1,9 @@
-//! A world to extract from, and what several modules ask of it.
+//! A test scene, and helpers that read frames.
 
 use glam::{Affine3A, Mat4, Quat, UVec2, Vec3, Vec4};
 use hecs::{DynamicBundle, Entity, World};
 use rayon::ThreadPoolBuilder;
-use specula_ecs::*;
+use specula_ecs::{culling::VisibleSet, geometry::Pose, *};
 
 pub const SIZE: UVec2 = UVec2::new(1000, 1000);
 
@@ -54,26 +54,26 @@ impl Scene {
 }
 
 /// The records that a view lists, in the order of drawing.
-pub fn listed<K: Kind>(sweep: &Sweep<K>, view: usize) -> Vec<K::Record> {
-    let records: Vec<_> = sweep.pages().flatten().collect();
-    sweep.instances(view).iter().map(|&number| *records[number as usize]).collect()
+pub fn listed<K: Kind>(visible: &VisibleSet<K>, view: usize) -> Vec<K::Record> {
+    let records: Vec<_> = visible.pages().flatten().collect();
+    visible.instances(view).iter().map(|&number| *records[number as usize]).collect()
 }
 
 /// The poses of a view's meshes.
 pub fn meshes(frame: &Frame, view: usize) -> Vec<Affine3A> {
-    listed(frame.sweep::<Handle<Mesh>>(), view).iter().map(|record| affine(record.pose)).collect()
+    listed(frame.visible::<Handle<Mesh>>(), view).iter().map(|record| affine(record.pose)).collect()
 }
 
 pub fn affine(Pose([x, y, z]): Pose) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
 }
 
-/// All that a renderer reads of a frame, however it is cut into pages.
+/// All that a renderer reads of a frame, however it is divided into pages.
 pub fn contents(frame: &Frame) -> impl PartialEq + use<> {
-    let records: Vec<_> = frame.sweeps().map(|sweep| sweep.bytes().concat()).collect();
+    let records: Vec<_> = frame.visible_sets().map(|visible| visible.bytes().concat()).collect();
     let lists = |view| {
-        let meshes = frame.sweep::<Handle<Mesh>>();
-        let (decals, boxes) = (frame.sweep::<Decal>(), frame.sweep::<Reflective>());
+        let meshes = frame.visible::<Handle<Mesh>>();
+        let (decals, boxes) = (frame.visible::<Decal>(), frame.visible::<Reflective>());
         let instances = [meshes.instances(view), decals.instances(view), boxes.instances(view)];
         (instances.map(<[_]>::to_vec), meshes.batches(view).to_vec())
     };

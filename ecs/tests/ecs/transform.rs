@@ -1,7 +1,7 @@
 //! Poses, boxes and cameras.
 
 use glam::{Affine3A, Vec3};
-use specula_ecs::*;
+use specula_ecs::{components::BoxError, *};
 
 use crate::support::*;
 
@@ -38,7 +38,7 @@ fn forward_is_kept_when_up_is_nearly_parallel() {
 }
 
 #[test]
-fn a_bad_box_says_which_part_is() {
+fn an_invalid_box_names_its_invalid_part() {
     let slant = Vec3::new(1.0, 2.0, 3.0);
     for (extents, forward, up, error) in [
         ([1.0; 3], Vec3::ZERO, Vec3::Y, BoxError::ZeroForward),

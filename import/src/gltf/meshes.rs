@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
 use gltf::mesh::Mode;
-use specula_ecs::{Mesh, MeshError, Topology, Vertex};
+use specula_ecs::{Mesh, Topology, Vertex, assets::MeshError};
 
 use super::{
     accessor::{self, Attributes, Values},

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use specula_ecs::{Asset, Bake, ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader};
+use specula_ecs::{Bake, ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader, assets::Asset};
 
 use super::{
     format::{ObjectTable, Shape},

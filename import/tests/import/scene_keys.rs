@@ -1,7 +1,10 @@
 //! Each key of a scene file reaches its component or setting.
 
 use glam::{Affine2, Vec2, Vec3};
-use specula_ecs::*;
+use specula_ecs::{
+    probes::{PlacedProbe, ProbeLayout, ProbeSite},
+    *,
+};
 
 use crate::support::*;
 
@@ -266,11 +269,11 @@ fn probes() {
     );
 
     let layout = ProbeLayout::of(&scene.world, &scene.assets, &mut Vec::new());
-    let PlacedProbe { site, room, blend } = layout.probes[0];
+    let PlacedProbe { site, volume: room, blend } = layout.probes[0];
     assert_near(site.position, [3.0, 0.0, 0.0]);
     assert_near(room.unwrap().transform_point3(Vec3::ONE), [10.0, 8.0, -7.0]);
     assert_eq!((blend, site.image.is_some(), layout.len()), (2.0, true, 25));
-    assert_eq!(layout.site(24), Site { position: Vec3::new(5.0, 12.0, 21.0), image: site.image });
+    assert_eq!(layout.site(24), ProbeSite { position: Vec3::new(5.0, 12.0, 21.0), image: site.image });
     assert_eq!(parse("probe_grid.bounces = 5").settings.probes.bounces, 5);
 }
 

@@ -62,7 +62,7 @@ impl GpuMaterial {
             .map(|texture| (texture.image, find(texture.image).cloned()));
         let passes = [
             (&GBUFFER, true),
-            (&MATERIAL_LAYERS, material.has_finish()),
+            (&MATERIAL_LAYERS, material.has_layers()),
             (&TRANSPARENT, material.is_translucent()),
         ];
         let bindings = (passes.into_iter().filter(|&(_, draws_it)| draws_it))

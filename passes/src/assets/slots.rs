@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use specula_ecs::Store;
+use specula_ecs::assets::Store;
 use specula_framegraph::Error;
 
 /// A clone is a cheap snapshot, which later changes leave alone.

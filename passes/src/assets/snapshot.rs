@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use specula_ecs::{Handle, Image, MeshBatch, Panorama, SurfaceShader};
+use specula_ecs::{Handle, Image, Panorama, SurfaceShader, records::MeshBatch};
 use specula_framegraph::Shader;
 
 use super::{

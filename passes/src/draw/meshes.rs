@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use specula_ecs::{Batch, Handle, Material, Mesh, MeshBatch, Rect, SurfaceShader};
+use specula_ecs::{
+    Handle, Material, Mesh, SurfaceShader, culling::Batch, geometry::Rect, records::MeshBatch,
+};
 use specula_framegraph::{PassBuilder, Pipeline, Raster};
 use wgpu::{Face, PrimitiveTopology};
 
@@ -45,7 +47,7 @@ impl Variant {
         let caster = Self {
             masked,
             color_texture: masked && color_texture,
-            other_textures: material.is_clear(),
+            other_textures: material.is_transmissive(),
             shader: shader.filter(|_| masked),
             depth_only: !masked,
             ..Self::default()

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use specula_ecs::{Material, MeshBatch};
+use specula_ecs::{Material, records::MeshBatch};
 
 use crate::frame::view::ViewFrame;
 
@@ -24,6 +24,6 @@ pub(crate) fn is_mirrored(view: &ViewFrame<'_>, batch: MeshBatch, mirrors_drawn:
     let frame = view.scene.frame;
     // A mirror passes the culling of its own view, which may see no mirror at all.
     batch.mirror()
-        && frame.mirrors_suffice(view.index)
+        && frame.mirrors_are_covered(view.index)
         && (mirrors_drawn || frame.mirrors_in(view.index).next().is_none())
 }

@@ -1,7 +1,7 @@
 //! Packs a frame's wind, skinning and morph data into the one buffer of `specula::deform`.
 
 use bytemuck::cast_slice;
-use specula_ecs::Deformations;
+use specula_ecs::extraction::Deformations;
 use specula_framegraph::{Buffer, Graph};
 
 /// Two offsets, then the records, the joint matrices and the morph weights in rows of 16 bytes.

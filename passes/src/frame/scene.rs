@@ -7,7 +7,10 @@ use std::{
 };
 
 use rayon::slice::ParallelSliceMut;
-use specula_ecs::{Batch, Frame, Handle, Kind, Mesh, Settings, Sweep};
+use specula_ecs::{
+    Frame, Handle, Kind, Mesh, Settings,
+    culling::{Batch, VisibleSet},
+};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
 use wgpu::CompareFunction;
 
@@ -64,7 +67,7 @@ pub struct Visible<'f, K: Kind> {
 impl<'f> Scene<'f> {
     /// The visible entities of a kind in one of the frame's views. The kind must be tracked.
     pub fn visible<K: Kind>(&self, graph: &mut Graph<'f>, view: usize) -> Visible<'f, K> {
-        self.list(graph, view, self.frame.sweep::<K>().instances(view).into())
+        self.list(graph, view, self.frame.visible::<K>().instances(view).into())
     }
 
     /// Like [`visible`](Self::visible), with each batch sorted by a key, for draws whose order shows.
@@ -74,7 +77,7 @@ impl<'f> Scene<'f> {
         view: usize,
         key: impl Fn(&K::Record) -> O + Sync,
     ) -> Visible<'f, K> {
-        let culled = self.frame.sweep::<K>();
+        let culled = self.frame.visible::<K>();
         let mut instances = culled.instances(view).to_vec();
         for batch in culled.batches(view) {
             let range = batch.instances.start as usize..batch.instances.end as usize;
@@ -90,10 +93,10 @@ impl<'f> Scene<'f> {
         view: usize,
         instances: Cow<'f, [u32]>,
     ) -> Visible<'f, K> {
-        let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<Sweep<K>>());
+        let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<VisibleSet<K>>());
         Visible {
             count: instances.len() as u32,
-            batches: self.frame.sweep::<K>().batches(view),
+            batches: self.frame.visible::<K>().batches(view),
             records: records.expect("every tracked kind has records").1,
             instances: graph.upload(format!("{}_instances", K::NAME), instances),
             view: self.view_uniform(graph, view),
@@ -109,12 +112,12 @@ impl<'f> Scene<'f> {
         pre_exposure: f32,
         mut bindings: NamedBindings,
     ) -> Self {
-        let records = frame.sweeps().map(|kind| {
+        let records = frame.visible_sets().map(|kind| {
             let buffer = graph.upload_pages(format!("{}_records", kind.name()), kind.bytes().into_iter());
             ((kind as &dyn Any).type_id(), buffer)
         });
         let records = records.collect();
-        let lights = Some(frame.lamps.records()).filter(|all| !all.is_empty());
+        let lights = Some(frame.lights.records()).filter(|all| !all.is_empty());
         bindings
             .bind("deformations", deformations::upload(graph, &frame.deformations))
             .bind("sun", graph.uniform(&Sunlight::new(frame, settings, pre_exposure)))
@@ -124,8 +127,9 @@ impl<'f> Scene<'f> {
             .flag("PUNCTUAL_LIGHTS", lights.is_some())
             .bind("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
             .bind("linear", Sampler::LINEAR);
-        let mut batches = (0..frame.views.len()).flat_map(|view| frame.sweep::<Handle<Mesh>>().batches(view));
-        let tagged = frame.meshes_differ() || batches.any(|batch| batch.key.mirror());
+        let mut batches =
+            (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
+        let tagged = frame.has_mesh_overrides() || batches.any(|batch| batch.key.mirror());
         Self {
             frame,
             settings,

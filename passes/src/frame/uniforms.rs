@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
-use specula_ecs::{CASCADES, Frame, Pose, Settings, View};
+use specula_ecs::{Frame, Settings, View, geometry::Pose, views::CASCADES};
 
 use crate::layout::wgsl_struct;
 

@@ -6,7 +6,11 @@ use std::{
 };
 
 use foldhash::quality::FixedState;
-use specula_ecs::{Kind, MirrorLink, Post, Rect, View, ViewKind};
+use specula_ecs::{
+    Kind, Post, View,
+    geometry::Rect,
+    views::{MirrorLink, ViewKind},
+};
 use specula_framegraph::{
     Bindings, Content, Graph, Offers, PassBuilder, Raster, Texture, TextureDesc, Uniform,
 };

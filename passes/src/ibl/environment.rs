@@ -2,7 +2,11 @@
 
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 use glam::{Affine3A, UVec2, UVec4, Vec2, Vec3, Vec4};
-use specula_ecs::{Fog, Frame, PlacedProbe, Pose, Settings, SweepBlend};
+use specula_ecs::{
+    Fog, Frame, Settings,
+    geometry::Pose,
+    probes::{IterationBlend, PlacedProbe},
+};
 use specula_framegraph::{Graph, Texture};
 
 use super::{
@@ -40,7 +44,7 @@ impl<'f> Environment<'f> {
         graph: &mut Graph<'_>,
         bindings: &mut NamedBindings,
         frame: &Frame,
-        blend: SweepBlend,
+        blend: IterationBlend,
         pre_exposure: f32,
     ) {
         let panorama = frame.sky.image.map(|image| self.assets.panorama(image));
@@ -61,7 +65,7 @@ impl<'f> Environment<'f> {
     }
 
     /// The WGSL struct `Environment`. The sky image's texels were divided by `image_scale`.
-    fn data(&self, frame: &Frame, image_scale: f32, blend: SweepBlend, pre_exposure: f32) -> Vec<u8> {
+    fn data(&self, frame: &Frame, image_scale: f32, blend: IterationBlend, pre_exposure: f32) -> Vec<u8> {
         let (origin, gain) = (frame.origin(), frame.sky.intensity * pre_exposure);
         let sky = SkyUniform {
             above: frame.sky.above * gain,
@@ -127,7 +131,7 @@ wgsl_struct!(
 );
 
 impl Probes {
-    fn new(ibl: &Ibl, blend: SweepBlend, origin: Vec3, pre_exposure: f32) -> Self {
+    fn new(ibl: &Ibl, blend: IterationBlend, origin: Vec3, pre_exposure: f32) -> Self {
         let (grid, weights) = (ibl.layout.grid.as_ref(), Vec2::from(blend.weights));
         let baked_with = Vec2::from(blend.layers.map(|layer| ibl.layer_pre_exposures[layer as usize]));
         let sky = ibl.sky.as_ref().map(|&(atlas, _)| atlas);
@@ -157,13 +161,13 @@ wgsl_struct!(
 
 impl ProbeRecord {
     fn new(probe: &PlacedProbe, origin: Vec3) -> Self {
-        let pose = Affine3A::from_translation(-origin) * probe.room.unwrap_or_default();
+        let pose = Affine3A::from_translation(-origin) * probe.volume.unwrap_or_default();
         // The box's own walls must be inside it, whatever the rounding.
         let blend = probe.blend.max(0.02);
         Self {
             box_from_world: (&pose.inverse()).into(),
             position: probe.site.position - origin,
-            volume: probe.room.map_or(0.0, |pose| pose.matrix3.determinant().abs()),
+            volume: probe.volume.map_or(0.0, |pose| pose.matrix3.determinant().abs()),
             sharpness: Vec3::new(pose.x_axis.length(), pose.y_axis.length(), pose.z_axis.length()) / blend,
             blend,
         }

@@ -1,6 +1,6 @@
 //! The state of image-based lighting that outlives frames.
 
-use specula_ecs::{ProbeLayout, SweepBlend};
+use specula_ecs::probes::{IterationBlend, ProbeLayout};
 
 use super::atlas::Atlas;
 
@@ -14,7 +14,7 @@ pub struct Ibl {
     /// The probes that own its tiles.
     pub layout: ProbeLayout,
     /// The bake iterations that light the cameras.
-    pub shown: SweepBlend,
+    pub shown: IterationBlend,
     /// The pre-exposure that each layer of the probes' atlas was baked with.
     pub layer_pre_exposures: [f32; 3],
 }
@@ -25,7 +25,7 @@ impl Default for Ibl {
             sky: None,
             probes: Atlas::new(0, 0, 1),
             layout: ProbeLayout::default(),
-            shown: SweepBlend::default(),
+            shown: IterationBlend::default(),
             layer_pre_exposures: [1.0; 3],
         }
     }

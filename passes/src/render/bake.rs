@@ -1,7 +1,10 @@
 //! The graphs that fill the IBL atlases ahead of a frame: prefiltering the sky, and baking probes.
 
 use glam::UVec2;
-use specula_ecs::{Bake, BakeJob, FACES, Frame, Handle, Panorama};
+use specula_ecs::{
+    Bake, Frame, Handle, Panorama,
+    probes::{BakeJob, FACES},
+};
 use specula_framegraph::{Graph, Readback, Texture};
 use wgpu::TextureUsages;
 

@@ -1,6 +1,6 @@
 //! Declares the passes of several cameras in one graph.
 
-use specula_ecs::{Camera, Frame, Handle, Image, Post, Rect};
+use specula_ecs::{Camera, Frame, Handle, Image, Post, geometry::Rect};
 use specula_framegraph::{Graph, Texture};
 use wgpu::TextureUsages;
 

@@ -1,6 +1,6 @@
 //! The renderer's state that a graph is declared with.
 
-use specula_ecs::{Frame, Settings, SweepBlend};
+use specula_ecs::{Frame, Settings, probes::IterationBlend};
 use specula_framegraph::{Graph, Input};
 
 use super::recipe::Recipe;
@@ -36,7 +36,7 @@ impl<'f> RenderContext<'f> {
         graph: &mut Graph<'f>,
         environment: &Environment<'_>,
         frame: &'f Frame,
-        probes: SweepBlend,
+        probes: IterationBlend,
         pre_exposure: f32,
     ) -> Scene<'f> {
         let mut bindings = NamedBindings::default();

@@ -4,7 +4,7 @@
 //! candidate's index is written in the G-buffer's field for the ambient light.
 
 use glam::{UVec2, Vec3};
-use specula_ecs::{Batch, Candidate, Frame, MeshRecord};
+use specula_ecs::{Frame, culling::Batch, extraction::PickCandidate, records::MeshRecord};
 use specula_framegraph::{Graph, Readback, TextureDesc};
 
 use super::context::RenderContext;
@@ -42,13 +42,13 @@ impl Picked {
 impl<'f> RenderContext<'f> {
     /// Draws up to [`Picked::MOST_CANDIDATES`] of the candidates from [`Frame::extract_pixel`], and reads back a
     /// [`Picked`].
-    pub fn pick(self, graph: &mut Graph<'f>, frame: &'f Frame, candidates: &[Candidate]) -> Readback {
+    pub fn pick(self, graph: &mut Graph<'f>, frame: &'f Frame, candidates: &[PickCandidate]) -> Readback {
         let environment = self.environment(graph);
         let scene = self.scene(graph, &environment, frame, self.ibl.shown, 1.0);
         let unused = graph.texture("target", TextureDesc::new(HDR, UVec2::ONE));
         let mut view = ViewFrame::new(graph, self.recipe, scene, 0, unused);
 
-        let numbered = |(number, Candidate { record, .. }): (u32, &Candidate)| MeshRecord {
+        let numbered = |(number, PickCandidate { record, .. }): (u32, &PickCandidate)| MeshRecord {
             tags: record.tags & 0xffff | number << 16,
             ..*record
         };
@@ -63,8 +63,9 @@ impl<'f> RenderContext<'f> {
         draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
             let drawn = Variant::of(batch, material, false);
             // A material with no opaque parts is picked all over, so it skips the alpha test.
-            let masked =
-                drawn.masked && (has_opaque_parts(material) || !material.blended) && !material.is_clear();
+            let masked = drawn.masked
+                && (has_opaque_parts(material) || !material.blended)
+                && !material.is_transmissive();
             Some(Variant { masked, other_textures: false, ..drawn })
         });
 

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use specula_ecs::{Decal, DecalRecord};
+use specula_ecs::{Decal, records::DecalRecord};
 use specula_framegraph::Graph;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 

@@ -29,7 +29,7 @@ const BINNING_THREADS: u32 = 1 << 15;
 
 /// A decal that sets roughness may make a puddle of any surface, or blur any reflection.
 fn request(view: &mut ViewFrame<'_>) {
-    let batches = view.scene.frame.sweep::<Paint>().batches(view.index);
+    let batches = view.scene.frame.visible::<Paint>().batches(view.index);
     for roughness in batches.iter().filter_map(|batch| batch.key.roughness()) {
         // At its soft edge it blends with the roughness below.
         view.request_ssr(roughness..=1.0);
@@ -39,7 +39,7 @@ fn request(view: &mut ViewFrame<'_>) {
 }
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let culled = view.scene.frame.sweep::<Paint>();
+    let culled = view.scene.frame.visible::<Paint>();
     let mut topmost_first = culled.instances(view.index).to_vec();
     if topmost_first.is_empty() {
         return;
@@ -53,8 +53,8 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         keys().any(|key| key.image.get().is_some()),
         keys().any(|key| key.normal_image.get().is_some()),
     );
-    let changes = [0, 1, 2, 3].map(|channel| keys().any(|key| key.changes[channel]));
-    let ([color, roughness, metallic, emissive], normals) = (changes, keys().any(|key| key.shapes));
+    let changes = [0, 1, 2, 3].map(|channel| keys().any(|key| key.writes[channel]));
+    let ([color, roughness, metallic, emissive], normals) = (changes, keys().any(|key| key.writes_normal));
     // An unlit surface keeps its colour in the emissive texture.
     let may_be_unlit = !graph.is_blank(view.surfaces.emissive);
     let outputs = [

@@ -33,7 +33,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let written = move |batch| {
         Attachments::of_material(&assets.material(batch).material)
             .max(Attachments::of_topology(assets.mesh(batch).topology))
-            .max(Attachments::tagged_if(batch.mirror() || frame.meshes_differ()))
+            .max(Attachments::tagged_if(batch.mirror() || frame.has_mesh_overrides()))
             .max(least)
     };
     let mut batches = meshes.batches.to_vec();

@@ -2,7 +2,7 @@
 //!
 //! `specula::light_clusters` describes the masks.
 
-use specula_ecs::{LampRecord, View};
+use specula_ecs::{View, records::LightRecord};
 use specula_framegraph::Graph;
 
 use crate::{
@@ -20,9 +20,9 @@ const SLICES: u32 = 128;
 const BINS: u32 = 64 + 64 + SLICES;
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let lights = &view.scene.frame.lamps;
-    let seen = lights.seen_by(view.index);
-    let records = lights.numbers_in(view.index).map(|number| &lights.records()[number]);
+    let lights = &view.scene.frame.lights;
+    let seen = lights.visibility_mask(view.index);
+    let records = lights.visible_in(view.index).map(|number| &lights.records()[number]);
     let Some(shape) = ClusterGrid::around(view.view, records, seen.len() as u32) else { return };
     let masks = u64::from(BINS) * u64::from(shape.summaries + shape.words);
     let mut grid = graph.buffer("light_clusters", size_of::<ClusterGrid>() as u64 + 4 * masks);
@@ -48,7 +48,7 @@ wgsl_struct!(
 
 impl ClusterGrid {
     /// Spreads the slices over the depths that some lights reach.
-    fn around<'l>(view: &View, lights: impl Iterator<Item = &'l LampRecord>, words: u32) -> Option<Self> {
+    fn around<'l>(view: &View, lights: impl Iterator<Item = &'l LightRecord>, words: u32) -> Option<Self> {
         let depths = lights.map(|light| {
             let depth = -view.view_from_world.transform_point3(light.position).z;
             [depth - light.range, depth + light.range]

@@ -14,8 +14,8 @@ use crate::{
 pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["surface_finish"]);
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let has_layers = |material: &Material| material.has_finish() && has_opaque_parts(material);
-    let batches = view.scene.frame.sweep::<Handle<Mesh>>().batches(view.index);
+    let has_layers = |material: &Material| material.has_layers() && has_opaque_parts(material);
+    let batches = view.scene.frame.visible::<Handle<Mesh>>().batches(view.index);
     if !batches.iter().any(|batch| has_layers(&view.scene.assets.material(batch.key).material)) {
         return;
     }

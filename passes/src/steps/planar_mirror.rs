@@ -1,7 +1,7 @@
 //! Planar reflections: draws the reflected view of each visible mirror, and packs the images into an atlas.
 
 use glam::{Vec2, Vec4};
-use specula_ecs::MirrorLink;
+use specula_ecs::views::MirrorLink;
 use specula_framegraph::{Graph, TextureDesc};
 
 use crate::{

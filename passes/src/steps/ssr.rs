@@ -19,7 +19,7 @@ static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
 
 /// A reflective box traces whatever the materials in it, and whatever the settings' `max_roughness`.
 fn request(view: &mut ViewFrame<'_>) {
-    let boxes = view.scene.frame.sweep::<Reflective>();
+    let boxes = view.scene.frame.visible::<Reflective>();
     for &index in boxes.instances(view.index) {
         view.requests.ssr = true;
         view.requests.glossy_ssr |= boxes.record(index).roughness > 0.0;

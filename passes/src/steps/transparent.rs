@@ -1,7 +1,7 @@
 //! The forward pass: transparent meshes, lit and blended into the colour from back to front.
 
 use glam::Vec3;
-use specula_ecs::{Batch, Liquid, Material, MeshBatch};
+use specula_ecs::{Liquid, Material, culling::Batch, records::MeshBatch};
 use specula_framegraph::Graph;
 use wgpu::{CompareFunction, Face};
 
@@ -122,7 +122,7 @@ fn draws_of(material: &Material, ssr: bool) -> [Option<TransparentDraw>; 2] {
         ssr,
     };
     let filter = TransparentDraw { blend: Blend::Filter, ssr: false, ..over };
-    match material.is_clear() && !over.refracted {
+    match material.is_transmissive() && !over.refracted {
         true => [Some(filter), Some(TransparentDraw { blend: Blend::Add, ..over })],
         false => [Some(over), None],
     }

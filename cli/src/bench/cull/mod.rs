@@ -5,7 +5,7 @@ mod study;
 
 use std::{fmt::Debug, num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use specula::ecs::bench::{Layout, Path, Subject, Workload};
@@ -40,7 +40,7 @@ pub struct Options {
     /// How many threads cull [default: one for each core]
     #[arg(long, value_delimiter = ',', value_name = "T,...")]
     threads: Vec<NonZeroUsize>,
-    /// What culls: a plain loop, the sweep of entities, or the tree of one set of instances
+    /// What culls: a scalar loop, the vectorised cull of entities, or the BVH of one set of instances
     #[arg(long, default_value = "vector", value_delimiter = ',', value_name = "PATH,...")]
     #[arg(value_parser = one_of(&Path::ALL))]
     path: Vec<Path>,
@@ -70,10 +70,7 @@ pub fn run(options: &Options) -> Result<()> {
     let writers = options.output.iter().map(|path| Ok((path, output::format_of(path, &WRITERS)?)));
     let writers: Vec<_> = writers.collect::<Result<_>>()?;
     let (workloads, mut rows) = (options.workloads(), Vec::new());
-    ensure!(
-        workloads.iter().all(|workload| workload.path != Path::Static || workload.subject == Subject::Mesh),
-        "only meshes can be static"
-    );
+    workloads.iter().try_for_each(Workload::validate)?;
     for workload in workloads {
         for threads in options
             .threads
@@ -82,7 +79,10 @@ pub fn run(options: &Options) -> Result<()> {
             .chain(options.threads.is_empty().then_some(0))
         {
             rows.push(
-                rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| measure(workload)),
+                rayon::ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .build()?
+                    .install(|| measure(workload))?,
             );
         }
     }
@@ -115,8 +115,8 @@ impl Options {
     }
 }
 
-fn measure(workload: Workload) -> Figures {
-    let outcome = workload.run();
+fn measure(workload: Workload) -> Result<Figures> {
+    let outcome = workload.run()?;
     // The floor's own memory must not count toward the peak.
     let mut figures = figures(outcome.times);
     let floor_ms = workload.floor().as_secs_f64() * 1e3;
@@ -134,7 +134,7 @@ fn measure(workload: Workload) -> Figures {
         ("floors", json!(floors)),
     ];
     figures.extend(more.map(|(name, value)| (name.into(), value)));
-    figures
+    Ok(figures)
 }
 
 fn name(choice: impl Debug) -> String {

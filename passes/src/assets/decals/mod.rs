@@ -3,7 +3,7 @@
 mod atlas;
 mod mips;
 
-use specula_ecs::{Assets, ColorSpace, Decal, Frame, ImageSlot, Paint};
+use specula_ecs::{Assets, ColorSpace, Decal, Frame, Paint, records::ImageSlot};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
 
 use self::atlas::{AtlasSnapshot, ImageAtlas};
@@ -23,8 +23,8 @@ impl DecalCache {
     /// Caches the decal images that these frames show, in atlases of at most `side` texels.
     pub fn follow(&mut self, frames: &[Frame], assets: &Assets, side: u32) -> DecalImages {
         let views = || frames.iter().flat_map(|frame| (0..frame.views.len()).map(move |view| (frame, view)));
-        let multiplied = views().flat_map(|(frame, view)| frame.sweep::<Decal>().batches(view));
-        let deferred = || views().flat_map(|(frame, view)| frame.sweep::<Paint>().batches(view));
+        let multiplied = views().flat_map(|(frame, view)| frame.visible::<Decal>().batches(view));
+        let deferred = || views().flat_map(|(frame, view)| frame.visible::<Paint>().batches(view));
         let colors = multiplied.map(|batch| batch.key).chain(deferred().map(|batch| batch.key.image));
         self.colors.follow(colors.filter_map(ImageSlot::get), assets, side);
         self.normals.follow(deferred().filter_map(|batch| batch.key.normal_image.get()), assets, side);

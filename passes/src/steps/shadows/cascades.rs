@@ -1,6 +1,6 @@
 //! The sun's cascaded shadow maps, and the depth-peeled second layer of shadows that fade with distance.
 
-use specula_ecs::CASCADES;
+use specula_ecs::views::CASCADES;
 use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::{CompareFunction, Face};
 

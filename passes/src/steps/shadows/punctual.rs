@@ -2,7 +2,9 @@
 
 use bytemuck::Zeroable;
 use glam::{UVec2, Vec2, Vec3};
-use specula_ecs::{Batch, Handle, LampLink, Mesh, MeshBatch, Rect, View};
+use specula_ecs::{
+    Handle, Mesh, View, culling::Batch, geometry::Rect, records::MeshBatch, views::ShadowMapLink,
+};
 use specula_framegraph::{Graph, TextureDesc};
 use wgpu::CompareFunction;
 
@@ -18,14 +20,14 @@ static SHADER: BuiltIn = BuiltIn::new("punctual_shadows");
 
 pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &mut Scene<'f>) {
     let frame = scene.frame;
-    let Some((first, ..)) = frame.lamp_shadows().next() else { return };
+    let Some((first, ..)) = frame.punctual_shadows().next() else { return };
     let casters = Casters::of(scene);
     let extent =
-        frame.lamp_shadows().fold(UVec2::ONE, |most, (_, view, link)| most.max(link.corner + view.size));
+        frame.punctual_shadows().fold(UVec2::ONE, |most, (_, view, link)| most.max(link.corner + view.size));
     let mut atlas =
         graph.texture("shadow_atlas", TextureDesc::new(DEPTH, extent.map(u32::next_power_of_two)));
 
-    let matrices = frame.lamp_shadows().map(|(_, view, _)| view.lens * view.view_from_world);
+    let matrices = frame.punctual_shadows().map(|(_, view, _)| view.lens * view.view_from_world);
     let matrices = graph.upload("shadow_matrices", matrices.collect::<Vec<_>>());
     let map_of_instance = graph.upload("shadow_map_numbers", casters.map_of_instance);
     let meshes = scene.list(graph, first, casters.instances.into());
@@ -50,8 +52,8 @@ struct Casters {
 
 impl Casters {
     fn of(scene: &Scene<'_>) -> Self {
-        let (mut all, meshes) = (Self::default(), scene.frame.sweep::<Handle<Mesh>>());
-        for (number, (index, view, link)) in (0..).zip(scene.frame.lamp_shadows()) {
+        let (mut all, meshes) = (Self::default(), scene.frame.visible::<Handle<Mesh>>());
+        for (number, (index, view, link)) in (0..).zip(scene.frame.punctual_shadows()) {
             let before = all.instances.len() as u32;
             let batches = meshes.batches(index).iter().map(|Batch { key, instances }| Batch {
                 key: *key,
@@ -80,16 +82,16 @@ wgsl_struct!(
 impl ShadowFace {
     /// Six for each lamp with shadows.
     fn all(scene: &Scene<'_>) -> Vec<Self> {
-        let lamps = scene.frame.lamps.records();
+        let lamps = scene.frame.lights.records();
         let mut faces = vec![Self::zeroed(); 6 * lamps.iter().filter(|lamp| lamp.shadow > 0).count()];
-        for (_, view, link) in scene.frame.lamp_shadows() {
-            let six = &mut faces[lamps[link.lamp].shadow as usize - 1..][..6];
+        for (_, view, link) in scene.frame.punctual_shadows() {
+            let six = &mut faces[lamps[link.light].shadow as usize - 1..][..6];
             six[link.face.map_or(0..6, |face| face as usize..face as usize + 1)].fill(Self::new(view, link));
         }
         faces
     }
 
-    fn new(view: &View, link: LampLink) -> Self {
+    fn new(view: &View, link: ShadowMapLink) -> Self {
         let (axes, half) = (view.view_from_world.matrix3, view.size.as_vec2() / 2.0);
         Self {
             right: axes.row(0).into(),

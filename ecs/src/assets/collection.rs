@@ -1,0 +1,92 @@
+//! [`Assets`]: one store for each type of asset.
+
+use super::{
+    bake::Bake,
+    image::Image,
+    material::Material,
+    mesh::Mesh,
+    panorama::Panorama,
+    store::{Handle, Store},
+    surface_shader::SurfaceShader,
+};
+use crate::error::Fault;
+
+/// The store of everything that entities refer to by [`Handle`]. Renderers follow its changes by themselves.
+#[derive(Default)]
+pub struct Assets {
+    meshes: Store<Mesh>,
+    materials: Store<Material>,
+    images: Store<Image>,
+    panoramas: Store<Panorama>,
+    bakes: Store<Bake>,
+    shaders: Store<SurfaceShader>,
+}
+
+/// A type that [`Assets`] holds.
+pub trait Asset: Sized {
+    #[doc(hidden)]
+    fn store(assets: &Assets) -> &Store<Self>;
+    #[doc(hidden)]
+    fn store_mut(assets: &mut Assets) -> &mut Store<Self>;
+}
+
+macro_rules! asset {
+    ($($type:ty => $field:ident),*) => {$(
+        impl Asset for $type {
+            #[inline]
+            fn store(assets: &Assets) -> &Store<Self> {
+                &assets.$field
+            }
+            fn store_mut(assets: &mut Assets) -> &mut Store<Self> {
+                &mut assets.$field
+            }
+        }
+    )*};
+}
+
+asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, SurfaceShader => shaders);
+
+impl Assets {
+    /// Adds an asset, which stays until it is removed.
+    pub fn add<A: Asset>(&mut self, asset: A) -> Handle<A> {
+        A::store_mut(self).add(asset)
+    }
+
+    /// The asset, or `None` if it was removed or belongs to another store.
+    #[inline]
+    pub fn get<A: Asset>(&self, handle: Handle<A>) -> Option<&A> {
+        A::store(self).get(handle)
+    }
+
+    /// The material, if it exists and passes [`Material::check`].
+    #[inline]
+    pub(crate) fn valid_material(&self, handle: Handle<Material>) -> Result<&Material, Fault> {
+        self.materials.checked(handle, Material::check).unwrap_or(Err(Fault::NoSuchMaterial))
+    }
+
+    /// The asset, to edit. Renderers upload it again.
+    pub fn get_mut<A: Asset>(&mut self, handle: Handle<A>) -> Option<&mut A> {
+        A::store_mut(self).get_mut(handle)
+    }
+
+    /// Removes an asset and returns it. Its handle is never valid again.
+    pub fn remove<A: Asset>(&mut self, handle: Handle<A>) -> Option<A> {
+        A::store_mut(self).remove(handle)
+    }
+
+    /// The asset's revision, which changes with each edit and is unique across all assets.
+    pub fn revision<A: Asset>(&self, handle: Handle<A>) -> Option<u64> {
+        self.get(handle)?;
+        A::store(self).slot(handle.slot()).map(|(revision, _)| revision)
+    }
+
+    /// Hot-reloads each [`SurfaceShader`] that came from a file. Call it in every frame while you develop.
+    pub fn reload_shaders(&mut self) {
+        self.shaders.replace_with(SurfaceShader::reloaded);
+    }
+
+    /// All assets of one type, for caches that mirror them.
+    pub fn all<A: Asset>(&self) -> &Store<A> {
+        A::store(self)
+    }
+}

@@ -1,0 +1,56 @@
+//! Textures: images with their UV mapping and samplers.
+
+use glam::Affine2;
+
+use super::{image::Image, store::Handle};
+
+/// An image with its UV set, UV transform and sampler.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texture {
+    /// The image to sample.
+    pub image: Handle<Image>,
+    /// Uses the second UV set.
+    pub second_uv: bool,
+    /// The UV transform.
+    pub transform: Affine2,
+    /// The sampler settings.
+    pub sampling: Sampling,
+}
+
+impl From<Handle<Image>> for Texture {
+    fn from(image: Handle<Image>) -> Self {
+        Self { image, second_uv: false, transform: Affine2::IDENTITY, sampling: Sampling::default() }
+    }
+}
+
+/// A texture's sampler settings.
+#[doc(alias = "sampler")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    /// The address modes along u and v.
+    pub wrap: [Wrap; 2],
+    /// The magnification filter. Minification always uses mipmaps.
+    pub magnify: Filter,
+}
+
+/// A sampler's address mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// Repeats the texture.
+    #[default]
+    Repeat,
+    /// Repeats the texture, mirrored each time.
+    Mirror,
+    /// Clamps to the edge.
+    Clamp,
+}
+
+/// A sampler's magnification filter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// Bilinear.
+    #[default]
+    Linear,
+    /// Nearest neighbour.
+    Nearest,
+}

@@ -1,0 +1,144 @@
+//! Cameras and their projections.
+
+use glam::{Mat4, Vec3, Vec4, camera::rh::proj::directx};
+use hecs::Entity;
+
+use super::transform::{BoxError, Transform};
+
+/// A camera. It looks along its local -Z, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The pose in world space. Its scale is ignored.
+    pub transform: Transform,
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// The distance of the near plane, in metres.
+    pub near: f32,
+    /// The distance of the far plane, in metres. It may be infinite in perspective.
+    pub far: f32,
+    /// The distance of the subject. An orthographic camera centres its shadow cascades there.
+    pub focus: f32,
+    /// The stable identity that owns the camera's history from frame to frame.
+    pub id: Option<CameraId>,
+}
+
+/// A camera's stable identity, which owns its history from frame to frame.
+///
+/// Any number will do, or the entity that carries the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CameraId(pub u64);
+
+impl From<u64> for CameraId {
+    fn from(id: u64) -> Self {
+        Self(id)
+    }
+}
+
+impl From<Entity> for CameraId {
+    fn from(entity: Entity) -> Self {
+        Self(entity.to_bits().get())
+    }
+}
+
+/// A camera's projection. The aspect ratio is that of the render target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// A perspective projection.
+    Perspective {
+        /// The vertical field of view, in radians.
+        fov: f32,
+    },
+    /// An orthographic projection.
+    Orthographic {
+        /// The height of the view volume, in metres.
+        height: f32,
+    },
+}
+
+/// The error of [`Camera::validate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum CameraError {
+    #[error("the camera's pose is not finite")]
+    Pose,
+    #[error("the camera's field of view must lie between 0 and 180 degrees")]
+    FieldOfView,
+    #[error("an orthographic camera's height must be positive, and its near, far and focus finite")]
+    Orthographic,
+    #[error("the camera's far must lie beyond its near, which in perspective must be positive")]
+    Range,
+}
+
+impl Camera {
+    /// The default camera at `eye`, upright. Looking straight up or down, it has -Z at the top.
+    pub fn looking_at(eye: impl Into<Vec3>, target: impl Into<Vec3>) -> Result<Self, BoxError> {
+        let (eye, target) = (eye.into(), target.into());
+        let facing = |up| Transform::facing(eye, target - eye, up);
+        let transform = facing(Vec3::Y).or_else(|_| facing(Vec3::NEG_Z))?;
+        Ok(Self { transform, focus: eye.distance(target), ..Self::default() })
+    }
+
+    /// The same camera with an orthographic projection that is `height` metres high and at least 1 km deep.
+    pub fn orthographic(self, height: f32) -> Self {
+        Self {
+            projection: Projection::Orthographic { height },
+            near: 0.0,
+            far: 1000f32.max(2.0 * self.focus),
+            ..self
+        }
+    }
+
+    /// The same camera with a stable identity, which owns its history from frame to frame.
+    pub fn with_id(self, id: impl Into<CameraId>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// Checks that the camera has a valid view volume.
+    pub fn validate(&self) -> Result<(), CameraError> {
+        let require = |condition: bool, error| if condition { Ok(()) } else { Err(error) };
+        require(self.transform.to_affine().is_finite(), CameraError::Pose)?;
+        match self.projection {
+            Projection::Perspective { fov } => {
+                require(fov > 0.0 && fov < std::f32::consts::PI, CameraError::FieldOfView)?;
+                require(self.near > 0.0, CameraError::Range)?;
+            }
+            Projection::Orthographic { height } => {
+                let finite = (height + self.focus + self.far - self.near).is_finite();
+                require(height > 0.0 && finite, CameraError::Orthographic)?;
+            }
+        }
+        require(self.far > self.near, CameraError::Range)
+    }
+
+    /// The reversed-Z projection: depth 1 at `near`, and 0 at `far`.
+    pub fn clip_from_view(&self, aspect: f32) -> Mat4 {
+        let Self { near, far, .. } = *self;
+        match self.projection {
+            Projection::Perspective { fov } => {
+                let mut projection = directx::perspective_infinite_reverse(fov, aspect, near);
+                let bias = near / (far - near);
+                projection.z_axis = Vec4::new(0.0, 0.0, bias, -1.0);
+                projection.w_axis.z = near * (1.0 + bias);
+                projection
+            }
+            Projection::Orthographic { height } => {
+                let (x, y) = (height * aspect / 2.0, height / 2.0);
+                directx::orthographic(-x, x, -y, y, far, near)
+            }
+        }
+    }
+}
+
+impl Default for Camera {
+    /// At the origin, with a field of view of 55 degrees, from 5 cm to infinity.
+    fn default() -> Self {
+        Self {
+            transform: Transform::IDENTITY,
+            projection: Projection::Perspective { fov: 55f32.to_radians() },
+            near: 0.05,
+            far: f32::INFINITY,
+            focus: 0.0,
+            id: None,
+        }
+    }
+}

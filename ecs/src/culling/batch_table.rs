@@ -1,0 +1,91 @@
+//! Gives each batch key a small number, so that instances can be grouped by a counting sort.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+/// Numbers keys from 0, in the order in which they are first met.
+pub(super) struct KeyNumbers<Key> {
+    pub keys: Vec<Key>,
+    numbers: HashMap<Key, u32>,
+}
+
+/// The batch keys of recent frames. It is only a numbering, so it cannot go stale.
+///
+/// Jobs share it read-only, and number the keys that it lacks on their own. In a steady scene there
+/// are none, and no key is merged or sorted.
+pub(super) struct BatchTable<Key> {
+    known: KeyNumbers<Key>,
+    /// Each key with its number, in the order of drawing.
+    pub sorted: Vec<(Key, u32)>,
+}
+
+impl<Key: Copy + Eq + Hash> KeyNumbers<Key> {
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.numbers.clear();
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, key: Key) -> u32 {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            self.keys.len() as u32 - 1
+        })
+    }
+}
+
+impl<Key: Copy + Ord + Hash> BatchTable<Key> {
+    /// Unused keys up to this many are always kept.
+    const SPARE_KEYS: usize = 1024;
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.known.keys.len()
+    }
+
+    /// A key's number. An unknown key is added to `new`, and gets a provisional number from [`len`](Self::len) up.
+    #[inline(always)]
+    pub fn number(&self, key: Key, new: &mut KeyNumbers<Key>) -> u32 {
+        if self.known.keys[..] == [key] {
+            return 0;
+        }
+        match self.known.numbers.get(&key) {
+            Some(&number) => number,
+            None => self.len() as u32 + new.insert(key),
+        }
+    }
+
+    /// Adds a job's new keys, and returns their final numbers. Call [`sort`](Self::sort) after the last job.
+    pub fn merge(&mut self, new: &KeyNumbers<Key>) -> impl Iterator<Item = u32> {
+        new.keys.iter().map(|&key| self.known.insert(key))
+    }
+
+    pub fn sort(&mut self) {
+        let sorted = self.sorted.len();
+        if sorted < self.len() {
+            self.sorted.extend(self.known.keys[sorted..].iter().copied().zip(sorted as u32..));
+            self.sorted.sort_by_key(|&(key, _)| key);
+        }
+    }
+
+    /// Starts afresh if most keys are no longer drawn, so that a changing world does not grow the table for ever.
+    pub fn trim(&mut self, drawn: usize) {
+        if self.len() > 4 * drawn + Self::SPARE_KEYS {
+            self.known.clear();
+            self.sorted.clear();
+        }
+    }
+}
+
+impl<Key> Default for KeyNumbers<Key> {
+    fn default() -> Self {
+        Self { keys: Vec::new(), numbers: HashMap::default() }
+    }
+}
+
+impl<Key> Default for BatchTable<Key> {
+    fn default() -> Self {
+        Self { known: KeyNumbers::default(), sorted: Vec::new() }
+    }
+}

@@ -1,0 +1,40 @@
+//! Frustum culling and batching: one parallel pass over a component's columns serves every view.
+//!
+//! [`VisibleSet::cull`] shares the rows among jobs. A job takes them in blocks of 256, through these stages:
+//!
+//! | stage | for | in |
+//! |---|---|---|
+//! | bounding spheres | every row | `pose_column`, `spheres` |
+//! | frustum tests of spheres, then of the boxes of the few that cross a plane | each view | `frusta`, `box_test` |
+//! | matrices | the rows that any view sees | `pose_column`, `pose_rows` |
+//! | records and batch keys | the same | `components`, `meshes`, `batch_table` |
+//! | lists of instances | each view | `view_lists` |
+//!
+//! Then `draw_list` sorts each view's instances by batch. [`verdict`] is the scalar reference for all of it.
+
+mod any_visible_set;
+mod archetype;
+mod batch_table;
+mod box_test;
+mod components;
+mod context;
+mod draw_list;
+mod frusta;
+mod job;
+mod meshes;
+mod pose_column;
+mod pose_rows;
+mod row_set;
+mod spheres;
+mod verdict;
+mod view_lists;
+mod visibility;
+mod visible_set;
+
+pub use any_visible_set::AnyVisibleSet;
+pub use context::CullContext;
+pub use draw_list::Batch;
+pub use verdict::{Verdict, verdict};
+pub use visible_set::VisibleSet;
+
+pub use crate::simd::InstructionSet;

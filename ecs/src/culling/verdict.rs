@@ -1,0 +1,111 @@
+//! The scalar reference test of one entity. It explains why an entity is not drawn, and tests check the cull against it.
+
+use std::{any::TypeId, fmt};
+
+use glam::Affine3A;
+use hecs::{Entity, EntityRef};
+
+use super::context::CullContext;
+use crate::{
+    assets::{Assets, Handle, Mesh},
+    components::Instances,
+    error::Fault,
+    geometry::{Frustum, Side},
+    poses::Deformers,
+    records::{Kind, pose_for},
+    views::View,
+};
+
+/// The outcome of culling one entity for one view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The entity has a record, and the view lists it.
+    Drawn,
+    /// The entity's bounds lie beyond this plane. A mirror's view has the mirror as its near plane.
+    Outside(Side),
+    /// The entity or an ancestor is [`Hidden`](crate::Hidden).
+    Hidden,
+    /// The entity or an ancestor is [`NotInMirrors`](crate::NotInMirrors).
+    NotInMirrors,
+    /// The entity or an ancestor is [`NoShadow`](crate::NoShadow), or its kind casts no shadow.
+    NoShadow,
+    /// The entity is invalid.
+    Fault(Fault),
+}
+
+/// Culls one entity as a `K`, with scalar code. `None` if it does not exist or has no `K`.
+///
+/// [`Instances`] count as a mesh, which is drawn if any instance is.
+pub fn verdict<K: Kind>(context: &CullContext<'_>, view: &View, entity: Entity) -> Option<Verdict> {
+    let entity = context.world.entity(entity).ok()?;
+    let is_mesh = TypeId::of::<K>() == TypeId::of::<Handle<Mesh>>();
+    let of_component = entity.get::<&K>().map(|component| {
+        unless_excluded::<K>(context, view, entity, |pose| {
+            let (bounds, pose) = match is_mesh && Deformers::any_on(entity) {
+                true => {
+                    (context.poses.mesh_bounds(context.world, context.assets, entity)?, Affine3A::IDENTITY)
+                }
+                false => (component.local_bounds(context.assets)?, pose_for::<K>(pose)),
+            };
+            Ok(view.frustum.rejects(&bounds, &pose).map_or(Verdict::Drawn, Verdict::Outside))
+        })
+    });
+    let instances = entity.get::<&Instances>().filter(|set| is_mesh && set.iter().len() > 0);
+    let of_instances = instances.map(|set| {
+        unless_excluded::<K>(context, view, entity, |pose| {
+            test_instances(&set, pose, &view.frustum, context.assets)
+        })
+    });
+    of_component.into_iter().chain(of_instances).min_by_key(|&verdict| verdict != Verdict::Drawn)
+}
+
+/// Runs `test` on the entity's pose, unless it has none or its markers keep it out of the view.
+fn unless_excluded<K: Kind>(
+    context: &CullContext<'_>,
+    view: &View,
+    entity: EntityRef<'_>,
+    test: impl FnOnce(Affine3A) -> Result<Verdict, Fault>,
+) -> Verdict {
+    let outcome = context.poses.place(entity).and_then(|placed| {
+        match (placed.flags.intersects(view.excluded_flags()), view.is_shadow_map()) {
+            _ if placed.is_hidden() => Ok(Verdict::Hidden),
+            (excluded, true) if excluded || !K::CASTS_SHADOWS => Ok(Verdict::NoShadow),
+            (true, _) => Ok(Verdict::NotInMirrors),
+            (false, _) => test(placed.pose),
+        }
+    });
+    outcome.unwrap_or_else(Verdict::Fault)
+}
+
+/// Drawn if any instance is, or else outside the plane that rejects most of them.
+fn test_instances(
+    set: &Instances,
+    pose: Affine3A,
+    frustum: &Frustum,
+    assets: &Assets,
+) -> Result<Verdict, Fault> {
+    let mut rejected = [0; 6];
+    for (local, mesh, _) in set.iter() {
+        match frustum.rejects(&mesh.local_bounds(assets)?, &(pose * local)) {
+            Some(side) => rejected[side as usize] += 1,
+            None => return Ok(Verdict::Drawn),
+        }
+    }
+    Ok(Side::ALL
+        .into_iter()
+        .max_by_key(|&side| rejected[side as usize])
+        .map_or(Verdict::Drawn, Verdict::Outside))
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Drawn => f.write_str("drawn"),
+            Self::Outside(side) => write!(f, "outside the {side} plane"),
+            Self::Hidden => f.write_str("hidden"),
+            Self::NotInMirrors => f.write_str("kept out of mirrors"),
+            Self::NoShadow => f.write_str("casts no shadow"),
+            Self::Fault(fault) => fault.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! The cull pass of one kind of component: shares its rows among jobs, and merges their results.
+
+use std::{any::Any, ops::Range};
+
+use hecs::{Entity, World};
+use rayon::prelude::*;
+
+use super::{
+    archetype::{BlockScratch, cull_archetype},
+    batch_table::BatchTable,
+    components::{CullPass, GeneralStages, Stages},
+    context::CullContext,
+    draw_list::{Batch, DrawList},
+    frusta::Frusta,
+    job::Job,
+    meshes::{AssetTables, InstanceBlocks, cull_instances},
+    row_set::BLOCK,
+};
+use crate::{
+    archetypes::entity_of,
+    assets::{Handle, Mesh},
+    components::Hidden,
+    error::Problem,
+    records::{Kind, MeshRecord},
+};
+
+/// The visible entities of one kind: a record for each, and for each view a sorted list of record numbers.
+///
+/// Its memory is kept from frame to frame, and its contents do not depend on the number of threads.
+#[doc(alias("cull pass", "Sweep"))]
+pub struct VisibleSet<K: Kind> {
+    /// The index of each archetype that has the component, and its range of all such archetypes' rows.
+    spans: Vec<(usize, Range<usize>)>,
+    frusta: Frusta,
+    batches: BatchTable<K::Key>,
+    /// The first `active_jobs` are this frame's.
+    jobs: Vec<Job<K>>,
+    active_jobs: usize,
+    draws: Vec<DrawList<K::Key>>,
+    problems: Vec<Problem>,
+    /// Empty unless the kind is meshes.
+    mesh_state: (AssetTables, InstanceBlocks),
+}
+
+/// Waking a thread for fewer rows takes longer than culling them.
+const MIN_ROWS_PER_JOB: usize = 12_288;
+/// This many more views, with the records of the rows that they see, take about as long as reading the rows.
+const VIEWS_PER_READ: usize = 2;
+/// Lets rayon balance threads that find more visible rows than others.
+const JOBS_PER_THREAD: usize = 4;
+
+impl<K: Kind> VisibleSet<K> {
+    /// Culls and extracts on the current rayon pool. Each row is read once, whatever the number of views.
+    pub fn cull(&mut self, context: &CullContext<'_>) {
+        match (self as &mut dyn Any).downcast_mut::<VisibleSet<Handle<Mesh>>>() {
+            Some(meshes) => meshes.cull_meshes(context, false),
+            None => self.run_pass(context, &GeneralStages, 0, |_, _, _| {}, false),
+        }
+    }
+
+    /// The records, in pages. Concatenated, they are the array that [`Self::instances`] indexes.
+    pub fn pages(&self) -> impl Iterator<Item = &[K::Record]> + Clone {
+        self.jobs[..self.active_jobs].iter().map(|job| &job.records[..])
+    }
+
+    /// The record with this number.
+    ///
+    /// # Panics
+    /// If no view lists the number.
+    pub fn record(&self, number: u32) -> &K::Record {
+        let jobs = &self.jobs[..self.active_jobs];
+        let job = &jobs[jobs.partition_point(|job| job.lists.first_record <= number) - 1];
+        &job.records[(number - job.lists.first_record) as usize]
+    }
+
+    /// The numbers of the records that a view sees, sorted by batch.
+    pub fn instances(&self, view: usize) -> &[u32] {
+        &self.draws[view].instances
+    }
+
+    /// The draws of a view, sorted by key.
+    pub fn batches(&self, view: usize) -> &[Batch<K::Key>] {
+        &self.draws[view].batches
+    }
+
+    /// The entities that were left out because they are invalid.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Runs the jobs: first those for entities, then those that call `cull_blocks` on shares of `blocks`.
+    fn run_pass(
+        &mut self,
+        context: &CullContext<'_>,
+        stages: &impl Stages<K>,
+        blocks: usize,
+        cull_blocks: impl Fn(&CullPass<'_, K>, Range<usize>, &mut Job<K>) + Sync,
+        with_entities: bool,
+    ) {
+        let (rows, views) = (self.find_spans(context.world), context.views.len());
+        self.frusta.prepare(if rows + blocks > 0 { context.views } else { &[] }, K::CASTS_SHADOWS);
+        // Most of a block's instances are copied, which takes about twice as long as reading as many rows.
+        let (row_jobs, block_jobs) = (job_count(rows, views), job_count(2 * BLOCK * blocks, views));
+        self.active_jobs = row_jobs + block_jobs;
+        self.jobs.resize_with(self.jobs.len().max(self.active_jobs), Job::default);
+
+        let pass = CullPass { context: *context, frusta: &self.frusta, batches: &self.batches };
+        let share = |all: usize, job: usize, jobs: usize| all * job / jobs..all * (job + 1) / jobs;
+        self.jobs[..self.active_jobs].par_iter_mut().with_max_len(1).enumerate().for_each(|(number, job)| {
+            job.start(views, with_entities);
+            if number >= row_jobs {
+                return cull_blocks(&pass, share(blocks, number - row_jobs, block_jobs), job);
+            }
+            let (share, mut scratch) = (share(rows, number, row_jobs), BlockScratch::default());
+            for (index, span) in &self.spans {
+                let (start, end) = (span.start.max(share.start), span.end.min(share.end));
+                if start < end {
+                    cull_archetype(
+                        &pass,
+                        stages,
+                        (*index, start - span.start..end - span.start),
+                        &mut scratch,
+                        job,
+                    );
+                }
+            }
+        });
+        self.merge(views);
+    }
+
+    /// Returns the number of rows to cull.
+    fn find_spans(&mut self, world: &World) -> usize {
+        self.spans.clear();
+        let mut rows = 0;
+        for (index, archetype) in world.archetypes().enumerate() {
+            if !archetype.is_empty() && archetype.has::<K>() && !archetype.has::<Hidden>() {
+                self.spans.push((index, rows..rows + archetype.len() as usize));
+                rows += archetype.len() as usize;
+            }
+        }
+        rows
+    }
+
+    fn merge(&mut self, views: usize) {
+        let (jobs, known_keys, mut records) =
+            (&mut self.jobs[..self.active_jobs], self.batches.len() as u32, 0);
+        self.problems.clear();
+        for job in &mut *jobs {
+            job.merge_keys(&mut self.batches, known_keys);
+            job.lists.first_record = records as u32;
+            records += job.records.len();
+            self.problems.extend(&job.problems);
+        }
+        self.batches.sort();
+        // Each view that tests an invalid entity reports it.
+        self.problems.sort_unstable();
+        self.problems.dedup();
+
+        self.draws.resize_with(self.draws.len().max(views), DrawList::default);
+        let views_per_task = if records > MIN_ROWS_PER_JOB { 1 } else { usize::MAX };
+        let draws = self.draws[..views].par_iter_mut().with_min_len(views_per_task).enumerate();
+        draws.for_each(|(view, draws)| draws.build(&self.batches.sorted, jobs, view));
+        self.batches.trim(self.draws[..views].iter().map(|draws| draws.batches.len()).sum());
+    }
+}
+
+impl VisibleSet<Handle<Mesh>> {
+    /// Like [`cull`](Self::cull), and returns the entity of each record.
+    pub(crate) fn cull_with_entities(&mut self, context: &CullContext<'_>) -> Vec<Entity> {
+        self.cull_meshes(context, true);
+        let ids = self.jobs[..self.active_jobs].iter().flat_map(|job| job.entity_ids.iter().flatten());
+        ids.map(|&id| entity_of(context.world, id)).collect()
+    }
+
+    /// The records of deformed meshes, in order.
+    pub(crate) fn deformed_records(&mut self) -> impl Iterator<Item = &mut MeshRecord> {
+        let jobs = self.jobs[..self.active_jobs].iter_mut().filter(|job| job.has_deformed);
+        jobs.flat_map(|job| &mut job.records).filter(|record| record.deformation > 0)
+    }
+
+    /// Meshes have faster stages than other kinds, and [`Instances`](crate::Instances) as a second source.
+    fn cull_meshes(&mut self, context: &CullContext<'_>, with_entities: bool) {
+        let (mut tables, mut blocks) = std::mem::take(&mut self.mesh_state);
+        tables.update(context.assets);
+        blocks.find(context);
+        let cull_blocks =
+            |pass: &CullPass<'_, _>, range, job: &mut _| cull_instances(pass, &blocks, range, job);
+        self.run_pass(context, &tables, blocks.len(), cull_blocks, with_entities);
+        blocks.release();
+        self.problems.extend(&blocks.problems);
+        self.problems.sort_unstable();
+        self.problems.dedup();
+        self.mesh_state = (tables, blocks);
+    }
+}
+
+/// Beyond one job for each thread, all threads get equally many, or most would idle in the last round.
+/// More views call for more threads, but not for more rounds, since each job is merged for each view.
+fn job_count(rows: usize, views: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    let busy = (rows * (1 + views / VIEWS_PER_READ)).div_ceil(MIN_ROWS_PER_JOB).min(threads);
+    busy * (rows / (MIN_ROWS_PER_JOB * threads)).clamp(1, JOBS_PER_THREAD)
+}
+
+impl<K: Kind> Default for VisibleSet<K> {
+    fn default() -> Self {
+        Self {
+            spans: Vec::new(),
+            frusta: Frusta::default(),
+            batches: BatchTable::default(),
+            jobs: Vec::new(),
+            active_jobs: 0,
+            draws: Vec::new(),
+            problems: Vec::new(),
+            mesh_state: Default::default(),
+        }
+    }
+}

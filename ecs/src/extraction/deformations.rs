@@ -1,0 +1,109 @@
+//! Extracts the wind, joint matrices and morph weights of the visible deformed meshes.
+
+use bytemuck::{Pod, Zeroable};
+use hecs::World;
+
+use crate::{
+    assets::{Handle, Mesh},
+    components::{MorphWeights, Skin, Wave, Wind},
+    culling::VisibleSet,
+    geometry::Pose,
+    poses::{Palettes, Poses},
+};
+
+/// The GPU record of one instance's deformation.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct DeformationRecord {
+    /// All zero with no wind.
+    pub wave: Wave,
+    /// 1 if the instance is skinned.
+    pub skinned: u32,
+    /// The start of its joint matrices in [`Deformations::joints`].
+    pub first_joint: u32,
+    /// Its range in [`Deformations::morphs`].
+    pub morphs: [u32; 2],
+}
+
+/// A morph target whose weight is not 0.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct MorphRecord {
+    /// The target's index in the mesh.
+    pub number: u32,
+    /// The target's weight.
+    pub weight: f32,
+}
+
+/// The wind, joint matrices and morph weights of the meshes that some view sees.
+#[derive(Default)]
+pub struct Deformations {
+    /// Indexed by [`MeshRecord::deformation`](crate::records::MeshRecord::deformation), less 1.
+    pub records: Vec<DeformationRecord>,
+    /// The matrix palettes, concatenated: for each joint, the matrix from object space to the frame's space.
+    pub joints: Vec<Pose>,
+    /// The active morph targets of all instances, concatenated.
+    pub morphs: Vec<MorphRecord>,
+    /// The start of each palette in `joints`, once it has been copied.
+    first_joints: Vec<Option<u32>>,
+}
+
+impl Deformations {
+    /// Culling left each deformed mesh's row, counted from 1, in its record. This replaces it with its number
+    /// in `records`.
+    pub(crate) fn extract(
+        &mut self,
+        world: &World,
+        poses: &Poses,
+        time: f32,
+        meshes: &mut VisibleSet<Handle<Mesh>>,
+    ) {
+        let rows = &poses.deformed;
+        self.records.clear();
+        self.joints.clear();
+        self.morphs.clear();
+        self.first_joints.clear();
+        self.first_joints.resize(rows.palettes.count(), None);
+
+        // Records are in the order of their rows, so one walk finds each archetype's.
+        let mut visible = meshes.deformed_records().peekable();
+        for (index, span) in &rows.spans {
+            let Some(archetype) = world.archetypes().nth(*index) else { continue };
+            let (skins, weights, winds) =
+                (archetype.get::<&Skin>(), archetype.get::<&MorphWeights>(), archetype.get::<&Wind>());
+            for _ in 0..span.len() {
+                let Some(record) = visible.next_if(|record| record.deformation as usize <= span.end) else {
+                    break;
+                };
+                let row = record.deformation as usize - 1 - span.start;
+                let deformation = DeformationRecord {
+                    wave: winds
+                        .as_ref()
+                        .map_or(Wave::default(), |winds| winds[row].wave(poses.origin(), time)),
+                    skinned: skins.is_some().into(),
+                    first_joint: skins
+                        .as_ref()
+                        .map_or(0, |skins| self.add_palette(&rows.palettes, &skins[row])),
+                    morphs: weights.as_ref().map_or([0; 2], |weights| self.add_morphs(&weights[row])),
+                };
+                self.records.push(deformation);
+                record.deformation = self.records.len() as u32;
+            }
+        }
+    }
+
+    fn add_palette(&mut self, palettes: &Palettes, skin: &Skin) -> u32 {
+        *self.first_joints[palettes.number_of(skin)].get_or_insert_with(|| {
+            let first = self.joints.len() as u32;
+            self.joints.extend(palettes.matrices_of(skin).unwrap_or_default().iter().map(Pose::from));
+            first
+        })
+    }
+
+    fn add_morphs(&mut self, MorphWeights(weights): &MorphWeights) -> [u32; 2] {
+        let start = self.morphs.len() as u32;
+        let morphs = (0..).zip(weights).map(|(number, &weight)| MorphRecord { number, weight });
+        self.morphs.extend(morphs.filter(|morph| morph.weight != 0.0));
+        [start, self.morphs.len() as u32]
+    }
+}

@@ -1,0 +1,110 @@
+//! Selects the world's one sun, sky and fog.
+
+use glam::Vec3;
+use hecs::{Component, Entity, EntityRef, World};
+
+use crate::{
+    assets::{Assets, Handle},
+    components::{Fog, Sky, Sun},
+    error::{Fault, Problem},
+    numbers::all_non_negative,
+    poses::Poses,
+};
+
+/// The strongest valid component of one type. The others are reported.
+pub(super) fn strongest<T: Singleton>(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+) -> Option<T> {
+    let mut best: Option<(Entity, T)> = None;
+    for (entity, component) in &mut world.query::<(Entity, &T)>() {
+        let Some(found) = world.entity(entity).ok().filter(|&found| !poses.is_hidden(found)) else {
+            continue;
+        };
+        let mut report = |entity, fault| problems.push(Problem { entity, fault });
+        match component.in_world(found, assets, poses) {
+            Err(fault) => report(entity, fault),
+            Ok(None) => {}
+            Ok(Some(component)) if best.is_some_and(|(_, best)| best.rank() >= component.rank()) => {
+                report(entity, Fault::Superseded);
+            }
+            Ok(Some(component)) => {
+                if let Some((weaker, _)) = best.replace((entity, component)) {
+                    report(weaker, Fault::Superseded);
+                }
+            }
+        }
+    }
+    best.map(|(_, component)| component)
+}
+
+/// A component that a world has at most one of.
+pub(super) trait Singleton: Component + Copy {
+    /// Validates the component and brings it into world space. `None` if it has no effect.
+    fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault>;
+
+    /// A sort key: the strength, then the other fields to break ties.
+    fn rank(self) -> impl PartialOrd;
+}
+
+impl Singleton for Sun {
+    fn in_world(self, entity: EntityRef<'_>, _: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
+        let direction = match poses.place(entity) {
+            Ok(placed) => placed.pose.transform_vector3(self.direction),
+            Err(Fault::NoTransform) => self.direction,
+            Err(fault) => return Err(fault),
+        };
+        let valid =
+            all_non_negative((self.color * self.illuminance).to_array()) && self.shadow_distance.is_finite();
+        let direction = direction.try_normalize().filter(|_| valid).ok_or(Fault::BadLight)?;
+        Ok(Some(Self { direction, ..self }))
+    }
+
+    fn rank(self) -> impl PartialOrd {
+        let brightness = self.color.element_sum() * self.illuminance;
+        (brightness, self.direction.to_array(), self.color.to_array(), self.shadow_distance)
+    }
+}
+
+impl Singleton for Sky {
+    fn in_world(self, _: EntityRef<'_>, assets: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
+        if self.image.is_some_and(|image| assets.get(image).is_none()) {
+            return Err(Fault::NoSuchPanorama);
+        }
+        let radiances =
+            [self.above, self.below, Vec3::ONE].map(|radiance| (radiance * self.intensity).to_array());
+        let valid = all_non_negative(radiances.into_iter().flatten()) && self.rotation.is_finite();
+        valid.then_some(Some(self)).ok_or(Fault::BadLight)
+    }
+
+    fn rank(self) -> impl PartialOrd {
+        (
+            self.image.is_some(),
+            (self.above + self.below).element_sum() * self.intensity,
+            self.above.to_array(),
+            self.below.to_array(),
+            self.intensity,
+            self.image.map(Handle::slot),
+            self.rotation,
+        )
+    }
+}
+
+impl Singleton for Fog {
+    fn in_world(self, _: EntityRef<'_>, _: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
+        let valid = self.height.is_finite() && all_non_negative(self.parameters());
+        valid.then_some((self.density > 0.0).then_some(self)).ok_or(Fault::BadFog)
+    }
+
+    fn rank(self) -> impl PartialOrd {
+        (self.parameters(), self.height)
+    }
+}
+
+impl Fog {
+    fn parameters(self) -> [f32; 6] {
+        [self.density, self.falloff, self.lamp_glow, self.color.x, self.color.y, self.color.z]
+    }
+}

@@ -1,0 +1,254 @@
+//! [`Frame`]: one camera's snapshot of the world, and the stages that fill it.
+
+use std::ops::Range;
+
+use glam::{UVec2, Vec3};
+use hecs::{Entity, World};
+
+use super::{
+    ambients::gather_ambients, deformations::Deformations, environment::strongest,
+    punctual_lights::PunctualLights, tracked_kinds::TrackedKinds, translucents::Translucents,
+};
+use crate::{
+    assets::Assets,
+    components::{Ambient, Camera, CameraError, Fog, Sky, Sun},
+    culling::{AnyVisibleSet, CullContext, Verdict, VisibleSet},
+    error::Problem,
+    poses::Poses,
+    records::{Kind, MeshColumns},
+    settings::{MirrorBudget, Settings},
+    views::{DeniedMirror, MirrorPlanner, ShadowMapLink, View, ViewKind, cascade_views},
+};
+
+/// A snapshot of all that one camera draws, which no later edit of the world can change.
+///
+/// Reuse it from frame to frame: a steady scene then allocates nothing. From the start it tracks
+/// meshes, both kinds of decal, and reflective volumes.
+#[derive(Default)]
+pub struct Frame {
+    /// The camera's view or the probe's faces, then the mirrors' views, the punctual lights' shadow maps, and the cascades.
+    pub views: Vec<View>,
+    /// [`Settings::time`] at the time of extraction.
+    pub time: f32,
+    /// The sun, with a unit direction in world space.
+    pub sun: Option<Sun>,
+    /// The point and spot lights.
+    pub lights: PunctualLights,
+    /// The sky.
+    pub sky: Sky,
+    /// The fog.
+    pub fog: Option<Fog>,
+    /// The per-entity irradiance, in the order that [`MeshRecord::tags`](crate::records::MeshRecord::tags) indexes.
+    pub ambients: Vec<Ambient>,
+    /// The wind, skins and morph weights of the visible meshes.
+    pub deformations: Deformations,
+    has_mesh_overrides: bool,
+    pub(super) kinds: TrackedKinds,
+    translucents: Vec<Translucents>,
+    pub(super) poses: Poses,
+    mirrors: MirrorPlanner,
+    problems: Vec<Problem>,
+}
+
+/// Extraction.
+impl Frame {
+    /// Culls and extracts one more kind of component from now on.
+    pub fn track<K: Kind>(&mut self) {
+        self.kinds.track::<K>();
+    }
+
+    /// Culls and extracts for a camera whose image has `size` pixels, on the current rayon pool.
+    pub fn extract(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        camera: &Camera,
+        size: UVec2,
+        settings: &Settings,
+    ) -> Result<(), CameraError> {
+        camera.validate()?;
+        let origin = camera.transform.position;
+        self.views.clear();
+        self.views.push(View::of_camera(camera, size, origin));
+        self.run_stages(world, assets, origin, camera.focus, settings);
+        Ok(())
+    }
+
+    /// Like [`extract`](Self::extract), for some faces of a probe's cube map. They share one cull pass and the shadow maps.
+    ///
+    /// # Panics
+    /// If `faces` is empty, or goes past 6.
+    pub fn extract_faces(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        position: Vec3,
+        faces: Range<u32>,
+        side: u32,
+        settings: &Settings,
+    ) {
+        self.views.clear();
+        self.views.extend(faces.map(|face| View::of_probe_face(face, side)));
+        self.run_stages(world, assets, position, 0.0, settings);
+    }
+
+    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
+        self.resolve_poses(world, assets, origin, settings.time);
+        self.add_mirror_views(world, assets, &settings.mirrors);
+        self.find_lights(world, assets);
+        self.add_shadow_views(world, focus, settings);
+        self.freeze_culling(settings.cull_from);
+        self.cull(world, assets);
+        self.sort_translucents(assets);
+    }
+
+    pub(super) fn resolve_poses(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
+        self.time = time;
+        self.problems.clear();
+        self.poses.resolve(world, origin);
+        self.poses.deform(world, assets);
+    }
+
+    fn add_mirror_views(&mut self, world: &World, assets: &Assets, budget: &MirrorBudget) {
+        self.mirrors.gather(world, assets, &self.poses, &mut self.problems);
+        self.mirrors.plan(&mut self.views, budget, self.poses.origin());
+    }
+
+    fn find_lights(&mut self, world: &World, assets: &Assets) {
+        let Self { poses, views, problems, .. } = self;
+        self.lights.gather(&CullContext { world, assets, poses, views });
+        gather_ambients(world, &mut self.ambients, problems);
+        self.sky = strongest(world, assets, poses, problems).unwrap_or_default();
+        self.fog = strongest(world, assets, poses, problems);
+        self.sun = strongest(world, assets, poses, problems);
+    }
+
+    fn add_shadow_views(&mut self, world: &World, focus: f32, settings: &Settings) {
+        let sun = self.sun.filter(|sun| sun.shadow_distance > 0.0);
+        let cascades =
+            sun.map(|sun| cascade_views(&sun, &self.views, self.origin(), focus, settings.shadow_texels));
+        self.lights.plan_shadows(world, &mut self.views, &settings.lamp_shadows);
+        self.views.extend(cascades.into_iter().flatten());
+    }
+
+    /// Gives the camera's view the frustum of another camera.
+    fn freeze_culling(&mut self, camera: Option<Camera>) {
+        if let (Some(camera), view @ View { kind: ViewKind::Camera, .. }) = (camera, &mut self.views[0]) {
+            view.frustum = View::of_camera(&camera, view.size, self.poses.origin()).frustum;
+        }
+    }
+
+    fn cull(&mut self, world: &World, assets: &Assets) {
+        self.has_mesh_overrides = world
+            .archetypes()
+            .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
+        self.kinds.cull(&CullContext { world, assets, poses: &self.poses, views: &self.views });
+        self.deformations.extract(world, &self.poses, self.time, &mut self.kinds.meshes);
+    }
+
+    fn sort_translucents(&mut self, assets: &Assets) {
+        self.translucents.resize_with(self.translucents.len().max(self.views.len()), Translucents::default);
+        for (index, (order, view)) in self.translucents.iter_mut().zip(&self.views).enumerate() {
+            order.sort(&self.kinds.meshes, assets, index, view);
+        }
+    }
+}
+
+/// The results.
+impl Frame {
+    /// The visible entities of one kind.
+    ///
+    /// # Panics
+    /// If the kind is not [`track`](Self::track)ed.
+    #[doc(alias = "sweep")]
+    pub fn visible<K: Kind>(&self) -> &VisibleSet<K> {
+        self.kinds
+            .get()
+            .unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
+    }
+
+    /// The visible entities of every tracked kind.
+    pub fn visible_sets(&self) -> impl Iterator<Item = &dyn AnyVisibleSet> {
+        self.kinds.iter()
+    }
+
+    /// Whether any entity has [`Layers`](crate::Layers), a [`Reflectance`](crate::Reflectance) or an [`Ambient`].
+    pub fn has_mesh_overrides(&self) -> bool {
+        self.has_mesh_overrides
+    }
+
+    /// The translucent meshes of a view, from back to front.
+    pub fn translucents(&self, view: usize) -> &Translucents {
+        &self.translucents[view]
+    }
+
+    /// The point in world space that records and views are relative to: the position of the camera or the probe.
+    pub fn origin(&self) -> Vec3 {
+        self.poses.origin()
+    }
+
+    /// The entities that are not drawn as specified.
+    pub fn problems(&self) -> impl Iterator<Item = Problem> {
+        self.problems.iter().chain(self.sets_with_lights().flat_map(AnyVisibleSet::problems)).copied()
+    }
+
+    /// The visible mirrors that the budget left without a view.
+    pub fn denied_mirrors(&self) -> &[DeniedMirror] {
+        &self.mirrors.denied
+    }
+
+    /// Whether mirror views cover every part of every mirror entity that a view sees, so that none needs a fallback.
+    pub fn mirrors_are_covered(&self, view: usize) -> bool {
+        self.mirrors.all_flat && self.mirrors.denied.iter().all(|denied| denied.view != view)
+    }
+
+    /// Why a view does or does not draw an entity. The world must be as it was extracted.
+    /// `None` if the entity has nothing to draw.
+    pub fn explain(&self, world: &World, assets: &Assets, view: usize, entity: Entity) -> Option<Verdict> {
+        let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        let verdicts =
+            self.sets_with_lights().filter_map(|set| set.explain(&context, &self.views[view], entity));
+        verdicts.min_by_key(|&verdict| verdict != Verdict::Drawn)
+    }
+
+    /// A view's name in reports: `camera`, `mirror_1`, `mirror_1.mirror_2` for the second mirror in the first, `light_0` or `cascade_0`.
+    pub fn view_name(&self, view: usize) -> String {
+        match self.views[view].kind {
+            ViewKind::Camera => "camera".into(),
+            ViewKind::ProbeFace(face) => format!("face_{face}"),
+            ViewKind::Cascade(cascade) => format!("cascade_{cascade}"),
+            ViewKind::PunctualShadow(ShadowMapLink { light, face: None, .. }) => format!("light_{light}"),
+            ViewKind::PunctualShadow(ShadowMapLink { light, face: Some(face), .. }) => {
+                format!("light_{light}.face_{face}")
+            }
+            ViewKind::Mirror(link) => {
+                let number = self.mirrors_in(link.parent).take_while(|&sibling| sibling <= view).count();
+                let within = if link.parent == 0 { String::new() } else { self.view_name(link.parent) + "." };
+                format!("{within}mirror_{number}")
+            }
+        }
+    }
+
+    /// The indices of the views of the mirrors that a view sees.
+    pub fn mirrors_in(&self, view: usize) -> impl Iterator<Item = usize> {
+        (0..self.views.len())
+            .filter(move |&other| self.views[other].mirror().is_some_and(|link| link.parent == view))
+    }
+
+    /// The indices of the sun's shadow cascades, from the finest.
+    pub fn cascades(&self) -> impl Iterator<Item = usize> {
+        (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
+    }
+
+    /// The views of the punctual lights' shadow maps, with their indices.
+    pub fn punctual_shadows(&self) -> impl Iterator<Item = (usize, &View, ShadowMapLink)> {
+        self.views.iter().enumerate().filter_map(|(index, view)| match view.kind {
+            ViewKind::PunctualShadow(link) => Some((index, view, link)),
+            _ => None,
+        })
+    }
+
+    fn sets_with_lights(&self) -> impl Iterator<Item = &dyn AnyVisibleSet> {
+        self.visible_sets().chain(self.lights.visible_sets())
+    }
+}

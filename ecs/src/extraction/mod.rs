@@ -1,0 +1,16 @@
+//! Copies all that one camera draws out of the world, into a [`Frame`].
+
+mod ambients;
+mod deformations;
+mod environment;
+mod frame;
+mod picking;
+mod punctual_lights;
+mod tracked_kinds;
+mod translucents;
+
+pub use deformations::{DeformationRecord, Deformations, MorphRecord};
+pub use frame::Frame;
+pub use picking::PickCandidate;
+pub use punctual_lights::PunctualLights;
+pub use translucents::Translucents;

@@ -1,0 +1,61 @@
+//! Extracts a frame of one pixel, for picking.
+
+use glam::UVec2;
+use hecs::{Entity, World};
+
+use super::frame::Frame;
+use crate::{
+    assets::Assets,
+    components::{Camera, CameraError},
+    culling::CullContext,
+    geometry::{Frustum, Rect},
+    records::{MeshBatch, MeshRecord},
+    views::{View, optics::crop},
+};
+
+/// A mesh instance whose bounds touch the picked pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PickCandidate {
+    /// The instance's entity.
+    pub entity: Entity,
+    /// The instance's batch key.
+    pub batch: MeshBatch,
+    /// The instance's record.
+    pub record: MeshRecord,
+}
+
+impl Frame {
+    /// Culls only the meshes, for one pixel of an image of `size`, and lists them in the order of drawing.
+    pub fn extract_pixel(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        camera: &Camera,
+        size: UVec2,
+        pixel: UVec2,
+        time: f32,
+    ) -> Result<Vec<PickCandidate>, CameraError> {
+        camera.validate()?;
+        let origin = camera.transform.position;
+        let whole = View::of_camera(camera, size, origin);
+        let lens = crop(whole.lens, size, Rect { min: pixel, size: UVec2::ONE });
+        let frustum = Frustum::new(lens * whole.view_from_world);
+        self.views = vec![View { lens, frustum, size: UVec2::ONE, ..whole }];
+        self.resolve_poses(world, assets, origin, time);
+
+        let meshes = &mut self.kinds.meshes;
+        let entities =
+            meshes.cull_with_entities(&CullContext { world, assets, poses: &self.poses, views: &self.views });
+        self.deformations.extract(world, &self.poses, time, meshes);
+        let meshes = &self.kinds.meshes;
+        let candidates = meshes.batches(0).iter().flat_map(|batch| {
+            let numbers = &meshes.instances(0)[batch.instances.start as usize..batch.instances.end as usize];
+            numbers.iter().map(|&number| PickCandidate {
+                entity: entities[number as usize],
+                batch: batch.key,
+                record: *meshes.record(number),
+            })
+        });
+        Ok(candidates.collect())
+    }
+}

@@ -1,0 +1,23 @@
+//! The first stage of a frame: transform hierarchies, and the bounds of deformed meshes.
+//!
+//! All results are relative to an origin at the camera, so that precision does not depend on where the camera is.
+
+mod child_rows;
+mod deformed_meshes;
+mod deformers;
+mod flags;
+mod hierarchy;
+mod palettes;
+mod propagation;
+mod resolved;
+mod roots;
+mod transform_lanes;
+
+pub(crate) use deformed_meshes::{DeformedMesh, DeformedMeshes};
+pub(crate) use deformers::Deformers;
+pub(crate) use flags::Flags;
+pub use hierarchy::Placed;
+pub(crate) use palettes::Palettes;
+pub use resolved::Poses;
+pub(crate) use roots::relative_to;
+pub(crate) use transform_lanes::{positions_and_scales, store_matrices};

@@ -1,0 +1,153 @@
+//! The GPU record of a punctual light.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3, Vec4};
+use hecs::{Archetype, World};
+
+use super::kind::Kind;
+use crate::{
+    assets::Assets,
+    components::{PointLight, SpotLight},
+    error::Fault,
+    geometry::Aabb,
+    numbers::all_non_negative,
+};
+
+/// The GPU record of a [`PointLight`] or a [`SpotLight`].
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct LightRecord {
+    /// The position, relative to the frame's origin.
+    pub position: Vec3,
+    /// The range, in metres.
+    pub range: f32,
+    /// The angular falloff: its dot product with `(direction, 1)` is 0 at the outer angle and 1 at the inner.
+    pub cone: Vec4,
+    /// The colour times the intensity in candela.
+    pub intensity: Vec3,
+    /// The radius of the source, in metres.
+    pub radius: f32,
+    /// Scales the specular highlights.
+    pub highlight: f32,
+    /// 1 + the index of the light's first shadow face, or 0 for no shadow.
+    pub shadow: u32,
+    pub(crate) wants_shadow: u32,
+    pub(crate) entity_id: u32,
+}
+
+impl LightRecord {
+    /// The record without its entity id, to break ties in sorting.
+    pub(crate) fn content(&self) -> &[u32] {
+        let words: &[u32; 16] = bytemuck::cast_ref(self);
+        &words[..std::mem::offset_of!(Self, entity_id) / 4]
+    }
+}
+
+/// The differences between point and spot lights.
+trait Punctual {
+    fn point_light(&self) -> PointLight;
+
+    /// The bounds of the lit volume, for a range of 1.
+    fn shape(&self) -> Result<Aabb, Fault>;
+
+    fn cone(&self, axis: Vec3) -> Vec4;
+}
+
+impl Punctual for PointLight {
+    fn point_light(&self) -> PointLight {
+        *self
+    }
+
+    fn shape(&self) -> Result<Aabb, Fault> {
+        Ok(Aabb::UNIT)
+    }
+
+    fn cone(&self, _: Vec3) -> Vec4 {
+        Vec4::W
+    }
+}
+
+impl Punctual for SpotLight {
+    fn point_light(&self) -> PointLight {
+        self.point()
+    }
+
+    fn shape(&self) -> Result<Aabb, Fault> {
+        let Self { inner_angle: inner, outer_angle: outer, .. } = *self;
+        // Model files round a right angle up.
+        let valid = (0.0..=outer).contains(&inner) && outer > 0.0 && outer < FRAC_PI_2 + 1e-3;
+        let max = Vec3::new(outer.sin(), outer.sin(), 0.0);
+        valid.then_some(Aabb { min: -max.with_z(1.0), max }).ok_or(Fault::BadCone)
+    }
+
+    fn cone(&self, axis: Vec3) -> Vec4 {
+        let outer = self.outer_angle.cos();
+        axis.extend(-outer) / (self.inner_angle.cos() - outer).max(1e-5)
+    }
+}
+
+fn bounds(light: &impl Punctual) -> Result<Aabb, Fault> {
+    let (point_light, shape) = (light.point_light(), light.shape()?);
+    let amounts = point_light.color.to_array().into_iter().chain([
+        point_light.intensity,
+        point_light.radius,
+        point_light.highlight,
+    ]);
+    let range = point_light.effective_range();
+    let valid = all_non_negative(amounts)
+        && (point_light.color * point_light.intensity + range * range).is_finite()
+        && point_light.range.is_none_or(|range| range > 0.0);
+    valid.then_some(Aabb { min: shape.min * range, max: shape.max * range }).ok_or(Fault::BadPunctualLight)
+}
+
+fn record(light: &impl Punctual, pose: &Affine3A, entity_id: u32) -> LightRecord {
+    let point_light = light.point_light();
+    LightRecord {
+        position: pose.translation.into(),
+        range: point_light.effective_range(),
+        cone: light.cone((-pose.z_axis).into()),
+        intensity: point_light.color * point_light.intensity,
+        radius: point_light.radius,
+        highlight: point_light.highlight,
+        shadow: 0,
+        wants_shadow: point_light.shadows.into(),
+        entity_id,
+    }
+}
+
+macro_rules! kind {
+    ($light:ty, $name:literal) => {
+        impl Kind for $light {
+            type Record = LightRecord;
+            type Key = ();
+            type Columns<'a> = &'a [u32];
+            const NAME: &'static str = $name;
+            const CASTS_SHADOWS: bool = false;
+            const SCALES: bool = false;
+
+            fn columns<'a>(_: &World, archetype: &'a Archetype) -> &'a [u32] {
+                archetype.ids()
+            }
+
+            fn local_bounds(&self, _: &Assets) -> Result<Aabb, Fault> {
+                bounds(self)
+            }
+
+            fn extract(
+                &self,
+                pose: &Affine3A,
+                ids: &&[u32],
+                row: usize,
+                _: &Assets,
+            ) -> Result<(LightRecord, ()), Fault> {
+                Ok((record(self, pose, ids[row]), ()))
+            }
+        }
+    };
+}
+
+kind!(PointLight, "point_light");
+
+kind!(SpotLight, "spot_light");

@@ -1,0 +1,21 @@
+//! The GPU records that visible components are copied into, and the traits that make them. Shaders read these layouts.
+
+mod deferred_decal;
+mod image_slot;
+mod kind;
+mod light;
+mod mesh;
+mod mesh_batch;
+mod multiply_decal;
+mod reflective;
+mod validation;
+
+pub use deferred_decal::{PaintBatch, PaintColumns, PaintRecord};
+pub use image_slot::ImageSlot;
+pub(crate) use kind::pose_for;
+pub use kind::{Extract, Kind};
+pub use light::LightRecord;
+pub use mesh::{MeshColumns, MeshRecord};
+pub use mesh_batch::MeshBatch;
+pub use multiply_decal::DecalRecord;
+pub use reflective::ReflectiveRecord;

@@ -1,0 +1,27 @@
+//! How a frame is drawn, apart from the contents of the world.
+//!
+//! Each effect has one file with its settings, defaults and validation, and a field in [`Settings`] or [`Post`].
+
+mod ambient_occlusion;
+mod bloom;
+mod depth_of_field;
+mod mirrors;
+mod post;
+mod prefilter;
+mod probes;
+mod punctual_shadows;
+mod render;
+mod screen_space;
+mod validation;
+
+pub use ambient_occlusion::AmbientOcclusion;
+pub use bloom::Bloom;
+pub use depth_of_field::DepthOfField;
+pub use mirrors::MirrorBudget;
+pub use post::{Post, Tonemap};
+pub use prefilter::Prefilter;
+pub use probes::ProbeSettings;
+pub use punctual_shadows::ShadowBudget;
+pub use render::Settings;
+pub use screen_space::ScreenSpace;
+pub use validation::SettingError;

@@ -1,0 +1,81 @@
+//! [`Settings`]: one field for each effect.
+
+use super::{
+    ambient_occlusion::AmbientOcclusion,
+    mirrors::MirrorBudget,
+    post::Post,
+    prefilter::Prefilter,
+    probes::ProbeSettings,
+    punctual_shadows::ShadowBudget,
+    screen_space::ScreenSpace,
+    validation::{SettingError, finite, non_negative, require},
+};
+use crate::components::Camera;
+
+/// The render settings. Any of them may change from frame to frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The time in seconds, which animates wind and liquids.
+    pub time: f32,
+    /// The maximum side of the decal atlas, in texels. If the images do not all fit, they are downscaled.
+    pub decal_atlas: u32,
+    /// The budget for planar mirrors.
+    pub mirrors: MirrorBudget,
+    /// Screen-space reflections, by material roughness.
+    pub screen_space: ScreenSpace,
+    /// Screen-space ambient occlusion, in every view. It is off by default.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// The prefiltering of the sky's environment map.
+    pub sky: Prefilter,
+    /// The baking of probes.
+    pub probes: ProbeSettings,
+    /// Whether probes and the sky show in reflections. They light diffuse surfaces regardless.
+    pub environment_reflections: bool,
+    /// The side of each of the sun's shadow cascades, in texels.
+    pub shadow_texels: u32,
+    /// The distance behind their casters at which the sun's shadows have faded out, in metres; 0 for never.
+    ///
+    /// It takes a second, depth-peeled layer of shadow maps.
+    pub shadow_fade: f32,
+    /// The budget for the shadow maps of punctual lights.
+    #[doc(alias = "punctual_shadows")]
+    pub lamp_shadows: ShadowBudget,
+    /// Post-processing.
+    pub post: Post,
+    /// Freezes culling for inspection: each camera's own view draws only the entities in this camera's
+    /// frustum.
+    pub cull_from: Option<Camera>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time: 0.0,
+            decal_atlas: 8192,
+            mirrors: MirrorBudget::default(),
+            screen_space: ScreenSpace::default(),
+            ambient_occlusion: None,
+            sky: Prefilter { resolution: 256, samples: 32 },
+            probes: ProbeSettings::default(),
+            environment_reflections: true,
+            shadow_texels: 2048,
+            shadow_fade: 0.0,
+            lamp_shadows: ShadowBudget::default(),
+            post: Post::default(),
+            cull_from: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Checks the values that would spoil a frame. Renderers call it.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        finite("time", self.time)?;
+        require("shadow_texels", self.shadow_texels as f32, self.shadow_texels > 0, "at least 1")?;
+        non_negative("shadow_fade", self.shadow_fade)?;
+        self.mirrors.validate()?;
+        self.screen_space.validate()?;
+        self.ambient_occlusion.unwrap_or_default().validate()?;
+        self.post.validate()
+    }
+}

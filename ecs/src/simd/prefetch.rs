@@ -1,0 +1,79 @@
+//! Software prefetching. Culling is bound by memory, and the hardware prefetcher stops whenever a
+//! thread turns from reading poses to writing records.
+
+use std::ops::Range;
+
+const CACHE_LINE: usize = 64;
+
+/// Prefetches `count` rows from `first`, which may lie past the end of the column.
+#[inline(always)]
+pub(crate) fn prefetch_rows<T>(column: &[T], first: usize, count: usize) {
+    let start = column.as_ptr().wrapping_add(first).addr();
+    for offset in (0..count * size_of::<T>()).step_by(CACHE_LINE) {
+        prefetch_line(start + offset);
+    }
+}
+
+/// Prefetches one row, even if it straddles cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_row<T>(column: &[T], row: usize) {
+    prefetch_rows(column, row, 1);
+    if size_of::<T>() > 8 {
+        prefetch_line(column.as_ptr().wrapping_add(row + 1).addr() - 1);
+    }
+}
+
+/// Prefetches the cache line at an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_address<T>(address: *const T) {
+    prefetch_line(address.addr());
+}
+
+#[inline(always)]
+fn prefetch_line(_address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that accepts any address, and every x86-64 has SSE.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(_address));
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that accepts any address, and changes no state.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+    }
+}
+
+/// Prefetches a column a few cache lines at a time, from within each loop of the cull, so that memory
+/// and arithmetic are both always busy. Requests made in bursts would only queue.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Prefetcher {
+    next: usize,
+    end: usize,
+}
+
+impl Prefetcher {
+    /// Sets the rows to prefetch. It continues from its position if that is among them.
+    #[inline(always)]
+    pub fn follow<T>(&mut self, column: &[T], rows: Range<usize>) {
+        let [start, end] = [rows.start, rows.end].map(|row| column.as_ptr().wrapping_add(row).addr());
+        *self = Self { next: if (start..=end).contains(&self.next) { self.next } else { start }, end };
+    }
+
+    /// Prefetches the next cache lines, unless it has reached the end of its rows.
+    #[inline(always)]
+    pub fn advance(&mut self, lines: usize) {
+        if self.next < self.end {
+            (0..lines).for_each(|line| prefetch_line(self.next + CACHE_LINE * line));
+            self.next += CACHE_LINE * lines;
+        }
+    }
+
+    /// Advances at least to a row, for when there was too little other work to get there.
+    #[inline(always)]
+    pub fn catch_up<T>(&mut self, column: &[T], row: usize) {
+        while self.next < self.end.min(column.as_ptr().wrapping_add(row).addr()) {
+            self.advance(4);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! [`View`]: the matrices, frustum and purpose of one image to render.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
+
+use super::{mirror_link::MirrorLink, optics::oblique};
+use crate::{
+    components::{Camera, Projection},
+    geometry::Frustum,
+    poses::Flags,
+};
+
+/// One image to render: its matrices, frustum and size. World space here is relative to the frame's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// The view's purpose.
+    pub kind: ViewKind,
+    /// The view matrix. It is rigid, and each mirror flips its handedness.
+    pub view_from_world: Affine3A,
+    /// The reversed-Z projection, without a mirror's oblique near plane; see [`Self::clip_from_view`].
+    #[doc(alias = "projection")]
+    pub lens: Mat4,
+    /// The frustum to cull with.
+    pub frustum: Frustum,
+    /// The size, in pixels.
+    pub size: UVec2,
+}
+
+/// The purpose of a [`View`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ViewKind {
+    /// A camera's own view.
+    Camera,
+    /// One face of a probe's cube map, by its layer.
+    ProbeFace(u32),
+    /// The reflection in some coplanar mirrors, as another view sees it.
+    Mirror(MirrorLink),
+    /// One of the sun's shadow cascades, counted from the finest.
+    Cascade(usize),
+    /// One of the shadow maps of a point or spot light.
+    PunctualShadow(ShadowMapLink),
+}
+
+impl View {
+    /// A camera's own view, relative to `origin`.
+    pub fn of_camera(camera: &Camera, size: UVec2, origin: Vec3) -> Self {
+        let (rotation, position) = (camera.transform.rotation.normalize(), camera.transform.position);
+        let view_from_world = Affine3A::from_rotation_translation(rotation, position - origin).inverse();
+        let lens = camera.clip_from_view(size.x as f32 / size.y as f32);
+        let frustum = Frustum::new(lens * view_from_world);
+        Self { kind: ViewKind::Camera, view_from_world, lens, frustum, size }
+    }
+
+    /// The view of a probe at the origin along +X, -X, +Y, -Y, +Z or -Z.
+    pub(crate) fn of_probe_face(face: u32, side: u32) -> Self {
+        let upright = Camera::looking_at(Vec3::ZERO, face_axis(face)).expect("an axis has a direction");
+        let camera = Camera { projection: Projection::Perspective { fov: FRAC_PI_2 }, near: 0.01, ..upright };
+        Self { kind: ViewKind::ProbeFace(face), ..Self::of_camera(&camera, UVec2::splat(side), Vec3::ZERO) }
+    }
+
+    /// The link to the parent, if this is a mirror's view.
+    pub fn mirror(&self) -> Option<&MirrorLink> {
+        match &self.kind {
+            ViewKind::Mirror(link) => Some(link),
+            _ => None,
+        }
+    }
+
+    /// The projection to draw with. A mirror's view has an oblique near plane, which clips everything behind
+    /// the mirror.
+    pub fn clip_from_view(&self) -> Mat4 {
+        let Some(link) = self.mirror() else { return self.lens };
+        oblique(self.lens, link.clip_plane().transformed(&self.view_from_world))
+    }
+
+    /// Whether the view is reflected an odd number of times, so that front faces are clockwise.
+    pub fn flipped(&self) -> bool {
+        self.view_from_world.matrix3.determinant() < 0.0
+    }
+
+    /// Whether the projection is perspective.
+    pub fn perspective(&self) -> bool {
+        self.lens.w_axis.w == 0.0
+    }
+
+    /// The eye in homogeneous coordinates: a point, or for an orthographic view the direction toward the eye,
+    /// with `w` 0.
+    pub fn eye(&self) -> Vec4 {
+        Mat4::from(self.view_from_world.inverse()) * if self.perspective() { Vec4::W } else { Vec4::Z }
+    }
+
+    /// Whether this is one of the sun's cascades or a punctual light's shadow map.
+    pub fn is_shadow_map(&self) -> bool {
+        matches!(self.kind, ViewKind::Cascade(_) | ViewKind::PunctualShadow(_))
+    }
+
+    /// The markers that keep an entity out of this view.
+    pub(crate) fn excluded_flags(&self) -> Flags {
+        let reflects = matches!(self.kind, ViewKind::Mirror(_) | ViewKind::ProbeFace(_));
+        Flags::from_markers(true, self.is_shadow_map(), reflects)
+    }
+}
+
+/// The direction of a cube map's face: +X, -X, +Y, -Y, +Z or -Z.
+pub(crate) fn face_axis(face: u32) -> Vec3 {
+    Vec3::AXES[face as usize / 2] * if face.is_multiple_of(2) { 1.0 } else { -1.0 }
+}
+
+/// The light and the atlas position of a shadow map's view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ShadowMapLink {
+    /// The light's index in [`PunctualLights::records`](crate::extraction::PunctualLights::records).
+    pub light: usize,
+    /// The cube face: +X, -X, +Y, -Y, +Z or -Z. `None` for a spot light that one map covers.
+    pub face: Option<u32>,
+    /// The map's top left texel in the atlas.
+    pub corner: UVec2,
+}
