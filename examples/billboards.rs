@@ -1,4 +1,4 @@
-//! A component of one's own, culled and extracted for every view like the built-in ones, then drawn:
+//! A custom component, culled and extracted for every view like the built-in ones, then drawn:
 //! fireflies over a mirror.
 //!
 //!     cargo run --release --example billboards

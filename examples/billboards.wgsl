@@ -1,4 +1,4 @@
-// A square that faces the view for each firefly, with a round glow on it.
+// Additive billboards: a camera-facing quad for each firefly, with a round glow on it.
 
 import specula::pose::instances;
 import specula::view::{clip_position, view};

@@ -31,7 +31,7 @@ pub(crate) fn shots(feed: Handle<Image>, target: &wgpu::Texture) -> Result<[Shot
     Ok([
         Shot::new(left, target).within([0, 0], [middle, height]),
         Shot::new(right, target).within([middle, 0], [target.width() - middle, height]),
-        // It is drawn first wherever it stands in the list, so the monitor never lags.
+        // A camera that draws into an image goes first wherever it is in the list, so the monitor never lags.
         Shot::new(overhead, feed),
     ])
 }

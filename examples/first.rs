@@ -5,7 +5,7 @@
 use specula::prelude::*;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // The world holds entities, and the assets hold what they share.
+    // The world holds entities, and the asset store holds the meshes and materials that they share.
     let (mut world, mut assets) = (World::new(), Assets::default());
 
     // A triangle, counter-clockwise from the front, with a colour at each corner.

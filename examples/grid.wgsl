@@ -1,4 +1,4 @@
-// A line every metre on the ground, fading with distance.
+// An editor's ground grid: a line every metre, fading with distance.
 
 import specula::math::ramp;
 import specula::surface::{is_sky, position_at};

@@ -11,7 +11,7 @@ use specula::{import::Scene, passes::shader, prelude::*, wgpu::BlendState};
 pub(crate) fn extend(renderer: &mut Renderer) -> Result {
     let outline = shader("outline", include_str!("outline.wgsl"))?;
     renderer.recipe.after(Step::SsrTrace, Views::All, move |graph, view| {
-        // A pass cannot read what it draws into, so this one leaves a new picture for the next.
+        // A pass cannot read its own render target, so this one draws into a new texture for the next.
         let mut inked = graph.texture("inked", graph.desc(view.color));
         graph.raster("outline", &outline).with(view).color(&mut inked).fullscreen();
         view.color = inked;

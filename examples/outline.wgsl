@@ -1,4 +1,4 @@
-// Darkens the lit colour wherever the surface breaks off or bends sharply.
+// Screen-space outlines: darkens the lit colour at discontinuities in the G-buffer's depth and normals.
 
 import specula::surface::{depth_at, is_sky, load_surface, position_at};
 import specula::view::view;

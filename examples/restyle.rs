@@ -1,4 +1,4 @@
-//! Replaces the lighting with a cartoon's, and removes the decals. The built-in frame is on the left.
+//! Replaces the deferred lighting with toon shading, and removes the decals. The built-in frame is on the left.
 //!
 //!     cargo run --release --example restyle
 

@@ -1,4 +1,4 @@
-// Flat bands of sunlight over a blue shade, and a hard highlight.
+// Deferred toon shading: flat bands of sunlight over a blue shade, and a hard highlight.
 
 import specula::environment::backdrop;
 import specula::math::PI;

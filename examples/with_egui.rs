@@ -1,4 +1,4 @@
-//! Specula as a guest: it and egui record into one encoder of the host's, on the host's device.
+//! Embeds Specula in a host program: it and egui record into the host's encoder, on the host's device.
 //!
 //!     cargo run --release --example with_egui
 
@@ -66,7 +66,7 @@ impl Host {
         });
         self.input.handle_platform_output(&self.window, output.platform_output);
 
-        // Specula's half: `extract` is the last look at the world, and `record` submits nothing.
+        // Specula's half: `extract` is the last read of the world, and `record` submits nothing.
         let mut encoder = device.create_command_encoder(&Default::default());
         self.renderer.extract(&scene.world, &scene.assets, &[Shot::new(scene.camera, &frame.texture)])?;
         self.renderer.record(&mut encoder)?;

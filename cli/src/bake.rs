@@ -1,11 +1,11 @@
-//! `specula bake`.
+//! `specula bake`: bakes a scene's probes into a `.probes` file.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use specula::{Offscreen, import::Scene};
 
-use crate::{output, stage::Stage};
+use crate::{headless::Headless, output};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -18,14 +18,14 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     output::format_of(&options.output, &[("probes", ())])?;
-    let mut stage = Stage::new(Scene::load_unbaked(&options.scene, 1.0)?.into())?;
-    let bake = stage
+    let mut headless = Headless::new(Scene::load_unbaked(&options.scene, 1.0)?.into())?;
+    let bake = headless
         .renderer
         .save_bake()?
         .with_context(|| format!("{}: it has no probes", options.scene.display()))?;
-    // Only a frame tells of faults and of shaders that do not compile.
-    stage.draw(Offscreen::new(&stage.device, &stage.queue, 1, 1)?.texture())?;
-    output::save(&options.output, &stage.show.scene.files, &bake.to_bytes())?;
-    stage.warn();
+    // Draw one frame, since only its report has the bad entities and the shader errors.
+    headless.draw(Offscreen::new(&headless.device, &headless.queue, 1, 1)?.texture())?;
+    output::save(&options.output, &headless.animated.scene.files, &bake.to_bytes())?;
+    headless.warn();
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `specula graph`.
+//! `specula graph`: exports a scene's frame graph, or compares two saved ones.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,9 +12,9 @@ use specula::{
 };
 
 use crate::{
+    headless::{Headless, Size},
     output,
     source::Source,
-    stage::{Size, Stage},
 };
 
 #[derive(clap::Args)]
@@ -35,8 +35,8 @@ pub struct Options {
     diff: Vec<PathBuf>,
 }
 
-/// The entities that the report explains besides those that were asked for.
-const MOST_EXPLAINED: usize = 1000;
+/// The number of entities whose culling the report explains, besides those that were asked for.
+const MAX_EXPLAINED: usize = 1000;
 
 type Writer = fn(&Report) -> String;
 
@@ -56,46 +56,49 @@ fn export(scene: &Source, path: &Path, options: &Options) -> Result<()> {
         ("json", (Report::to_json, Pictures::NONE)),
     ];
     let (write, pictures) = output::format_of(path, &formats)?;
-    let mut show = scene.load(options.size.aspect())?;
-    show.set_time(0.0);
-    let mut stage = Stage::new(show)?;
-    let named =
-        options.entity.iter().map(|name| named(&stage.show.scene.world, name)).collect::<Result<Vec<_>>>()?;
+    let mut animated = scene.load(options.size.aspect())?;
+    animated.set_time(0.0);
+    let mut headless = Headless::new(animated)?;
+    let named = options
+        .entity
+        .iter()
+        .map(|name| named(&headless.animated.scene.world, name))
+        .collect::<Result<Vec<_>>>()?;
     let asked = named.concat();
 
     // The first frame makes the pipelines, which would swamp the times.
-    let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
-    stage.draw(target.texture())?;
-    let mut report = stage.renderer.capture_with(pictures)?.0.wait(&stage.device)?;
+    let target = Offscreen::new(&headless.device, &headless.queue, options.size.0, options.size.1)?;
+    headless.draw(target.texture())?;
+    let mut report = headless.renderer.capture_with(pictures)?.0.wait(&headless.device)?;
 
-    let (world, assets) = (&stage.show.scene.world, &stage.show.scene.assets);
+    let (world, assets) = (&headless.animated.scene.world, &headless.animated.scene.assets);
     let mut others: Vec<_> =
-        world.iter().map(|found| found.entity()).filter(|entity| !asked.contains(entity)).collect();
+        world.iter().map(|entity| entity.entity()).filter(|entity| !asked.contains(entity)).collect();
     others.sort_unstable_by_key(|entity| entity.id());
-    let mut table = stage.renderer.explain_table(
+    let mut table = headless.renderer.explain_table(
         world,
         assets,
-        asked.iter().chain(others.iter().take(MOST_EXPLAINED)).copied(),
+        asked.iter().chain(others.iter().take(MAX_EXPLAINED)).copied(),
     );
-    if others.len() > MOST_EXPLAINED {
-        table.title += &format!(" (the first {MOST_EXPLAINED} entities; ask for another with --entity)");
+    if others.len() > MAX_EXPLAINED {
+        table.title += &format!(" (the first {MAX_EXPLAINED} entities; ask for another with --entity)");
     }
     report.tables.push(table);
-    output::save(path, &stage.show.scene.files, write(&report).as_bytes())?;
-    stage.warn();
+    output::save(path, &headless.animated.scene.files, write(&report).as_bytes())?;
+    headless.warn();
 
-    let answer = |(name, entities): (&String, _)| {
-        print_verdicts(name, &stage.renderer.explain_table(world, assets, entities))
+    let explain = |(name, entities): (&String, _)| {
+        print_verdicts(name, &headless.renderer.explain_table(world, assets, entities))
     };
-    options.entity.iter().zip(named).try_for_each(answer)
+    options.entity.iter().zip(named).try_for_each(explain)
 }
 
-fn print_verdicts(name: &str, answers: &Table) -> Result<()> {
-    if answers.rows.is_empty() {
+fn print_verdicts(name: &str, verdicts: &Table) -> Result<()> {
+    if verdicts.rows.is_empty() {
         return output::print(format_args!("{name} has nothing to draw"));
     }
-    for row in &answers.rows {
-        for (view, verdict) in answers.columns.iter().zip(row).skip(1) {
+    for row in &verdicts.rows {
+        for (view, verdict) in verdicts.columns.iter().zip(row).skip(1) {
             output::print(format_args!("{} in {view}: {verdict}", row[0]))?;
         }
     }

@@ -1,18 +1,19 @@
 //! The `specula` command. It uses only the library's public API.
 
+mod animated;
 mod bake;
 mod bench;
+mod benchmark_scenes;
 mod graph;
+mod headless;
 mod output;
 mod progress;
 mod render;
 mod sequence;
 mod showcase;
 mod source;
-mod stage;
 mod view;
 mod warnings;
-mod yardsticks;
 
 use std::process::ExitCode;
 
@@ -30,7 +31,7 @@ struct Arguments {
 enum Command {
     /// Shows a scene in a window, and loads it again when it is saved
     View(view::Options),
-    /// Draws a scene into a picture, or a sequence of them
+    /// Draws a scene into an image, or a sequence of them
     Render(render::Options),
     /// Writes a scene's frame graph, or compares two that were saved
     Graph(graph::Options),
@@ -44,7 +45,7 @@ enum Command {
 fn main() -> ExitCode {
     quiet_mesa();
     run(Arguments::parse().command).unwrap_or_else(|error| {
-        output::say(format_args!("error: {error:#}"));
+        output::print_error(format_args!("error: {error:#}"));
         ExitCode::FAILURE
     })
 }

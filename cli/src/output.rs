@@ -1,4 +1,4 @@
-//! Writes files whole or not at all, and text without a panic on a closed pipe.
+//! The command's output: atomic file writes, and printing that does not panic on a closed pipe.
 
 use std::{
     fmt::Display,
@@ -23,16 +23,17 @@ pub fn format_of<F: Copy>(path: &Path, formats: &[(&str, F)]) -> Result<F> {
     }
 }
 
-/// Writes beside the path first, so that a failure leaves whatever was there.
+/// Writes a temporary file and renames it, so that a failure leaves the old file. It refuses to replace one
+/// of `inputs`.
 pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
     let write = || {
-        // Through a link, it is the file that is replaced.
+        // Resolve symbolic links, so that the link's target is replaced and not the link.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         ensure!(
             !inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path)),
             "the scene reads this file"
         );
-        // Renaming would replace these too, where writing would not.
+        // A rename would replace a device or a read-only file, where a plain write would not.
         let older = path.metadata().ok();
         if let Some(older) = &older {
             ensure!(older.is_file(), "it is not a file");
@@ -46,7 +47,7 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
             let _ = draft.as_file().set_permissions(older.permissions());
         }
         draft.as_file_mut().write_all(bytes)?;
-        // Some file systems tell only now that they are full.
+        // Some file systems report a full disk only on a sync.
         draft.as_file().sync_data()?;
         draft.persist(&path).map_err(|failure| failure.error)?;
         Ok(())
@@ -54,11 +55,11 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Writes to the path, or if that is taken to the first free one with a number. Returns which.
-pub fn save_anew(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+/// Writes to the path, or if that exists to the first free one with a number. Returns the path used.
+pub fn save_without_overwriting(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     let (mut free, mut numbers) = (path.to_owned(), 2..);
     loop {
-        // An empty file claims the name, and goes again if the bytes cannot follow.
+        // An empty file claims the name, and is removed if the write fails.
         match std::fs::File::create_new(&free).map(drop) {
             Ok(()) => {
                 return save(&free, &[], bytes)
@@ -79,14 +80,15 @@ pub fn print(line: impl Display) -> Result<()> {
 }
 
 /// A line for the user, on standard error.
-pub fn say(line: impl Display) {
+pub fn print_error(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 #[test]
 fn a_new_file_takes_the_first_free_name() {
     let folder = tempfile::tempdir().unwrap();
-    let saved = [b"1", b"2", b"3"].map(|bytes| save_anew(&folder.path().join("a.png"), bytes).unwrap());
+    let saved = [b"1", b"2", b"3"]
+        .map(|bytes| save_without_overwriting(&folder.path().join("a.png"), bytes).unwrap());
     assert_eq!(saved, ["a.png", "a_0002.png", "a_0003.png"].map(|name| folder.path().join(name)));
     assert_eq!(saved.map(|path| std::fs::read(path).unwrap()), [b"1", b"2", b"3"]);
 }

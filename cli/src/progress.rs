@@ -1,4 +1,4 @@
-//! Shows how far long work has come: a bar on a terminal, and a line now and then in a log.
+//! Progress of long work: a bar on a terminal, and an occasional line in a log.
 
 use std::time::{Duration, Instant};
 
@@ -31,7 +31,7 @@ impl Progress {
         self.bar.set_length(all);
         self.bar.set_position(done);
         if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_EVERY {
-            output::say(format_args!("{}: {}%", self.bar.message(), 100 * done / all));
+            output::print_error(format_args!("{}: {}%", self.bar.message(), 100 * done / all));
             self.last_line = Instant::now();
         }
     }

@@ -1,4 +1,4 @@
-//! `specula render`.
+//! `specula render`: draws a scene into an image file, or a sequence of them.
 
 use std::{
     collections::VecDeque,
@@ -12,11 +12,11 @@ use image::{DynamicImage, ImageFormat};
 use specula::prelude::*;
 
 use crate::{
+    headless::{Headless, Size},
     output,
     progress::Progress,
     sequence::{self, Frames},
     source::Source,
-    stage::{Size, Stage},
 };
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Options {
     /// In pixels
     #[arg(long, default_value_t, value_name = "WxH")]
     size: Size,
-    /// The moment to draw; with --frames, that of frame 0
+    /// The time to draw; with --frames, that of frame 0
     #[arg(long, default_value_t = 0.0, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: f32,
     /// Draws frames A up to but not including B, as OUTPUT_0000.png and so on
@@ -40,8 +40,8 @@ pub struct Options {
     fps: f64,
 }
 
-/// Each frame that is being written holds a few copies of its picture.
-const MOST_WRITERS: usize = 8;
+/// Bounds memory: each frame that is being written holds a few copies of its image.
+const MAX_WRITERS: usize = 8;
 
 impl Options {
     pub fn still(scene: Source, output: PathBuf) -> Self {
@@ -63,57 +63,58 @@ impl Options {
 pub fn run(options: &Options) -> Result<()> {
     let format =
         output::format_of(&options.output, &[("png", ImageFormat::Png), ("exr", ImageFormat::OpenExr)])?;
-    let (mut show, Size(width, height)) = (options.scene.load(options.size.aspect())?, options.size);
-    show.set_time(options.time);
-    let mut stage = Stage::new(show)?;
+    let (mut animated, Size(width, height)) = (options.scene.load(options.size.aspect())?, options.size);
+    animated.set_time(options.time);
+    let mut headless = Headless::new(animated)?;
     if format == ImageFormat::OpenExr {
         // Drawn at the scene's pre-exposure so that daylight does not clip, and then scaled back exactly.
-        let exposure = specula::passes::pre_exposure(stage.show.scene.settings.post.exposure);
-        stage.post = Some(Post { exposure, ..Post::PLAIN });
-        let target = Offscreen::linear(&stage.device, &stage.queue, width, height)?;
-        film(&mut stage, &target, options, &|picture| {
-            let mut radiance = DynamicImage::from(picture).into_rgb32f();
+        let exposure = specula::passes::pre_exposure(headless.animated.scene.settings.post.exposure);
+        headless.post = Some(Post { exposure, ..Post::PLAIN });
+        let target = Offscreen::linear(&headless.device, &headless.queue, width, height)?;
+        render_frames(&mut headless, &target, options, &|image| {
+            let mut radiance = DynamicImage::from(image).into_rgb32f();
             radiance.iter_mut().for_each(|channel| *channel /= exposure);
             radiance.into()
         })?;
     } else {
-        let target = Offscreen::new(&stage.device, &stage.queue, width, height)?;
-        film(&mut stage, &target, options, &|picture| DynamicImage::from(picture).into_rgb8().into())?;
+        let target = Offscreen::new(&headless.device, &headless.queue, width, height)?;
+        render_frames(&mut headless, &target, options, &|image| {
+            DynamicImage::from(image).into_rgb8().into()
+        })?;
     }
-    stage.warn();
+    headless.warn();
     Ok(())
 }
 
 /// Draws frame after frame, while other threads wait for the earlier ones, encode them and save them.
-fn film<P>(
-    stage: &mut Stage,
+fn render_frames<P>(
+    headless: &mut Headless,
     target: &Offscreen<P>,
     options: &Options,
     without_alpha: &(dyn Fn(P) -> DynamicImage + Sync),
 ) -> Result<()> {
     let frames = options.frames.clone().map_or(0..1, |frames| frames.0);
-    let most_writers = rayon::current_num_threads().min(MOST_WRITERS);
-    let (inputs, mut bar) = (&stage.show.scene.files.clone(), Progress::new("drawing frames"));
-    let finish =
-        |writer: ScopedJoinHandle<'_, Result<()>>| writer.join().ok().context("a writer panicked")?;
+    let max_writers = rayon::current_num_threads().min(MAX_WRITERS);
+    let (inputs, mut bar) = (&headless.animated.scene.files.clone(), Progress::new("drawing frames"));
+    let join = |writer: ScopedJoinHandle<'_, Result<()>>| writer.join().ok().context("a writer panicked")?;
     thread::scope(|scope| {
         let mut writers = VecDeque::new();
         for (done, number) in (0..).zip(frames.clone()) {
             bar.show(done, frames.len() as u64);
             let (time, path) = options.frame(number);
-            stage.show.set_time(time);
-            stage.draw(target.texture())?;
-            let picture = target.start_read()?;
-            writers.push_back(scope.spawn(move || save(&without_alpha(picture.wait()?), &path, inputs)));
-            writers.drain(..writers.len().saturating_sub(most_writers)).try_for_each(finish)?;
+            headless.animated.set_time(time);
+            headless.draw(target.texture())?;
+            let image = target.start_read()?;
+            writers.push_back(scope.spawn(move || save(&without_alpha(image.wait()?), &path, inputs)));
+            writers.drain(..writers.len().saturating_sub(max_writers)).try_for_each(join)?;
         }
-        writers.into_iter().try_for_each(finish)
+        writers.into_iter().try_for_each(join)
     })
 }
 
-pub fn save(picture: &DynamicImage, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+pub fn save(image: &DynamicImage, path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let mut encoded = Cursor::new(Vec::new());
-    picture.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
+    image.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
     output::save(path, inputs, encoded.get_ref())
 }
 

@@ -6,7 +6,7 @@ use std::{
     str::FromStr,
 };
 
-/// At least one frame.
+/// A range of at least one frame.
 #[derive(Clone)]
 pub struct Frames(pub Range<u32>);
 

@@ -1,4 +1,4 @@
-//! Where a scene comes from: a file, or a function of this program.
+//! The `SCENE` argument: a file, or one of the built-in scenes.
 
 use std::{ffi::OsString, fmt, path::PathBuf, sync::Mutex};
 
@@ -6,74 +6,68 @@ use anyhow::{Result, bail, ensure};
 use specula::import::{Options, Scene};
 
 use crate::{
+    animated::AnimatedScene,
+    benchmark_scenes::{self, Population},
     progress::Progress,
-    yardsticks::{self, Crowd},
+    showcase,
 };
 
-/// The scenes that go by a name.
-const BUILT_IN: &[(&str, Make)] = &[
-    ("showcase", Make::Fixed(crate::showcase::showcase)),
-    ("cubes", Make::Moving(yardsticks::cubes)),
-    ("decals", Make::Counted(yardsticks::decals)),
-    ("ssr", Make::Fixed(yardsticks::ssr)),
-    ("mirrors", Make::Counted(yardsticks::mirrors)),
+/// The built-in scenes, by name.
+const BUILT_IN: &[(&str, Builder)] = &[
+    ("showcase", Builder::Fixed(showcase::showcase)),
+    ("cubes", Builder::Moving(benchmark_scenes::cubes)),
+    ("decals", Builder::Counted(benchmark_scenes::decals)),
+    ("ssr", Builder::Fixed(benchmark_scenes::ssr)),
+    ("mirrors", Builder::Counted(benchmark_scenes::mirrors)),
 ];
 
-/// Builds a scene.
+/// A built-in scene's constructor, by the benchmark options that it takes.
 #[derive(Clone, Copy)]
-pub enum Make {
-    Fixed(fn() -> Result<Show>),
-    Counted(fn(count: Option<u32>) -> Result<Show>),
-    Moving(fn(Crowd) -> Result<Show>),
+pub enum Builder {
+    Fixed(fn() -> Result<AnimatedScene>),
+    Counted(fn(count: Option<u32>) -> Result<AnimatedScene>),
+    Moving(fn(Population) -> Result<AnimatedScene>),
 }
 
 /// The `SCENE` of a command line.
 #[derive(Clone)]
 pub enum Source {
     File(PathBuf),
-    BuiltIn(&'static str, Make),
+    BuiltIn(&'static str, Builder),
 }
-
-/// A scene, and what moves it.
-pub struct Show {
-    pub scene: Scene,
-    pub animate: Box<Animate>,
-}
-
-/// Brings what a scene's own animations do not to where it is at a time, whatever the time was before.
-pub type Animate = dyn FnMut(&mut Scene, f32) + Send;
 
 impl Source {
     pub const HELP: &str = "A .toml scene file, a .gltf or .glb model, or the name of a built-in scene";
 
     /// Shows a bar while models are decoded.
-    pub fn load(&self, aspect: f32) -> Result<Show> {
-        self.load_with(aspect, Crowd::default())
+    pub fn load(&self, aspect: f32) -> Result<AnimatedScene> {
+        self.load_with(aspect, Population::default())
     }
 
-    pub fn load_with(&self, aspect: f32, crowd: Crowd) -> Result<Show> {
+    pub fn load_with(&self, aspect: f32, population: Population) -> Result<AnimatedScene> {
         let bar = Mutex::new(Progress::new("loading"));
-        self.load_telling(aspect, crowd, move |done, all| {
+        self.load_with_progress(aspect, population, move |done, all| {
             bar.lock().into_iter().for_each(|mut bar| bar.show(done, all))
         })
     }
 
-    /// Tells how many parts of a model are done, and out of how many.
-    pub fn load_telling(
+    /// Calls `on_progress` with the parts of a model that are done, and their total.
+    pub fn load_with_progress(
         &self,
         aspect: f32,
-        crowd: Crowd,
-        tell: impl Fn(u64, u64) + Send + Sync + 'static,
-    ) -> Result<Show> {
-        let moves = matches!(self, Self::BuiltIn(_, Make::Moving(_)));
-        let counts = moves || matches!(self, Self::BuiltIn(_, Make::Counted(_)));
-        ensure!(moves || crowd.moving == 0.0, "{self}: this scene takes no --moving");
-        ensure!(counts || crowd.count.is_none(), "{self}: this scene takes no --count");
-        let options = Options::default().with_progress(move |progress| tell(progress.done, progress.all));
+        population: Population,
+        on_progress: impl Fn(u64, u64) + Send + Sync + 'static,
+    ) -> Result<AnimatedScene> {
+        let moves = matches!(self, Self::BuiltIn(_, Builder::Moving(_)));
+        let counts = moves || matches!(self, Self::BuiltIn(_, Builder::Counted(_)));
+        ensure!(moves || population.moving == 0.0, "{self}: this scene takes no --moving");
+        ensure!(counts || population.count.is_none(), "{self}: this scene takes no --count");
+        let options =
+            Options::default().with_progress(move |progress| on_progress(progress.done, progress.all));
         match self {
-            Self::BuiltIn(_, Make::Fixed(make)) => make(),
-            Self::BuiltIn(_, Make::Counted(make)) => make(crowd.count),
-            Self::BuiltIn(_, Make::Moving(make)) => make(crowd),
+            Self::BuiltIn(_, Builder::Fixed(build)) => build(),
+            Self::BuiltIn(_, Builder::Counted(build)) => build(population.count),
+            Self::BuiltIn(_, Builder::Moving(build)) => build(population),
             Self::File(path) if path.extension().is_none() => {
                 let names: Vec<_> = BUILT_IN.iter().map(|&(name, _)| name).collect();
                 bail!("{self}: a scene is a .toml, .gltf or .glb file, or one of: {}", names.join(", "))
@@ -83,11 +77,11 @@ impl Source {
     }
 }
 
-// clap takes this way, which unlike `FromStr` keeps a path that is not Unicode.
+// clap uses this conversion, which unlike `FromStr` keeps a path that is not Unicode.
 impl From<OsString> for Source {
     fn from(argument: OsString) -> Self {
         let named = BUILT_IN.iter().find(|(name, _)| argument == *name);
-        named.map_or(Self::File(argument.into()), |&(name, make)| Self::BuiltIn(name, make))
+        named.map_or(Self::File(argument.into()), |&(name, build)| Self::BuiltIn(name, build))
     }
 }
 
@@ -97,18 +91,5 @@ impl fmt::Display for Source {
             Self::File(path) => path.display().fmt(f),
             Self::BuiltIn(name, _) => name.fmt(f),
         }
-    }
-}
-
-impl Show {
-    pub fn set_time(&mut self, seconds: f32) {
-        self.scene.set_time(seconds);
-        (self.animate)(&mut self.scene, seconds);
-    }
-}
-
-impl From<Scene> for Show {
-    fn from(scene: Scene) -> Self {
-        Self { scene, animate: Box::new(|_, _| {}) }
     }
 }

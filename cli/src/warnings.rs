@@ -1,28 +1,29 @@
-//! What is not drawn as a scene asks, in words.
+//! Turns a frame's report into warnings for the user.
 
 use specula::{FrameReport, ecs::views::Denial, import::Scene, prelude::*};
 
-/// Faults beyond these are counted.
-const MOST: usize = 20;
+/// Warnings beyond this many are only counted.
+const MAX_WARNINGS: usize = 20;
 
 pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
     let name = |entity| name_of(&scene.world, entity);
     let problems =
         report.problems.iter().map(|problem| format!("{}: {}", name(problem.entity), problem.fault));
-    // Mirrors in mirrors always end somewhere.
+    // Recursive mirrors always reach the depth limit, so that is no warning.
     let denied = report.denied_mirrors.iter().filter(|denied| denied.why != Denial::Depth);
     let denied =
         denied.map(|denied| format!("{}: the mirror has no view, since {}", name(denied.entity), denied.why));
     let unshadowed = report.denied_shadows.iter();
     let unshadowed = unshadowed
-        .map(|denied| format!("{}: the lamp has no shadows, since {}", name(denied.entity), denied.why));
+        .map(|denied| format!("{}: the light has no shadows, since {}", name(denied.entity), denied.why));
     let coarse = (report.bake.faces > 0 && report.bake.resolution < scene.settings.probes.filter.resolution)
         .then(|| format!("so many probes have room for a resolution of only {}", report.bake.resolution));
     let shrunk = report
         .decal_image_limit
         .map(|side| format!("the decals' images fit their atlas only at {side} texels a side"));
-    let reduced = (report.reduced_shadows > 0)
-        .then(|| format!("{} lamps have coarser shadows, since their atlas is full", report.reduced_shadows));
+    let reduced = (report.reduced_shadows > 0).then(|| {
+        format!("{} lights have coarser shadows, since their atlas is full", report.reduced_shadows)
+    });
     let mut all = scene
         .warnings
         .iter()
@@ -35,7 +36,7 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
         .chain(problems)
         .chain(denied)
         .chain(unshadowed);
-    let mut warnings: Vec<_> = all.by_ref().take(MOST).collect();
+    let mut warnings: Vec<_> = all.by_ref().take(MAX_WARNINGS).collect();
     if let more @ 1.. = all.count() {
         warnings.push(format!("and {more} more"));
     }

@@ -1,4 +1,4 @@
-//! What the examples share: a few things to look at, and a way to a PNG.
+//! The examples' shared code: a small scene, and saving a frame as a PNG.
 
 use specula::{import::Scene, prelude::*, wgpu};
 

@@ -1,4 +1,4 @@
-//! What the player's hands are doing.
+//! Keyboard and mouse input.
 
 use std::collections::HashSet;
 
@@ -17,7 +17,7 @@ pub struct Input {
     pub leaving: bool,
     held: HashSet<KeyCode>,
     button: bool,
-    /// The mouse looks about once the window has been clicked.
+    /// Mouse look starts once the window has been clicked.
     grabbed: bool,
     motion: Vec2,
 }
@@ -34,7 +34,7 @@ impl Input {
             }
             WindowEvent::MouseInput { state, .. } => {
                 self.button = state.is_pressed();
-                // Each platform has one of the two.
+                // Each platform supports one of the two grab modes.
                 let modes = [CursorGrabMode::Locked, CursorGrabMode::Confined];
                 self.grabbed = modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok());
                 window.set_cursor_visible(!self.grabbed);
@@ -62,7 +62,7 @@ impl Input {
         std::mem::take(&mut self.motion) * RADIANS_A_COUNT + arrows * RADIANS_A_SECOND * step
     }
 
-    /// To the right and back.
+    /// The direction of walking: x is right, and y is back.
     pub fn heading(&self) -> Vec2 {
         self.axes([KeyCode::KeyA, KeyCode::KeyD, KeyCode::KeyW, KeyCode::KeyS]).normalize_or_zero()
     }

@@ -2,7 +2,7 @@
 
 use specula::prelude::*;
 
-/// Keeps the player out of the entity's box.
+/// A collider: keeps the player out of the entity's box.
 pub struct Solid;
 
 /// Half the courtyard's width and depth.

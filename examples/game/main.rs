@@ -25,7 +25,7 @@ use crate::{input::Input, paint::Gun};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// After a hitch the game goes on from where it was.
+/// The longest time step, so that the game does not jump after a hitch.
 const LONGEST_STEP: f32 = 0.25;
 
 struct Game {

@@ -1,4 +1,4 @@
-//! A shot asks the renderer what it will hit, flies there as a ball, and stays as decals.
+//! The paintball gun: a shot finds its target by GPU picking, flies there, and leaves deferred decals.
 
 use std::{f32::consts::TAU, task::Poll};
 
@@ -26,14 +26,14 @@ pub struct Gun {
     dice: Dice,
 }
 
-/// Shots pass through it.
+/// Marks an entity that shots pass through.
 pub struct Unpaintable;
 
 /// A ball in the barrel, whose pick is on its way from the GPU.
 struct Aimed {
     pick: Pick,
     color: usize,
-    /// Where it goes if it hits nothing.
+    /// The ball's end point if it hits nothing.
     far_away: Vec3,
 }
 
@@ -132,7 +132,7 @@ impl Gun {
                 -hit.normal,
                 along,
             )?;
-            // Each lies on those before it.
+            // Each decal lies on top of the earlier ones.
             self.splats += 1;
             let image = Some(self.shapes[self.splats as usize / 5 % self.shapes.len()]);
             let wet = Paint {
@@ -148,7 +148,7 @@ impl Gun {
     }
 }
 
-/// White, with the alpha of a blot that has thrown out a few fingers.
+/// A splat image: white, with the alpha of a blot that has thrown out a few fingers.
 fn splash(dice: &mut Dice) -> Result<Image> {
     const SIDE: u32 = 128;
     let mut drops = vec![(Vec2::ZERO, 0.36)];

@@ -8,7 +8,7 @@ const EYE_HEIGHT: f32 = 1.6;
 const RADIUS: f32 = 0.4;
 const SPEED: f32 = 3.5;
 const STEEPEST: f32 = 1.3;
-/// From the eye.
+/// The gun's muzzle, relative to the eye.
 pub const MUZZLE: Vec3 = Vec3::new(0.24, -0.24, -0.9);
 
 struct Player {
@@ -27,7 +27,7 @@ pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
     let (ball, cube) = (assets.add(Mesh::uv_sphere(32, 16)), assets.add(Mesh::cube()));
     let [suit, dark] = [[0.9, 0.25, 0.02], [0.02, 0.025, 0.03]]
         .map(|color| assets.add(Material { roughness: 0.65, ..Material::color(color) }));
-    // The helmet and the visor both hold the eye, and from within they do not show.
+    // The eye is inside the helmet and the visor, whose back faces are culled.
     let parts = [
         (head, ball, suit, [0.0, 0.0, 0.04], [0.36, 0.36, 0.36]),
         (head, ball, dark, [0.0, 0.0, -0.04], [0.3, 0.18, 0.26]),
@@ -41,7 +41,7 @@ pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
         (hips[1], ball, dark, [0.0, -0.36, 0.05], [0.19, 0.88, 0.19]),
     ];
     for (parent, mesh, material, [x, y, z], size) in parts {
-        // On no layer, so that paint on a wall does not stain a player who stands by it.
+        // On no decal layer, so that paint on a wall does not stain a player who stands by it.
         world.spawn((
             Transform::at(x, y, z).scaled(size),
             Parent(parent),

@@ -12,10 +12,10 @@ use specula::{framegraph::Pictures, prelude::*, wgpu};
 
 use super::{Figures, cull::fraction, figures};
 use crate::{
+    benchmark_scenes::{FRAMES_PER_SECOND, Population},
+    headless::{Headless, Size},
     output, render,
     source::Source,
-    stage::{Size, Stage},
-    yardsticks::{Crowd, FRAMES_A_SECOND},
 };
 
 #[derive(clap::Args)]
@@ -54,36 +54,40 @@ pub fn run(options: &Options) -> Result<Figures> {
     if let Some(path) = &options.png {
         output::format_of(path, &[("png", ImageFormat::Png)])?;
     }
-    let crowd = Crowd { count: options.count, moving: options.moving };
-    let mut show = options.scene.load_with(options.size.aspect(), crowd)?;
-    show.set_time(0.0);
-    let mut stage = Stage::new(show)?;
-    let target = Offscreen::new(&stage.device, &stage.queue, options.size.0, options.size.1)?;
-    stage.draw(target.texture())?;
-    stage.device.poll(wgpu::PollType::wait_indefinitely())?;
+    let population = Population { count: options.count, moving: options.moving };
+    let mut animated = options.scene.load_with(options.size.aspect(), population)?;
+    animated.set_time(0.0);
+    let mut headless = Headless::new(animated)?;
+    let target = Offscreen::new(&headless.device, &headless.queue, options.size.0, options.size.1)?;
+    headless.draw(target.texture())?;
+    headless.device.poll(wgpu::PollType::wait_indefinitely())?;
     let first_frame = start.elapsed();
     if let Some(path) = &options.png {
-        render::save(&DynamicImage::from(target.read()?).into_rgb8().into(), path, &stage.show.scene.files)?;
+        render::save(
+            &DynamicImage::from(target.read()?).into_rgb8().into(),
+            path,
+            &headless.animated.scene.files,
+        )?;
     }
 
     let warm_up = options.frames.clamp(2, WARM_UP);
-    let mut times = intervals(&mut stage, target.texture(), warm_up.saturating_add(options.frames))?;
-    stage.warn();
+    let mut times = intervals(&mut headless, target.texture(), warm_up.saturating_add(options.frames))?;
+    headless.warn();
     let mut figures = figures(times.split_off(warm_up as usize));
     figures.insert("first_frame_ms".into(), (first_frame.as_secs_f64() * 1e3).into());
-    figures.insert("adapter".into(), stage.device.adapter_info().name.into());
+    figures.insert("adapter".into(), headless.device.adapter_info().name.into());
     if options.passes {
-        figures.extend(pass_times(&mut stage)?);
+        figures.extend(pass_times(&mut headless)?);
     }
     Ok(figures)
 }
 
 /// The medians of a few more frames, which are timed pass by pass.
-fn pass_times(stage: &mut Stage) -> Result<Figures> {
+fn pass_times(headless: &mut Headless) -> Result<Figures> {
     let mut times = BTreeMap::<_, [f64; PROFILED]>::new();
     for frame in 0..PROFILED {
-        let (capture, _) = stage.renderer.capture_with(Pictures::NONE)?;
-        for pass in capture.wait(&stage.device)?.passes {
+        let (capture, _) = headless.renderer.capture_with(Pictures::NONE)?;
+        for pass in capture.wait(&headless.device)?.passes {
             let kind = pass.name.split(['.', '#']).next().unwrap_or_default();
             let kind = kind.trim_end_matches(|letter: char| letter == '_' || letter.is_ascii_digit());
             if let Some(microseconds) = pass.gpu_us {
@@ -96,17 +100,17 @@ fn pass_times(stage: &mut Stage) -> Result<Figures> {
 }
 
 /// Each frame waits for the one before it, so that at most two are in flight.
-fn intervals(stage: &mut Stage, target: &wgpu::Texture, frames: u32) -> Result<Vec<Duration>> {
+fn intervals(headless: &mut Headless, target: &wgpu::Texture, frames: u32) -> Result<Vec<Duration>> {
     let (mut times, mut in_flight, mut last) = (Vec::new(), None, Instant::now());
     for frame in 1..=frames {
-        stage.show.set_time(frame as f32 / FRAMES_A_SECOND);
-        stage.draw(target)?;
-        if let submission_index @ Some(_) = in_flight.replace(stage.queue.submit([])) {
-            stage.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        headless.animated.set_time(frame as f32 / FRAMES_PER_SECOND);
+        headless.draw(target)?;
+        if let submission_index @ Some(_) = in_flight.replace(headless.queue.submit([])) {
+            headless.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
         }
         let now = Instant::now();
         times.push(now - std::mem::replace(&mut last, now));
     }
-    stage.device.poll(wgpu::PollType::wait_indefinitely())?;
+    headless.device.poll(wgpu::PollType::wait_indefinitely())?;
     Ok(times)
 }

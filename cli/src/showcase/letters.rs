@@ -1,4 +1,4 @@
-//! An alphabet of single strokes, for neon, graffiti and road markings.
+//! A stroke font, for the showcase's neon, graffiti and road markings.
 
 use specula::prelude::*;
 

@@ -1,4 +1,4 @@
-//! What people left behind: an umbrella, a bicycle, bollards, and a cabinet with graffiti on it.
+//! The showcase's props: an umbrella, a bicycle, bollards, and a cabinet with graffiti decals.
 
 use std::f32::consts::TAU;
 
@@ -6,31 +6,32 @@ use anyhow::Result;
 use specula::prelude::*;
 
 use super::{
-    KERB, QUAY, STEP, letters,
-    set::{Set, at, turned},
-    shapes::{Shape, curve, stencil, wobble},
+    builder::{SceneBuilder, at, turned},
+    layout::{KERB, PAVEMENT_HEIGHT, QUAY},
+    letters,
+    shapes::{Shape, curve, noise, procedural_image},
 };
 
-pub(super) fn build(set: &mut Set) -> Result<()> {
+pub(super) fn build(builder: &mut SceneBuilder) -> Result<()> {
     let tipped = Quat::from_rotation_y(-0.5) * Quat::from_rotation_z(0.95);
-    set.within(at([-1.45, 0.41, -6.6]).rotated(tipped), umbrella)?;
+    builder.within(at([-1.45, 0.41, -6.6]).rotated(tipped), umbrella)?;
     let leaning = Quat::from_rotation_y(1.75) * Quat::from_rotation_x(0.13);
-    set.within(at([QUAY + 0.38, STEP, -6.4]).rotated(leaning), bicycle)?;
-    set.within(turned([KERB - 0.95, STEP, -7.6], 35.0), cabinet)?;
+    builder.within(at([QUAY + 0.38, PAVEMENT_HEIGHT, -6.4]).rotated(leaning), bicycle)?;
+    builder.within(turned([KERB - 0.95, PAVEMENT_HEIGHT, -7.6], 35.0), cabinet)?;
 
     let bollard =
         [[0.085, 0.0], [0.06, 0.62], [0.075, 0.64], [0.075, 0.68], [0.05, 0.7], [0.055, 0.76], [0.0, 0.81]];
     let (bollard, paint) = (
-        set.add(Shape::default().lathe(&bollard, 14).mesh()?),
-        set.add(Material { roughness: 0.25, ..Material::color([0.09, 0.018, 0.015]) }),
+        builder.add(Shape::default().lathe(&bollard, 14).mesh()?),
+        builder.add(Material { roughness: 0.25, ..Material::color([0.09, 0.018, 0.015]) }),
     );
     for z in (0..22).map(|number| 10.4 - 3.2 * number as f32) {
-        set.spawn((at([KERB - 0.3, STEP, z]), bollard, paint));
+        builder.spawn((at([KERB - 0.3, PAVEMENT_HEIGHT, z]), bollard, paint));
     }
     Ok(())
 }
 
-fn umbrella(set: &mut Set) -> Result<()> {
+fn umbrella(builder: &mut SceneBuilder) -> Result<()> {
     // Each gore sags between its ribs.
     let point = |turn: f32, down: f32| {
         let sag = 1.0 - 0.09 * down * (8.0 * std::f32::consts::PI * turn).sin().abs();
@@ -57,13 +58,13 @@ fn umbrella(set: &mut Set) -> Result<()> {
     });
     frame.rod(&[[0.0, 0.4, 0.0], [0.0, -0.5, 0.0]], 0.008).tube(&hook, [0.014; 2]);
     let red =
-        set.add(Material { roughness: 0.3, double_sided: true, ..Material::color([0.75, 0.015, 0.02]) });
-    set.mesh(cloth.mesh()?, red);
-    set.mesh(frame.mesh()?, set.iron);
+        builder.add(Material { roughness: 0.3, double_sided: true, ..Material::color([0.75, 0.015, 0.02]) });
+    builder.mesh(cloth.mesh()?, red);
+    builder.mesh(frame.mesh()?, builder.iron);
     Ok(())
 }
 
-fn bicycle(set: &mut Set) -> Result<()> {
+fn bicycle(builder: &mut SceneBuilder) -> Result<()> {
     let (mut frame, mut tyres, mut chrome) = (Shape::default(), Shape::default(), Shape::default());
     let [rear, crank, seat, head, front] =
         [[-0.56, 0.35, 0.0], [-0.1, 0.3, 0.0], [-0.28, 0.86, 0.0], [0.36, 0.9, 0.0], [0.58, 0.35, 0.0]];
@@ -82,21 +83,21 @@ fn bicycle(set: &mut Set) -> Result<()> {
         .rod(&[head, [0.33, 1.08, 0.0]], 0.012)
         .rod(&[seat, [-0.31, 0.97, 0.0]], 0.012)
         .tube(&bar, [0.012; 2]);
-    let paint = set.add(Material { roughness: 0.25, ..Material::color([0.1, 0.5, 0.5]) });
-    let steel = set.add(Material::metal([0.8; 3], 0.3));
-    for (mut shape, look) in [(frame, paint), (tyres, set.iron), (chrome, steel)] {
-        set.mesh(shape.mesh()?, look);
+    let paint = builder.add(Material { roughness: 0.25, ..Material::color([0.1, 0.5, 0.5]) });
+    let steel = builder.add(Material::metal([0.8; 3], 0.3));
+    for (mut shape, material) in [(frame, paint), (tyres, builder.iron), (chrome, steel)] {
+        builder.mesh(shape.mesh()?, material);
     }
-    set.spawn((at([-0.31, 0.99, 0.0]).scaled([0.28, 0.08, 0.18]), set.ball, set.iron));
+    builder.spawn((at([-0.31, 0.99, 0.0]).scaled([0.28, 0.08, 0.18]), builder.ball, builder.iron));
     Ok(())
 }
 
-fn cabinet(set: &mut Set) -> Result<()> {
-    let steel = set.add(Material { roughness: 0.4, ..Material::color([0.16, 0.2, 0.19]) });
-    set.block([-0.55, 0.0, -0.18], [0.55, 0.1, 0.18], set.stone);
-    set.block([-0.6, 1.2, -0.23], [0.6, 1.25, 0.23], steel);
+fn cabinet(builder: &mut SceneBuilder) -> Result<()> {
+    let steel = builder.add(Material { roughness: 0.4, ..Material::color([0.16, 0.2, 0.19]) });
+    builder.block([-0.55, 0.0, -0.18], [0.55, 0.1, 0.18], builder.stone);
+    builder.block([-0.6, 1.2, -0.23], [0.6, 1.25, 0.23], steel);
     for door in [-0.57, 0.008] {
-        set.block([door, 0.1, -0.2], [door + 0.562, 1.2, 0.2], steel);
+        builder.block([door, 0.1, -0.2], [door + 0.562, 1.2, 0.2], steel);
     }
     let tags = [
         ("RAIN", [0.0, 0.78], 0.56, [1.0, 0.85, 0.1], 0.2),
@@ -109,8 +110,8 @@ fn cabinet(set: &mut Set) -> Result<()> {
             Vec3::NEG_Z,
             Vec3::new(-slant, 1.0, 0.0),
         )?;
-        let image = set.add(graffiti(text, color.into())?);
-        set.spawn((pose, Paint { order, ..Paint::image(image) }));
+        let image = builder.add(graffiti(text, color.into())?);
+        builder.spawn((pose, Paint { order, ..Paint::image(image) }));
     }
     Ok(())
 }
@@ -118,11 +119,11 @@ fn cabinet(set: &mut Set) -> Result<()> {
 /// Fat, wavering letters with a dark outline and a haze of spray.
 fn graffiti(text: &str, color: Vec3) -> Result<Image> {
     let (word, reach) = (letters::strokes(text, false), 0.39 * text.len() as f32 + 0.3);
-    stencil(192, 96, |at| {
+    procedural_image(192, 96, |at| {
         let point = at * Vec2::new(reach, 0.95);
         let away = letters::distance(
             &word,
-            point + Vec2::new(0.09 * wobble(point) - 0.2 * point.y, 0.13 * wobble(point * 0.7 + 9.0)),
+            point + Vec2::new(0.09 * noise(point) - 0.2 * point.y, 0.13 * noise(point * 0.7 + 9.0)),
         );
         let fill = color.lerp(Vec3::new(1.0, 0.25, 0.55), (0.4 - point.y).clamp(0.0, 1.0));
         (fill * (40.0 * (0.13 - away)).clamp(0.05, 1.0), 14.0 * (0.24 - away))

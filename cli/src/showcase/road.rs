@@ -1,4 +1,5 @@
-//! The road and its pavement: a rough mirror, with markings, puddles and a slick of oil.
+//! The showcase's road and pavement: a rough planar mirror, with decals for markings, puddles and leaves, and
+//! an oil slick.
 
 use std::f32::consts::TAU;
 
@@ -6,30 +7,31 @@ use anyhow::Result;
 use specula::prelude::*;
 
 use super::{
-    END, KERB, NEAR_BANK, QUAY, SHOPS, START, STEP, letters,
-    set::{Set, at},
-    shapes::{Shape, curve, stencil, wobble},
+    builder::{SceneBuilder, at},
+    layout::{END, KERB, NEAR_BANK, PAVEMENT_HEIGHT, QUAY, SHOPS, START},
+    letters,
+    shapes::{Shape, curve, noise, procedural_image},
 };
 
 const WHITE_PAINT: Vec3 = Vec3::new(0.62, 0.62, 0.58);
 /// Only the road takes markings and puddles.
 const GROUND: Layers = Layers(2);
 
-pub(super) fn build(set: &mut Set) -> Result<()> {
-    let shader = Some(set.add(SurfaceShader::new("asphalt", include_str!("asphalt.wgsl"))));
-    let asphalt = set.add(Material { roughness: 0.15, shader, ..Material::color([0.035, 0.035, 0.04]) });
-    let road = set.level(0.0, [KERB, START], [QUAY, END], asphalt);
-    set.attach(road, (Mirror { priority: 2 }, GROUND, NoShadow));
+pub(super) fn build(builder: &mut SceneBuilder) -> Result<()> {
+    let shader = Some(builder.add(SurfaceShader::new("asphalt", include_str!("asphalt.wgsl"))));
+    let asphalt = builder.add(Material { roughness: 0.15, shader, ..Material::color([0.035, 0.035, 0.04]) });
+    let road = builder.horizontal_quad(0.0, [KERB, START], [QUAY, END], asphalt);
+    builder.attach(road, (Mirror { priority: 2 }, GROUND, NoShadow));
 
     let (slabs, kerb) =
-        (set.masonry([0.11, 0.105, 0.1], [0.6, 0.4], 0.25), set.masonry([0.2; 3], [5.0, 1.0], 0.3));
-    set.block([SHOPS - 3.0, -0.5, START], [KERB - 0.2, STEP, END], slabs);
-    set.block([KERB - 0.2, -0.5, START], [KERB, STEP + 0.01, END], kerb);
+        (builder.masonry([0.11, 0.105, 0.1], [0.6, 0.4], 0.25), builder.masonry([0.2; 3], [5.0, 1.0], 0.3));
+    builder.block([SHOPS - 3.0, -0.5, START], [KERB - 0.2, PAVEMENT_HEIGHT, END], slabs);
+    builder.block([KERB - 0.2, -0.5, START], [KERB, PAVEMENT_HEIGHT + 0.01, END], kerb);
 
-    markings(set)?;
-    puddles(set)?;
-    leaves(set)?;
-    slick(set, Vec3::new(-1.55, 0.0, -3.9), Vec2::new(0.75, 0.95))
+    markings(builder)?;
+    puddles(builder)?;
+    leaves(builder)?;
+    slick(builder, Vec3::new(-1.55, 0.0, -3.9), Vec2::new(0.75, 0.95))
 }
 
 /// The box of a decal on the road, to be read by whoever comes down it.
@@ -42,18 +44,18 @@ fn on_road(x: f32, z: f32, half_width: f32, half_length: f32) -> Result<Transfor
     )?)
 }
 
-fn markings(set: &mut Set) -> Result<()> {
+fn markings(builder: &mut SceneBuilder) -> Result<()> {
     let worn = |inside: f32, at: Vec2| {
         (
             Vec3::ONE,
-            (inside + 0.3 * wobble(at * 3.0)).min(1.15 + 0.9 * wobble(at) * wobble(at * 4.3)).clamp(0.0, 1.0),
+            (inside + 0.3 * noise(at * 3.0)).min(1.15 + 0.9 * noise(at) * noise(at * 4.3)).clamp(0.0, 1.0),
         )
     };
-    let stripe = set.add(stencil(64, 256, |at| {
+    let stripe = builder.add(procedural_image(64, 256, |at| {
         worn(((1.0 - at.abs()) * Vec2::new(12.0, 50.0)).min_element() - 0.4, at * Vec2::new(1.5, 6.0))
     })?);
     let word = letters::strokes("SLOW", false);
-    let slow = set.add(stencil(256, 96, |at| {
+    let slow = builder.add(procedural_image(256, 96, |at| {
         worn(50.0 * (0.085 - letters::distance(&word, at * Vec2::new(1.6, 0.62))), at * 6.0)
     })?);
     let paint = |image, color| Paint {
@@ -64,28 +66,29 @@ fn markings(set: &mut Set) -> Result<()> {
     };
 
     for bar in 0..6 {
-        set.spawn((on_road(KERB + 0.55 + 0.88 * bar as f32, -13.0, 0.25, 1.4)?, paint(stripe, WHITE_PAINT)));
+        builder
+            .spawn((on_road(KERB + 0.55 + 0.88 * bar as f32, -13.0, 0.25, 1.4)?, paint(stripe, WHITE_PAINT)));
     }
     for dash in 0..12 {
-        set.spawn((on_road(-0.45, -17.5 - 4.0 * dash as f32, 0.07, 1.0)?, paint(stripe, WHITE_PAINT)));
+        builder.spawn((on_road(-0.45, -17.5 - 4.0 * dash as f32, 0.07, 1.0)?, paint(stripe, WHITE_PAINT)));
     }
     for piece in 0..8 {
-        set.spawn((
+        builder.spawn((
             on_road(KERB + 0.3, 10.0 - 2.9 * piece as f32, 0.06, 1.5)?,
             paint(stripe, Vec3::new(0.7, 0.45, 0.03)),
         ));
     }
-    set.spawn((on_road(0.75, -7.9, 1.0, 1.4)?, paint(slow, WHITE_PAINT)));
+    builder.spawn((on_road(0.75, -7.9, 1.0, 1.4)?, paint(slow, WHITE_PAINT)));
     Ok(())
 }
 
-fn puddles(set: &mut Set) -> Result<()> {
+fn puddles(builder: &mut SceneBuilder) -> Result<()> {
     let outline = |seed: f32| {
-        stencil(192, 192, move |at| {
-            (Vec3::ONE, 6.0 * (0.72 - at.length() + 0.22 * wobble(at * 1.3 + seed) + 0.03 * wobble(at * 7.0)))
+        procedural_image(192, 192, move |at| {
+            (Vec3::ONE, 6.0 * (0.72 - at.length() + 0.22 * noise(at * 1.3 + seed) + 0.03 * noise(at * 7.0)))
         })
     };
-    let outlines = [set.add(outline(0.0)?), set.add(outline(11.0)?), set.add(outline(23.0)?)];
+    let outlines = [builder.add(outline(0.0)?), builder.add(outline(11.0)?), builder.add(outline(23.0)?)];
     let near = [
         (0.1, -3.35, 1.4, 1.8),
         (1.75, -5.2, 0.8, 1.3),
@@ -95,7 +98,7 @@ fn puddles(set: &mut Set) -> Result<()> {
         (-1.5, 3.0, 1.6, 2.5),
     ];
     for ((x, z, width, length), image) in near.into_iter().zip(outlines.into_iter().cycle()) {
-        set.spawn((
+        builder.spawn((
             on_road(x, z, width, length)?,
             Paint { image: Some(image), order: 1, darken: 0.35, layers: GROUND, ..Paint::puddle() },
         ));
@@ -103,25 +106,27 @@ fn puddles(set: &mut Set) -> Result<()> {
     Ok(())
 }
 
-fn leaves(set: &mut Set) -> Result<()> {
-    let leaf = set.add(stencil(32, 32, |at| {
+fn leaves(builder: &mut SceneBuilder) -> Result<()> {
+    let leaf = builder.add(procedural_image(32, 32, |at| {
         let vein = (30.0 * at.x.abs()).min(9.0 * (at.x.abs() - at.y).rem_euclid(0.4)).min(1.0);
         (Vec3::splat(0.7 + 0.3 * vein), 12.0 * ((1.0 - at.y * at.y) * (0.6 - 0.2 * at.y) - at.x.abs() - 0.05))
     })?);
     for _ in 0..260 {
         // They gather toward the trees.
-        let x = NEAR_BANK - 0.1 - 5.5 * set.random.between(0.0, 1.0).powi(2);
-        let center = Vec3::new(x, STEP / 2.0, set.random.between(-16.0, -1.5));
-        let (size, turn) = (set.random.between(0.035, 0.06), Vec2::from_angle(set.random.between(0.0, TAU)));
+        let x = NEAR_BANK - 0.1 - 5.5 * builder.random.between(0.0, 1.0).powi(2);
+        let center = Vec3::new(x, PAVEMENT_HEIGHT / 2.0, builder.random.between(-16.0, -1.5));
+        let (size, turn) =
+            (builder.random.between(0.035, 0.06), Vec2::from_angle(builder.random.between(0.0, TAU)));
         let pose = Transform::projecting(
             center,
             Vec3::new(size, size, 0.07),
             Vec3::NEG_Y,
             Vec3::new(turn.x, 0.0, turn.y),
         )?;
-        let color =
-            Some(Vec3::new(0.3, 0.07, 0.015).lerp(Vec3::new(0.65, 0.38, 0.03), set.random.between(0.0, 1.0)));
-        set.spawn((
+        let color = Some(
+            Vec3::new(0.3, 0.07, 0.015).lerp(Vec3::new(0.65, 0.38, 0.03), builder.random.between(0.0, 1.0)),
+        );
+        builder.spawn((
             pose,
             Paint { color, roughness: Some(0.45), order: 2, facing_cos: 0.7, ..Paint::image(leaf) },
         ));
@@ -129,17 +134,17 @@ fn leaves(set: &mut Set) -> Result<()> {
     Ok(())
 }
 
-/// A fan whose coverage falls from the middle to a ragged rim.
-fn slick(set: &mut Set, position: Vec3, radii: Vec2) -> Result<()> {
+/// An oil slick: a triangle fan whose coverage falls from the middle to a ragged rim.
+fn slick(builder: &mut SceneBuilder, position: Vec3, radii: Vec2) -> Result<()> {
     let rim = curve(64, |turn| {
         let toward = Vec2::from_angle(-TAU * turn);
-        let point = toward * radii * (1.0 + 0.3 * wobble(toward * 0.8));
+        let point = toward * radii * (1.0 + 0.3 * noise(toward * 0.8));
         Vec3::new(point.x, 0.0, point.y)
     });
     let mut fan = Shape::default();
     fan.face(&[&[Vec3::ZERO], &rim[..]].concat(), [1.0, 1.0, 1.0, 0.0]).vertices[0].color[3] = 1.0;
     let oil = Material { roughness: 0.1, ..Liquid::Film(Film { sheen: 1.8, ..Film::default() }).into() };
-    let look = (set.add(fan.mesh()?), set.add(oil));
-    set.spawn((at(position), look.0, look.1));
+    let (mesh, material) = (builder.add(fan.mesh()?), builder.add(oil));
+    builder.spawn((at(position), mesh, material));
     Ok(())
 }

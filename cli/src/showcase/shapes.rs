@@ -1,10 +1,11 @@
-//! Meshes from lines and profiles.
+//! Procedural meshes (tubes, surfaces of revolution and polygons) and images.
 
 use std::f32::consts::TAU;
 
 use anyhow::Result;
 use specula::prelude::*;
 
+/// A mesh under construction.
 #[derive(Default)]
 pub(super) struct Shape {
     pub vertices: Vec<Vertex>,
@@ -98,7 +99,11 @@ pub(super) fn curve<P>(pieces: u32, point: impl Fn(f32) -> P) -> Vec<P> {
 }
 
 /// An image from its sRGB colour and alpha over the square from -1 to 1. Up is +Y.
-pub(super) fn stencil(width: u32, height: u32, texel: impl Fn(Vec2) -> (Vec3, f32)) -> Result<Image> {
+pub(super) fn procedural_image(
+    width: u32,
+    height: u32,
+    texel: impl Fn(Vec2) -> (Vec3, f32),
+) -> Result<Image> {
     let size = Vec2::new(width as f32, height as f32);
     let places =
         (0..height).flat_map(|y| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size));
@@ -108,8 +113,8 @@ pub(super) fn stencil(width: u32, height: u32, texel: impl Fn(Vec2) -> (Vec3, f3
     Ok(Image::new(width, height, ColorSpace::Srgb, bytes.collect())?)
 }
 
-/// From about -1 to 1, with a bump a unit.
-pub(super) fn wobble(at: Vec2) -> f32 {
+/// Cheap sum-of-sines noise from about -1 to 1, with about one bump a unit.
+pub(super) fn noise(at: Vec2) -> f32 {
     let wave = |number: f32| {
         (at.dot(Vec2::from_angle(2.4 * number)) * (2.0 + 1.3 * number) + 5.0 * number * number).sin()
     };

@@ -1,4 +1,4 @@
-//! egui, between the window and the device.
+//! The egui integration: takes winit's input, and draws the UI with wgpu.
 
 use std::{sync::Arc, time::Duration};
 
@@ -43,7 +43,7 @@ impl Gui {
         self.input.egui_ctx().run_ui(input, interface)
     }
 
-    /// Draws over what the target holds. Returns how long the interface can do without another frame.
+    /// Draws the UI over the target's content. Returns the time until it needs another frame.
     pub fn paint(
         &mut self,
         mut output: egui::FullOutput,

@@ -1,4 +1,4 @@
-//! The live frame graph: its passes, their edges and times, and any texture that one writes.
+//! The viewer's frame graph panel: the passes, their edges and GPU times, and any texture that one writes.
 
 use std::thread::{self, JoinHandle};
 
@@ -22,24 +22,25 @@ const LONGEST_SIDE: u32 = 1280;
 pub struct Inspector {
     pub open: bool,
     report: Option<Report>,
-    /// One frame at a time is captured, and the window does not wait for it.
-    arriving: Option<JoinHandle<Result<Report, wgpu::BufferAsyncError>>>,
+    /// The capture in flight. There is one at a time, and the window does not wait for it.
+    pending_capture: Option<JoinHandle<Result<Report, wgpu::BufferAsyncError>>>,
+    /// The selected pass.
     pass: Option<String>,
-    /// What that pass writes, to show in place of the scene.
+    /// The output of that pass to show in place of the scene.
     resource: Option<String>,
     layer: usize,
-    /// That picture, and how to read it.
+    /// That output's image, and its legend.
     shown: Option<(TextureHandle, String)>,
 }
 
 impl Inspector {
-    /// Draws what the renderer has extracted, as a capture if one is due.
+    /// Records and submits the extracted frame, as a capture if one is due.
     pub fn draw(
         &mut self,
         renderer: &mut Renderer,
         screen: &Onscreen,
     ) -> Result<FrameReport, specula::Error> {
-        if !self.open || self.arriving.is_some() {
+        if !self.open || self.pending_capture.is_some() {
             let mut encoder = screen.device.create_command_encoder(&Default::default());
             let report = renderer.record(&mut encoder)?;
             screen.queue.submit([encoder.finish()]);
@@ -51,16 +52,16 @@ impl Inspector {
         let (capture, report) =
             renderer.capture_with(Pictures { longest_side: LONGEST_SIDE, wanted: &wanted })?;
         let device = screen.device.clone();
-        self.arriving = Some(thread::spawn(move || capture.wait(&device)));
+        self.pending_capture = Some(thread::spawn(move || capture.wait(&device)));
         Ok(report)
     }
 
     pub fn panel(&mut self, ui: &mut Ui) {
         ui.take_available_space();
         ui.ctx().request_repaint();
-        if let Some(arrived) = self.arriving.take_if(|capture| capture.is_finished()) {
+        if let Some(arrived) = self.pending_capture.take_if(|capture| capture.is_finished()) {
             self.report = arrived.join().ok().and_then(Result::ok);
-            self.shown = self.develop(ui.ctx());
+            self.shown = self.upload_selected(ui.ctx());
         }
         let Some(report) = self.report.take() else { return drop(ui.label("Capturing")) };
         let live: Vec<_> = report.passes.iter().filter(|pass| !pass.culled).collect();
@@ -90,7 +91,7 @@ impl Inspector {
         painter.galley(place.min, text, Color32::WHITE);
     }
 
-    fn develop(&self, context: &egui::Context) -> Option<(TextureHandle, String)> {
+    fn upload_selected(&self, context: &egui::Context) -> Option<(TextureHandle, String)> {
         let (pass, resource) = (self.report.as_ref()?.pass(self.pass.as_ref()?)?, self.resource.as_ref()?);
         let pictures = &pass.writes.iter().find(|write| write.resource == *resource)?.pictures;
         let picture = pictures.get(self.layer).or(pictures.first())?;
@@ -104,20 +105,20 @@ impl Inspector {
     fn passes(&mut self, ui: &mut Ui, passes: &[Pass]) {
         let size = vec2(ui.available_width(), ROW * passes.len() as f32);
         let (response, painter) = ui.allocate_painter(size, Sense::click());
-        let row = |number: usize| {
-            let top = response.rect.min + vec2(GUTTER, ROW * number as f32);
+        let row = |index: usize| {
+            let top = response.rect.min + vec2(GUTTER, ROW * index as f32);
             Rect::from_min_size(top, vec2(size.x - GUTTER, ROW))
         };
         if let Some(click) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let clicked = passes.get(((click.y - response.rect.top()) / ROW) as usize);
-            self.choose(clicked.filter(|pass| !self.is_chosen(&pass.name)));
+            self.select(clicked.filter(|pass| !self.is_selected(&pass.name)));
         }
 
         let slowest = passes.iter().filter_map(|pass| pass.gpu_us).fold(1.0, f64::max);
         let (visuals, font) = (ui.visuals(), FontId::proportional(12.5));
-        for (number, pass) in passes.iter().enumerate() {
-            let area = row(number);
-            if self.is_chosen(&pass.name) {
+        for (index, pass) in passes.iter().enumerate() {
+            let area = row(index);
+            if self.is_selected(&pass.name) {
                 painter.rect_filled(area, 2.0, visuals.selection.bg_fill);
             }
             if let Some(time) = pass.gpu_us {
@@ -144,10 +145,10 @@ impl Inspector {
             );
 
             for edge in pass.after.iter().filter(|edge| edge.data) {
-                let Some(earlier) = passes[..number].iter().rposition(|other| other.name == edge.pass) else {
+                let Some(earlier) = passes[..index].iter().rposition(|other| other.name == edge.pass) else {
                     continue;
                 };
-                let color = match self.is_chosen(&pass.name) || self.is_chosen(&edge.pass) {
+                let color = match self.is_selected(&pass.name) || self.is_selected(&edge.pass) {
                     true => visuals.selection.stroke.color,
                     false => Color32::from_white_alpha(24),
                 };
@@ -163,7 +164,7 @@ impl Inspector {
         let cpu = pass.cpu_us.map_or(String::new(), |time| format!(", recorded in {time:.0} µs"));
         ui.strong(format!("{}: {}{cpu}", pass.name, pass.kind));
         ui.weak(&pass.why);
-        ui.selectable_value(&mut self.resource, None, "the finished picture");
+        ui.selectable_value(&mut self.resource, None, "the final image");
         for write in &pass.writes {
             let text = format!("writes {}", describe(report, write));
             let is_texture =
@@ -178,17 +179,17 @@ impl Inspector {
         pass.reads.iter().for_each(|read| drop(ui.label(format!("reads {}", describe(report, read)))));
     }
 
-    fn choose(&mut self, pass: Option<&Pass>) {
+    fn select(&mut self, pass: Option<&Pass>) {
         self.pass = pass.map(|pass| pass.name.clone());
         self.resource = pass.and_then(|pass| Some(pass.writes.first()?.resource.clone()));
     }
 
-    fn is_chosen(&self, pass: &str) -> bool {
+    fn is_selected(&self, pass: &str) -> bool {
         self.pass.as_deref() == Some(pass)
     }
 }
 
-/// An edge, which bulges the more the longer it is.
+/// The curve of an edge. A longer one bulges more.
 fn arc(from: Pos2, to: Pos2, color: Color32) -> epaint::CubicBezierShape {
     let bulge = vec2(-1.3 * GUTTER * (1.0 - 1.0 / (1.0 + (to.y - from.y) / (6.0 * ROW))), 0.0);
     let points = [from, from + bulge, to + bulge, to];

@@ -1,16 +1,16 @@
 //! `specula view`: the window and its events.
 
+mod frustum;
 mod gui;
 mod inspector;
 mod models;
 mod navigation;
-mod outline;
+mod panels;
 mod playback;
 mod reload;
 mod selection;
 mod settings;
 mod viewer;
-mod workbench;
 
 use std::{path::Path, sync::Arc, time::Instant};
 
@@ -24,69 +24,70 @@ use winit::{
 };
 
 use self::{reload::Reload, viewer::Viewer};
-use crate::{
-    output, render,
-    source::{Show, Source},
-    stage::Size,
-};
+use crate::{animated::AnimatedScene, headless::Size, output, render, source::Source};
 
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(help = Source::HELP)]
     scene: Source,
-    /// Of the window, at first
+    /// The window's initial size
     #[arg(long, default_value_t, value_name = "WxH")]
     size: Size,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    view(options, connect().context("there is no display to open a window on; `specula render` needs none")?)
+    view(
+        options,
+        open_display().context("there is no display to open a window on; `specula render` needs none")?,
+    )
 }
 
 /// `specula` alone: the showcase in a window, or with no display in a new file.
 pub fn showcase() -> Result<()> {
     let scene = Source::from(std::ffi::OsString::from("showcase"));
-    if let Some(events) = connect() {
+    if let Some(events) = open_display() {
         return view(&Options { scene, size: Size::default() }, events);
     }
     let drafts = tempfile::tempdir()?;
     let draft = drafts.path().join("showcase.png");
     render::run(&render::Options::still(scene, draft.clone()))?;
-    let path = output::save_anew(Path::new("showcase.png"), &std::fs::read(draft)?)?;
+    let path = output::save_without_overwriting(Path::new("showcase.png"), &std::fs::read(draft)?)?;
     output::print(format_args!("There is no display, so the showcase is in {}", path.display()))
 }
 
-fn connect() -> Option<EventLoop<Reload>> {
+fn open_display() -> Option<EventLoop<Reload>> {
     EventLoop::with_user_event().build().ok()
 }
 
 fn view(options: &Options, events: EventLoop<Reload>) -> Result<()> {
-    let show = options.scene.load(options.size.aspect())?;
+    let animated = options.scene.load(options.size.aspect())?;
     let proxy = events.create_proxy();
-    let tell = move |reload| proxy.send_event(reload).is_ok();
-    if let Err(error) = reload::watch(options.scene.clone(), options.size.aspect(), &show.scene.files, tell) {
-        output::say(format_args!("warning: a save will not reload the scene: {error}"));
+    let send = move |reload| proxy.send_event(reload).is_ok();
+    if let Err(error) =
+        reload::watch(options.scene.clone(), options.size.aspect(), &animated.scene.files, send)
+    {
+        output::print_error(format_args!("warning: a save will not reload the scene: {error}"));
     }
-    let mut app = App { options, first_show: Some(show), viewer: None, outcome: Ok(()) };
+    let mut app = App { options, first_scene: Some(animated), viewer: None, outcome: Ok(()) };
     events.run_app(&mut app)?;
     app.outcome
 }
 
 struct App<'o> {
     options: &'o Options,
-    /// Waits here until there may be a window.
-    first_show: Option<Show>,
+    /// The scene, until winit allows a window to be opened.
+    first_scene: Option<AnimatedScene>,
     viewer: Option<Viewer>,
     outcome: Result<()>,
 }
 
 impl App<'_> {
-    fn open(&self, events: &ActiveEventLoop, show: Show) -> Result<Viewer> {
+    fn open(&self, events: &ActiveEventLoop, animated: AnimatedScene) -> Result<Viewer> {
         let Options { scene, size: Size(width, height) } = self.options;
         let attributes = Window::default_attributes()
             .with_title(format!("{scene} - Specula"))
             .with_inner_size(LogicalSize::new(*width, *height));
-        Viewer::new(Arc::new(events.create_window(attributes)?), show)
+        Viewer::new(Arc::new(events.create_window(attributes)?), animated)
     }
 
     fn fail(&mut self, events: &ActiveEventLoop, error: anyhow::Error) {
@@ -97,7 +98,7 @@ impl App<'_> {
 
 impl ApplicationHandler<Reload> for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        match self.first_show.take().map(|show| self.open(events, show)).transpose() {
+        match self.first_scene.take().map(|animated| self.open(events, animated)).transpose() {
             Ok(opened) => self.viewer = opened.or(self.viewer.take()),
             Err(error) => self.fail(events, error),
         }
@@ -121,8 +122,8 @@ impl ApplicationHandler<Reload> for App<'_> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => match viewer.redraw() {
-                Ok(rest) => events.set_control_flow(
-                    Instant::now().checked_add(rest).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+                Ok(delay) => events.set_control_flow(
+                    Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
                 ),
                 Err(error) => self.fail(events, error),
             },

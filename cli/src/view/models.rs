@@ -1,4 +1,4 @@
-//! Chooses among the clips and the cameras of a scene's models.
+//! The viewer's controls for the animation clips and the cameras of a scene's models.
 
 use egui::{CollapsingHeader, ComboBox, Ui};
 use specula::{

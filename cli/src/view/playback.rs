@@ -3,7 +3,7 @@
 use egui::{DragValue, Slider, Ui};
 use specula::prelude::*;
 
-/// What the slider spans where no clip gives a length.
+/// The slider's span in seconds, where no clip gives a length.
 const MINUTE: f32 = 60.0;
 
 pub struct Playback {
@@ -41,7 +41,7 @@ impl Playback {
         });
     }
 
-    /// Shows one lap of the time, which itself runs on so that wind and waves do not jump.
+    /// A slider over one loop of the time. The time itself runs on, so that wind and waves do not jump.
     fn scrubber(&mut self, ui: &mut Ui, length: f32) {
         let mut within = if self.time == length { length } else { self.time.rem_euclid(length) };
         ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(40.0);
@@ -52,7 +52,7 @@ impl Playback {
     }
 }
 
-/// In the scene's seconds.
+/// The duration of the longest playing clip, in the scene's seconds.
 fn longest_clip(world: &World) -> Option<f32> {
     let length = |animation: &Animation| animation.clip.duration() / animation.speed.abs();
     world.query::<&Animation>().iter().map(length).filter(|length| length.is_normal()).reduce(f32::max)

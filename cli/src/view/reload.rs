@@ -1,4 +1,4 @@
-//! Loads the scene again, on a thread of its own, when one of its files is saved.
+//! Hot reload: loads the scene again, on its own thread, when one of its files is saved.
 
 use std::{
     collections::BTreeSet,
@@ -10,44 +10,44 @@ use std::{
 use anyhow::Result;
 use notify::{Event, EventKind, RecursiveMode, Watcher, event::ModifyKind};
 
-use crate::source::{Show, Source};
+use crate::{animated::AnimatedScene, source::Source};
 
 /// An editor's save is several events, and is given this long to finish.
-const SETTLING: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
 pub enum Reload {
-    /// With the share that is done.
+    /// The fraction that is done.
     Loading(f32),
-    Finished(Result<Box<Show>>),
+    Finished(Result<Box<AnimatedScene>>),
 }
 
-/// Goes on until `tell` returns false.
+/// Watches the scene's files on a new thread, until `send` returns false.
 pub fn watch(
     source: Source,
     aspect: f32,
     files: &[PathBuf],
-    tell: impl Fn(Reload) -> bool + Clone + Send + Sync + 'static,
+    send: impl Fn(Reload) -> bool + Clone + Send + Sync + 'static,
 ) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let mut watched =
-        Watched { watcher: notify::recommended_watcher(sender)?, files: BTreeSet::new(), broken: false };
+        Watched { watcher: notify::recommended_watcher(sender)?, files: BTreeSet::new(), load_failed: false };
     watched.add(files)?;
     std::thread::spawn(move || {
-        while events.iter().flatten().any(|event| watched.minds(&event)) && tell(Reload::Loading(0.0)) {
-            std::thread::sleep(SETTLING);
+        while events.iter().flatten().any(|event| watched.is_relevant(&event)) && send(Reload::Loading(0.0)) {
+            std::thread::sleep(DEBOUNCE);
             events.try_iter().for_each(drop);
-            let listener = tell.clone();
-            let loaded = source.load_telling(aspect, Default::default(), move |done, all| {
+            let listener = send.clone();
+            let loaded = source.load_with_progress(aspect, Default::default(), move |done, all| {
                 listener(Reload::Loading(done as f32 / all.max(1) as f32));
             });
-            watched.broken = loaded.is_err();
-            let loaded = loaded.map(|mut show| {
-                if let Err(error) = watched.add(&show.scene.files) {
-                    show.scene.warnings.push(format!("a save may not reload the scene: {error}"));
+            watched.load_failed = loaded.is_err();
+            let loaded = loaded.map(|mut animated| {
+                if let Err(error) = watched.add(&animated.scene.files) {
+                    animated.scene.warnings.push(format!("a save may not reload the scene: {error}"));
                 }
-                Box::new(show)
+                Box::new(animated)
             });
-            tell(Reload::Finished(loaded));
+            send(Reload::Finished(loaded));
         }
     });
     Ok(())
@@ -56,13 +56,13 @@ pub fn watch(
 struct Watched {
     watcher: notify::RecommendedWatcher,
     files: BTreeSet<PathBuf>,
-    broken: bool,
+    load_failed: bool,
 }
 
 impl Watched {
-    /// It is the folders that are watched, since many editors save by replacing the file.
+    /// Watches the files' folders, since many editors save by replacing the file.
     fn add(&mut self, files: &[PathBuf]) -> Result<()> {
-        // A model may name files that it does without, such as a buffer for readers with no meshopt.
+        // A model may name files that do not exist, such as the fallback buffer of meshopt compression.
         let files: BTreeSet<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let folders: BTreeSet<&Path> =
             files.difference(&self.files).filter_map(|file| file.parent()).collect();
@@ -71,11 +71,11 @@ impl Watched {
         Ok(())
     }
 
-    fn minds(&self, event: &Event) -> bool {
+    fn is_relevant(&self, event: &Event) -> bool {
         match event.kind {
             EventKind::Access(_) => false,
-            // It may be the file that the scene lacks.
-            EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) if self.broken => true,
+            // After a failed load, any new file may be the missing one.
+            EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) if self.load_failed => true,
             _ => event.paths.iter().any(|path| self.files.contains(path)),
         }
     }
@@ -87,7 +87,7 @@ fn a_file_that_is_not_there_does_not_keep_the_others_from_being_watched() {
     let files = ["lost.bin", "scene.toml"].map(|name| folder.path().join(name));
     std::fs::write(&files[1], "").unwrap();
     let watcher = notify::recommended_watcher(|_| {}).unwrap();
-    let mut watched = Watched { watcher, files: BTreeSet::new(), broken: false };
+    let mut watched = Watched { watcher, files: BTreeSet::new(), load_failed: false };
     watched.add(&files).unwrap();
     assert_eq!(watched.files, [files[1].canonicalize().unwrap()].into());
 }

@@ -1,4 +1,4 @@
-//! What was last clicked.
+//! The entity that was last clicked, found by GPU picking.
 
 use std::task::Poll;
 
@@ -10,23 +10,23 @@ use crate::warnings::name_of;
 #[derive(Default)]
 pub struct Selection {
     hit: Option<Hit>,
-    asked: Option<Pick>,
-    /// Whether the camera is to turn to the answer.
+    pending: Option<Pick>,
+    /// Whether the camera is to turn to the hit.
     centers: bool,
 }
 
 impl Selection {
-    pub fn ask(&mut self, renderer: &mut Renderer, scene: &Scene, aim: Aim, centers: bool) {
-        // What keeps a pick from being made shows as the frame's error.
-        *self = Self { hit: None, asked: renderer.pick(&scene.world, &scene.assets, aim).ok(), centers };
+    pub fn pick(&mut self, renderer: &mut Renderer, scene: &Scene, aim: Aim, centers: bool) {
+        // An error here is ignored, since the frame reports the same one.
+        *self = Self { hit: None, pending: renderer.pick(&scene.world, &scene.assets, aim).ok(), centers };
     }
 
-    /// Takes the answer once it is here. Returns the point that the camera is to turn to, if any.
-    pub fn follow(&mut self, ui: &Ui) -> Option<Vec3> {
-        let answer = self.asked.as_ref()?.poll();
+    /// Takes the pick's result once it has arrived. Returns the point that the camera is to turn to, if any.
+    pub fn update(&mut self, ui: &Ui) -> Option<Vec3> {
+        let result = self.pending.as_ref()?.poll();
         ui.ctx().request_repaint();
-        let Poll::Ready(hit) = answer else { return None };
-        (self.hit, self.asked) = (hit.ok().flatten(), None);
+        let Poll::Ready(hit) = result else { return None };
+        (self.hit, self.pending) = (hit.ok().flatten(), None);
         self.hit.filter(|_| self.centers).map(|hit| hit.position)
     }
 

@@ -1,4 +1,5 @@
-//! Controls for a scene's settings and its weather. They edit the scene in memory, not its file.
+//! The viewer's controls for the render settings, the sun, the sky and the fog. They edit the scene in
+//! memory, not its file.
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +12,7 @@ use specula::{
 };
 
 pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer: &mut Renderer) {
-    ui.collapsing("Picture", |ui| post(ui, &mut settings.post));
+    ui.collapsing("Post-processing", |ui| post(ui, &mut settings.post));
     ui.collapsing("Lens", |ui| {
         switch(ui, "depth of field", &mut settings.post.depth_of_field, depth_of_field);
         switch(ui, "bloom", &mut settings.post.bloom, bloom);
@@ -22,12 +23,12 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
         power_of_two(ui, "shadow texels", &mut settings.shadow_texels, 256..=4096);
         slider(ui, "shadow fade", &mut settings.shadow_fade, 0.0..=50.0);
     });
-    ui.collapsing("Lamps", |ui| {
+    ui.collapsing("Point and spot lights", |ui| {
         slider(ui, "with shadows", &mut settings.lamp_shadows.lamps, 0..=128);
         power_of_two(ui, "shadow texels", &mut settings.lamp_shadows.texels, 64..=4096);
     });
     ui.collapsing("Sky", |ui| {
-        world.query_mut::<&mut Sky>().into_iter().for_each(|found| sky(ui, found));
+        world.query_mut::<&mut Sky>().into_iter().for_each(|component| sky(ui, component));
         ui.checkbox(&mut settings.environment_reflections, "shows in reflections");
     });
     ui.collapsing("Fog", |ui| optional(ui, world, fog));
@@ -41,14 +42,14 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
             renderer.rebake();
         }
     });
-    ui.collapsing("Graph savings", |ui| {
-        ui.checkbox(&mut renderer.graph_options().cull_passes, "drop dead passes");
+    ui.collapsing("Frame graph", |ui| {
+        ui.checkbox(&mut renderer.graph_options().cull_passes, "cull unused passes");
         ui.checkbox(&mut renderer.graph_options().reuse, "reuse memory");
     });
 }
 
 fn post(ui: &mut Ui, post: &mut Post) {
-    wide_slider(ui, "exposure", &mut post.exposure, 1e-4..=100.0);
+    log_slider(ui, "exposure", &mut post.exposure, 1e-4..=100.0);
     ui.horizontal(|ui| {
         ui.selectable_value(&mut post.tonemap, Tonemap::None, "no tone map");
         ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
@@ -58,35 +59,37 @@ fn post(ui: &mut Ui, post: &mut Post) {
 }
 
 fn depth_of_field(ui: &mut Ui, lens: &mut DepthOfField) {
-    wide_slider(ui, "focus", &mut lens.focus, 0.05..=500.0);
-    wide_slider(ui, "range", &mut lens.range, 0.01..=200.0);
+    log_slider(ui, "focus", &mut lens.focus, 0.05..=500.0);
+    log_slider(ui, "range", &mut lens.range, 0.01..=200.0);
     slider(ui, "blur", &mut lens.strength, 0.0..=0.05);
 }
 
 fn bloom(ui: &mut Ui, bloom: &mut Bloom) {
     slider(ui, "strength", &mut bloom.strength, 0.0..=1.0);
-    wide_slider(ui, "radius", &mut bloom.radius, 0.01..=1.0);
+    log_slider(ui, "radius", &mut bloom.radius, 0.01..=1.0);
 }
 
 fn occlusion(ui: &mut Ui, occlusion: &mut AmbientOcclusion) {
-    wide_slider(ui, "radius", &mut occlusion.radius, 0.02..=10.0);
+    log_slider(ui, "radius", &mut occlusion.radius, 0.02..=10.0);
     slider(ui, "strength", &mut occlusion.strength, 0.0..=4.0);
 }
 
 fn sun(ui: &mut Ui, sun: &mut Sun) {
     let toward = -sun.direction.normalize_or_zero();
-    let (mut bearing, mut height) = (toward.x.atan2(toward.z).to_degrees(), toward.y.asin().to_degrees());
-    if slider(ui, "bearing", &mut bearing, -180.0..=180.0) | slider(ui, "height", &mut height, -89.0..=89.0) {
-        let turn = Quat::from_rotation_y(bearing.to_radians()) * Quat::from_rotation_x(-height.to_radians());
+    let (mut azimuth, mut height) = (toward.x.atan2(toward.z).to_degrees(), toward.y.asin().to_degrees());
+    if slider(ui, "azimuth", &mut azimuth, -180.0..=180.0)
+        | slider(ui, "elevation", &mut height, -89.0..=89.0)
+    {
+        let turn = Quat::from_rotation_y(azimuth.to_radians()) * Quat::from_rotation_x(-height.to_radians());
         sun.direction = turn * Vec3::NEG_Z;
     }
     color(ui, "colour", &mut sun.color);
-    wide_slider(ui, "lux", &mut sun.illuminance, 0.01..=1e5);
-    wide_slider(ui, "shadow reach", &mut sun.shadow_distance, 0.1..=2000.0);
+    log_slider(ui, "lux", &mut sun.illuminance, 0.01..=1e5);
+    log_slider(ui, "shadow distance", &mut sun.shadow_distance, 0.1..=2000.0);
 }
 
 fn sky(ui: &mut Ui, sky: &mut Sky) {
-    wide_slider(ui, "intensity", &mut sky.intensity, 1e-3..=1e4);
+    log_slider(ui, "intensity", &mut sky.intensity, 1e-3..=1e4);
     if sky.image.is_some() {
         slider(ui, "rotation", &mut sky.rotation, 0.0..=std::f32::consts::TAU);
     } else {
@@ -97,10 +100,10 @@ fn sky(ui: &mut Ui, sky: &mut Sky) {
 
 fn fog(ui: &mut Ui, fog: &mut Fog) {
     color(ui, "colour", &mut fog.color);
-    wide_slider(ui, "density", &mut fog.density, 1e-4..=1.0);
+    log_slider(ui, "density", &mut fog.density, 1e-4..=1.0);
     slider(ui, "height", &mut fog.height, -20.0..=20.0);
     slider(ui, "falloff", &mut fog.falloff, 0.0..=2.0);
-    slider(ui, "lamp glow", &mut fog.lamp_glow, 0.0..=4.0);
+    slider(ui, "light scattering", &mut fog.lamp_glow, 0.0..=4.0);
 }
 
 fn mirrors(ui: &mut Ui, budget: &mut MirrorBudget) {
@@ -111,13 +114,13 @@ fn mirrors(ui: &mut Ui, budget: &mut MirrorBudget) {
 
 fn screen_space(ui: &mut Ui, trace: &mut ScreenSpace) {
     slider(ui, "max roughness", &mut trace.max_roughness, 0.0..=1.0);
-    wide_slider(ui, "reach", &mut trace.reach, 0.1..=200.0);
-    wide_slider(ui, "thickness", &mut trace.thickness, 0.001..=5.0);
+    log_slider(ui, "reach", &mut trace.reach, 0.1..=200.0);
+    log_slider(ui, "thickness", &mut trace.thickness, 0.001..=5.0);
     slider(ui, "steps", &mut trace.steps, 1..=256);
     slider(ui, "blur", &mut trace.blur, 0.0..=2.0);
 }
 
-/// A box to tick, and under it the controls of what that turns on.
+/// A checkbox for an optional setting, and under it the setting's controls.
 fn switch<T: Default>(ui: &mut Ui, name: &str, setting: &mut Option<T>, controls: fn(&mut Ui, &mut T)) {
     let mut on = setting.is_some();
     ui.checkbox(&mut on, name);
@@ -129,8 +132,8 @@ fn switch<T: Default>(ui: &mut Ui, name: &str, setting: &mut Option<T>, controls
 
 /// The controls of each such component, or a button that adds one.
 fn optional<C: Component + Default>(ui: &mut Ui, world: &mut World, controls: fn(&mut Ui, &mut C)) {
-    let found = world.query_mut::<&mut C>().into_iter().map(|component| controls(ui, component)).count();
-    if found == 0 && ui.button("Add").clicked() {
+    let count = world.query_mut::<&mut C>().into_iter().map(|component| controls(ui, component)).count();
+    if count == 0 && ui.button("Add").clicked() {
         world.spawn((C::default(),));
     }
 }
@@ -141,7 +144,7 @@ fn slider<N: Numeric>(ui: &mut Ui, name: &str, value: &mut N, range: RangeInclus
 }
 
 /// For a range of several powers of ten.
-fn wide_slider(ui: &mut Ui, name: &str, value: &mut f32, range: RangeInclusive<f32>) {
+fn log_slider(ui: &mut Ui, name: &str, value: &mut f32, range: RangeInclusive<f32>) {
     ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).logarithmic(true).text(name));
 }
 

@@ -1,4 +1,4 @@
-//! One frame of the viewer: the interface, then the scene, then the interface's pixels over it.
+//! The viewer's window and its frame: lays out the UI, draws the scene, then draws the UI over it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,8 +6,8 @@ use anyhow::Result;
 use specula::{Onscreen, prelude::*};
 use winit::{event::WindowEvent, window::Window};
 
-use super::{gui::Gui, reload::Reload, workbench::Workbench};
-use crate::{source::Show, stage};
+use super::{gui::Gui, panels::Panels, reload::Reload};
+use crate::{animated::AnimatedScene, headless};
 
 /// How soon a window that gave no frame is asked again.
 const RETRY: Duration = Duration::from_millis(50);
@@ -16,17 +16,17 @@ pub struct Viewer {
     window: Arc<Window>,
     screen: Onscreen,
     gui: Gui,
-    workbench: Workbench,
+    panels: Panels,
 }
 
 impl Viewer {
-    pub fn new(window: Arc<Window>, show: Show) -> Result<Self> {
+    pub fn new(window: Arc<Window>, animated: AnimatedScene) -> Result<Self> {
         let screen = Onscreen::open(window.clone())?;
-        stage::exit_on_failure(&screen.device);
-        let renderer = Renderer::new(&screen.device, &screen.queue, show.scene.settings)?;
-        let workbench = Workbench::new(renderer, show)?;
+        headless::exit_on_failure(&screen.device);
+        let renderer = Renderer::new(&screen.device, &screen.queue, animated.scene.settings)?;
+        let panels = Panels::new(renderer, animated)?;
         window.request_redraw();
-        Ok(Self { gui: Gui::new(window.clone(), &screen), window, screen, workbench })
+        Ok(Self { gui: Gui::new(window.clone(), &screen), window, screen, panels })
     }
 
     pub fn request_redraw(&self) {
@@ -38,18 +38,18 @@ impl Viewer {
     }
 
     pub fn reload(&mut self, reload: Reload) {
-        self.workbench.reload(reload);
+        self.panels.reload(reload);
         self.request_redraw();
     }
 
-    /// Returns how long it can rest, if no event comes.
+    /// Draws a frame. Returns the time until the next, if no event comes.
     pub fn redraw(&mut self) -> Result<Duration> {
         let Some(frame) = self.screen.next_frame(self.window.inner_size())? else { return Ok(RETRY) };
-        let output = self.gui.lay_out(|ui| self.workbench.lay_out(ui));
-        let unsettled = self.workbench.draw(&self.screen, &frame.texture);
-        let rest = self.gui.paint(output, &self.screen, &frame.texture);
+        let output = self.gui.lay_out(|ui| self.panels.lay_out(ui));
+        let needs_redraw = self.panels.draw(&self.screen, &frame.texture);
+        let delay = self.gui.paint(output, &self.screen, &frame.texture);
         self.window.pre_present_notify();
         self.screen.queue.present(frame);
-        Ok(if unsettled { Duration::ZERO } else { rest })
+        Ok(if needs_redraw { Duration::ZERO } else { delay })
     }
 }

@@ -1,13 +1,13 @@
-//! What the commands with no window share: a loaded scene on a device.
+//! The setup that the windowless commands share: a loaded scene, a headless device and a renderer.
 
 use std::{fmt, str::FromStr};
 
 use anyhow::{Result, bail};
 use specula::{prelude::*, wgpu};
 
-use crate::{output, progress::Progress, source::Show, warnings};
+use crate::{animated::AnimatedScene, output, progress::Progress, warnings};
 
-/// A picture's width and height.
+/// An image's width and height, as `WxH` on the command line.
 #[derive(Clone, Copy)]
 pub struct Size(pub u32, pub u32);
 
@@ -40,31 +40,32 @@ impl FromStr for Size {
     }
 }
 
-pub struct Stage {
-    pub show: Show,
+/// A scene and its renderer, on a device with no window.
+pub struct Headless {
+    pub animated: AnimatedScene,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub renderer: Renderer,
-    /// In place of the scene's.
+    /// Post-processing in place of the scene's.
     pub post: Option<Post>,
-    /// Those of the frames so far, each once.
+    /// The warnings of the frames so far, each once.
     warnings: Vec<String>,
 }
 
-impl Stage {
+impl Headless {
     /// Finishes the probes' bake, of the scene as it stands, so that every frame shows the same one.
-    pub fn new(mut show: Show) -> Result<Self> {
-        show.scene.settings.probes.faces_per_frame = None;
+    pub fn new(mut animated: AnimatedScene) -> Result<Self> {
+        animated.scene.settings.probes.faces_per_frame = None;
         let (device, queue) = specula::headless_device()?;
         exit_on_failure(&device);
-        let renderer = Renderer::new(&device, &queue, show.scene.settings)?;
-        let mut stage = Self { show, device, queue, renderer, post: None, warnings: Vec::new() };
-        stage.bake()?;
-        Ok(stage)
+        let renderer = Renderer::new(&device, &queue, animated.scene.settings)?;
+        let mut headless = Self { animated, device, queue, renderer, post: None, warnings: Vec::new() };
+        headless.bake()?;
+        Ok(headless)
     }
 
     fn bake(&mut self) -> Result<()> {
-        let (scene, mut bar) = (&self.show.scene, Progress::new("baking probes"));
+        let (scene, mut bar) = (&self.animated.scene, Progress::new("baking probes"));
         loop {
             let progress = self.renderer.bake(&scene.world, &scene.assets, specula::ecs::probes::FACES)?;
             self.device.poll(wgpu::PollType::wait_indefinitely())?;
@@ -76,7 +77,7 @@ impl Stage {
     }
 
     pub fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
-        let scene = &self.show.scene;
+        let scene = &self.animated.scene;
         self.renderer.settings =
             Settings { post: self.post.unwrap_or(scene.settings.post), ..scene.settings };
         let report = self.renderer.render(&scene.world, &scene.assets, &scene.camera, target)?;
@@ -91,16 +92,16 @@ impl Stage {
         Ok(())
     }
 
-    /// Tells what was not drawn as the scene asks.
+    /// Prints the warnings: everything that was not drawn as the scene asks.
     pub fn warn(&self) {
-        self.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
+        self.warnings.iter().for_each(|warning| output::print_error(format_args!("warning: {warning}")));
     }
 }
 
-/// wgpu would panic.
+/// Makes a device error end the process with a message, where wgpu would panic.
 pub fn exit_on_failure(device: &wgpu::Device) {
     device.on_uncaptured_error(std::sync::Arc::new(|error| {
-        output::say(format_args!("error: the graphics device failed: {error}"));
+        output::print_error(format_args!("error: the graphics device failed: {error}"));
         std::process::exit(1);
     }));
 }

@@ -1,4 +1,4 @@
-//! Puts things into the scene in few words.
+//! A scene builder with shorthands for the showcase's boxes, quads and lights.
 
 use specula::{
     ecs::{assets::Asset, bench::Random},
@@ -7,23 +7,21 @@ use specula::{
     prelude::*,
 };
 
-pub(super) type Look = Handle<Material>;
-
-pub(super) struct Set {
+pub(super) struct SceneBuilder {
     pub scene: Scene,
     pub random: Random,
     /// Black enamel.
-    pub iron: Look,
-    pub stone: Look,
+    pub iron: Handle<Material>,
+    pub stone: Handle<Material>,
     pub brick: Handle<SurfaceShader>,
     pub ball: Handle<Mesh>,
     cube: Handle<Mesh>,
     quad: Handle<Mesh>,
-    /// What all that is placed hangs from.
+    /// The parent of every entity that is spawned.
     parent: Option<Entity>,
 }
 
-impl Set {
+impl SceneBuilder {
     pub fn new() -> Self {
         let mut scene = Scene::default();
         let assets = &mut scene.assets;
@@ -44,12 +42,12 @@ impl Set {
         self.scene.assets.add(asset)
     }
 
-    pub fn glow(&mut self, radiance: Vec3) -> Look {
+    pub fn emissive_material(&mut self, radiance: Vec3) -> Handle<Material> {
         self.add(Material::unlit(radiance))
     }
 
-    /// Blocks of this length and height, in courses.
-    pub fn masonry(&mut self, color: impl Into<Vec3>, block: [f32; 2], roughness: f32) -> Look {
+    /// A masonry material, with blocks of this length and height.
+    pub fn masonry(&mut self, color: impl Into<Vec3>, block: [f32; 2], roughness: f32) -> Handle<Material> {
         let mut material = Material { roughness, shader: Some(self.brick), ..Material::color(color) };
         material.parameters[0] = [block[0], block[1], 0.0, 0.0].into();
         self.add(material)
@@ -59,7 +57,7 @@ impl Set {
         choices[self.random.between(0.0, choices.len() as f32) as usize]
     }
 
-    /// Builds in the axes of a pose.
+    /// Runs `build` with a new parent entity at this pose.
     pub fn within<R>(&mut self, pose: Transform, build: impl FnOnce(&mut Self) -> R) -> R {
         let (outer, group) = (self.parent, self.spawn((pose,)));
         self.parent = Some(group);
@@ -77,41 +75,58 @@ impl Set {
     }
 
     pub fn attach(&mut self, entity: Entity, components: impl DynamicBundle) {
-        self.scene.world.insert(entity, components).expect("the set despawns nothing");
+        self.scene.world.insert(entity, components).expect("the builder despawns nothing");
     }
 
-    pub fn mesh(&mut self, mesh: Mesh, look: Look) -> Entity {
+    pub fn mesh(&mut self, mesh: Mesh, material: Handle<Material>) -> Entity {
         let mesh = self.add(mesh);
-        self.spawn((Transform::IDENTITY, mesh, look))
+        self.spawn((Transform::IDENTITY, mesh, material))
     }
 
     /// A box between two corners.
-    pub fn block(&mut self, from: [f32; 3], to: [f32; 3], look: Look) -> Entity {
+    pub fn block(&mut self, from: [f32; 3], to: [f32; 3], material: Handle<Material>) -> Entity {
         let (from, to) = (Vec3::from(from), Vec3::from(to));
-        self.spawn((at(from.midpoint(to)).scaled((to - from).abs()), self.cube, look))
+        self.spawn((at(from.midpoint(to)).scaled((to - from).abs()), self.cube, material))
     }
 
-    /// A level rectangle between two corners in X and Z.
-    pub fn level(&mut self, height: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
+    /// A horizontal quad between two corners in X and Z.
+    pub fn horizontal_quad(
+        &mut self,
+        height: f32,
+        from: [f32; 2],
+        to: [f32; 2],
+        material: Handle<Material>,
+    ) -> Entity {
         let (middle, size) =
             (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
-        self.spawn((Transform::at(middle.x, height, middle.y).scaled([size.x, 1.0, size.y]), self.quad, look))
+        self.spawn((
+            Transform::at(middle.x, height, middle.y).scaled([size.x, 1.0, size.y]),
+            self.quad,
+            material,
+        ))
     }
 
-    /// A rectangle that faces +Z, between two corners in X and Y.
-    pub fn pane(&mut self, z: f32, from: [f32; 2], to: [f32; 2], look: Look) -> Entity {
+    /// A vertical quad that faces +Z, between two corners in X and Y.
+    pub fn vertical_quad(
+        &mut self,
+        z: f32,
+        from: [f32; 2],
+        to: [f32; 2],
+        material: Handle<Material>,
+    ) -> Entity {
         let (middle, size) =
             (Vec2::from(from).midpoint(to.into()), (Vec2::from(to) - Vec2::from(from)).abs());
         let upright = at(middle.extend(z)).rotated(Quat::from_rotation_x(90f32.to_radians()));
-        self.spawn((upright.scaled([size.x, 1.0, size.y]), self.quad, look))
+        self.spawn((upright.scaled([size.x, 1.0, size.y]), self.quad, material))
     }
 
-    pub fn bulb(&mut self, position: Vec3, diameter: f32, look: Look) {
-        self.spawn((at(position).scaled([diameter; 3]), self.ball, look, NoShadow));
+    pub fn bulb(&mut self, position: Vec3, diameter: f32, material: Handle<Material>) {
+        self.spawn((at(position).scaled([diameter; 3]), self.ball, material, NoShadow));
     }
 
-    /// The light of something that glows. Reflections show the thing itself, so this has no highlight.
-    pub fn spill(&mut self, position: impl Into<Vec3>, color: Vec3, candela: f32, range: f32) -> Entity {
+    /// The point light of an emissive object. Reflections show the object itself, so the light has no
+    /// highlight.
+    pub fn fill_light(&mut self, position: impl Into<Vec3>, color: Vec3, candela: f32, range: f32) -> Entity {
         let lamp = PointLight {
             range: Some(range),
             radius: 0.6,

@@ -1,4 +1,4 @@
-//! Draws the volume that a frozen camera culls with.
+//! Draws the frustum of the frozen culling camera as a wireframe.
 
 use egui::{Color32, Painter, Pos2, Rect};
 use specula::{
@@ -7,16 +7,16 @@ use specula::{
     prelude::*,
 };
 
-/// The volume may have no end. It is drawn to this many times the distance of the focus.
-const REACH: f32 = 2.0;
+/// The far plane may be infinite, so the frustum is drawn to this many times the focus distance.
+const DRAWN_DEPTH: f32 = 2.0;
 
-pub fn frustum(painter: &Painter, area: Rect, frozen: &Camera, eye: &Camera) {
+pub fn draw(painter: &Painter, area: Rect, frozen: &Camera, eye: &Camera) {
     let clip_from_world = |camera: &Camera| {
         let position = camera.transform.position - eye.transform.position;
         let pose = Mat4::from_rotation_translation(camera.transform.rotation.normalize(), position);
         camera.clip_from_view(area.aspect_ratio()) * pose.inverse()
     };
-    let far = frozen.far.min(frozen.near + REACH * frozen.focus.max(frozen.near));
+    let far = frozen.far.min(frozen.near + DRAWN_DEPTH * frozen.focus.max(frozen.near));
     let world_from_frozen = clip_from_world(&Camera { far, ..*frozen }).inverse();
     let corners = Aabb { min: Vec3::new(-1.0, -1.0, 0.0), max: Vec3::ONE }
         .corners()

@@ -1,4 +1,5 @@
-//! The scenes that whole frames are timed on. docs/performance.md defines them, so that other renderers can build them too.
+//! The built-in benchmark scenes. docs/performance.md defines them, so that other renderers can build them
+//! too.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -10,28 +11,29 @@ use specula::{
     prelude::*,
 };
 
-use crate::source::Show;
+use crate::animated::AnimatedScene;
 
-/// Their frames follow each other at this rate.
-pub const FRAMES_A_SECOND: f32 = 60.0;
+/// The rate at which a benchmark advances a scene's time.
+pub const FRAMES_PER_SECOND: f32 = 60.0;
 
-/// How many things a scene has.
+/// The benchmark options `--count` and `--moving`.
 #[derive(Clone, Copy, Default)]
-pub struct Crowd {
-    /// In place of the scene's own number.
+pub struct Population {
+    /// The number of objects, in place of the scene's default.
     pub count: Option<u32>,
-    /// The share of them that move in every frame.
+    /// The fraction of the objects that move in every frame.
     pub moving: f64,
 }
 
+/// Marks an entity that moves in every frame.
 struct Moving;
 
-/// Cubes strewn through a cube of 1 km, and a camera that turns in its middle.
-pub fn cubes(crowd: Crowd) -> Result<Show> {
+/// Cubes scattered through a cube of 1 km, and a camera that turns in its middle.
+pub fn cubes(population: Population) -> Result<AnimatedScene> {
     let mut scene = sunlit(Camera::default());
     let (cube, materials) = (scene.assets.add(Mesh::cube()), palette(&mut scene.assets));
-    let movers = |count: usize| (count as f64 * crowd.moving).floor();
-    for (index, pose) in Layout::Uniform.poses(crowd.count.unwrap_or(100_000) as usize).enumerate() {
+    let movers = |count: usize| (count as f64 * population.moving).floor();
+    for (index, pose) in Layout::Uniform.poses(population.count.unwrap_or(100_000) as usize).enumerate() {
         // The layout's boxes span -1..1, and the mesh half that.
         let pose = pose.scaled(2.0 * pose.scale);
         match movers(index + 1) > movers(index) {
@@ -41,21 +43,21 @@ pub fn cubes(crowd: Crowd) -> Result<Show> {
     }
     let mut height = 0.0;
     let animate = move |scene: &mut Scene, seconds: f32| {
-        let frame = (seconds * FRAMES_A_SECOND).round();
+        let frame = (seconds * FRAMES_PER_SECOND).round();
         scene.camera.transform.rotation = Quat::from_rotation_y(frame.to_radians());
         let before = std::mem::replace(&mut height, 0.05 * frame.rem_euclid(2.0));
         raise_movers(&scene.world, height - before);
     };
-    Ok(Show { scene, animate: Box::new(animate) })
+    Ok(AnimatedScene { scene, animate: Box::new(animate) })
 }
 
-/// Discs of paint, all over the floor.
-pub fn decals(count: Option<u32>) -> Result<Show> {
+/// Round deferred decals, all over the floor.
+pub fn decals(count: Option<u32>) -> Result<AnimatedScene> {
     let (mut scene, mut random) = (floor(Material::color(grey()), false)?, Random(2));
     let discs = (0..8).map(|index| Ok(scene.assets.add(disc(45.0 * index as f32)?)));
     let discs: Vec<_> = discs.collect::<Result<_>>()?;
     for &image in discs.iter().cycle().take(count.unwrap_or(10_000) as usize) {
-        let (position, rotation) = (spot(&mut random, 50.0), yaw(&mut random));
+        let (position, rotation) = (point_on_floor(&mut random, 50.0), yaw(&mut random));
         let size = random.between(0.5, 2.0);
         let rotation = rotation * Quat::from_rotation_x(-FRAC_PI_2);
         let pose = Transform { position, rotation, scale: Vec3::new(size, size, 1.0) / 2.0 };
@@ -65,12 +67,12 @@ pub fn decals(count: Option<u32>) -> Result<Show> {
 }
 
 /// Boxes and spheres on polished metal.
-pub fn ssr() -> Result<Show> {
+pub fn ssr() -> Result<AnimatedScene> {
     Ok(floor(Material::metal(grey(), 0.15), true)?.into())
 }
 
 /// Rows of four upright mirrors.
-pub fn mirrors(count: Option<u32>) -> Result<Show> {
+pub fn mirrors(count: Option<u32>) -> Result<AnimatedScene> {
     let mut scene = floor(Material::color(grey()), false)?;
     scene.settings.mirrors.depth = 1;
     let (quad, chrome) = (scene.assets.add(Mesh::quad()), scene.assets.add(Material::chrome()));
@@ -94,7 +96,7 @@ fn sunlit(camera: Camera) -> Scene {
     scene
 }
 
-/// With 200 boxes on it, of which every other one may be a sphere instead.
+/// A floor with 200 boxes on it. With `spheres`, every other one is a sphere instead.
 fn floor(material: Material, spheres: bool) -> Result<Scene> {
     let (mut scene, mut random) =
         (sunlit(Camera::looking_at([0.0, 15.0, 50.0], [0.0, 0.0, 15.0])?), Random(1));
@@ -108,7 +110,7 @@ fn floor(material: Material, spheres: bool) -> Result<Scene> {
         (assets.add(Mesh::cube()), assets.add(Mesh::uv_sphere(32, 18)), palette(assets));
     for index in 0..200 {
         let (position, rotation, half) =
-            (spot(&mut random, 45.0), yaw(&mut random), random.vector(0.25, 2.0));
+            (point_on_floor(&mut random, 45.0), yaw(&mut random), random.vector(0.25, 2.0));
         let (mesh, half) =
             if spheres && index % 2 == 1 { (sphere, Vec3::splat(half.x)) } else { (cube, half) };
         let pose = Transform { position: position.with_y(half.y), rotation, scale: 2.0 * half };
@@ -124,8 +126,8 @@ fn raise_movers(world: &World, rise: f32) {
     }
 }
 
-fn spot(random: &mut Random, reach: f32) -> Vec3 {
-    Vec3::new(random.between(-reach, reach), 0.0, random.between(-reach, reach))
+fn point_on_floor(random: &mut Random, half_extent: f32) -> Vec3 {
+    Vec3::new(random.between(-half_extent, half_extent), 0.0, random.between(-half_extent, half_extent))
 }
 
 fn yaw(random: &mut Random) -> Quat {
@@ -151,7 +153,7 @@ fn grey() -> Vec3 {
     linear(Vec3::splat(0.8))
 }
 
-/// In sRGB, at a lightness of one half.
+/// An HSL colour with a lightness of one half, in sRGB.
 fn hue(degrees: f32, saturation: f32) -> Vec3 {
     let twelfths = (Vec3::new(0.0, 8.0, 4.0) + degrees / 30.0) % 12.0;
     0.5 - 0.5 * saturation * (twelfths - 3.0).min(9.0 - twelfths).clamp(Vec3::NEG_ONE, Vec3::ONE)
