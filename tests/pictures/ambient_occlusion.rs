@@ -1,4 +1,4 @@
-//! White things under a white sky, where a pixel is the open share of its sky.
+//! SSAO (GTAO), on white objects under a white sky, where a pixel's value is its ambient visibility.
 
 use crate::{depth_of_field::disc_segment, kit::*, support::draw_with};
 
@@ -11,15 +11,16 @@ fn occluded(camera: Camera, radius: f32) -> Scene {
 
 fn white(scene: &mut Scene, mesh: Mesh, transform: Transform) {
     let entity = place(scene, mesh, Material::color(WHITE), transform);
-    add(scene, entity, DULL);
+    add(scene, entity, DIFFUSE_ONLY);
 }
 
-/// With its face in the plane z = 0.
+/// A wall with its face in the plane z = 0.
 fn wall(scene: &mut Scene) {
     white(scene, Mesh::cube(), Transform::at(0.0, 0.0, -1.0).scaled([40.0, 40.0, 2.0]));
 }
 
-/// What is within a reach of a wall hides a segment of the sky's disc. Occlusion of radius 1 fades from 0.5 on.
+/// A wall within the radius hides a circular segment of the projected hemisphere. Occlusion of radius 1 fades
+/// from 0.5 on.
 #[track_caller]
 fn assert_beside_wall(found: Vec3, metres: f32) {
     let [least, most] = [1.0, 0.45].map(|reach| 1.0 - disc_segment(metres / reach));
@@ -69,13 +70,13 @@ fn the_radius_is_in_metres_at_any_resolution_and_strength_is_a_power() {
 }
 
 #[test]
-fn it_shows_in_a_mirror_and_leaves_what_a_surface_emits() {
+fn occlusion_shows_in_a_mirror_and_does_not_dim_emission() {
     let mut scene = occluded(eye([0.0, 4.0, 0.0], behind_glass([0.0, 0.0, 1.0])), 1.0);
     wall_mirror(&mut scene);
     let glowing = Material { emissive: BLUE, ..Material::color(BLACK) };
     let block =
         place(&mut scene, Mesh::cube(), glowing, Transform::at(0.0, 0.0, 2.0).scaled([4.0, 4.0, 2.0]));
-    add(&mut scene, block, DULL);
+    add(&mut scene, block, DIFFUSE_ONLY);
     let picture = draw_with(&mut shared(), &scene, [160, 360]);
     assert_beside_wall(picture.at(behind_glass([0.0, 0.0, 0.8])), 0.2);
     assert_near(picture.at(behind_glass([0.0, 0.15, 1.0])), BLUE, 0.01);

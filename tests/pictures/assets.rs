@@ -1,4 +1,4 @@
-//! The picture follows the asset store.
+//! The GPU's asset cache follows additions, edits and removals in the asset store.
 
 use specula::ecs::{Fault, Problem};
 
@@ -45,7 +45,7 @@ fn a_texture_has_no_seam_where_triangles_meet() {
 }
 
 #[test]
-fn what_is_removed_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
+fn a_removed_asset_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
     let (mut scene, mut renderer) = (stage(BLUE), shared());
     let mut draw = |scene: &Scene| crate::support::draw_with(&mut renderer, scene, SIZE);
     let (mesh, image) = (scene.assets.add(Mesh::quad()), scene.assets.add(texel([255, 0, 0, 255])));
@@ -75,18 +75,18 @@ fn what_is_removed_is_reported_and_never_mistaken_for_the_next_in_its_slot() {
     assert_eq!(picture.report.problems, [Problem { entity, fault: Fault::NoSuchMesh }]);
 }
 
-type Exhibit = (Entity, Handle<Mesh>, Handle<Material>, Handle<Image>);
+type AssetUser = (Entity, Handle<Mesh>, Handle<Material>, Handle<Image>);
 
 /// A row of entities whose assets come, change and go.
 #[derive(Default)]
-struct Shelf {
-    places: [Option<Exhibit>; 5],
+struct ChangingAssets {
+    places: [Option<AssetUser>; 5],
 }
 
-impl Shelf {
-    /// One edit, which the bits of `dice` choose.
-    fn edit(&mut self, Scene { world, assets, .. }: &mut Scene, dice: u32) {
-        let [place, action, size, shade] = dice.to_be_bytes();
+impl ChangingAssets {
+    /// One edit, which the bits of `rng` choose.
+    fn edit(&mut self, Scene { world, assets, .. }: &mut Scene, rng: u32) {
+        let [place, action, size, shade] = rng.to_be_bytes();
         let (place, side) = (usize::from(place) % self.places.len(), 1 + u32::from(size) % 16);
         let texels = (0..side * side).flat_map(|texel| [shade, texel as u8, size, 255]).collect();
         let (shape, picture) =
@@ -120,12 +120,12 @@ impl Shelf {
 
 #[test]
 fn after_any_edits_the_picture_is_that_of_a_new_renderer() {
-    let (mut scene, mut shelf, mut renderer) = (stage(BLUE), Shelf::default(), shared());
+    let (mut scene, mut shelf, mut renderer) = (stage(BLUE), ChangingAssets::default(), shared());
     let mut rolls =
-        std::iter::successors(Some(7u32), |dice| Some(dice.wrapping_mul(0x9e37_79b1).rotate_left(13) ^ 1));
+        std::iter::successors(Some(7u32), |rng| Some(rng.wrapping_mul(0x9e37_79b1).rotate_left(13) ^ 1));
     let mut pictures = Vec::new();
     for frame in 1..=60 {
-        rolls.by_ref().take(frame % 4).for_each(|dice| shelf.edit(&mut scene, dice));
+        rolls.by_ref().take(frame % 4).for_each(|rng| shelf.edit(&mut scene, rng));
         let followed = crate::support::draw_with(&mut renderer, &scene, SIZE);
         if frame % 20 == 0 {
             let fresh = crate::support::draw(&scene, SIZE);
@@ -146,7 +146,8 @@ fn the_memory_of_the_gpu_follows_the_store() {
     let (mut scene, target) = (stage(BLUE), Offscreen::new(&device, &queue, 16, 16).unwrap());
     let mut renderer = Renderer::new(&device, &queue, scene.settings).unwrap();
     let mut mebibytes = |scene: &Scene| {
-        // What a frame lets go of is freed once the GPU has finished, and its bind groups have aged.
+        // A frame's released resources are freed once the GPU has finished, and their bind groups have
+        // expired.
         for _ in 0..20 {
             renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
             device.poll(specula::wgpu::PollType::wait_indefinitely()).unwrap();

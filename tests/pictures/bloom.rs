@@ -1,4 +1,4 @@
-//! The glow of a small light.
+//! Bloom, measured on a small light.
 
 use crate::{kit::*, support::draw_with};
 

@@ -1,4 +1,4 @@
-//! From radiance to the target.
+//! The composite: exposure, tone mapping, anti-aliasing, dithering and sRGB encoding.
 
 use specula::{
     framegraph::{Executor, Graph},

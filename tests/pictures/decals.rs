@@ -1,4 +1,4 @@
-//! Decals, against their formula worked out for each pixel.
+//! Multiply decals, compared with their formula at each pixel.
 
 use specula::glam::Affine3A;
 
@@ -18,7 +18,7 @@ pub fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
-/// What a decal multiplies a point of the ground by. `None` where the box's end cuts through it.
+/// A decal's factor at a point of the ground. `None` where the box's end cuts through the point.
 pub fn factor(pose: Affine3A, decal: Decal, point: Vec3) -> Option<Vec3> {
     let at = pose.inverse().transform_point3(point);
     let facing = smoothstep(decal.facing_cos, (decal.facing_cos + 0.25).min(1.0), pose.z_axis.normalize().y);
@@ -27,9 +27,9 @@ pub fn factor(pose: Affine3A, decal: Decal, point: Vec3) -> Option<Vec3> {
     ((at.z.abs() - 1.0).abs() > 0.01).then(|| WHITE.lerp(decal.color, mark * decal.opacity))
 }
 
-/// Holds every pixel of a [`field`] against these decals, and returns how many they mark.
+/// Compares every pixel of a [`field`] with these decals' factors, and returns how many pixels they change.
 #[track_caller]
-fn assert_marks(scene: &Scene, decals: &[(Affine3A, Decal)]) -> usize {
+fn assert_decals(scene: &Scene, decals: &[(Affine3A, Decal)]) -> usize {
     let picture = draw(scene);
     for (found, point) in radiances(&picture).zip(ground(scene.camera)) {
         let factors =
@@ -47,7 +47,7 @@ fn spawn(scene: &mut Scene, pose: Transform, decal: Decal) -> (Affine3A, Decal) 
 }
 
 #[test]
-fn marks_follow_the_formula_through_either_camera_and_spare_the_sky() {
+fn decals_follow_the_formula_through_either_camera_and_spare_the_sky() {
     let mut scene = field();
     let slanted = |x, forward: [f32; 3]| {
         Transform::projecting(Vec3::new(x, 0.0, 0.0), Vec3::new(1.5, 1.0, 0.8), forward.into(), Vec3::Z)
@@ -65,12 +65,12 @@ fn marks_follow_the_formula_through_either_camera_and_spare_the_sky() {
     let low = eye([1.0, 2.0, 6.0], [0.0; 3]);
     for camera in [scene.camera, low, eye([6.0, 9.0, 9.0], [0.0; 3]).orthographic(7.0)] {
         scene.camera = camera;
-        assert!(assert_marks(&scene, &decals) > 500);
+        assert!(assert_decals(&scene, &decals) > 500);
     }
 }
 
 #[test]
-fn softness_0_is_a_hard_edge_and_facing_cos_1_marks_what_faces_it_squarely() {
+fn softness_0_is_a_hard_edge_and_facing_cos_1_affects_what_faces_it_squarely() {
     let mut scene = field();
     let decal = Decal { softness: 0.0, facing_cos: 1.0, opacity: 7.0, ..Decal::color(SOOT) };
     spawn(&mut scene, downward([0.0; 3], [3.0; 3]), decal);
@@ -82,7 +82,7 @@ fn softness_0_is_a_hard_edge_and_facing_cos_1_marks_what_faces_it_squarely() {
 }
 
 #[test]
-fn a_mark_scales_light_reflection_and_emission_alike() {
+fn a_decal_scales_light_reflection_and_emission_alike() {
     let mut scene = stage(WHITE);
     scene.world.spawn((Sun { shadow_distance: 0.0, ..Sun::default() },));
     floor(&mut scene, Material { metallic: 0.5, emissive: RED, ..Material::color([0.5; 3]) }, 20.0);
@@ -92,13 +92,13 @@ fn a_mark_scales_light_reflection_and_emission_alike() {
 }
 
 #[test]
-fn a_mirrored_box_marks_once_from_outside_and_from_inside() {
+fn a_mirrored_box_applies_once_from_outside_and_from_inside() {
     for scale in [[-2.0, 1.0, 3.0], [2.0, -1.0, 3.0], [-2.0, -1.0, 3.0]] {
         let mut scene = field();
         let decal = spawn(&mut scene, downward([0.0; 3], [1.0; 3]).scaled(scale), Decal::color(SOOT));
         for position in [[1.0, 4.0, 4.0], [0.5, 1.5, 0.5]] {
             scene.camera = eye(position, [0.0; 3]);
-            assert!(assert_marks(&scene, &[decal]) > 500);
+            assert!(assert_decals(&scene, &[decal]) > 500);
         }
     }
 }
@@ -119,20 +119,20 @@ fn two_thousand_decals_all_show() {
 }
 
 #[test]
-fn a_mark_stays_while_the_camera_sinks_into_its_box() {
+fn a_decal_stays_while_the_camera_sinks_into_its_box() {
     let mut scene = field();
     let decal = spawn(&mut scene, downward([0.0; 3], [2.0, 2.0, 1.0]), Decal::color(SOOT));
     for height in [2.0, 1.04, 1.0, 0.98, 0.5, 0.1] {
         let camera = eye([0.3, height, 0.5], [0.0, 0.0, -0.2]);
         for camera in [camera, Camera { far: 6.0, ..eye([0.0, height, 0.0], [0.0; 3]).orthographic(5.0) }] {
             scene.camera = camera;
-            assert!(assert_marks(&scene, &[decal]) > 3000);
+            assert!(assert_decals(&scene, &[decal]) > 3000);
         }
     }
 }
 
 #[test]
-fn a_field_of_marks_stays_while_the_camera_pitches_down() {
+fn a_field_of_decals_stays_while_the_camera_pitches_down() {
     let mut scene = field();
     let decals: Vec<_> = (0..25)
         .map(|n| downward([(n % 5 - 2) as f32 * 2.0, 0.0, (n / 5 - 3) as f32 * 2.0], [0.9, 0.9, 2.0]))
@@ -141,7 +141,7 @@ fn a_field_of_marks_stays_while_the_camera_pitches_down() {
     for degrees in [0f32, 15.0, 30.0, 45.0, 60.0, 75.0, 90.0] {
         let transform = Transform::at(0.4, 1.7, 0.3).rotated(Quat::from_rotation_x(-degrees.to_radians()));
         scene.camera = Camera { transform, ..Camera::default() };
-        assert!(assert_marks(&scene, &decals) > 1000);
+        assert!(assert_decals(&scene, &decals) > 1000);
     }
 }
 
@@ -154,12 +154,12 @@ fn a_decal_follows_its_parent_with_no_lag() {
     for time in [0.0, 1.0, 2.0] {
         let pose = Transform::at(time, 0.0, 0.3 * time).rotated(Quat::from_rotation_y(time));
         add(&mut scene, parent, pose);
-        assert!(assert_marks(&scene, &[(pose.to_affine() * local.to_affine(), decal)]) > 200);
+        assert!(assert_decals(&scene, &[(pose.to_affine() * local.to_affine(), decal)]) > 200);
     }
 }
 
 #[test]
-fn a_cube_on_an_excluded_layer_is_unmarked() {
+fn a_cube_on_an_excluded_layer_takes_no_decal() {
     let mut scene = field();
     spawn(
         &mut scene,
@@ -177,7 +177,7 @@ fn a_cube_on_an_excluded_layer_is_unmarked() {
 }
 
 #[test]
-fn a_mark_behind_the_camera_shows_in_a_mirror_unless_it_opts_out() {
+fn a_decal_behind_the_camera_shows_in_a_mirror_unless_it_opts_out() {
     let mut scene = field();
     wall_mirror(&mut scene);
     scene.camera = eye([0.0, 3.0, 0.0], [0.0, 0.0, -8.0]);
@@ -209,7 +209,7 @@ fn the_order_of_spawning_changes_no_bit() {
 }
 
 #[test]
-fn a_late_mesh_is_marked_and_one_above_the_box_has_no_halo() {
+fn a_late_mesh_takes_decals_and_one_above_the_box_has_no_halo() {
     let mut scene = field();
     spawn(&mut scene, downward([0.0; 3], [4.0, 4.0, 1.0]), Decal { softness: 0.0, ..Decal::color(SOOT) });
     draw(&scene);

@@ -1,4 +1,4 @@
-//! Decals cut from their receivers' triangles.
+//! Mesh decals, which `bake_decal` clips from their receivers' triangles.
 
 use specula::ecs::bake_decal;
 
@@ -9,7 +9,7 @@ fn bake(mesh: &Mesh, pose: Transform, decal: Transform, facing_cos: f32) -> Opti
 }
 
 #[test]
-fn it_is_the_receiver_within_the_box_lifted_2_mm_with_the_box_s_coordinates() {
+fn a_mesh_decal_is_the_receiver_within_the_box_lifted_2_mm_with_the_box_s_coordinates() {
     let pose = Transform::at(3000.0, 1.0, 0.0).scaled([-10.0, 4.0, 10.0]);
     // It hangs over the quad's edge by half.
     let baked = bake(&Mesh::quad(), pose, downward([3005.0, 1.0, 1.0], [2.0, 1.0, 1.0]), 0.1).unwrap();
@@ -26,7 +26,7 @@ fn it_is_the_receiver_within_the_box_lifted_2_mm_with_the_box_s_coordinates() {
 }
 
 #[test]
-fn it_follows_a_curve_and_leaves_out_what_faces_away_or_lies_beyond() {
+fn a_mesh_decal_follows_a_curve_and_omits_back_faces_and_those_outside_its_box() {
     let (sphere, through) = (Mesh::sphere(), downward([0.0; 3], [0.3, 0.3, 1.0]));
     let baked = bake(&sphere, Transform::IDENTITY, through, 0.8).unwrap();
     for Vertex { position, normal, color, .. } in baked.vertices() {
@@ -37,7 +37,7 @@ fn it_follows_a_curve_and_leaves_out_what_faces_away_or_lies_beyond() {
 }
 
 #[test]
-fn a_baked_paint_looks_as_a_projected_one() {
+fn a_mesh_decal_looks_like_a_deferred_one() {
     let [projected, baked] = [false, true].map(|baked| {
         let mut scene = crate::support::scene(&format!(
             "camera = {{ position = [0, 4, 4] }}

@@ -1,6 +1,6 @@
-//! The images of decals and paint: their way round, their filtering, and their atlas.
+//! The images of multiply and deferred decals: their orientation, their filtering, and their atlas.
 
-use crate::{decals::field, decals_paint::image, kit::*};
+use crate::{decals::field, deferred_decals::image, kit::*};
 
 const OPAQUE_BLACK: [u8; 4] = [0, 0, 0, 255];
 
@@ -100,7 +100,7 @@ fn an_image_is_as_sharp_at_a_silhouette_as_elsewhere() {
     }
 }
 
-/// 1,500 images of many sizes, each of one colour, and a paint of each: alone in 2 x 2 pixels.
+/// 1,500 images of many sizes, each of one colour, and a deferred decal of each: alone in 2 x 2 pixels.
 fn mosaic() -> (Scene, Vec<(Vec3, Vec3)>) {
     let mut scene = field();
     let tiles = (0..1500u32).map(|n| {

@@ -1,4 +1,4 @@
-//! Wind, skins and morphs, against rigid twins whose vertices are worked out here.
+//! Wind, skinning and morph targets, compared with static meshes whose vertices are computed here.
 
 use std::f32::consts::TAU;
 
@@ -11,7 +11,7 @@ use specula::{
 use crate::{kit::*, meshes::normals};
 
 const TIME: f32 = 0.7;
-const GALE: Wind = Wind {
+const WIND: Wind = Wind {
     direction: Vec3::new(0.0, 2.0, 1.0),
     amplitude: 0.4,
     frequency: 0.3,
@@ -21,10 +21,10 @@ const GALE: Wind = Wind {
 const CLOTH: Vec3 = Vec3::new(0.9, 0.4, 0.1);
 
 /// The formula in the manual.
-fn blown(point: Vec3, weight: f32) -> Vec3 {
-    let along = GALE.direction.normalize();
-    let lag = point.dot(along + 0.4 * along.cross(Vec3::Y)) / GALE.wavelength + GALE.ripples * weight;
-    point + along * GALE.amplitude * weight * (TAU * (GALE.frequency * TIME - lag)).sin()
+fn wind_displaced(point: Vec3, weight: f32) -> Vec3 {
+    let along = WIND.direction.normalize();
+    let lag = point.dot(along + 0.4 * along.cross(Vec3::Y)) / WIND.wavelength + WIND.ripples * weight;
+    point + along * WIND.amplitude * weight * (TAU * (WIND.frequency * TIME - lag)).sin()
 }
 
 /// A deformed sheet, and where it puts the point of each pair of coordinates.
@@ -93,12 +93,12 @@ fn case(scene: &mut Scene, [morph, skin, wind]: [bool; 3], mut pose: Transform) 
     }
     if wind {
         mesh = mesh.with_sway(|vertex| vertex.uv[0].x).unwrap();
-        entity.add(GALE);
+        entity.add(WIND);
     }
     entity.add(pose).add(scene.assets.add(mesh));
     let shape = move |uv: Vec2| {
         let point = matrix.transform_point3(if morph { morphed(flat(uv)) } else { flat(uv) });
-        if wind { blown(point, uv.x) } else { point }
+        if wind { wind_displaced(point, uv.x) } else { point }
     };
     (entity, Box::new(shape))
 }
@@ -111,7 +111,8 @@ fn twin(shape: &dyn Fn(Vec2) -> Vec3) -> Mesh {
     })
 }
 
-/// Draws a case, and then its twin in its place, and holds that they look alike and unlike neither.
+/// Draws a deformed mesh and then its static twin, and asserts that they look alike, and unlike a scene with
+/// neither.
 #[track_caller]
 fn assert_twins(
     scene: &mut Scene,
@@ -142,7 +143,7 @@ fn cloth() -> Material {
 const EACH: [[bool; 3]; 4] = [[true, false, false], [false, true, false], [false, false, true], [true; 3]];
 
 #[test]
-fn each_has_the_worked_out_shape_and_normals() {
+fn each_deformation_has_the_analytic_shape_and_normals() {
     for which in EACH {
         let mut scene = stage(BLACK);
         scene.camera = eye([1.0, 4.0, 3.0], [0.0, 1.0, 0.0]);
@@ -166,7 +167,7 @@ fn the_vertices_that_the_library_gives_are_those_drawn() {
 }
 
 #[test]
-fn they_take_decals_and_shadows_and_show_in_mirrors_opaque_or_blended() {
+fn deformed_meshes_take_decals_and_shadows_and_show_in_mirrors_opaque_or_blended() {
     for material in [cloth(), Material { blended: true, alpha: 0.6, ..cloth() }] {
         let mut scene = busy();
         scene.world.spawn((downward([0.3, 1.2, 0.0], [1.0, 1.0, 2.0]), Decal::color(BLUE)));
@@ -176,7 +177,7 @@ fn they_take_decals_and_shadows_and_show_in_mirrors_opaque_or_blended() {
 }
 
 #[test]
-fn out_of_sight_they_cast_their_shadows_and_show_in_probes() {
+fn deformed_meshes_out_of_sight_cast_shadows_and_show_in_probes() {
     for witness in ["sun", "lamp", "probe"] {
         let mut scene = stage(Vec3::splat(0.2));
         scene.camera = eye([0.0, 0.3, 0.0], [0.0; 3]).orthographic(6.0);
@@ -209,7 +210,7 @@ fn out_of_sight_they_cast_their_shadows_and_show_in_probes() {
 }
 
 #[test]
-fn the_trace_finds_them() {
+fn ssr_hits_deformed_meshes() {
     let mut scene = stage(BLACK);
     (scene.camera, scene.settings.time) = (eye([0.0, 1.5, 6.0], [0.0; 3]), TIME);
     floor(&mut scene, Material::chrome(), 20.0);
@@ -228,13 +229,17 @@ fn a_mesh_moved_into_view_is_drawn_also_far_from_the_origin() {
         let shift = MorphTarget { positions: vec![Vec3::NEG_X; 4], ..Default::default() };
         let quad = Mesh::quad().with_sway(|_| 1.0).unwrap().with_morph_targets(vec![shift]).unwrap();
         let quad = quad.with_influences(vec![Influence::default(); 4]).unwrap();
-        let [blown, morphed, skinned, edited] = [-3.0, -1.0, 1.0, 3.0]
+        let [wind_displaced, morphed, skinned, edited] = [-3.0, -1.0, 1.0, 3.0]
             .map(|z| place(&mut scene, quad.clone(), Material::unlit(RED), at(50.0, z)));
         assert_eq!(radiances(&draw(&scene)).sum::<Vec3>(), BLACK);
 
         // Three quarters of a swing.
         scene.settings.time = 1001.5;
-        add(&mut scene, blown, Wind { amplitude: 50.0, wavelength: f32::INFINITY, ..Wind::default() });
+        add(
+            &mut scene,
+            wind_displaced,
+            Wind { amplitude: 50.0, wavelength: f32::INFINITY, ..Wind::default() },
+        );
         add(&mut scene, morphed, MorphWeights(vec![50.0]));
         // A joint that mirrors the mesh leaves its front on top.
         let joint = scene.world.spawn((at(0.0, 1.0).scaled([-1.0, 1.0, 1.0]),));

@@ -1,4 +1,4 @@
-//! Discs and edges, in and out of focus.
+//! Depth of field: bokeh discs and edges, in and out of focus.
 
 use std::f32::consts::PI;
 

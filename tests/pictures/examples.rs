@@ -1,4 +1,4 @@
-//! Each example's own scene and passes.
+//! Renders the scene and the custom passes of each program in `examples/`.
 
 #![allow(dead_code, clippy::duplicate_mod, reason = "each example is a whole program")]
 

@@ -1,4 +1,5 @@
-//! Every number of every component and setting, made bad in turn.
+//! Bad input: puts NaN, infinity and extreme values into every number of every component and setting, in
+//! turn.
 
 use specula::{
     Error,
@@ -7,9 +8,9 @@ use specula::{
     hecs::Component,
 };
 
-use crate::{kit::*, strewn::*};
+use crate::{kit::*, random_worlds::*};
 
-/// A number's name, and what puts a value there.
+/// A number's name, and the function that sets it.
 type Number<R> = (&'static str, fn(&mut Scene, f32) -> R);
 
 /// For each place in `$it`: starts from `$start`, sets that place, and gives the whole to `$put`.
@@ -24,30 +25,30 @@ macro_rules! numbers {
     )*};
 }
 
-/// In sight of `strewn(0)`'s camera, and through its floor.
-const THERE: Transform = Transform::at(0.0, 0.3, 0.0);
+/// In sight of `random_world(0)`'s camera, and through its floor.
+const IN_VIEW: Transform = Transform::at(0.0, 0.3, 0.0);
 const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 const EXTREMES: [f32; 6] = [0.0, -1.0, 1e-30, 1e15, f32::MAX, f32::MIN];
 
 fn alone(scene: &mut Scene, component: impl Component) -> Entity {
-    scene.world.spawn((THERE, component))
+    scene.world.spawn((IN_VIEW, component))
 }
 
 fn on_cube(scene: &mut Scene, component: impl Component) -> Entity {
-    let entity = scene.world.spawn((THERE, scene.assets.add(supple())));
+    let entity = scene.world.spawn((IN_VIEW, scene.assets.add(deformable_cube())));
     add(scene, entity, component);
     entity
 }
 
 fn mirror_of(scene: &mut Scene, material: impl Into<Material>) -> Entity {
-    let entity = place(scene, Mesh::quad(), material.into(), THERE);
+    let entity = place(scene, Mesh::quad(), material.into(), IN_VIEW);
     add(scene, entity, Mirror::default());
     entity
 }
 
 fn components() -> Vec<Number<Entity>> {
     let mut all = Vec::<Number<Entity>>::new();
-    numbers!(all, on_cube, it = THERE => it.position.x, it.rotation.y, it.scale.z);
+    numbers!(all, on_cube, it = IN_VIEW => it.position.x, it.rotation.y, it.scale.z);
     numbers!(all, on_cube, it = WorldTransform(Affine3A::IDENTITY) => it.0.matrix3.x_axis.y, it.0.translation.z);
     numbers!(all, on_cube, it = Reflectance::default() => it.reflectivity, it.environment_gain);
     numbers!(all, on_cube, it = Ambient::even(WHITE) => it.0[0].x, it.0[8].z);
@@ -57,12 +58,12 @@ fn components() -> Vec<Number<Entity>> {
         let joint = scene.world.spawn((pose,));
         on_cube(scene, Skin::new([(joint, bind)]))
     }
-    numbers!(all, skinned, it = (THERE, Affine3A::IDENTITY) => it.0.scale.x, it.1.translation.y);
+    numbers!(all, skinned, it = (IN_VIEW, Affine3A::IDENTITY) => it.0.scale.x, it.1.translation.y);
     fn child(scene: &mut Scene, pose: Transform) -> Entity {
         let parent = scene.world.spawn((pose,));
         on_cube(scene, Parent(parent))
     }
-    numbers!(all, child, it = THERE => it.position.y, it.scale.x);
+    numbers!(all, child, it = IN_VIEW => it.position.y, it.scale.x);
 
     numbers!(all, mirror_of, it = Material::default() => it.color.x, it.alpha, *it.alpha_cutoff.insert(0.0),
         it.metallic, it.roughness, it.emissive.y, it.normal_scale, it.occlusion_strength, it.transmission, it.ior,
@@ -79,7 +80,7 @@ fn components() -> Vec<Number<Entity>> {
         let one = (Transform::IDENTITY, scene.assets.add(Mesh::cube()), scene.assets.add(material));
         scene.world.spawn((pose, Instances::new([one]).unwrap(), dials, ambient))
     }
-    numbers!(all, set, it = (THERE, Material::default(), DULL, Ambient::even(WHITE)) =>
+    numbers!(all, set, it = (IN_VIEW, Material::default(), DIFFUSE_ONLY, Ambient::even(WHITE)) =>
         it.0.position.x, it.0.scale.y, it.1.roughness, it.2.reflectivity, it.3.0[4].y);
     fn mapped(scene: &mut Scene, transform: Affine2) -> Entity {
         let texture = Texture { transform, ..blocks(scene, ColorSpace::Srgb, 1, &[[255; 4]]) };
@@ -106,21 +107,21 @@ fn components() -> Vec<Number<Entity>> {
     fn boxes(scene: &mut Scene, pose: Transform) -> Entity {
         scene.world.spawn((pose, Decal::color(RED), Paint::puddle(), Reflective::default()))
     }
-    numbers!(all, boxes, it = THERE => it.position.x, it.scale.y);
+    numbers!(all, boxes, it = IN_VIEW => it.position.x, it.scale.y);
     fn probe(scene: &mut Scene, parts: (Probe, Transform)) -> Entity {
         scene.world.spawn(parts)
     }
-    numbers!(all, probe, it = (Probe::boxed(WHITE), THERE) => it.1.position.x, it.1.scale.y);
-    fn lamps(scene: &mut Scene, pose: Transform) -> Entity {
+    numbers!(all, probe, it = (Probe::boxed(WHITE), IN_VIEW) => it.1.position.x, it.1.scale.y);
+    fn lights(scene: &mut Scene, pose: Transform) -> Entity {
         scene.world.spawn((pose, PointLight::default(), SpotLight::default()))
     }
-    numbers!(all, lamps, it = THERE => it.position.x, it.scale.z);
+    numbers!(all, lights, it = IN_VIEW => it.position.x, it.scale.z);
     all
 }
 
 fn settings() -> Vec<Number<()>> {
     let mut all = Vec::<Number<()>>::new();
-    numbers!(all, |scene: &mut Scene, it| scene.settings = it, it = strewn(0).settings =>
+    numbers!(all, |scene: &mut Scene, it| scene.settings = it, it = random_world(0).settings =>
         it.time, it.shadow_fade, it.mirrors.frames, it.screen_space.max_roughness, it.screen_space.reach,
         it.screen_space.thickness, it.screen_space.blur, it.post.exposure,
         it.ambient_occlusion.get_or_insert_default().radius, it.ambient_occlusion.get_or_insert_default().strength,
@@ -135,15 +136,15 @@ fn cameras() -> Vec<Number<()>> {
     fn look(scene: &mut Scene, camera: Camera) {
         scene.camera = camera;
     }
-    numbers!(all, look, it = strewn(0).camera => it.transform.position.x, it.transform.rotation.w, it.near, it.far);
-    numbers!(all, look, it = strewn(0).camera.orthographic(6.0) => it.near, it.far, it.focus);
+    numbers!(all, look, it = random_world(0).camera => it.transform.position.x, it.transform.rotation.w, it.near, it.far);
+    numbers!(all, look, it = random_world(0).camera.orthographic(6.0) => it.near, it.far, it.focus);
     all.push(("fov", |scene, fov| scene.camera.projection = Projection::Perspective { fov }));
     all.push(("height", |scene, height| scene.camera = scene.camera.orthographic(height)));
     all
 }
 
-/// Where infinity means "no limit".
-fn may_be(name: &str, value: f32) -> bool {
+/// Whether a value is valid, since for this number infinity means "no limit".
+fn allows_infinity(name: &str, value: f32) -> bool {
     value == f32::INFINITY && (name.ends_with("it.wavelength") || name.ends_with("it.mirrors.frames"))
 }
 
@@ -156,11 +157,11 @@ fn try_to_draw(scene: &Scene) -> Result<specula::image::Rgba32FImage, Error> {
 
 #[test]
 fn an_entity_with_a_number_that_is_not_finite_is_reported_and_changes_no_bit() {
-    let (mut scene, mut renderer) = (strewn(0), shared());
+    let (mut scene, mut renderer) = (random_world(0), shared());
     let clean = draw_small(&mut renderer, &scene);
     let mut bad = Vec::new();
     for (name, spawn) in components() {
-        let values = NOT_FINITE.into_iter().filter(|&value| !may_be(name, value));
+        let values = NOT_FINITE.into_iter().filter(|&value| !allows_infinity(name, value));
         bad.extend(values.map(|value| (name, value, spawn(&mut scene, value))));
     }
     let picture = draw_small(&mut renderer, &scene);
@@ -175,7 +176,7 @@ fn an_entity_with_a_number_that_is_not_finite_is_reported_and_changes_no_bit() {
 #[test]
 fn a_setting_that_is_not_finite_is_refused_by_its_name() {
     for (name, set) in settings() {
-        for value in NOT_FINITE.into_iter().filter(|&value| !may_be(name, value)) {
+        for value in NOT_FINITE.into_iter().filter(|&value| !allows_infinity(name, value)) {
             let mut scene = Scene::default();
             set(&mut scene, value);
             let Err(Error::Setting(error)) = try_to_draw(&scene) else { panic!("{name} may be {value}") };
@@ -201,12 +202,12 @@ fn assert_finite(scene: &Scene, what: std::fmt::Arguments<'_>) {
 fn no_extreme_number_by_itself_gives_a_panic_or_a_nan() {
     for value in EXTREMES {
         for (name, spawn) in components() {
-            let mut scene = strewn(0);
+            let mut scene = random_world(0);
             spawn(&mut scene, value);
             assert_finite(&scene, format_args!("{name} = {value}"));
         }
         for (name, set) in settings().into_iter().chain(cameras()) {
-            let mut scene = strewn(0);
+            let mut scene = random_world(0);
             set(&mut scene, value);
             assert_finite(&scene, format_args!("{name} = {value}"));
         }
@@ -216,7 +217,7 @@ fn no_extreme_number_by_itself_gives_a_panic_or_a_nan() {
 #[test]
 fn extreme_numbers_together_give_no_panic_and_no_nan() {
     for value in EXTREMES {
-        let mut scene = strewn(0);
+        let mut scene = random_world(0);
         // A bake of their probes would take most of the time.
         let others = components().into_iter().filter(|(name, _)| !name.contains("Probe"));
         others.for_each(|(_, spawn)| _ = spawn(&mut scene, value));
@@ -228,11 +229,11 @@ fn extreme_numbers_together_give_no_panic_and_no_nan() {
 #[test]
 fn no_count_in_the_settings_gives_a_panic_or_a_nan() {
     for count in [0, 1, u32::MAX] {
-        let mut scene = strewn(0);
+        let mut scene = random_world(0);
         let it = &mut scene.settings;
         [it.decal_atlas, it.screen_space.steps, it.sky.samples, it.probes.filter.samples] = [count; 4];
         [it.mirrors.views, it.mirrors.depth, it.lamp_shadows.lamps, it.lamp_shadows.atlas] = [count; 4];
-        // Much of these is sound, and slow.
+        // Most of these counts are valid, and slow to draw.
         [it.sky.resolution, it.probes.filter.resolution, it.probes.bounces, it.lamp_shadows.texels] =
             [count.min(1); 4];
         it.shadow_texels = 1;
@@ -271,7 +272,7 @@ fn a_material_out_of_range_is_reported_until_it_is_mended() {
 }
 
 #[test]
-fn shares_past_their_range_are_clamped_in_a_translucent_surface_too() {
+fn shares_past_their_range_are_clamped_in_a_transparent_surface_too() {
     let [clamped, past] = [1.0, 7.0].map(|most| {
         let mut scene = stage(WHITE);
         let color = Vec3::new(most, 0.5, 1.0 - most);
@@ -344,7 +345,7 @@ fn a_nan_from_a_shader_is_black_and_spreads_nowhere() {
     let [black, nan] = [0.0, f32::NAN].map(|value| {
         let mut scene = busy();
         scene.settings.post.bloom = Some(Bloom::default());
-        // The time is a number that no compiler knows.
+        // The NaN comes from the time, so that no compiler can fold it.
         let body = format!("s.color = vec3f(bitcast<f32>({}u + u32(at.time)));", value.to_bits());
         let shader = Some(shader_that(&mut scene.assets, &body));
         place(

@@ -1,4 +1,4 @@
-//! Frames in turn, in halves and side by side.
+//! Frames are independent: in sequence, split into `extract` and `record`, and on two renderers.
 
 use specula::framegraph::Options;
 

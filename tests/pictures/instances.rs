@@ -1,4 +1,4 @@
-//! A set of instances looks as its meshes do on entities of their own.
+//! An `Instances` component draws the same image as one entity for each instance.
 
 use crate::kit::*;
 

@@ -1,4 +1,4 @@
-//! Builds small scenes, and tells where each pixel looks.
+//! Helpers of the image tests: a shared renderer, builders of small scenes, and each pixel's camera ray.
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -19,8 +19,8 @@ pub const BLUE: Vec3 = Vec3::Z;
 pub const BLACK: Vec3 = Vec3::ZERO;
 pub const WHITE: Vec3 = Vec3::ONE;
 
-/// Leaves a surface nothing but its diffuse share of the environment's light.
-pub const DULL: Reflectance = Reflectance { reflectivity: 0.0, environment_gain: 1.0 };
+/// Turns a surface's specular reflection off, so that only its diffuse part shows.
+pub const DIFFUSE_ONLY: Reflectance = Reflectance { reflectivity: 0.0, environment_gain: 1.0 };
 
 /// A renderer with the built-in recipe. Tests share it, since compiling pipelines is most of their time.
 pub fn shared() -> MutexGuard<'static, Renderer> {
@@ -35,7 +35,7 @@ pub fn draw(scene: &Scene) -> Picture {
     draw_with(&mut shared(), scene, SIZE)
 }
 
-/// Nothing but an even sky, seen straight down at 10 pixels a metre, with -Z at the top.
+/// An empty scene under a uniform sky, seen straight down at 10 pixels a metre, with -Z at the top.
 pub fn stage(sky: Vec3) -> Scene {
     let mut scene = Scene { camera: eye([0.0, 5.0, 0.0], [0.0; 3]).orthographic(9.0), ..Scene::default() };
     scene.settings.post = Post::PLAIN;
@@ -47,6 +47,7 @@ pub fn eye(position: impl Into<Vec3>, target: impl Into<Vec3>) -> Camera {
     Camera::looking_at(position, target).unwrap()
 }
 
+/// Spawns a mesh with a material.
 pub fn place(scene: &mut Scene, mesh: Mesh, material: Material, transform: Transform) -> Entity {
     scene.world.spawn((transform, scene.assets.add(mesh), scene.assets.add(material)))
 }
@@ -67,6 +68,7 @@ pub fn wall_mirror(scene: &mut Scene) {
     add(scene, wall, Mirror::default());
 }
 
+/// The virtual position of a point's image in [`wall_mirror`].
 pub fn behind_glass(point: impl Into<Vec3>) -> Vec3 {
     let point = point.into();
     point.with_z(-6.0 - point.z)
@@ -77,7 +79,7 @@ pub fn downward(center: impl Into<Vec3>, half_extents: impl Into<Vec3>) -> Trans
     Transform::projecting(center.into(), half_extents.into(), Vec3::NEG_Y, Vec3::NEG_Z).unwrap()
 }
 
-/// A texture of blocks, row by row.
+/// A texture with nearest filtering, from its texels row by row.
 pub fn blocks(scene: &mut Scene, space: ColorSpace, width: u32, texels: &[[u8; 4]]) -> Texture {
     let image = Image::new(width, texels.len() as u32 / width, space, texels.concat()).unwrap();
     let sampling = Sampling { magnify: Filter::Nearest, ..Sampling::default() };
@@ -124,7 +126,7 @@ pub fn from_srgb(byte: u8) -> f32 {
     }
 }
 
-/// Every pipeline of the frame at work: a sun, a mirror, a decal and a glossy floor.
+/// A scene that runs most of the frame: a sun, a mirror, a decal and a glossy floor.
 pub fn busy() -> Scene {
     let mut scene = stage(Vec3::new(0.2, 0.3, 0.5));
     scene.camera = eye([2.0, 2.0, 4.0], [0.0, 0.5, 0.0]);

@@ -7,7 +7,7 @@ use std::{
 
 use specula::{Error, FrameReport, glam::UVec2, image::Rgba32FImage, passes::Oversized, wgpu};
 
-use crate::{kit::*, strewn::supple};
+use crate::{kit::*, random_worlds::deformable_cube};
 
 /// A renderer on a device of its own.
 struct Rig {
@@ -17,7 +17,7 @@ struct Rig {
     target: Offscreen<Rgba32FImage>,
 }
 
-const MOST_BYTES: u64 = 1 << 16;
+const MAX_BYTES: u64 = 1 << 16;
 
 impl Rig {
     fn new(required_limits: wgpu::Limits) -> Self {
@@ -33,12 +33,12 @@ impl Rig {
         Self { target: Offscreen::linear(&device, &queue, 16, 9).unwrap(), device, queue, renderer }
     }
 
-    /// Its limits are quick to reach.
+    /// A device whose limits are quick to reach.
     fn small() -> Self {
         Self::new(wgpu::Limits {
             max_texture_dimension_2d: 512,
-            max_buffer_size: 16 * MOST_BYTES,
-            max_storage_buffer_binding_size: MOST_BYTES,
+            max_buffer_size: 16 * MAX_BYTES,
+            max_storage_buffer_binding_size: MAX_BYTES,
             ..Default::default()
         })
     }
@@ -73,7 +73,7 @@ fn huge_images_are_shrunk_and_a_huge_mesh_is_left_out_and_each_is_reported() {
         Oversized::Panorama { panorama, size: UVec2::new(1200, 6), shrunk: UVec2::new(400, 2) },
     ];
     assert_eq!(report.oversized[..2], [shrunk_image, shrunk_sky]);
-    let most = 16 * MOST_BYTES;
+    let most = 16 * MAX_BYTES;
     assert!(matches!(report.oversized[2..], [Oversized::Mesh { mesh: found, bytes: needed, most: allowed }]
         if (found, allowed) == (mesh, most) && (most..=bytes).contains(&needed)));
     scene.assets.remove(mesh);
@@ -97,7 +97,11 @@ fn more_than_the_device_can_bind_is_refused_by_name_and_the_next_frame_is_drawn(
         ("punctual_lights", |scene| crowd(scene, PointLight { shadows: false, ..PointLight::default() })),
         ("deformations", |scene| {
             let joint = (scene.world.spawn((Transform::IDENTITY,)), Default::default());
-            scene.world.spawn((Transform::IDENTITY, scene.assets.add(supple()), Skin::new([joint; 1400])));
+            scene.world.spawn((
+                Transform::IDENTITY,
+                scene.assets.add(deformable_cube()),
+                Skin::new([joint; 1400]),
+            ));
         }),
         ("shadow_maps", |scene| _ = scene.world.spawn((Sun::default(),))),
     ];

@@ -1,6 +1,6 @@
-//! Water, and the wet film.
+//! Water and the wet film: absorption, waves, iridescence and reflections.
 
-use crate::{kit::*, translucents::upright};
+use crate::{kit::*, transparency::upright};
 
 const CALM: Water =
     Water { absorption: Vec3::new(1.0, 0.5, 0.25), wave_height: 0.0, wave_length: 1.5, speed: 1.0 };
@@ -90,7 +90,7 @@ fn waves_bend_the_bed_and_stay_put_under_a_moving_camera() {
 }
 
 #[test]
-fn a_films_image_grows_toward_grazing_from_a_floor_and_follows_its_dial() {
+fn a_films_image_grows_toward_grazing_from_a_floor_and_follows_its_factor() {
     for (height, image) in [(0.5, 1.0), (8.0, 1.0), (2.0, 0.5)] {
         let picture = draw(&shore(Liquid::Film(Film { image, ..IMAGE_ALONE }).into(), height, 0.9));
         let g = (1.0 - height / height.hypot(4.0)).powi(3);
@@ -150,7 +150,7 @@ fn roughness_draws_a_films_image_out_toward_the_viewer_and_bumps_break_it_up() {
 }
 
 #[test]
-fn a_film_shows_the_mirror_that_it_lies_on_and_off_that_plane_the_next_rung() {
+fn a_film_shows_the_mirror_that_it_lies_on_and_off_that_plane_the_next_source() {
     let [on, off] = [0.002, 0.2].map(|lift| {
         let mut scene = stage(BLUE);
         let road = floor(&mut scene, Material::metal(BLACK, 0.0), 20.0);

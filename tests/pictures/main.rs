@@ -1,4 +1,4 @@
-//! Draws small scenes through the public API, and holds their pixels against worked-out values.
+//! Image tests: draws small scenes through the public API, and compares their pixels with analytic values.
 
 mod ambient_occlusion;
 mod assets;
@@ -8,33 +8,33 @@ mod composite;
 mod decals;
 mod decals_baked;
 mod decals_images;
-mod decals_paint;
+mod deferred_decals;
 mod deform;
 mod depth_of_field;
 mod examples;
 mod exposure;
 mod faults;
-mod finishes;
 mod fog;
 mod frames;
 mod gbuffer;
 mod history;
 mod instances;
 mod kit;
-mod lamp_shadows;
-mod lamps;
 mod limits;
 mod liquids;
+mod material_layers;
 mod materials;
 mod meshes;
 mod picking;
+mod punctual_lights;
+mod punctual_shadows;
+mod random_worlds;
 mod recipe;
 mod shadows;
 mod soak;
-mod strewn;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 mod surface_shaders;
 mod textures;
-mod translucents;
+mod transparency;

@@ -1,4 +1,4 @@
-//! How a material answers light.
+//! The material's BRDF, emission, sidedness and alpha test.
 
 use std::f32::consts::PI;
 
@@ -21,7 +21,7 @@ fn emission_adds_to_the_light_and_stays_finite() {
     let glowing = |emissive| {
         let mut scene = stage(WHITE);
         let quad = floor(&mut scene, Material { emissive, ..Material::color(CLAY) }, 4.0);
-        add(&mut scene, quad, DULL);
+        add(&mut scene, quad, DIFFUSE_ONLY);
         draw(&scene).at([0.0; 3])
     };
     assert_near(glowing(Vec3::new(5.0, 0.0, 0.5)), CLAY + Vec3::new(5.0, 0.0, 0.5), 0.01);
@@ -38,7 +38,7 @@ fn the_sun_lights_a_diffuse_surface_by_the_cosine() {
             let direction = Vec3::new(sin, -cos, 0.0) * 7.0;
             scene.world.spawn((Sun { direction, color: tint, illuminance: 2.0, shadow_distance: 0.0 },));
             let quad = floor(&mut scene, Material::color(color), 4.0);
-            add(&mut scene, quad, DULL);
+            add(&mut scene, quad, DIFFUSE_ONLY);
             draw(&scene).at([0.0; 3])
         };
         // Black has the same highlight, and nothing else.
@@ -54,7 +54,7 @@ fn sky_light_mixes_above_and_below_by_the_normal() {
     }
     scene.camera = eye([0.0, 0.0, 9.0], [0.0; 3]).orthographic(9.0);
     let ball = place(&mut scene, Mesh::sphere(), Material::default(), Transform::IDENTITY.scaled([8.0; 3]));
-    add(&mut scene, ball, DULL);
+    add(&mut scene, ball, DIFFUSE_ONLY);
     let picture = draw(&scene);
     for y in [-3.45, -1.05, 0.05, 2.05, 3.65] {
         assert_near(picture.at([0.05, y, 0.0]), RED.lerp(BLUE, 0.5 + 0.5 * y / 4.0), 0.01);
@@ -62,7 +62,7 @@ fn sky_light_mixes_above_and_below_by_the_normal() {
 }
 
 #[test]
-fn white_things_vanish_in_a_white_furnace() {
+fn white_objects_vanish_in_a_white_furnace() {
     let mut scene = stage(WHITE);
     for (metallic, z) in [(0.0, -3.0), (0.5, 0.0), (1.0, 3.0)] {
         for (roughness, x) in [(0.0, -6.0), (0.2, -3.0), (0.5, 0.0), (0.8, 3.0), (1.0, 6.0)] {
@@ -96,7 +96,7 @@ fn only_a_double_sided_surface_shows_from_behind_and_is_lit_on_that_side() {
         let face_down = Transform::at(x, 0.0, 0.0).rotated(Quat::from_rotation_x(PI));
         let quad =
             place(&mut scene, Mesh::quad(), Material { double_sided, ..Material::default() }, face_down);
-        add(&mut scene, quad, DULL);
+        add(&mut scene, quad, DIFFUSE_ONLY);
     }
     let picture = draw(&scene);
     assert_near(picture.at([-1.0, 0.0, 0.0]), RED, 5e-3);

@@ -55,7 +55,7 @@ fn a_mirrored_mesh_is_lit_from_outside_and_so_is_its_image() {
     let cube = edited(Mesh::cube(), |vertex| vertex.color[2] = 0.75 + 0.25 * vertex.normal.z);
     let cube = scene.assets.add(cube);
     for x in [-1.0, 1.0] {
-        scene.world.spawn((Transform::at(x, 0.0, 0.0).scaled([x, 1.0, 1.0]), cube, DULL));
+        scene.world.spawn((Transform::at(x, 0.0, 0.0).scaled([x, 1.0, 1.0]), cube, DIFFUSE_ONLY));
     }
     wall_mirror(&mut scene);
     scene.camera = eye([0.0, 3.0, 4.0], [0.0, 0.0, -2.0]);
@@ -102,7 +102,7 @@ fn lines_and_points_are_a_pixel_wide_and_take_light_only_with_normals() {
             let ends = [-1.97, 2.03].map(|x| Vertex::new(Vec3::new(x, 0.0, 1.05), normal, Vec2::ZERO));
             let mesh = Mesh::of(topology, ends.into(), vec![0, 1]).unwrap();
             let entity = place(&mut scene, mesh, material.clone(), Transform::IDENTITY);
-            add(&mut scene, entity, DULL);
+            add(&mut scene, entity, DIFFUSE_ONLY);
             let picture = draw(&scene);
             let drawn: Vec<_> = radiances(&picture).filter(|pixel| pixel.z > 0.0).collect();
             assert!(drawn.len().abs_diff(pixels) <= pixels / 40, "{} pixels of {topology:?}", drawn.len());

@@ -1,4 +1,4 @@
-//! A pick agrees with the picture.
+//! GPU picking agrees with the rendered image.
 
 use std::task::Poll;
 
@@ -12,7 +12,7 @@ fn pick(scene: &Scene, aim: Aim) -> Option<Hit> {
     renderer.pick(&scene.world, &scene.assets, aim).unwrap().wait().unwrap()
 }
 
-/// Holds the pick of each pixel of a row against the unlit colour that is drawn there.
+/// Compares the pick of each pixel of a row with the unlit colour that is drawn there.
 #[track_caller]
 fn assert_row_agrees(scene: &Scene, y: u32, colors: &[(Entity, Vec3)]) {
     let picture = draw(scene);
@@ -78,11 +78,11 @@ fn silhouettes_cut_outs_and_hidden_sides_are_as_drawn() {
 fn glass_is_picked_unless_the_filter_sees_through_it() {
     let mut scene = stage(BLUE);
     let ground = floor(&mut scene, Material::default(), 4.0);
-    let veil = Material { blended: true, alpha: 0.3, ..Material::default() };
+    let blended = Material { blended: true, alpha: 0.3, ..Material::default() };
     let glass = Material { transmission: 1.0, ..Material::default() };
-    let [veil, glass] = [(veil, 1.0), (glass, 2.0)]
+    let [blended, glass] = [(blended, 1.0), (glass, 2.0)]
         .map(|(look, y)| place(&mut scene, Mesh::quad(), look, Transform::at(0.0, y, 0.0)));
-    let (mut renderer, layers) = (shared(), [glass, veil, ground]);
+    let (mut renderer, layers) = (shared(), [glass, blended, ground]);
     for skipped in 0..=3 {
         let wanted = |entity| layers[skipped..].contains(&entity);
         let pick =

@@ -1,4 +1,4 @@
-//! Passes of one's own, and their place in the frame.
+//! Users' own passes, and their place among the frame's steps.
 
 use specula::{
     Error,
@@ -86,7 +86,7 @@ fn a_pass_reads_whole_surfaces_though_plain_meshes_draw_half() {
 }
 
 #[test]
-fn a_surface_of_ones_own_is_lit_marked_and_hidden_like_a_mesh() {
+fn a_surface_of_ones_own_is_lit_takes_decals_and_is_hidden_like_a_mesh() {
     let source = "
         import specula::surface::{PackedSurface, matt_surface, pack_surface};
         import specula::view::clip_position;

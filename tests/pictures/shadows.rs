@@ -1,4 +1,4 @@
-//! The sun's shadows, against rays cast at boxes.
+//! The sun's cascaded shadow maps, compared with rays cast at boxes.
 
 use crate::kit::*;
 
@@ -8,7 +8,7 @@ fn sunny(direction: impl Into<Vec3>) -> Scene {
     scene
 }
 
-/// For each pixel that faces the sun, the share of its light that shadows leave.
+/// The sun's visibility at each pixel that faces it.
 fn sunlit(scene: &mut Scene) -> Vec<Option<f32>> {
     let shadowed = draw(scene);
     let mut reach = |distance| {
@@ -20,14 +20,14 @@ fn sunlit(scene: &mut Scene) -> Vec<Option<f32>> {
     radiances(&shadowed).zip(radiances(&open)).map(|(a, b)| (b.x > 0.02).then(|| a.x / b.x)).collect()
 }
 
-/// Whether a ray meets an unturned cube that is grown by `margin`.
+/// Whether a ray hits an axis-aligned cube that is grown by `margin`.
 pub fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
     let [a, b] = [-1.0, 1.0].map(|side| (cube.position + side * (cube.scale / 2.0 + margin) - from) / along);
     a.min(b).max_element().max(0.0) < a.max(b).min_element()
 }
 
-/// Holds all the ground in sight against the shadow of a cube, but within `margin` of its edge.
-/// Returns how many pixels lie in it.
+/// Compares all the ground in sight with the ray-cast shadow of a cube, except within `margin` of its edge.
+/// Returns how many pixels are in shadow.
 #[track_caller]
 fn assert_shadow(scene: &mut Scene, direction: Vec3, cube: Transform, margin: f32) -> usize {
     let mut shadowed = 0;
@@ -155,7 +155,7 @@ fn a_slab_overhead_keeps_its_shadow_through_a_full_turn() {
 }
 
 #[test]
-fn no_shadow_reaches_children_and_leaves_them_in_sight() {
+fn the_no_shadow_component_is_inherited_and_hides_nothing() {
     let mut scene = sunny([1.0, -1.0, 0.0]);
     floor(&mut scene, Material::default(), 40.0);
     let [_, own, child] = [-2.0, 0.0, 2.0]
@@ -209,7 +209,8 @@ fn a_shadow_behind_the_camera_shows_in_a_mirror_at_every_yaw() {
     }
 }
 
-/// Seen straight down, the picture slides by whole pixels as the camera does, and no more changes.
+/// Asserts that shadows do not shimmer: seen straight down, the image only slides by whole pixels as the
+/// camera does.
 #[track_caller]
 pub fn assert_still(scene: &mut Scene) {
     let [still, moved @ ..] = [0, 1, 7, 12].map(|pixels| {

@@ -1,4 +1,4 @@
-//! Memory stays level while entities, assets and sizes come and go.
+//! Soak tests for leaks: memory stays level while entities, assets and sizes come and go.
 
 // Metal has no report of its allocations.
 #![cfg(not(target_vendor = "apple"))]
@@ -13,37 +13,37 @@ use specula::wgpu;
 
 use crate::{
     kit::*,
-    strewn::{Dice, supple},
+    random_worlds::{Rng, deformable_cube},
 };
 
 thread_local! {
-    /// The bytes that this thread has taken, less those that it gave back.
-    static HELD: Cell<isize> = const { Cell::new(0) };
+    /// The bytes that this thread has allocated, less those that it has freed.
+    static ALLOCATED: Cell<isize> = const { Cell::new(0) };
 }
 
-struct Weighing;
+struct CountingAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Weighing = Weighing;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 // SAFETY: every request goes to the system's allocator unchanged. The default `realloc` calls these two.
-unsafe impl GlobalAlloc for Weighing {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HELD.set(HELD.get() + layout.size() as isize);
+        ALLOCATED.set(ALLOCATED.get() + layout.size() as isize);
         // SAFETY: the caller's promises are passed on.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HELD.set(HELD.get() - layout.size() as isize);
+        ALLOCATED.set(ALLOCATED.get() - layout.size() as isize);
         // SAFETY: as above.
         unsafe { System.dealloc(pointer, layout) }
     }
 }
 
-/// Runs `work` with a renderer on a device and a thread of their own. `work` is given what draws a
-/// frame, and returns the picture and the bytes that the CPU and the GPU then hold.
-fn weighed(work: impl FnOnce(&mut dyn FnMut(&Scene, [u32; 2]) -> (Vec<u8>, [isize; 2])) + Send) {
+/// Runs `work` with a renderer on a device and a thread of their own. `work` gets a function that draws a
+/// frame, and returns the image and the bytes then allocated on the CPU and on the GPU.
+fn with_memory_counts(work: impl FnOnce(&mut dyn FnMut(&Scene, [u32; 2]) -> (Vec<u8>, [isize; 2])) + Send) {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let (device, queue) = specula::DeviceProfile::WebGpu.open_headless().unwrap();
         let mut renderer = Renderer::new(&device, &queue, Settings::default()).unwrap();
@@ -54,17 +54,20 @@ fn weighed(work: impl FnOnce(&mut dyn FnMut(&Scene, [u32; 2]) -> (Vec<u8>, [isiz
             let picture = target.read().unwrap().into_raw();
             device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
             let gpu = device.generate_allocator_report().unwrap().total_allocated_bytes;
-            (picture, [HELD.get(), gpu as isize])
+            (picture, [ALLOCATED.get(), gpu as isize])
         });
     });
 }
 
-/// Spawns some entities with assets of their own, and returns what takes all of them away.
-fn visit(Scene { world, assets, .. }: &mut Scene, dice: &mut Dice) -> impl FnOnce(&mut Scene) + use<> {
-    let image = assets.add(Image::blank(1 + dice.below(32), 1 + dice.below(32)).unwrap());
-    let mesh = assets.add(supple());
+/// Spawns some entities with assets of their own, and returns a function that removes all of them.
+fn spawn_temporary(
+    Scene { world, assets, .. }: &mut Scene,
+    rng: &mut Rng,
+) -> impl FnOnce(&mut Scene) + use<> {
+    let image = assets.add(Image::blank(1 + rng.below(32), 1 + rng.below(32)).unwrap());
+    let mesh = assets.add(deformable_cube());
     let material = assets.add(Material { color_texture: Some(image.into()), ..Material::default() });
-    let pose = Transform { position: dice.three(-2.0, 2.0), ..Transform::IDENTITY };
+    let pose = Transform { position: rng.vector(-2.0, 2.0), ..Transform::IDENTITY };
     let joint = world.spawn((pose, Decal::image(image), Paint::image(image), PointLight::default()));
     let skin = Skin::new([(joint, Default::default())]);
     let entities = [joint, world.spawn((pose, Parent(joint), mesh, material, skin))];
@@ -74,19 +77,19 @@ fn visit(Scene { world, assets, .. }: &mut Scene, dice: &mut Dice) -> impl FnOnc
     }
 }
 
-/// The same frames come round in each lap, so at the end of each the same is held.
+/// Each lap repeats the same frames, so the same memory must be allocated at the end of each.
 fn soak(laps: usize) {
     const LAP: u32 = 25;
-    weighed(|draw| {
+    with_memory_counts(|draw| {
         let (mut scene, mut visitors) = (stage(BLUE), VecDeque::new());
         scene.settings.lamp_shadows.texels = 64;
         let mut held = Vec::with_capacity(laps);
         for _ in 0..laps {
-            let (dice, mut least) = (&mut Dice(3), [isize::MAX; 2]);
+            let (rng, mut least) = (&mut Rng(3), [isize::MAX; 2]);
             for _ in 0..LAP {
-                visitors.push_back(visit(&mut scene, dice));
+                visitors.push_back(spawn_temporary(&mut scene, rng));
                 visitors.drain(..visitors.len().saturating_sub(4)).for_each(|leave| leave(&mut scene));
-                let (_, bytes) = draw(&scene, [1 + dice.below(32), 1 + dice.below(32)]);
+                let (_, bytes) = draw(&scene, [1 + rng.below(32), 1 + rng.below(32)]);
                 least = [0, 1].map(|side| least[side].min(bytes[side]));
             }
             held.push(least);
@@ -108,8 +111,8 @@ fn memory_is_level_over_10_000_frames() {
     soak(400);
 }
 
-/// What the driver allocates shows only in the size of the whole process. Mesa 22's software driver, for
-/// one, has kept megabytes in every frame of some shaders.
+/// The driver's allocations show only in the size of the whole process. Mesa 22's software driver, for one,
+/// has leaked megabytes in every frame with some shaders.
 #[cfg(target_os = "linux")]
 #[test]
 #[ignore = "must have the process to itself"]
@@ -118,7 +121,7 @@ fn the_process_does_not_grow_while_every_feature_is_drawn() {
         let status = std::fs::read_to_string("/proc/self/status").unwrap();
         status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap().parse::<i64>().unwrap()
     };
-    let scene = crate::strewn::strewn(0);
+    let scene = crate::random_worlds::random_world(0);
     let [before, after] = [20, 200].map(|frames| {
         (0..frames).for_each(|_| _ = crate::support::draw_with(&mut shared(), &scene, [31, 17]));
         kibibytes()
@@ -128,8 +131,8 @@ fn the_process_does_not_grow_while_every_feature_is_drawn() {
 
 #[test]
 fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_memory_as_they_were() {
-    weighed(|draw| {
-        let (mut scene, dice) = (stage(BLUE), &mut Dice(4));
+    with_memory_counts(|draw| {
+        let (mut scene, rng) = (stage(BLUE), &mut Rng(4));
         let (quad, looks) = (
             scene.assets.add(Mesh::quad()),
             [RED, GREEN].map(|color| scene.assets.add(Material::unlit(color))),
@@ -143,7 +146,7 @@ fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_mem
         let (fresh, _) = draw(&scene, [32, 18]);
         let mut held = Vec::with_capacity(100);
         for _ in 0..100 {
-            let half: Vec<_> = (0..5000).map(|pair| 2 * pair + dice.below(2) as usize).collect();
+            let half: Vec<_> = (0..5000).map(|pair| 2 * pair + rng.below(2) as usize).collect();
             half.iter().for_each(|&number| scene.world.despawn(entities[number]).unwrap());
             assert!(draw(&scene, [32, 18]).0 != fresh);
             half.iter().for_each(|&number| entities[number] = scene.world.spawn(parts(number)));
@@ -157,7 +160,7 @@ fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_mem
 
 #[test]
 fn an_edited_shader_leaves_no_pipeline_behind() {
-    weighed(|draw| {
+    with_memory_counts(|draw| {
         let mut scene = stage(BLUE);
         let shader = scene.assets.add(SurfaceShader::new("own", ""));
         floor(&mut scene, Material { shader: Some(shader), ..Material::unlit(WHITE) }, 100.0);

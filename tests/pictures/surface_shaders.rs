@@ -1,10 +1,10 @@
-//! Materials in a user's own WGSL.
+//! Surface shaders: materials with a user's own WGSL.
 
 use specula::glam::Vec4;
 
-use crate::{kit::*, translucents::upright};
+use crate::{kit::*, transparency::upright};
 
-/// Its body is on line 4. It has a name that Specula's modules have too.
+/// A surface shader whose body is on line 4. It declares a name that Specula's modules have too.
 fn source(body: &str) -> String {
     format!(
         "import specula::surface::{{Fragment,\n    Surface}};
@@ -21,7 +21,7 @@ fn styled(scene: &mut Scene, body: &str, material: Material) -> Material {
 }
 
 #[test]
-fn its_surface_gets_light_shadows_decals_and_mirrors_as_a_plain_one_does() {
+fn a_shader_s_surface_gets_light_shadows_decals_and_mirrors_as_a_plain_one_does() {
     let [plain, own] = [false, true].map(|own| {
         let mut scene = busy();
         let material = match own {
@@ -39,7 +39,7 @@ fn its_surface_gets_light_shadows_decals_and_mirrors_as_a_plain_one_does() {
 }
 
 #[test]
-fn it_reads_the_worlds_position_the_time_its_parameters_and_its_textures() {
+fn a_shader_reads_the_world_position_the_time_its_parameters_and_its_textures() {
     let mut scene = stage(BLACK);
     scene.camera = eye([2.0, 5.0, 0.0], [2.0, 0.0, 0.0]).orthographic(9.0);
     scene.set_time(0.75);
@@ -59,15 +59,15 @@ fn it_reads_the_worlds_position_the_time_its_parameters_and_its_textures() {
 }
 
 #[test]
-fn its_alpha_cuts_shadows_and_blends() {
+fn a_shader_s_alpha_cuts_shadows_and_blends() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::default(), 20.0);
     let fence = Material { alpha_cutoff: Some(0.5), ..Material::default() };
     let fence = styled(&mut scene, "s.alpha = at.uv.x;", fence);
     place(&mut scene, Mesh::quad(), fence, upright([0.0, 1.0, 0.0], 2.0));
-    let veil =
+    let blended =
         styled(&mut scene, "s.alpha = 0.25;", Material { blended: true, ..Material::unlit(RED * 4.0) });
-    place(&mut scene, Mesh::quad(), veil, Transform::at(4.0, 1.0, 0.0));
+    place(&mut scene, Mesh::quad(), blended, Transform::at(4.0, 1.0, 0.0));
     scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
     scene.settings.shadow_texels = 512;
     let picture = draw(&scene);

@@ -1,4 +1,4 @@
-//! A material's five textures, and how they are looked up.
+//! A material's five textures: their channels, UV transforms, wrapping and filtering.
 
 use specula::{
     ecs::{Sampling, Texture, Wrap},

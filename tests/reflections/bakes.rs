@@ -1,4 +1,4 @@
-//! When probes are baked, and what shows meanwhile.
+//! Probe bakes: their schedule, the light that shows meanwhile, and saving and loading them.
 
 use std::num::NonZeroU32;
 
@@ -10,22 +10,25 @@ use specula::{
 };
 
 use crate::{
+    common::{GREEN, RED},
     rooms::*,
-    studio::{GREEN, RED},
     support::{assert_near, draw_with},
-    tracer::{Environment, Stage},
+    tracer::{Environment, TestScene},
 };
 
 const SKY: Vec3 = Vec3::splat(0.5);
 
-/// A red room with two probes, so 12 faces a sweep, and a chrome ball that shows the first to be baked.
+/// A red room with two probes, so 12 faces an iteration, and a chrome ball that shows the first to be baked.
 fn red_room(faces_per_frame: u32) -> Scene {
-    let stage =
-        Stage::new([-1.0, 0.0, 1.0], [-1.0, 0.0, 0.0], plain_room(Vec3::ZERO, 3.0, &Material::unlit(RED)));
-    let mut scene = probed(&stage.under(Environment::even(0.5)));
+    let setup = TestScene::new(
+        [-1.0, 0.0, 1.0],
+        [-1.0, 0.0, 0.0],
+        plain_room(Vec3::ZERO, 3.0, &Material::unlit(RED)),
+    );
+    let mut scene = probed(&setup.under(Environment::even(0.5)));
     scene.settings.probes.faces_per_frame = NonZeroU32::new(faces_per_frame);
     scene.world.spawn((ProbeGrid::new([-1.0, 0.0, 0.0], [2.0; 3], [2, 1, 1]),));
-    gauge(&mut scene, Mesh::sphere(), Transform::at(-1.0, 0.0, 0.0), true);
+    light_meter(&mut scene, Mesh::sphere(), Transform::at(-1.0, 0.0, 0.0), true);
     scene
 }
 
@@ -63,7 +66,7 @@ fn a_bake_at_once_is_whole_in_the_first_frame_and_stays_until_asked() {
 }
 
 #[test]
-fn a_paced_bake_shows_the_old_light_until_its_sweep_is_whole() {
+fn a_paced_bake_shows_the_old_light_until_its_iteration_is_whole() {
     let (mut renderer, mut scene) = (renderer(), red_room(5));
     expect(&mut renderer, &scene, &[SKY]);
     let progress = draw_with(&mut renderer, &scene, [9, 9]).report.bake;
@@ -75,7 +78,7 @@ fn a_paced_bake_shows_the_old_light_until_its_sweep_is_whole() {
 }
 
 #[test]
-fn a_crossfade_blends_sweep_into_sweep_and_a_repeating_bake_follows_the_world() {
+fn a_crossfade_blends_iteration_into_iteration_and_a_repeating_bake_follows_the_world() {
     let (mut renderer, mut scene) = (renderer(), red_room(3));
     (scene.settings.probes.crossfade, scene.settings.probes.repeat) = (true, true);
     expect(&mut renderer, &scene, &[SKY; 4]);
@@ -87,7 +90,7 @@ fn a_crossfade_blends_sweep_into_sweep_and_a_repeating_bake_follows_the_world() 
 }
 
 #[test]
-fn a_crossfade_runs_out_after_the_last_sweep() {
+fn a_crossfade_runs_out_after_the_last_iteration() {
     let (mut renderer, mut scene) = (renderer(), red_room(6));
     scene.settings.probes.crossfade = true;
     expect(&mut renderer, &scene, &[SKY, SKY, SKY.midpoint(RED), RED, RED]);
@@ -113,7 +116,7 @@ fn a_saved_bake_gives_the_same_picture_and_fits_no_other_probes() {
     let bytes = first.save_bake().unwrap().unwrap().to_bytes();
     drop(first);
 
-    // What was baked is gone from the world, so only the file can bring it back.
+    // The baked object is gone from the world, so only the file can bring it back.
 
     scene.world.remove_one::<Decal>(decal).unwrap();
     assert_ne!(baked(&scene, [32, 32]).image, original);

@@ -1,13 +1,13 @@
-//! Environment images, and an entity's own ambient light.
+//! Image-based lighting from environment maps, and an entity's own spherical harmonics (`Ambient`).
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use specula::{ecs::Prefilter, glam::DVec3, import::Scene, prelude::*};
 
 use crate::{
-    studio::*,
+    common::*,
     support::assert_near,
-    tracer::{Effort, Environment, Stage, Thing, entity},
+    tracer::{Environment, Object, Quality, TestScene, entity},
 };
 
 const QUICK: Prefilter = Prefilter { resolution: 64, samples: 32 };
@@ -20,14 +20,14 @@ fn evening(direction: DVec3) -> DVec3 {
 }
 
 /// A ball at the origin, seen from +Z.
-fn ball(material: Material) -> Stage {
-    let mut stage = Stage::new([0.0, 0.0, 9.0], Vec3::ZERO, [Thing::ball(Vec3::ZERO, 2.0, material)]);
-    stage.camera = stage.camera.orthographic(2.2);
-    stage
+fn ball(material: Material) -> TestScene {
+    let mut setup = TestScene::new([0.0, 0.0, 9.0], Vec3::ZERO, [Object::ball(Vec3::ZERO, 2.0, material)]);
+    setup.camera = setup.camera.orthographic(2.2);
+    setup
 }
 
-fn under(stage: &Stage, panorama: Panorama, sky: Sky) -> Scene {
-    let mut scene = stage.clone().under(Environment::new(evening)).scene();
+fn under(setup: &TestScene, panorama: Panorama, sky: Sky) -> Scene {
+    let mut scene = setup.clone().under(Environment::new(evening)).scene();
     let image = Some(scene.assets.add(panorama));
     scene.world.spawn((Sky { image, ..sky },));
     scene.settings.sky = QUICK;
@@ -42,7 +42,7 @@ fn matt(mut scene: Scene) -> Scene {
 }
 
 #[test]
-fn a_ball_under_an_image_is_as_the_ray_tracer_has_it() {
+fn a_ball_under_an_image_is_as_the_path_tracer_has_it() {
     let metal =
         |roughness| (format!("metal of roughness {roughness}"), Material::metal(Vec3::ONE, roughness));
     let cases = [
@@ -57,14 +57,15 @@ fn a_ball_under_an_image_is_as_the_ray_tracer_has_it() {
     let mut scene = under(&ball(Material::default()), panorama, Sky::default());
     scene.settings.sky = Settings::default().sky;
     for ((name, material), limits) in cases {
-        let stage = ball(material.clone()).under(Environment::new(evening));
-        let truth = stage.trace([48, 48], Effort { samples: 987, specular: 1, diffuse: 1, antialias: false });
+        let setup = ball(material.clone()).under(Environment::new(evening));
+        let reference =
+            setup.trace([48, 48], Quality { samples: 987, specular: 1, diffuse: 1, antialias: false });
         let material = scene.assets.add(material);
         scene.world.insert_one(entity(&scene, 0), material).unwrap();
-        truth.judge(
+        reference.assert_within(
             &format!("sky image, {name}"),
             &draw(&scene, [336, 336]).image,
-            &truth.mask(|_| true),
+            &reference.mask(|_| true),
             limits,
         );
     }
@@ -73,16 +74,16 @@ fn a_ball_under_an_image_is_as_the_ray_tracer_has_it() {
 #[test]
 fn an_image_is_the_backdrop_and_turns_and_scales_with_its_light() {
     let axes = || Panorama::from_directions(256, 128, |direction| direction.max(Vec3::ZERO));
-    let mut stage = ball(Material::chrome());
-    let plain = draw(&under(&stage, axes(), Sky::default()), [255, 255]);
+    let mut setup = ball(Material::chrome());
+    let plain = draw(&under(&setup, axes(), Sky::default()), [255, 255]);
     assert_near(plain.at(Vec3::Z), BLUE, 0.02);
     assert_near(plain.at(Vec3::new(1.0, 0.0, 1.0).normalize()), RED, 0.05);
     assert_near(plain.at(Vec3::new(0.0, 1.0, 1.0).normalize()), GREEN, 0.05);
 
     // A quarter turn about +Y takes +X to -Z, and +Z to +X.
-    stage.camera = Camera::looking_at([0.0, 3.0, 9.0], [0.0, 3.0, 0.0]).unwrap();
+    setup.camera = Camera::looking_at([0.0, 3.0, 9.0], [0.0, 3.0, 0.0]).unwrap();
     let sky = Sky { rotation: FRAC_PI_2, intensity: 3.0, ..Sky::default() };
-    assert_near(draw(&under(&stage, axes(), sky), [65, 65]).pixel(32, 32), 3.0 * RED, 0.02);
+    assert_near(draw(&under(&setup, axes(), sky), [65, 65]).pixel(32, 32), 3.0 * RED, 0.02);
     let turned = draw(&under(&ball(Material::chrome()), axes(), sky), [255, 255]);
     assert_near(turned.at(Vec3::new(1.0, 0.0, 1.0).normalize()), 3.0 * BLUE, 0.15);
 }
@@ -162,7 +163,7 @@ fn resolution_sharpens_an_image_and_an_edit_is_followed() {
 }
 
 #[test]
-fn the_dials_and_the_switch_apply_to_an_image() {
+fn reflectance_and_the_environment_reflections_setting_apply_to_an_image() {
     let mut scene =
         under(&ball(Material::chrome()), Panorama::from_texels(1, 1, |_| Vec3::splat(0.2)), Sky::default());
     scene
@@ -216,8 +217,9 @@ fn each_harmonic_lights_as_its_own_function_would() {
 fn harmonics_replace_only_their_own_entity_s_diffuse_light() {
     let at = |x: f32| Vec3::new(x, 0.0, 0.0);
     let materials = [Material::default(), Material::default(), Material::default(), Material::chrome()];
-    let things = (0..4).map(|index| Thing::ball(at(2.0 * index as f32 - 3.0), 1.0, materials[index].clone()));
-    let mut scene = Stage::new([0.0, 0.0, 9.0], Vec3::ZERO, things.collect::<Vec<_>>())
+    let objects =
+        (0..4).map(|index| Object::ball(at(2.0 * index as f32 - 3.0), 1.0, materials[index].clone()));
+    let mut scene = TestScene::new([0.0, 0.0, 9.0], Vec3::ZERO, objects.collect::<Vec<_>>())
         .under(Environment::even(0.5))
         .scene();
     // In two archetypes, so that their numbers must run on from one to the next.

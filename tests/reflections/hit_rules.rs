@@ -1,4 +1,4 @@
-//! What counts as a hit, on made-up depth images: one rule a test.
+//! The rules of SSR's Hi-Z trace, on synthetic depth images: one rule a test.
 //!
 //! The camera looks along -Z, and each column of pixels has one depth. With parallel rays a pixel is
 //! 10 cm wide, so the default ray sinks by 10 cm a column, from a depth of 5 m in column 10.
@@ -12,7 +12,7 @@ use specula::{bytemuck, framegraph::Shader, glam::Vec4, import::Scene, passes::s
 
 use crate::support::{self, GPU};
 
-/// Odd, so that the pyramid's mips have columns left over.
+/// Odd, so that the Hi-Z mips have columns left over.
 const SIDE: usize = 75;
 
 static DRAW: LazyLock<Shader> = LazyLock::new(|| shader("depths", include_str!("hit_rules.wgsl")).unwrap());
@@ -31,7 +31,7 @@ static CAST: LazyLock<Shader> = LazyLock::new(|| {
     shader("cast", source).unwrap()
 });
 
-/// The columns that it covers, its depth and its normal. Later cards hide earlier ones.
+/// A flat strip: the columns that it covers, its depth and its normal. Later cards hide earlier ones.
 type Card = (Range<usize>, f32, Vec3);
 
 fn wall(depth: f32) -> Card {
@@ -101,7 +101,7 @@ impl Ray {
         });
         let mut scene = Scene::default();
         scene.camera = Camera { projection: self.projection, far: 100.0, ..scene.camera };
-        // A view has a pyramid only if something in it traces.
+        // A view has a Hi-Z pyramid only if something in it uses SSR.
         scene.world.spawn((Transform::at(0.0, 0.0, -5.0), Reflective::default()));
         support::draw_with(&mut renderer, &scene, [SIDE as u32; 2]);
 
@@ -140,7 +140,7 @@ fn the_very_next_pixel_can_be_hit() {
 }
 
 #[test]
-fn a_crossing_is_believed_within_the_thickness() {
+fn a_crossing_is_a_hit_within_the_thickness() {
     // The ray comes to these cards 15 and 35 cm behind them.
     assert_eq!(RAY.column(&[card(32..SIDE, 7.0)]), Some(32));
     assert_eq!(RAY.column(&[card(34..SIDE, 7.0)]), None);
@@ -148,13 +148,13 @@ fn a_crossing_is_believed_within_the_thickness() {
 }
 
 #[test]
-fn a_ray_goes_on_behind_thin_things() {
+fn a_ray_goes_on_behind_thin_objects() {
     assert_eq!(RAY.column(&[wall(7.0), card(14..16, 2.0), card(20..29, 5.5)]), Some(30));
 }
 
 #[test]
 fn a_ray_finds_a_card_one_pixel_wide() {
-    // The last of these is among what the mips leave over.
+    // The last of these is in the remainder of an odd-sized mip.
     for column in [17, 32, 47, 70] {
         assert_eq!(RAY.column(&[card(column..column + 1, 4.0 + 0.1 * column as f32)]), Some(column));
     }

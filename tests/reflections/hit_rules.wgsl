@@ -1,4 +1,4 @@
-// Draws a made-up depth image.
+// Draws a synthetic depth image and its normals into the G-buffer.
 
 import specula::surface::{matt_surface, pack_surface};
 import specula::view::{view, world_position};

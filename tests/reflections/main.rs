@@ -1,19 +1,19 @@
-//! The reflection ladder: its rules, and its error against a ray tracer.
+//! Reflections from planar mirrors, SSR, probes and the sky: their rules, and their error against a path tracer.
 //!
 //!     cargo test --release --test reflections -- --nocapture
 
 mod accuracy;
 mod bakes;
+mod common;
 mod environment;
+mod fallback_chain;
 mod hit_rules;
-mod ladder;
 mod mirrors;
 mod motion;
 mod probes;
 mod regions;
 mod rooms;
 mod screen_space;
-mod studio;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! Planar mirrors, as pictures.
+//! Planar mirrors: their images, their shared views, and their budget.
 
 use std::f32::consts::PI;
 
@@ -10,47 +10,49 @@ use specula::{
 };
 
 use crate::{
-    studio::*,
+    common::*,
     support::{self, GPU, Picture, assert_near},
-    tracer::{Effort, Environment, Error, Hit, Shape, Stage, Thing, entity},
+    tracer::{Environment, Error, Hit, Object, Quality, Shape, TestScene, entity},
 };
 
-/// With no trace to cover for a mirror that fails.
-fn untraced(stage: &Stage) -> Scene {
-    let mut scene = stage.scene();
+/// A scene with SSR off, which could otherwise hide a mirror that fails.
+fn without_ssr(setup: &TestScene) -> Scene {
+    let mut scene = setup.scene();
     scene.settings.screen_space.max_roughness = 0.0;
     scene
 }
 
-/// Every mirror's pixels are the ray tracer's, two deep. A few may round to the other side of an edge.
+/// Asserts that every mirror's pixels match the reference, two bounces deep. A few may round to the other
+/// side of an edge.
 #[track_caller]
-fn assert_exact(name: &str, stage: &Stage) -> Picture {
-    let (truth, picture) = (
-        stage.trace(SMALL, Effort { samples: 1, specular: 2, ..Default::default() }),
-        draw(&untraced(stage), SMALL),
+fn assert_exact(name: &str, setup: &TestScene) -> Picture {
+    let (reference, picture) = (
+        setup.trace(SMALL, Quality { samples: 1, specular: 2, ..Default::default() }),
+        draw(&without_ssr(setup), SMALL),
     );
-    let mask = truth.mask(|hit| stage.things[hit.thing].mirror);
-    let solids = stage.solids();
-    let shows_a_thing = |hit: &Hit| stage.things[hit.thing].mirror && solids.hit(hit.reflection()).is_some();
+    let mask = reference.mask(|hit| setup.objects[hit.object].mirror);
+    let solids = setup.solids();
+    let shows_a_thing =
+        |hit: &Hit| setup.objects[hit.object].mirror && solids.hit(hit.reflection()).is_some();
     assert!(
-        truth.mask(shows_a_thing).into_iter().filter(|&shows| shows).count() > 50,
+        reference.mask(shows_a_thing).into_iter().filter(|&shows| shows).count() > 50,
         "{name} shows too little"
     );
-    truth.judge(name, &picture.image, &mask, [0.005, 0.02]);
+    reference.assert_within(name, &picture.image, &mask, [0.005, 0.02]);
     picture
 }
 
-fn among_props(eye: [f32; 3], target: [f32; 3], mirrors: impl IntoIterator<Item = Thing>) -> Stage {
-    let things: Vec<_> = mirrors.into_iter().map(Thing::mirror).chain(props(Material::unlit)).collect();
-    Stage::new(eye, target, things).under(Environment::sky([0.2, 0.3, 0.5], [0.1; 3]))
+fn among_props(eye: [f32; 3], target: [f32; 3], mirrors: impl IntoIterator<Item = Object>) -> TestScene {
+    let objects: Vec<_> = mirrors.into_iter().map(Object::mirror).chain(props(Material::unlit)).collect();
+    TestScene::new(eye, target, objects).under(Environment::sky([0.2, 0.3, 0.5], [0.1; 3]))
 }
 
 fn glass() -> Material {
     Material::metal([0.9, 0.8, 0.7], 0.0)
 }
 
-fn back_wall(material: Material) -> Thing {
-    Thing::wall([0.0, 1.0, -2.0], [7.0, 3.0], material)
+fn back_wall(material: Material) -> Object {
+    Object::wall([0.0, 1.0, -2.0], [7.0, 3.0], material)
 }
 
 #[test]
@@ -58,8 +60,8 @@ fn a_mirror_may_lie_in_any_plane() {
     let mut leaning = back_wall(glass()).turned(20.0);
     leaning.pose.rotation *= Quat::from_rotation_x(0.2);
     assert_exact("leaning mirror", &among_props([1.0, 1.5, 4.0], [0.0, 0.8, 0.0], [leaning]));
-    let ceiling = Thing::floor(9.0, glass());
-    let ceiling = Thing {
+    let ceiling = Object::floor(9.0, glass());
+    let ceiling = Object {
         pose: Transform { position: 2.0 * Vec3::Y, ..ceiling.pose.rotated(Quat::from_rotation_x(PI)) },
         ..ceiling
     };
@@ -75,20 +77,20 @@ fn a_mirror_that_a_negative_scale_turns_over_reflects() {
 
 #[test]
 fn a_double_sided_mirror_reflects_from_behind_and_a_plain_one_costs_nothing_there() {
-    let stage = |double_sided| {
+    let setup = |double_sided| {
         among_props(
             [2.0, 1.5, 4.0],
             [0.0, 0.8, 0.0],
             [back_wall(Material { double_sided, ..glass() }).turned(180.0)],
         )
     };
-    assert_exact("double-sided mirror", &stage(true));
-    assert_eq!(draw(&stage(false).scene(), SMALL).report.views, 1);
+    assert_exact("double-sided mirror", &setup(true));
+    assert_eq!(draw(&setup(false).scene(), SMALL).report.views, 1);
 }
 
 #[test]
 fn back_to_back_mirrors_each_show_their_own_side() {
-    let wall = Thing::wall([0.7, 1.0, 0.0], [5.0, 2.5], glass());
+    let wall = Object::wall([0.7, 1.0, 0.0], [5.0, 2.5], glass());
     for x in [-4.0, 5.0] {
         let mirrors = [90.0, -90.0].map(|degrees| wall.clone().turned(degrees));
         let picture =
@@ -99,23 +101,23 @@ fn back_to_back_mirrors_each_show_their_own_side() {
 
 #[test]
 fn a_box_reflects_in_each_face_that_shows() {
-    let block = Thing::block([0.0, 0.2, -3.0], [3.0, 2.0, 3.0], glass()).turned(35.0);
-    let mut stage = among_props([0.5, 3.0, 3.0], [0.0, 0.5, -2.0], [block]);
-    stage.things.push(Thing::floor(14.0, Material::unlit([0.5, 0.2, 0.6])));
-    assert_eq!(assert_exact("box as a mirror", &stage).report.views, 4);
+    let block = Object::block([0.0, 0.2, -3.0], [3.0, 2.0, 3.0], glass()).turned(35.0);
+    let mut setup = among_props([0.5, 3.0, 3.0], [0.0, 0.5, -2.0], [block]);
+    setup.objects.push(Object::floor(14.0, Material::unlit([0.5, 0.2, 0.6])));
+    assert_eq!(assert_exact("box as a mirror", &setup).report.views, 4);
 }
 
 #[test]
 fn nothing_behind_the_plane_leaks_in() {
-    let mut stage = among_props([0.3, 1.5, 4.0], [0.3, 0.0, 0.0], [Thing::floor(12.0, glass())]);
+    let mut setup = among_props([0.3, 1.5, 4.0], [0.3, 0.0, 0.0], [Object::floor(12.0, glass())]);
     let white = || Material { double_sided: true, ..Material::unlit(Vec3::ONE) };
-    stage.things.extend([
-        Thing::block([0.0, -0.6, 2.0], Vec3::ONE, white()),
-        Thing::new(Shape::Quad, [0.0, -0.025, 0.0], [11.0, 1.0, 11.0], white()),
+    setup.objects.extend([
+        Object::block([0.0, -0.6, 2.0], Vec3::ONE, white()),
+        Object::new(Shape::Quad, [0.0, -0.025, 0.0], [11.0, 1.0, 11.0], white()),
         // Only its tip is above the floor.
-        Thing::block([-1.5, -0.8, 1.5], [0.5, 2.0, 0.5], white()),
+        Object::block([-1.5, -0.8, 1.5], [0.5, 2.0, 0.5], white()),
     ]);
-    assert_exact("things behind a mirror", &stage);
+    assert_exact("things behind a mirror", &setup);
 }
 
 /// Seen from inside, a cube would show its far faces, which the sun lights differently.
@@ -123,22 +125,22 @@ fn nothing_behind_the_plane_leaks_in() {
 fn winding_flips_once_for_each_reflection() {
     for scale in [1.0, -1.0] {
         let matt = Material { roughness: 1.0, ..Material::color([0.8, 0.4, 0.2]) };
-        let things = [
-            Thing::floor(8.0, Material::chrome()).mirror(),
-            Thing::wall([0.0, 1.5, -1.5], [6.0, 3.0], Material::chrome()).mirror(),
-            Thing::block([0.0, 0.8, 0.0], [scale, 0.7, 0.7], matt).turned(30.0),
+        let objects = [
+            Object::floor(8.0, Material::chrome()).mirror(),
+            Object::wall([0.0, 1.5, -1.5], [6.0, 3.0], Material::chrome()).mirror(),
+            Object::block([0.0, 0.8, 0.0], [scale, 0.7, 0.7], matt).turned(30.0),
         ];
-        let mut stage = Stage::new([2.5, 2.0, 3.0], [0.0, 0.0, -1.0], things);
-        stage.sun =
+        let mut setup = TestScene::new([2.5, 2.0, 3.0], [0.0, 0.0, -1.0], objects);
+        setup.sun =
             Some(Sun { direction: Vec3::new(-0.7, -0.3, -0.4), shadow_distance: 0.0, ..Sun::default() });
-        let truth = stage.trace(SMALL, Effort { samples: 1, specular: 2, ..Default::default() });
-        let (solids, picture) = (stage.solids(), draw(&untraced(&stage), SMALL));
+        let reference = setup.trace(SMALL, Quality { samples: 1, specular: 2, ..Default::default() });
+        let (solids, picture) = (setup.solids(), draw(&without_ssr(&setup), SMALL));
         for depth in [1, 2] {
             let last = |hit: &Hit| {
-                (0..depth).try_fold(*hit, |hit, _| solids.hit(hit.reflection()).filter(|_| hit.thing < 2))
+                (0..depth).try_fold(*hit, |hit, _| solids.hit(hit.reflection()).filter(|_| hit.object < 2))
             };
-            let mask = truth.mask(|hit| last(hit).is_some_and(|hit| hit.thing == 2));
-            truth.judge(&format!("lit cube {depth} deep"), &picture.image, &mask, [0.02, 0.9]);
+            let mask = reference.mask(|hit| last(hit).is_some_and(|hit| hit.object == 2));
+            reference.assert_within(&format!("lit cube {depth} deep"), &picture.image, &mask, [0.02, 0.9]);
         }
     }
 }
@@ -148,7 +150,7 @@ fn coplanar_mirrors_share_a_view_whichever_way_they_face() {
     let tiles = (0..6u8).map(|number| {
         let material =
             Material { double_sided: true, ..Material::metal([0.4 + 0.1 * f32::from(number); 3], 0.0) };
-        Thing::wall([f32::from(number) - 2.5, 1.0, -2.0], [0.9, 2.5], material)
+        Object::wall([f32::from(number) - 2.5, 1.0, -2.0], [0.9, 2.5], material)
             .turned(180.0 * f32::from(number))
     });
     assert_eq!(
@@ -159,7 +161,7 @@ fn coplanar_mirrors_share_a_view_whichever_way_they_face() {
 
 #[test]
 fn mirrors_that_are_nearly_coplanar_each_show_their_own_image() {
-    let tile = |x, z| Thing::wall([x, 1.0, z], [1.9, 2.5], glass());
+    let tile = |x, z| Object::wall([x, 1.0, z], [1.9, 2.5], glass());
     let tiles = [tile(-2.0, -2.0), tile(0.0, -2.0).turned(1.0), tile(2.0, -1.95)];
     assert_eq!(
         assert_exact("nearly coplanar mirrors", &among_props([1.0, 2.0, 4.0], [0.0, 0.8, 0.0], tiles))
@@ -171,30 +173,30 @@ fn mirrors_that_are_nearly_coplanar_each_show_their_own_image() {
 
 #[test]
 fn mirrors_show_in_mirrors_two_deep_and_as_sharp() {
-    let facing = Thing::wall([0.0, 1.0, 3.0], [9.0, 4.0], glass()).turned(180.0);
-    let stage = among_props([2.5, 1.2, 2.5], [0.0, 0.8, -2.0], [back_wall(glass()), facing]);
-    let (truth, solids) =
-        (stage.trace(LARGE, Effort { samples: 1, specular: 2, ..Default::default() }), stage.solids());
-    let twice =
-        truth.mask(|hit| hit.thing == 0 && solids.hit(hit.reflection()).is_some_and(|hit| hit.thing == 1));
-    let mut scene = untraced(&stage);
-    truth.judge("mirror in a mirror", &draw(&scene, LARGE).image, &twice, [0.008, 0.02]);
+    let facing = Object::wall([0.0, 1.0, 3.0], [9.0, 4.0], glass()).turned(180.0);
+    let setup = among_props([2.5, 1.2, 2.5], [0.0, 0.8, -2.0], [back_wall(glass()), facing]);
+    let (reference, solids) =
+        (setup.trace(LARGE, Quality { samples: 1, specular: 2, ..Default::default() }), setup.solids());
+    let twice = reference
+        .mask(|hit| hit.object == 0 && solids.hit(hit.reflection()).is_some_and(|hit| hit.object == 1));
+    let mut scene = without_ssr(&setup);
+    reference.assert_within("mirror in a mirror", &draw(&scene, LARGE).image, &twice, [0.008, 0.02]);
     scene.settings.mirrors.depth = 1;
-    assert!(truth.error(&draw(&scene, LARGE).image, &twice).mean > 0.02);
+    assert!(reference.error(&draw(&scene, LARGE).image, &twice).mean > 0.02);
 }
 
 #[test]
-fn a_mirror_among_matt_things_starts_no_trace() {
-    let stage = red_cube_on(Material::metal(Vec3::ONE, 0.2));
-    let mut scene = Rung::Mirror.scene(&stage);
+fn a_mirror_among_matt_objects_runs_no_ssr() {
+    let setup = red_cube_on(Material::metal(Vec3::ONE, 0.2));
+    let mut scene = Source::Mirror.scene(&setup);
     let passes = draw(&scene, SMALL).report.graph.passes;
     scene.settings.screen_space.max_roughness = 0.0;
     assert_eq!(draw(&scene, SMALL).report.graph.passes, passes);
 }
 
 #[test]
-fn a_thing_may_stay_out_of_mirrors() {
-    let mut scene = Rung::Mirror.scene(&red_cube_on(Material::chrome()));
+fn an_object_may_stay_out_of_mirrors() {
+    let mut scene = Source::Mirror.scene(&red_cube_on(Material::chrome()));
     scene.world.insert_one(entity(&scene, 1), NotInMirrors).unwrap();
     let picture = draw(&scene, SMALL);
     assert_near(picture.at([0.0, 0.5, 0.5]), RED, 1e-3);
@@ -202,23 +204,24 @@ fn a_thing_may_stay_out_of_mirrors() {
 }
 
 /// `bend` gives a mirror floor this normal.
-fn assert_bent(name: &str, normal: DVec3, bend: impl FnOnce(&mut Scene, Entity)) {
-    let stage = among_props([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], [Thing::floor(12.0, Material::chrome())]);
-    let stage = stage.under(Environment::even(0.2));
-    let mut scene = untraced(&stage);
+fn assert_perturbed(name: &str, normal: DVec3, bend: impl FnOnce(&mut Scene, Entity)) {
+    let setup = among_props([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], [Object::floor(12.0, Material::chrome())]);
+    let setup = setup.under(Environment::even(0.2));
+    let mut scene = without_ssr(&setup);
     let floor = entity(&scene, 0);
     bend(&mut scene, floor);
 
-    let (mut truth, solids) =
-        (stage.trace(SMALL, Effort { samples: 1, ..Default::default() }), stage.solids());
-    let (mask, flat) = (truth.mask(|hit| hit.thing == 0 && hit.point.length() < 3.0), truth.radiance.clone());
-    for (radiance, hit) in truth.radiance.iter_mut().zip(&truth.hits) {
+    let (mut reference, solids) =
+        (setup.trace(SMALL, Quality { samples: 1, ..Default::default() }), setup.solids());
+    let (mask, flat) =
+        (reference.mask(|hit| hit.object == 0 && hit.point.length() < 3.0), reference.radiance.clone());
+    for (radiance, hit) in reference.radiance.iter_mut().zip(&reference.hits) {
         let struck = hit.and_then(|hit| solids.hit(Hit { normal, ..hit }.reflection()));
-        *radiance = struck.map_or(Vec3::splat(0.2), |hit| stage.things[hit.thing].material.color);
+        *radiance = struck.map_or(Vec3::splat(0.2), |hit| setup.objects[hit.object].material.color);
     }
-    let bent = truth.judge(name, &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
+    let bent = reference.assert_within(name, &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
     let unbent =
-        Error::between((0..mask.len()).filter(|&at| mask[at]).map(|at| (flat[at], truth.radiance[at])));
+        Error::between((0..mask.len()).filter(|&at| mask[at]).map(|at| (flat[at], reference.radiance[at])));
     assert!(unbent.mean > 5.0 * bent.mean, "{unbent}");
 }
 
@@ -226,7 +229,7 @@ fn assert_bent(name: &str, normal: DVec3, bend: impl FnOnce(&mut Scene, Entity))
 fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
     // The image's right is +X on the floor, and its top is -Z.
     let normal = DVec3::new(140.0 - 127.5, 127.5, 127.5 - 122.0).normalize();
-    assert_bent("normal-mapped mirror", normal, |scene, floor| {
+    assert_perturbed("normal-mapped mirror", normal, |scene, floor| {
         let bump = scene.assets.add(Image::new(1, 1, ColorSpace::Linear, vec![140, 122, 255, 255]).unwrap());
         let bumpy = scene.assets.add(Material { normal_texture: Some(bump.into()), ..Material::chrome() });
         scene.world.insert_one(floor, bumpy).unwrap();
@@ -234,9 +237,9 @@ fn a_normal_map_bends_the_image_as_it_bends_the_rays() {
 }
 
 #[test]
-fn so_do_vertex_normals_that_lean() {
+fn leaning_vertex_normals_perturb_the_image_too() {
     let normal = Vec3::new(0.0, 1.0, 0.04).normalize();
-    assert_bent("uneven mirror", normal.as_dvec3(), |scene, floor| {
+    assert_perturbed("uneven mirror", normal.as_dvec3(), |scene, floor| {
         let quad = Mesh::quad();
         let vertices = quad.vertices().iter().map(|&vertex| Vertex { normal, ..vertex }).collect();
         let uneven = scene.assets.add(Mesh::new(vertices, quad.indices().to_vec()).unwrap());
@@ -247,22 +250,23 @@ fn so_do_vertex_normals_that_lean() {
 #[test]
 fn rough_mirrors_do_not_bleed_into_each_other() {
     // Each faces a wall of its own colour. Their images are neighbours in the atlas.
-    let mut things = Vec::new();
+    let mut objects = Vec::new();
     for (side, color) in [(-1.0, RED), (1.0, BLUE)] {
-        things.push(
-            Thing::wall([side, 0.0, -2.0], [1.0, 1.0], Material::metal(Vec3::ONE, 0.25))
+        objects.push(
+            Object::wall([side, 0.0, -2.0], [1.0, 1.0], Material::metal(Vec3::ONE, 0.25))
                 .turned(side * 25.0)
                 .mirror(),
         );
-        things.push(
-            Thing::wall([side * 9.0, 0.0, 0.0], [90.0, 90.0], Material::unlit(color)).turned(side * -90.0),
+        objects.push(
+            Object::wall([side * 9.0, 0.0, 0.0], [90.0, 90.0], Material::unlit(color)).turned(side * -90.0),
         );
     }
-    let stage = Stage::new([0.0, 0.0, 1.0], Vec3::NEG_Z, things);
-    let (truth, picture) =
-        (stage.trace(SMALL, Effort { samples: 1, ..Default::default() }), draw(&untraced(&stage), LARGE));
-    for (thing, own, other) in [(0, RED, BLUE), (2, BLUE, RED)] {
-        let shown = truth.pick(&picture.image).into_iter().zip(truth.mask(|hit| hit.thing == thing));
+    let setup = TestScene::new([0.0, 0.0, 1.0], Vec3::NEG_Z, objects);
+    let (reference, picture) =
+        (setup.trace(SMALL, Quality { samples: 1, ..Default::default() }), draw(&without_ssr(&setup), LARGE));
+    for (object, own, other) in [(0, RED, BLUE), (2, BLUE, RED)] {
+        let shown =
+            reference.pick(&picture.image).into_iter().zip(reference.mask(|hit| hit.object == object));
         let shown: Vec<_> = shown.filter_map(|(color, within)| within.then_some(color)).collect();
         assert!(
             shown.len() > 100 && shown.iter().all(|color| color.dot(own) > 0.8 && color.dot(other) < 0.001)
@@ -271,14 +275,14 @@ fn rough_mirrors_do_not_bleed_into_each_other() {
 }
 
 #[test]
-fn a_mirror_past_the_budget_goes_down_the_ladder_and_says_why() {
+fn a_mirror_past_the_budget_falls_back_and_says_why() {
     let default = MirrorBudget::default();
     let budgets = [
         (MirrorBudget { views: 0, ..default }, Denial::Views),
         (MirrorBudget { frames: 0.1, ..default }, Denial::Pixels),
         (MirrorBudget { depth: 0, ..default }, Denial::Depth),
     ];
-    let mut scene = Rung::Mirror.scene(&red_cube_on(Material::chrome()));
+    let mut scene = Source::Mirror.scene(&red_cube_on(Material::chrome()));
     let (floor, mut renderer) = (entity(&scene, 0), support::renderer(&scene));
     for (budget, why) in budgets {
         scene.settings.mirrors = budget;
@@ -297,12 +301,12 @@ fn a_mirror_past_the_budget_goes_down_the_ladder_and_says_why() {
 }
 
 #[test]
-fn with_one_view_to_spend_one_mirror_keeps_it_and_the_other_is_traced() {
-    let mut stage = red_cube_on(Material::chrome());
-    stage.things.push(Thing::wall([2.0, 1.0, -1.0], [1.5, 1.5], Material::chrome()).mirror());
+fn with_a_budget_of_one_view_one_mirror_keeps_it_and_the_other_uses_ssr() {
+    let mut setup = red_cube_on(Material::chrome());
+    setup.objects.push(Object::wall([2.0, 1.0, -1.0], [1.5, 1.5], Material::chrome()).mirror());
     // Behind the camera, where only a mirror's view finds it.
-    stage.things.push(Thing::wall([0.0, 0.0, 6.0], [40.0, 40.0], Material::unlit(GREEN)).turned(180.0));
-    let mut scene = Rung::Mirror.scene(&stage);
+    setup.objects.push(Object::wall([0.0, 0.0, 6.0], [40.0, 40.0], Material::unlit(GREEN)).turned(180.0));
+    let mut scene = Source::Mirror.scene(&setup);
     scene.settings.mirrors.views = 1;
     assert_near(draw(&scene, SMALL).at([2.0, 1.3, -1.0]), [0.5; 3], 0.005);
     scene.world.insert_one(entity(&scene, 2), Mirror { priority: 1 }).unwrap();
@@ -317,14 +321,14 @@ fn a_shadow_behind_the_camera_shows_in_a_wall_mirror_at_every_yaw() {
         // The room turns under the sun, and the camera's head turns in the room.
         let (yaw, glance) = (30.0 * f32::from(step), f32::from(step % 3) - 1.0);
         let turn = |point: [f32; 3]| Quat::from_rotation_y(yaw.to_radians()) * Vec3::from(point);
-        let things = [
-            Thing::floor(40.0, Material::default()),
-            Thing::wall(turn([0.0, 1.5, -2.0]), [8.0, 3.0], Material::chrome()).turned(yaw).mirror(),
-            Thing::block(turn([0.0, 4.0, 3.0]), [2.0, 0.1, 2.0], Material::default()).turned(yaw),
+        let objects = [
+            Object::floor(40.0, Material::default()),
+            Object::wall(turn([0.0, 1.5, -2.0]), [8.0, 3.0], Material::chrome()).turned(yaw).mirror(),
+            Object::block(turn([0.0, 4.0, 3.0]), [2.0, 0.1, 2.0], Material::default()).turned(yaw),
         ];
-        let mut stage = Stage::new(turn([0.0, 2.0, 0.0]), turn([glance, 1.6, -2.0]), things);
-        stage.sun = Some(Sun { direction: Vec3::NEG_Y, shadow_distance: 30.0, ..Sun::default() });
-        let mut scene = untraced(&stage);
+        let mut setup = TestScene::new(turn([0.0, 2.0, 0.0]), turn([glance, 1.6, -2.0]), objects);
+        setup.sun = Some(Sun { direction: Vec3::NEG_Y, shadow_distance: 30.0, ..Sun::default() });
+        let mut scene = without_ssr(&setup);
         scene.settings.shadow_texels = 256;
         let picture = draw(&scene, SMALL);
         let [shaded, sunny] = [0.0, 1.8].map(|x| picture.at(turn([x, 0.0, -7.0])).x);

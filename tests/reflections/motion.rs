@@ -1,10 +1,10 @@
-//! Along a slow camera path, nothing pops or flickers.
+//! Temporal stability of reflections: along a slow camera path, nothing pops or flickers.
 
 use specula::prelude::*;
 
 use crate::{
-    studio::*,
-    tracer::{Effort, Environment, Stage, Thing},
+    common::*,
+    tracer::{Environment, Object, Quality, TestScene},
 };
 
 /// Sideways by 1 cm a frame, and turning a little: about half a pixel of [`LARGE`].
@@ -18,20 +18,20 @@ fn changes(before: &[Vec3], after: &[Vec3]) -> Vec<f32> {
 }
 
 #[test]
-fn a_glossy_floor_with_mirrors_changes_as_the_ray_tracers_does() {
-    let mut things = vec![
-        Thing::floor(12.0, Material::metal([0.8; 3], 0.25)),
-        Thing::block([-1.2, 0.0, 1.4], [2.2, 0.002, 2.0], Material::metal([0.8; 3], 0.15)).mirror(),
-        Thing::wall([0.5, 0.9, -2.0], [4.0, 1.8], Material::metal([0.9; 3], 0.0)).mirror(),
+fn a_glossy_floor_with_mirrors_changes_as_the_path_tracers_does() {
+    let mut objects = vec![
+        Object::floor(12.0, Material::metal([0.8; 3], 0.25)),
+        Object::block([-1.2, 0.0, 1.4], [2.2, 0.002, 2.0], Material::metal([0.8; 3], 0.15)).mirror(),
+        Object::wall([0.5, 0.9, -2.0], [4.0, 1.8], Material::metal([0.9; 3], 0.0)).mirror(),
     ];
-    things.extend(props(Material::unlit));
-    let stage = Stage::new(Vec3::Z, Vec3::ZERO, things).under(Environment::even(0.2));
+    objects.extend(props(Material::unlit));
+    let setup = TestScene::new(Vec3::Z, Vec3::ZERO, objects).under(Environment::even(0.2));
     let frames = (0..10).map(|frame| {
-        let stage = Stage { camera: camera(frame), ..stage.clone() };
-        let truth = stage.trace([96, 54], Effort { samples: 233, specular: 2, ..Default::default() });
-        let (picture, mask) = (draw(&stage.scene(), LARGE).image, truth.mask(|hit| hit.thing < 2));
-        truth.judge(&format!("frame {frame}"), &picture, &mask, [0.025, 0.35]);
-        (truth.pick(&picture), truth.radiance, mask)
+        let setup = TestScene { camera: camera(frame), ..setup.clone() };
+        let reference = setup.trace([96, 54], Quality { samples: 233, specular: 2, ..Default::default() });
+        let (picture, mask) = (draw(&setup.scene(), LARGE).image, reference.mask(|hit| hit.object < 2));
+        reference.assert_within(&format!("frame {frame}"), &picture, &mask, [0.025, 0.35]);
+        (reference.pick(&picture), reference.radiance, mask)
     });
     let (mut most_ratio, mut most_pop) = (0f32, 0f32);
     for [before, after] in frames.collect::<Vec<_>>().array_windows() {
@@ -48,12 +48,12 @@ fn a_glossy_floor_with_mirrors_changes_as_the_ray_tracers_does() {
 }
 
 #[test]
-fn a_small_bright_lamp_does_not_sparkle_in_a_rough_floor() {
-    for rung in [Rung::Mirror, Rung::Trace] {
+fn a_small_bright_light_does_not_sparkle_in_a_rough_floor() {
+    for source in [Source::Mirror, Source::Ssr] {
         let frames = (0..10).map(|frame| {
-            let picture = draw(&rung.scene(&Stage { camera: camera(frame), ..lamp_over(0.3) }), LARGE);
+            let picture = draw(&source.scene(&TestScene { camera: camera(frame), ..light_over(0.3) }), LARGE);
             let floor = (150..270).flat_map(|y| (140..340).map(move |x| (x, y)));
-            // Shares of the total, since the lamp itself covers more pixels or fewer from frame to frame.
+            // Shares of the total, since the light itself covers more pixels or fewer from frame to frame.
             let floor: Vec<_> = floor.map(|(x, y)| picture.pixel(x, y)).collect();
             let total = floor.iter().sum::<Vec3>();
             floor.iter().map(|&pixel| pixel / total).collect::<Vec<_>>()
@@ -64,7 +64,7 @@ fn a_small_bright_lamp_does_not_sparkle_in_a_rough_floor() {
             frames.array_windows().flat_map(|[before, after]| changes(before, after)).fold(0.0, f32::max)
                 / peak;
         println!(
-            "{rung:?}: a pixel of a lamp's reflection changes by at most {:.0}% of the peak a frame",
+            "{source:?}: a pixel of a light's reflection changes by at most {:.0}% of the peak a frame",
             100.0 * flicker
         );
         assert!(flicker < 0.15);

@@ -1,27 +1,27 @@
-//! What probes and grids capture, and how they blend.
+//! Reflection probes and probe grids: their capture, box projection and blending.
 
 use specula::{ecs::Fault, glam::UVec3, import::Scene, prelude::*};
 
 use crate::{
+    common::{BLUE, GREEN, RED, SMALL, largest_step, patch},
     rooms::*,
-    studio::{BLUE, GREEN, RED, SMALL, largest_step, patch},
     support::{assert_near, draw_with},
-    tracer::{Effort, Environment, Shape, Stage, Thing, entity},
+    tracer::{Environment, Object, Quality, Shape, TestScene, entity},
 };
 
-fn painted_room(floor: Material) -> Stage {
+fn painted_room(floor: Material) -> TestScene {
     let mut walls =
         [GREEN, Vec3::ONE, RED, BLUE, RED + GREEN, GREEN + BLUE].map(|hue| Material::unlit(0.1 + 0.7 * hue));
     walls[0] = floor;
-    Stage::new([1.5, -0.5, 2.8], [-0.5, -2.2, 0.0], room(Vec3::ZERO, 3.0, walls))
+    TestScene::new([1.5, -0.5, 2.8], [-0.5, -2.2, 0.0], room(Vec3::ZERO, 3.0, walls))
 }
 
 /// Looks straight down on a floor of 20 x 20 m, under a sky of 0.5.
 fn open_floor(reflects: bool) -> Scene {
-    let mut stage = Stage::new([0.0, 9.0, 0.0], Vec3::ZERO, []).under(Environment::even(0.5));
-    stage.camera = stage.camera.orthographic(16.0);
-    let mut scene = probed(&stage);
-    gauge(&mut scene, Mesh::quad(), Transform::IDENTITY.scaled([20.0; 3]), reflects);
+    let mut setup = TestScene::new([0.0, 9.0, 0.0], Vec3::ZERO, []).under(Environment::even(0.5));
+    setup.camera = setup.camera.orthographic(16.0);
+    let mut scene = probed(&setup);
+    light_meter(&mut scene, Mesh::quad(), Transform::IDENTITY.scaled([20.0; 3]), reflects);
     scene
 }
 
@@ -31,14 +31,17 @@ fn imported(scene: &mut Scene, pose: Transform, probe: Probe, radiance: Vec3) {
 }
 
 #[test]
-fn a_box_projected_probe_reflects_its_room_as_the_ray_tracer_does() {
-    let error = |name: &str, stage: &Stage, probe: Probe, limits| {
-        let truth = stage.trace(SMALL, Effort { samples: 233, specular: 1, diffuse: 0, antialias: false });
-        let mut scene = probed(stage);
+fn a_box_projected_probe_reflects_its_room_as_the_path_tracer_does() {
+    let error = |name: &str, setup: &TestScene, probe: Probe, limits| {
+        let reference =
+            setup.trace(SMALL, Quality { samples: 233, specular: 1, diffuse: 0, antialias: false });
+        let mut scene = probed(setup);
         scene.settings.probes.filter = Settings::default().probes.filter;
-        let center = stage.things[0].pose.position + 3.0 * Vec3::Y;
+        let center = setup.objects[0].pose.position + 3.0 * Vec3::Y;
         scene.world.spawn((Transform { position: center, ..Transform::IDENTITY }, probe));
-        truth.judge(name, &baked(&scene, SMALL).image, &truth.mask(|hit| hit.thing == 0), limits).mean
+        reference
+            .assert_within(name, &baked(&scene, SMALL).image, &reference.mask(|hit| hit.object == 0), limits)
+            .mean
     };
     let (chrome, boxed) = (
         painted_room(Material::chrome()),
@@ -57,7 +60,7 @@ fn a_box_projected_probe_reflects_its_room_as_the_ray_tracer_does() {
 }
 
 #[test]
-fn a_grid_bounces_light_as_the_ray_tracer_does() {
+fn a_grid_bounces_light_as_the_path_tracer_does() {
     let mut walls = [
         Vec3::splat(0.6),
         Vec3::ZERO,
@@ -68,15 +71,21 @@ fn a_grid_bounces_light_as_the_ray_tracer_does() {
     ]
     .map(Material::color);
     walls[1] = Material::unlit(Vec3::ONE);
-    let things =
-        [room(Vec3::ZERO, 2.0, walls), vec![Thing::ball([0.0, -0.6, 0.0], 0.7, Material::color([0.7; 3]))]]
+    let objects =
+        [room(Vec3::ZERO, 2.0, walls), vec![Object::ball([0.0, -0.6, 0.0], 0.7, Material::color([0.7; 3]))]]
             .concat();
-    let stage = Stage::new([0.0, 0.0, 1.9], [0.0, -0.6, 0.0], things);
-    let truth = stage.trace([48, 27], Effort { samples: 377, specular: 1, diffuse: 5, antialias: false });
-    let mut scene = probed(&stage);
+    let setup = TestScene::new([0.0, 0.0, 1.9], [0.0, -0.6, 0.0], objects);
+    let reference =
+        setup.trace([48, 27], Quality { samples: 377, specular: 1, diffuse: 5, antialias: false });
+    let mut scene = probed(&setup);
     scene.settings.probes.bounces = 4;
     scene.world.spawn((ProbeGrid::new([-1.8; 3], [1.8; 3], [3; 3]),));
-    truth.judge("grid of 27, lit room", &baked(&scene, [48, 27]).image, &truth.mask(|_| true), [0.08, 0.25]);
+    reference.assert_within(
+        "grid of 27, lit room",
+        &baked(&scene, [48, 27]).image,
+        &reference.mask(|_| true),
+        [0.08, 0.25],
+    );
 }
 
 #[test]
@@ -89,7 +98,7 @@ fn a_surface_blends_the_eight_probes_around_it_in_unevenly_lit_rooms() {
     let rooms = corners
         .clone()
         .flat_map(|corner| plain_room(origin + corner * spacing, 0.3, &Material::unlit(glow(corner))));
-    let mut scene = probed(&Stage::new(Vec3::Y, Vec3::ZERO, rooms.collect::<Vec<_>>()));
+    let mut scene = probed(&TestScene::new(Vec3::Y, Vec3::ZERO, rooms.collect::<Vec<_>>()));
     scene.world.spawn((ProbeGrid::new(origin, spacing, [2; 3]),));
 
     let mut renderer = renderer();
@@ -100,7 +109,8 @@ fn a_surface_blends_the_eight_probes_around_it_in_unevenly_lit_rooms() {
         ([1.7, -0.4, 0.5], false),
     ] {
         let position = origin + Vec3::from(at) * spacing;
-        let quad = gauge(&mut scene, Mesh::quad(), Transform { position, ..Transform::IDENTITY }, reflects);
+        let quad =
+            light_meter(&mut scene, Mesh::quad(), Transform { position, ..Transform::IDENTITY }, reflects);
         scene.camera = Camera::looking_at(position + 0.2 * Vec3::Y, position).unwrap();
         let nearness = |corner: Vec3| {
             (1.0 - (Vec3::from(at).clamp(Vec3::ZERO, Vec3::ONE) - corner).abs()).element_product()
@@ -183,7 +193,7 @@ fn one_cell_takes_an_image_the_right_way_round_and_the_others_are_captured() {
 fn each_bounce_is_lit_by_the_last_and_no_sky_leaks_into_a_closed_room() {
     let wall = Material { emissive: Vec3::splat(0.25), ..Material::color([0.5; 3]) };
     let mut scene = probed(
-        &Stage::new([0.0, 0.0, 1.0], Vec3::ZERO, plain_room(Vec3::ZERO, 2.0, &wall))
+        &TestScene::new([0.0, 0.0, 1.0], Vec3::ZERO, plain_room(Vec3::ZERO, 2.0, &wall))
             .under(Environment::even(50.0)),
     );
     scene.world.spawn((ProbeGrid::new(Vec3::ZERO, Vec3::ONE, UVec3::ONE),));
@@ -204,19 +214,19 @@ fn each_bounce_is_lit_by_the_last_and_no_sky_leaks_into_a_closed_room() {
 
 #[test]
 fn a_probe_shows_sunlight_shadows_decals_and_mirrors() {
-    let things = [
-        Thing::floor(400.0, Material::color([0.5; 3])),
-        Thing::block([-4.0, 30.0, 0.0], [4.0, 0.1, 4.0], Material::default()),
-        Thing::new(Shape::Quad, [0.0, 0.01, 4.0], [4.0; 3], Material::chrome()).mirror(),
-        Thing::block([0.0, 20.0, 24.0], [16.0; 3], Material::unlit(BLUE)),
+    let objects = [
+        Object::floor(400.0, Material::color([0.5; 3])),
+        Object::block([-4.0, 30.0, 0.0], [4.0, 0.1, 4.0], Material::default()),
+        Object::new(Shape::Quad, [0.0, 0.01, 4.0], [4.0; 3], Material::chrome()).mirror(),
+        Object::block([0.0, 20.0, 24.0], [16.0; 3], Material::unlit(BLUE)),
     ];
-    let mut stage = Stage::new([0.0, 0.1, 0.0], [0.0, 4.0, 0.0], things);
-    stage.camera = stage.camera.orthographic(2.2);
-    stage.sun = Some(Sun { direction: Vec3::NEG_Y, illuminance: std::f32::consts::PI, ..Sun::default() });
-    let mut scene = probed(&stage);
+    let mut setup = TestScene::new([0.0, 0.1, 0.0], [0.0, 4.0, 0.0], objects);
+    setup.camera = setup.camera.orthographic(2.2);
+    setup.sun = Some(Sun { direction: Vec3::NEG_Y, illuminance: std::f32::consts::PI, ..Sun::default() });
+    let mut scene = probed(&setup);
     scene.world.spawn((patch(4.0, 0.0, 2.5), Decal::color(RED)));
     scene.world.spawn((Transform::at(0.0, 4.0, 0.0), Probe::default()));
-    let ball = gauge(&mut scene, Mesh::sphere(), Transform::at(0.0, 4.0, 0.0).scaled([2.0; 3]), true);
+    let ball = light_meter(&mut scene, Mesh::sphere(), Transform::at(0.0, 4.0, 0.0).scaled([2.0; 3]), true);
     scene.world.insert_one(ball, NoShadow).unwrap();
 
     let picture = baked(&scene, [65, 65]);
@@ -228,13 +238,13 @@ fn a_probe_shows_sunlight_shadows_decals_and_mirrors() {
 }
 
 #[test]
-fn a_mirror_and_the_trace_replace_a_probe_s_share_and_the_switch_removes_it() {
-    let things = [
-        Thing::floor(12.0, Material::chrome()),
-        Thing::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED)),
+fn a_mirror_and_ssr_replace_a_probe_s_share_and_the_switch_removes_it() {
+    let objects = [
+        Object::floor(12.0, Material::chrome()),
+        Object::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED)),
     ];
     let mut scene =
-        probed(&Stage::new([0.0, 1.2, 5.0], [0.0, 0.2, 0.0], things).under(Environment::even(0.5)));
+        probed(&TestScene::new([0.0, 1.2, 5.0], [0.0, 0.2, 0.0], objects).under(Environment::even(0.5)));
     imported(&mut scene, Transform::IDENTITY, Probe::default(), GREEN);
     let spots = |scene: &Scene| {
         let picture = baked(scene, SMALL);

@@ -1,18 +1,18 @@
-//! Screen-space reflections by region.
+//! SSR within `Reflective` boxes.
 
 use specula::{import::Scene, prelude::*};
 
 use crate::{
-    studio::*,
+    common::*,
     support::assert_near,
-    tracer::{Effort, Environment, Thing},
+    tracer::{Environment, Object, Quality},
 };
 
-const PAINT: Vec3 = Vec3::new(0.0, 0.4, 0.8);
+const FLOOR_COLOR: Vec3 = Vec3::new(0.0, 0.4, 0.8);
 
-/// A painted floor that only the boxes make reflect.
+/// A coloured floor that only the boxes make reflective.
 fn with_boxes(boxes: &[(Transform, Reflective)]) -> Scene {
-    let mut scene = red_cube_on(Material::unlit(PAINT)).scene();
+    let mut scene = red_cube_on(Material::unlit(FLOOR_COLOR)).scene();
     scene.world.extend(boxes.iter().copied());
     scene
 }
@@ -27,21 +27,25 @@ fn of_strength(strength: f32) -> Reflective {
 
 #[test]
 fn a_box_takes_its_strength_and_the_surface_keeps_the_rest() {
-    assert_near(image_in(Reflective::default()), PAINT.lerp(RED, 0.5), 0.005);
+    assert_near(image_in(Reflective::default()), FLOOR_COLOR.lerp(RED, 0.5), 0.005);
     for (strength, share) in [(-1.0, 0.0), (0.2, 0.2), (7.0, 1.0)] {
-        assert_near(image_in(of_strength(strength)), PAINT.lerp(RED, share), 0.005);
+        assert_near(image_in(of_strength(strength)), FLOOR_COLOR.lerp(RED, share), 0.005);
     }
 }
 
 #[test]
 fn where_a_ray_finds_nothing_the_surface_is_unchanged() {
-    assert_near(draw(&with_boxes(&[(patch(0.0, 0.0, 6.0), of_strength(1.0))]), SMALL).at(OPEN), PAINT, 0.001);
+    assert_near(
+        draw(&with_boxes(&[(patch(0.0, 0.0, 6.0), of_strength(1.0))]), SMALL).at(OPEN),
+        FLOOR_COLOR,
+        0.001,
+    );
 }
 
 #[test]
 fn tint_multiplies_the_reflection_alone() {
     let tinted = Reflective { tint: Vec3::splat(0.25), ..Default::default() };
-    assert_near(image_in(tinted), PAINT.lerp(0.25 * RED, 0.5), 0.005);
+    assert_near(image_in(tinted), FLOOR_COLOR.lerp(0.25 * RED, 0.5), 0.005);
 }
 
 #[test]
@@ -54,16 +58,16 @@ fn a_box_stands_in_for_the_materials_share() {
 #[test]
 fn with_fresnel_a_box_reflects_as_a_material_of_its_roughness() {
     for roughness in [0.0, 0.3] {
-        let mut stage = red_cube_on(Material::unlit(Vec3::ZERO)).under(Environment::even(0.0));
-        stage.things[1].pose.scale.x = 4.0;
-        let mut scene = stage.scene();
+        let mut setup = red_cube_on(Material::unlit(Vec3::ZERO)).under(Environment::even(0.0));
+        setup.objects[1].pose.scale.x = 4.0;
+        let mut scene = setup.scene();
         scene
             .world
             .spawn((patch(0.0, 0.0, 6.0), Reflective { fresnel: true, roughness, ..of_strength(0.1) }));
-        stage.things[0].material = Material::metal([0.1; 3], roughness);
-        let truth = stage.trace(SMALL, Effort::default());
-        let mask = truth.mask(|hit| hit.thing == 0 && hit.point.x.abs() < 1.0 && hit.point.z < 2.0);
-        truth.judge(
+        setup.objects[0].material = Material::metal([0.1; 3], roughness);
+        let reference = setup.trace(SMALL, Quality::default());
+        let mask = reference.mask(|hit| hit.object == 0 && hit.point.x.abs() < 1.0 && hit.point.z < 2.0);
+        reference.assert_within(
             &format!("box with fresnel, {roughness}"),
             &draw(&scene, LARGE).image,
             &mask,
@@ -76,18 +80,18 @@ fn with_fresnel_a_box_reflects_as_a_material_of_its_roughness() {
 fn a_box_leaves_alone_what_lies_outside_it_or_faces_away() {
     let beside = draw(&with_boxes(&[(patch(1.0, 1.5, 1.0), of_strength(1.0))]), SMALL);
     assert_near(beside.at(IMAGE + 0.2 * Vec3::X), RED, 0.005);
-    assert_near(beside.at(IMAGE - 0.2 * Vec3::X), PAINT, 0.001);
+    assert_near(beside.at(IMAGE - 0.2 * Vec3::X), FLOOR_COLOR, 0.001);
 
     // The floor faces this box by a cosine of 0.6.
     let slanted = Transform::projecting(Vec3::Z * 1.8, Vec3::splat(0.8), Vec3::new(0.8, -0.6, 0.0), Vec3::Z);
     for (facing_cos, share) in [(0.1, 1.0), (0.475, 0.5), (0.61, 0.0)] {
         let scene = with_boxes(&[(slanted.unwrap(), Reflective { facing_cos, ..of_strength(1.0) })]);
-        assert_near(draw(&scene, SMALL).at(IMAGE), PAINT.lerp(RED, share), 0.01);
+        assert_near(draw(&scene, SMALL).at(IMAGE), FLOOR_COLOR.lerp(RED, share), 0.01);
     }
 }
 
 #[test]
-fn a_box_works_with_the_camera_inside_it_and_with_the_trace_by_material_off() {
+fn a_box_works_with_the_camera_inside_it_and_with_ssr_by_material_off() {
     let mut scene = with_boxes(&[(patch(0.0, 0.0, 6.0).scaled([9.0; 3]), of_strength(1.0))]);
     scene.settings.screen_space.max_roughness = 0.0;
     assert_near(draw(&scene, SMALL).at(IMAGE), RED, 0.005);
@@ -95,17 +99,17 @@ fn a_box_works_with_the_camera_inside_it_and_with_the_trace_by_material_off() {
 
 #[test]
 fn a_box_has_its_own_reach_and_steps() {
-    assert_near(image_in(Reflective { reach: 1.0, ..of_strength(1.0) }), PAINT, 0.001);
-    assert_near(image_in(Reflective { steps: 1, ..of_strength(1.0) }), PAINT, 0.001);
+    assert_near(image_in(Reflective { reach: 1.0, ..of_strength(1.0) }), FLOOR_COLOR, 0.001);
+    assert_near(image_in(Reflective { steps: 1, ..of_strength(1.0) }), FLOOR_COLOR, 0.001);
 }
 
 #[test]
 fn a_box_has_its_own_thickness() {
     // The ray passes a metre behind this card.
-    let mut stage = red_cube_on(Material::unlit(PAINT));
-    stage.things[1] = Thing::wall([0.0, 0.9, 1.5], [1.0, 0.4], Material::unlit(RED));
-    for (thickness, expected) in [(0.25, PAINT), (3.0, RED)] {
-        let mut scene = stage.scene();
+    let mut setup = red_cube_on(Material::unlit(FLOOR_COLOR));
+    setup.objects[1] = Object::wall([0.0, 0.9, 1.5], [1.0, 0.4], Material::unlit(RED));
+    for (thickness, expected) in [(0.25, FLOOR_COLOR), (3.0, RED)] {
+        let mut scene = setup.scene();
         scene.world.spawn((patch(0.0, 0.0, 6.0), Reflective { thickness, ..of_strength(1.0) }));
         assert_near(draw(&scene, SMALL).at(IMAGE), expected, 0.005);
     }
@@ -117,7 +121,7 @@ fn of_boxes_that_overlap_the_smallest_counts_whatever_the_spawn_order() {
         [(6.0, 0.2), (1.0, 0.9), (3.0, 0.5)].map(|(side, s)| (patch(0.0, 1.5, side), of_strength(s)));
     for _ in 0..3 {
         boxes.rotate_left(1);
-        assert_near(draw(&with_boxes(&boxes), SMALL).at(IMAGE), PAINT.lerp(RED, 0.9), 0.005);
+        assert_near(draw(&with_boxes(&boxes), SMALL).at(IMAGE), FLOOR_COLOR.lerp(RED, 0.9), 0.005);
     }
 }
 
@@ -132,9 +136,9 @@ fn of_equal_boxes_the_same_one_counts_whatever_the_spawn_order() {
 
 #[test]
 fn each_of_three_hundred_boxes_reflects_by_its_own_strength() {
-    let mut stage = red_cube_on(Material::unlit(Vec3::ZERO));
-    stage.things[1] = Thing::wall([0.0, 1.0, 0.0], [8.0, 2.0], Material::unlit(RED));
-    let mut scene = stage.scene();
+    let mut setup = red_cube_on(Material::unlit(Vec3::ZERO));
+    setup.objects[1] = Object::wall([0.0, 1.0, 0.0], [8.0, 2.0], Material::unlit(RED));
+    let mut scene = setup.scene();
     let strength = |number: u16| f32::from(number + 1) / 300.0;
     let place =
         |number: u16| Vec3::new(f32::from(number % 30) * 0.1 - 1.45, 0.0, f32::from(number / 30) * 0.1 + 1.0);

@@ -1,21 +1,21 @@
-//! Screen-space reflections by material, and their settings.
+//! Screen-space reflections (SSR) by material, and their settings.
 
 use specula::{ecs::ScreenSpace, prelude::*};
 
 use crate::{
-    studio::*,
+    common::*,
     support::{self, Picture, assert_near},
-    tracer::{Environment, Stage, Thing, entity},
+    tracer::{Environment, Object, TestScene, entity},
 };
 
-fn draw_set(stage: &Stage, size: [u32; 2], screen_space: ScreenSpace) -> Picture {
-    let mut scene = stage.scene();
+fn draw_set(setup: &TestScene, size: [u32; 2], screen_space: ScreenSpace) -> Picture {
+    let mut scene = setup.scene();
     scene.settings.screen_space = screen_space;
     draw(&scene, size)
 }
 
-/// Under a black sky the floor shows only what the trace finds.
-fn in_the_dark(floor: Material) -> Stage {
+/// Under a black sky the floor shows only what SSR finds.
+fn in_the_dark(floor: Material) -> TestScene {
     red_cube_on(floor).under(Environment::even(0.0))
 }
 
@@ -25,9 +25,9 @@ fn red_along(picture: &Picture, from: Vec3, to: Vec3) -> Vec<f32> {
 }
 
 #[test]
-fn it_draws_the_scene_no_second_time() {
+fn ssr_does_not_draw_the_scene_a_second_time() {
     let [traced, plain] =
-        [Rung::Trace, Rung::Sky].map(|rung| draw(&rung.scene(&in_the_dark(Material::chrome())), SMALL));
+        [Source::Ssr, Source::Sky].map(|source| draw(&source.scene(&in_the_dark(Material::chrome())), SMALL));
     assert_near(traced.at(IMAGE) - plain.at(IMAGE), RED, 0.005);
     assert_eq!((traced.report.views, traced.report.draws), (1, plain.report.draws));
 }
@@ -36,10 +36,10 @@ fn it_draws_the_scene_no_second_time() {
 fn instances_reflect_and_are_reflected() {
     let mut scene = in_the_dark(Material::chrome()).scene();
     // Two strips of floor, with a cube on each.
-    for thing in [0, 1] {
+    for object in [0, 1] {
         let query = scene
             .world
-            .query_one_mut::<(&mut Transform, &Handle<Mesh>, &Handle<Material>)>(entity(&scene, thing));
+            .query_one_mut::<(&mut Transform, &Handle<Mesh>, &Handle<Material>)>(entity(&scene, object));
         let (pose, &mesh, &material) = query.unwrap();
         pose.scale.x = pose.scale.x.min(3.0);
         let twin = Transform { position: pose.position + 3.0 * Vec3::NEG_X, ..*pose };
@@ -66,10 +66,10 @@ fn each_pixel_has_its_own_roughness() {
 }
 
 #[test]
-fn it_fades_over_the_last_quarter_below_max_roughness() {
-    let stage = in_the_dark(Material::metal(Vec3::ONE, 0.21));
+fn ssr_fades_over_the_last_quarter_below_max_roughness() {
+    let setup = in_the_dark(Material::metal(Vec3::ONE, 0.21));
     let red = |max_roughness| {
-        draw_set(&stage, SMALL, ScreenSpace { max_roughness, ..Default::default() }).at(IMAGE).x
+        draw_set(&setup, SMALL, ScreenSpace { max_roughness, ..Default::default() }).at(IMAGE).x
     };
     let full = red(1.0);
     assert!(full > 0.6, "{full}");
@@ -82,9 +82,9 @@ fn it_fades_over_the_last_quarter_below_max_roughness() {
 fn blur_grows_with_roughness_and_with_distance() {
     // How much red lies beside the sharp image of a post.
     let spill = |roughness, height: f32| {
-        let mut stage = in_the_dark(Material::metal(Vec3::ONE, roughness));
-        stage.things[1] = Thing::wall([-1.0, 1.0, 0.0], [2.0, 2.0], Material::unlit(RED));
-        let picture = draw(&stage.scene(), LARGE);
+        let mut setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
+        setup.objects[1] = Object::wall([-1.0, 1.0, 0.0], [2.0, 2.0], Material::unlit(RED));
+        let picture = draw(&setup.scene(), LARGE);
         red_along(&picture, Vec3::new(0.03, -height, 0.0), Vec3::new(0.8, -height, 0.0)).iter().sum::<f32>()
     };
     assert_eq!(spill(0.0, 1.4), 0.0);
@@ -95,9 +95,9 @@ fn blur_grows_with_roughness_and_with_distance() {
 #[test]
 fn the_blur_setting_scales_the_lobe() {
     let picture = |roughness, blur| {
-        let stage = in_the_dark(Material::metal(Vec3::ONE, roughness));
+        let setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
         red_along(
-            &draw_set(&stage, SMALL, ScreenSpace { blur, ..Default::default() }),
+            &draw_set(&setup, SMALL, ScreenSpace { blur, ..Default::default() }),
             IMAGE,
             IMAGE - Vec3::Y,
         )
@@ -110,30 +110,30 @@ fn the_blur_setting_scales_the_lobe() {
 
 #[test]
 fn the_picture_changes_with_roughness_in_no_steps() {
-    for rung in [Rung::Mirror, Rung::Trace] {
+    for source in [Source::Mirror, Source::Ssr] {
         // Beside the cube's foot the lobe is narrow, so the filter's own width is what shows.
         let spill = (2..=40u8).map(|step| {
             let picture =
-                draw(&rung.scene(&in_the_dark(Material::metal(Vec3::ONE, f32::from(step) / 80.0))), SMALL);
+                draw(&source.scene(&in_the_dark(Material::metal(Vec3::ONE, f32::from(step) / 80.0))), SMALL);
             red_along(&picture, Vec3::new(0.53, -0.3, 0.5), Vec3::new(1.0, -0.3, 0.5)).iter().sum::<f32>()
         });
         let spill: Vec<_> = spill.collect();
         let share = largest_step(&spill) / spill.iter().copied().fold(0.0, f32::max);
-        println!("{rung:?}: the largest step in blur is {share:.2} of the whole");
+        println!("{source:?}: the largest step in blur is {share:.2} of the whole");
         assert!(share < 0.2, "{spill:?}");
     }
 }
 
 #[test]
 fn reach_is_at_least_eight_metres_by_default_and_is_a_setting() {
-    let mut stage = in_the_dark(Material::chrome());
-    stage.things = vec![
-        Thing::floor(40.0, Material::chrome()),
-        Thing::wall([0.0, 2.0, -6.0], [4.0, 4.0], Material::unlit(RED)),
+    let mut setup = in_the_dark(Material::chrome());
+    setup.objects = vec![
+        Object::floor(40.0, Material::chrome()),
+        Object::wall([0.0, 2.0, -6.0], [4.0, 4.0], Material::unlit(RED)),
     ];
     // The ray from this far before the wall goes a hundredth or two further.
     let red = |before: f32, reach| {
-        draw_set(&stage, LARGE, ScreenSpace { reach, ..Default::default() }).at([0.0, 0.0, before - 6.0]).x
+        draw_set(&setup, LARGE, ScreenSpace { reach, ..Default::default() }).at([0.0, 0.0, before - 6.0]).x
     };
     let default = ScreenSpace::default().reach;
     assert!(red(5.5, default) > 0.99 && red(7.0, default) > 0.05);
@@ -142,17 +142,17 @@ fn reach_is_at_least_eight_metres_by_default_and_is_a_setting() {
 
 #[test]
 fn thickness_and_steps_are_settings() {
-    let mut stage = in_the_dark(Material::chrome());
+    let mut setup = in_the_dark(Material::chrome());
     assert_near(
-        draw_set(&stage, SMALL, ScreenSpace { steps: 1, ..Default::default() }).at(IMAGE),
+        draw_set(&setup, SMALL, ScreenSpace { steps: 1, ..Default::default() }).at(IMAGE),
         Vec3::ZERO,
         0.0,
     );
     // The ray passes a metre behind this card.
-    stage.things[1] = Thing::wall([0.0, 0.9, 1.5], [1.0, 0.4], Material::unlit(RED));
+    setup.objects[1] = Object::wall([0.0, 0.9, 1.5], [1.0, 0.4], Material::unlit(RED));
     for (thickness, expected) in [(0.25, Vec3::ZERO), (3.0, RED)] {
         assert_near(
-            draw_set(&stage, SMALL, ScreenSpace { thickness, ..Default::default() }).at(IMAGE),
+            draw_set(&setup, SMALL, ScreenSpace { thickness, ..Default::default() }).at(IMAGE),
             expected,
             0.005,
         );
@@ -161,23 +161,23 @@ fn thickness_and_steps_are_settings() {
 
 #[test]
 fn a_still_camera_gives_the_same_picture_from_the_first_frame_on() {
-    let mut stage = red_cube_on(Material::metal(Vec3::ONE, 0.3));
-    stage.things.push(Thing::wall([-2.0, 1.0, -1.0], [2.0, 2.0], Material::metal(Vec3::ONE, 0.2)).mirror());
-    let scene = stage.scene();
+    let mut setup = red_cube_on(Material::metal(Vec3::ONE, 0.3));
+    setup.objects.push(Object::wall([-2.0, 1.0, -1.0], [2.0, 2.0], Material::metal(Vec3::ONE, 0.2)).mirror());
+    let scene = setup.scene();
     let first = support::draw(&scene, SMALL).image;
     assert!((0..3).all(|_| draw(&scene, SMALL).image == first));
 }
 
 #[test]
 fn a_rough_reflection_shows_no_grain() {
-    for rung in [Rung::Mirror, Rung::Trace] {
-        let picture = draw(&rung.scene(&in_the_dark(Material::metal(Vec3::ONE, 0.4))), LARGE);
+    for source in [Source::Mirror, Source::Ssr] {
+        let picture = draw(&source.scene(&in_the_dark(Material::metal(Vec3::ONE, 0.4))), LARGE);
         let red = |x, y| picture.pixel(x, y).x;
         let bumps = (175..230).flat_map(|y| (200..280).map(move |x| (x, y))).map(|(x, y)| {
             (red(x, y) - (red(x - 1, y) + red(x + 1, y) + red(x, y - 1) + red(x, y + 1)) / 4.0).abs()
         });
         let grain = bumps.fold(0.0, f32::max);
-        assert!(red(240, 175) > 0.2 && grain < 0.006, "{rung:?}: {grain}");
+        assert!(red(240, 175) > 0.2 && grain < 0.006, "{source:?}: {grain}");
     }
 }
 
@@ -185,24 +185,24 @@ fn a_rough_reflection_shows_no_grain() {
 fn a_cube_meets_its_reflection_with_no_seam() {
     for (roughness, least) in [(0.0, 0.99), (0.05, 0.95), (0.1, 0.9)] {
         // Turned, so that its foot crosses the pixels at every phase.
-        let mut stage = in_the_dark(Material::metal(Vec3::ONE, roughness));
-        stage.things[1] = stage.things[1].clone().turned(20.0);
-        stage.camera = Camera::looking_at([0.0, 1.8, 7.0], [0.1, 0.0, 0.5]).unwrap();
-        stage.camera.projection = Projection::Perspective { fov: 0.25 };
-        for rung in [Rung::Mirror, Rung::Trace] {
-            let picture = draw(&rung.scene(&stage), LARGE);
+        let mut setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
+        setup.objects[1] = setup.objects[1].clone().turned(20.0);
+        setup.camera = Camera::looking_at([0.0, 1.8, 7.0], [0.1, 0.0, 0.5]).unwrap();
+        setup.camera.projection = Projection::Perspective { fov: 0.25 };
+        for source in [Source::Mirror, Source::Ssr] {
+            let picture = draw(&source.scene(&setup), LARGE);
             let foot = (200..280).flat_map(|x| (120..150).map(move |y| (x, y)));
             let darkest = foot.map(|(x, y)| picture.pixel(x, y).x).fold(1.0, f32::min);
-            assert!(darkest > least, "{rung:?} at roughness {roughness}: {darkest}");
+            assert!(darkest > least, "{source:?} at roughness {roughness}: {darkest}");
         }
     }
 }
 
 #[test]
 fn a_cube_that_floats_against_the_sky_is_reflected() {
-    let mut stage = red_cube_on(Material::chrome());
-    stage.things[1] = Thing::block([0.0, 1.6, -1.0], [0.8; 3], Material::unlit(RED));
-    let picture = draw(&stage.scene(), SMALL);
+    let mut setup = red_cube_on(Material::chrome());
+    setup.objects[1] = Object::block([0.0, 1.6, -1.0], [0.8; 3], Material::unlit(RED));
+    let picture = draw(&setup.scene(), SMALL);
     assert_near(picture.at([0.0, 1.0, -0.6]), [0.5; 3], 0.001);
     assert_near(picture.at([0.0, -1.6, -0.6]), RED, 0.005);
     assert_near(picture.at([0.0, -0.6, -0.6]), [0.5; 3], 0.005);
@@ -211,9 +211,9 @@ fn a_cube_that_floats_against_the_sky_is_reflected() {
 #[test]
 fn a_thin_bar_near_the_camera_casts_no_shadow_through_a_reflection() {
     // Rays to the top of the cube pass behind the bar, which hides the cube's foot.
-    let mut stage = red_cube_on(Material::chrome());
-    stage.things.push(Thing::block([0.0, 0.95, 4.0], [3.0, 0.03, 0.03], Material::unlit(GREEN)));
-    let picture = draw(&stage.scene(), LARGE);
+    let mut setup = red_cube_on(Material::chrome());
+    setup.objects.push(Object::block([0.0, 0.95, 4.0], [3.0, 0.03, 0.03], Material::unlit(GREEN)));
+    let picture = draw(&setup.scene(), LARGE);
     assert_near(picture.at([0.0, 0.95, 4.0]), GREEN, 0.0);
     let red = red_along(&picture, IMAGE.with_y(-0.25), IMAGE.with_y(-0.95));
     assert!(red.iter().all(|&red| red > 0.99), "{red:?}");
@@ -221,11 +221,11 @@ fn a_thin_bar_near_the_camera_casts_no_shadow_through_a_reflection() {
 
 #[test]
 fn the_same_part_of_a_pillar_reflects_at_360p_and_2160p() {
-    let mut stage = in_the_dark(Material::chrome());
-    stage.things[1] = Thing::block([0.0, 2.0, -3.0], [2.0, 4.0, 0.4], Material::unlit(RED));
+    let mut setup = in_the_dark(Material::chrome());
+    setup.objects[1] = Object::block([0.0, 2.0, -3.0], [2.0, 4.0, 0.4], Material::unlit(RED));
     let [low, high] = [360, 2160].map(|height| {
         let picture =
-            draw_set(&stage, [height / 24, height], ScreenSpace { reach: 6.0, ..Default::default() });
+            draw_set(&setup, [height / 24, height], ScreenSpace { reach: 6.0, ..Default::default() });
         red_along(&picture, Vec3::new(0.0, -0.05, -2.8), Vec3::new(0.0, -3.9, -2.8))
     });
     assert!(low[0] > 0.99 && low[200] == 0.0, "the reach ends within the pillar: {low:?}");

@@ -1,4 +1,4 @@
-//! Draws scenes on one shared device, and gives back their radiance.
+//! Shared by all GPU tests: draws scenes on one device, and reads back their radiance.
 
 use std::{path::Path, sync::LazyLock};
 
@@ -9,7 +9,7 @@ pub static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
     specula::DeviceProfile::WebGpu.open_headless().unwrap_or_else(|error| panic!("{error}"))
 });
 
-/// A scene file's text, drawn as plain radiance.
+/// Parses a scene file's text, with post-processing off.
 pub fn scene(text: &str) -> Scene {
     let mut scene =
         Scene::parse(text, Path::new("test.toml"), 16.0 / 9.0).unwrap_or_else(|error| panic!("{error}"));
@@ -17,7 +17,7 @@ pub fn scene(text: &str) -> Scene {
     scene
 }
 
-/// Linear radiance, and the report of the frame that gave it.
+/// A rendered image in linear radiance, and its frame's report.
 pub struct Picture {
     pub image: Rgba32FImage,
     pub report: FrameReport,

@@ -1,4 +1,4 @@
-//! How far a picture is from the ray tracer's.
+//! The error of a rendered image against the path tracer's reference image.
 
 use std::{fmt, path::Path};
 
@@ -9,16 +9,16 @@ use specula::{
 
 use super::Hit;
 
-/// A traced picture, row by row.
-pub struct Truth {
+/// A path-traced reference image, row by row.
+pub struct Reference {
     pub size: [u32; 2],
     pub radiance: Vec<Vec3>,
-    /// What each pixel's centre shows.
+    /// The primary hit at each pixel's centre.
     pub hits: Vec<Option<Hit>>,
 }
 
-/// A pixel's error is its difference, summed over the channels, as a share of its true radiance.
-/// Pixels darker than the mask's mean are held against that mean, since black has no relative error.
+/// A pixel's error is its difference, summed over the channels, as a fraction of its true radiance. Pixels
+/// darker than the mask's mean are divided by that mean, since black has no relative error.
 #[derive(Clone, Copy, Debug)]
 pub struct Error {
     pub mean: f32,
@@ -29,23 +29,23 @@ pub struct Error {
     pub pixels: usize,
 }
 
-impl Truth {
-    /// The pixels that show what is wanted, less its silhouettes and creases, where rounding picks the surface.
+impl Reference {
+    /// The pixels whose hit is `wanted`, less silhouettes and creases, where rounding picks the surface.
     pub fn mask(&self, wanted: impl Fn(&Hit) -> bool) -> Vec<bool> {
         let width = self.size[0] as usize;
         let inner = |pixel: usize, hit: &Hit| {
             let around = [pixel.wrapping_sub(width), pixel.wrapping_sub(1), pixel + 1, pixel + width];
             around.iter().all(|&other| {
                 let other = self.hits.get(other).copied().flatten();
-                other.is_some_and(|other| other.thing == hit.thing && other.normal.dot(hit.normal) > 0.7)
+                other.is_some_and(|other| other.object == hit.object && other.normal.dot(hit.normal) > 0.7)
             })
         };
         let hits = self.hits.iter().enumerate();
         hits.map(|(pixel, hit)| hit.is_some_and(|hit| inner(pixel, &hit) && wanted(&hit))).collect()
     }
 
-    /// A picture's radiance at this one's pixels. It may be an odd multiple of the size, so that a
-    /// large picture is judged by few rays.
+    /// Samples an image at the reference's pixels. It may be an odd multiple of the size, so that few rays
+    /// check a large image.
     pub fn pick(&self, picture: &Rgba32FImage) -> Vec<Vec3> {
         let ([width, height], scale) = (self.size, picture.width() / self.size[0]);
         assert!(scale % 2 == 1 && picture.dimensions() == (width * scale, height * scale));
@@ -57,16 +57,22 @@ impl Truth {
     #[track_caller]
     pub fn error(&self, picture: &Rgba32FImage, mask: &[bool]) -> Error {
         let pairs = self.pick(picture).into_iter().zip(self.radiance.iter().copied());
-        Error::between(pairs.zip(mask).filter_map(|(pair, &judged)| judged.then_some(pair)))
+        Error::between(pairs.zip(mask).filter_map(|(pair, &masked)| masked.then_some(pair)))
     }
 
-    /// Prints the error, and fails beyond a mean and a 99th percentile. If `SPECULA_PICTURES` names
-    /// a folder, it leaves there the picture, the truth, and four times their difference in the mask.
+    /// Prints the error, and fails beyond a mean and a 99th percentile. If `SPECULA_PICTURES` names a folder,
+    /// it saves there the image, the reference, and four times their difference in the mask.
     #[track_caller]
-    pub fn judge(&self, name: &str, picture: &Rgba32FImage, mask: &[bool], [mean, p99]: [f32; 2]) -> Error {
+    pub fn assert_within(
+        &self,
+        name: &str,
+        picture: &Rgba32FImage,
+        mask: &[bool],
+        [mean, p99]: [f32; 2],
+    ) -> Error {
         if let Some(folder) = std::env::var_os("SPECULA_PICTURES") {
             let file = name.replace(|letter: char| !letter.is_alphanumeric(), "-") + ".png";
-            self.beside(picture, mask).save(Path::new(&folder).join(file)).unwrap();
+            self.side_by_side(picture, mask).save(Path::new(&folder).join(file)).unwrap();
         }
         let error = self.error(picture, mask);
         println!("{name}: {error}");
@@ -74,32 +80,32 @@ impl Truth {
         error
     }
 
-    fn beside(&self, picture: &Rgba32FImage, mask: &[bool]) -> RgbImage {
+    fn side_by_side(&self, picture: &Rgba32FImage, mask: &[bool]) -> RgbImage {
         let ([width, height], found) = (self.size, self.pick(picture));
         RgbImage::from_fn(3 * width, height, |x, y| {
             let pixel = (y * width + x % width) as usize;
-            let (found, truth) = (found[pixel], self.radiance[pixel]);
-            let wrong = if mask[pixel] { 4.0 * (found - truth).abs() } else { Vec3::splat(0.2) };
-            let shown = [found.powf(1.0 / 2.2), truth.powf(1.0 / 2.2), wrong][(x / width) as usize];
+            let (found, reference) = (found[pixel], self.radiance[pixel]);
+            let wrong = if mask[pixel] { 4.0 * (found - reference).abs() } else { Vec3::splat(0.2) };
+            let shown = [found.powf(1.0 / 2.2), reference.powf(1.0 / 2.2), wrong][(x / width) as usize];
             Rgb(shown.to_array().map(|channel| (255.0 * channel) as u8))
         })
     }
 }
 
 impl Error {
-    /// Of pairs of found and true radiance.
+    /// The error over pairs of rendered and true radiance.
     #[track_caller]
     pub fn between(pairs: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
         let pairs: Vec<_> = pairs.into_iter().collect();
         let pixels = pairs.len();
         assert!(pixels >= 20, "a mask of {pixels} pixels proves nothing");
-        let level = pairs.iter().map(|(_, truth)| truth.element_sum()).sum::<f32>() / pixels as f32;
-        let wrong = |&(found, truth): &(Vec3, Vec3)| {
-            (found - truth).abs().element_sum() / level.max(truth.element_sum())
+        let level = pairs.iter().map(|(_, reference)| reference.element_sum()).sum::<f32>() / pixels as f32;
+        let wrong = |&(found, reference): &(Vec3, Vec3)| {
+            (found - reference).abs().element_sum() / level.max(reference.element_sum())
         };
         let mut errors: Vec<f32> = pairs.iter().map(wrong).collect();
         errors.sort_by(f32::total_cmp);
-        let gained: f32 = pairs.iter().map(|&(found, truth)| (found - truth).element_sum()).sum();
+        let gained: f32 = pairs.iter().map(|&(found, reference)| (found - reference).element_sum()).sum();
         Self {
             mean: errors.iter().sum::<f32>() / pixels as f32,
             p99: errors[pixels * 99 / 100],

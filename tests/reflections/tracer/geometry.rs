@@ -1,11 +1,11 @@
-//! Rays, and what they meet.
+//! Ray intersection with quads, boxes and spheres.
 
 use specula::{
     glam::{DAffine3, DVec2, DVec3},
     prelude::*,
 };
 
-use super::{Shape, Stage};
+use super::{Shape, TestScene};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
@@ -16,8 +16,8 @@ pub struct Ray {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    /// Its place in [`Stage::things`].
-    pub thing: usize,
+    /// The object's index in [`TestScene::objects`].
+    pub object: usize,
     pub point: DVec3,
     /// Toward the side that the ray came from.
     pub normal: DVec3,
@@ -51,7 +51,7 @@ impl Hit {
     }
 }
 
-/// A stage's things, ready to be hit.
+/// A test scene's objects, prepared for intersection.
 pub struct Solids(Vec<Solid>);
 
 struct Solid {
@@ -60,17 +60,17 @@ struct Solid {
     double_sided: bool,
 }
 
-impl Stage {
+impl TestScene {
     pub fn solids(&self) -> Solids {
-        let solids = self.things.iter().map(|thing| {
-            let Transform { scale, rotation, position } = thing.pose;
+        let solids = self.objects.iter().map(|object| {
+            let Transform { scale, rotation, position } = object.pose;
             let rotation = rotation.as_dquat().normalize();
             let pose =
                 DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation, position.as_dvec3());
             Solid {
-                shape: thing.shape,
+                shape: object.shape,
                 local_from_world: pose.inverse(),
-                double_sided: thing.material.double_sided,
+                double_sided: object.material.double_sided,
             }
         });
         Solids(solids.collect())
@@ -80,25 +80,25 @@ impl Stage {
 impl Solids {
     /// The nearest surface that faces the ray, or is double-sided.
     pub fn hit(&self, ray: Ray) -> Option<Hit> {
-        let seen = self.0.iter().enumerate().filter_map(|(thing, solid)| {
-            let (distance, normal) = solid.meet(ray, solid.double_sided)?;
-            Some((thing, distance, normal))
+        let seen = self.0.iter().enumerate().filter_map(|(object, solid)| {
+            let (distance, normal) = solid.intersect(ray, solid.double_sided)?;
+            Some((object, distance, normal))
         });
-        let (thing, distance, normal) = seen.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let normal = (self.0[thing].local_from_world.matrix3.transpose() * normal).normalize();
+        let (object, distance, normal) = seen.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let normal = (self.0[object].local_from_world.matrix3.transpose() * normal).normalize();
         let normal = normal * -normal.dot(ray.direction).signum();
-        Some(Hit { thing, point: ray.start + ray.direction * distance, normal, eye: -ray.direction })
+        Some(Hit { object, point: ray.start + ray.direction * distance, normal, eye: -ray.direction })
     }
 
     /// Whether any surface is in the way, whichever way it faces.
     pub fn blocks(&self, ray: Ray) -> bool {
-        self.0.iter().any(|solid| solid.meet(ray, true).is_some())
+        self.0.iter().any(|solid| solid.intersect(ray, true).is_some())
     }
 }
 
 impl Solid {
     /// The distance, and a local normal of any length and sign.
-    fn meet(&self, ray: Ray, from_behind: bool) -> Option<(f64, DVec3)> {
+    fn intersect(&self, ray: Ray, from_behind: bool) -> Option<(f64, DVec3)> {
         let start = self.local_from_world.transform_point3(ray.start);
         let step = self.local_from_world.transform_vector3(ray.direction);
         let (enter, leave) = match self.shape {

@@ -1,4 +1,5 @@
-//! glTF's material, with energy kept. Directions are local, with the normal along +Z.
+//! The reference BRDF: glTF's GGX material, with multiple-scattering compensation. Directions are local, with
+//! the normal along +Z.
 
 use std::{
     f64::consts::{PI, TAU},
@@ -10,22 +11,23 @@ use specula::{
     prelude::Material,
 };
 
-/// A material as one eye sees it.
-pub struct Finish {
-    /// The share of light that it scatters evenly.
+/// A material's BRDF, for one view direction.
+pub struct Brdf {
+    /// The diffuse albedo.
     pub diffuse: DVec3,
     eye: DVec3,
     alpha: f64,
-    /// The dielectric and the metal: head-on reflectance, and its share times its multiple scattering.
+    /// The dielectric lobe and the metal lobe: F0, and the lobe's weight times its multiple scattering.
     layers: [(DVec3, DVec3); 2],
 }
 
-impl Finish {
+impl Brdf {
     pub fn new(material: &Material, eye: DVec3) -> Self {
         let (color, metallic) = (material.color.as_dvec3(), f64::from(material.metallic));
         let (roughness, glass) = (f64::from(material.roughness), DVec3::splat(0.04));
         let [black, white] = albedo(eye.z, roughness).to_array();
-        // What one bounce loses bounces again, each time by the Fresnel term's mean over the hemisphere.
+        // The light that single scattering loses bounces again, each time by the Fresnel term's mean over the
+        // hemisphere.
         let again = |head_on: DVec3| 1.0 / (1.0 - (1.0 - white) * (20.0 * head_on + 1.0) / 21.0);
         let coat = (black + (white - black) * glass) * again(glass);
         Self {
@@ -36,7 +38,8 @@ impl Finish {
         }
     }
 
-    /// A direction of the specular lobe for a point of the unit square, and what its light counts for.
+    /// Importance samples the specular lobe for a point of the unit square. Returns the direction and its
+    /// weight.
     pub fn sample(&self, random: DVec2) -> (DVec3, DVec3) {
         let (light, cosine, escapes) = bounce(self.eye, self.alpha, random);
         (light, self.fresnel(cosine) * escapes)
@@ -48,7 +51,7 @@ impl Finish {
         let slope_squared = 1.0 / (facet.z * facet.z) - 1.0;
         let width = self.alpha.max(1e-6).powi(2);
         let density = width / (PI * facet.z.powi(4) * (width + slope_squared).powi(2));
-        let seen = 1.0 / (1.0 + hidden(self.eye, self.alpha) + hidden(light, self.alpha));
+        let seen = 1.0 / (1.0 + smith_lambda(self.eye, self.alpha) + smith_lambda(light, self.alpha));
         self.diffuse * light.z / PI + self.fresnel(facet.dot(light)) * density * seen / (4.0 * self.eye.z)
     }
 
@@ -62,12 +65,12 @@ fn schlick(cosine: f64) -> f64 {
 }
 
 /// Smith's lambda: the facets that others hide from a direction, for each one that it sees.
-fn hidden(direction: DVec3, alpha: f64) -> f64 {
+fn smith_lambda(direction: DVec3, alpha: f64) -> f64 {
     ((1.0 + alpha * alpha * (1.0 / (direction.z * direction.z) - 1.0)).sqrt() - 1.0) / 2.0
 }
 
-/// Off one visible facet: the new direction, its cosine with the facet, and the chance that it gets out.
-/// The facet is a point of the outline that a hemisphere shows the eye (Heitz).
+/// Reflects off a sampled visible normal (Heitz). Returns the direction, its cosine with the microfacet, and
+/// the chance that it is not shadowed.
 fn bounce(eye: DVec3, alpha: f64, random: DVec2) -> (DVec3, f64, f64) {
     let squash = DVec3::new(alpha, alpha, 1.0);
     let toward = (eye * squash).normalize();
@@ -77,8 +80,8 @@ fn bounce(eye: DVec3, alpha: f64, random: DVec2) -> (DVec3, f64, f64) {
     let point = side * x + toward.cross(side) * y + toward * (1.0 - x * x - y * y).max(0.0).sqrt();
     let facet = (point * squash).with_z(point.z.max(1e-12)).normalize();
     let light = (-eye).reflect(facet);
-    let before = 1.0 + hidden(eye, alpha);
-    (light, facet.dot(eye), if light.z > 0.0 { before / (before + hidden(light, alpha)) } else { 0.0 })
+    let before = 1.0 + smith_lambda(eye, alpha);
+    (light, facet.dot(eye), if light.z > 0.0 { before / (before + smith_lambda(light, alpha)) } else { 0.0 })
 }
 
 /// The `index`th of `count` points that cover the unit square evenly.
@@ -87,7 +90,7 @@ pub fn lattice(index: u32, count: u32) -> DVec2 {
     DVec2::new(index / f64::from(count), (index * (5f64.sqrt() - 1.0) / 2.0).fract())
 }
 
-/// What one bounce returns of even light, at head-on reflectances of 0 and 1.
+/// The directional albedo of single scattering, at an F0 of 0 and of 1.
 fn albedo(cosine: f64, roughness: f64) -> DVec2 {
     const CELLS: usize = 40;
     const SAMPLES: u32 = 610;

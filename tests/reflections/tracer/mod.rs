@@ -1,15 +1,15 @@
-//! A small ray tracer to hold the renderer against. It takes Specula's plain data (poses, materials,
-//! the camera), and none of its shading code, tables or matrices. All of it is in `f64`.
+//! A small reference path tracer. It takes Specula's plain data (poses, materials, the camera), and none of
+//! its shading code, tables or matrices. All of it is in `f64`.
 
 mod error;
 mod geometry;
 mod microfacet;
 mod paths;
-mod stage;
+mod scene;
 
 pub use self::{
-    error::{Error, Truth},
+    error::{Error, Reference},
     geometry::{Hit, Ray},
-    paths::Effort,
-    stage::{Environment, Shape, Stage, Thing, entity},
+    paths::Quality,
+    scene::{Environment, Object, Shape, TestScene, entity},
 };

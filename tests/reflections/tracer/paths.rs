@@ -1,4 +1,4 @@
-//! Follows light back from the camera.
+//! The path tracing integrator.
 
 use std::f64::consts::TAU;
 
@@ -6,15 +6,16 @@ use rayon::prelude::*;
 use specula::glam::{DMat3, DVec2, DVec3};
 
 use super::{
-    Ray, Stage, Truth,
+    Ray, Reference, TestScene,
     geometry::Solids,
-    microfacet::{Finish, lattice},
+    microfacet::{Brdf, lattice},
 };
 
-/// A path that has spent its bounces of a kind sees the environment, as if nothing were in the way.
+/// The sample count and the bounce limits. A path that has spent its bounces of a kind sees the environment,
+/// as if nothing were in the way.
 #[derive(Clone, Copy, Debug)]
-pub struct Effort {
-    /// For each pixel.
+pub struct Quality {
+    /// The samples of each pixel.
     pub samples: u32,
     pub specular: u32,
     pub diffuse: u32,
@@ -22,15 +23,15 @@ pub struct Effort {
     pub antialias: bool,
 }
 
-impl Default for Effort {
+impl Default for Quality {
     fn default() -> Self {
         Self { samples: 144, specular: 1, diffuse: 0, antialias: false }
     }
 }
 
-impl Stage {
-    /// The same stage and effort give the same picture.
-    pub fn trace(&self, size @ [width, height]: [u32; 2], effort: Effort) -> Truth {
+impl TestScene {
+    /// Traces the reference image. The same scene and quality give the same image.
+    pub fn trace(&self, size @ [width, height]: [u32; 2], quality: Quality) -> Reference {
         let (solids, extent) = (self.solids(), DVec2::new(width.into(), height.into()));
         let pixels = (0..width * height).into_par_iter().map(|pixel| {
             let corner = DVec2::new((pixel % width).into(), (pixel / width).into());
@@ -38,63 +39,64 @@ impl Stage {
                 |within| Ray::of_camera(&self.camera, extent.x / extent.y, (corner + within) / extent);
             let (center, mut path) = (
                 through(DVec2::splat(0.5)),
-                Path { stage: self, solids: &solids, seed: u64::from(pixel) << 32 },
+                Path { setup: self, solids: &solids, seed: u64::from(pixel) << 32 },
             );
             let (hit, shift) = (solids.hit(center), path.random());
-            let constant = !effort.antialias && hit.is_none_or(|hit| self.things[hit.thing].material.unlit);
-            let count = if constant { 1 } else { effort.samples };
+            let constant =
+                !quality.antialias && hit.is_none_or(|hit| self.objects[hit.object].material.unlit);
+            let count = if constant { 1 } else { quality.samples };
             let samples = (0..count).map(|index| {
                 let even = (lattice(index, count) + shift * DVec2::Y).fract();
                 let (ray, random) =
-                    if effort.antialias { (through(even), path.random()) } else { (center, even) };
-                path.radiance(ray, effort, random)
+                    if quality.antialias { (through(even), path.random()) } else { (center, even) };
+                path.radiance(ray, quality, random)
             });
             ((samples.sum::<DVec3>() / f64::from(count)).as_vec3(), hit)
         });
         let (radiance, hits) = pixels.unzip();
-        Truth { size, radiance, hits }
+        Reference { size, radiance, hits }
     }
 }
 
 struct Path<'s> {
-    stage: &'s Stage,
+    setup: &'s TestScene,
     solids: &'s Solids,
     seed: u64,
 }
 
 impl Path<'_> {
-    fn radiance(&mut self, ray: Ray, left: Effort, random: DVec2) -> DVec3 {
-        let Some(hit) = self.solids.hit(ray) else { return (self.stage.environment.radiance)(ray.direction) };
-        let material = &self.stage.things[hit.thing].material;
+    fn radiance(&mut self, ray: Ray, left: Quality, random: DVec2) -> DVec3 {
+        let Some(hit) = self.solids.hit(ray) else { return (self.setup.environment.radiance)(ray.direction) };
+        let material = &self.setup.objects[hit.object].material;
         if material.unlit {
             return material.color.as_dvec3();
         }
         let (x, y) = hit.normal.any_orthonormal_pair();
         let axes = DMat3::from_cols(x, y, hit.normal);
-        let finish = Finish::new(material, axes.transpose() * hit.eye);
+        let brdf = Brdf::new(material, axes.transpose() * hit.eye);
         let mut radiance = material.emissive.as_dvec3();
 
-        if let Some(sun) = self.stage.sun {
+        if let Some(sun) = self.setup.sun {
             let toward = -sun.direction.as_dvec3().normalize();
             let shaded = || sun.shadow_distance > 0.0 && self.solids.blocks(hit.leaving(toward));
             if toward.dot(hit.normal) > 0.0 && !shaded() {
                 radiance +=
-                    (sun.color * sun.illuminance).as_dvec3() * finish.lit_from(axes.transpose() * toward);
+                    (sun.color * sun.illuminance).as_dvec3() * brdf.lit_from(axes.transpose() * toward);
             }
         }
-        let (glossy, weight) = finish.sample(random);
-        let specular = left.specular.checked_sub(1).map(|specular| Effort { specular, ..left });
-        let diffuse = left.diffuse.checked_sub(1).map(|diffuse| Effort { diffuse, ..left });
+        let (glossy, weight) = brdf.sample(random);
+        let specular = left.specular.checked_sub(1).map(|specular| Quality { specular, ..left });
+        let diffuse = left.diffuse.checked_sub(1).map(|diffuse| Quality { diffuse, ..left });
         let matt = (DVec2::from_angle(TAU * random.y) * random.x.sqrt()).extend((1.0 - random.x).sqrt());
         radiance
             + self.gather(hit.leaving(axes * glossy), weight, specular)
-            + self.gather(hit.leaving(axes * matt), finish.diffuse, diffuse)
+            + self.gather(hit.leaving(axes * matt), brdf.diffuse, diffuse)
     }
 
-    fn gather(&mut self, ray: Ray, weight: DVec3, left: Option<Effort>) -> DVec3 {
+    fn gather(&mut self, ray: Ray, weight: DVec3, left: Option<Quality>) -> DVec3 {
         match left {
             _ if weight == DVec3::ZERO => DVec3::ZERO,
-            None => weight * (self.stage.environment.radiance)(ray.direction),
+            None => weight * (self.setup.environment.radiance)(ray.direction),
             Some(left) => {
                 let random = self.random();
                 weight * self.radiance(ray, left, random)

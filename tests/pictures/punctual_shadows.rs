@@ -1,10 +1,10 @@
-//! The shadows of point and spot lights, against rays cast at boxes.
+//! The shadows of point and spot lights, compared with rays cast at boxes.
 
 use specula::ecs::{ShadowBudget, views::ShadowDenial};
 
 use crate::{
     kit::*,
-    lamps::{aimed, expected, night},
+    punctual_lights::{aimed, expected, night},
     shadows::{assert_still, meets},
     support::draw_with,
 };
@@ -18,10 +18,10 @@ fn block(scene: &mut Scene, pose: Transform) -> Transform {
     pose
 }
 
-/// Holds all the lit ground in sight against the shadows of some cubes, but within `margin` of their edges.
-/// Returns how many pixels lie in them, and how many do not.
+/// Compares all the lit ground in sight with the ray-cast shadows of some cubes, except within `margin` of
+/// their edges. Returns how many pixels are in shadow, and how many are not.
 #[track_caller]
-fn assert_shadows(scene: &Scene, lamp: Vec3, cubes: &[Transform], margin: f32) -> [usize; 2] {
+fn assert_shadows(scene: &Scene, light: Vec3, cubes: &[Transform], margin: f32) -> [usize; 2] {
     let (picture, mut counts) = (draw(scene), [0; 2]);
     let any = |from, along, margin| cubes.iter().any(|&cube| meets(from, along, cube, margin));
     for ((found, point), (from, along)) in
@@ -32,10 +32,10 @@ fn assert_shadows(scene: &Scene, lamp: Vec3, cubes: &[Transform], margin: f32) -
             continue;
         };
         let share = found.x / expected(scene, point).x;
-        if any(lamp, point - lamp, -margin) && any(point, lamp - point, -margin) {
+        if any(light, point - light, -margin) && any(point, light - point, -margin) {
             assert!(share < 0.02, "{share} of the light leaks to {point}");
             counts[0] += 1;
-        } else if !(any(lamp, point - lamp, margin) && any(point, lamp - point, margin)) {
+        } else if !(any(light, point - light, margin) && any(point, light - point, margin)) {
             assert!(share > 0.97, "only {share} of the light reaches {point}");
             counts[1] += 1;
         }
@@ -44,7 +44,7 @@ fn assert_shadows(scene: &Scene, lamp: Vec3, cubes: &[Transform], margin: f32) -
 }
 
 #[test]
-fn shadows_fall_where_they_should_for_every_lamp_and_camera_and_far_from_the_origin() {
+fn shadows_fall_where_they_should_for_every_light_and_camera_and_far_from_the_origin() {
     for center in [Vec3::ZERO, Vec3::new(5000.0, 0.0, -3000.0)] {
         for outer_angle in [None, Some(1.1), Some(1.5)] {
             let mut scene = night();
@@ -54,7 +54,7 @@ fn shadows_fall_where_they_should_for_every_lamp_and_camera_and_far_from_the_ori
                 None => scene.world.spawn((pose, bulb(20.0))),
                 Some(angle) => scene.world.spawn((pose, bulb(20.0).spot(angle - 0.1, angle))),
             };
-            // Their shadows cross the edges and corners of a cube around the lamp.
+            // Their shadows cross the edges and corners of a cube around the light.
             let cubes = [[1.3, 0.0], [-1.0, 0.2], [0.1, 1.3], [1.3, -1.1], [-0.9, -1.0]].map(|[x, z]| {
                 block(
                     &mut scene,
@@ -84,7 +84,7 @@ fn a_point_light_casts_upward_too() {
 }
 
 #[test]
-fn open_ground_has_no_acne_and_no_seam_at_any_height_of_the_lamp_or_size_of_map() {
+fn open_ground_has_no_acne_and_no_seam_at_any_height_of_the_light_or_size_of_map() {
     for texels in [64, 256, 1024] {
         for height in [0.1, 0.6, 3.0] {
             let mut scene = night();
@@ -107,12 +107,12 @@ fn a_room_and_a_ball_do_not_shadow_themselves() {
         inside,
         Transform::IDENTITY.rotated(Quat::from_rotation_y(0.5)).scaled([8.0, 3.0, 6.0]),
     );
-    // From the lamp itself, all that is seen is lit.
+    // From the light itself, all that is seen is lit.
     place(&mut scene, Mesh::sphere(), Material::default(), Transform::at(1.0, -0.5, -1.5));
-    let lamp = scene.world.spawn((Transform::IDENTITY, bulb(10.0)));
+    let light = scene.world.spawn((Transform::IDENTITY, bulb(10.0)));
     scene.camera = eye([0.0; 3], [1.0, -0.4, -1.0]);
     let shadowed = draw(&scene);
-    add(&mut scene, lamp, PointLight { shadows: false, ..bulb(10.0) });
+    add(&mut scene, light, PointLight { shadows: false, ..bulb(10.0) });
     let dimmed = radiances(&shadowed).zip(radiances(&draw(&scene))).filter(|(a, b)| a.x < 0.97 * b.x).count();
     // The ball's outline is about 160 pixels long, and the filter reaches just past it.
     assert!(dimmed < 160, "{dimmed} pixels are dimmed");
@@ -139,7 +139,7 @@ fn an_edge_is_filtered_and_does_not_shimmer_as_the_camera_moves() {
 }
 
 #[test]
-fn instances_off_screen_cast_for_each_of_many_lamps_in_one_pass() {
+fn instances_off_screen_cast_for_each_of_many_lights_in_one_pass() {
     let mut scene = night();
     let passes = draw(&scene).report.graph.passes;
     let cube = scene.assets.add(Mesh::cube());
@@ -155,7 +155,7 @@ fn instances_off_screen_cast_for_each_of_many_lamps_in_one_pass() {
     for (number, at) in (0u8..).zip(places()) {
         let side = Vec2::from_angle(number.into());
         let side = Vec3::new(side.x, 0.0, side.y);
-        assert!(picture.at(at + side).x < 2e-3 && picture.at(at - side).x > 0.4, "lamp {number}");
+        assert!(picture.at(at + side).x < 2e-3 && picture.at(at - side).x > 0.4, "light {number}");
     }
 }
 
@@ -181,8 +181,8 @@ fn light_passes_the_holes_of_a_mask_what_casts_no_shadow_and_its_own_bulb() {
 fn a_shadow_that_only_a_mirror_shows_is_there() {
     let mut scene = night();
     wall_mirror(&mut scene);
-    let lamp = PointLight { range: Some(6.0), highlight: 0.0, ..bulb(40.0) };
-    scene.world.spawn((Transform::at(0.0, 4.0, 8.0), lamp));
+    let light = PointLight { range: Some(6.0), highlight: 0.0, ..bulb(40.0) };
+    scene.world.spawn((Transform::at(0.0, 4.0, 8.0), light));
     block(&mut scene, Transform::at(0.0, 2.0, 8.0).scaled([1.0, 0.1, 1.5]));
     scene.camera = eye([0.0, 5.0, 0.0], [0.0, 4.0, -3.0]);
     let (picture, open) = (draw(&scene), Vec3::new(2.0, 0.0, 8.0));
@@ -190,21 +190,21 @@ fn a_shadow_that_only_a_mirror_shows_is_there() {
     assert_near(picture.at(behind_glass(open)), expected(&scene, open), 0.06);
 }
 
-/// Three shaded lamps in a row that leads away from the camera, the farthest spawned first.
+/// Three shaded lights in a row that leads away from the camera, the farthest spawned first.
 fn row(budget: ShadowBudget) -> (Scene, [Entity; 3]) {
     let mut scene = night();
     scene.settings.lamp_shadows = budget;
     scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -10.0]);
-    let mut lamps = [-24.0, -12.0, -5.0].map(|z| {
+    let mut lights = [-24.0, -12.0, -5.0].map(|z| {
         block(&mut scene, Transform::at(0.0, 2.4, z).scaled([2.0, 0.1, 2.0]));
         scene.world.spawn((Transform::at(0.0, 3.0, z), PointLight { range: Some(5.0), ..bulb(30.0) }))
     });
-    lamps.reverse();
-    (scene, lamps)
+    lights.reverse();
+    (scene, lights)
 }
 
 #[test]
-fn a_spent_budget_leaves_the_smallest_lamps_unshadowed_and_says_so() {
+fn a_spent_budget_leaves_the_smallest_lights_unshadowed_and_says_so() {
     let default = ShadowBudget::default();
     for (budget, why) in [
         (ShadowBudget { lamps: 2, ..default }, ShadowDenial::Lights),
@@ -222,7 +222,7 @@ fn a_spent_budget_leaves_the_smallest_lamps_unshadowed_and_says_so() {
 }
 
 #[test]
-fn a_map_s_size_follows_what_its_lamp_covers() {
+fn a_map_s_size_follows_what_its_light_covers() {
     let (scene, _) = row(ShadowBudget::default());
     let mut renderer = shared();
     let mut sides = |size| {

@@ -1,16 +1,16 @@
-//! Index of refraction, specular, clearcoat and sheen.
+//! Material layers: index of refraction, specular, clearcoat and sheen.
 
-use crate::{kit::*, translucents::upright};
+use crate::{kit::*, transparency::upright};
 
 fn polished(color: Vec3) -> Material {
     Material { roughness: 0.0, ..Material::color(color) }
 }
 
-fn varnish(strength: f32) -> Clearcoat {
+fn clearcoat_of(strength: f32) -> Clearcoat {
     Clearcoat { strength, ..Clearcoat::default() }
 }
 
-/// What a material sends straight up under a white sky.
+/// A material seen at normal incidence, under a white sky.
 fn head_on(material: impl FnOnce(&mut Scene) -> Material) -> Picture {
     let mut scene = stage(WHITE);
     let material = material(&mut scene);
@@ -34,14 +34,14 @@ fn the_index_and_the_specular_factors_set_what_a_non_metal_reflects() {
 fn a_clearcoat_reflects_its_share_and_veils_what_is_under_it_opaque_or_not() {
     for (strength, blended) in [(1.0, false), (0.5, false), (1.0, true)] {
         let glowing = Material { emissive: GREEN, blended, alpha: 0.99, ..Material::metal(RED, 0.0) };
-        let picture = head_on(|_| Material { clearcoat: varnish(strength), ..glowing });
+        let picture = head_on(|_| Material { clearcoat: clearcoat_of(strength), ..glowing });
         let coated = (RED + GREEN).lerp(WHITE, 0.04 * strength);
         assert_near(picture.at([0.0; 3]), coated.lerp(WHITE, if blended { 0.01 } else { 0.0 }), 4e-3);
     }
 }
 
 #[test]
-fn each_texture_of_a_finish_scales_its_factor() {
+fn each_texture_of_a_material_layer_scales_its_factor() {
     let halves = |scene: &mut Scene, left, right| Some(blocks(scene, ColorSpace::Linear, 2, &[left, right]));
     let specular = head_on(|scene| {
         let strength_texture = halves(scene, [0, 0, 0, 255], [255, 255, 255, 51]);
@@ -55,7 +55,7 @@ fn each_texture_of_a_finish_scales_its_factor() {
     let layers = head_on(|scene| Material {
         clearcoat: Clearcoat {
             strength_texture: halves(scene, [255, 0, 0, 0], [0, 255, 255, 255]),
-            ..varnish(1.0)
+            ..clearcoat_of(1.0)
         },
         sheen: Sheen {
             color: WHITE,
@@ -70,13 +70,16 @@ fn each_texture_of_a_finish_scales_its_factor() {
 }
 
 #[test]
-fn a_clearcoat_over_a_rough_base_reflects_sharply_by_mirror_and_by_trace() {
+fn a_clearcoat_over_a_rough_base_reflects_sharply_by_mirror_and_by_ssr() {
     for mirror in [true, false] {
         let mut scene = stage(BLACK);
         scene.camera = eye([0.0, 1.0, 4.0], [0.0; 3]);
         let specular = Specular { strength: 0.0, ..Specular::default() };
-        let wood =
-            floor(&mut scene, Material { clearcoat: varnish(1.0), specular, ..Material::color(BLACK) }, 20.0);
+        let wood = floor(
+            &mut scene,
+            Material { clearcoat: clearcoat_of(1.0), specular, ..Material::color(BLACK) },
+            20.0,
+        );
         place(&mut scene, Mesh::quad(), Material::unlit(RED), upright([0.0, 0.5, -2.0], 0.8));
         if mirror {
             add(&mut scene, wood, Mirror::default());
@@ -88,7 +91,7 @@ fn a_clearcoat_over_a_rough_base_reflects_sharply_by_mirror_and_by_trace() {
 }
 
 #[test]
-fn a_white_ball_with_any_finish_vanishes_in_a_white_furnace_and_sheen_gathers_at_its_outline() {
+fn a_white_ball_with_any_material_layer_vanishes_in_a_white_furnace_and_sheen_gathers_at_its_outline() {
     let sheen = |color| Sheen { color, roughness: 0.5, ..Sheen::default() };
     let ball = |material| {
         let mut scene = stage(WHITE);
@@ -96,7 +99,7 @@ fn a_white_ball_with_any_finish_vanishes_in_a_white_furnace_and_sheen_gathers_at
         draw(&scene)
     };
     let all =
-        ball(Material { ior: 1.8, clearcoat: varnish(0.7), sheen: sheen(WHITE), ..Material::default() });
+        ball(Material { ior: 1.8, clearcoat: clearcoat_of(0.7), sheen: sheen(WHITE), ..Material::default() });
     radiances(&all).for_each(|radiance| assert_near(radiance, WHITE, 0.01));
 
     let velvet = ball(Material { sheen: sheen(RED), ..Material::metal(BLACK, 1.0) });
@@ -104,7 +107,7 @@ fn a_white_ball_with_any_finish_vanishes_in_a_white_furnace_and_sheen_gathers_at
 }
 
 #[test]
-fn sheen_under_a_sun_is_the_worked_out_lobe() {
+fn sheen_under_a_sun_is_the_analytic_lobe() {
     let mut scene = stage(BLACK);
     let sheen = Sheen { color: RED, roughness: 1.0, ..Sheen::default() };
     let specular = Specular { strength: 0.0, ..Specular::default() };

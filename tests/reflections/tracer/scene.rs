@@ -1,4 +1,4 @@
-//! One description of a scene, for the ray tracer and for the renderer.
+//! One description of a test scene, for both the path tracer and the renderer.
 
 use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
@@ -12,17 +12,17 @@ pub enum Shape {
     Sphere,
 }
 
-/// Of the material, the ray tracer knows the factors and not the textures.
+/// An object of a test scene. The path tracer uses its material's factors, and not its textures.
 #[derive(Clone, Debug)]
-pub struct Thing {
+pub struct Object {
     pub shape: Shape,
     pub pose: Transform,
     pub material: Material,
-    /// Asks the renderer for a planar mirror. To the ray tracer everything is one.
+    /// Asks the renderer for a planar mirror. The path tracer reflects exactly in any case.
     pub mirror: bool,
 }
 
-impl Thing {
+impl Object {
     pub fn new(shape: Shape, center: impl Into<Vec3>, size: impl Into<Vec3>, material: Material) -> Self {
         let pose = Transform { position: center.into(), ..Transform::IDENTITY.scaled(size) };
         Self { shape, pose, material, mirror: false }
@@ -63,7 +63,7 @@ impl Thing {
 #[derive(Clone)]
 pub struct Environment {
     pub radiance: Arc<dyn Fn(DVec3) -> DVec3 + Send + Sync>,
-    /// What gives the renderer the same. With `None` the test spawns that itself.
+    /// The component that gives the renderer the same light. With `None` the test spawns one itself.
     pub sky: Option<Sky>,
 }
 
@@ -91,43 +91,44 @@ impl Environment {
 }
 
 #[derive(Clone)]
-pub struct Stage {
+pub struct TestScene {
     pub camera: Camera,
     pub environment: Environment,
     pub sun: Option<Sun>,
-    pub things: Vec<Thing>,
+    pub objects: Vec<Object>,
 }
 
-/// An entity's place in [`Stage::things`].
-struct Number(usize);
+/// An entity's index in [`TestScene::objects`].
+struct ObjectIndex(usize);
 
-impl Stage {
+impl TestScene {
     /// Under a black sky, with no sun.
-    pub fn new(eye: impl Into<Vec3>, target: impl Into<Vec3>, things: impl Into<Vec<Thing>>) -> Self {
+    pub fn new(eye: impl Into<Vec3>, target: impl Into<Vec3>, objects: impl Into<Vec<Object>>) -> Self {
         let camera = Camera::looking_at(eye, target).unwrap();
-        Self { camera, environment: Environment::even(0.0), sun: None, things: things.into() }
+        Self { camera, environment: Environment::even(0.0), sun: None, objects: objects.into() }
     }
 
     pub fn under(self, environment: Environment) -> Self {
         Self { environment, ..self }
     }
 
-    /// With the camera and all things moved.
+    /// With the camera and all objects moved.
     pub fn moved(mut self, offset: impl Into<Vec3>) -> Self {
         let offset = offset.into();
         self.camera.transform.position += offset;
-        self.things.iter_mut().for_each(|thing| thing.pose.position += offset);
+        self.objects.iter_mut().for_each(|object| object.pose.position += offset);
         self
     }
 
-    /// The same for the renderer, to be drawn as plain radiance.
+    /// The scene for the renderer, with post-processing off.
     pub fn scene(&self) -> Scene {
         let mut scene = Scene { camera: self.camera, ..Scene::default() };
         scene.settings.post = Post::PLAIN;
         let Scene { world, assets, .. } = &mut scene;
         let meshes = [Mesh::quad(), Mesh::cube(), Mesh::sphere()].map(|mesh| assets.add(mesh));
-        for (number, Thing { shape, pose, material, mirror }) in self.things.iter().cloned().enumerate() {
-            let entity = world.spawn((Number(number), pose, meshes[shape as usize], assets.add(material)));
+        for (index, Object { shape, pose, material, mirror }) in self.objects.iter().cloned().enumerate() {
+            let entity =
+                world.spawn((ObjectIndex(index), pose, meshes[shape as usize], assets.add(material)));
             if mirror {
                 world.insert_one(entity, Mirror::default()).unwrap();
             }
@@ -138,8 +139,8 @@ impl Stage {
     }
 }
 
-/// The entity of one of a stage's things.
-pub fn entity(scene: &Scene, thing: usize) -> Entity {
-    let mut numbered = scene.world.query::<(Entity, &Number)>();
-    numbered.iter().find(|(_, number)| number.0 == thing).expect("the stage has that thing").0
+/// The entity of one of a test scene's objects.
+pub fn entity(scene: &Scene, object: usize) -> Entity {
+    let mut numbered = scene.world.query::<(Entity, &ObjectIndex)>();
+    numbered.iter().find(|(_, index)| index.0 == object).expect("the scene has that object").0
 }

@@ -1,38 +1,39 @@
-//! One weight a pixel, filled from the best source that has an answer.
+//! The reflection fallback chain: each pixel has one BRDF weight, filled by planar mirrors, then SSR, then
+//! the sky.
 
 use specula::prelude::*;
 
 use crate::{
-    studio::*,
+    common::*,
     support::assert_near,
-    tracer::{Environment, Error, Stage, Thing, entity},
+    tracer::{Environment, Error, Object, TestScene, entity},
 };
 
 const SKY: Vec3 = Vec3::splat(0.5);
 
-/// What a perfect reflector shows at [`IMAGE`].
-fn image(rung: Rung) -> Vec3 {
-    if rung == Rung::Sky { SKY } else { RED }
+/// The radiance of a perfect reflector at [`IMAGE`].
+fn image(source: Source) -> Vec3 {
+    if source == Source::Sky { SKY } else { RED }
 }
 
 #[test]
-fn each_rung_replaces_the_one_below() {
-    for rung in Rung::ALL {
-        let picture = draw(&rung.scene(&red_cube_on(Material::chrome())), SMALL);
-        assert_near(picture.at(IMAGE), image(rung), 0.005);
+fn each_source_replaces_the_next_in_the_chain() {
+    for source in Source::ALL {
+        let picture = draw(&source.scene(&red_cube_on(Material::chrome())), SMALL);
+        assert_near(picture.at(IMAGE), image(source), 0.005);
         assert_near(picture.at(OPEN), SKY, 0.005);
     }
 }
 
 #[test]
 fn a_mirror_leaves_nothing_to_a_reflective_box() {
-    let mut scene = Rung::Mirror.scene(&red_cube_on(Material::chrome()));
+    let mut scene = Source::Mirror.scene(&red_cube_on(Material::chrome()));
     scene.world.spawn((patch(0.0, 0.0, 6.0), Reflective { tint: GREEN, ..Default::default() }));
     assert_near(draw(&scene, SMALL).at(IMAGE), RED, 0.005);
 }
 
 #[test]
-fn the_trace_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
+fn ssr_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
     let floor = Material { emissive: 0.25 * GREEN, ..Material::metal([1.0, 1.0, 0.5], 0.0) };
     let picture = |sky| draw(&red_cube_on(floor.clone()).under(Environment::even(sky)).scene(), SMALL);
     assert_near(picture(0.5).at(IMAGE), [1.0, 0.25, 0.0], 0.005);
@@ -42,18 +43,18 @@ fn the_trace_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
     }
 }
 
-/// Light counted twice, a black hole, or a step between rungs would each show in a world that is even.
+/// Light counted twice, a black hole, or a step between sources would each show in a world that is even.
 #[test]
-fn white_things_vanish_in_even_light_on_every_rung_and_at_every_roughness() {
+fn white_objects_vanish_in_even_light_on_every_source_and_at_every_roughness() {
     for roughness in [0.0, 0.1, 0.3, 0.5, 0.75, 1.0] {
         for metallic in [0.0, 0.5, 1.0] {
             let white = Material { metallic, ..Material::metal(Vec3::ONE, roughness) };
-            let mut things = props(|_| white.clone()).to_vec();
-            things.push(Thing::floor(30.0, white.clone()));
-            things.push(Thing::block([0.0, 0.01, 1.0], [2.0, 0.02, 2.0], white.clone()).mirror());
-            things.push(Thing::wall([-1.0, 1.0, -2.0], [3.0, 2.0], white).mirror());
-            let stage = Stage::new([0.3, 1.3, 4.0], Vec3::ZERO, things).under(Environment::even(0.5));
-            let image = draw(&stage.scene(), [96, 54]).image;
+            let mut objects = props(|_| white.clone()).to_vec();
+            objects.push(Object::floor(30.0, white.clone()));
+            objects.push(Object::block([0.0, 0.01, 1.0], [2.0, 0.02, 2.0], white.clone()).mirror());
+            objects.push(Object::wall([-1.0, 1.0, -2.0], [3.0, 2.0], white).mirror());
+            let setup = TestScene::new([0.3, 1.3, 4.0], Vec3::ZERO, objects).under(Environment::even(0.5));
+            let image = draw(&setup.scene(), [96, 54]).image;
             let worst = image.pixels().map(|pixel| (pixel[1] / 0.5 - 1.0).abs()).fold(0.0, f32::max);
             assert!(worst < 0.015, "off by {worst} at roughness {roughness}, metallic {metallic}");
         }
@@ -61,13 +62,13 @@ fn white_things_vanish_in_even_light_on_every_rung_and_at_every_roughness() {
 }
 
 #[test]
-fn a_floor_that_is_half_mirror_and_half_traced_looks_the_same_on_both_sides() {
+fn a_floor_that_is_half_mirror_and_half_ssr_looks_the_same_on_both_sides() {
     for roughness in [0.0, 0.2, 0.4] {
-        let mut stage = red_cube_on(Material::metal([0.8; 3], roughness));
-        stage.things[0].pose.position.x = 6.0;
-        stage.things.push(stage.things[0].clone().mirror());
-        stage.things[2].pose.position.x = -6.0;
-        let picture = draw(&stage.scene(), LARGE);
+        let mut setup = red_cube_on(Material::metal([0.8; 3], roughness));
+        setup.objects[0].pose.position.x = 6.0;
+        setup.objects.push(setup.objects[0].clone().mirror());
+        setup.objects[2].pose.position.x = -6.0;
+        let picture = draw(&setup.scene(), LARGE);
         let floor = (150..220).flat_map(|y| (200..240).map(move |x| (x, y)));
         let error = Error::between(floor.map(|(x, y)| (picture.pixel(479 - x, y), picture.pixel(x, y))));
         println!("trace against mirror at roughness {roughness}: {error}");
@@ -76,29 +77,29 @@ fn a_floor_that_is_half_mirror_and_half_traced_looks_the_same_on_both_sides() {
 }
 
 #[test]
-fn the_trace_hands_over_to_the_sky_with_no_step() {
+fn ssr_hands_over_to_the_sky_with_no_step() {
     // The wall leaves the top of the frame, and with it what the floor can find of it.
-    let mut stage = red_cube_on(Material::chrome());
-    stage.things[1] = Thing::wall([0.0, 5.0, 0.0], [2.0, 10.0], Material::unlit(RED));
-    stage.camera = Camera::looking_at([0.0, 1.2, 5.0], [0.0, -1.0, 0.0]).unwrap();
-    let picture = draw(&stage.scene(), LARGE);
+    let mut setup = red_cube_on(Material::chrome());
+    setup.objects[1] = Object::wall([0.0, 5.0, 0.0], [2.0, 10.0], Material::unlit(RED));
+    setup.camera = Camera::looking_at([0.0, 1.2, 5.0], [0.0, -1.0, 0.0]).unwrap();
+    let picture = draw(&setup.scene(), LARGE);
     let green: Vec<_> = (90..270).map(|y| picture.pixel(240, y).y).collect();
     assert!(green[0] < 0.005 && green[179] > 0.495, "{green:?}");
     assert!(largest_step(&green) < 0.06, "{green:?}");
 }
 
 #[test]
-fn reflectivity_scales_every_rung() {
-    for (rung, reflectivity) in
-        Rung::ALL.into_iter().flat_map(|rung| [0.0, 0.25, 2.0].map(|dial| (rung, dial)))
+fn reflectivity_scales_every_source() {
+    for (source, reflectivity) in
+        Source::ALL.into_iter().flat_map(|source| [0.0, 0.25, 2.0].map(|dial| (source, dial)))
     {
-        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+        let mut scene = source.scene(&red_cube_on(Material::chrome()));
         scene
             .world
             .insert_one(entity(&scene, 0), Reflectance { reflectivity, ..Default::default() })
             .unwrap();
         let picture = draw(&scene, SMALL);
-        assert_near(picture.at(IMAGE), image(rung) * reflectivity, 0.01);
+        assert_near(picture.at(IMAGE), image(source) * reflectivity, 0.01);
         assert_near(picture.at(OPEN), SKY * reflectivity, 0.01);
     }
 }
@@ -143,7 +144,7 @@ fn environment_gain_scales_the_sky_in_reflections_and_nothing_else() {
 }
 
 #[test]
-fn the_switch_takes_the_sky_out_of_reflections_and_leaves_the_rest() {
+fn environment_reflections_off_takes_the_sky_out_of_reflections_and_leaves_the_rest() {
     let picture = |floor| {
         let mut scene = red_cube_on(floor).scene();
         scene.settings.environment_reflections = false;
@@ -157,13 +158,13 @@ fn the_switch_takes_the_sky_out_of_reflections_and_leaves_the_rest() {
 }
 
 #[test]
-fn a_decal_scales_the_reflection_on_every_rung() {
+fn a_decal_scales_the_reflection_on_every_source() {
     let color = Vec3::new(0.5, 0.25, 0.8);
-    for rung in Rung::ALL {
-        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+    for source in Source::ALL {
+        let mut scene = source.scene(&red_cube_on(Material::chrome()));
         scene.world.spawn((patch(0.0, 1.5, 4.0), Decal::color(color)));
         let picture = draw(&scene, SMALL);
-        assert_near(picture.at(IMAGE), image(rung) * color, 0.005);
+        assert_near(picture.at(IMAGE), image(source) * color, 0.005);
         assert_near(picture.at(OPEN), SKY * color, 0.005);
     }
     let mut scene = red_cube_on(Material::unlit(Vec3::ZERO)).scene();
@@ -173,9 +174,9 @@ fn a_decal_scales_the_reflection_on_every_rung() {
 }
 
 #[test]
-fn a_decal_shows_in_mirrors_and_in_the_trace() {
-    for rung in [Rung::Mirror, Rung::Trace] {
-        let mut scene = rung.scene(&red_cube_on(Material::chrome()));
+fn a_decal_shows_in_mirrors_and_in_ssr() {
+    for source in [Source::Mirror, Source::Ssr] {
+        let mut scene = source.scene(&red_cube_on(Material::chrome()));
         let pose = Transform::at(0.0, 0.5, 0.5).scaled([0.25, 0.25, 0.1]);
         scene.world.spawn((pose, Decal::color([0.25; 3])));
         let picture = draw(&scene, SMALL);
@@ -187,20 +188,20 @@ fn a_decal_shows_in_mirrors_and_in_the_trace() {
 #[test]
 fn a_metal_ball_under_a_white_sky_is_not_black_in_the_floor() {
     let gold = Vec3::new(1.0, 0.7, 0.3);
-    let mut stage = red_cube_on(Material::chrome()).under(Environment::even(1.0));
-    stage.things[1] = Thing::ball([0.0, 0.7, 0.0], 1.4, Material::metal(gold, 0.2));
-    for rung in [Rung::Mirror, Rung::Trace] {
+    let mut setup = red_cube_on(Material::chrome()).under(Environment::even(1.0));
+    setup.objects[1] = Object::ball([0.0, 0.7, 0.0], 1.4, Material::metal(gold, 0.2));
+    for source in [Source::Mirror, Source::Ssr] {
         // This part of the ball faces the sky.
-        assert_near(draw(&rung.scene(&stage), SMALL).at([0.0, -0.9, 0.67]), gold, 0.03);
+        assert_near(draw(&source.scene(&setup), SMALL).at([0.0, -0.9, 0.67]), gold, 0.03);
     }
 }
 
 #[test]
 fn reflectivity_scales_a_highlight() {
-    let mut stage =
-        Stage::new([0.0, 2.0, 2.0], Vec3::ZERO, [Thing::floor(12.0, Material::metal(Vec3::ONE, 0.5))]);
-    stage.sun = Some(Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() });
-    let mut scene = stage.scene();
+    let mut setup =
+        TestScene::new([0.0, 2.0, 2.0], Vec3::ZERO, [Object::floor(12.0, Material::metal(Vec3::ONE, 0.5))]);
+    setup.sun = Some(Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() });
+    let mut scene = setup.scene();
     let [whole, quarter] = [1.0, 0.25].map(|reflectivity| {
         scene
             .world

@@ -1,4 +1,4 @@
-//! Random worlds that use every feature.
+//! Random worlds that use every feature: no NaN, and the same bytes at any thread count.
 
 use specula::{
     ecs::{Influence, Instances, MorphTarget, Topology},
@@ -11,9 +11,9 @@ use crate::{kit::*, support::draw_with};
 const SMALL: [u32; 2] = [61, 35];
 
 /// A linear congruential generator, so that a seed stands for a whole world.
-pub struct Dice(pub u64);
+pub struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     pub fn below(&mut self, count: u32) -> u32 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as u32 % count
@@ -24,41 +24,41 @@ impl Dice {
         low + (high - low) * ((self.below(1200) as f32 - 100.0) / 1000.0).clamp(0.0, 1.0)
     }
 
-    pub fn three(&mut self, low: f32, high: f32) -> Vec3 {
+    pub fn vector(&mut self, low: f32, high: f32) -> Vec3 {
         [(); 3].map(|()| self.between(low, high)).into()
     }
 
-    fn share(&mut self) -> f32 {
+    fn fraction(&mut self) -> f32 {
         self.between(0.0, 1.0)
     }
 
-    /// Half of them lie square to the axes.
+    /// A random pose. Half are axis-aligned.
     fn pose(&mut self) -> Transform {
         let square = Vec3::AXES[self.below(3) as usize] * self.below(4) as f32 * std::f32::consts::FRAC_PI_2;
-        let rotation = Quat::from_scaled_axis([square, self.three(-3.0, 3.0)][self.below(2) as usize]);
-        Transform { rotation, position: self.three(-2.0, 2.0) + Vec3::Y, scale: self.three(0.3, 1.5) }
+        let rotation = Quat::from_scaled_axis([square, self.vector(-3.0, 3.0)][self.below(2) as usize]);
+        Transform { rotation, position: self.vector(-2.0, 2.0) + Vec3::Y, scale: self.vector(0.3, 1.5) }
     }
 }
 
-/// Each glows a little, so that no pixel is black by right.
-fn materials(dice: &mut Dice, assets: &mut Assets, image: Handle<Image>) -> [Handle<Material>; 6] {
+/// Random materials. Each is a little emissive, so that a black pixel is always a fault.
+fn materials(rng: &mut Rng, assets: &mut Assets, image: Handle<Image>) -> [Handle<Material>; 6] {
     let mut plain = || Material {
-        metallic: dice.share(),
-        roughness: dice.share(),
+        metallic: rng.fraction(),
+        roughness: rng.fraction(),
         emissive: Vec3::splat(0.05),
-        ior: dice.between(1.0, 2.5),
-        ..Material::color(dice.three(0.0, 1.0))
+        ior: rng.between(1.0, 2.5),
+        ..Material::color(rng.vector(0.0, 1.0))
     };
     let [solid, textured, coated, glass, water, film] = [(); 6].map(|()| plain());
     let texture = Some(image.into());
     let own = "import specula::surface::{Fragment, Surface};
         fn surface(at: Fragment, plain: Surface) -> Surface { var s = plain; s.roughness = at.uv.x; return s; }";
     let waves = Water {
-        wave_height: dice.between(0.001, 0.5),
-        wave_length: dice.between(0.01, 4.0),
+        wave_height: rng.between(0.001, 0.5),
+        wave_length: rng.between(0.01, 4.0),
         ..Water::default()
     };
-    let slick = Film { sheen: dice.share(), image: dice.share(), bumps: dice.between(0.1, 100.0) };
+    let slick = Film { sheen: rng.fraction(), image: rng.fraction(), bumps: rng.between(0.1, 100.0) };
     [
         Material { shader: Some(assets.add(SurfaceShader::new("own", own))), ior: 1.5, ..solid },
         Material {
@@ -70,11 +70,15 @@ fn materials(dice: &mut Dice, assets: &mut Assets, image: Handle<Image>) -> [Han
             ..textured
         },
         Material {
-            clearcoat: Clearcoat { strength: dice.share(), roughness: dice.share(), ..Clearcoat::default() },
-            sheen: Sheen { color: dice.three(0.0, 1.0), roughness: dice.share(), ..Sheen::default() },
+            clearcoat: Clearcoat {
+                strength: rng.fraction(),
+                roughness: rng.fraction(),
+                ..Clearcoat::default()
+            },
+            sheen: Sheen { color: rng.vector(0.0, 1.0), roughness: rng.fraction(), ..Sheen::default() },
             ..coated
         },
-        Material { transmission: dice.between(0.1, 1.0), roughness: 0.0, ..glass },
+        Material { transmission: rng.between(0.1, 1.0), roughness: 0.0, ..glass },
         Material { liquid: Some(Liquid::Water(waves)), ..water },
         Material { liquid: Some(Liquid::Film(slick)), ..film },
     ]
@@ -82,7 +86,7 @@ fn materials(dice: &mut Dice, assets: &mut Assets, image: Handle<Image>) -> [Han
 }
 
 /// A cube that wind, one joint and one morph weight can move.
-pub fn supple() -> Mesh {
+pub fn deformable_cube() -> Mesh {
     let count = Mesh::cube().vertices().len();
     let target = MorphTarget { positions: vec![Vec3::Y * 0.3; count], ..MorphTarget::default() };
     let mesh = Mesh::cube().with_sway(|vertex| vertex.position.y + 0.5).unwrap();
@@ -90,122 +94,116 @@ pub fn supple() -> Mesh {
     mesh.with_morph_targets(vec![target]).unwrap()
 }
 
-/// Every world has every feature, so that all share their pipelines. To spare more of those, nothing
-/// translucent shows in a mirror and the probes have images.
-pub fn strewn(seed: u64) -> Scene {
-    let (mut scene, dice) = (Scene::default(), &mut Dice(seed));
+/// A random world with every feature, so that all worlds share their pipelines. To compile fewer, nothing
+/// transparent shows in a mirror, and the probes have imported images.
+pub fn random_world(seed: u64) -> Scene {
+    let (mut scene, rng) = (Scene::default(), &mut Rng(seed));
     let Scene { world, assets, settings, .. } = &mut scene;
-    let texels = (0..4 * 15).map(|_| 40 + dice.below(216) as u8).collect();
+    let texels = (0..4 * 15).map(|_| 40 + rng.below(216) as u8).collect();
     let image = assets.add(Image::new(5, 3, ColorSpace::Linear, texels).unwrap());
-    let sky = assets.add(Panorama::from_texels(8, 4, |_| dice.three(0.1, 2.0)));
-    let looks = materials(dice, assets, image);
-    let [quad, cube, ball] = [Mesh::quad(), supple(), Mesh::uv_sphere(8, 4)].map(|mesh| assets.add(mesh));
+    let sky = assets.add(Panorama::from_texels(8, 4, |_| rng.vector(0.1, 2.0)));
+    let looks = materials(rng, assets, image);
+    let [quad, cube, ball] =
+        [Mesh::quad(), deformable_cube(), Mesh::uv_sphere(8, 4)].map(|mesh| assets.add(mesh));
 
     // A third of them are kilometres out.
-    let origin = dice.three(-4000.0, 4000.0) * f32::from(seed % 3 == 2);
+    let origin = rng.vector(-4000.0, 4000.0) * f32::from(seed % 3 == 2);
     let root = Parent(world.spawn((Transform { position: origin, ..Transform::IDENTITY },)));
     world.spawn((Transform::IDENTITY.scaled([12.0; 3]), root, quad, looks[2], Mirror::default()));
     for look in looks {
-        let entity = world.spawn((dice.pose(), root, ball, look));
+        let entity = world.spawn((rng.pose(), root, ball, look));
         if assets.get(look).unwrap().is_translucent() {
             world.insert_one(entity, NotInMirrors).unwrap();
         }
     }
-    let dials =
-        Reflectance { reflectivity: dice.between(0.0, 4.0), environment_gain: dice.between(0.0, 16.0) };
+    let dials = Reflectance { reflectivity: rng.between(0.0, 4.0), environment_gain: rng.between(0.0, 16.0) };
     world.spawn((
-        dice.pose(),
+        rng.pose(),
         root,
         quad,
         looks[1],
         Mirror::default(),
         dials,
-        Ambient::even(dice.three(0.0, 1.0)),
+        Ambient::even(rng.vector(0.0, 1.0)),
     ));
-    world.spawn((
-        dice.pose(),
-        root,
-        Instances::new([(); 3].map(|()| (dice.pose(), quad, looks[0]))).unwrap(),
-    ));
-    let skin = Skin::new([(world.spawn((dice.pose(), root)), Affine3A::IDENTITY)]);
-    let wind = Wind { amplitude: dice.share(), ripples: dice.between(0.0, 2.0), ..Wind::default() };
-    world.spawn((dice.pose(), root, cube, looks[0], skin, wind, MorphWeights(vec![dice.share()])));
+    world.spawn((rng.pose(), root, Instances::new([(); 3].map(|()| (rng.pose(), quad, looks[0]))).unwrap()));
+    let skin = Skin::new([(world.spawn((rng.pose(), root)), Affine3A::IDENTITY)]);
+    let wind = Wind { amplitude: rng.fraction(), ripples: rng.between(0.0, 2.0), ..Wind::default() };
+    world.spawn((rng.pose(), root, cube, looks[0], skin, wind, MorphWeights(vec![rng.fraction()])));
     for topology in [Topology::Lines, Topology::Points] {
-        let vertices = (0..8).map(|_| Vertex::new(dice.three(-1.0, 1.0), Vec3::ZERO, Vec2::ZERO)).collect();
-        world.spawn((dice.pose(), root, assets.add(Mesh::of(topology, vertices, (0..8).collect()).unwrap())));
+        let vertices = (0..8).map(|_| Vertex::new(rng.vector(-1.0, 1.0), Vec3::ZERO, Vec2::ZERO)).collect();
+        world.spawn((rng.pose(), root, assets.add(Mesh::of(topology, vertices, (0..8).collect()).unwrap())));
     }
 
     for image in [None, Some(image)] {
-        let (softness, facing_cos) = (dice.share(), dice.between(-1.0, 1.0));
+        let (softness, facing_cos) = (rng.fraction(), rng.between(-1.0, 1.0));
         world.spawn((
-            dice.pose(),
+            rng.pose(),
             root,
-            Decal { image, softness, facing_cos, ..Decal::color(dice.three(0.3, 2.0)) },
+            Decal { image, softness, facing_cos, ..Decal::color(rng.vector(0.3, 2.0)) },
         ));
-        let (color, roughness) = (Some(dice.three(0.0, 1.0)), Some(dice.share()));
+        let (color, roughness) = (Some(rng.vector(0.0, 1.0)), Some(rng.fraction()));
         let paint =
             Paint { color, roughness, image, normal_image: image, facing_cos, softness, ..Paint::puddle() };
-        world.spawn((dice.pose(), root, paint));
-        let (strength, roughness) = (dice.between(0.0, 0.9), dice.share());
+        world.spawn((rng.pose(), root, paint));
+        let (strength, roughness) = (rng.between(0.0, 0.9), rng.fraction());
         let fresnel = image.is_some();
-        world.spawn((
-            dice.pose(),
-            root,
-            Reflective { strength, roughness, fresnel, ..Reflective::default() },
-        ));
+        world.spawn((rng.pose(), root, Reflective { strength, roughness, fresnel, ..Reflective::default() }));
     }
 
-    let bulb =
-        PointLight { radius: dice.share(), ..PointLight::new(dice.three(0.1, 1.0), dice.between(1.0, 50.0)) };
-    world.spawn((dice.pose(), root, bulb));
-    let outer = dice.between(0.01, std::f32::consts::FRAC_PI_2);
-    world.spawn((dice.pose(), root, bulb.spot(outer * dice.share(), outer)));
-    world.spawn((Sun { direction: dice.pose().rotation * Vec3::NEG_Y, ..Sun::default() },));
-    world.spawn((Sky { rotation: dice.between(0.0, 7.0), ..Sky::image(sky) },));
-    let (density, falloff) = (dice.between(1e-6, 0.05), dice.share());
+    let bulb = PointLight {
+        radius: rng.fraction(),
+        ..PointLight::new(rng.vector(0.1, 1.0), rng.between(1.0, 50.0))
+    };
+    world.spawn((rng.pose(), root, bulb));
+    let outer = rng.between(0.01, std::f32::consts::FRAC_PI_2);
+    world.spawn((rng.pose(), root, bulb.spot(outer * rng.fraction(), outer)));
+    world.spawn((Sun { direction: rng.pose().rotation * Vec3::NEG_Y, ..Sun::default() },));
+    world.spawn((Sky { rotation: rng.between(0.0, 7.0), ..Sky::image(sky) },));
+    let (density, falloff) = (rng.between(1e-6, 0.05), rng.fraction());
     world.spawn((Fog { density, falloff, height: origin.y, lamp_glow: 1.0, ..Fog::default() },));
     world.spawn((
-        dice.pose(),
+        rng.pose(),
         root,
-        Probe { blend: dice.share(), image: Some(sky), ..Probe::boxed([2.0; 3]) },
+        Probe { blend: rng.fraction(), image: Some(sky), ..Probe::boxed([2.0; 3]) },
     ));
     world.spawn((ProbeGrid {
         images: vec![([0; 3].into(), sky)],
         ..ProbeGrid::new(origin, [3.0; 3], [1; 3])
     },));
 
-    (settings.time, settings.shadow_fade) = (dice.between(0.0, 1000.0), dice.between(0.1, 10.0));
+    (settings.time, settings.shadow_fade) = (rng.between(0.0, 1000.0), rng.between(0.1, 10.0));
     (settings.shadow_texels, settings.lamp_shadows.texels) = (64, 64);
     (settings.sky.resolution, settings.probes.filter.resolution, settings.probes.bounces) = (32, 32, 1);
-    settings.ambient_occlusion = Some(AmbientOcclusion { radius: dice.between(0.01, 5.0), strength: 1.0 });
-    settings.post.bloom = Some(Bloom { strength: dice.share(), radius: dice.share() });
-    let (focus, range, strength) = (dice.between(0.0, 9.0), dice.between(0.0, 4.0), dice.between(0.0, 0.1));
+    settings.ambient_occlusion = Some(AmbientOcclusion { radius: rng.between(0.01, 5.0), strength: 1.0 });
+    settings.post.bloom = Some(Bloom { strength: rng.fraction(), radius: rng.fraction() });
+    let (focus, range, strength) = (rng.between(0.0, 9.0), rng.between(0.0, 4.0), rng.between(0.0, 0.1));
     settings.post.depth_of_field = Some(DepthOfField { focus, range, strength });
 
     // At its lowest, the eye is in the plane of the mirror on the floor.
-    let from = Vec3::new(dice.between(-5.0, 5.0), dice.between(0.0, 5.0), dice.between(0.5, 5.0));
-    let camera = eye(origin + from, origin + Vec3::Y * dice.below(2) as f32);
+    let from = Vec3::new(rng.between(-5.0, 5.0), rng.between(0.0, 5.0), rng.between(0.5, 5.0));
+    let camera = eye(origin + from, origin + Vec3::Y * rng.below(2) as f32);
     scene.camera = if seed % 4 == 3 { camera.orthographic(6.0) } else { camera };
     scene
 }
 
-/// The same with nothing spared.
-fn lavish(seed: u64) -> Scene {
-    let mut scene = strewn(seed);
+/// The same, without those savings.
+fn full_random_world(seed: u64) -> Scene {
+    let mut scene = random_world(seed);
     let entities: Vec<_> = scene.world.iter().map(|found| found.entity()).collect();
     entities.into_iter().for_each(|entity| _ = scene.world.remove_one::<NotInMirrors>(entity));
     scene.world.query_mut::<&mut Probe>().into_iter().for_each(|probe| probe.image = None);
     scene
 }
 
-/// With a bake of its own.
+/// Draws a small image, after a new probe bake.
 pub fn draw_small(renderer: &mut Renderer, scene: &Scene) -> Picture {
     renderer.rebake();
     draw_with(renderer, scene, SMALL)
 }
 
-fn assert_sound(mut scene: Scene, seed: u64) {
-    // The lens and the fog would hide a single black pixel.
+fn assert_no_nan(mut scene: Scene, seed: u64) {
+    // Post-processing and fog would hide a single black pixel.
     for post in [scene.settings.post, Post::PLAIN] {
         scene.settings.post = post;
         let mut renderer = shared();
@@ -222,23 +220,23 @@ fn assert_sound(mut scene: Scene, seed: u64) {
 
 #[test]
 fn no_pixel_of_a_random_world_is_nan() {
-    (0..4).for_each(|seed| assert_sound(strewn(seed), seed));
+    (0..4).for_each(|seed| assert_no_nan(random_world(seed), seed));
 }
 
 #[test]
 #[ignore = "takes minutes on a software driver"]
 fn no_pixel_of_300_random_worlds_is_nan() {
-    (0..300).for_each(|seed| assert_sound(lavish(seed), seed));
+    (0..300).for_each(|seed| assert_no_nan(full_random_world(seed), seed));
 }
 
 #[test]
 fn every_feature_works_in_a_picture_of_one_pixel() {
-    let radiance = draw_with(&mut shared(), &strewn(0), [1, 1]).pixel(0, 0);
+    let radiance = draw_with(&mut shared(), &random_world(0), [1, 1]).pixel(0, 0);
     assert!(radiance.is_finite() && radiance != BLACK, "{radiance}");
 }
 
 #[test]
-fn a_new_bake_owes_nothing_to_the_one_before() {
+fn a_new_bake_is_independent_of_the_one_before() {
     let [first, _, again] = [RED, GREEN, RED].map(|color| {
         let mut scene = stage(WHITE);
         floor(&mut scene, Material::color(color), 20.0);
@@ -257,17 +255,17 @@ fn a_new_bake_owes_nothing_to_the_one_before() {
 
 #[test]
 fn the_bytes_are_the_same_at_1_2_and_16_threads() {
-    let (mut scene, dice) = (strewn(0), &mut Dice(1));
+    let (mut scene, rng) = (random_world(0), &mut Rng(1));
     let Scene { world, assets, .. } = &mut scene;
-    let (quad, cube) = (assets.add(Mesh::quad()), assets.add(supple()));
+    let (quad, cube) = (assets.add(Mesh::quad()), assets.add(deformable_cube()));
     let looks: Vec<_> = assets.all::<Material>().iter().map(|(look, _)| look).take(3).collect();
     let root = Parent(world.spawn((Transform::IDENTITY,)));
     // Each kind has rows for several jobs. One in 100 is near enough to be drawn.
     for number in 0..40_000 {
-        let mut pose = dice.pose();
+        let mut pose = rng.pose();
         pose.position.y -= if number % 100 == 0 { 0.0 } else { 1e4 };
         pose.scale *= 0.3;
-        let (look, color) = (looks[number % looks.len()], dice.three(0.5, 1.0));
+        let (look, color) = (looks[number % looks.len()], rng.vector(0.5, 1.0));
         world.spawn((pose, root, quad, look, NoShadow));
         world.spawn((pose, cube, looks[0], Wind::default(), NoShadow));
         world.spawn((
@@ -278,7 +276,7 @@ fn the_bytes_are_the_same_at_1_2_and_16_threads() {
         ));
         world.spawn((pose, PointLight { shadows: false, range: Some(0.4), ..PointLight::new(color, 0.05) }));
     }
-    let field = (0..40_000).map(|number| (dice.pose().scaled([0.02; 3]), quad, looks[number % looks.len()]));
+    let field = (0..40_000).map(|number| (rng.pose().scaled([0.02; 3]), quad, looks[number % looks.len()]));
     world.spawn((Transform::IDENTITY, Instances::new(field).unwrap(), NoShadow, NotInMirrors));
     let [one, two, sixteen] = [1, 2, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

@@ -1,4 +1,4 @@
-//! Point and spot lights, against glTF's formulas.
+//! Punctual (point and spot) lights and their clustered culling, compared with glTF's formulas.
 
 use std::f32::consts::PI;
 
@@ -6,11 +6,11 @@ use specula::ecs::{Fault, Verdict};
 
 use crate::{kit::*, support::draw_with};
 
-/// A white floor that returns `1 / PI` of what lamps give it, and nothing else.
+/// A white Lambertian floor in the dark: its radiance is its illuminance over pi.
 pub fn night() -> Scene {
     let mut scene = stage(BLACK);
     let ground = floor(&mut scene, Material::default(), 400.0);
-    add(&mut scene, ground, DULL);
+    add(&mut scene, ground, DIFFUSE_ONLY);
     scene
 }
 
@@ -22,24 +22,24 @@ fn unshadowed(color: Vec3, intensity: f32, range: f32) -> PointLight {
     PointLight { range: Some(range), shadows: false, ..PointLight::new(color, intensity) }
 }
 
-/// What the floor of [`night`] shows at a point, from every lamp of a world with no hierarchy.
+/// The analytic radiance of [`night`]'s floor at a point, from every light of a world with no hierarchy.
 pub fn expected(scene: &Scene, point: Vec3) -> Vec3 {
-    let of_point = |lamp: PointLight, pose: &Transform| {
+    let of_point = |light: PointLight, pose: &Transform| {
         let offset = pose.position - point;
-        let window = (1.0 - (offset.length() / lamp.effective_range()).powi(4)).max(0.0);
-        lamp.color * lamp.intensity * window / offset.length_squared() * offset.normalize().y.max(0.0) / PI
+        let window = (1.0 - (offset.length() / light.effective_range()).powi(4)).max(0.0);
+        light.color * light.intensity * window / offset.length_squared() * offset.normalize().y.max(0.0) / PI
     };
-    let of_spot = |(lamp, pose): (&SpotLight, &Transform)| {
+    let of_spot = |(light, pose): (&SpotLight, &Transform)| {
         let cosine = (point - pose.position).normalize().dot(pose.rotation * Vec3::NEG_Z);
-        let share = (cosine - lamp.outer_angle.cos()) / (lamp.inner_angle.cos() - lamp.outer_angle.cos());
-        of_point(lamp.point(), pose) * share.clamp(0.0, 1.0).powi(2)
+        let share = (cosine - light.outer_angle.cos()) / (light.inner_angle.cos() - light.outer_angle.cos());
+        of_point(light.point(), pose) * share.clamp(0.0, 1.0).powi(2)
     };
     let mut points = scene.world.query::<(&PointLight, &Transform)>();
-    points.iter().map(|(lamp, pose)| of_point(*lamp, pose)).sum::<Vec3>()
+    points.iter().map(|(light, pose)| of_point(*light, pose)).sum::<Vec3>()
         + scene.world.query::<(&SpotLight, &Transform)>().iter().map(of_spot).sum::<Vec3>()
 }
 
-/// Holds every `stride`th pixel of the floor against [`expected`]. Returns how many are lit.
+/// Compares every `stride`th pixel of the floor with [`expected`]. Returns how many are lit.
 #[track_caller]
 fn assert_lit(scene: &Scene, stride: usize) -> usize {
     let picture = draw(scene);
@@ -55,17 +55,17 @@ fn assert_lit(scene: &Scene, stride: usize) -> usize {
     lit
 }
 
-/// Small lamps of both kinds all over the floor, from a sequence that covers it evenly.
-fn strewn(numbers: impl Iterator<Item = u16>) -> Scene {
+/// Small lights of both kinds all over the floor, from a sequence that covers it evenly.
+fn scattered_lights(numbers: impl Iterator<Item = u16>) -> Scene {
     let mut scene = night();
     for number in numbers {
         let [x, z, a, b] = [0.754_877_7, 0.569_840_3, 0.414_213_6, 0.732_050_8]
             .map(|step| (f32::from(number) * step).fract());
         let pose = aimed([30.0 * x - 15.0, 0.3 + 0.4 * a, 30.0 * z - 22.0], [a - 0.5, -0.4, b - 0.5]);
-        let lamp = unshadowed(Vec3::new(a, b, x), 0.3, 0.8 + b);
+        let light = unshadowed(Vec3::new(a, b, x), 0.3, 0.8 + b);
         match number % 3 {
-            0 => scene.world.spawn((pose, lamp)),
-            _ => scene.world.spawn((pose, lamp.spot(0.1, 0.5 + a))),
+            0 => scene.world.spawn((pose, light)),
+            _ => scene.world.spawn((pose, light.spot(0.1, 0.5 + a))),
         };
     }
     scene.camera = eye([0.0, 3.0, 5.0], [0.5, 0.0, 0.0]);
@@ -75,8 +75,8 @@ fn strewn(numbers: impl Iterator<Item = u16>) -> Scene {
 #[test]
 fn a_candela_gives_a_lux_at_a_metre_and_ends_where_it_is_faint() {
     let mut scene = night();
-    let lamp = PointLight { shadows: false, ..PointLight::new([1.0, 0.5, 0.25], 4.0 * PI) };
-    scene.world.spawn((Transform::at(0.05, 2.0, 0.05), lamp));
+    let light = PointLight { shadows: false, ..PointLight::new([1.0, 0.5, 0.25], 4.0 * PI) };
+    scene.world.spawn((Transform::at(0.05, 2.0, 0.05), light));
     assert_near(draw(&scene).at([0.05, 0.0, 0.05]), [1.0, 0.5, 0.25], 2e-3);
     assert!((PointLight::new(RED, 4.0).effective_range() - 20.0).abs() < 1e-4);
 }
@@ -98,8 +98,8 @@ fn range_and_cone_are_gltf_s_for_either_camera_and_far_from_the_origin() {
 }
 
 #[test]
-fn each_of_thousands_of_lamps_lights_all_that_it_reaches() {
-    let mut scene = strewn(0..2500);
+fn each_of_thousands_of_lights_lights_all_that_it_reaches() {
+    let mut scene = scattered_lights(0..2500);
     // One that holds the camera, and one behind it.
     scene.world.spawn((Transform::at(0.0, 2.5, 4.0), unshadowed(RED, 2.0, 30.0)));
     scene
@@ -111,7 +111,7 @@ fn each_of_thousands_of_lamps_lights_all_that_it_reaches() {
 }
 
 #[test]
-fn over_a_thousand_lamps_on_one_spot_add_up() {
+fn over_a_thousand_lights_on_one_spot_add_up() {
     let mut scene = night();
     scene
         .world
@@ -122,38 +122,39 @@ fn over_a_thousand_lamps_on_one_spot_add_up() {
 
 #[test]
 fn the_order_of_spawning_does_not_show() {
-    let scenes = [strewn(0..900), strewn((0..900).rev())];
+    let scenes = [scattered_lights(0..900), scattered_lights((0..900).rev())];
     let [a, b] = scenes.each_ref().map(|scene| {
         let mut renderer = shared();
         let picture = draw_with(&mut renderer, scene, SIZE);
-        let order: Vec<_> = renderer.frames()[0].lights.records().iter().map(|lamp| lamp.position).collect();
+        let order: Vec<_> =
+            renderer.frames()[0].lights.records().iter().map(|light| light.position).collect();
         (picture.image, order)
     });
     assert!(a.1.len() > 300 && a == b);
 }
 
 #[test]
-fn a_lamp_follows_its_parent_but_not_its_scale_and_hides_with_it() {
+fn a_light_follows_its_parent_but_not_its_scale_and_hides_with_it() {
     let mut scene = night();
     let spot = unshadowed(WHITE, 50.0, 12.0).spot(0.2, 0.5);
     let pose = aimed([-12.0, 3.0, 0.0], [2.0, -1.0, 0.0]);
-    let lamp = scene.world.spawn((pose, spot));
+    let light = scene.world.spawn((pose, spot));
     let alone = draw(&scene).at([-6.0, 0.0, 0.0]);
     assert!(alone.x > 0.1);
 
     // Off screen, where only its whole range reaches into the view.
     let parent = scene.world.spawn((pose.scaled([0.01; 3]),));
-    scene.world.insert(lamp, (Transform::IDENTITY, Parent(parent))).unwrap();
+    scene.world.insert(light, (Transform::IDENTITY, Parent(parent))).unwrap();
     assert_near(draw(&scene).at([-6.0, 0.0, 0.0]), alone, 1e-3);
 
     add(&mut scene, parent, Hidden);
     let mut renderer = shared();
     assert_near(draw_with(&mut renderer, &scene, SIZE).at([-6.0, 0.0, 0.0]), BLACK, 0.0);
-    assert_eq!(renderer.explain(&scene.world, &scene.assets, lamp), [("camera".into(), Verdict::Hidden)]);
+    assert_eq!(renderer.explain(&scene.world, &scene.assets, light), [("camera".into(), Verdict::Hidden)]);
 }
 
 #[test]
-fn lamps_that_are_off_or_out_of_sight_have_no_pass() {
+fn lights_that_are_off_or_out_of_sight_have_no_pass() {
     let mut scene = night();
     let passes = |scene: &Scene| draw(scene).report.graph.passes;
     let without = passes(&scene);
@@ -165,7 +166,7 @@ fn lamps_that_are_off_or_out_of_sight_have_no_pass() {
 }
 
 #[test]
-fn a_bad_lamp_is_reported_and_the_rest_shine() {
+fn a_bad_light_is_reported_and_the_rest_shine() {
     let mut scene = night();
     let (pose, good) = (Transform::at(0.0, 1.0, 0.0), unshadowed(WHITE, 3.0, 5.0));
     scene.world.spawn((pose, good));
@@ -185,37 +186,37 @@ fn a_bad_lamp_is_reported_and_the_rest_shine() {
 }
 
 #[test]
-fn a_lamp_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
+fn a_light_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
     let mut scene = night();
     wall_mirror(&mut scene);
     scene.camera = eye([0.0, 2.0, 0.0], [0.0, 1.0, -3.0]).orthographic(6.0);
-    let lamp = PointLight { highlight: 0.0, ..unshadowed(GREEN, 8.0, 3.0) };
-    let lamp = scene.world.spawn((Transform::at(0.0, 2.0, 3.5), lamp));
+    let light = PointLight { highlight: 0.0, ..unshadowed(GREEN, 8.0, 3.0) };
+    let light = scene.world.spawn((Transform::at(0.0, 2.0, 3.5), light));
     let point = Vec3::new(0.0, 0.0, 3.5);
     assert_near(draw(&scene).at(behind_glass(point)), expected(&scene, point), 0.02);
-    add(&mut scene, lamp, NotInMirrors);
+    add(&mut scene, light, NotInMirrors);
     assert_near(draw(&scene).at(behind_glass(point)), BLACK, 1e-3);
 }
 
-/// A lamp of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the middle
+/// A light of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the middle
 /// pixel, and the candela that all of them send to the eye.
-fn highlight(degrees: f32, roughness: f32, lamp: PointLight) -> (f32, f32) {
+fn highlight(degrees: f32, roughness: f32, light: PointLight) -> (f32, f32) {
     let mut scene = stage(BLACK);
     let ground = floor(&mut scene, Material { roughness, ..Material::chrome() }, 400.0);
     add(&mut scene, ground, Mirror::default());
     let (sin, cos) = degrees.to_radians().sin_cos();
     scene.camera = eye(Vec3::new(0.0, cos, sin) * 20.0, [0.0; 3]).orthographic(1.8);
-    scene.world.spawn((Transform::at(0.0, 4.0 * cos, -4.0 * sin), lamp));
+    scene.world.spawn((Transform::at(0.0, 4.0 * cos, -4.0 * sin), light));
     let picture = draw(&scene);
     (picture.at(Vec3::ZERO).x, radiances(&picture).map(|pixel| pixel.x).sum::<f32>() * 0.02 * 0.02)
 }
 
 #[test]
-fn a_mirror_shows_a_lamp_once_with_its_size_and_radiance() {
+fn a_mirror_shows_a_light_once_with_its_size_and_radiance() {
     for degrees in [10.0, 45.0, 75.0] {
         for radius in [0.0, 0.2, 0.4] {
-            let lamp = PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) };
-            let (middle, total) = highlight(degrees, 0.0, lamp);
+            let light = PointLight { radius, ..unshadowed(WHITE, 1.0, 100.0) };
+            let (middle, total) = highlight(degrees, 0.0, light);
             let tolerance = if radius > 0.0 { 0.05 } else { 0.25 };
             assert!((total - 1.0).abs() < tolerance, "{total} cd at {degrees} degrees and {radius} m");
             let ratio = middle * PI * radius * radius;
@@ -245,9 +246,9 @@ fn a_ball_s_highlight_is_near_that_of_points_all_over_its_disc() {
     scene.settings.screen_space.max_roughness = 0.0;
     scene.camera = eye([0.0, 4.0, 12.0], [0.0; 3]).orthographic(2.0);
     let pose = aimed([0.0, 2.0, -6.0], [0.0, -1.0, 3.0]);
-    let lamp = scene.world.spawn((pose, PointLight { radius: 0.3, ..unshadowed(WHITE, 1.0, 100.0) }));
+    let light = scene.world.spawn((pose, PointLight { radius: 0.3, ..unshadowed(WHITE, 1.0, 100.0) }));
     let ball = draw(&scene);
-    scene.world.despawn(lamp).unwrap();
+    scene.world.despawn(light).unwrap();
     scene.world.spawn_batch((0..100u8).map(f32::from).map(|number| {
         let on_disc = Vec2::from_angle(2.4 * number) * 0.03 * (number + 0.5).sqrt();
         let position = pose.position + pose.rotation * on_disc.extend(0.0);
@@ -260,17 +261,17 @@ fn a_ball_s_highlight_is_near_that_of_points_all_over_its_disc() {
 }
 
 #[test]
-fn a_lamp_lights_a_translucent_sheet_far_from_any_opaque_surface() {
+fn a_light_lights_a_transparent_sheet_far_from_any_opaque_surface() {
     let mut scene = stage(BLACK);
     scene.camera = eye([0.0, 3.0, 5.0], [0.0; 3]);
     let sheet = floor(&mut scene, Material { alpha: 0.5, blended: true, ..Material::default() }, 10.0);
-    add(&mut scene, sheet, DULL);
+    add(&mut scene, sheet, DIFFUSE_ONLY);
     scene.world.spawn((Transform::at(0.0, 2.0, 0.0), unshadowed(GREEN, 8.0, 5.0)));
     assert_near(draw(&scene).at(Vec3::ZERO), expected(&scene, Vec3::ZERO) * 0.5, 5e-3);
 }
 
 #[test]
-fn a_probe_captures_lamplight_and_its_shadows() {
+fn a_probe_captures_punctual_light_and_its_shadows() {
     let mut scene = night();
     scene.settings.probes.filter.resolution = 32;
     scene.settings.probes.bounces = 1;
@@ -280,8 +281,8 @@ fn a_probe_captures_lamplight_and_its_shadows() {
     place(&mut scene, Mesh::quad(), Material::chrome(), turned);
     scene.camera = eye([0.0, 5.0, 0.0], [0.0, 6.0, 0.0]).orthographic(1.0);
     scene.world.spawn((Transform::at(0.0, 1.0, 0.0), Probe::default()));
-    let lamp = PointLight { range: Some(20.0), ..PointLight::new(RED, 30.0) };
-    scene.world.spawn((aimed([0.0, 4.0, 0.0], Vec3::NEG_Y), lamp.spot(0.6, 0.7)));
+    let light = PointLight { range: Some(20.0), ..PointLight::new(RED, 30.0) };
+    scene.world.spawn((aimed([0.0, 4.0, 0.0], Vec3::NEG_Y), light.spot(0.6, 0.7)));
     let shown = |scene: &Scene| crate::support::draw(scene, [16, 16]).pixel(8, 8);
     assert_near(shown(&scene), expected(&scene, Vec3::ZERO), 0.02);
     place(&mut scene, Mesh::cube(), Material::default(), Transform::at(0.0, 3.0, 0.0));

@@ -1,4 +1,4 @@
-//! Lit paint, against the same surface made of a material.
+//! Deferred decals (`Paint`), compared with the same surface made of a material.
 
 use specula::ecs::{Fault, Problem};
 
@@ -7,7 +7,7 @@ use crate::{
     kit::*,
 };
 
-/// With a hard edge.
+/// A deferred decal with a hard edge.
 pub fn solid(color: Vec3) -> Paint {
     Paint { softness: 0.0, ..Paint::color(color) }
 }
@@ -16,7 +16,7 @@ pub fn image(scene: &mut Scene, space: ColorSpace, width: u32, texels: &[[u8; 4]
     blocks(scene, space, width, texels).image
 }
 
-/// A floor in the sun, of a material and perhaps under a paint.
+/// The radiance of a sunlit floor, of a material and perhaps under a decal.
 fn sunlit(paint: impl FnOnce(&mut Scene) -> (Material, Option<Paint>)) -> Vec3 {
     let mut scene = stage(Vec3::splat(0.3));
     scene.world.spawn((Sun { shadow_distance: 0.0, ..Sun::default() },));
@@ -27,7 +27,7 @@ fn sunlit(paint: impl FnOnce(&mut Scene) -> (Material, Option<Paint>)) -> Vec3 {
 }
 
 #[test]
-fn each_channel_of_a_paint_is_lit_as_a_material_s_and_leaves_the_others() {
+fn each_channel_of_a_decal_is_lit_as_a_material_s_and_leaves_the_others() {
     let base = Material { metallic: 0.2, roughness: 0.9, emissive: BLUE * 0.1, ..Material::color([0.2; 3]) };
     let (none, bright) = (Paint::default(), Vec3::new(1.0, 0.8, 0.4));
     let plain = sunlit(|_| (base.clone(), None));
@@ -70,7 +70,7 @@ fn a_normal_image_tilts_as_a_normal_map_does_and_flatten_fills_one() {
     }
 }
 
-/// Each pixel of a field against black paints, which darken as black decals do.
+/// Checks each pixel of a field under black deferred decals, which darken as black multiply decals do.
 #[track_caller]
 fn assert_painted(scene: &Scene, poses: &[Transform], least: usize) {
     let picture = draw(scene);
@@ -85,7 +85,7 @@ fn assert_painted(scene: &Scene, poses: &[Transform], least: usize) {
 }
 
 #[test]
-fn paint_stays_while_the_camera_sinks_into_its_box_or_pitches_down() {
+fn a_decal_stays_while_the_camera_sinks_into_its_box_or_pitches_down() {
     let mut scene = field();
     let slanted = Transform::projecting(Vec3::X * 3.0, WHITE, Vec3::new(1.0, -1.0, 0.3), Vec3::Z).unwrap();
     let poses: Vec<_> = (0..9)
@@ -104,7 +104,7 @@ fn paint_stays_while_the_camera_sinks_into_its_box_or_pitches_down() {
 }
 
 #[test]
-fn of_40_paints_on_one_spot_the_last_is_on_top_from_all_around_in_any_order_of_spawning() {
+fn of_40_decals_on_one_spot_the_last_is_on_top_from_all_around_in_any_order_of_spawning() {
     for stride in [1, 39, 17] {
         let mut scene = field();
         scene.world.extend((0..40).map(|n| n * stride % 40).map(|n| {
@@ -121,7 +121,7 @@ fn of_40_paints_on_one_spot_the_last_is_on_top_from_all_around_in_any_order_of_s
 }
 
 #[test]
-fn thousands_of_paints_blend_in_order() {
+fn thousands_of_decals_blend_in_order() {
     let mut scene = field();
     let paints: Vec<_> = (0..3000)
         .map(|n| {
@@ -158,7 +158,7 @@ fn equal_orders_keep_their_places_whatever_the_camera_and_the_spawning() {
 }
 
 #[test]
-fn paint_follows_its_parent_far_from_the_origin_and_spares_other_layers() {
+fn a_decal_follows_its_parent_far_from_the_origin_and_spares_other_layers() {
     let (mut scene, far) = (stage(WHITE), Vec3::new(5000.0, 0.0, -3000.0));
     let at = |x, y| Transform { position: far + Vec3::new(x, y, 0.0), ..Transform::IDENTITY };
     scene.camera.transform.position += far;
@@ -177,7 +177,7 @@ fn paint_follows_its_parent_far_from_the_origin_and_spares_other_layers() {
 }
 
 #[test]
-fn paint_under_an_opaque_one_still_changes_what_that_leaves_alone() {
+fn a_decal_under_an_opaque_one_still_changes_what_that_leaves_alone() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::default(), 20.0);
     let glow = Paint { emissive: Some(GREEN), order: -1, ..Paint::default() };
@@ -186,10 +186,10 @@ fn paint_under_an_opaque_one_still_changes_what_that_leaves_alone() {
 }
 
 #[test]
-fn translucent_things_in_front_are_not_marked() {
+fn transparent_objects_in_front_take_no_decals() {
     let mut scene = field();
-    let veil = Material { blended: true, alpha: 0.5, ..Material::unlit(WHITE) };
-    place(&mut scene, Mesh::quad(), veil, Transform::at(0.0, 0.5, 0.0).scaled([20.0; 3]));
+    let blended = Material { blended: true, alpha: 0.5, ..Material::unlit(WHITE) };
+    place(&mut scene, Mesh::quad(), blended, Transform::at(0.0, 0.5, 0.0).scaled([20.0; 3]));
     scene.world.spawn((downward([-2.0, 0.0, 0.0], WHITE), solid(BLACK)));
     scene.world.spawn((downward([2.0, 0.0, 0.0], WHITE), Decal::color(BLACK)));
     let picture = draw(&scene);
@@ -197,7 +197,7 @@ fn translucent_things_in_front_are_not_marked() {
 }
 
 #[test]
-fn paint_behind_the_camera_shows_in_a_mirror_and_in_a_probe() {
+fn a_decal_behind_the_camera_shows_in_a_mirror_and_in_a_probe() {
     let mut scene = field();
     let red = image(&mut scene, ColorSpace::Srgb, 1, &[[255, 0, 0, 255]]);
     scene.world.spawn((downward([0.0, 0.0, 6.0], [4.0, 3.0, 1.0]), Paint::image(red)));
@@ -260,7 +260,7 @@ fn a_puddle_on_a_rough_bumpy_mirror_is_a_sharp_one() {
 }
 
 #[test]
-fn rough_paint_on_a_polished_floor_blurs_as_a_rough_floor_does() {
+fn a_rough_decal_on_a_polished_floor_blurs_as_a_rough_floor_does() {
     for mirror in [false, true] {
         let (rough, [point, _], _) = road(Material::metal(WHITE, 0.3), mirror);
         let (mut painted, ..) = road(Material::chrome(), mirror);
@@ -274,7 +274,7 @@ fn rough_paint_on_a_polished_floor_blurs_as_a_rough_floor_does() {
 }
 
 #[test]
-fn a_paint_at_fault_is_reported_and_no_paint_has_no_pass() {
+fn a_decal_at_fault_is_reported_and_no_decal_has_no_pass() {
     let mut scene = field();
     let passes = draw(&scene).report.graph.passes;
     let gone = image(&mut scene, ColorSpace::Srgb, 1, &[[0; 4]]);

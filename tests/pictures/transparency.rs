@@ -1,10 +1,10 @@
-//! Blending, its order, and glass.
+//! Transparency: alpha blending, back-to-front sorting, and transmission (glass).
 
 use specula::ecs::Fog;
 
 use crate::kit::*;
 
-pub fn veil(color: Vec3, alpha: f32) -> Material {
+pub fn blended(color: Vec3, alpha: f32) -> Material {
     Material { blended: true, alpha, ..Material::unlit(color) }
 }
 
@@ -25,7 +25,7 @@ fn layers_blend_from_back_to_front_in_any_order_of_spawning() {
     for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
         let mut scene = stage(BLACK);
         for (color, height) in order.map(|layer| layers[layer]) {
-            place(&mut scene, Mesh::quad(), veil(color, 0.5), level(height, 4.0));
+            place(&mut scene, Mesh::quad(), blended(color, 0.5), level(height, 4.0));
         }
         assert_near(draw(&scene).at([0.0; 3]), [0.125, 0.25, 0.5], 2e-3);
     }
@@ -34,9 +34,9 @@ fn layers_blend_from_back_to_front_in_any_order_of_spawning() {
 #[test]
 fn instances_of_two_materials_interleave() {
     let mut scene = stage(BLACK);
-    let (quad, red) = (scene.assets.add(Mesh::quad()), scene.assets.add(veil(RED, 0.5)));
+    let (quad, red) = (scene.assets.add(Mesh::quad()), scene.assets.add(blended(RED, 0.5)));
     scene.world.spawn_batch([1.0, 3.0].map(|height| (level(height, 4.0), quad, red)));
-    place(&mut scene, Mesh::quad(), veil(GREEN, 0.5), level(2.0, 4.0));
+    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), level(2.0, 4.0));
     assert_near(draw(&scene).at([0.0; 3]), [0.625, 0.25, 0.0], 2e-3);
 }
 
@@ -45,9 +45,14 @@ fn a_wide_sheet_lies_between_what_is_over_and_under_it_wherever_its_middle_is() 
     for middle in [-40.0, 0.0, 5.0, 40.0] {
         let mut scene = stage(BLACK);
         scene.camera = eye([0.0, 3.0, 6.0], [0.0; 3]);
-        place(&mut scene, Mesh::quad(), veil(GREEN, 0.5), Transform::at(0.0, 0.0, middle).scaled([100.0; 3]));
-        place(&mut scene, Mesh::quad(), veil(BLUE, 0.5), upright([0.0, 0.5, 1.0], 1.0));
-        place(&mut scene, Mesh::quad(), veil(RED, 0.5), upright([0.0, -0.5, -1.0], 1.0));
+        place(
+            &mut scene,
+            Mesh::quad(),
+            blended(GREEN, 0.5),
+            Transform::at(0.0, 0.0, middle).scaled([100.0; 3]),
+        );
+        place(&mut scene, Mesh::quad(), blended(BLUE, 0.5), upright([0.0, 0.5, 1.0], 1.0));
+        place(&mut scene, Mesh::quad(), blended(RED, 0.5), upright([0.0, -0.5, -1.0], 1.0));
         assert_near(draw(&scene).at([0.0; 3]), [0.125, 0.25, 0.5], 2e-3);
     }
 }
@@ -58,7 +63,7 @@ fn layers_at_one_place_keep_their_order_whoever_was_spawned_first() {
         let mut scene = stage(BLACK);
         let quad = scene.assets.add(Mesh::quad());
         let mut layers =
-            [RED, GREEN].map(|color| (level(1.0, 4.0), quad, scene.assets.add(veil(color, 0.5))));
+            [RED, GREEN].map(|color| (level(1.0, 4.0), quad, scene.assets.add(blended(color, 0.5))));
         layers.rotate_left(reversed.into());
         scene.world.spawn_batch(layers);
         draw(&scene).at([0.0; 3])
@@ -73,19 +78,25 @@ fn the_far_side_of_a_shape_is_blended_first() {
     let cube = edited(Mesh::cube(), |vertex| {
         vertex.color = if vertex.normal.y > 0.0 { [0.0, 1.0, 0.0, 1.0] } else { [1.0, 0.0, 0.0, 1.0] }
     });
-    let turn = place(&mut scene, cube, Material { double_sided: true, ..veil(WHITE, 0.5) }, level(0.0, 2.0));
+    let turn =
+        place(&mut scene, cube, Material { double_sided: true, ..blended(WHITE, 0.5) }, level(0.0, 2.0));
     assert_near(draw(&scene).at([0.0; 3]), [0.25, 0.5, 0.0], 2e-3);
     add(&mut scene, turn, Transform::IDENTITY.scaled([2.0, -2.0, 2.0]));
     assert_near(draw(&scene).at([0.0; 3]), [0.5, 0.25, 0.0], 2e-3);
 }
 
 #[test]
-fn opaque_things_hide_it_unless_it_lies_in_them_and_decals_do_not_mark_it() {
+fn opaque_objects_hide_it_unless_it_lies_in_them_and_decals_do_not_affect_it() {
     let mut scene = stage(BLACK);
     scene.camera = eye([0.0, 0.6, 6.0], [0.0; 3]);
     floor(&mut scene, Material::unlit(RED), 50.0);
-    place(&mut scene, Mesh::quad(), veil(GREEN, 0.5), level(0.0, 37.0).rotated(Quat::from_rotation_y(0.4)));
-    place(&mut scene, Mesh::quad(), veil(BLUE, 0.5), level(-0.01, 37.0));
+    place(
+        &mut scene,
+        Mesh::quad(),
+        blended(GREEN, 0.5),
+        level(0.0, 37.0).rotated(Quat::from_rotation_y(0.4)),
+    );
+    place(&mut scene, Mesh::quad(), blended(BLUE, 0.5), level(-0.01, 37.0));
     scene.world.spawn((downward([0.0; 3], [500.0, 500.0, 1.0]), Decal::color([0.5; 3])));
     let picture = draw(&scene);
     let near = radiances(&picture)
@@ -99,7 +110,7 @@ fn where_a_blended_mesh_has_an_alpha_of_one_it_is_opaque_and_casts_a_shadow() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::default(), 20.0);
     let texture = blocks(&mut scene, ColorSpace::Srgb, 2, &[[255, 0, 0, 255], [255, 0, 0, 0]]);
-    let leaf = Material { color_texture: Some(texture), ..veil(WHITE, 1.0) };
+    let leaf = Material { color_texture: Some(texture), ..blended(WHITE, 1.0) };
     place(&mut scene, Mesh::quad(), leaf, level(3.0, 2.0));
     scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
     scene.settings.shadow_texels = 512;
@@ -124,11 +135,11 @@ fn a_blended_surface_is_lit_as_an_opaque_one_is() {
 }
 
 #[test]
-fn it_shows_in_a_mirror() {
+fn a_blended_surface_shows_in_a_mirror() {
     let mut scene = stage(BLUE);
     scene.camera = eye([2.0, 0.0, 4.0], [0.0; 3]);
     wall_mirror(&mut scene);
-    let both_sides = Material { double_sided: true, ..veil(RED, 0.25) };
+    let both_sides = Material { double_sided: true, ..blended(RED, 0.25) };
     place(&mut scene, Mesh::quad(), both_sides, upright([0.0; 3], 1.0));
     assert_near(draw(&scene).at(behind_glass([0.0; 3])), [0.25, 0.0, 0.75], 5e-3);
 }
@@ -137,7 +148,7 @@ fn it_shows_in_a_mirror() {
 fn each_layer_is_fogged_by_its_own_distance() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::unlit(RED), 20.0);
-    place(&mut scene, Mesh::quad(), veil(GREEN, 0.5), level(3.0, 4.0));
+    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), level(3.0, 4.0));
     scene.world.spawn((Fog { color: BLUE, density: 0.2, falloff: 0.0, ..Fog::default() },));
     let fogged = |color: Vec3, metres: f32| BLUE.lerp(color, (-0.2 * metres).exp());
     assert_near(draw(&scene).at([0.0; 3]), fogged(RED, 5.0).midpoint(fogged(GREEN, 2.0)), 3e-3);
@@ -156,7 +167,7 @@ fn glass_tints_what_is_behind_it_and_reflects_by_its_index() {
 }
 
 #[test]
-fn glass_reflects_by_fresnel_through_a_mirror_or_else_the_trace() {
+fn glass_reflects_by_fresnel_through_a_mirror_or_else_ssr() {
     for (mirror, height) in [(true, 1.0), (true, 4.0), (false, 1.0)] {
         let mut scene = stage(BLACK);
         scene.camera = eye([0.0, height, 4.0], [0.0; 3]);
@@ -177,7 +188,7 @@ fn rough_glass_blurs_all_that_is_behind_it_and_keeps_its_light() {
     let [clear, frosted] = [0.0, 0.6].map(|roughness| {
         let mut scene = stage(BLACK);
         floor(&mut scene, Material::unlit(BLACK), 20.0);
-        place(&mut scene, Mesh::quad(), veil(RED * 2.0, 0.5), level(0.1, 1.0));
+        place(&mut scene, Mesh::quad(), blended(RED * 2.0, 0.5), level(0.1, 1.0));
         place(&mut scene, Mesh::quad(), Material { roughness, ..Material::glass(WHITE) }, level(2.0, 8.0));
         draw(&scene)
     });

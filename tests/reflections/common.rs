@@ -1,4 +1,4 @@
-//! What the tests share: one renderer, and some props.
+//! Helpers of the reflection tests: a shared renderer, and some standard scenes.
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
@@ -6,11 +6,11 @@ use specula::{import::Scene, prelude::*};
 
 use crate::{
     support::{self, Picture},
-    tracer::{Environment, Stage, Thing},
+    tracer::{Environment, Object, TestScene},
 };
 
 pub const SMALL: [u32; 2] = [160, 90];
-/// Three times [`SMALL`], so that a ray tracer's small picture can judge it.
+/// Three times [`SMALL`], so that a small reference image can check it.
 pub const LARGE: [u32; 2] = [480, 270];
 
 pub const RED: Vec3 = Vec3::X;
@@ -28,12 +28,12 @@ pub fn draw(scene: &Scene, size: [u32; 2]) -> Picture {
 }
 
 /// Things of several sizes that stand on a floor around the origin.
-pub fn props(material: impl Fn([f32; 3]) -> Material) -> [Thing; 4] {
+pub fn props(material: impl Fn([f32; 3]) -> Material) -> [Object; 4] {
     [
-        Thing::block([-1.3, 0.6, -0.3], [1.0, 1.2, 0.8], material([0.9, 0.1, 0.1])).turned(25.0),
-        Thing::ball([0.2, 0.5, 0.2], 1.0, material([0.1, 0.8, 0.2])),
-        Thing::block([1.2, 0.8, -0.5], [0.2, 1.6, 0.2], material([0.9, 0.8, 0.1])),
-        Thing::block([2.0, 0.3, 0.3], [0.6; 3], material([0.1, 0.2, 0.9])).turned(-30.0),
+        Object::block([-1.3, 0.6, -0.3], [1.0, 1.2, 0.8], material([0.9, 0.1, 0.1])).turned(25.0),
+        Object::ball([0.2, 0.5, 0.2], 1.0, material([0.1, 0.8, 0.2])),
+        Object::block([1.2, 0.8, -0.5], [0.2, 1.6, 0.2], material([0.9, 0.8, 0.1])),
+        Object::block([2.0, 0.3, 0.3], [0.6; 3], material([0.1, 0.2, 0.9])).turned(-30.0),
     ]
 }
 
@@ -43,9 +43,10 @@ pub const IMAGE: Vec3 = Vec3::new(0.0, -0.5, 0.5);
 pub const OPEN: Vec3 = Vec3::new(2.0, 0.0, 1.5);
 
 /// The floor and the cube, under a sky of 0.5.
-pub fn red_cube_on(floor: Material) -> Stage {
-    let things = [Thing::floor(12.0, floor), Thing::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED))];
-    Stage::new([0.0, 1.2, 5.0], [0.0, 0.2, 0.0], things).under(Environment::even(0.5))
+pub fn red_cube_on(floor: Material) -> TestScene {
+    let objects =
+        [Object::floor(12.0, floor), Object::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED))];
+    TestScene::new([0.0, 1.2, 5.0], [0.0, 0.2, 0.0], objects).under(Environment::even(0.5))
 }
 
 /// The thin box of a decal or a reflective region on the floor.
@@ -56,20 +57,20 @@ pub fn patch(x: f32, z: f32, half_side: f32) -> Transform {
 
 /// A source of reflections.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rung {
+pub enum Source {
     Mirror,
-    Trace,
+    Ssr,
     Sky,
 }
 
-impl Rung {
-    pub const ALL: [Self; 3] = [Self::Mirror, Self::Trace, Self::Sky];
+impl Source {
+    pub const ALL: [Self; 3] = [Self::Mirror, Self::Ssr, Self::Sky];
 
-    /// A scene in which this is the best rung that the stage's first thing has.
-    pub fn scene(self, stage: &Stage) -> Scene {
-        let mut stage = stage.clone();
-        stage.things[0].mirror = self == Self::Mirror;
-        let mut scene = stage.scene();
+    /// A scene in which this is the first source that the first object has.
+    pub fn scene(self, setup: &TestScene) -> Scene {
+        let mut setup = setup.clone();
+        setup.objects[0].mirror = self == Self::Mirror;
+        let mut scene = setup.scene();
         if self == Self::Sky {
             scene.settings.screen_space.max_roughness = 0.0;
         }
@@ -82,12 +83,12 @@ pub fn largest_step(values: &[f32]) -> f32 {
     values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
 }
 
-/// A lamp of a few pixels on a black board, over a metal floor in the dark.
-pub fn lamp_over(roughness: f32) -> Stage {
-    let things = [
-        Thing::floor(12.0, Material::metal(Vec3::ONE, roughness)),
-        Thing::wall([0.3, 0.8, 0.0], [2.0, 1.6], Material::unlit(Vec3::ZERO)),
-        Thing::wall([0.3, 0.8, 0.001], [0.1, 0.1], Material::unlit([30.0; 3])),
+/// A light of a few pixels on a black board, over a metal floor in the dark.
+pub fn light_over(roughness: f32) -> TestScene {
+    let objects = [
+        Object::floor(12.0, Material::metal(Vec3::ONE, roughness)),
+        Object::wall([0.3, 0.8, 0.0], [2.0, 1.6], Material::unlit(Vec3::ZERO)),
+        Object::wall([0.3, 0.8, 0.001], [0.1, 0.1], Material::unlit([30.0; 3])),
     ];
-    Stage::new([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], things)
+    TestScene::new([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], objects)
 }
