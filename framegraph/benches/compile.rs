@@ -1,4 +1,4 @@
-//! The CPU's time for each stage of a graph's life, from 100 passes to 10,000.
+//! The CPU time to declare, compile, record and report a graph, from 100 passes to 10,000.
 
 use std::{
     hint::black_box,

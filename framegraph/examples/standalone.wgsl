@@ -15,7 +15,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     textureStore(current, id.xy, vec4f(max(faded, vec3f(6 * comet)), 1));
 }
 
-// Four smooth taps make a box of 4 x 4 texels.
+// Four bilinear taps make a box filter of 4 x 4 texels.
 @fragment
 fn blur(@location(0) uv: vec2f) -> @location(0) vec4f {
     let texel = 1 / vec2f(textureDimensions(source));

@@ -1,6 +1,6 @@
-//! Mistakes in a graph. All are found before any GPU work.
+//! A graph's validation errors. All are found before anything is recorded.
 
-/// A mistake in a graph, with the full names of the passes and resources in it.
+/// An error in a graph, with the full names of the passes and resources concerned.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum Error {
@@ -35,7 +35,7 @@ pub enum Error {
     Misfit { pass: String, resource: String, why: String },
     #[error("pass `{pass}` never says what it draws or dispatches")]
     Unfinished { pass: String },
-    /// Only an [`Executor`](crate::Executor) finds this one, since it takes a device.
+    /// A pipeline or bind group that wgpu rejects. Only an [`Executor`](crate::Executor) finds this error.
     #[error("in pass `{pass}`, the device refuses shader `{shader}`: {why}")]
     Refused { pass: String, shader: String, why: String },
 }

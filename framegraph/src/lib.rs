@@ -31,25 +31,35 @@
 
 mod compile;
 mod declare;
+mod device;
 mod error;
 mod execute;
+mod pipeline;
 mod readback;
 #[cfg(feature = "report")]
 pub mod report;
+mod resource;
 mod shader;
 
-pub use compile::{Compiler, Options};
+pub use compile::compiler::{Compiler, Options};
 pub use declare::{
-    Bindings, Buffer, Compute, Content, Graph, History, Input, Name, Offers, Output, PassBuilder, Pipeline,
-    Raster, Sampler, Target, Texture, TextureDesc, Uniform,
+    builder::{Bindings, Compute, Offers, PassBuilder, Raster},
+    graph::{Graph, History},
+    pass::Name,
 };
+pub use device::{DeviceError, DeviceProfile};
+#[cfg(not(target_arch = "wasm32"))]
+pub use device::{headless_device, open_device};
 pub use error::Error;
 #[cfg(feature = "report")]
-pub use execute::{Capture, Pictures};
-pub use execute::{DeviceError, DeviceProfile, Draws, Executor, Exported, Stats};
-#[cfg(not(target_arch = "wasm32"))]
-pub use execute::{headless_device, open_device};
+pub use execute::capture::{Capture, Pictures};
+pub use execute::executor::{Executor, Stats};
+pub use pipeline::{draws::Draws, state::Pipeline};
 pub use readback::Readback;
 #[cfg(feature = "report")]
 pub use report::Report;
+pub use resource::{
+    desc::{Content, TextureDesc},
+    handles::{Buffer, Exported, Input, Output, Sampler, Target, Texture, Uniform},
+};
 pub use shader::{Shader, ShaderError};

@@ -1,4 +1,4 @@
-//! WGSL, parsed and reflected without a device.
+//! WGSL parsing, validation and reflection, with naga and no device.
 
 use std::{
     hash::{Hash, Hasher},
@@ -32,13 +32,13 @@ pub struct ShaderError {
 pub(crate) struct Reflection {
     pub name: String,
     pub module: naga::Module,
-    /// What the entry points use.
+    /// The bindings that the entry points use.
     pub slots: Vec<Slot>,
-    /// What the fragment stage returns.
+    /// The fragment stage's outputs.
     pub outputs: Vec<(naga::Binding, Texel)>,
 }
 
-/// A scalar or a vector.
+/// The scalar or vector type of a fragment output.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Texel {
     pub kind: ScalarKind,
@@ -63,13 +63,14 @@ impl Shader {
         Self::parse(name, wgsl, Some(entries), None)
     }
 
-    /// A shader that a pass of this one can switch to, with [`Draws::set_pipeline_of`](crate::Draws::set_pipeline_of).
-    /// It may use this one's bindings, by the same names and in the same stages, and no others.
+    /// A variant that a pass of this shader can switch to, with [`Draws::set_pipeline_of`](crate::Draws::set_pipeline_of).
+    /// It shares this shader's layout, so it may use only the same bindings, by name and stage.
+    #[doc(alias("variant"))]
     pub fn stand_in(&self, name: &str, wgsl: &str) -> Result<Self, ShaderError> {
         Self::parse(name, wgsl, None, Some(&self.0))
     }
 
-    /// As it was given.
+    /// The name that the shader was made with.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -87,7 +88,7 @@ impl Shader {
         self.0.slots.iter().position(|slot| slot.name == name)
     }
 
-    /// What the fragment stage gives the `index`th colour attachment.
+    /// The type of the fragment output for the `index`th colour attachment.
     pub(crate) fn color_output(&self, index: u32) -> Option<Texel> {
         let found = self.0.outputs.iter().find(
             |(binding, _)| matches!(binding, &naga::Binding::Location { location, .. } if location == index),
@@ -184,7 +185,7 @@ fn check_stand_in(slots: &[Slot], module: &naga::Module, original: &Reflection) 
         .map_or(Ok(()), |name| Err(format!("it uses `{name}`, which `{}` does not have", original.name)))
 }
 
-/// Puts the resources that have no numbers at the end of group 0.
+/// Numbers the resources that have no `@binding`, at the end of group 0.
 fn number_bindings(module: &mut naga::Module) {
     let taken = module.global_variables.iter().filter_map(|(_, global)| global.binding);
     let first = taken.filter(|at| at.group == 0).map(|at| at.binding + 1).max().unwrap_or(0);

@@ -1,10 +1,10 @@
-//! Caps the memory that a file can ask for, and with it the time.
+//! The memory budget of a load, which guards against decompression bombs.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::error::Outcome;
 
-/// All that follows a count in a file is paid for before it is made. Nothing is paid back.
+/// Every allocation that follows a count in a file is charged before it is made. Nothing is refunded.
 pub(crate) struct Budget {
     limit: u64,
     left: AtomicU64,
@@ -15,13 +15,23 @@ impl Budget {
         Self { limit, left: limit.into() }
     }
 
-    /// Well above what real files of this size unpack to.
+    /// A limit well above the decoded size of real files of this many bytes.
     pub fn for_files(bytes: u64) -> Self {
         const GIB: u64 = 1 << 30;
         Self::new(GIB + bytes.saturating_mul(256).min(15 * GIB))
     }
 
-    /// Pays for `count` things of `size` bytes each.
+    /// Charges for the size that an image claims, before any of it is decoded.
+    pub fn spend_image(&self, width: u32, height: u32, texel_size: usize) -> Outcome<()> {
+        /// The longest side that GPUs take.
+        const MAX_SIDE: u32 = 16384;
+        if width.max(height) > MAX_SIDE {
+            return Err(format!("it is {width} x {height}, and the limit is {MAX_SIDE} a side"));
+        }
+        self.spend(width as usize * height as usize, "texels", texel_size)
+    }
+
+    /// Charges for `count` items of `size` bytes each. `things` names them in the error.
     pub fn spend(&self, count: usize, things: &str, size: usize) -> Outcome<()> {
         let bytes = (count as u64).saturating_mul(size as u64);
         self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).map(drop).map_err(|_| {

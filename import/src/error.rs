@@ -1,4 +1,4 @@
-//! A file that cannot be read.
+//! The error of a load, and helpers that add context to its cause.
 
 use std::{
     collections::BTreeSet,
@@ -6,15 +6,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The file, the line where there is one, and the cause.
+/// A file that cannot be loaded: its path, the line where there is one, and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
 pub struct Error {
     /// The file that was being read.
     pub path: PathBuf,
-    /// Counted from 1.
+    /// The line in a scene file, counted from 1.
     pub line: Option<usize>,
-    /// What is wrong with it.
+    /// The fault, in words.
     pub cause: String,
 }
 
@@ -31,14 +31,14 @@ impl Error {
     }
 }
 
-/// Inside the crate an error is its cause, until it reaches the code that knows the file.
+/// Inside the crate an error is only its cause, until it reaches the code that knows the file.
 pub(crate) type Outcome<T> = Result<T, String>;
 
 /// A model's features that are not drawn as it asks, each named once.
 pub(crate) type Warnings = BTreeSet<String>;
 
 pub(crate) trait Context<T> {
-    /// Puts what was being read ahead of the cause.
+    /// Prefixes the cause with the item that was being read.
     fn within(self, what: impl Display) -> Outcome<T>;
 }
 

@@ -1,25 +1,25 @@
-//! A camera for a scene that names none.
+//! Automatic framing: places a camera so that the whole scene is in view.
 
 use glam::Vec3;
 use hecs::{EntityRef, World};
 use specula_ecs::{Aabb, Assets, Handle, Mesh, Poses};
 
-/// From the front, a little to the right and above.
+/// The direction from the scene to the camera: from the front, a little to the right and above.
 const TOWARD_EYE: Vec3 = Vec3::new(0.45, 0.35, 1.0);
-/// The share of the picture that the scene takes.
+/// The fraction of the picture that the scene fills.
 const FILL: f32 = 0.9;
 
-/// Past this many vertices in all, a mesh's bounds stand for it.
-const MOST_POINTS: usize = 1 << 21;
+/// Past this many points, further meshes give only the corners of their bounds.
+const MAX_POINTS: usize = 1 << 21;
 
-/// Points that the visible meshes lie within, as they are posed.
-pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
+/// World-space points whose convex hull holds the visible meshes, as they are posed.
+pub(crate) fn hull_points(world: &World, assets: &Assets) -> Vec<Vec3> {
     let (mut poses, mut points) = (Poses::default(), Vec::new());
     poses.resolve(world, Vec3::ZERO);
     let shown = |entity: &EntityRef<'_>| poses.place(*entity).is_ok_and(|placed| !placed.is_hidden());
     for entity in world.iter().filter(shown) {
         let Some(mesh) = entity.get::<&Handle<Mesh>>().and_then(|mesh| assets.get(*mesh)) else { continue };
-        if points.len() + mesh.vertices().len() <= MOST_POINTS {
+        if points.len() + mesh.vertices().len() <= MAX_POINTS {
             // A mesh may leave some of its vertices unused.
             let Aabb { min, max } = mesh.bounds();
             let posed = poses.vertex_positions(world, assets, entity, 0.0).into_iter().flatten();
@@ -34,13 +34,13 @@ pub(crate) fn outline(world: &World, assets: &Assets) -> Vec<Vec3> {
     points
 }
 
-/// Around an outline, which may be empty.
-pub(crate) fn bounds(outline: &[Vec3]) -> Aabb {
-    Aabb::around(outline.iter().copied()).filter(|bounds| bounds.min != bounds.max).unwrap_or(Aabb::UNIT)
+/// The bounding box of some points, or a unit box if they have no extent.
+pub(crate) fn bounds(hull_points: &[Vec3]) -> Aabb {
+    Aabb::around(hull_points.iter().copied()).filter(|bounds| bounds.min != bounds.max).unwrap_or(Aabb::UNIT)
 }
 
-/// The nearest eye that sees a whole outline when it looks at `target`.
-pub(crate) fn eye(outline: &[Vec3], target: Vec3, fov: f32, aspect: f32) -> Vec3 {
+/// The nearest eye position that sees all the points when it looks at `target`.
+pub(crate) fn eye(hull_points: &[Vec3], target: Vec3, fov: f32, aspect: f32) -> Vec3 {
     let back = TOWARD_EYE.normalize();
     let right = Vec3::Y.cross(back).normalize();
     let (up, slope) = (back.cross(right), FILL * (fov / 2.0).tan());
@@ -48,5 +48,6 @@ pub(crate) fn eye(outline: &[Vec3], target: Vec3, fov: f32, aspect: f32) -> Vec3
         let offset = point - target;
         offset.dot(back) + (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / slope
     };
-    target + back * outline.iter().map(distance).fold(bounds(outline).half_extents().length(), f32::max)
+    target
+        + back * hull_points.iter().map(distance).fold(bounds(hull_points).half_extents().length(), f32::max)
 }

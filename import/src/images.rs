@@ -11,9 +11,6 @@ use crate::{
     error::{Error, Outcome},
 };
 
-/// The longest side that GPUs take.
-const MAX_SIDE: u32 = 16384;
-
 /// Decodes the bytes of a PNG or JPEG file, or with their cargo features of a WebP or KTX2 file.
 pub fn decode_image(bytes: &[u8], space: ColorSpace) -> Result<Image, Error> {
     image(bytes, space).map_err(Error::in_bytes)
@@ -49,7 +46,7 @@ pub(crate) fn asset(image: RgbaImage, space: ColorSpace) -> Outcome<Image> {
     Image::new(image.width(), image.height(), space, image.into_raw()).map_err(|error| error.to_string())
 }
 
-/// The format is told by the bytes, since names and media types are often wrong.
+/// Decodes to RGBA8. The format is detected from the bytes, since names and media types are often wrong.
 pub(crate) fn rgba(bytes: &[u8], budget: &Budget) -> Outcome<RgbaImage> {
     let lacking = |feature| Err(format!("its format needs the cargo feature `{feature}`"));
     if bytes.starts_with(b"\xabKTX 20") {
@@ -94,19 +91,11 @@ fn decoder<'b>(
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
     let decoder = decoder.map_err(|error| error.to_string())?;
     let (width, height) = decoder.dimensions();
-    admit(width, height, texel_size.max(decoder.color_type().bytes_per_pixel().into()), budget)?;
+    budget.spend_image(width, height, texel_size.max(decoder.color_type().bytes_per_pixel().into()))?;
     Ok(decoder)
 }
 
-/// Pays for the size that an image claims, before any of it is decoded.
-pub(crate) fn admit(width: u32, height: u32, texel_size: usize, budget: &Budget) -> Outcome<()> {
-    if width.max(height) > MAX_SIDE {
-        return Err(format!("it is {width} x {height}, and the limit is {MAX_SIDE} a side"));
-    }
-    budget.spend(width as usize * height as usize, "texels", texel_size)
-}
-
-/// The decoder fills a JPEG that is cut off with grey. A whole one has an end marker after its first scan.
+/// Whether a JPEG has an end marker after its first scan. The decoder would fill a truncated one with grey.
 fn jpeg_ends(bytes: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xda;
     // Segments are skipped whole, since one may hold a thumbnail with markers of its own.

@@ -1,4 +1,4 @@
-//! What a caller may choose about a load.
+//! The options of a load, and its progress reports.
 
 use std::{
     fmt,
@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::{error::Outcome, reader::Reader};
 
-/// How models are read.
+/// The options of a load.
 ///
 /// ```
 /// # use specula_import::Options;
@@ -33,14 +33,14 @@ pub struct Options {
 
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 
-/// How far the load of one model has come.
+/// The progress of one model's load.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
-    /// The model.
+    /// The model's path.
     pub file: &'a Path,
     /// The images and primitives that have been decoded.
     pub done: u64,
-    /// Out of these.
+    /// The total of its images and primitives.
     pub all: u64,
 }
 
@@ -78,18 +78,18 @@ impl Options {
     }
 }
 
-/// One of a model's scenes, cameras or clips.
+/// A reference to one of a model's scenes, cameras or clips.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(untagged, expecting = "expected a name, or a number from 0")]
 pub enum Choice {
-    /// Counted from 0.
+    /// The index, counted from 0.
     Number(usize),
     /// The first that has this name.
     Name(String),
 }
 
 impl Choice {
-    /// Its place among the names of some `kind` of thing.
+    /// The chosen index among some names. `kind` names them in the error.
     pub(crate) fn among(&self, kind: &str, names: impl Iterator<Item: Into<String>>) -> Outcome<usize> {
         let names: Vec<String> = names.map(Into::into).collect();
         let found = match self {

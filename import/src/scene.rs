@@ -13,29 +13,29 @@ use crate::{
     options::Options,
 };
 
-/// All that a renderer takes.
+/// A world with its assets, camera and settings, ready to render.
 #[derive(Default)]
 pub struct Scene {
     /// The entities. Each has a [`Name`](specula_ecs::Name).
     pub world: World,
-    /// What they refer to.
+    /// The entities' assets.
     pub assets: Assets,
-    /// The file's, or one that frames the scene.
+    /// The file's camera, or one that frames the scene.
     pub camera: Camera,
     /// The model's camera that `camera` follows as the time changes. Set it to `None` to move `camera` freely.
     pub viewpoint: Option<Entity>,
     /// Each model that was spawned, with its clips and cameras.
     pub models: Vec<Instance>,
-    /// The file's.
+    /// The file's render settings.
     pub settings: Settings,
-    /// What the files hold that is not drawn, or not as they ask.
+    /// The files' features that are not drawn, or not as they ask.
     pub warnings: Vec<String>,
     /// Every file that it was read from.
     pub files: Vec<PathBuf>,
 }
 
 impl Scene {
-    /// Brings all that moves to where it is at a time, whatever the time was before. What cannot move is a warning.
+    /// Poses every animation at a time, whatever the time was before. An animation that fails adds a warning.
     pub fn set_time(&mut self, seconds: f32) {
         self.settings.time = seconds;
         for Problem { entity, fault } in animate(&mut self.world, seconds) {
@@ -52,7 +52,7 @@ impl Scene {
         let Ok(&lens) = self.world.query_one_mut::<&Camera>(camera) else { return };
         (self.camera, self.viewpoint) = (lens, Some(camera));
         self.follow_viewpoint();
-        let middle = framing::bounds(&framing::outline(&self.world, &self.assets)).center();
+        let middle = framing::bounds(&framing::hull_points(&self.world, &self.assets)).center();
         self.camera.focus = self.camera.transform.position.distance(middle);
     }
 

@@ -1,27 +1,27 @@
-//! Which passes run, and which of their writes anybody sees.
+//! Dead pass culling, and the next user of each resource, which decides store operations.
 
-use crate::declare::{Access, Topology};
+use crate::declare::topology::{Access, Topology};
 
-/// Why a pass runs, if it does.
+/// The reason that a pass runs, or that it is culled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
-    /// It writes a resource that outlives the frame, or reads one back.
+pub(crate) enum Liveness {
+    /// The pass writes a resource that outlives the frame, or reads one back.
     Output {
         resource: u32,
     },
-    /// A live pass uses what it writes.
+    /// A live pass uses one of its outputs.
     Needed {
         by: u32,
         resource: u32,
     },
-    /// Nobody needs it, but culling is off.
-    Spared,
-    Dropped,
+    /// Its outputs are unused, but pass culling is off.
+    CullingOff,
+    Culled,
 }
 
-/// Walks back from the outputs.
-pub(super) fn fates(topology: &Topology, order: &[usize], cull: bool) -> Vec<Fate> {
-    let mut fates = vec![if cull { Fate::Dropped } else { Fate::Spared }; order.len()];
+/// Marks the live passes, walking backwards from the frame's outputs.
+pub(super) fn liveness(topology: &Topology, order: &[usize], cull: bool) -> Vec<Liveness> {
+    let mut liveness = vec![if cull { Liveness::Culled } else { Liveness::CullingOff }; order.len()];
     for &pass in order.iter().rev() {
         let uses = topology.uses_of(pass);
         let output = uses.iter().find(|used| {
@@ -29,26 +29,26 @@ pub(super) fn fates(topology: &Topology, order: &[usize], cull: bool) -> Vec<Fat
                 || used.access.writes() && !topology.resources[used.resource as usize].transient
         });
         if let Some(used) = output {
-            fates[pass] = Fate::Output { resource: used.resource };
+            liveness[pass] = Liveness::Output { resource: used.resource };
         }
-        if fates[pass] != Fate::Dropped {
+        if liveness[pass] != Liveness::Culled {
             for used in uses {
                 if let Some(writer) =
                     topology.versions[used.version as usize].writer.filter(|&writer| writer != used.pass)
                 {
-                    fates[writer as usize] = Fate::Needed { by: used.pass, resource: used.resource };
+                    liveness[writer as usize] = Liveness::Needed { by: used.pass, resource: used.resource };
                 }
             }
         }
     }
-    fates
+    liveness
 }
 
 /// For each use, the next live pass that uses the same resource.
-pub(super) fn next_users(topology: &Topology, order: &[usize], fates: &[Fate]) -> Vec<Option<u32>> {
+pub(super) fn next_users(topology: &Topology, order: &[usize], liveness: &[Liveness]) -> Vec<Option<u32>> {
     let (mut by_use, mut by_resource) =
         (vec![None; topology.uses.len()], vec![None; topology.resources.len()]);
-    for &pass in order.iter().rev().filter(|&&pass| fates[pass] != Fate::Dropped) {
+    for &pass in order.iter().rev().filter(|&&pass| liveness[pass] != Liveness::Culled) {
         for index in topology.passes[pass].clone() {
             by_use[index] = by_resource[topology.uses[index].resource as usize];
         }

@@ -1,4 +1,4 @@
-//! The DAG of passes, and an order that respects it.
+//! The dependency DAG of passes, and its topological sort.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -8,15 +8,18 @@ use petgraph::{
     graph::{DiGraph, NodeIndex},
 };
 
-use crate::{Error, Graph, declare::Topology};
+use crate::{
+    declare::{graph::Graph, topology::Topology},
+    error::Error,
+};
 
-/// A node for each pass. An edge says which resource makes one wait for another.
+/// A node for each pass. An edge holds the index of the resource that causes the dependency.
 pub(crate) type Dag = DiGraph<(), u32>;
 
 /// Passes that wait for each other, each with the resource that leads to the next.
 pub(super) struct Cycle(Vec<(u32, u32)>);
 
-/// A version's users come after its writer, and before whoever overwrites it.
+/// A version's readers come after its writer, and before the pass that overwrites it.
 pub(super) fn dependencies(topology: &Topology) -> Dag {
     let mut dag = Dag::with_capacity(topology.passes.len(), topology.uses.len());
     for _ in &topology.passes {
@@ -34,7 +37,7 @@ pub(super) fn dependencies(topology: &Topology) -> Dag {
     dag
 }
 
-/// Of the passes that may run, the first declared does, so a frame runs as it reads.
+/// Kahn's algorithm. Among ready passes the first declared runs first, so a frame runs in the order of its code.
 pub(super) fn sort(dag: &Dag) -> Result<Vec<usize>, Cycle> {
     if dag.raw_edges().iter().all(|edge| edge.source() < edge.target()) {
         return Ok((0..dag.node_count()).collect());
@@ -60,7 +63,7 @@ pub(super) fn sort(dag: &Dag) -> Result<Vec<usize>, Cycle> {
     }
 }
 
-/// The shortest way round from a pass that is in a cycle.
+/// The shortest cycle through the first pass that is in one.
 fn cycle(dag: &Dag) -> Option<Cycle> {
     let start = kosaraju_scc(dag).into_iter().find(|component| component.len() > 1)?.into_iter().min()?;
     let closes = |pass: NodeIndex| dag.contains_edge(pass, start);

@@ -1,9 +1,17 @@
-//! Matches what a pass is given with what its shader wants.
+//! Binds a pass's resources to its shader's slots by name, and checks that the pass is complete.
 
 use smallvec::SmallVec;
 
-use super::{Access, Bound, Buffer, Graph, Input, Output, Part, Pass, Texture};
-use crate::{Error, Shader};
+use super::{
+    graph::Graph,
+    pass::{Bound, Pass},
+    topology::Access,
+};
+use crate::{
+    error::Error,
+    resource::handles::{Buffer, Input, Output, Subresource, Texture},
+    shader::Shader,
+};
 
 impl<'a> Graph<'a> {
     pub(super) fn pass(&mut self) -> &mut Pass<'a> {
@@ -36,7 +44,7 @@ impl<'a> Graph<'a> {
     ) -> Result<(), Error> {
         let source = match input {
             Input::Texture(Texture { at, part }) => Some((at, part)),
-            Input::Buffer(Buffer(at)) => Some((at, Part::default())),
+            Input::Buffer(Buffer(at)) => Some((at, Subresource::default())),
             Input::Uniform(uniform) if uniform.graph != self.id => {
                 return Err(Error::Foreign { pass: self.open_pass_name() });
             }
@@ -88,15 +96,15 @@ impl<'a> Graph<'a> {
             }
             Output::Buffer(buffer) => {
                 self.bind(shader, slot, (*buffer).into(), Some(access))?;
-                self.add_write(&mut buffer.0, access, Part::default())?
+                self.add_write(&mut buffer.0, access, Subresource::default())?
             }
         };
         self.pass().bound[slot] = Some(Bound::Use(used));
         Ok(())
     }
 
-    /// Every slot is bound, but for whole groups after the first that the pass's own code sets.
-    pub(super) fn check_complete(&self, shader: &Shader, own_code: bool) -> Result<(), Error> {
+    /// Checks that every slot is bound, except in the groups above 0 that the caller sets.
+    pub(super) fn check_complete(&self, shader: &Shader, has_closure: bool) -> Result<(), Error> {
         let pass = &self.passes[self.passes.len() - 1];
         let slots = || shader.0.slots.iter().zip(&pass.bound);
         let is_given = |group| pass.own_groups.iter().any(|&(index, _)| index == group);
@@ -104,14 +112,15 @@ impl<'a> Graph<'a> {
             let why = format!("the pass binds it by name, and also sets all of its group, {}", slot.group);
             return Err(self.misfit(slot.name.clone(), why));
         }
-        let left_to_it = |group| {
-            (own_code || is_given(group))
+        let is_the_callers = |group| {
+            (has_closure || is_given(group))
                 && group > 0
                 && slots().all(|(slot, bound)| slot.group != group || bound.is_none())
         };
-        let unbound = slots().find(|(slot, bound)| bound.is_none() && !left_to_it(slot.group));
+        let unbound = slots().find(|(slot, bound)| bound.is_none() && !is_the_callers(slot.group));
         let is_set = |name| pass.pipeline.constants.iter().any(|(set, _)| *set == name);
-        let unset = overrides(shader).find(|&(name, has_default)| !(has_default || own_code || is_set(name)));
+        let unset =
+            overrides(shader).find(|&(name, has_default)| !(has_default || has_closure || is_set(name)));
         match unbound.map(|(slot, _)| &*slot.name).or(unset.map(|(name, _)| name)) {
             Some(name) => Err(Error::MissingBinding {
                 pass: self.open_pass_name(),

@@ -1,4 +1,4 @@
-//! Declaring a pass.
+//! The builder that declares one raster or compute pass.
 
 use std::marker::PhantomData;
 
@@ -10,10 +10,17 @@ use wgpu::{
 };
 
 use super::{
-    Access, Buffer, Graph, Input, Name, Output, Part, Pipeline, RasterState, RasterWork, Target, Texture,
-    Work, binding::overrides,
+    binding::overrides,
+    graph::Graph,
+    pass::{Name, RasterState, RasterWork, Work},
+    topology::Access,
 };
-use crate::{Draws, Error, Shader};
+use crate::{
+    error::Error,
+    pipeline::{draws::Draws, state::Pipeline},
+    resource::handles::{Buffer, Input, Output, Subresource, Target, Texture},
+    shader::Shader,
+};
 
 /// Marks a [`PassBuilder`] that draws.
 pub enum Raster {}
@@ -21,7 +28,7 @@ pub enum Raster {}
 /// Marks a [`PassBuilder`] that dispatches.
 pub enum Compute {}
 
-/// A pass that is being declared. Saying what it draws or dispatches finishes it.
+/// A pass that is being declared. A draw or dispatch call finishes it.
 #[must_use = "a pass ends with what it draws or dispatches"]
 pub struct PassBuilder<'g, 'a, Kind> {
     graph: &'g mut Graph<'a>,
@@ -29,13 +36,13 @@ pub struct PassBuilder<'g, 'a, Kind> {
     kind: PhantomData<Kind>,
 }
 
-/// Inputs that many passes share, such as a view's. A pass reads those that its shader uses.
+/// Inputs that many passes share, such as a view's. Each pass binds only the ones that its shader uses.
 pub trait Bindings {
     /// Offers each input under its name in WGSL.
     fn offer(&self, offers: &mut Offers<'_, '_>);
 }
 
-/// Takes what [`Bindings`] offer to one pass.
+/// The receiver of [`Bindings`] for one pass.
 pub struct Offers<'g, 'a> {
     graph: &'g mut Graph<'a>,
     shader: &'g Shader,
@@ -46,12 +53,12 @@ impl Offers<'_, '_> {
     pub fn read(&mut self, name: &str, input: impl Into<Input>) -> &mut Self {
         if let Some(slot) = self.shader.slot(name).filter(|&slot| self.graph.pass().bound[slot].is_none()) {
             let bound = self.graph.bind(self.shader, slot, input.into(), None);
-            self.graph.keep_mistake(bound);
+            self.graph.keep_first_error(bound);
         }
         self
     }
 
-    /// See [`Graph::is_blank`]. A shader that is told so can skip its loads.
+    /// See [`Graph::is_blank`]. Pass the answer to the shader as an `override`, and it can skip its loads.
     pub fn is_blank(&self, texture: Texture) -> bool {
         self.graph.is_blank(texture)
     }
@@ -66,7 +73,7 @@ impl Offers<'_, '_> {
 }
 
 impl<'a> Graph<'a> {
-    /// Starts a pass that draws. A shader with no vertex stage gets one for a full screen, which
+    /// Starts a render pass. A shader with no vertex stage gets a full-screen triangle, which
     /// gives the `uv` from the top left at `@location(0)`.
     pub fn raster<'g>(
         &'g mut self,
@@ -81,7 +88,7 @@ impl<'a> Graph<'a> {
         PassBuilder { graph: self, shader, kind: PhantomData }
     }
 
-    /// Starts a pass that dispatches.
+    /// Starts a compute pass.
     pub fn compute<'g>(
         &'g mut self,
         name: impl Into<Name>,
@@ -104,17 +111,17 @@ impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
         self.read(name, uniform)
     }
 
-    /// Stores to a storage texture or buffer. What the shader leaves alone stays, or is cleared at first.
+    /// Binds a storage texture or buffer for writing. Its content is kept, or cleared if this is the first write.
     pub fn write<'t>(self, name: &str, output: impl Into<Output<'t>>) -> Self {
         self.step(|graph, shader| graph.bind_output(shader, name, output.into(), Access::StorageWrite))
     }
 
-    /// Like [`write`](Self::write), with the promise to store everywhere, which saves the clear.
+    /// Like [`write`](Self::write), for a shader that writes every texel or word, which saves the clear.
     pub fn fill<'t>(self, name: &str, output: impl Into<Output<'t>>) -> Self {
         self.step(|graph, shader| graph.bind_output(shader, name, output.into(), Access::StorageFill))
     }
 
-    /// Reads those of some shared inputs that the shader uses, and that are not bound yet.
+    /// Binds each of some shared inputs that the shader uses and the pass has not bound yet.
     pub fn with(self, bindings: &impl Bindings) -> Self {
         bindings.offer(&mut Offers { graph: self.graph, shader: self.shader });
         self
@@ -143,18 +150,18 @@ impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
     /// Declares a read of a buffer, whose first `bytes` the draw or dispatch needs.
     fn reads_buffer(self, buffer: Buffer, access: Access, bytes: u64) -> Self {
         self.step(|graph, _| {
-            graph.add_use(buffer.0, access, Part::default())?;
+            graph.add_use(buffer.0, access, Subresource::default())?;
             graph.check_length(buffer, access, bytes)
         })
     }
 
     fn step<T>(self, declare: impl FnOnce(&mut Graph<'a>, &Shader) -> Result<T, Error>) -> Self {
         let result = declare(self.graph, self.shader);
-        self.graph.keep_mistake(result);
+        self.graph.keep_first_error(result);
         self
     }
 
-    /// Marks the pass as finished, by work that takes one of these stages.
+    /// Marks the pass as finished, and checks that the shader has one of these stages.
     fn close(self, stages: &[ShaderStage]) -> Self {
         self.graph.unfinished = false;
         self.step(|graph, shader| match stages.iter().any(|&stage| shader.entry(stage).is_some()) {
@@ -167,24 +174,26 @@ impl<'a, Kind> PassBuilder<'_, 'a, Kind> {
 }
 
 impl<'a> PassBuilder<'_, 'a, Raster> {
-    /// Draws into the next colour attachment, over what it holds.
+    /// Adds a colour attachment. Its content is loaded, or cleared if this is the first write.
     pub fn color<'t>(self, target: impl Into<Target<'t>>) -> Self {
         self.step(|graph, _| graph.write_texture(target.into(), Access::Color))
     }
 
-    /// Tests and writes depth.
+    /// Adds a depth attachment that is tested and written.
     pub fn depth<'t>(self, target: impl Into<Target<'t>>, compare: wgpu::CompareFunction) -> Self {
         self.step(|graph, _| graph.write_texture(target.into(), Access::Depth))
             .pipeline(|pipeline| pipeline.depth_compare = Some(compare))
     }
 
-    /// Tests depth, and leaves it as it is.
+    /// Adds a read-only depth attachment.
     pub fn depth_test(self, Texture { at, part }: Texture, compare: wgpu::CompareFunction) -> Self {
-        self.step(|graph, _| graph.add_use(at, Access::DepthTest, Part { mip: part.mip.or(Some(0)), ..part }))
-            .pipeline(|pipeline| pipeline.depth_compare = Some(compare))
+        self.step(|graph, _| {
+            graph.add_use(at, Access::DepthTest, Subresource { mip: part.mip.or(Some(0)), ..part })
+        })
+        .pipeline(|pipeline| pipeline.depth_compare = Some(compare))
     }
 
-    /// Declares a texture that the pass's own code binds.
+    /// Declares a read of a texture that the caller binds in a group of its own.
     pub fn samples(self, Texture { at, part }: Texture) -> Self {
         self.step(|graph, _| graph.add_use(at, Access::Sample, part))
     }
@@ -199,7 +208,7 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
         self.pipeline(|pipeline| pipeline.primitive = primitive)
     }
 
-    /// Draws into a rectangle of the attachments alone.
+    /// Sets the viewport and the scissor rectangle.
     pub fn viewport(self, min: impl Into<[u32; 2]>, size: impl Into<[u32; 2]>) -> Self {
         let ([x, y], [width, height]) = (min.into(), size.into());
         self.state(|state| state.viewport = Some([x, y, width, height]))
@@ -233,7 +242,7 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
                 return Err(graph.misfit(graph.resource_name(resource), why));
             }
             let mut wanted = accesses.into_iter().filter(|access| usage.contains(access.buffer_usage()));
-            wanted.try_for_each(|access| graph.add_use(buffer.0, access, Part::default()).map(drop))
+            wanted.try_for_each(|access| graph.add_use(buffer.0, access, Subresource::default()).map(drop))
         })
     }
 
@@ -343,12 +352,13 @@ impl PassBuilder<'_, '_, Compute> {
             }
             None => {
                 let why = "`each_texel` needs a texture that the pass stores to";
-                self.graph.keep_mistake::<()>(Err(self.graph.misfit(self.shader.0.name.clone(), why.into())));
+                self.graph
+                    .keep_first_error::<()>(Err(self.graph.misfit(self.shader.0.name.clone(), why.into())));
             }
         }
     }
 
-    /// Runs the workgroups that a buffer counts.
+    /// Dispatches with the workgroup counts in a buffer.
     pub fn dispatch_indirect(self, arguments: Buffer) {
         self.reads_buffer(arguments, Access::Indirect, size_of::<DispatchIndirectArgs>() as u64).finish(None);
     }
@@ -356,11 +366,11 @@ impl PassBuilder<'_, '_, Compute> {
     fn finish(self, groups: Option<[u32; 3]>) {
         let _ = self.close(&[ShaderStage::Compute]).step(|graph, shader| {
             graph.pass().work = Work::Compute { shader: shader.clone(), groups };
-            let most = graph.limits.max_compute_workgroups_per_dimension;
-            match groups.filter(|groups| groups.iter().any(|&count| count > most)) {
+            let max = graph.limits.max_compute_workgroups_per_dimension;
+            match groups.filter(|groups| groups.iter().any(|&count| count > max)) {
                 Some(groups) => Err(graph.misfit(
                     shader.0.name.clone(),
-                    format!("{groups:?} workgroups are more than {most} on an axis"),
+                    format!("{groups:?} workgroups are more than {max} on an axis"),
                 )),
                 None => graph.check_complete(shader, false),
             }

@@ -1,4 +1,4 @@
-//! The graph, and the resources that it is given.
+//! The frame graph, and the calls that create or import its resources.
 
 use std::{
     borrow::Cow,
@@ -8,14 +8,21 @@ use std::{
 use bytemuck::Pod;
 
 use super::{
-    Access, Buffer, Input, Name, Part, Pass, Pipeline, Shape, Target, Texture, TextureDesc, Topology,
-    Uniform, VersionRef, Work,
-    names::Group,
-    topology::{Node, Version},
+    pass::{Name, Pass, Work},
+    topology::{Access, Node, Shape, Topology, Version},
 };
-use crate::{Error, Exported, Readback};
+use crate::{
+    error::Error,
+    pipeline::state::Pipeline,
+    readback::Readback,
+    resource::{
+        desc::TextureDesc,
+        handles::{Buffer, Exported, Input, Subresource, Target, Texture, Uniform, VersionRef},
+    },
+};
 
-/// One frame's passes and resources. It borrows, for `'a`, what its passes draw and upload.
+/// One frame's passes and resources. It borrows their upload data and draw closures for `'a`.
+#[doc(alias("RenderGraph", "FrameGraph"))]
 pub struct Graph<'a> {
     pub(crate) id: u32,
     pub(crate) features: wgpu::Features,
@@ -29,11 +36,18 @@ pub struct Graph<'a> {
     /// Whether any [`Graph::owned_by`] named an owner. Only such graphs age the owners' histories.
     pub(crate) has_owners: bool,
     pub(crate) uniforms: Vec<u8>,
-    /// For each mip of each layer of each resource, the first version that holds anything there.
-    pub(crate) filled_since: Vec<u32>,
-    pub(crate) mistake: Option<Error>,
-    /// The last pass has not yet said what it draws or dispatches.
+    /// For each subresource of each resource, the first version in which it has content.
+    pub(crate) first_written: Vec<u32>,
+    pub(crate) error: Option<Error>,
+    /// Whether the last pass still lacks its draw or dispatch call.
     pub(crate) unfinished: bool,
+}
+
+pub(crate) struct Group {
+    pub name: Name,
+    pub parent: usize,
+    /// Whether the group's name is appended to the names of its passes and resources.
+    pub suffix: bool,
 }
 
 pub(crate) struct Resource<'a> {
@@ -42,9 +56,9 @@ pub(crate) struct Resource<'a> {
     pub origin: Origin<'a>,
     /// `None` for a buffer.
     pub desc: Option<TextureDesc>,
-    /// Of a buffer.
+    /// The size of a buffer.
     pub bytes: u64,
-    /// Its start in `filled_since`.
+    /// The index of its first subresource in `first_written`.
     pub first_part: usize,
     pub owner: Owner,
 }
@@ -52,10 +66,10 @@ pub(crate) struct Resource<'a> {
 /// The identity under which a [`History`] is kept.
 #[derive(Clone, Copy)]
 pub(crate) enum Owner {
-    /// Its full name.
+    /// The history's full name.
     Executor,
     Id(u64),
-    /// It is not kept.
+    /// No identity: the history is not kept between frames.
     Nobody,
 }
 
@@ -71,28 +85,28 @@ pub(crate) enum Origin<'a> {
     Persistent,
     /// The half of a [`History`] that the last frame wrote.
     Previous,
-    /// The half that this frame writes. It follows the other in the graph.
+    /// The half that this frame writes. Its index is one past that of its `Previous`.
     Current,
 }
 
 impl Origin<'_> {
-    /// Whether the executor keeps it under its name.
-    pub fn is_kept(&self) -> bool {
+    /// Whether the executor keeps the texture between frames.
+    pub fn is_persistent(&self) -> bool {
         matches!(self, Self::Exported { .. } | Self::Persistent | Self::Previous | Self::Current)
     }
 }
 
-/// Two textures that swap from frame to frame.
+/// A ping-pong pair of textures that swap from frame to frame, for temporal effects.
 #[derive(Clone, Copy, Debug)]
 pub struct History {
-    /// What the last frame left in `current`; zeroes at first, and after a change of size or format.
+    /// The last frame's `current`; zeroes at first, and after a change of size or format.
     pub previous: Texture,
-    /// For this frame to write.
+    /// The texture for this frame to write.
     pub current: Texture,
 }
 
 impl Default for Graph<'_> {
-    /// Checked against wgpu's default limits and features.
+    /// A graph that is validated against WebGPU's default limits, with no optional feature.
     fn default() -> Self {
         static GRAPHS: AtomicU32 = AtomicU32::new(0);
         Self {
@@ -107,25 +121,26 @@ impl Default for Graph<'_> {
             history_owner: Owner::Executor,
             has_owners: false,
             uniforms: Vec::new(),
-            filled_since: Vec::new(),
-            mistake: None,
+            first_written: Vec::new(),
+            error: None,
             unfinished: false,
         }
     }
 }
 
 impl<'a> Graph<'a> {
-    /// Checked against this device's limits and features.
+    /// A graph that is validated against this device's limits and features.
     pub fn new(device: &wgpu::Device) -> Self {
         Self { features: device.features(), limits: device.limits(), ..Self::default() }
     }
 
-    /// A texture that lives from its first pass to its last. Unused, it takes no memory.
+    /// A transient texture, which lives from its first pass to its last. Unused, it takes no memory.
+    #[doc(alias("transient"))]
     pub fn texture(&mut self, name: impl Into<Name>, desc: TextureDesc) -> Texture {
         self.add_texture(name.into(), desc, Origin::Transient)
     }
 
-    /// A buffer that its first writer finds as zeroes. It lives from its first pass to its last.
+    /// A transient buffer, which is zeroed for its first writer.
     pub fn buffer(&mut self, name: impl Into<Name>, bytes: u64) -> Buffer {
         Buffer(self.add_resource(name.into(), None, bytes, Origin::Transient))
     }
@@ -157,14 +172,14 @@ impl<'a> Graph<'a> {
         Uniform { graph: self.id, offset: offset as u64, size: size_of_val(value) as u64 }
     }
 
-    /// The caller's texture. Its content is kept, and passes that write it are never dropped.
+    /// Imports the caller's texture. Its content is kept, and passes that write it are never culled.
     pub fn import_texture(&mut self, name: impl Into<Name>, texture: &wgpu::Texture) -> Texture {
         let plain = TextureDesc::new(texture.format(), [texture.width(), texture.height()]);
         let desc = plain.mips(texture.mip_level_count()).layers(texture.depth_or_array_layers());
         self.add_texture(name.into(), desc, Origin::ImportedTexture(texture.clone()))
     }
 
-    /// The caller's buffer. Its content is kept, and passes that write it are never dropped.
+    /// Imports the caller's buffer. Its content is kept, and passes that write it are never culled.
     pub fn import_buffer(&mut self, name: impl Into<Name>, buffer: &wgpu::Buffer) -> Buffer {
         Buffer(self.add_resource(name.into(), None, buffer.size(), Origin::ImportedBuffer(buffer.clone())))
     }
@@ -207,7 +222,7 @@ impl<'a> Graph<'a> {
     pub fn export(&mut self, texture: Texture) -> Exported {
         let to = Exported::default();
         let exported = self.export_version(texture.at, to.clone());
-        self.keep_mistake(exported);
+        self.keep_first_error(exported);
         to
     }
 
@@ -217,12 +232,12 @@ impl<'a> Graph<'a> {
         self.open_pass("read_back".into(), Work::ReadBack(sender));
         let used = match source.into() {
             Input::Texture(Texture { at, part }) => {
-                self.add_use(at, Access::ReadBack, Part { mip: part.mip.or(Some(0)), ..part })
+                self.add_use(at, Access::ReadBack, Subresource { mip: part.mip.or(Some(0)), ..part })
             }
-            Input::Buffer(Buffer(at)) => self.add_use(at, Access::ReadBack, Part::default()),
+            Input::Buffer(Buffer(at)) => self.add_use(at, Access::ReadBack, Subresource::default()),
             _ => Err(self.misfit("its source".into(), "only textures and buffers can be read back".into())),
         };
-        self.keep_mistake(used);
+        self.keep_first_error(used);
         readback
     }
 
@@ -232,10 +247,10 @@ impl<'a> Graph<'a> {
         self.open_pass("clear".into(), Work::Clear);
         let depth = self.find_desc(*target.texture).is_some_and(|desc| desc.format.is_depth_stencil_format());
         let attached = self.write_texture(target, if depth { Access::Depth } else { Access::Color });
-        self.keep_mistake(attached);
+        self.keep_first_error(attached);
     }
 
-    /// What a texture is, for sizing another after it.
+    /// A texture's description, for sizing another after it.
     ///
     /// # Panics
     /// If the handle is from another graph.
@@ -254,7 +269,7 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn open_pass(&mut self, name: Name, work: Work<'a>) {
-        self.keep_mistake(self.check_finished());
+        self.keep_first_error(self.check_finished());
         self.unfinished = work.shader().is_some();
         let bound = smallvec::smallvec![None; work.shader().map_or(0, |shader| shader.0.slots.len())];
         self.passes.push(Pass {
@@ -268,9 +283,9 @@ impl<'a> Graph<'a> {
         self.topology.passes.push(self.topology.uses.len()..self.topology.uses.len());
     }
 
-    pub(crate) fn keep_mistake<T>(&mut self, result: Result<T, Error>) {
-        if let Err(mistake) = result {
-            self.mistake.get_or_insert(mistake);
+    pub(crate) fn keep_first_error<T>(&mut self, result: Result<T, Error>) {
+        if let Err(error) = result {
+            self.error.get_or_insert(error);
         }
     }
 
@@ -291,7 +306,7 @@ impl<'a> Graph<'a> {
     }
 
     fn add_texture(&mut self, name: Name, desc: TextureDesc, origin: Origin<'a>) -> Texture {
-        Texture { at: self.add_resource(name, Some(desc), 0, origin), part: Part::default() }
+        Texture { at: self.add_resource(name, Some(desc), 0, origin), part: Subresource::default() }
     }
 
     fn add_upload(&mut self, name: Name, pages: Vec<Cow<'a, [u8]>>) -> Buffer {
@@ -311,11 +326,11 @@ impl<'a> Graph<'a> {
             .map_or(Shape::buffer(bytes, self.limits.max_buffer_size), |desc| Shape::Texture(desc.layout()));
         let transient = matches!(origin, Origin::Transient | Origin::Upload(_));
         let since = if matches!(origin, Origin::Transient | Origin::Current) { u32::MAX } else { version };
-        // A texture past the limits is refused at its first use, before its parts are looked at.
+        // A texture past the limits is refused at its first use, before its subresources are indexed.
         let parts =
             desc.map_or(1, |desc| desc.mips.min(32) * desc.layers.min(self.limits.max_texture_array_layers));
-        let first_part = self.filled_since.len();
-        self.filled_since.resize(first_part + parts as usize, since);
+        let first_part = self.first_written.len();
+        self.first_written.resize(first_part + parts as usize, since);
         let (group, owner) = (self.open_group, self.history_owner);
         self.resources.push(Resource { name, group, origin, desc, bytes, first_part, owner });
         self.topology.resources.push(Node { shape, transient });

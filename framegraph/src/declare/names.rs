@@ -1,20 +1,8 @@
-//! Full names: `opaque`, `opaque.mirror_1`, `planar_mirror#2`. Made only for labels and messages.
-
-use std::borrow::Cow;
+//! Full names, such as `opaque`, `opaque.mirror_1` and `planar_mirror#2`, for labels, reports and errors.
 
 use foldhash::{HashMap, HashSet};
 
-use super::Graph;
-
-/// The name of a pass, a resource or a group: any text.
-pub type Name = Cow<'static, str>;
-
-pub(crate) struct Group {
-    pub name: Name,
-    pub parent: usize,
-    /// Whether its name ends the names of what it holds.
-    pub suffix: bool,
-}
+use super::graph::{Graph, Group};
 
 impl Graph<'_> {
     /// A name with its group's suffix.
@@ -28,40 +16,40 @@ impl Graph<'_> {
     }
 
     pub(crate) fn pass_names(&self) -> Vec<String> {
-        numbered(self.passes.iter().map(|pass| self.qualified(&pass.name, pass.group)))
+        made_unique(self.passes.iter().map(|pass| self.qualified(&pass.name, pass.group)))
     }
 
-    /// Those that the executor keeps by name choose first, so that no transient takes their name away.
+    /// Persistent resources are named first, since they are found by name and must not get a changing `#2`.
     pub(crate) fn resource_names(&self) -> Vec<String> {
         let mut turns: Vec<_> = self.resources.iter().enumerate().collect();
-        turns.sort_by_key(|(_, resource)| !resource.origin.is_kept());
+        turns.sort_by_key(|(_, resource)| !resource.origin.is_persistent());
         let unique =
-            numbered(turns.iter().map(|(_, resource)| self.qualified(&resource.name, resource.group)));
+            made_unique(turns.iter().map(|(_, resource)| self.qualified(&resource.name, resource.group)));
         let mut names = vec![String::new(); turns.len()];
         turns.iter().zip(unique).for_each(|(&(index, _), name)| names[index] = name);
         names
     }
 
     pub(crate) fn group_names(&self) -> Vec<String> {
-        numbered(self.groups.iter().map(|group| self.qualified(&group.name, group.parent)))
+        made_unique(self.groups.iter().map(|group| self.qualified(&group.name, group.parent)))
     }
 
     pub(crate) fn pass_name(&self, pass: u32) -> String {
-        self.name_for_mistake(Self::pass_names, pass)
+        self.name_for_error(Self::pass_names, pass)
     }
 
     pub(crate) fn resource_name(&self, resource: u32) -> String {
-        self.name_for_mistake(Self::resource_names, resource)
+        self.name_for_error(Self::resource_names, resource)
     }
 
-    /// One name costs as much as all, and one mistake brings many more, which nobody will see.
-    fn name_for_mistake(&self, all: fn(&Self) -> Vec<String>, index: u32) -> String {
-        if self.mistake.is_some() { String::new() } else { all(self).swap_remove(index as usize) }
+    /// Empty after the first error: only that one is reported, and each name costs a pass over the graph.
+    fn name_for_error(&self, all: fn(&Self) -> Vec<String>, index: u32) -> String {
+        if self.error.is_some() { String::new() } else { all(self).swap_remove(index as usize) }
     }
 }
 
-/// Tells equal names apart.
-fn numbered(names: impl Iterator<Item = String>) -> Vec<String> {
+/// Appends `#2`, `#3` and so on to repeated names.
+fn made_unique(names: impl Iterator<Item = String>) -> Vec<String> {
     let (mut counts, mut taken) = (HashMap::<String, u32>::default(), HashSet::default());
     let unique = |name: String| {
         let mut candidate = name.clone();

@@ -1,16 +1,23 @@
-//! A declared pass: what the executor needs beyond its edges.
+//! A declared pass: its bindings, pipeline state and draw or dispatch.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use smallvec::SmallVec;
 
-use super::{Buffer, Name, Sampler, Uniform};
-use crate::{Draws, Shader, readback::Sender};
+use crate::{
+    pipeline::{draws::Draws, state::Pipeline},
+    readback::Sender,
+    resource::handles::{Buffer, Sampler, Uniform},
+    shader::Shader,
+};
+
+/// The name of a pass, a resource or a group: any text.
+pub type Name = Cow<'static, str>;
 
 pub(crate) struct Pass<'a> {
     pub name: Name,
     pub group: usize,
-    /// What is bound to each of the shader's slots. The pass's own code binds the rest.
+    /// The binding of each of the shader's slots; `None` in a group that the caller sets.
     pub bound: SmallVec<[Option<Bound>; 12]>,
     /// Bind groups that the caller made, with their indices.
     pub own_groups: Vec<(u32, wgpu::BindGroup)>,
@@ -33,12 +40,12 @@ pub(crate) enum Work<'a> {
         state: RasterState,
         draw: RasterWork<'a>,
     },
-    /// With no `groups`, the pass's indirect buffer has them.
+    /// With no `groups`, the workgroup counts are in the pass's indirect buffer.
     Compute {
         shader: Shader,
         groups: Option<[u32; 3]>,
     },
-    /// Only its attachment's load and store.
+    /// A render pass with no draw, which clears its attachment.
     Clear,
     ReadBack(Arc<Sender>),
 }
@@ -73,33 +80,5 @@ impl Work<'_> {
             Self::Raster { shader, .. } | Self::Compute { shader, .. } => Some(shader),
             Self::Clear | Self::ReadBack(_) => None,
         }
-    }
-}
-
-/// The state of a pipeline, less what follows from its shader and its attachments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Pipeline {
-    /// Topology and face culling.
-    pub primitive: wgpu::PrimitiveState,
-    /// For every colour attachment.
-    pub blend: Option<wgpu::BlendState>,
-    /// The layouts of the vertex buffers.
-    pub vertex_buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
-    /// Moves the depth of triangles.
-    pub depth_bias: wgpu::DepthBiasState,
-    /// Leaves the fragment stage out.
-    pub depth_only: bool,
-    /// A bit for each colour attachment that keeps what it holds.
-    pub unwritten: u8,
-    pub(crate) depth_compare: Option<wgpu::CompareFunction>,
-    /// The bits of each value.
-    pub(crate) constants: SmallVec<[(&'static str, u64); 4]>,
-}
-
-impl Pipeline {
-    /// Sets an `override`, if the shader has it. Each value makes a pipeline of its own.
-    pub fn set_constant(&mut self, name: &'static str, value: impl Into<f64>) {
-        self.constants.retain(|(other, _)| *other != name);
-        self.constants.push((name, value.into().to_bits()));
     }
 }

@@ -1,14 +1,14 @@
-//! All that the compiler sees of a graph: plain data, quick to compare with the last frame's.
+//! The compiler's input: a graph's passes, uses and versions as plain data, quick to compare with the last frame's.
 
 use std::ops::Range;
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::Part;
+use crate::resource::{desc::Layout, handles::Subresource};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Topology {
-    /// Each pass's part of `uses`.
+    /// Each pass's range in `uses`.
     pub passes: Vec<Range<usize>>,
     pub uses: Vec<Use>,
     pub versions: Vec<Version>,
@@ -20,12 +20,12 @@ pub(crate) struct Topology {
 pub(crate) struct Use {
     pub pass: u32,
     pub resource: u32,
-    /// The version that the pass finds.
+    /// The version that the pass reads or overwrites.
     pub version: u32,
     pub access: Access,
-    pub part: Part,
-    /// It writes something that held nothing yet.
-    pub fresh: bool,
+    pub part: Subresource,
+    /// Whether it writes a subresource that has no content yet.
+    pub first_write: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,23 +38,15 @@ pub(crate) struct Version {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Node {
     pub shape: Shape,
-    /// Nobody sees it after the frame, so its memory can be reused.
+    /// Whether the resource ends with the frame, so that its memory can be aliased.
     pub transient: bool,
 }
 
-/// Resources of one shape can share memory.
+/// The key by which resources can share memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Texture(Layout),
     Buffer { capacity: u64 },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
-    pub format: wgpu::TextureFormat,
-    pub size: [u32; 2],
-    pub mips: u32,
-    pub layers: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,9 +59,9 @@ pub(crate) enum Access {
     Indirect,
     DepthTest,
     ReadBack,
-    /// Stores that may leave gaps, so what is fresh is cleared first.
+    /// A storage write that may be partial, so a first write is preceded by a clear.
     StorageWrite,
-    /// Stores that the pass promises leave none.
+    /// A storage write that covers the whole subresource.
     StorageFill,
     Color,
     Depth,
@@ -107,9 +99,9 @@ impl Access {
 }
 
 impl Use {
-    /// Whether the executor clears before the pass, which an attachment does by itself.
+    /// Whether the executor must clear before the pass. An attachment is cleared by its load operation instead.
     pub fn needs_clear(&self) -> bool {
-        self.fresh && self.access == Access::StorageWrite
+        self.first_write && self.access == Access::StorageWrite
     }
 
     pub fn texture_usage(&self) -> TextureUsages {
@@ -124,7 +116,7 @@ impl Use {
 }
 
 impl Shape {
-    /// Sizes round up to a power of two, so that changing counts keep their buffers and their plan.
+    /// Sizes round up to a power of two, so that a buffer whose size varies keeps its allocation and the plan.
     pub fn buffer(bytes: u64, limit: u64) -> Self {
         Self::Buffer { capacity: bytes.max(256).checked_next_power_of_two().unwrap_or(limit).min(limit) }
     }
@@ -137,11 +129,5 @@ impl Shape {
                 (0..layout.mips).map(|level| layout.format.theoretical_memory_footprint(mip(level))).sum()
             }
         }
-    }
-}
-
-impl Layout {
-    pub fn extent(&self) -> wgpu::Extent3d {
-        wgpu::Extent3d { width: self.size[0], height: self.size[1], depth_or_array_layers: self.layers }
     }
 }

@@ -1,11 +1,17 @@
-//! Turns handles into edges: a read needs a live, written version, and a write makes the next.
+//! Resource versioning: a read needs a current, written version, and a write makes the next.
 
 use super::{
-    Access, Graph, Origin, Part, Resource, Target, Texture, Use, VersionRef, Work, topology::Version,
+    graph::{Graph, Origin, Resource},
+    pass::Work,
+    topology::{Access, Use, Version},
 };
-use crate::{Error, Exported, Shader};
+use crate::{
+    error::Error,
+    resource::handles::{Exported, Subresource, Target, Texture, VersionRef},
+    shader::Shader,
+};
 
-/// Stands for the caller where an export is at fault.
+/// The pass name in errors about an export.
 const EXPORT: &str = "(export)";
 
 impl Graph<'_> {
@@ -26,7 +32,8 @@ impl Graph<'_> {
     pub fn sole_writer(&self, texture: Texture) -> Option<&Shader> {
         let Version { resource, writer, .. } = self.version(texture.at).ok()?;
         let pass = writer? as usize;
-        let is_first = self.topology.uses_of(pass).iter().any(|used| used.resource == resource && used.fresh);
+        let is_first =
+            self.topology.uses_of(pass).iter().any(|used| used.resource == resource && used.first_write);
         self.passes[pass].work.shader().filter(|_| is_first)
     }
 
@@ -38,14 +45,19 @@ impl Graph<'_> {
     }
 
     /// Records that the open pass uses a version, and returns the index of that use.
-    pub(crate) fn add_use(&mut self, at: VersionRef, access: Access, part: Part) -> Result<usize, Error> {
+    pub(crate) fn add_use(
+        &mut self,
+        at: VersionRef,
+        access: Access,
+        part: Subresource,
+    ) -> Result<usize, Error> {
         let Version { resource, overwriter, .. } = self.version(at)?;
         let pass = self.passes.len() as u32 - 1;
-        let mut used = Use { pass, resource, version: at.version, access, part, fresh: false };
+        let mut used = Use { pass, resource, version: at.version, access, part, first_write: false };
         self.check_exists(&used).map_err(|why| self.misfit(self.resource_name(resource), why))?;
         let unfilled =
-            self.resources[resource as usize].parts(part).find(|&part| self.filled_since[part] > at.version);
-        used.fresh = unfilled.is_some() && access.writes();
+            self.resources[resource as usize].parts(part).find(|&part| self.first_written[part] > at.version);
+        used.first_write = unfilled.is_some() && access.writes();
         self.check_order(&used, overwriter, at.as_it_was)?;
         if let Some(part) = unfilled.filter(|_| !access.writes()) {
             return Err(self.unwritten(&used, part));
@@ -61,7 +73,7 @@ impl Graph<'_> {
         &mut self,
         at: &mut VersionRef,
         access: Access,
-        part: Part,
+        part: Subresource,
     ) -> Result<usize, Error> {
         let index = self.add_use(*at, access, part)?;
         let Use { pass, resource, .. } = self.topology.uses[index];
@@ -70,13 +82,13 @@ impl Graph<'_> {
         *at = VersionRef { version: versions.len() as u32, as_it_was: false, ..*at };
         versions.push(Version { resource, writer: Some(pass), overwriter: None });
         for part in self.resources[resource as usize].parts(part) {
-            self.filled_since[part] = self.filled_since[part].min(at.version);
+            self.first_written[part] = self.first_written[part].min(at.version);
         }
         Ok(index)
     }
 
     pub(crate) fn write_texture(&mut self, target: Target<'_>, access: Access) -> Result<usize, Error> {
-        let part = Part { mip: target.part.mip.or(Some(0)), ..target.part };
+        let part = Subresource { mip: target.part.mip.or(Some(0)), ..target.part };
         self.add_write(&mut target.texture.at, access, part)
     }
 
@@ -120,7 +132,7 @@ impl Graph<'_> {
             return Err(Error::Feedback { pass: self.open_pass_name(), resource: resource() });
         }
         match (overwriter, &self.resources[used.resource as usize].origin) {
-            // A pass may read one part of the version whose other part it writes.
+            // A pass may read one subresource of a version while it writes another.
             (Some(writer), _) if writer == used.pass && !used.access.writes() => Ok(()),
             (Some(first), _) if first != used.pass && used.access.writes() => Err(Error::TwoWriters {
                 first: self.pass_name(first),
@@ -137,7 +149,7 @@ impl Graph<'_> {
         }
     }
 
-    /// The caller may import one texture or buffer twice.
+    /// Whether two resources are the same memory. The caller may import one texture or buffer twice.
     fn same_memory(&self, a: u32, b: u32) -> bool {
         match (&self.resources[a as usize].origin, &self.resources[b as usize].origin) {
             (Origin::ImportedTexture(a), Origin::ImportedTexture(b)) => a == b,
@@ -146,7 +158,7 @@ impl Graph<'_> {
         }
     }
 
-    /// Names the part, a place in `filled_since`, if others have been written.
+    /// The error for a read of the subresource at this index of `first_written`, which has no content.
     fn unwritten(&self, used: &Use, part: usize) -> Error {
         let (pass, resource) = (self.open_pass_name(), self.resource_name(used.resource));
         let Resource { desc, first_part, .. } = self.resources[used.resource as usize];
@@ -165,8 +177,8 @@ impl Graph<'_> {
 }
 
 impl Resource<'_> {
-    /// The places of a part's mips and layers in the graph's `filled_since`.
-    pub(crate) fn parts(&self, part: Part) -> impl Iterator<Item = usize> + use<> {
+    /// The indices of some mips and layers in the graph's `first_written`.
+    pub(crate) fn parts(&self, part: Subresource) -> impl Iterator<Item = usize> + use<> {
         let (mips, layers, stride) =
             self.desc.map_or((0..1, 0..1, 1), |d| (part.mips(&d), part.layers(&d), d.mips));
         let first = self.first_part;

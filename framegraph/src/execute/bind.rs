@@ -1,4 +1,4 @@
-//! Views, samplers and bind groups, each made once.
+//! Caches of texture views, samplers and bind groups.
 
 use std::num::NonZeroU64;
 
@@ -7,40 +7,43 @@ use wgpu::{BindingType, BufferUsages, TextureFormat, TextureSampleType, TextureV
 
 use super::{
     cache::Cache,
-    memory::{create_buffer, create_texture},
+    create::{create_buffer, create_texture},
 };
-use crate::{Sampler, TextureDesc, declare::Part};
+use crate::resource::{
+    desc::TextureDesc,
+    handles::{Sampler, Subresource},
+};
 
-/// What one binding holds.
+/// The resource in one entry of a bind group.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Held {
+pub(super) enum BoundResource {
     View(wgpu::TextureView),
     Buffer { buffer: wgpu::Buffer, offset: u64, size: u64 },
     Sampler(wgpu::Sampler),
 }
 
-pub(super) type Entries = SmallVec<[(u32, Held); 12]>;
+pub(super) type Entries = SmallVec<[(u32, BoundResource); 12]>;
 
-/// How a texture is looked at.
+/// The cache key of a texture view.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct ViewKey {
     pub texture: wgpu::Texture,
-    pub part: Part,
+    pub part: Subresource,
     pub dimension: TextureViewDimension,
     pub aspect: wgpu::TextureAspect,
-    /// The resource's name, which a reused texture's own label shares with others.
+    /// The resource's name. An aliased texture's own label lists all its resources.
     pub label: String,
 }
 
 #[derive(Default)]
-pub(super) struct Binder {
+pub(super) struct BindingCache {
     views: Cache<ViewKey, wgpu::TextureView>,
     samplers: Cache<Sampler, wgpu::Sampler>,
-    zeroes: Cache<BindingType, Held>,
+    zeroes: Cache<BindingType, BoundResource>,
     groups: Cache<(wgpu::BindGroupLayout, Entries), wgpu::BindGroup>,
 }
 
-impl Binder {
+impl BindingCache {
     pub fn view(&mut self, key: ViewKey) -> wgpu::TextureView {
         self.views.get_or(key, |ViewKey { texture, part, dimension, aspect, label }| {
             texture.create_view(&wgpu::TextureViewDescriptor {
@@ -56,8 +59,8 @@ impl Binder {
         })
     }
 
-    pub fn sampler(&mut self, device: &wgpu::Device, sampler: Sampler) -> Held {
-        Held::Sampler(self.samplers.get_or(sampler, |&Sampler { filter, wrap, compare }| {
+    pub fn sampler(&mut self, device: &wgpu::Device, sampler: Sampler) -> BoundResource {
+        BoundResource::Sampler(self.samplers.get_or(sampler, |&Sampler { filter, wrap, compare }| {
             device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: wrap,
                 address_mode_v: wrap,
@@ -74,8 +77,8 @@ impl Binder {
         }))
     }
 
-    /// The least texture or buffer of a type, which wgpu fills with zeroes.
-    pub fn zero(&mut self, device: &wgpu::Device, ty: BindingType) -> Held {
+    /// The smallest texture or buffer of a binding type, which wgpu fills with zeroes.
+    pub fn zero(&mut self, device: &wgpu::Device, ty: BindingType) -> BoundResource {
         self.zeroes.get_or(ty, |_| match ty {
             BindingType::Texture { sample_type, view_dimension, .. } => {
                 let format = match sample_type {
@@ -88,7 +91,7 @@ impl Binder {
                 let layout = TextureDesc::new(format, [1, 1]).layers(layers).layout();
                 let texture = create_texture(device, &layout, wgpu::TextureUsages::TEXTURE_BINDING, "zero");
                 let dimension = Some(view_dimension);
-                Held::View(
+                BoundResource::View(
                     texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }),
                 )
             }
@@ -96,7 +99,7 @@ impl Binder {
                 let size = min_binding_size.map_or(4, u64::from);
                 let buffer =
                     create_buffer(device, size, BufferUsages::UNIFORM | BufferUsages::STORAGE, "zero");
-                Held::Buffer { buffer, offset: 0, size }
+                BoundResource::Buffer { buffer, offset: 0, size }
             }
             _ => unreachable!("only textures and buffers can be left out"),
         })
@@ -110,9 +113,10 @@ impl Binder {
         label: &str,
     ) -> wgpu::BindGroup {
         self.groups.get_or((layout, entries), |(layout, entries)| {
-            let entries = entries
-                .iter()
-                .map(|(binding, held)| wgpu::BindGroupEntry { binding: *binding, resource: held.resource() });
+            let entries = entries.iter().map(|(binding, resource)| wgpu::BindGroupEntry {
+                binding: *binding,
+                resource: resource.resource(),
+            });
             device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some(label),
                 layout,
@@ -125,13 +129,13 @@ impl Binder {
         self.views.created + self.samplers.created + self.zeroes.created + self.groups.created
     }
 
-    pub fn end_frame(&mut self, haste: bool) {
-        self.views.age(haste.then_some(1));
-        self.groups.age(haste.then_some(1));
+    pub fn end_frame(&mut self, evict_early: bool) {
+        self.views.age(evict_early.then_some(1));
+        self.groups.age(evict_early.then_some(1));
     }
 }
 
-impl Held {
+impl BoundResource {
     fn resource(&self) -> wgpu::BindingResource<'_> {
         match self {
             Self::View(view) => wgpu::BindingResource::TextureView(view),

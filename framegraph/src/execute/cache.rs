@@ -1,11 +1,11 @@
-//! A map that forgets what recent frames have not asked for.
+//! A cache that evicts the entries which recent runs have not used.
 
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
-/// How many runs an idle entry outlasts. Hosts run several graphs a frame, and mirrors come and go.
-pub(super) const PATIENCE: u32 = 16;
+/// The runs that an unused entry survives. Hosts run several graphs a frame, and mirrors come and go.
+pub(super) const MAX_IDLE_RUNS: u32 = 16;
 
 pub(super) struct Cache<K, V> {
     entries: HashMap<K, Entry<V>>,
@@ -27,16 +27,16 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         entry.value.clone()
     }
 
-    /// Each key, and for how many runs it has been idle.
+    /// Each key, with the number of runs since its last use.
     pub fn ages(&self) -> impl Iterator<Item = (&K, u32)> {
         self.entries.iter().map(|(key, entry)| (key, entry.idle_runs))
     }
 
-    /// Ends a run. A patience of 0 keeps only what that run used.
-    pub fn age(&mut self, patience: Option<u32>) {
+    /// Ends a run, and evicts. A limit of 0 keeps only the entries that this run used.
+    pub fn age(&mut self, max_idle_runs: Option<u32>) {
         self.entries.retain(|_, entry| {
             entry.idle_runs += 1;
-            entry.idle_runs <= patience.unwrap_or(PATIENCE) + 1
+            entry.idle_runs <= max_idle_runs.unwrap_or(MAX_IDLE_RUNS) + 1
         });
     }
 }

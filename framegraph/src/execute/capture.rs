@@ -1,4 +1,4 @@
-//! Runs a graph for the inspector: timed, and with a picture of each texture after each pass.
+//! Frame capture for the inspector: a run with pass timings, and a thumbnail of each texture after each pass.
 
 use std::{sync::LazyLock, time::Duration};
 
@@ -6,55 +6,66 @@ use foldhash::HashMap;
 use wgpu::{TextureAspect, TextureFormat, TextureSampleType};
 
 use super::{
-    Executor, Stats,
+    executor::{Executor, Stats},
     timing::{Timer, Timestamps},
 };
 use crate::{
-    Error, Graph, Readback, Report, Shader, Texture, TextureDesc,
-    compile::Fate,
-    declare::{Origin, Part, Use, VersionRef, Work},
-    report::{self, Picture},
+    compile::liveness::Liveness,
+    declare::{
+        graph::{Graph, Origin},
+        pass::Work,
+        topology::Use,
+    },
+    error::Error,
+    readback::Readback,
+    report::{self, data::Report, describe::describe, picture::Picture},
+    resource::{
+        desc::TextureDesc,
+        handles::{Subresource, Texture, VersionRef},
+    },
+    shader::Shader,
 };
 
-/// Of a write to many layers at once, the first few are shown.
-const MOST_LAYERS: usize = 6;
-/// More pictures than these share their room, so that a frame of many views does not take gigabytes.
+/// The most layers of one write that get a thumbnail.
+const MAX_LAYERS: usize = 6;
+/// With more thumbnails than this all are shrunk, so that a frame of many views does not take gigabytes.
 const FULL_PICTURES: f32 = 128.0;
 
-/// Which textures a capture takes pictures of. They are most of its cost.
+/// The choice of thumbnails for a capture. They are most of its cost.
+#[doc(alias("thumbnails"))]
 #[derive(Clone, Copy)]
 pub struct Pictures<'a> {
-    /// Larger textures are scaled down to this, or further if there are more than 128 pictures.
+    /// The longest side of a thumbnail. It is less if there are more than 128 of them.
     pub longest_side: u32,
-    /// Asked for each write of each pass that runs.
+    /// The filter, called for each write of each live pass.
     pub wanted: &'a dyn Fn(&report::Pass, &report::Use) -> bool,
 }
 
 impl Pictures<'_> {
-    /// A small one of everything.
+    /// A thumbnail of every write.
     pub const ALL: Pictures<'static> = Pictures { longest_side: 640, wanted: &|_, _| true };
-    /// For the times alone.
+    /// No thumbnails, for timings alone.
     pub const NONE: Pictures<'static> = Pictures { wanted: &|_, _| false, ..Self::ALL };
 }
 
 /// A frame's [`Report`], whose GPU times and pictures are on their way.
 pub struct Capture {
-    /// What the run did, the work of capturing included.
+    /// The run's statistics, including the capture's own passes.
     pub stats: Stats,
     report: Report,
-    /// The graph's number of each of the report's passes.
+    /// The graph's index of each of the report's passes.
     order: Vec<usize>,
     cpu: Vec<Option<Duration>>,
     timestamps: Timestamps,
-    nanoseconds_a_tick: f64,
+    nanoseconds_per_tick: f64,
     thumbnails: Vec<Thumbnail>,
 }
 
 struct Thumbnail {
-    /// The place of the pass in the report, and of the write in the pass.
+    /// The index of the pass in the report, and of the write in the pass.
     pass: usize,
     write: usize,
-    part: Part,
+    part: Subresource,
     desc: TextureDesc,
     size: [u32; 2],
     texels: Readback,
@@ -80,14 +91,16 @@ impl Executor {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Capture, Error> {
         let plan = self.compiler.plan(&graph)?;
-        let (report, order, fates) = (report::describe(&graph, plan), plan.order.clone(), plan.fates.clone());
+        let (report, order, liveness) = (describe(&graph, plan), plan.order.clone(), plan.liveness.clone());
         // The last version that each pass makes of each resource.
         let versions = graph.topology.versions.iter().zip(0..);
         let made: HashMap<_, u32> = versions
             .filter_map(|(version, index)| Some(((version.writer?, version.resource), index)))
             .collect();
         let mut shown = Vec::new();
-        for (place, &pass) in order.iter().enumerate().filter(|&(_, &pass)| fates[pass] != Fate::Dropped) {
+        for (place, &pass) in
+            order.iter().enumerate().filter(|&(_, &pass)| liveness[pass] != Liveness::Culled)
+        {
             let writes = graph.topology.uses_of(pass).iter().filter(|used| used.access.writes()).enumerate();
             let described = &report.passes[place];
             let wanted = writes.filter(|&(write, _)| (pictures.wanted)(described, &described.writes[write]));
@@ -100,24 +113,24 @@ impl Executor {
         };
         let thumbnails = shown.into_iter().flat_map(add).collect();
         let timed = graph.passes.iter().enumerate().map(|(index, pass)| {
-            fates.get(index).is_some_and(|&fate| fate != Fate::Dropped)
+            liveness.get(index).is_some_and(|&fate| fate != Liveness::Culled)
                 && !matches!(pass.work, Work::ReadBack(_))
         });
         let mut timer = Timer::new(&self.gpu.device, timed);
         let stats = self.record(&graph, encoder, Some(&mut timer))?;
         let timestamps = timer.resolve(&self.gpu.device, &mut self.gpu.readbacks, encoder);
-        let nanoseconds_a_tick = queue.get_timestamp_period().into();
-        Ok(Capture { stats, report, order, cpu: timer.cpu, timestamps, nanoseconds_a_tick, thumbnails })
+        let nanoseconds_per_tick = queue.get_timestamp_period().into();
+        Ok(Capture { stats, report, order, cpu: timer.cpu, timestamps, nanoseconds_per_tick, thumbnails })
     }
 }
 
 impl Capture {
-    /// Whether all has arrived, so that [`finish`](Self::finish) is immediate.
+    /// Whether all readbacks have arrived, so that [`finish`](Self::finish) is immediate.
     pub fn is_ready(&self) -> bool {
         self.readbacks().all(|readback| readback.get().is_some())
     }
 
-    /// For adding tables of the host's own.
+    /// The report so far, for the host to add tables to.
     pub fn report_mut(&mut self) -> &mut Report {
         &mut self.report
     }
@@ -137,11 +150,11 @@ impl Capture {
         for (described, &pass) in self.report.passes.iter_mut().zip(&self.order) {
             described.cpu_us = self.cpu[pass].map(|time| time.as_secs_f64() * 1e6);
             described.gpu_us =
-                self.timestamps.ticks(pass).map(|ticks| ticks as f64 * self.nanoseconds_a_tick / 1e3);
+                self.timestamps.ticks(pass).map(|ticks| ticks as f64 * self.nanoseconds_per_tick / 1e3);
         }
         for Thumbnail { pass, write, part, desc, size, texels } in &self.thumbnails {
             let texels = texels.clone().await?;
-            let picture = Picture::develop(&texels, *size, desc, part.layer.filter(|_| desc.layers > 1));
+            let picture = Picture::visualize(&texels, *size, desc, part.layer.filter(|_| desc.layers > 1));
             self.report.passes[*pass].writes[*write].pictures.push(picture);
         }
         Ok(self.report)
@@ -153,14 +166,14 @@ impl Capture {
 }
 
 impl Graph<'_> {
-    /// Adds passes that read what a use wrote, before anything overwrites it.
+    /// Adds passes that make thumbnails of a written version, before another pass overwrites it.
     fn add_thumbnails(
         &mut self,
         used: &Use,
         version: u32,
         pass: usize,
         write: usize,
-        most: u32,
+        max: u32,
     ) -> Vec<Thumbnail> {
         let resource = &self.resources[used.resource as usize];
         let hidden = match &resource.origin {
@@ -174,9 +187,9 @@ impl Graph<'_> {
 
         let full = desc.mip_size(used.part.mips(&desc).start);
         let longest = full[0].max(full[1]);
-        let size = full.map(|side| (side * most.min(longest)).div_ceil(longest));
+        let size = full.map(|side| (side * max.min(longest)).div_ceil(longest));
         let thumbnail = |layer| {
-            let part = Part { layer: Some(layer), ..used.part };
+            let part = Subresource { layer: Some(layer), ..used.part };
             let mut small = self.texture("thumbnail", TextureDesc::new(TextureFormat::Rgba32Uint, size));
             self.compute("thumbnail", shader(desc.format))
                 .read("source", Texture { at, part })
@@ -184,7 +197,7 @@ impl Graph<'_> {
                 .each_texel();
             Thumbnail { pass, write, part, desc, size, texels: self.read_back(small) }
         };
-        used.part.layers(&desc).take(MOST_LAYERS).map(thumbnail).collect()
+        used.part.layers(&desc).take(MAX_LAYERS).map(thumbnail).collect()
     }
 }
 

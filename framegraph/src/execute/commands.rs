@@ -2,7 +2,7 @@
 
 use super::timing::Queries;
 
-/// A pass costs wgpu far more than a dispatch, and it places the same barriers between either.
+/// Beginning a pass costs wgpu far more than a dispatch, and it places the same barriers between either.
 pub(super) struct Commands<'e> {
     open: Option<wgpu::ComputePass<'static>>,
     encoder: &'e mut wgpu::CommandEncoder,
@@ -13,13 +13,13 @@ impl<'e> Commands<'e> {
         Self { open: None, encoder }
     }
 
-    /// Ends the compute pass.
+    /// The encoder, after any open compute pass is ended.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.open = None;
         self.encoder
     }
 
-    /// A dispatch that is timed has a pass to itself.
+    /// Records a dispatch. A timed one gets a compute pass to itself, since timestamps are per pass.
     pub fn compute(
         &mut self,
         label: &str,

@@ -2,18 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{
-    cache::PATIENCE,
-    memory::{Memory, create_buffer},
-};
+use super::{cache::MAX_IDLE_RUNS, create::create_buffer, pool::FrameResources};
 use crate::{
-    declare::{Resource, Shape, Use},
+    declare::{
+        graph::Resource,
+        topology::{Shape, Use},
+    },
     readback::Sender,
 };
 
 pub(super) struct ReadbackPool {
     device: wgpu::Device,
-    /// Each with the number of runs that it has waited.
+    /// Unused staging buffers, each with the number of runs since its last use.
     idle: Arc<Mutex<Vec<(wgpu::Buffer, u32)>>>,
     created: usize,
 }
@@ -34,7 +34,7 @@ impl ReadbackPool {
     pub fn copy(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        memory: &Memory,
+        memory: &FrameResources,
         source: &Use,
         resource: &Resource<'_>,
         to: &Arc<Sender>,
@@ -92,7 +92,7 @@ impl ReadbackPool {
         if let Ok(mut idle) = self.idle.lock() {
             idle.retain_mut(|(_, runs)| {
                 *runs += 1;
-                *runs <= PATIENCE
+                *runs <= MAX_IDLE_RUNS
             });
         }
     }

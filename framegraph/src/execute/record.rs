@@ -1,27 +1,36 @@
-//! One pass into the encoder.
+//! Records one pass: its uploads, clears, bind groups, attachments and draw or dispatch.
 
 use smallvec::SmallVec;
 use wgpu::{BindingType, TextureAspect, TextureViewDimension};
 
 use super::{
-    Draws, Gpu,
-    bind::{Entries, Held, ViewKey},
+    bind::{BoundResource, Entries, ViewKey},
     commands::Commands,
-    memory::Memory,
-    pipelines::Formats,
+    gpu::Gpu,
+    pool::FrameResources,
     timing::Queries,
 };
 use crate::{
-    Buffer, Graph, Shader,
-    compile::Plan,
-    declare::{Access, Bound, Origin, Part, RasterState, RasterWork, Use, Work},
+    compile::compiler::Plan,
+    declare::{
+        graph::{Graph, Origin},
+        pass::{Bound, RasterState, RasterWork, Work},
+        topology::{Access, Use},
+    },
+    error::Error,
+    pipeline::{
+        cache::{Formats, Pipelines},
+        draws::Draws,
+    },
+    resource::handles::{Buffer, Subresource},
+    shader::Shader,
 };
 
 pub(super) struct Recorder<'r, 'a> {
     pub gpu: &'r mut Gpu,
     pub graph: &'r Graph<'a>,
     pub plan: &'r Plan,
-    pub memory: &'r Memory,
+    pub memory: &'r FrameResources,
     pub commands: Commands<'r>,
 }
 
@@ -55,7 +64,7 @@ impl Recorder<'_, '_> {
                     pipelines: &mut self.gpu.pipelines,
                     shader,
                     declared: &pass.pipeline,
-                    formats: Formats::of(self.graph, index),
+                    formats: formats(self.graph, index),
                     buffers: &buffers,
                 };
                 groups.iter().for_each(|(number, group)| draws.set_bind_group(*number, group, &[]));
@@ -80,12 +89,13 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// Uploads what the pass is the first to use, and clears what it stores to first.
+    /// Stages the uploads that this pass is the first to use, and clears storage before its first write.
     fn prepare(&mut self, pass: usize) {
         let uses = self.graph.topology.uses_of(pass);
         for (index, used) in uses.iter().enumerate() {
             let resource = &self.graph.resources[used.resource as usize];
-            let first_pass = self.plan.lives[used.resource as usize].map(|life| self.plan.order[life.first]);
+            let first_pass =
+                self.plan.lifetimes[used.resource as usize].map(|lifetime| self.plan.order[lifetime.first]);
             let first_use =
                 first_pass == Some(pass) && uses[..index].iter().all(|other| other.resource != used.resource);
             match (&resource.origin, resource.desc) {
@@ -102,14 +112,15 @@ impl Recorder<'_, '_> {
                     Some(resource.bytes),
                 ),
                 (_, Some(desc)) if used.needs_clear() => {
-                    for part in used.part.layers(&desc).map(|layer| Part { layer: Some(layer), ..used.part })
+                    for part in
+                        used.part.layers(&desc).map(|layer| Subresource { layer: Some(layer), ..used.part })
                     {
-                        if resource.parts(part).all(|part| self.graph.filled_since[part] > used.version) {
-                            let fresh = Attachment {
+                        if resource.parts(part).all(|part| self.graph.first_written[part] > used.version) {
+                            let first_write = Attachment {
                                 access: Access::Color,
                                 ..self.attachment(&Use { part, ..*used }, true, true)
                             };
-                            drop(begin(self.commands.encoder(), "clear", &[fresh], None));
+                            drop(begin(self.commands.encoder(), "clear", &[first_write], None));
                         }
                     }
                 }
@@ -123,7 +134,7 @@ impl Recorder<'_, '_> {
         let uses = topology.passes[pass].clone().map(|index| (index, &topology.uses[index]));
         uses.filter(|(_, used)| used.access.attaches())
             .map(|(index, used)| {
-                self.attachment(used, used.fresh || clears, self.plan.stores(topology, index))
+                self.attachment(used, used.first_write || clears, self.plan.stores(topology, index))
             })
             .collect()
     }
@@ -142,7 +153,7 @@ impl Recorder<'_, '_> {
     ) -> wgpu::TextureView {
         let (texture, label) =
             (self.memory.texture(used.resource).clone(), self.memory.labels[used.resource as usize].clone());
-        self.gpu.binder.view(ViewKey { texture, part: used.part, dimension, aspect, label })
+        self.gpu.bindings.view(ViewKey { texture, part: used.part, dimension, aspect, label })
     }
 
     fn bind_groups(
@@ -156,23 +167,23 @@ impl Recorder<'_, '_> {
         for group in 0..slots().map(|(slot, _)| slot.group + 1).max().unwrap_or(0) {
             let members = slots().filter(|(slot, _)| slot.group == group);
             let entries: Entries = members
-                .map(|(slot, bound)| (slot.layout.binding, self.hold(bound, slot.layout.ty)))
+                .map(|(slot, bound)| (slot.layout.binding, self.bound_resource(bound, slot.layout.ty)))
                 .collect();
             if !entries.is_empty() {
                 let layout = self.gpu.pipelines.group_layout(shader, group);
-                groups.push((group, self.gpu.binder.group(&self.gpu.device, layout, entries, label)));
+                groups.push((group, self.gpu.bindings.group(&self.gpu.device, layout, entries, label)));
             }
         }
         groups
     }
 
-    fn hold(&mut self, bound: Bound, ty: BindingType) -> Held {
+    fn bound_resource(&mut self, bound: Bound, ty: BindingType) -> BoundResource {
         let used = match bound {
             Bound::Use(index) => &self.graph.topology.uses[index],
-            Bound::Sampler(sampler) => return self.gpu.binder.sampler(&self.gpu.device, sampler),
-            Bound::Zero => return self.gpu.binder.zero(&self.gpu.device, ty),
+            Bound::Sampler(sampler) => return self.gpu.bindings.sampler(&self.gpu.device, sampler),
+            Bound::Zero => return self.gpu.bindings.zero(&self.gpu.device, ty),
             Bound::Uniform(uniform) => {
-                return Held::Buffer {
+                return BoundResource::Buffer {
                     buffer: self.memory.uniforms.clone(),
                     offset: uniform.offset,
                     size: uniform.size,
@@ -186,14 +197,16 @@ impl Recorder<'_, '_> {
                 _,
             ) => {
                 let depth = self.memory.texture(used.resource).format().has_depth_aspect();
-                Held::View(self.view(
+                BoundResource::View(self.view(
                     used,
                     view_dimension,
                     if depth { TextureAspect::DepthOnly } else { TextureAspect::All },
                 ))
             }
-            (_, 0) => self.gpu.binder.zero(&self.gpu.device, ty),
-            (_, size) => Held::Buffer { buffer: self.memory.buffer(used.resource).clone(), offset: 0, size },
+            (_, 0) => self.gpu.bindings.zero(&self.gpu.device, ty),
+            (_, size) => {
+                BoundResource::Buffer { buffer: self.memory.buffer(used.resource).clone(), offset: 0, size }
+            }
         }
     }
 }
@@ -271,5 +284,36 @@ fn begin<'e>(
         depth_stencil_attachment: depth,
         timestamp_writes: queries.map(Queries::raster),
         ..Default::default()
+    })
+}
+
+fn formats(graph: &Graph<'_>, pass: usize) -> Formats {
+    let mut formats = Formats::default();
+    for used in graph.topology.uses_of(pass) {
+        match (used.access, graph.resources[used.resource as usize].desc) {
+            (Access::Color, Some(desc)) => formats.colors.push(desc.format),
+            (Access::Depth | Access::DepthTest, Some(desc)) => {
+                formats.depth = Some((desc.format, used.access.writes()));
+            }
+            _ => {}
+        }
+    }
+    formats
+}
+
+/// Creates a pass's pipeline ahead of recording, so that a failure leaves the encoder untouched.
+pub(super) fn prepare_pipeline(
+    pipelines: &mut Pipelines,
+    graph: &Graph<'_>,
+    pass: usize,
+    name: &str,
+) -> Result<(), Error> {
+    let (work, state) = (&graph.passes[pass].work, &graph.passes[pass].pipeline);
+    let Some(shader) = work.shader() else { return Ok(()) };
+    pipelines.catch_errors(name, shader, |pipelines| match work {
+        // Only the closure knows its pipelines.
+        Work::Raster { draw: RasterWork::Custom(_), .. } => pipelines.load(shader),
+        Work::Raster { .. } => _ = pipelines.raster(shader, state, &formats(graph, pass)),
+        _ => _ = pipelines.compute(shader, state),
     })
 }

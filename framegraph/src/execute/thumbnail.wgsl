@@ -1,4 +1,4 @@
-// Picks texels for a small picture, and keeps their bits. `Texel` is declared ahead of this file.
+// Point-samples a texture into a thumbnail, and keeps the texels' bits. `Texel` is declared ahead of this file.
 
 var source: texture_2d<Texel>;
 var thumbnail: texture_storage_2d<rgba32uint, write>;

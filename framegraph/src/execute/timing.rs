@@ -1,25 +1,25 @@
-//! The CPU's and the GPU's time for each pass.
+//! CPU timers and GPU timestamp queries for each pass.
 
 use std::time::{Duration, Instant};
 
-use super::{memory::create_buffer, readback::ReadbackPool};
-use crate::Readback;
+use super::{create::create_buffer, readback::ReadbackPool};
+use crate::readback::Readback;
 
-/// The passes that one query set has two timestamps for.
-const PASSES_A_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
+/// The passes per query set, at two timestamps each.
+const PASSES_PER_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
 
 pub(super) struct Timer {
     /// Empty on a device without timestamps.
     sets: Vec<wgpu::QuerySet>,
-    /// By pass; `None` for one that is not to be timed.
+    /// Each pass's slot in the query sets; `None` if it is not timed.
     slots: Vec<Option<usize>>,
     pub cpu: Vec<Option<Duration>>,
-    /// By pass: the one that was recorded just before it.
+    /// For each pass, the pass that was recorded just before it.
     previous: Vec<Option<usize>>,
     last: Option<usize>,
 }
 
-/// Where one pass writes its two timestamps.
+/// The query set and the index for one pass's two timestamps.
 pub(super) struct Queries<'t> {
     set: &'t wgpu::QuerySet,
     first: u32,
@@ -29,20 +29,20 @@ pub(super) struct Queries<'t> {
 pub(super) struct Timestamps {
     pub readbacks: Vec<Readback>,
     slots: Vec<Option<usize>>,
-    /// Empty but on a software driver. That runs passes one by one, and may stamp a start only after
+    /// Only for a software driver, which runs passes one by one and may write a start timestamp only after
     /// the work, so there a pass starts when the one before it ends.
     previous: Vec<Option<usize>>,
 }
 
 impl Timer {
-    /// `timed` says for each pass whether it runs as a raster or compute pass that is of interest.
+    /// `timed` says for each pass whether it gets timestamps.
     pub fn new(device: &wgpu::Device, timed: impl Iterator<Item = bool>) -> Self {
         let mut numbers = 0..;
         let slots: Vec<_> = timed.map(|timed| timed.then(|| numbers.next()).flatten()).collect();
         let count =
             if device.features().contains(wgpu::Features::TIMESTAMP_QUERY) { numbers.start } else { 0 };
         let set = |first: usize| {
-            let count = 2 * (count - first).min(PASSES_A_SET) as u32;
+            let count = 2 * (count - first).min(PASSES_PER_SET) as u32;
             device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("timing"),
                 ty: wgpu::QueryType::Timestamp,
@@ -50,7 +50,7 @@ impl Timer {
             })
         };
         Self {
-            sets: (0..count).step_by(PASSES_A_SET).map(set).collect(),
+            sets: (0..count).step_by(PASSES_PER_SET).map(set).collect(),
             cpu: vec![None; slots.len()],
             previous: vec![None; slots.len()],
             last: None,
@@ -61,8 +61,8 @@ impl Timer {
     pub fn time(&mut self, pass: usize, record: impl FnOnce(Option<Queries<'_>>)) {
         let queries = self.slots[pass].and_then(|slot| {
             Some(Queries {
-                set: self.sets.get(slot / PASSES_A_SET)?,
-                first: 2 * (slot % PASSES_A_SET) as u32,
+                set: self.sets.get(slot / PASSES_PER_SET)?,
+                first: 2 * (slot % PASSES_PER_SET) as u32,
             })
         });
         self.previous[pass] = self.last.replace(pass);
@@ -106,8 +106,8 @@ impl Timestamps {
 
     fn stamps(&self, pass: usize) -> Option<[u64; 2]> {
         let slot = self.slots[pass]?;
-        let bytes = self.readbacks.get(slot / PASSES_A_SET)?.get()?.ok()?;
-        Some(bytemuck::pod_read_unaligned(&bytes[slot % PASSES_A_SET * 16..][..16]))
+        let bytes = self.readbacks.get(slot / PASSES_PER_SET)?.get()?.ok()?;
+        Some(bytemuck::pod_read_unaligned(&bytes[slot % PASSES_PER_SET * 16..][..16]))
     }
 }
 

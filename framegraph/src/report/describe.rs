@@ -1,12 +1,20 @@
-//! Puts a plan into words.
+//! Builds a [`Report`] from a compiled plan, with a sentence of explanation for each decision.
 
 use petgraph::{Direction::Incoming, visit::EdgeRef};
 
-use super::{Decision, Edge, FORMAT_VERSION, Group, Memory, Pass, Report, Resource, TextureShape, Use};
+use super::data::{Decision, Edge, FORMAT_VERSION, Group, Memory, Pass, Report, Resource, TextureShape, Use};
 use crate::{
-    Compiler, Error, Graph,
-    compile::{Fate, Life, Plan},
-    declare::{Access, Bound, Origin, Shape, Work},
+    compile::{
+        aliasing::Lifetime,
+        compiler::{Compiler, Plan},
+        liveness::Liveness,
+    },
+    declare::{
+        graph::{Graph, Origin},
+        pass::{Bound, Work},
+        topology::{Access, Shape},
+    },
+    error::Error,
 };
 
 impl Graph<'_> {
@@ -29,17 +37,17 @@ struct Describer<'d, 'a> {
     passes: Vec<String>,
     resources: Vec<String>,
     groups: Vec<String>,
-    /// By version: its number among those of its resource.
+    /// For each version, its number among the versions of its resource.
     numbers: Vec<u32>,
-    /// By allocation: its resources, in the order of their lives.
-    occupants: Vec<Vec<(Life, usize)>>,
+    /// For each allocation, its resources in the order of their lifetimes.
+    aliases: Vec<Vec<(Lifetime, usize)>>,
 }
 
 pub(crate) fn describe(graph: &Graph<'_>, plan: &Plan) -> Report {
     let describer = Describer::new(graph, plan);
     let mut named = vec![false; graph.resources.len()];
     graph.topology.uses.iter().for_each(|used| named[used.resource as usize] = true);
-    let shape = |&(_, resource): &(Life, usize)| graph.topology.resources[resource].shape.bytes();
+    let shape = |&(_, resource): &(Lifetime, usize)| graph.topology.resources[resource].shape.bytes();
     let group = |index: usize| Group {
         name: describer.groups[index].clone(),
         parent: describer.group(graph.groups[index].parent),
@@ -54,7 +62,7 @@ pub(crate) fn describe(graph: &Graph<'_>, plan: &Plan) -> Report {
         groups: (1..graph.groups.len()).map(group).collect(),
         memory: Memory {
             with_reuse: plan.allocations.iter().map(|allocation| allocation.shape.bytes()).sum(),
-            without_reuse: describer.occupants.iter().flatten().map(shape).sum(),
+            without_reuse: describer.aliases.iter().flatten().map(shape).sum(),
         },
         tables: Vec::new(),
     }
@@ -67,15 +75,17 @@ impl<'d, 'a> Describer<'d, 'a> {
             counts[version.resource as usize] += 1;
             counts[version.resource as usize] - 1
         });
-        let mut occupants = vec![Vec::new(); plan.allocations.len()];
-        for (resource, life) in plan.lives.iter().enumerate() {
-            if let &Some(life @ Life { allocation: Some(allocation), .. }) = life {
-                occupants[allocation].push((life, resource));
+        let mut aliases = vec![Vec::new(); plan.allocations.len()];
+        for (resource, lifetime) in plan.lifetimes.iter().enumerate() {
+            if let &Some(lifetime @ Lifetime { allocation: Some(allocation), .. }) = lifetime {
+                aliases[allocation].push((lifetime, resource));
             }
         }
-        occupants.iter_mut().for_each(|sharers| sharers.sort_by_key(|(life, _)| life.first));
+        aliases
+            .iter_mut()
+            .for_each(|aliases_in_order| aliases_in_order.sort_by_key(|(lifetime, _)| lifetime.first));
         let (passes, resources, groups) = (graph.pass_names(), graph.resource_names(), graph.group_names());
-        Self { graph, plan, passes, resources, groups, numbers: numbers.collect(), occupants }
+        Self { graph, plan, passes, resources, groups, numbers: numbers.collect(), aliases }
     }
 
     fn group(&self, group: usize) -> Option<String> {
@@ -114,7 +124,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             name: self.passes[index].clone(),
             group: self.group(pass.group),
             kind: kind.into(),
-            culled: self.plan.fates[index] == Fate::Dropped,
+            culled: self.plan.liveness[index] == Liveness::Culled,
             why: self.why_it_runs(index),
             reads: uses(false),
             writes: uses(true),
@@ -126,18 +136,18 @@ impl<'d, 'a> Describer<'d, 'a> {
 
     fn why_it_runs(&self, pass: usize) -> String {
         let name = |resource: u32| &self.resources[resource as usize];
-        match self.plan.fates[pass] {
-            Fate::Output { resource } if matches!(self.graph.passes[pass].work, Work::ReadBack(_)) => {
+        match self.plan.liveness[pass] {
+            Liveness::Output { resource } if matches!(self.graph.passes[pass].work, Work::ReadBack(_)) => {
                 format!("runs because the caller reads `{}` back", name(resource))
             }
-            Fate::Output { resource } => {
+            Liveness::Output { resource } => {
                 format!("runs because it writes `{}`, which outlives the frame", name(resource))
             }
-            Fate::Needed { by, resource } => {
+            Liveness::Needed { by, resource } => {
                 format!("runs because `{}` uses its `{}`", self.passes[by as usize], name(resource))
             }
-            Fate::Spared => "runs because pass culling is off".into(),
-            Fate::Dropped => {
+            Liveness::CullingOff => "runs because pass culling is off".into(),
+            Liveness::Culled => {
                 let writes = self.graph.topology.uses_of(pass).iter().filter(|used| used.access.writes());
                 match writes.map(|used| format!("`{}`", name(used.resource))).collect::<Vec<_>>() {
                     written if written.is_empty() => "dropped because it writes nothing".into(),
@@ -153,7 +163,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             (&self.graph.passes[used.pass as usize], self.graph.resources[used.resource as usize].desc);
         let slot =
             pass.bound.iter().position(|bound| matches!(bound, &Some(Bound::Use(other)) if other == index));
-        let live_write = used.access.writes() && self.plan.fates[used.pass as usize] != Fate::Dropped;
+        let live_write = used.access.writes() && self.plan.liveness[used.pass as usize] != Liveness::Culled;
         let access = match used.access {
             Access::Sample => "sample",
             Access::Uniform => "uniform",
@@ -185,10 +195,10 @@ impl<'d, 'a> Describer<'d, 'a> {
             _ if matches!(self.graph.passes[used.pass as usize].work, Work::Clear) => {
                 ("clear", "the pass is a clear".into())
             }
-            _ if used.fresh && used.access == Access::StorageFill => {
+            _ if used.first_write && used.access == Access::StorageFill => {
                 ("none", "the pass promises to fill it".into())
             }
-            _ if used.fresh => ("clear", "nothing has written this part yet".into()),
+            _ if used.first_write => ("clear", "nothing has written this part yet".into()),
             Some(writer) => ("load", format!("`{}` wrote it before", self.passes[writer as usize])),
             None => ("load", "it has content from outside the frame".into()),
         };
@@ -207,7 +217,7 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 
     fn resource(&self, index: usize) -> Resource {
-        let (resource, life) = (&self.graph.resources[index], self.plan.lives[index]);
+        let (resource, lifetime) = (&self.graph.resources[index], self.plan.lifetimes[index]);
         let shape = self.graph.topology.resources[index].shape;
         let origin = match resource.origin {
             Origin::Transient => "transient",
@@ -217,9 +227,9 @@ impl<'d, 'a> Describer<'d, 'a> {
             Origin::Persistent => "persistent",
             Origin::Previous | Origin::Current => "history",
         };
-        let usage = life.map_or(Vec::new(), |life| match shape {
-            Shape::Texture(_) => life.usage.texture.iter_names().map(|(name, _)| name.into()).collect(),
-            Shape::Buffer { .. } => life.usage.buffer.iter_names().map(|(name, _)| name.into()).collect(),
+        let usage = lifetime.map_or(Vec::new(), |lifetime| match shape {
+            Shape::Texture(_) => lifetime.usage.texture.iter_names().map(|(name, _)| name.into()).collect(),
+            Shape::Buffer { .. } => lifetime.usage.buffer.iter_names().map(|(name, _)| name.into()).collect(),
         });
         Resource {
             name: self.resources[index].clone(),
@@ -231,26 +241,26 @@ impl<'d, 'a> Describer<'d, 'a> {
                 mips: desc.mips,
                 layers: desc.layers,
             }),
-            bytes: life.map_or(0, |_| shape.bytes()),
+            bytes: lifetime.map_or(0, |_| shape.bytes()),
             usage,
-            lifetime: life.map(|life| [life.first, life.last]),
-            allocation: life.and_then(|life| life.allocation),
+            lifetime: lifetime.map(|lifetime| [lifetime.first, lifetime.last]),
+            allocation: lifetime.and_then(|lifetime| lifetime.allocation),
             why: self.why_this_memory(index),
         }
     }
 
     fn why_this_memory(&self, resource: usize) -> String {
-        let Some(life) = self.plan.lives[resource] else {
+        let Some(lifetime) = self.plan.lifetimes[resource] else {
             return "has no memory, since no pass that runs uses it".into();
         };
-        let Some(allocation) = life.allocation else {
+        let Some(allocation) = lifetime.allocation else {
             return "shares no memory, since it outlives the frame".into();
         };
-        let sharers = &self.occupants[allocation];
-        let turn = sharers.partition_point(|(other, _)| other.first < life.first);
+        let aliases_in_order = &self.aliases[allocation];
+        let turn = aliases_in_order.partition_point(|(other, _)| other.first < lifetime.first);
         let pass = |place: usize| &self.passes[self.plan.order[place]];
         let shape = self.plan.allocations[allocation].shape;
-        match (turn.checked_sub(1).map(|before| sharers[before]), sharers.get(turn + 1)) {
+        match (turn.checked_sub(1).map(|before| aliases_in_order[before]), aliases_in_order.get(turn + 1)) {
             (Some((before, other)), _) => {
                 format!(
                     "reuses the memory of `{}`, which has its shape and ends at `{}`",

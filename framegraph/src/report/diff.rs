@@ -1,21 +1,25 @@
-//! What changed between two frames.
+//! The differences between two frames' reports.
 
 use std::fmt;
 
 use foldhash::HashMap;
 
-use super::{Decision, Pass, Report, Resource, Use, pairing::Pairing, text::visible};
+use super::{
+    data::{Decision, Pass, Report, Resource, Use},
+    pairing::Pairing,
+    text::visible,
+};
 
 /// One difference between two frames. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
-    /// What differs.
+    /// The pass, resource or total that differs.
     pub subject: Subject,
-    /// How, in words, such as `added` or `format Rgba8Unorm -> Rgba16Float`.
+    /// The difference in words, such as `added` or `format Rgba8Unorm -> Rgba16Float`.
     pub what: String,
 }
 
-/// What a [`Change`] is about. Names are the newer frame's, but for what was removed.
+/// The subject of a [`Change`]. Names are the newer frame's, except for removed items.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
     /// The pass of this name.
@@ -37,7 +41,7 @@ impl fmt::Display for Change {
 }
 
 impl Report {
-    /// How `newer` differs in its plan: passes, then resources, then memory.
+    /// The differences of `newer`'s plan from this one: passes, then resources, then memory.
     /// Times, pictures, reasons and tables never count.
     pub fn diff(&self, newer: &Self) -> Vec<Change> {
         let resources = Pairing::of_resources(self, newer);
@@ -62,7 +66,7 @@ impl Report {
 struct Differ<'r> {
     old: &'r Report,
     new: &'r Report,
-    /// What the newer frame calls each of the older frame's resources, if it has it.
+    /// The newer frame's name for each of the older frame's resources, if it still exists.
     renamed: HashMap<&'r str, Option<&'r str>>,
     changes: Vec<Change>,
 }
@@ -107,20 +111,21 @@ impl Differ<'_> {
         {
             let mut gained: Vec<_> = after.iter().collect();
             for was in before {
-                let same =
-                    |is: &&Use| self.same_resource(&was.resource, &is.resource) && manner(was) == manner(is);
+                let same = |is: &&Use| {
+                    self.same_resource(&was.resource, &is.resource) && signature(was) == signature(is)
+                };
                 match gained.iter().position(same).map(|place| gained.remove(place)) {
                     Some(is) => lines.extend([
                         decided("load", is, &was.load, &is.load),
                         decided("store", is, &was.store, &is.store),
                     ]),
                     None => {
-                        lines.push(Some(format!("no longer {verb} `{}` ({})", was.resource, manner(was))))
+                        lines.push(Some(format!("no longer {verb} `{}` ({})", was.resource, signature(was))))
                     }
                 }
             }
             lines.extend(
-                gained.iter().map(|is| Some(format!("now {verb} `{}` ({})", is.resource, manner(is)))),
+                gained.iter().map(|is| Some(format!("now {verb} `{}` ({})", is.resource, signature(is)))),
             );
         }
         lines
@@ -130,7 +135,7 @@ impl Differ<'_> {
         for (old, _) in self.old.resources.iter().zip(&pairing.newer).filter(|(_, newer)| newer.is_none()) {
             self.note(Subject::Resource(old.name.clone()), [Some("removed".into())]);
         }
-        let (old_donors, new_donors) = (donors(self.old), donors(self.new));
+        let (old_donors, new_donors) = (previous_occupants(self.old), previous_occupants(self.new));
         for (place, new) in self.new.resources.iter().enumerate() {
             let subject = Subject::Resource(new.name.clone());
             let Some(older) = pairing.older[place] else {
@@ -169,9 +174,9 @@ fn resource_lines(old: &Resource, new: &Resource) -> Vec<Option<String>> {
     lines
 }
 
-/// For each resource, the one that had its memory before it. Unlike the numbers of allocations,
+/// For each resource, the previous occupant of its allocation. Unlike allocation indices,
 /// these stay as they are when something changes elsewhere in the frame.
-fn donors(report: &Report) -> Vec<Option<&str>> {
+fn previous_occupants(report: &Report) -> Vec<Option<&str>> {
     let turns = report
         .resources
         .iter()
@@ -179,24 +184,24 @@ fn donors(report: &Report) -> Vec<Option<&str>> {
         .filter_map(|(it, place)| Some((it.allocation?, it.lifetime?, place)));
     let mut turns: Vec<(_, _, usize)> = turns.collect();
     turns.sort_unstable();
-    let mut donors = vec![None; report.resources.len()];
+    let mut previous_occupants = vec![None; report.resources.len()];
     for [before, after] in turns.array_windows().filter(|[before, after]| before.0 == after.0) {
-        donors[after.2] = Some(&*report.resources[before.2].name);
+        previous_occupants[after.2] = Some(&*report.resources[before.2].name);
     }
-    donors
+    previous_occupants
 }
 
 fn changed<T: PartialEq + fmt::Display>(property: &str, old: T, new: T) -> Option<String> {
     (old != new).then(|| format!("{property} {old} -> {new}"))
 }
 
-/// A dropped pass has no decisions, and its being dropped has a line already.
+/// A use's load and store operations. A culled pass has none, and its culling is reported already.
 fn decided(step: &str, used: &Use, old: &Option<Decision>, new: &Option<Decision>) -> Option<String> {
     changed(&format!("{step} op of `{}`", used.resource), &old.as_ref()?.op, &new.as_ref()?.op)
 }
 
-/// All of a use but its version, which any earlier write shifts.
-fn manner(used: &Use) -> String {
+/// A use without its version, which any earlier write would shift.
+fn signature(used: &Use) -> String {
     let parts = [
         used.binding.as_ref().map(|binding| format!(" as `{binding}`")),
         used.mip.map(|mip| format!(", mip {mip}")),

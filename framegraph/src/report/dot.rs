@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Report,
+    data::Report,
     text::visible,
     tree::{Member, Tree},
 };

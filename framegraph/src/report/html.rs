@@ -1,4 +1,4 @@
-//! Packs the inspector and a report into one file.
+//! The HTML inspector: packs the page's scripts and a report into one file.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use foldhash::HashMap;
@@ -9,14 +9,15 @@ use image::{
 use serde::Serialize;
 
 use super::{
-    Report,
-    svg::{self, Artist, Groups},
+    data::Report,
+    svg::{Groups, SvgWriter},
     tree::{Member, Tree},
 };
+use crate::report::svg;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-/// They share one scope, and each may use those before it as it loads.
+/// The page's scripts. They share one scope, and each may use the earlier ones as it loads.
 const SCRIPTS: [&str; 13] = [
     include_str!("page/data.js"),
     include_str!("page/elements.js"),
@@ -33,7 +34,7 @@ const SCRIPTS: [&str; 13] = [
     include_str!("page/main.js"),
 ];
 
-/// What the scripts read. `page/data.js` has the same types.
+/// The data that the scripts read. `page/data.js` has the same types.
 #[derive(Serialize)]
 struct Data<'r> {
     report: &'r Report,
@@ -41,7 +42,7 @@ struct Data<'r> {
     /// The SVG with every group open.
     whole: String,
     pictures: Vec<PictureData<'r>>,
-    /// Data URIs. Equal pictures share one.
+    /// The thumbnails as data URIs, without duplicates.
     images: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ struct Data<'r> {
 struct BranchData<'r> {
     name: &'r str,
     members: &'r [Member],
-    /// Of the members, without the branch's suffix.
+    /// The members' names, without the branch's suffix.
     labels: Vec<String>,
     svg: String,
 }
@@ -64,22 +65,22 @@ struct PictureData<'r> {
 }
 
 impl Report {
-    /// The inspector: one page that holds all that it needs, the pictures included, and works offline.
+    /// The inspector: one self-contained HTML page with the thumbnails, which works offline.
     pub fn to_html(&self) -> String {
-        let tree = Tree::new(self).split_crowds();
-        let artist = Artist::new(self, &tree, true);
+        let tree = Tree::new(self).split_large_branches();
+        let writer = SvgWriter::new(self, &tree, true);
         let branches = tree.branches.iter().enumerate().map(|(place, branch)| BranchData {
             name: &branch.name,
             members: &branch.members,
             labels: branch.members.iter().map(|&member| branch.local(tree.name(self, member))).collect(),
-            svg: artist.level(place, Groups::Folded).into_svg(),
+            svg: writer.level(place, Groups::Folded).into_svg(),
         });
         let (pictures, images) = self.pictures();
-        let whole = artist.level(0, Groups::Open).into_svg();
+        let whole = writer.level(0, Groups::Open).into_svg();
         let data = Data { report: self, branches: branches.collect(), whole, pictures, images };
-        // With no `<` in it, nothing can end its element or open a comment.
+        // With `<` escaped, no name can close the script element or open a comment.
         let json = serde_json::to_string(&data).expect("it is plain data").replace('<', "\\u003c");
-        // The data goes in last, so that no name is taken for a slot.
+        // The data goes in last, so that no name is mistaken for a placeholder.
         PAGE.replace("/* style */", &[svg::STYLE, STYLE].join("\n"))
             .replace("/* scripts */", &SCRIPTS.join("\n"))
             .replacen("/* data */", &json, 1)

@@ -1,10 +1,10 @@
-//! Saves a report, and opens those of this and every earlier release.
+//! The JSON form of a report. Files of this and every earlier release can be read.
 
 use serde::Deserialize;
 
-use super::{FORMAT_VERSION, Report};
+use super::data::{FORMAT_VERSION, Report};
 
-/// Why a text could not be read as a [`Report`].
+/// The reason that a text could not be read as a [`Report`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {
@@ -24,19 +24,19 @@ pub enum ReadError {
     Damaged(serde_json::Error),
 }
 
-/// All that the versions are sure to have in common.
+/// The one field that every format version has.
 #[derive(Deserialize)]
 struct Header {
     format_version: u64,
 }
 
 impl Report {
-    /// Everything but the pictures.
+    /// The report as JSON, without its thumbnails.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report is plain data") + "\n"
     }
 
-    /// Reads what [`to_json`](Self::to_json) wrote, in this release or an earlier one.
+    /// Reads the output of [`to_json`](Self::to_json), of this release or an earlier one.
     /// Fields that it does not know are ignored.
     pub fn from_json(json: &str) -> Result<Self, ReadError> {
         let json = json.trim_start_matches('\u{feff}');

@@ -1,4 +1,4 @@
-//! Places boxes in rows, with dagre, and routes the arrows between them.
+//! Layered graph layout with dagre: places boxes in rows, and routes the arrows between them.
 
 use dagre::{Align, EdgeLabel, LayoutOptions, NodeLabel, graph::Graph, layout::types::LabelPos};
 use foldhash::HashMap;
@@ -12,13 +12,13 @@ const NARROW: f64 = 900.0;
 
 pub(super) struct Layout {
     pub size: Pair,
-    /// Of each box.
+    /// The centre of each box.
     pub centres: Vec<Pair>,
     pub routes: Vec<Route>,
 }
 
 pub(super) struct Route {
-    /// For each row that it meets, where it enters and leaves. Those two have the same x.
+    /// The points where the arrow enters and leaves each row that it crosses. Each pair has one x.
     pub runs: Vec<[Pair; 2]>,
     /// The centre of its label, if it has one.
     pub label: Option<Pair>,
@@ -81,7 +81,7 @@ impl Layout {
         Self { size, centres, routes }.around_routes()
     }
 
-    /// dagre's margins count boxes and labels alone, and an arrow may pass outside all of them.
+    /// Grows the layout to hold its routes. dagre's margins count only boxes and labels.
     fn around_routes(mut self) -> Self {
         let xs = || self.routes.iter().flat_map(|route| &route.runs).map(|[[x, _], _]| *x);
         let shift = MARGIN - xs().fold(MARGIN, f64::min);
@@ -99,7 +99,7 @@ fn run_dagre(
     arrows: &[([usize; 2], Pair)],
     align: Option<Align>,
 ) -> Graph<NodeLabel, EdgeLabel> {
-    // It names the edges that it turns round to break a cycle, which only a multigraph allows.
+    // dagre names the edges that it reverses to break a cycle, which only a multigraph allows.
     let mut graph =
         Graph::with_options(dagre::graph::GraphOptions { directed: true, multigraph: true, compound: false });
     for (node, &[width, height]) in sizes.iter().enumerate() {

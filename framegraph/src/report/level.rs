@@ -1,23 +1,23 @@
-//! One group as a graph of its own, with the rest of the frame reduced to what goes in and out.
+//! One group as a graph of its own, with the rest of the frame reduced to its inputs and outputs.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use super::{
-    Report,
+    data::Report,
     tree::{Member, Tree},
 };
 
 /// An arrow that skips a chain of this many others is listed at its ends instead.
 const FAR: usize = 3;
 
-/// It lists what comes from afar, or goes there: across the group's border, or past [`FAR`] arrows.
-/// Drawn, one G-buffer or shadow map would trail a line to each of its many readers.
+/// A member of the group. Edges that cross the group's border, or skip [`FAR`] arrows, are listed and not drawn.
+/// Otherwise a G-buffer or a shadow map would trail a line to each of its many readers.
 pub(super) struct Node {
     pub member: Member,
     pub inputs: Vec<usize>,
-    /// Also those that outlive the frame.
+    /// The listed outputs, including resources that outlive the frame.
     pub outputs: Vec<usize>,
 }
 
@@ -31,12 +31,12 @@ pub(super) struct Bundle {
 
 pub(super) struct Level {
     pub nodes: Vec<Node>,
-    /// By the places of their two nodes.
+    /// Keyed by the indices of their two nodes.
     pub bundles: BTreeMap<[usize; 2], Bundle>,
 }
 
 impl Level {
-    /// `results` are those of [`results`].
+    /// `results` comes from [`results`].
     pub fn new(tree: &Tree, branch: usize, results: &[(usize, usize)]) -> Self {
         let (mut nodes, mut holders) = (Vec::new(), HashMap::default());
         for &member in &tree.branches[branch].members {
@@ -68,7 +68,7 @@ impl Level {
     }
 
     fn list_far_bundles(&mut self, source: usize) {
-        // The longest way to each node. Bundles come in the order of their starts, so one sweep finds it.
+        // The longest path to each node. Bundles are sorted by their source, so one pass finds it.
         let mut steps = vec![None; self.nodes.len()];
         steps[source] = Some(0);
         for &[from, to] in self.bundles.keys().filter(|[from, to]| from < to) {

@@ -1,4 +1,4 @@
-//! Tells which pass or resource of one frame is which of another.
+//! Matches the passes and resources of two frames, for a diff.
 //!
 //! Names alone will not do: one more `clear` renumbers `clear#2` and all that follow it.
 
@@ -6,17 +6,21 @@ use std::{collections::VecDeque, hash::Hash};
 
 use foldhash::HashMap;
 
-use super::{Pass, Report, text::stem, tree::places};
+use super::{
+    data::{Pass, Report},
+    text::stem,
+    tree::places,
+};
 
-/// For each item of the newer frame, its place in the older.
+/// For each item of the newer frame, its index in the older.
 pub(super) struct Pairing {
     pub older: Vec<Option<usize>>,
-    /// The other way round.
+    /// For each item of the older frame, its index in the newer.
     pub newer: Vec<Option<usize>>,
 }
 
 impl Pairing {
-    /// Among namesakes, by the pass that uses them first.
+    /// Matches resources by name, and among equal names by the pass that uses them first.
     pub fn of_resources(old: &Report, new: &Report) -> Self {
         let keys = [old, new].map(|report| {
             let mut first_users = HashMap::default();
@@ -31,7 +35,7 @@ impl Pairing {
         Self::new(keys)
     }
 
-    /// Among namesakes, by the resources that they use.
+    /// Matches passes by name, and among equal names by the resources that they use.
     pub fn of_passes(old: &Report, new: &Report, resources: &Self) -> Self {
         let unchanged: Vec<_> = (0..new.resources.len()).map(Some).collect();
         let keys = [(old, &resources.newer), (new, &unchanged)].map(|(report, in_newer)| {
@@ -48,7 +52,7 @@ impl Pairing {
         Self::new(keys)
     }
 
-    /// Each item comes as its name, and a hint that tells it from its namesakes.
+    /// Each item comes as its name, and a hint that tells it from others of that name.
     fn new<Hint: Eq + Hash>(items: [Vec<(&str, Hint)>; 2]) -> Self {
         let mut pairing = Self { newer: vec![None; items[0].len()], older: vec![None; items[1].len()] };
         pairing.pair_by(&items, |(name, hint)| (stem(name), hint));
@@ -57,7 +61,7 @@ impl Pairing {
         pairing
     }
 
-    /// Pairs, in order, those of equal keys that are still single.
+    /// Pairs, in order, the unmatched items that have equal keys.
     fn pair_by<'i, T, Key: Eq + Hash>(&mut self, [old, new]: &'i [Vec<T>; 2], key: impl Fn(&'i T) -> Key) {
         let mut waiting = HashMap::<Key, VecDeque<usize>>::default();
         for (place, item) in old.iter().enumerate().filter(|&(place, _)| self.newer[place].is_none()) {
@@ -72,9 +76,9 @@ impl Pairing {
         }
     }
 
-    /// For each newer item, whether it is among the fewest whose moving explains the new order.
+    /// For each newer item, whether it is in the smallest set of moves that explains the new order.
     pub fn moved(&self) -> Vec<bool> {
-        // Those that stay are a longest increasing subsequence. `ends[n]` ends the best of length n + 1.
+        // The unmoved items are a longest increasing subsequence. `ends[n]` ends the best of length n + 1.
         let (mut ends, mut before) = (Vec::<usize>::new(), vec![None; self.older.len()]);
         for (place, older) in self.older.iter().enumerate().filter(|(_, older)| older.is_some()) {
             let length = ends.partition_point(|&end| self.older[end] < *older);

@@ -1,29 +1,30 @@
-//! Makes any texture visible.
+//! Converts colour, depth, normal and integer texels into sRGB thumbnails.
 
 use std::sync::LazyLock;
 
-use image::{Rgb, Rgb32FImage, RgbImage, metadata::Cicp};
+use image::RgbImage;
 use wgpu::TextureSampleType;
 
-use crate::{Content, TextureDesc};
+use crate::resource::desc::{Content, TextureDesc};
 
-/// A texture as a pass left it, scaled down and made visible.
+/// A thumbnail of a texture as a pass left it.
+#[doc(alias("thumbnail"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
-    /// Which, of a texture with several.
+    /// The array layer, if the texture has several.
     pub layer: Option<u32>,
-    /// In sRGB.
+    /// The thumbnail, in sRGB.
     pub image: RgbImage,
-    /// How to read it, such as the depths that black and white stand for.
+    /// A key to its colours, such as the depths that black and white stand for.
     pub legend: String,
 }
 
-/// What is not a number, in any kind of picture.
-const ALARM: [u8; 3] = [255, 0, 255];
+/// The colour of NaN texels.
+const NAN_COLOR: [u8; 3] = [255, 0, 255];
 
 impl Picture {
     /// `bytes` are four 32-bit values a texel.
-    pub(crate) fn develop(
+    pub(crate) fn visualize(
         bytes: &[u8],
         [width, height]: [u32; 2],
         desc: &TextureDesc,
@@ -51,7 +52,7 @@ impl Picture {
         };
         for (pixel, value) in pixels.iter_mut().zip(values).filter(|_| !integer) {
             if value[..3].iter().any(|channel| channel.is_nan()) {
-                *pixel = ALARM;
+                *pixel = NAN_COLOR;
             }
         }
         let image =
@@ -71,29 +72,28 @@ fn direction(&[x, y, z, _]: &[f32; 4]) -> [u8; 3] {
     [x, y, z].map(|axis| (axis * 127.5 + 128.0) as u8)
 }
 
-/// Grey by rank, so that any curve of depth, and a sky at infinity, leave the scene readable.
+/// Histogram-equalised greys, so that any depth curve, and a sky at infinity, leave the scene readable.
 fn greys(values: &[[f32; 4]]) -> (Vec<[u8; 3]>, String) {
     let mut levels: Vec<_> = values.iter().map(|texel| texel[0]).filter(|value| !value.is_nan()).collect();
     levels.sort_unstable_by(f32::total_cmp);
     levels.dedup();
     let last = levels.len().max(2) - 1;
     let grey = |texel: &[f32; 4]| [(255 * levels.partition_point(|&level| level < texel[0]) / last) as u8; 3];
-    let [least, most] = [levels.first(), levels.last()].map(|level| level.copied().unwrap_or(f32::NAN));
-    (values.iter().map(grey).collect(), format!("by rank, from black at {least:.3e} to white at {most:.3e}"))
+    let [min, max] = [levels.first(), levels.last()].map(|level| level.copied().unwrap_or(f32::NAN));
+    (values.iter().map(grey).collect(), format!("by rank, from black at {min:.3e} to white at {max:.3e}"))
 }
 
 fn colors(values: &[[f32; 4]]) -> Vec<[u8; 3]> {
     const STEPS: f32 = 8191.0;
-    // A conversion takes milliseconds to set up, and a frame has thousands of pictures. So a ramp is converted once.
-    static SRGB: LazyLock<RgbImage> = LazyLock::new(|| {
-        let mut ramp = Rgb32FImage::from_fn(STEPS as u32 + 1, 1, |step, _| Rgb([step as f32 / STEPS; 3]));
-        ramp.set_transfer_function(Cicp::SRGB_LINEAR.transfer);
-        let mut target = image::DynamicImage::new_rgb8(ramp.width(), 1);
-        let options = image::ConvertColorOptions::default();
-        target.copy_from_color_space(&ramp.into(), options).expect("both are sRGB's primaries, in one size");
-        target.into_rgb8()
+    // A table, since a frame has thousands of thumbnails.
+    static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let encode = |linear: f32| match linear <= 0.003_130_8 {
+            true => 12.92 * linear,
+            false => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        };
+        (0..=STEPS as u16).map(|step| (255.0 * encode(f32::from(step) / STEPS)).round() as u8).collect()
     });
-    let ramp = &*SRGB;
-    let encoded = |value: f32| ramp[((value.clamp(0.0, 1.0) * STEPS + 0.5) as u32, 0)][0];
+    let table = &*SRGB;
+    let encoded = |value: f32| table[(value.clamp(0.0, 1.0) * STEPS + 0.5) as usize];
     values.iter().map(|&[red, green, blue, _]| [red, green, blue].map(encoded)).collect()
 }

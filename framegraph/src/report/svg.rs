@@ -1,12 +1,13 @@
-//! Draws the graph. Each group is laid out by itself, and is then one box among its neighbours.
+//! Draws the graph as SVG. Each group is laid out by itself, and is then one box in its parent's layout.
 
 use super::{
-    Report,
+    data::Report,
     layout::{Layout, Pair, Route},
-    level::{self, Level, Node},
+    level::{Level, Node},
     text::{duration, shortened, width, xml},
     tree::{Branch, Member, Tree},
 };
+use crate::report::level;
 
 pub(super) const STYLE: &str = include_str!("graph.css");
 
@@ -25,22 +26,22 @@ const GROUP_HEADER: f64 = 26.0;
 impl Report {
     /// The whole graph, with every group open, as an SVG file. It needs no Graphviz.
     pub fn to_svg(&self) -> String {
-        let tree = Tree::new(self).split_crowds();
-        let Drawing { size, body } = Artist::new(self, &tree, false).level(0, Groups::Open);
+        let tree = Tree::new(self).split_large_branches();
+        let Drawing { size, body } = SvgWriter::new(self, &tree, false).level(0, Groups::Open);
         let body =
             format!("<style>\n{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}");
         Drawing { size, body }.into_svg()
     }
 }
 
-/// How the groups within a level are drawn.
+/// The way to draw the groups within a level.
 #[derive(Clone, Copy)]
 pub(super) enum Groups {
     Folded,
     Open,
 }
 
-/// Elements, with their top left at the origin.
+/// SVG elements, with their top left at the origin.
 pub(super) struct Drawing {
     size: Pair,
     body: String,
@@ -59,8 +60,8 @@ impl Drawing {
     }
 }
 
-/// The `data-` attributes that it writes hold places in the report and the tree, for the page.
-pub(super) struct Artist<'r> {
+/// Writes the SVG. Its `data-` attributes hold indices into the report and the tree, for the page's scripts.
+pub(super) struct SvgWriter<'r> {
     report: &'r Report,
     tree: &'r Tree,
     results: Vec<(usize, usize)>,
@@ -68,7 +69,7 @@ pub(super) struct Artist<'r> {
     thumbnails: bool,
 }
 
-impl<'r> Artist<'r> {
+impl<'r> SvgWriter<'r> {
     pub fn new(report: &'r Report, tree: &'r Tree, thumbnails: bool) -> Self {
         Self { report, tree, results: level::results(report), thumbnails }
     }
@@ -157,13 +158,13 @@ impl<'r> Artist<'r> {
         Drawing { size: [wide, high], body }
     }
 
-    /// The resources of an arrow, on a ground that hides the line.
+    /// An arrow's label: its resources, on a background that hides the line.
     fn label(&self, resources: &[usize], around: &Branch) -> Drawing {
         let Drawing { size, body } = self.lines(resources, around, LABEL_WIDTH);
         Drawing { size, body: format!(r#"<rect width="{}" height="{}" rx="3"/>{body}"#, size[0], size[1]) }
     }
 
-    /// The names of the first few resources, in centred lines that try to fit the room.
+    /// The names of the first few resources, wrapped into centred lines.
     fn lines(&self, resources: &[usize], around: &Branch, room: f64) -> Drawing {
         let named = if resources.len() > MOST_NAMES { MOST_NAMES - 1 } else { resources.len() };
         let name = |place: usize| &self.report.resources[place].name;
@@ -209,7 +210,7 @@ impl<'r> Artist<'r> {
         format!("<g {attributes}><title>{}</title>{elements}</g>", xml(self.tree.name(self.report, member)))
     }
 
-    /// The place for a picture from the member's last pass that has one.
+    /// A placeholder for the thumbnail of the member's last pass that has one.
     fn thumbnail(&self, member: Member) -> Option<String> {
         let pictured =
             |&place: &usize| self.report.passes[place].writes.iter().any(|used| !used.pictures.is_empty());
@@ -222,7 +223,7 @@ impl<'r> Artist<'r> {
         shortened(&around.local(self.tree.name(self.report, member)))
     }
 
-    /// What stands under a member's name.
+    /// The subtitle under a member's name.
     fn note(&self, member: Member) -> String {
         let passes: Vec<_> =
             self.tree.passes(member).iter().map(|&place| &self.report.passes[place]).collect();

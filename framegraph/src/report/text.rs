@@ -1,13 +1,13 @@
-//! Names and numbers as people read them.
+//! Escaping, shortening and measuring of names for display.
 
-/// A name on one line, with what would be invisible, or would upset a format, spelt as in Rust.
+/// A name on one line, with control characters and other invisible ones escaped as in Rust.
 pub(super) fn visible(name: &str) -> String {
     let mut text = String::with_capacity(name.len());
     for letter in name.chars() {
-        // Line separators and overrides of direction, then the two letters that XML forbids.
-        let upsets =
+        // Line separators and bidirectional overrides, then the two noncharacters that XML forbids.
+        let needs_escape =
             matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
-        if letter.is_control() || upsets {
+        if letter.is_control() || needs_escape {
             text.extend(letter.escape_default());
         } else {
             text.push(letter);
@@ -16,12 +16,12 @@ pub(super) fn visible(name: &str) -> String {
     text
 }
 
-/// For XML text, or an attribute in double quotes.
+/// Escapes XML text, or an attribute value in double quotes.
 pub(super) fn xml(text: &str) -> String {
     visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// A name that fits a box. The middle goes, since both ends tell it from others.
+/// A name that is shortened to fit a box. The middle is cut, since names differ at both ends.
 pub(super) fn shortened(name: &str) -> String {
     const END: usize = 20;
     let letters: Vec<_> = visible(name).chars().collect();
@@ -31,7 +31,7 @@ pub(super) fn shortened(name: &str) -> String {
     }
 }
 
-/// Its width in a monospace font. East Asian scripts and emoji take about two columns.
+/// The width of a text in a monospace font. East Asian scripts and emoji take about two columns.
 pub(super) fn width(text: &str, font_size: f64) -> f64 {
     text.chars().map(|letter| if letter < '\u{2e80}' { 0.61 } else { 1.22 }).sum::<f64>() * font_size
 }
@@ -43,7 +43,7 @@ pub(super) fn duration(microseconds: f64) -> String {
     }
 }
 
-/// A name without its `#2`.
+/// A name without its `#2` suffix.
 pub(super) fn stem(name: &str) -> &str {
     name.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem)
 }

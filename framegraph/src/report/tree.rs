@@ -1,29 +1,29 @@
-//! A report's groups and edges by number, which no name can confuse.
+//! A report's group hierarchy and edges, by index instead of by name.
 
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Report, text::stem};
+use super::{data::Report, text::stem};
 
 /// The most members that are drawn side by side.
-const CROWD: usize = 64;
+const MAX_MEMBERS: usize = 64;
 
-/// What a group holds.
+/// A child of a group: a pass or another group.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Member {
-    /// A place in [`Report::passes`].
+    /// An index into [`Report::passes`].
     Pass(usize),
-    /// A place in [`Tree::branches`].
+    /// An index into [`Tree::branches`].
     Branch(usize),
 }
 
 /// The frame, or a group in it.
 pub(super) struct Branch {
     pub name: String,
-    /// In the order of their first passes. A group with no pass in it is nobody's member.
+    /// The children, in the order of their first passes. Groups with no pass are left out.
     pub members: Vec<Member>,
-    /// What the graph added to the names in it, such as `.mirror_1`.
+    /// The suffix of the names in it, such as `.mirror_1`.
     suffix: String,
 }
 
@@ -35,7 +35,7 @@ impl Branch {
     }
 }
 
-/// An [`Edge`](super::Edge), between places in the report.
+/// An [`Edge`](super::Edge), with indices into the report in place of names.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     pub from: usize,
@@ -44,9 +44,9 @@ pub(super) struct Link {
     pub data: bool,
 }
 
-/// A report's fields are public, so names that lead nowhere are passed over.
+/// The hierarchy. A report's fields are public, so names that refer to nothing are skipped.
 pub(super) struct Tree {
-    /// The frame, then [`Report::groups`], then the runs that crowds were split into.
+    /// The frame, then [`Report::groups`], then the pieces that large groups were split into.
     pub branches: Vec<Branch>,
     pub links: Vec<Link>,
 }
@@ -88,12 +88,12 @@ impl Tree {
         }
     }
 
-    /// Gathers the members of each crowded branch into runs. That keeps a drawing readable, and the
-    /// time to lay all of them out in proportion to the passes.
-    pub fn split_crowds(mut self) -> Self {
+    /// Splits each large branch into runs of members. That keeps a drawing readable, and the
+    /// layout time linear in the number of passes.
+    pub fn split_large_branches(mut self) -> Self {
         for branch in 0..self.branches.len() {
-            while self.branches[branch].members.len() > CROWD {
-                for run in std::mem::take(&mut self.branches[branch].members).chunks(CROWD / 2) {
+            while self.branches[branch].members.len() > MAX_MEMBERS {
+                for run in std::mem::take(&mut self.branches[branch].members).chunks(MAX_MEMBERS / 2) {
                     let passes = || run.iter().flat_map(|&member| self.passes(member));
                     let [first, last] = [passes().min(), passes().max()].map(|end| end.unwrap_or(0) + 1);
                     let member = Member::Branch(self.branches.len());

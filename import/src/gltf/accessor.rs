@@ -1,4 +1,4 @@
-//! Reads any form of accessor. The `gltf` crate's readers trust the file, and take only some types.
+//! A bounds-checked reader for every form of glTF accessor. The `gltf` crate's readers trust the file, and take only some types.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -12,20 +12,20 @@ use crate::error::{Context, Outcome};
 
 /// An accessor's elements, each decoded when it is asked for.
 pub(super) struct Values<'s> {
-    /// Not to be trusted with memory: an accessor with no data may claim any.
+    /// Charge the budget before allocating by this: an accessor with no data may claim any count.
     pub count: usize,
     pub components: usize,
     bytes: Cow<'s, [u8]>,
     stride: usize,
     kind: DataType,
-    /// The number that stands for 1, if they are normalized.
+    /// The integer that stands for 1, if the accessor is normalized.
     one: Option<f32>,
 }
 
-/// By name, such as `POSITION`.
+/// Accessors by attribute name, such as `POSITION`.
 pub(super) type Attributes<'s> = BTreeMap<String, Values<'s>>;
 
-/// Opens those accessors in a table of attributes that are `wanted`.
+/// Opens the `wanted` attributes that a JSON table has.
 pub(super) fn attributes<'s>(
     source: &'s Source,
     table: Json<'_>,
@@ -69,9 +69,9 @@ impl<'s> Values<'s> {
             .within(format_args!("accessor {}", accessor.index()))
     }
 
-    /// What a codec gave in place of `declared`. Only `whole` numbers are still to be normalized.
+    /// The floats that Draco decoded for an accessor. They still need normalizing only if they were `whole` numbers.
     #[cfg(feature = "draco")]
-    pub fn unpacked(declared: &Self, floats: &[f32], whole: bool) -> Self {
+    pub fn decompressed(declared: &Self, floats: &[f32], whole: bool) -> Self {
         let one = declared.one.filter(|_| whole);
         Self {
             count: floats.len() / declared.components,
@@ -83,7 +83,7 @@ impl<'s> Values<'s> {
         }
     }
 
-    /// An element's components, with those that it lacks taken from `default`.
+    /// An element's components, padded from `default`.
     #[inline]
     pub fn get<const N: usize>(&self, index: usize, mut default: [f32; N]) -> [f32; N] {
         let (element, values) = (&self.bytes[index * self.stride..], &mut default[..self.components.min(N)]);
@@ -148,7 +148,7 @@ impl<'s> Values<'s> {
     }
 }
 
-/// The bytes from the first element on, and their stride.
+/// The bytes of `count` elements in a buffer view, and their stride.
 fn elements<'s>(
     source: &'s Source,
     view: &View<'_>,

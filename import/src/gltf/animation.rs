@@ -1,4 +1,4 @@
-//! glTF's skins and animations. Both name entities by their places in an [`Instance`](super::Instance).
+//! glTF skins and animations. Both refer to entities by their indices in an [`Instance`](super::Instance).
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
@@ -15,20 +15,20 @@ use crate::{
     parallel::in_parallel,
 };
 
-/// Each joint's place, and its inverse bind matrix.
+/// Each joint's entity index, and its inverse bind matrix.
 pub(super) type Joints = Vec<(usize, Affine3A)>;
 
-/// What a node of the scene becomes.
+/// The indices of a node's entities in an instance.
 pub(super) struct NodeEntities {
     pub node: usize,
-    /// Its parts that have morph targets, each with their number.
+    /// The entity index and the morph target count of each primitive that has targets.
     pub morphed: Vec<(usize, usize)>,
 }
 
-/// By the nodes' numbers in the file.
+/// Keyed by node index in the file.
 pub(super) type Layout = HashMap<usize, NodeEntities>;
 
-/// The skins of these numbers, but for any whose joints are not all in the scene.
+/// Reads the `used` skins, except any whose joints are not all in the scene.
 pub(super) fn skins(
     source: &Source,
     layout: &Layout,
@@ -60,7 +60,7 @@ pub(super) fn skins(
     Ok(skins)
 }
 
-/// In the file's order, without the channels of other scenes.
+/// Reads the clips in the file's order, without channels for nodes of other scenes.
 pub(super) fn clips(source: &Source, layout: &Layout) -> Outcome<Vec<Arc<Clip>>> {
     in_parallel(&Vec::from_iter(source.document.animations()), |animation| {
         let name = format!("animation {}", animation.index());
@@ -72,14 +72,14 @@ pub(super) fn clips(source: &Source, layout: &Layout) -> Outcome<Vec<Arc<Clip>>>
     })
 }
 
-/// One clip of them all, if no two set the same thing. Blender exports each object's motion as a clip.
+/// Merges all clips into one, if no two animate the same property. Blender exports each object's motion as a clip.
 pub(super) fn merged(clips: &[Arc<Clip>]) -> Option<Arc<Clip>> {
     let (channels, mut seen) = (clips.iter().flat_map(|clip| clip.channels()), HashSet::new());
     let apart = channels.clone().all(|channel| seen.insert((channel.target, channel.property() as u8)));
     (apart && clips.len() > 1).then(|| Clip::new("all", channels.cloned().collect()).into())
 }
 
-/// A node's weights are those of each of its parts.
+/// Converts one channel. A channel of morph weights becomes one for each of its node's primitives.
 fn channels(
     source: &Source,
     layout: &Layout,

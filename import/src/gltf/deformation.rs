@@ -1,4 +1,4 @@
-//! A primitive's joint weights and morph targets.
+//! Reads a primitive's joint weights and morph targets.
 
 use glam::Vec3;
 use specula_ecs::{Influence, MorphTarget};
@@ -10,13 +10,13 @@ use super::{
 };
 use crate::error::{Context, Outcome};
 
-/// The attributes of each set of four influences.
+/// The names of each `JOINTS_n` and `WEIGHTS_n` pair.
 pub(super) fn influence_names(table: Json<'_>) -> Vec<[String; 2]> {
     let sets = (0..).map(|set| [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")]);
     sets.take_while(|names| names.iter().all(|name| table.at(name).exists())).collect()
 }
 
-/// Of the file's vertices at `origins`, one after another.
+/// The influences of the file's vertices at `origins`, vertex by vertex.
 pub(super) fn influences(
     source: &Source,
     attributes: &Attributes<'_>,
@@ -38,7 +38,7 @@ pub(super) fn influences(
     Ok(origins.iter().flat_map(of_vertex).collect())
 }
 
-/// Of the vertices at `origins`, out of the file's `count`. Only the `wanted` attributes are read.
+/// The morph targets of the vertices at `origins`, out of the file's `count`. Only the `wanted` attributes are read.
 pub(super) fn morph_targets(
     source: &Source,
     primitive: Json<'_>,

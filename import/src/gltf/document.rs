@@ -67,7 +67,7 @@ fn untyped(raw: &RawValue) -> Outcome<Value> {
     Ok(value)
 }
 
-/// Rewrites what glTF allows and the `gltf` crate refuses.
+/// Rewrites the forms that glTF allows and the `gltf` crate refuses.
 fn relax(json: &mut Value) {
     fn list<'v>(value: &'v mut Value, key: &str) -> Option<&'v mut Vec<Value>> {
         value.get_mut(key)?.as_array_mut()
@@ -81,7 +81,7 @@ fn relax(json: &mut Value) {
     }
 }
 
-/// An integer may be written as `3.0`.
+/// Turns whole floats into integers, since glTF lets an index be written as `3.0`.
 fn make_integers(value: &mut Value) {
     match value {
         Value::Array(values) => values.iter_mut().for_each(make_integers),
@@ -95,7 +95,7 @@ fn make_integers(value: &mut Value) {
 }
 
 fn validate(root: &json::Root) -> Outcome<()> {
-    // Its own validation decoded these up unchecked.
+    // The `gltf` crate's validation indexes these accessors unchecked.
     let mut attributes = root
         .meshes
         .iter()
@@ -107,7 +107,7 @@ fn validate(root: &json::Root) -> Outcome<()> {
     let mut first = None;
     let mut report = |path: &dyn Fn() -> json::Path, error| {
         let path = path().to_string();
-        // It knows few extensions, and asks for what they make optional and for bounds, which are not read.
+        // The crate knows few extensions, so it demands fields that they make optional, and bounds that we never read.
         let optional = path.starts_with("accessors") && path.ends_with(".bufferView")
             || path.starts_with("textures") && path.ends_with(".source");
         let allowed = path.starts_with("extensionsRequired")
@@ -118,7 +118,7 @@ fn validate(root: &json::Root) -> Outcome<()> {
         }
     };
     root.validate(root, json::Path::new, &mut report);
-    // And it passes over these.
+    // The crate does not validate channel targets.
     for (number, clip) in root.animations.iter().enumerate() {
         for (index, channel) in clip.channels.iter().enumerate() {
             let path = || json::Path::new().field("animations").index(number).field("channels").index(index);

@@ -1,4 +1,4 @@
-//! Primitives that Draco has compressed.
+//! Decodes `KHR_draco_mesh_compression` primitives.
 
 use std::collections::BTreeMap;
 
@@ -15,41 +15,41 @@ use crate::error::{Context, Outcome};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Packed {
+struct Compressed {
     buffer_view: usize,
     attributes: BTreeMap<String, u32>,
 }
 
-/// Replaces the attributes that are compressed, and returns the triangles, which a point cloud lacks.
-pub(super) fn unpack(
+/// Replaces the compressed attributes, and returns the triangle indices, which a point cloud lacks.
+pub(super) fn decompress(
     source: &Source,
     primitive: &Primitive<'_>,
     extension: Json<'_>,
     attributes: &mut Attributes<'_>,
 ) -> Outcome<Option<Vec<u32>>> {
-    let packed: Packed = extension.parse()?;
-    // The stream may claim only about as much as the accessors do, and those are paid for.
+    let compressed: Compressed = extension.parse()?;
+    // The stream may claim only about as much as the accessors do, and the budget is charged for that.
     let corners = primitive.indices().map_or(0, |indices| indices.count());
     let points = primitive.get(&gltf::Semantic::Positions).map_or(0, |positions| positions.count());
-    let most = corners.max(points).saturating_mul(2).saturating_add(64);
-    let point_size = 16 * (packed.attributes.len() + 1);
+    let max = corners.max(points).saturating_mul(2).saturating_add(64);
+    let point_size = 16 * (compressed.attributes.len() + 1);
     source.budget.spend(corners.max(points), "Draco corners", 16)?;
     source.budget.spend(points, "Draco points", point_size)?;
     let limits = DecodeLimits::default()
-        .with_max_points(most as u64)
-        .with_max_faces(most as u64)
-        .with_max_decoded_bytes(most as u64 * point_size as u64);
+        .with_max_points(max as u64)
+        .with_max_faces(max as u64)
+        .with_max_decoded_bytes(max as u64 * point_size as u64);
 
-    let view = source.view(packed.buffer_view)?;
+    let view = source.view(compressed.buffer_view)?;
     let mut bytes = DecoderBuffer::new(&view).with_limits(limits);
     let mut mesh = Mesh::new();
     MeshDecoder::new().decode(&mut bytes, &mut mesh).within("its Draco data is broken")?;
     source.budget.spend(mesh.num_points().saturating_sub(points), "Draco points", point_size)?;
-    for (name, id) in packed.attributes {
+    for (name, id) in compressed.attributes {
         let Some(values) = attributes.get_mut(&name) else { continue };
         let found = mesh.attribute_by_unique_id(id).ok_or(format!("its Draco data has no {name}"))?;
         let floats = found.read_f32s(mesh.num_points(), values.components);
-        *values = Values::unpacked(values, &floats, found.data_type() != DataType::Float32);
+        *values = Values::decompressed(values, &floats, found.data_type() != DataType::Float32);
     }
     Ok((mesh.num_faces() > 0).then(|| mesh.faces().iter().flatten().map(|point| point.0).collect()))
 }

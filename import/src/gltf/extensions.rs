@@ -1,4 +1,4 @@
-//! Which extensions are read.
+//! The supported glTF extensions, and the errors and warnings for the others.
 
 use gltf::json::Root;
 
@@ -22,7 +22,7 @@ const ALWAYS: &[&str] = &[
 
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-/// Each with its cargo feature, and whether that is on.
+/// The extensions that need a cargo feature, each with its name and whether it is on.
 const CODECS: [(&str, &str, bool); 5] = [
     ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
     ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
@@ -31,7 +31,7 @@ const CODECS: [(&str, &str, bool); 5] = [
     ("KHR_texture_basisu", "ktx2", cfg!(feature = "ktx2")),
 ];
 
-/// Why an extension is not read, if it is not.
+/// The reason that an extension is not supported, or `None` if it is.
 pub(super) fn why_unsupported(name: &str) -> Option<String> {
     match CODECS.iter().find(|(codec, ..)| *codec == name) {
         Some((_, feature, on)) => (!on).then(|| format!("needs the cargo feature `{feature}`")),

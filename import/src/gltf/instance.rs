@@ -1,4 +1,4 @@
-//! A model in a world.
+//! Spawns a model's entities into a world, plays its clips, and despawns them.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -11,18 +11,18 @@ use super::{lights::Light, model::Model};
 /// The entities of one spawned [`Model`].
 #[derive(Clone)]
 pub struct Instance {
-    /// What it was spawned under.
+    /// The parent that it was spawned under.
     pub root: Entity,
-    /// Those that have a mesh.
+    /// The entities that have a mesh.
     pub meshes: Vec<Entity>,
-    /// Those that have a [`Camera`](specula_ecs::Camera), in the order of the file's cameras. The entity's pose places it.
+    /// The entities that have a [`Camera`](specula_ecs::Camera), in the order of the file's cameras. The entity's pose places it.
     pub cameras: Vec<Entity>,
-    /// Those that have a light.
+    /// The entities that have a light.
     pub lights: Vec<Entity>,
     clips: Arc<[Arc<Clip>]>,
-    /// The nodes, then their parts. The first holds the [`Animation`].
+    /// The nodes' entities, then their primitives'. The first holds the [`Animation`].
     entities: Arc<[Entity]>,
-    /// What each had before a clip moved it.
+    /// Each entity's rest pose and morph weights.
     rest: Vec<(Transform, Option<MorphWeights>)>,
 }
 
@@ -53,7 +53,7 @@ impl Instance {
             }
             let entity = world.spawn(components.build());
             cameras.extend(node.camera.map(|(number, _)| ((number, node.number), entity)));
-            // An entity of its own, so that it can go without the node.
+            // A light is an entity of its own, so that it can be despawned without its node.
             lights.extend(node.light.map(|light| {
                 components.add_bundle((Transform::IDENTITY, Parent(entity), Name(node.name.clone())));
                 match light {
@@ -134,13 +134,13 @@ impl Instance {
         &self.clips
     }
 
-    /// The number of the clip that it plays.
+    /// The index of the clip that is playing.
     pub fn playing(&self, world: &World) -> Option<usize> {
         let animation = world.get::<&Animation>(*self.entities.first()?).ok()?;
         self.clips.iter().position(|clip| Arc::ptr_eq(clip, &animation.clip))
     }
 
-    /// Goes back to the pose at rest, and then loops the clip of this number, if there is one.
+    /// Resets to the rest pose, and then loops the clip of this index, if there is one.
     ///
     /// Returns its [`Animation`], to set its start, speed or looping. [`animate`](specula_ecs::animate) moves it.
     pub fn play<'w>(&self, world: &'w mut World, clip: Option<usize>) -> Option<&'w mut Animation> {

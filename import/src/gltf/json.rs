@@ -1,11 +1,11 @@
-//! Primitives into the JSON itself, for the extensions that the `gltf` crate does not know.
+//! Untyped access to a model's JSON, for the extensions that the `gltf` crate does not know.
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{Context, Outcome};
 
-/// A value, which is null where the file has none.
+/// A JSON value, which is null where the file has none.
 #[derive(Clone, Copy)]
 pub(super) struct Json<'j>(pub &'j Value);
 
@@ -14,7 +14,7 @@ impl<'j> Json<'j> {
         Self(value.unwrap_or(&Value::Null))
     }
 
-    /// An element of one of its lists.
+    /// An item of one of this object's lists.
     pub fn item(self, list: &str, index: usize) -> Self {
         Self(&self.0[list][index])
     }
@@ -60,7 +60,7 @@ impl<'j> Json<'j> {
     }
 }
 
-/// Follows an index that nothing has validated.
+/// Looks up an index that has not been validated.
 pub(super) fn nth<T>(mut list: impl Iterator<Item = T>, kind: &str, index: usize) -> Outcome<T> {
     list.nth(index).ok_or_else(|| format!("it names {kind} {index}, which does not exist"))
 }

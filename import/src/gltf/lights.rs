@@ -1,4 +1,4 @@
-//! `KHR_lights_punctual`.
+//! Reads the directional, point and spot lights of `KHR_lights_punctual`.
 
 use std::f32::consts::FRAC_PI_4;
 

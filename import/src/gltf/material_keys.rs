@@ -1,4 +1,4 @@
-//! Where glTF keeps each field of a material.
+//! Maps glTF's material keys to the fields of a `Material`.
 
 use glam::{Vec3, Vec4};
 use specula_ecs::{
@@ -10,10 +10,10 @@ use specula_ecs::{
 use super::{json::Json, source::Source, textures::TextureSlot};
 use crate::error::{Context, Outcome};
 
-/// Where in a material a texture goes.
+/// The field of a material that a texture goes into.
 pub(super) type TextureField = fn(&mut Material) -> &mut Option<Texture>;
 
-/// All but its textures.
+/// Reads a material without its textures.
 pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
     let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
     let color = Vec4::from(pbr.or("baseColorFactor", [1.0; 4])?);
@@ -33,7 +33,7 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
         normal_scale: json.at("normalTexture").or("scale", 1.0)?,
         occlusion_strength: json.at("occlusionTexture").or("strength", 1.0)?,
         transmission: transmission.or("transmissionFactor", 0.0)?,
-        // In glTF, 0 stands for an index without bound.
+        // In glTF, 0 stands for an infinite index of refraction.
         ior: Some(json.extension("KHR_materials_ior").or("ior", 1.5)?)
             .filter(|&ior| ior != 0.0)
             .unwrap_or(1e6),
@@ -57,7 +57,7 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
     })
 }
 
-/// From the one that matters most: colour, normal, metallic-roughness, and the rest.
+/// A material's textures, most important first: colour, normal, metallic-roughness, and the rest.
 pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<TextureSlot>, TextureField); 13]> {
     let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
     let slot = |layer: Json<'_>, key, space, place: TextureField| {
@@ -80,7 +80,7 @@ pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<Texture
     ])
 }
 
-/// The tables that hold textures, beside the material's own.
+/// The JSON objects in a material that hold more textures.
 fn layers(json: Json<'_>) -> [Json<'_>; 5] {
     [
         json.at("pbrMetallicRoughness"),

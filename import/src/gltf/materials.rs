@@ -1,4 +1,4 @@
-//! glTF's materials, and the images that they show.
+//! Reads glTF materials, and decodes their images.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,12 +21,12 @@ use crate::{
     parallel::in_parallel,
 };
 
-/// By their numbers. `None` is glTF's default material.
+/// Keyed by material index. `None` is glTF's default material.
 pub(super) type PendingMaterials = BTreeMap<Option<usize>, PendingMaterial>;
 
-/// A material whose images are not loaded yet.
+/// A material whose images have no handles yet.
 pub(super) struct PendingMaterial {
-    /// The two `TEXCOORD`s that its meshes' vertices are to hold.
+    /// The two `TEXCOORD_n` sets that its meshes' vertices hold.
     pub uv_sets: [u32; 2],
     factors: Material,
     normal_map: Option<TextureSlot>,
@@ -83,7 +83,7 @@ impl PendingMaterial {
     }
 }
 
-/// The first two that are asked for. Sets 0 and 1 keep their places, for materials that replace the model's.
+/// The first two UV sets in `asked`. Sets 0 and 1 keep their slots, for materials that replace the model's.
 fn uv_sets(asked: impl Iterator<Item = u32>) -> [u32; 2] {
     let mut sets = asked.chain([0, 1]);
     let first = sets.next().unwrap_or(0);
@@ -91,7 +91,7 @@ fn uv_sets(asked: impl Iterator<Item = u32>) -> [u32; 2] {
     if first == 1 || second == 0 { [second, first] } else { [first, second] }
 }
 
-/// The numbers of the images that they need.
+/// The indices of the images that the materials need.
 pub(super) fn image_indices(materials: &PendingMaterials) -> BTreeSet<usize> {
     let shown = materials.values().flat_map(|material| &material.slots).map(|(slot, _)| slot);
     let converted = materials.values().flat_map(|material| &material.spec_gloss).flat_map(SpecGloss::inputs);

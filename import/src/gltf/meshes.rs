@@ -1,4 +1,4 @@
-//! glTF's primitives as meshes.
+//! Converts glTF primitives into meshes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,29 +20,29 @@ use crate::{
     parallel::in_parallel,
 };
 
-/// Those of each mesh, by its number.
+/// The decoded primitives of each glTF mesh, by mesh index.
 pub(super) type Parts = BTreeMap<usize, Vec<Part>>;
-/// Meshes, each with the number of its material.
+/// Decoded meshes, each with the index of its material.
 type Primitives = Vec<(Mesh, Option<usize>)>;
 
-/// A primitive that has something to draw.
+/// A decoded primitive that has something to draw.
 pub(super) struct Part {
-    /// Its place among the decoded.
+    /// Its index in the model's list of primitives.
     pub index: usize,
-    /// How many joints its skin must have.
+    /// The number of joints that its skin must have.
     pub joints: usize,
-    /// How many morph targets it has.
+    /// The number of its morph targets.
     pub targets: usize,
 }
 
-/// One that is still to be read.
+/// A primitive that is still to be decoded.
 pub(super) struct Primitive<'s> {
     mesh: usize,
     inner: gltf::Primitive<'s>,
     json: Json<'s>,
 }
 
-/// Those of the meshes of these numbers.
+/// The primitives of the meshes with these indices.
 pub(super) fn primitives<'s>(source: &'s Source, meshes: BTreeSet<usize>) -> Vec<Primitive<'s>> {
     let of_mesh = |mesh| {
         let all = source.document.meshes().nth(mesh).into_iter().flat_map(|mesh| mesh.primitives());
@@ -83,7 +83,7 @@ impl Primitive<'_> {
         self.inner.material().index()
     }
 
-    /// What its morph targets move that stays as it is.
+    /// A warning if its morph targets change colours or UVs, which are not morphed.
     pub fn warning(&self) -> Option<String> {
         let moves =
             |target: Json<'_>| ["COLOR_0", "TEXCOORD_0", "TEXCOORD_1"].map(|name| target.at(name).exists());
@@ -91,7 +91,7 @@ impl Primitive<'_> {
         unmorphed.then(|| format!("mesh {}: morphs of colours and coordinates are not applied", self.mesh))
     }
 
-    /// `None` if it has nothing to draw.
+    /// Decodes the primitive; `None` if it has nothing to draw.
     fn read(&self, source: &Source, material: &PendingMaterial) -> Outcome<Option<Mesh>> {
         let table = self.json.at("attributes");
         let (uvs, influences) =
@@ -107,7 +107,7 @@ impl Primitive<'_> {
         }
         accessor::expect_count(&attributes, count, "positions")?;
         if !attributes.contains_key("NORMAL") {
-            // Tangents count only with the normals that they were made for.
+            // Tangents are valid only with the normals that they were made for.
             attributes.remove("TANGENT");
         }
 
@@ -144,12 +144,12 @@ impl Primitive<'_> {
             .map_err(|error| error.to_string())
     }
 
-    /// Its indices, if it has any. Draco holds them, and attributes too.
+    /// The primitive's indices, if it has any. Draco decodes them together with the attributes.
     #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
     fn order(&self, source: &Source, attributes: &mut Attributes<'_>) -> Outcome<Option<Vec<u32>>> {
         #[cfg(feature = "draco")]
-        if let Some(packed) = self.json.extension("KHR_draco_mesh_compression").some() {
-            return super::draco::unpack(source, &self.inner, packed, attributes);
+        if let Some(compressed) = self.json.extension("KHR_draco_mesh_compression").some() {
+            return super::draco::decompress(source, &self.inner, compressed, attributes);
         }
         self.inner.indices().map(|indices| accessor::indices(source, &indices)).transpose()
     }
@@ -173,7 +173,7 @@ fn vertices(attributes: &Attributes<'_>, uvs: &[String; 2], origins: &[u32]) -> 
     origins.iter().map(vertex).collect()
 }
 
-/// The vertices to keep, and the indices among those. Many primitives may share one long list of vertices.
+/// The vertices to keep, and the indices remapped to them. Many primitives may share one long vertex list.
 fn used(order: Vec<u32>, count: usize) -> (Vec<u32>, Vec<u32>) {
     if order.len() >= count {
         return ((0..count as u32).collect(), order);
@@ -185,7 +185,7 @@ fn used(order: Vec<u32>, count: usize) -> (Vec<u32>, Vec<u32>) {
     (kept, order)
 }
 
-/// Strips, fans and loops as lists.
+/// Converts strips, fans and loops into lists.
 fn list(source: &Source, mode: Mode, order: Vec<u32>) -> Outcome<(Topology, Vec<u32>)> {
     if !matches!(mode, Mode::Points | Mode::Lines | Mode::Triangles) {
         source.budget.spend(order.len(), "indices", 3 * size_of::<u32>())?;

@@ -1,4 +1,4 @@
-//! Buffer views that meshoptimizer has compressed.
+//! Decodes the buffer views of `EXT_meshopt_compression` and `KHR_meshopt_compression`.
 
 use meshoptimizer_rs::{Limits, Workspace, codec};
 use serde::Deserialize;
@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Packed {
+struct Compressed {
     buffer: usize,
     #[serde(default)]
     byte_offset: usize,
@@ -47,25 +47,25 @@ pub(super) fn decompress_views(mut source: Source<'_>) -> Outcome<Source<'_>> {
         Some((index, MESHOPT.iter().find_map(|&name| Json::or_null(extensions.get(name)).some())?))
     });
     let views = in_parallel(&views.collect::<Vec<_>>(), |&(index, extension)| {
-        let bytes = extension.parse().and_then(|packed| unpack(&source, &packed));
+        let bytes = extension.parse().and_then(|compressed| decompress(&source, &compressed));
         Ok((index, bytes.within(format_args!("buffer view {index}"))?))
     })?;
     source.decompressed.extend(views);
     Ok(source)
 }
 
-fn unpack(source: &Source, packed: &Packed) -> Outcome<Vec<u8>> {
-    let &Packed { count, byte_stride: stride, .. } = packed;
-    let buffer = source.buffer(packed.buffer, packed.byte_offset, packed.byte_length);
+fn decompress(source: &Source, compressed: &Compressed) -> Outcome<Vec<u8>> {
+    let &Compressed { count, byte_stride: stride, .. } = compressed;
+    let buffer = source.buffer(compressed.buffer, compressed.byte_offset, compressed.byte_length);
     let buffer = buffer.ok_or("its meshopt data reaches past the end of its buffer")?;
-    let bytes = buffer.read(packed.byte_offset, packed.byte_length)?;
+    let bytes = buffer.read(compressed.byte_offset, compressed.byte_length)?;
     source.budget.spend(count, "elements", stride)?;
-    let decode = match packed.mode {
+    let decode = match compressed.mode {
         Mode::Attributes => codec::decode_vertex_buffer,
         Mode::Triangles => codec::decode_index_buffer,
         Mode::Indices => codec::decode_index_sequence,
     };
-    let unfilter = match packed.filter {
+    let unfilter = match compressed.filter {
         None | Some(Filter::None) => |_: &mut [u8], _, _, _: &mut Workspace| Ok(()),
         Some(Filter::Octahedral) => codec::decode_filter_oct,
         Some(Filter::Quaternion) => codec::decode_filter_quat,

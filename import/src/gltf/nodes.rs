@@ -1,4 +1,4 @@
-//! A scene's nodes, and what they carry.
+//! Reads a glTF scene's node hierarchy, with each node's mesh instances, camera and light.
 
 use std::collections::BTreeMap;
 
@@ -19,29 +19,29 @@ use crate::{
     options::Choice,
 };
 
-/// About what an entity takes, in the world and in a frame.
+/// The approximate bytes of an entity, in the world and in a frame.
 const ENTITY_SIZE: usize = 512;
 
 pub(super) struct Node {
-    /// In the file.
+    /// The node's index in the file.
     pub number: usize,
     pub name: String,
     pub transform: Transform,
-    /// Its place in the list, which is before this node's.
+    /// The parent's index in the scene's list of nodes, which is before this node's.
     pub parent: Option<usize>,
     pub hidden: bool,
     pub mesh: Option<usize>,
-    /// Where the mesh stands within the node: once, unless it is instanced.
+    /// The mesh's transforms within the node: one, unless it uses `EXT_mesh_gpu_instancing`.
     instances: Vec<Transform>,
     pub skin: Option<usize>,
-    /// Of its mesh's morph targets.
+    /// The default weights of its mesh's morph targets.
     pub weights: Vec<f32>,
     pub light: Option<Light>,
-    /// With its number in the file.
+    /// The camera, with its index in the file.
     pub camera: Option<(usize, Camera)>,
 }
 
-/// Those of the chosen scene, or of the default one.
+/// The nodes of the chosen scene, or of the default one, breadth first.
 pub(super) fn read(source: &Source, choice: Option<&Choice>, warnings: &mut Warnings) -> Outcome<Vec<Node>> {
     let document = &source.document;
     let scene = match choice {
@@ -64,7 +64,7 @@ pub(super) fn read(source: &Source, choice: Option<&Choice>, warnings: &mut Warn
     Ok(nodes)
 }
 
-/// An instance's entities are the nodes, and then each node's parts.
+/// Numbers an instance's entities: the nodes first, and then each node's primitives.
 pub(super) fn layout(source: &Source, nodes: &[Node], meshes: &Parts) -> Outcome<Layout> {
     let mut places = nodes.len()..;
     let of_node = |(place, node): (usize, &Node)| {
@@ -171,7 +171,7 @@ fn instances(source: &Source, extension: Json<'_>) -> Outcome<Vec<Transform>> {
     Ok((0..count).map(instance).collect())
 }
 
-/// Its width follows from the picture's, whatever the file says.
+/// Reads a camera. Its aspect ratio is the picture's, whatever the file says.
 fn camera(json: Json<'_>) -> Outcome<Camera> {
     let kind = json.or("type", "")?;
     let lens = json.at(kind);

@@ -1,4 +1,4 @@
-//! The specular-glossiness materials of older models, Sketchfab's above all, as metallic-roughness ones.
+//! Converts `KHR_materials_pbrSpecularGlossiness`, common in older Sketchfab models, to metallic-roughness.
 
 use std::collections::BTreeMap;
 
@@ -16,14 +16,14 @@ use super::{
 };
 use crate::{budget::Budget, error::Outcome, images};
 
-/// What a non-metal reflects head-on.
+/// The reflectance of a dielectric at normal incidence (F0).
 const DIELECTRIC: f32 = 0.04;
 
 pub(super) struct SpecGloss {
     material: usize,
-    /// With the alpha.
+    /// The diffuse colour and the alpha.
     diffuse: Vec4,
-    /// With the glossiness.
+    /// The specular colour and the glossiness.
     specular: Vec4,
     diffuse_map: Option<TextureSlot>,
     specular_map: Option<TextureSlot>,
@@ -47,7 +47,7 @@ impl SpecGloss {
         self.diffuse_map.iter().chain(&self.specular_map)
     }
 
-    /// Returns the colour and metallic-roughness textures that go with them.
+    /// Sets a material's factors, and returns its colour and metallic-roughness textures.
     pub fn convert_factors(&self, material: &mut Material) -> [Option<TextureSlot>; 2] {
         let (color, metallic, roughness, slots) = match self.inputs().next() {
             Some(&slot) if self.needs_images() => {
@@ -64,7 +64,7 @@ impl SpecGloss {
         slots
     }
 
-    /// Texel by texel, taking both images to lie on the mesh as the first does.
+    /// Converts texel by texel, assuming that both images have the first one's UV mapping.
     pub fn convert_images(
         &self,
         decoded: &BTreeMap<ImageOrigin, RgbaImage>,
@@ -96,7 +96,7 @@ impl SpecGloss {
         [(colors, Srgb), (metal_roughs, Linear)].into_iter().map(asset).collect()
     }
 
-    /// On a non-metal the diffuse image serves as it is.
+    /// Whether texels must be converted. A dielectric's diffuse image serves as it is.
     fn needs_images(&self) -> bool {
         self.specular_map.is_some()
             || self.diffuse_map.is_some() && self.specular.truncate().max_element() > DIELECTRIC
@@ -107,14 +107,14 @@ impl SpecGloss {
 /// `diffuse (1 - specular) = base (1 - DIELECTRIC) (1 - m)` and `specular = DIELECTRIC (1 - m) + base m`.
 fn solve(diffuse: Vec4, specular: Vec4) -> (Vec4, f32) {
     let (alpha, specular) = (diffuse.w, specular.truncate());
-    let matt = diffuse.truncate() * (1.0 - specular.max_element().max(DIELECTRIC)) / (1.0 - DIELECTRIC);
+    let dielectric = diffuse.truncate() * (1.0 - specular.max_element().max(DIELECTRIC)) / (1.0 - DIELECTRIC);
     // With the brightest channels, and `base` eliminated, they are a quadratic in m.
     let c = (DIELECTRIC - specular.max_element()).min(0.0);
-    let b = matt.max_element() - c - DIELECTRIC;
+    let b = dielectric.max_element() - c - DIELECTRIC;
     let metallic = (((b * b - 4.0 * DIELECTRIC * c).sqrt() - b) / (2.0 * DIELECTRIC)).clamp(0.0, 1.0);
     let metallic = if c < 0.0 { metallic } else { 0.0 };
     // The sum of the two equations needs no division.
-    let base = matt + if c < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
+    let base = dielectric + if c < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
     (base.clamp(Vec3::ZERO, Vec3::ONE).extend(alpha), metallic)
 }
 

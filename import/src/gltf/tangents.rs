@@ -1,4 +1,4 @@
-//! MikkTSpace tangents, which normal maps are baked against.
+//! Generates MikkTSpace tangents, which normal maps are baked against.
 
 use bevy_mikktspace::TangentSpace;
 use foldhash::HashMap;
@@ -7,12 +7,12 @@ use specula_ecs::Vertex;
 
 use super::{geometry::Geometry, textures::Mapping};
 
-/// MikkTSpace recurses through the triangles around a point, and compares each with each.
+/// The most triangles around one position. MikkTSpace recurses through them, and takes quadratic time.
 const MAX_VALENCE: u32 = 128;
-/// A corner's tangent depends only on the triangles at its point, so a mesh is done in slices of so many points.
+/// The positions per parallel job. A corner's tangent depends only on the triangles around its position.
 const SLICE: usize = 16_384;
 
-/// A vertex whose triangles disagree about its tangent becomes several.
+/// Sets every vertex's tangent, and splits a vertex whose triangles disagree about it.
 pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
     let points = points(&geometry.vertices);
     let mut valences = vec![0; points.len()];
@@ -23,13 +23,13 @@ pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
             && valences[points[index as usize]] <= MAX_VALENCE
     };
 
-    let (mut slices, mut settled) =
+    let (mut slices, mut assigned) =
         (vec![Vec::new(); points.len().div_ceil(SLICE)], vec![false; points.len()]);
     for (face, &triangle) in (0..).zip(geometry.indices.as_chunks::<3>().0) {
         let [a, b, c] = triangle.map(|index| points[index as usize]);
-        // For one with no area it would search all the others. Tangents left at zero are found in each pixel.
+        // MikkTSpace takes quadratic time on degenerate triangles. A zero tangent is derived per pixel instead.
         if a == b || b == c || c == a || !triangle.into_iter().all(fit) {
-            triangle.into_iter().for_each(|index| settled[index as usize] = true);
+            triangle.into_iter().for_each(|index| assigned[index as usize] = true);
             continue;
         }
         for slice in [a, b, c].map(|point| point / SLICE) {
@@ -50,10 +50,10 @@ pub(super) fn generate(geometry: &mut Geometry, mapping: Mapping) {
         corners.tangents
     };
     let tangents: Vec<_> = slices.into_par_iter().enumerate().map(of_slice).collect();
-    assign(geometry, settled, tangents.into_iter().flatten());
+    assign(geometry, assigned, tangents.into_iter().flatten());
 }
 
-/// A number for each vertex, less than their count. It is the same at the same position, and near for those of a near x.
+/// Welds by position: each vertex gets the rank of its position, sorted by x first.
 fn points(vertices: &[Vertex]) -> Vec<usize> {
     // Adding 0 makes -0 and 0 one key.
     let keys = vertices.iter().map(|vertex| (vertex.position + 0.0).to_array().map(f32::to_bits));
@@ -66,12 +66,12 @@ fn points(vertices: &[Vertex]) -> Vec<usize> {
     points
 }
 
-/// A vertex that is `settled` on another tangent is copied.
-fn assign(geometry: &mut Geometry, mut settled: Vec<bool>, tangents: impl Iterator<Item = (u32, [f32; 4])>) {
+/// Stores each corner's tangent. A vertex that is already `assigned` another tangent is copied.
+fn assign(geometry: &mut Geometry, mut assigned: Vec<bool>, tangents: impl Iterator<Item = (u32, [f32; 4])>) {
     let (Geometry { vertices, origins, indices }, mut copies) = (geometry, HashMap::default());
     for (corner, tangent) in tangents {
         let old = indices[corner as usize] as usize;
-        if !std::mem::replace(&mut settled[old], true) {
+        if !std::mem::replace(&mut assigned[old], true) {
             vertices[old].tangent = tangent;
         } else if vertices[old].tangent != tangent {
             indices[corner as usize] = *copies.entry((old, tangent.map(f32::to_bits))).or_insert_with(|| {
@@ -86,9 +86,9 @@ fn assign(geometry: &mut Geometry, mut settled: Vec<bool>, tangents: impl Iterat
 struct Corners<'g> {
     geometry: &'g Geometry,
     mapping: Mapping,
-    /// The numbers of the triangles that MikkTSpace sees.
+    /// The indices of the triangles that MikkTSpace sees.
     faces: Vec<u32>,
-    /// Each with its place among the indices.
+    /// Each corner's offset in the index buffer, and its tangent.
     tangents: Vec<(u32, [f32; 4])>,
 }
 
@@ -119,7 +119,7 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
         self.vertex(face, corner).normal.normalize_or_zero().into()
     }
 
-    /// Its v points up, and glTF's down.
+    /// MikkTSpace's v points up, and glTF's down.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         let uv = self.mapping.apply(self.vertex(face, corner));
         [uv.x, 1.0 - uv.y]

@@ -1,4 +1,4 @@
-//! A material's references to images.
+//! Reads a material's texture references: image, UV set, transform and sampler.
 
 use std::collections::BTreeMap;
 
@@ -24,19 +24,19 @@ pub(super) struct TextureSlot {
     sampling: Sampling,
 }
 
-/// Where texels come from.
+/// The source of an image's texels.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum ImageOrigin {
-    /// The image of this number.
+    /// The file's image of this index.
     File(usize),
-    /// The specular-glossiness material of this number, converted. The colour space tells which half.
+    /// The conversion of the specular-glossiness material of this index: colour in sRGB, metallic-roughness in linear.
     Converted(usize),
 }
 
 /// A model's decoded images, by origin and colour space.
 pub(super) type Images = BTreeMap<(ImageOrigin, ColorSpace), Image>;
 
-/// From a vertex to a texture's coordinates.
+/// The mapping from a vertex to a texture's UV coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Mapping {
     second_uv: bool,
@@ -63,19 +63,19 @@ impl TextureSlot {
 
         let map = info.extension("KHR_texture_transform");
         let (scale, offset) = (map.or("scale", [1.0; 2])?, map.or("offset", [0.0; 2])?);
-        // The extension turns counter-clockwise as seen, and v points down.
+        // The extension rotates counter-clockwise on the image, and v points down.
         let transform =
             Affine2::from_scale_angle_translation(scale.into(), -map.or("rotation", 0.0)?, offset.into());
         let set = map.or("texCoord", info.or("texCoord", 0)?)?;
         Ok(Some(Self { origin: ImageOrigin::File(image), space, set, transform, sampling }))
     }
 
-    /// Another image, which lies as this one does.
+    /// This slot's UV mapping and sampler, with another image.
     pub fn with_image(self, origin: ImageOrigin, space: ColorSpace) -> Self {
         Self { origin, space, ..self }
     }
 
-    /// On vertices that hold these two sets.
+    /// The UV mapping, for vertices that hold these two sets.
     pub fn mapping(&self, uv_sets: [u32; 2]) -> Mapping {
         Mapping { second_uv: self.set != uv_sets[0], transform: self.transform }
     }

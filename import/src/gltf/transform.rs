@@ -1,4 +1,4 @@
-//! A node's pose.
+//! Reads a node's transform, and decomposes its matrix if it has one.
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 use gltf::{Node, scene::Transform as GltfTransform};
@@ -15,14 +15,14 @@ pub(super) fn of(node: &Node<'_>) -> Transform {
     }
 }
 
-/// glTF forbids it, and a [`Transform`] cannot hold it.
+/// Whether a node's matrix has shear, which glTF forbids and a [`Transform`] cannot hold.
 pub(super) fn is_sheared(node: &Node<'_>) -> bool {
     let GltfTransform::Matrix { matrix } = node.transform() else { return false };
     let [x, y, z, _] = matrix.map(|column| Vec3::from_slice(&column).normalize_or_zero());
     [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > 0.01)
 }
 
-/// Unlike glam's, it finds the rotation of a matrix that scales some axes to nothing.
+/// Unlike glam's decomposition, this finds the rotation of a matrix that scales some axes to zero.
 fn decompose(matrix: Mat4) -> Transform {
     let [a, b, c, position] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate());
     let across = || b.cross(c).normalize_or((b + c).normalize_or(Vec3::Z).any_orthonormal_vector());

@@ -1,4 +1,4 @@
-//! A scene file's tables into a [`Scene`].
+//! Parses a scene file, and builds a [`Scene`] from its tables.
 
 use std::path::Path;
 

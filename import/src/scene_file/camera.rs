@@ -1,4 +1,4 @@
-//! A scene file's `[camera]`.
+//! Builds the camera from a scene file's `[camera]`.
 
 use glam::Vec3;
 use hecs::Entity;
@@ -7,7 +7,7 @@ use specula_ecs::{Camera, Projection, Transform};
 use super::{format::CameraTable, values::overlay};
 use crate::{error::Outcome, framing, scene::Scene};
 
-/// The objects must be there, since it may frame them or be a model's own.
+/// Call it once the objects are spawned: the camera may frame them, or be a model's own.
 pub(super) fn camera(table: &CameraTable, scene: &mut Scene, aspect: f32) -> Outcome<Camera> {
     let camera = match scene.viewpoint {
         Some(own) => of_model(table, scene, own)?,
@@ -36,9 +36,9 @@ fn placed(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
             (eye.into(), if Vec3::from(eye) == Vec3::ZERO { Vec3::NEG_Z } else { Vec3::ZERO })
         }
         (None, target) => {
-            let outline = framing::outline(&scene.world, &scene.assets);
-            let target = target.unwrap_or(framing::bounds(&outline).center());
-            (framing::eye(&outline, target, fov, aspect), target)
+            let hull_points = framing::hull_points(&scene.world, &scene.assets);
+            let target = target.unwrap_or(framing::bounds(&hull_points).center());
+            (framing::eye(&hull_points, target, fov, aspect), target)
         }
     };
     let mut camera =

@@ -1,4 +1,4 @@
-//! A scene file's `[[decal]]`s and `[[paint]]`s into entities.
+//! Spawns a scene file's multiply decals (`[[decal]]`) and deferred decals (`[[paint]]`).
 
 use glam::Vec3;
 use hecs::EntityRef;
@@ -45,7 +45,7 @@ impl Loader {
         self.spawn_baked(scene, pose, paint, &name)
     }
 
-    /// Gives each opaque mesh in the box a child that covers it there.
+    /// Bakes a mesh decal: each opaque mesh in the box gets a child with the clipped triangles.
     fn spawn_baked(&mut self, scene: &mut Scene, pose: Transform, paint: Paint, name: &Name) -> Outcome<()> {
         let mut poses = Poses::default();
         poses.resolve(&scene.world, pose.position);
@@ -99,7 +99,7 @@ impl Loader {
     }
 }
 
-/// A paint as a material, with the receiver's factors for what it leaves out.
+/// A deferred decal as a material, with the receiver's factors for the channels that it leaves out.
 fn baked_material(paint: Paint, receiver: &Material) -> Material {
     let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
     let texture = |image: Handle<Image>| Texture { sampling, ..image.into() };

@@ -1,4 +1,4 @@
-//! A scene file's sky and probes into entities.
+//! Spawns a scene file's sky, reflection probes and probe grid.
 
 use glam::{UVec3, Vec3};
 use specula_ecs::{Name, Probe, ProbeGrid, Sky, Transform};

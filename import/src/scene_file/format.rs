@@ -1,4 +1,4 @@
-//! The keys of a scene file. `docs/scene-files.md` says what they mean.
+//! The schema of a scene file. `docs/scene-files.md` explains the keys.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::values::*;
 use crate::options::Choice;
 
-/// Tables that refuse unknown keys, and whose keys may be left out but for those before `;`.
+/// Declares tables that refuse unknown keys. The keys before `;` are required, and the rest optional.
 macro_rules! tables {
     ($($name:ident { $($required:ident: $always:ty),*; $($key:ident: $type:ty),* $(,)? })*) => {$(
         #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! A scene file's point and spot lights into entities.
+//! Spawns a scene file's point and spot lights.
 
 use glam::{Quat, Vec3};
 use hecs::{Component, EntityBuilder, World};

@@ -1,4 +1,4 @@
-//! The assets that a scene file names.
+//! Loads and deduplicates the assets that a scene file names.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -34,7 +34,7 @@ pub(super) struct Loader {
     images: HashMap<(PathBuf, ColorSpace), Handle<Image>>,
     panoramas: HashMap<PathBuf, Handle<Panorama>>,
     shaders: HashMap<PathBuf, Handle<SurfaceShader>>,
-    /// By their debug form, since floats do not hash.
+    /// Keyed by their `Debug` text, since floats do not hash.
     materials: HashMap<String, Handle<Material>>,
 }
 
@@ -57,7 +57,7 @@ impl Loader {
         *self.materials.entry(format!("{material:?}")).or_insert_with(|| scene.assets.add(material))
     }
 
-    /// With the object's own options, and otherwise those of the whole load.
+    /// Loads a model with the object's own options, and otherwise those of the whole load.
     pub fn model(&mut self, scene: &mut Scene, path: &Path, object: &ObjectTable) -> Outcome<&Model> {
         let path = self.folder.join(path);
         let options = Options { scene: object.scene.clone(), ..self.options.clone() };

@@ -1,4 +1,4 @@
-//! A scene file's `material` tables into assets.
+//! Converts a scene file's `material` tables into assets.
 
 use std::path::PathBuf;
 
@@ -62,7 +62,7 @@ fn parameters(table: &MaterialTable) -> Outcome<[Vec4; 4]> {
     Ok(std::array::from_fn(|row| std::array::from_fn(|column| number(4 * row + column)).into()))
 }
 
-/// What the keys that are left out stand for.
+/// The defaults for the keys that a table leaves out.
 fn preset(table: &MaterialTable) -> Outcome<Material> {
     Ok(match (&table.water, &table.film) {
         (Some(_), Some(_)) => return Err("its material is `water` or a `film`, not both".into()),

@@ -1,4 +1,4 @@
-//! The keys of an `[[object]]` that only a model has.
+//! Spawns an `[[object]]`'s model, with its clip, camera and lights.
 
 use hecs::Entity;
 use specula_ecs::Name;

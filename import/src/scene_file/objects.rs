@@ -1,4 +1,4 @@
-//! A scene file's `[[object]]`s into entities.
+//! Spawns a scene file's `[[object]]`s.
 
 use glam::Vec3;
 use hecs::EntityBuilder;
@@ -42,17 +42,17 @@ impl Loader {
             self.wind_weights.add(scene, root, &parts, wind)?;
         }
         for part in parts {
-            let mut look = surface(object, material);
+            let mut components = surface(object, material);
             if let Some(own) = scene.world.get::<&Name>(part).ok().filter(|_| part != root) {
-                look.add(Name(format!("{name}/{}", own.0)));
+                components.add(Name(format!("{name}/{}", own.0)));
             }
-            scene.world.insert(part, look.build()).expect("it was just spawned");
+            scene.world.insert(part, components.build()).expect("it was just spawned");
         }
         Ok(())
     }
 }
 
-/// The components that a model's parts inherit.
+/// The components of an object's root, which a model's entities inherit.
 fn placement(object: &ObjectTable) -> EntityBuilder {
     let turned = Transform::IDENTITY.rotated(rotation(object.rotation));
     let mut components = EntityBuilder::new();

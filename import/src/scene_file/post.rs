@@ -1,11 +1,11 @@
-//! A scene file's fog, ambient occlusion and `[post]`.
+//! Applies a scene file's `[fog]`, `[ambient_occlusion]` and `[post]`.
 
 use specula_ecs::{AmbientOcclusion, Bloom, DepthOfField, Fog, Name};
 
 use super::{format::File, values::overlay};
 use crate::scene::Scene;
 
-/// The camera must be there, since it gives the default focus.
+/// Call it once the camera is set, since that gives the default focus distance.
 pub(super) fn apply_effects(scene: &mut Scene, file: &File) {
     if let Some(table) = &file.fog {
         let fog = overlay!(Fog::default(), table => color, density, height, falloff, lamp_glow);

@@ -1,4 +1,4 @@
-//! A scene file's text, for telling where a fault is.
+//! A scene file's text, for giving errors their line.
 
 use std::path::Path;
 
@@ -44,7 +44,7 @@ impl Text<'_> {
     pub fn quoting(&self, error: &toml::de::Error) -> Error {
         let line = error.span().map(|span| self.line(span.start));
         let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim_ascii();
-        // Pasted from a page, a space may be none to TOML, and look like one in the message.
+        // Text pasted from a web page may have a no-break space, which TOML rejects and the quote would not show.
         let strange = quote.chars().find(|c| c.is_whitespace() && !c.is_ascii());
         let hint = strange.map_or(String::new(), |c| {
             format!("; the line has U+{:04X}, which is no plain space", u32::from(c))

@@ -1,4 +1,4 @@
-//! Values that check themselves as they are parsed, so that a bad one is reported with its line.
+//! Value types that validate as they are parsed, so that a bad value is reported with its line.
 
 use glam::{EulerRot, Quat, UVec3, Vec3};
 use serde::Deserialize;
@@ -64,7 +64,7 @@ impl<const MIN: u32, const MAX: u32> From<Count<MIN, MAX>> for u32 {
     }
 }
 
-/// Exactly `N` values. A plain array would pass over any more in silence.
+/// Exactly `N` values. A plain array would silently ignore any more.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Vec<T>", bound = "T: Deserialize<'de>")]
 pub(super) struct Array<T, const N: usize>(pub [T; N]);
@@ -92,7 +92,7 @@ impl<T: Into<u32>> From<Array<T, 3>> for UVec3 {
     }
 }
 
-/// Of a filtered map of light.
+/// The side of a prefiltered environment map: a power of two.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Count<32, 1024>")]
 pub(super) struct Resolution(u32);
@@ -112,10 +112,10 @@ impl From<Resolution> for u32 {
 }
 
 pub(super) type Vector = Array<Finite, 3>;
-/// Linear, and as bright as it likes.
+/// Linear RGB, with no upper limit.
 pub(super) type Color = Array<NonNegative, 3>;
 
-/// The numbers of some layers.
+/// A list of layer indices.
 #[derive(Clone, Deserialize)]
 pub(super) struct LayerList(Vec<Count<0, 7>>);
 
@@ -125,13 +125,13 @@ impl From<LayerList> for Layers {
     }
 }
 
-/// Degrees about the world's X, then Y, then Z.
+/// The rotation of Euler angles in degrees: about the world's X, then Y, then Z.
 pub(super) fn rotation(degrees: Option<Vector>) -> Quat {
     let [x, y, z] = degrees.map_or(Vec3::ZERO, Vec3::from).to_array().map(f32::to_radians);
     Quat::from_euler(EulerRot::ZYX, z, y, x)
 }
 
-/// From `center`, `half_extents`, `forward` and `up`.
+/// The transform of a projection box, from `center`, `half_extents`, `forward` and `up`.
 pub(super) fn pose(vectors: [Vector; 4]) -> Outcome<Transform> {
     let [center, half_extents, forward, up] = vectors.map(Vec3::from);
     Transform::projecting(center, half_extents, forward, up).map_err(|error| error.to_string())

@@ -1,4 +1,4 @@
-//! An object's `wind`: the component, and weights for meshes that come with none.
+//! Applies an object's `wind`: adds the component, and generates sway weights for its meshes.
 
 use std::collections::{HashMap, hash_map::Entry};
 
@@ -12,7 +12,7 @@ use crate::{error::Outcome, scene::Scene};
 /// Makes each weighted mesh once, so that equal objects stay instances.
 #[derive(Default)]
 pub(super) struct WindWeights {
-    /// By the plain mesh, and the bits of the ramp and the stiffness.
+    /// Keyed by the unweighted mesh, and the bits of the ramp and the stiffness.
     meshes: HashMap<(Handle<Mesh>, [u32; 4], u32), Handle<Mesh>>,
 }
 
@@ -66,7 +66,7 @@ fn at(function: Vec4, vertex: &Vertex) -> f32 {
     function.dot(vertex.position.extend(1.0))
 }
 
-/// From a part's space to its object's. A skin takes no pose from its entity.
+/// The transform from a primitive's space to its object's. A skinned mesh ignores its entity's transform.
 fn pose_under(world: &World, root: Entity, part: Entity) -> Affine3A {
     let chain = std::iter::successors(Some(part), |&child| Some(world.get::<&Parent>(child).ok()?.0));
     let poses = chain.take_while(|&entity| entity != root && !world.satisfies::<&Skin>(part));

@@ -1,4 +1,4 @@
-//! A compressed file reads as its plain twin does. `models/README.md` says how each was made.
+//! A compressed file decodes like its uncompressed twin. `models/README.md` says how each was made.
 
 use glam::{Vec2, Vec4};
 use serde_json::json;
@@ -9,7 +9,7 @@ use crate::support::*;
 
 const TILES: [[u8; 4]; 4] = [[220, 40, 40, 255], [40, 200, 60, 255], [30, 60, 220, 128], [240, 220, 90, 255]];
 
-/// Each corner's position in mid-animation, normal, place in the texture and colour.
+/// Each corner's position in mid-animation, normal, UV and colour.
 fn triangles(mut scene: Scene) -> Vec<[[Vec4; 4]; 3]> {
     assert_eq!(scene.warnings, [""; 0]);
     scene.set_time(0.5);
@@ -29,7 +29,7 @@ fn triangles(mut scene: Scene) -> Vec<[[Vec4; 4]; 3]> {
     mesh.triangles().iter().map(|triangle| triangle.map(corner)).collect()
 }
 
-/// Without its feature, the error names that.
+/// Without its cargo feature, a codec's file is an error that names the feature.
 #[track_caller]
 fn assert_is_the_ring(name: &str, feature: &str, on: bool) {
     let packed = Scene::load(sample(name), 1.0);

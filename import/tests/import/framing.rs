@@ -1,4 +1,4 @@
-//! The camera of a scene that names none.
+//! Automatic framing, for a scene that names no camera.
 
 use glam::{UVec2, Vec3};
 use specula_ecs::{Aabb, View};

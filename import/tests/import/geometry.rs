@@ -1,4 +1,4 @@
-//! The forms that a mesh's numbers come in.
+//! Accessor formats, primitive modes and tangent generation.
 
 use serde_json::json;
 use specula_ecs::{Handle, Mesh, Topology};

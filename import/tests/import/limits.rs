@@ -1,4 +1,4 @@
-//! A model gets no more memory and no more files than it should, and no damage to it makes a panic.
+//! The memory budget, the folder restriction, and fuzzing: no damage to a model causes a panic.
 
 use std::{fs, io::Cursor, path::Path};
 
@@ -208,7 +208,7 @@ fn pointers(value: &Value, place: &str, all: &mut Vec<String>) {
     }
 }
 
-/// What the rings lack.
+/// A model with the features that the ring models lack.
 fn everything_else() -> Gltf {
     let mut gltf = showing(&png([9; 4]));
     gltf.indices(U8, &[0u8, 1, 2]);

@@ -1,4 +1,4 @@
-//! The keys of translucent materials, finishes and shaders.
+//! The scene-file keys of transparency, material layers and surface shaders.
 
 use glam::{Vec3, Vec4};
 use specula_ecs::{Clearcoat, Film, Liquid, Material, Sheen, Specular, Water};

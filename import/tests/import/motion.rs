@@ -9,7 +9,7 @@ use specula_import::Scene;
 
 use crate::support::*;
 
-/// Of the first mesh's vertex 1, which lies at (1, 0, 0) in the file.
+/// The posed position of the first mesh's vertex 1, which lies at (1, 0, 0) in the file.
 fn tip(scene: &mut Scene, time: f32) -> Vec3 {
     scene.set_time(time);
     posed(scene)[1]

@@ -128,8 +128,9 @@ fn a_scene_file_looks_through_a_model_s_camera_and_follows_it() {
 fn lit_by(light: Value) -> Gltf {
     let mut gltf = Gltf::new(&TRIANGLE);
     gltf.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [light] } });
-    let lamp = json!({ "translation": [0, 0, 100], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
-    gltf.json["nodes"] = json!([{ "mesh": 0, "children": [1] }, lamp]);
+    let light =
+        json!({ "translation": [0, 0, 100], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
+    gltf.json["nodes"] = json!([{ "mesh": 0, "children": [1] }, light]);
     gltf
 }
 

@@ -195,7 +195,7 @@ pub fn data_uri(bytes: &[u8]) -> String {
     format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
-/// Of one texel.
+/// A PNG of one texel.
 pub fn png(texel: [u8; 4]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     RgbaImage::from_pixel(1, 1, Rgba(texel)).write_to(&mut bytes, ImageFormat::Png).unwrap();
@@ -229,7 +229,7 @@ pub fn placed(scene: &Scene) -> Vec<(String, Affine3A)> {
     placed
 }
 
-/// Where the vertices of the first model's first mesh are.
+/// The posed vertex positions of the first model's first mesh.
 pub fn posed(scene: &Scene) -> Vec<Vec3> {
     let mut poses = Poses::default();
     poses.resolve(&scene.world, Vec3::ZERO);

@@ -1,4 +1,4 @@
-// The frame, as `html.rs` packs it, and what follows from it. Names are keys of Maps alone.
+// The report as `html.rs` packs it, and indices derived from it. Names are used only as keys of Maps.
 
 /**
  * @typedef {{op: string, why: string}} Decision
@@ -54,20 +54,20 @@ passes.forEach(({ reads, writes }, pass) => {
 /** @param {Resource} resource @returns {resource is Tenant} */
 const isTenant = (resource) => resource.allocation !== null && resource.lifetime !== null;
 
-/** By allocation, the resources that take turns in it. */
+/** For each allocation, the resources that alias it. */
 const tenants = Map.groupBy(
   resources.filter(isTenant).sort((a, b) => a.lifetime[0] - b.lifetime[0]),
   (tenant) => tenant.allocation,
 );
 
-/** From the frame down to a branch. @param {number} branch @returns {number[]} */
+/** The path from the frame down to a branch. @param {number} branch @returns {number[]} */
 const pathTo = (branch) => (branch in parents ? [...pathTo(parents[branch]), branch] : [0]);
 
-/** At any depth. @param {Member} member @returns {Pass[]} */
+/** The passes in a member, at any depth. @param {Member} member @returns {Pass[]} */
 const passesIn = (member) =>
   "pass" in member ? [passes[member.pass]] : branches[member.branch].members.flatMap(passesIn);
 
-/** Null if none of them was timed. @param {Pass[]} some @param {Clock} clock */
+/** The total time of some passes, or null if none was timed. @param {Pass[]} some @param {Clock} clock */
 function timeOf(some, clock) {
   const times = some.flatMap((pass) => pass[clock] ?? []);
   return times.length ? times.reduce((sum, time) => sum + time) : null;

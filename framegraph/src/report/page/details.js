@@ -1,4 +1,4 @@
-// The panel that tells all about what is chosen.
+// The details panel of the selected pass, resource or group.
 
 function details() {
   if (state.pass !== undefined) return passDetails(passes[state.pass], state.pass);
@@ -9,7 +9,7 @@ function details() {
 /** @param {string} kind @param {string} name */
 const heading = (kind, name) => [h("div", { class: "kind" }, kind), h("h2", {}, name)];
 
-/** Nothing if it has no items. @param {string} title @param {Child[]} items */
+/** A section with a title, or nothing if it has no items. @param {string} title @param {Child[]} items */
 const section = (title, items) => (items.length ? [h("h3", {}, title), ...items] : []);
 
 /** @param {string} why */

@@ -1,4 +1,4 @@
-// Small pieces of the page. Whatever comes from the report enters it as a text node.
+// DOM and formatting helpers. Text from the report enters the page only as text nodes.
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -92,7 +92,7 @@ function prose(text) {
   });
 }
 
-/** Leaves out those with no value. @param {[string, Child | Child[]][]} pairs */
+/** A list of names and values, without the pairs that have no value. @param {[string, Child | Child[]][]} pairs */
 const facts = (pairs) =>
   h(
     "dl",

@@ -1,4 +1,4 @@
-// Passes across, resources down. Only uses are elements, as most cells are empty.
+// The lifetimes tab: a grid of passes by resources. Only uses are elements, as most cells are empty.
 
 function lifetimesTab() {
   const orders = [

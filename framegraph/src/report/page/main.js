@@ -1,4 +1,4 @@
-// Puts the page together, and turns clicks and keys into choices.
+// Builds the page, and turns clicks and keys into selections.
 
 /** @typedef {{parts: Node[], update?: () => void}} View */
 

@@ -1,4 +1,4 @@
-// What reuse saves, and who takes turns in each piece of memory.
+// The memory tab: the bytes that aliasing saves, and the resources in each allocation.
 
 function memoryTab() {
   const lasting = resources.filter((resource) => resource.lifetime && !isTenant(resource));

@@ -1,4 +1,4 @@
-// The passes in order, open down to the current group; or what a search finds.
+// The outline: the passes in order, expanded down to the current group, or the results of a search.
 
 /** @param {string} query */
 function outline(query) {

@@ -1,4 +1,4 @@
-// Why two resources share memory, or do not. It follows the rule in `compile/memory.rs`.
+// Explains why two resources alias or do not, by the rule in `compile/aliasing.rs`.
 
 /** @param {Resource} a @param {Resource} b @returns {Child[]} */
 function whyShared(a, b) {

@@ -1,4 +1,4 @@
-// What is chosen. It lives in the address, so that Back works and a view can be linked to.
+// The selection. It is kept in the URL, so that Back works and a view can be linked to.
 
 /**
  * @typedef {object} State Places in the report's lists.
@@ -52,7 +52,7 @@ function go(change) {
   render();
 }
 
-/** Drops the pass and the resources that were chosen. @param {Partial<State>} choice */
+/** Selects anew, and clears the selected pass and resources. @param {Partial<State>} choice */
 const choose = (choice) => go({ pass: undefined, resource: undefined, other: undefined, ...choice });
 
 const hasChoice = () => state.pass !== undefined || state.resource !== undefined;
@@ -67,7 +67,7 @@ function chooseResource(resource) {
   choose({ resource, branch: drawn || groups.includes(state.branch) ? state.branch : (groups[0] ?? 0) });
 }
 
-/** Marks, all over the page, what is chosen and what touches it. */
+/** Highlights the selection and its neighbours, all over the page. */
 function highlight() {
   const { pass, resource, other } = state;
   const chosen = [`[data-pass="${pass}"]`, `[data-resource="${resource}"]`, `[data-resource="${other}"]`];

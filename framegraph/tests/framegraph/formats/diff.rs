@@ -1,4 +1,4 @@
-//! What counts as a change, and how few lines it takes.
+//! The diff of two reports: the changes that it lists, and how briefly.
 
 use specula_framegraph::{Compiler, Graph, Report, report::Table};
 

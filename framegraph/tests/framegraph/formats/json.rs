@@ -1,4 +1,4 @@
-//! Saving and opening.
+//! Writing and reading a report's JSON, including files saved by earlier releases.
 
 use specula_framegraph::{Report, report::ReadError};
 

@@ -1,4 +1,4 @@
-//! A frame that is run for the inspector.
+//! Captures: pass timings and thumbnails.
 
 use specula_framegraph::{Content, Executor, Graph, Report, TextureDesc};
 use wgpu::TextureFormat::{Depth32Float, Rgba8Unorm, Rgba16Float};

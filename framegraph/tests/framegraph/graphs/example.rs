@@ -1,4 +1,4 @@
-//! The example, as it stands.
+//! Runs the standalone example, and checks its picture.
 
 #[expect(dead_code, reason = "its `main` only saves the picture")]
 #[path = "../../../examples/standalone.rs"]

@@ -3,8 +3,8 @@
 mod capture;
 mod devices;
 mod draws;
+mod errors;
 mod example;
-mod mistakes;
 mod model;
 mod passes;
 mod random;

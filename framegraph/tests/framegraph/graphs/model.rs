@@ -1,4 +1,4 @@
-//! Random graphs, and all that follows from them, worked out the slow and obvious way.
+//! Random graphs, and a slow, obvious reference for their order, culling and results.
 
 use proptest::{collection::vec, option::weighted, prelude::*};
 
@@ -52,7 +52,7 @@ pub struct Pass {
 #[derive(Debug)]
 pub struct Resource {
     pub shape: Shape,
-    /// What a texture is cleared to.
+    /// A texture's clear value.
     pub clear: u32,
     pub exported: bool,
     pub versions: Vec<Version>,
@@ -73,7 +73,7 @@ pub struct Model {
 
 /// A resource, a mip, a layer and an age, each yet to be brought into range.
 type Pick = (usize, u32, u32, usize);
-type Wish = (Kind, bool, [Option<Pick>; 3], [Option<Pick>; 2]);
+type PassSpec = (Kind, bool, [Option<Pick>; 3], [Option<Pick>; 2]);
 
 pub fn models() -> impl Strategy<Value = Model> {
     let age = || prop_oneof![10 => Just(0), 1 => 1..3usize];
@@ -81,14 +81,14 @@ pub fn models() -> impl Strategy<Value = Model> {
     let kind = prop_oneof![
         3 => Just(Kind::Draw), 2 => Just(Kind::Write), 2 => Just(Kind::Fill), 2 => Just(Kind::ReadBack)
     ];
-    let wish = (kind, any::<bool>(), [pick(0.8), pick(0.4), pick(0.4)], [pick(0.8), pick(0.4)]);
+    let spec = (kind, any::<bool>(), [pick(0.8), pick(0.4), pick(0.4)], [pick(0.8), pick(0.4)]);
     let resources = vec(
         (prop_oneof![2 => Just(0), 1 => 0..12usize], prop::bool::weighted(0.15)),
         TEXTURE_COUNT + BUFFER_COUNT,
     );
     // Most resources of a graph have its usual shape, so that some can share memory.
-    (0..12usize, resources, vec(wish, 1..32))
-        .prop_map(|(usual, resources, wishes)| Model::new(usual, &resources, wishes))
+    (0..12usize, resources, vec(spec, 1..32))
+        .prop_map(|(usual, resources, specs)| Model::new(usual, &resources, specs))
 }
 
 impl Shape {
@@ -108,7 +108,7 @@ impl Pass {
 }
 
 impl Model {
-    fn new(usual: usize, choices: &[(usize, bool)], wishes: Vec<Wish>) -> Self {
+    fn new(usual: usize, choices: &[(usize, bool)], specs: Vec<PassSpec>) -> Self {
         let resource = |(index, &(choice, _)): (usize, &(usize, bool))| {
             let (shape, clear) = match index < TEXTURE_COUNT {
                 true => (TEXTURES[(usual + choice) % TEXTURES.len()], index as u32),
@@ -119,15 +119,15 @@ impl Model {
         };
         let mut model =
             Self { resources: choices.iter().enumerate().map(resource).collect(), passes: vec![] };
-        wishes.into_iter().for_each(|wish| model.add(wish));
+        specs.into_iter().for_each(|spec| model.add(spec));
         for (resource, &(_, exported)) in model.resources.iter_mut().zip(choices).take(TEXTURE_COUNT) {
             resource.exported = exported && resource.versions.len() > 1;
         }
         model
     }
 
-    /// Adds what is allowed of a wish. The one mistake that it can make is a cycle.
-    fn add(&mut self, (kind, gaps, reads, [image, list]): Wish) {
+    /// Adds the valid part of a pass specification. The one error that it can cause is a cycle.
+    fn add(&mut self, (kind, gaps, reads, [image, list]): PassSpec) {
         // Writes move on through the resources, as in a real frame, so that lives end and memory is reused.
         let recent = |index: usize| self.passes.len() / 4 + index;
         let newest = |pick: Pick, buffer| self.place((recent(pick.0), pick.1, pick.2, 0), buffer);
@@ -141,7 +141,7 @@ impl Model {
             self.values(read).is_some() && writes.iter().flatten().all(|write| part(write) != part(read))
         };
         let mut reads = [0, 1, 2].map(|slot| {
-            // The nearest resource before that can be read, so that few wishes are lost.
+            // The nearest earlier resource that can be read, so that few specified reads are dropped.
             let (first, mip, layer, age) = reads[slot]?;
             let nearest = (1..=TEXTURE_COUNT).rev().map(|offset| recent(first) + offset);
             nearest.map(|at| self.place((at, mip, layer, age), slot == 2)).find(allowed)
@@ -192,7 +192,7 @@ impl Model {
         version.parts[place.layer as usize][place.mip as usize].as_ref()
     }
 
-    /// Whether `later` must wait for `earlier` because of a resource.
+    /// Whether `later` depends on `earlier` through a resource.
     pub fn waits_on(&self, earlier: usize, later: usize, resource: usize) -> bool {
         let versions = &self.resources[resource].versions;
         let has = |pass: usize, step: usize, writer: usize| {
@@ -206,7 +206,7 @@ impl Model {
         self.passes[later].places().any(|place| self.waits_on(earlier, later, place.resource))
     }
 
-    /// Again and again, the first pass that waits for none. `None` if that gets stuck.
+    /// Repeatedly takes the first pass with no pending dependency. `None` if there is a cycle.
     pub fn order(&self) -> Option<Vec<usize>> {
         let (mut order, mut left) = (Vec::new(), Vec::from_iter(0..self.passes.len()));
         while !left.is_empty() {
@@ -216,7 +216,7 @@ impl Model {
         Some(order)
     }
 
-    /// Whether anything that the caller sees comes from a pass.
+    /// Whether a pass contributes to an output of the frame.
     pub fn needed(&self) -> Vec<bool> {
         let mut needed = vec![false; self.passes.len()];
         for (index, pass) in self.passes.iter().enumerate().rev() {

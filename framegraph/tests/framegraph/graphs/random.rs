@@ -102,7 +102,7 @@ fn number(name: &str) -> usize {
     name.rsplit('.').next().unwrap().parse().unwrap()
 }
 
-/// `check` says whether a case put it to the test, which a tenth of them must.
+/// `check` returns whether a case exercised the property, which a tenth of them must.
 fn for_all(cases: u32, check: impl FnMut(&Model) -> bool) {
     let config =
         Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
@@ -127,7 +127,7 @@ fn for_all_plans(cull_passes: bool, check: impl Fn(&Model, &Report) -> bool) {
     });
 }
 
-/// The places in the order of the live passes that use a resource.
+/// The positions in the execution order of the live passes that use a resource.
 fn live_uses(model: &Model, report: &Report, resource: usize) -> Vec<usize> {
     let uses = |pass: &report::Pass| !pass.culled && model.passes[number(&pass.name)].uses(resource);
     (0..report.passes.len()).filter(|&place| uses(&report.passes[place])).collect()

@@ -1,4 +1,4 @@
-//! What comes from outside a frame, or outlives it.
+//! Uploaded, imported, exported, persistent and history resources.
 
 use specula_framegraph::{Executor, Graph, Input, TextureDesc};
 use wgpu::{BufferUsages, TextureUsages};

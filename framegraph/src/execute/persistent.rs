@@ -1,16 +1,20 @@
-//! Textures that outlive a frame, under their names: persistent, history and exported ones.
+//! Textures that outlive a frame: persistent, history and exported ones.
 
 use foldhash::HashMap;
 use wgpu::TextureUsages;
 
-use super::memory::create_texture;
+use super::{cache::MAX_IDLE_RUNS, create::create_texture};
 use crate::{
-    Graph,
-    declare::{Layout, Name, Origin, Owner, Resource, Shape},
+    declare::{
+        graph::{Graph, Origin, Owner, Resource},
+        pass::Name,
+        topology::Shape,
+    },
+    resource::desc::Layout,
 };
 
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct PersistentTextures {
     pairs: HashMap<Key, Pair>,
     pub created: usize,
 }
@@ -22,21 +26,18 @@ enum Key {
     Owned(u64, Name, usize),
 }
 
-/// An owner's histories are freed after this many graphs with owners that did not use them.
-const MOST_IDLE_RUNS: u32 = 16;
-
-/// Each half is made when it is first asked for.
+/// A ping-pong pair. Each texture is created on its first use.
 struct Pair {
     layout: Layout,
-    /// What was written last.
+    /// The texture that was written last.
     latest: Option<wgpu::Texture>,
-    /// For a frame that writes anew while it reads the latest.
+    /// The other texture, for a frame that writes while it reads the latest.
     spare: Option<wgpu::Texture>,
     idle_runs: u32,
 }
 
-impl Kept {
-    /// The memory of a live resource. They must be asked for in the graph's order.
+impl PersistentTextures {
+    /// The texture of a live resource. Call it in the order of the graph's resources.
     pub fn texture(
         &mut self,
         device: &wgpu::Device,
@@ -47,7 +48,7 @@ impl Kept {
     ) -> wgpu::Texture {
         let resource = &graph.resources[index];
         let layout = resource.desc.expect("only textures are kept").layout();
-        // A history goes by the name of its current half, which follows the previous one.
+        // A history is keyed by its current half, whose index follows the previous half's.
         let named = index + usize::from(matches!(resource.origin, Origin::Previous));
         let name = &names[named];
         let empty = || Pair { layout, latest: None, spare: None, idle_runs: 0 };
@@ -58,7 +59,7 @@ impl Kept {
         }
         let swaps = match resource.origin {
             Origin::Current => true,
-            // The caller may have handed the last export back in.
+            // The caller may have imported the last export into this graph.
             Origin::Exported { .. } => pair.latest.as_ref().is_some_and(|latest| imports.contains(&latest)),
             _ => false,
         };
@@ -76,11 +77,11 @@ impl Kept {
         self.pairs.remove(&Key::FullName(name.into()));
     }
 
-    /// Frees the histories of owners that have left.
+    /// Frees the histories that their owners have stopped using.
     pub fn age_owned(&mut self) {
         self.pairs.retain(|key, pair| {
             pair.idle_runs += u32::from(matches!(key, Key::Owned(..)));
-            pair.idle_runs <= MOST_IDLE_RUNS
+            pair.idle_runs <= MAX_IDLE_RUNS
         });
     }
 
@@ -101,12 +102,12 @@ impl Key {
         let Some(own @ (owner, name)) = owned(&graph.resources[index]) else {
             return Self::FullName(full_name.into());
         };
-        let namesakes = graph.resources[..index].iter().filter(|earlier| owned(earlier) == Some(own));
-        Self::Owned(owner, name.clone(), namesakes.count())
+        let same_name = graph.resources[..index].iter().filter(|earlier| owned(earlier) == Some(own));
+        Self::Owned(owner, name.clone(), same_name.count())
     }
 }
 
-/// All that the format allows, since later frames may use the texture in new ways.
+/// Every usage that the format allows, since later frames may use the texture in new ways.
 fn usage(device: &wgpu::Device, format: wgpu::TextureFormat) -> TextureUsages {
     let useful = TextureUsages::COPY_SRC
         | TextureUsages::TEXTURE_BINDING

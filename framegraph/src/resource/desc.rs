@@ -1,30 +1,28 @@
-//! What a texture is. How it may be used is never said: that follows from its passes.
+//! Texture descriptions. They have no usage flags, which the compiler infers from the passes.
 
-use super::Layout;
-
-/// A 2D texture or array.
+/// The description of a 2D texture or texture array.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextureDesc {
-    /// Of its texels.
+    /// The texel format.
     pub format: wgpu::TextureFormat,
-    /// Of its first mip.
+    /// The width and height of mip 0.
     pub size: [u32; 2],
-    /// At least 1.
+    /// The number of mip levels, at least 1.
     pub mips: u32,
-    /// At least 1. A shader may take each six as a cube.
+    /// The number of array layers, at least 1. A shader may view each six as a cube.
     pub layers: u32,
-    /// What it holds until a pass writes it. Depth takes the first value.
+    /// The clear value. A depth texture takes the first component.
     pub clear: [f32; 4],
-    /// How the inspector shows it.
+    /// The inspector's way to display the texture.
     pub content: Content,
 }
 
-/// How the inspector makes a texture visible.
+/// The kind of data in a texture, by which the inspector displays it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
     /// Linear colour. Integer formats get a colour for each value.
     Color,
-    /// One value, spread over the greys from the least to the greatest.
+    /// One channel, shown as greys from its minimum to its maximum.
     Depth,
     /// Vectors from -1 to 1.
     Normal,
@@ -39,32 +37,32 @@ impl TextureDesc {
         Self { format, size: size.into(), mips: 1, layers: 1, clear: [0.0; 4], content }
     }
 
-    /// A plain texture of this size in another format.
+    /// A texture of this size in another format, with one mip and one layer.
     pub fn with_format(self, format: wgpu::TextureFormat) -> Self {
         Self::new(format, self.size)
     }
 
-    /// With each side divided, rounding up.
+    /// Divides each side, rounding up.
     pub fn divided(self, divisor: u32) -> Self {
         Self { size: self.size.map(|side| side.div_ceil(divisor.max(1))), ..self }
     }
 
-    /// With this many mips, or as many as its size has.
-    pub fn mips(self, most: u32) -> Self {
-        Self { mips: most.min(self.layout().extent().max_mips(wgpu::TextureDimension::D2)), ..self }
+    /// Sets the number of mips, up to the full chain.
+    pub fn mips(self, max: u32) -> Self {
+        Self { mips: max.min(self.layout().extent().max_mips(wgpu::TextureDimension::D2)), ..self }
     }
 
-    /// With this many layers.
+    /// Sets the number of layers.
     pub fn layers(self, layers: u32) -> Self {
         Self { layers, ..self }
     }
 
-    /// Starting from this value.
+    /// Sets the clear value.
     pub fn cleared_to(self, clear: [f32; 4]) -> Self {
         Self { clear, ..self }
     }
 
-    /// Shown as this.
+    /// Sets the inspector's way to display the texture.
     pub fn showing(self, content: Content) -> Self {
         Self { content, ..self }
     }
@@ -76,5 +74,20 @@ impl TextureDesc {
 
     pub(crate) fn layout(&self) -> Layout {
         Layout { format: self.format, size: self.size, mips: self.mips, layers: self.layers }
+    }
+}
+
+/// The part of a [`TextureDesc`] that decides the texture's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    pub format: wgpu::TextureFormat,
+    pub size: [u32; 2],
+    pub mips: u32,
+    pub layers: u32,
+}
+
+impl Layout {
+    pub fn extent(&self) -> wgpu::Extent3d {
+        wgpu::Extent3d { width: self.size[0], height: self.size[1], depth_or_array_layers: self.layers }
     }
 }

@@ -1,25 +1,28 @@
-//! What passes are given. A handle names one version of a resource, in one graph.
+//! Resource handles, samplers and uniforms. A handle names one version of a resource, in one graph.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
-use super::TextureDesc;
+use super::desc::TextureDesc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct VersionRef {
     pub graph: u32,
     pub version: u32,
-    /// The reader knows that a pass has overwritten it.
+    /// Whether a read of this version is allowed after a pass has overwritten it.
     pub as_it_was: bool,
 }
 
-/// Some of a texture; `None` is all.
+/// A mip and a layer of a texture; `None` stands for all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Part {
+pub(crate) struct Subresource {
     pub mip: Option<u32>,
     pub layer: Option<u32>,
 }
 
-impl Part {
+impl Subresource {
     pub fn mips(self, desc: &TextureDesc) -> Range<u32> {
         self.mip.map_or(0..desc.mips, |mip| mip..mip.saturating_add(1))
     }
@@ -38,18 +41,18 @@ impl Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Texture {
     pub(crate) at: VersionRef,
-    pub(crate) part: Part,
+    pub(crate) part: Subresource,
 }
 
 impl Texture {
     /// One mip, to read.
     pub fn mip(self, mip: u32) -> Self {
-        Self { part: Part { mip: Some(mip), ..self.part }, ..self }
+        Self { part: Subresource { mip: Some(mip), ..self.part }, ..self }
     }
 
     /// One layer, to read.
     pub fn layer(self, layer: u32) -> Self {
-        Self { part: Part { layer: Some(layer), ..self.part }, ..self }
+        Self { part: Subresource { layer: Some(layer), ..self.part }, ..self }
     }
 
     /// One mip, to write.
@@ -63,21 +66,22 @@ impl Texture {
     }
 
     /// Lets a pass read this version though another has overwritten it. The reader then runs first.
+    #[doc(alias("previous_version"))]
     pub fn as_it_was(self) -> Self {
         Self { at: VersionRef { as_it_was: true, ..self.at }, ..self }
     }
 }
 
-/// A part of a texture that a pass writes: the first mip, unless another is chosen.
+/// The subresource that a pass writes: mip 0, unless another is chosen.
 pub struct Target<'t> {
     pub(crate) texture: &'t mut Texture,
-    pub(crate) part: Part,
+    pub(crate) part: Subresource,
 }
 
 impl Target<'_> {
-    /// This mip of it.
+    /// Chooses the mip to write.
     pub fn mip(self, mip: u32) -> Self {
-        Self { part: Part { mip: Some(mip), ..self.part }, ..self }
+        Self { part: Subresource { mip: Some(mip), ..self.part }, ..self }
     }
 }
 
@@ -98,7 +102,7 @@ impl Buffer {
     }
 }
 
-/// A few constant bytes that any number of passes may bind.
+/// A range of the frame's uniform buffer, which any number of passes may bind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Uniform {
     pub(crate) graph: u32,
@@ -106,31 +110,31 @@ pub struct Uniform {
     pub(crate) size: u64,
 }
 
-/// How a shader looks texels up.
+/// A sampler's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    /// Within and between mips.
+    /// The minification, magnification and mip filter.
     pub filter: wgpu::FilterMode,
-    /// On every axis.
+    /// The address mode, on every axis.
     pub wrap: wgpu::AddressMode,
-    /// For a `sampler_comparison`.
+    /// The comparison, for a `sampler_comparison`.
     pub compare: Option<wgpu::CompareFunction>,
 }
 
 impl Sampler {
-    /// Smooth, and clamped at the edges.
+    /// Trilinear filtering, clamped to the edge.
     pub const LINEAR: Self =
         Self { filter: wgpu::FilterMode::Linear, wrap: wgpu::AddressMode::ClampToEdge, compare: None };
-    /// In blocks, and clamped at the edges.
+    /// Nearest filtering, clamped to the edge.
     pub const NEAREST: Self = Self { filter: wgpu::FilterMode::Nearest, ..Self::LINEAR };
 
-    /// Compares, then filters.
+    /// A comparison sampler with linear filtering, for PCF.
     pub const fn comparing(compare: wgpu::CompareFunction) -> Self {
         Self { compare: Some(compare), ..Self::LINEAR }
     }
 }
 
-/// Whatever a pass can read.
+/// A value that a pass can bind for reading.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "the types say it")]
 pub enum Input {
@@ -138,7 +142,7 @@ pub enum Input {
     Buffer(Buffer),
     Uniform(Uniform),
     Sampler(Sampler),
-    /// Zeroes of the kind that the shader wants, which is what `None` binds.
+    /// A dummy texture or buffer of zeroes, which `None` binds.
     Zero,
 }
 
@@ -159,7 +163,7 @@ impl<T: Into<Self>> From<Option<T>> for Input {
     }
 }
 
-/// Whatever a shader can store to.
+/// A storage texture or buffer that a pass can write.
 #[expect(missing_docs, reason = "the types say it")]
 pub enum Output<'t> {
     Texture(Target<'t>),
@@ -175,5 +179,16 @@ impl<'t, T: Into<Target<'t>>> From<T> for Output<'t> {
 impl<'t> From<&'t mut Buffer> for Output<'t> {
     fn from(buffer: &'t mut Buffer) -> Self {
         Self::Buffer(buffer)
+    }
+}
+
+/// The receiver of a texture from [`Graph::export`](crate::Graph::export).
+#[derive(Clone, Debug, Default)]
+pub struct Exported(pub(crate) Arc<OnceLock<wgpu::Texture>>);
+
+impl Exported {
+    /// The texture, which can be sampled and copied from; `None` until the graph has been run.
+    pub fn texture(&self) -> Option<&wgpu::Texture> {
+        self.0.get()
     }
 }

@@ -1,8 +1,7 @@
-//! Modules, layouts and pipelines, kept for as long as anybody holds their shader.
+//! The cache of shader modules, layouts and pipelines. An entry lasts as long as its `Shader`.
 
 use std::{
     borrow::Cow,
-    ops::{Deref, DerefMut},
     pin::pin,
     sync::{Arc, Weak},
     task::{Context, Poll, Waker},
@@ -12,40 +11,24 @@ use foldhash::HashMap;
 use naga::ShaderStage;
 use smallvec::SmallVec;
 
+use super::state::Pipeline;
 use crate::{
-    Buffer, Error, Graph, Pipeline, Shader,
-    declare::{Access, RasterWork, Work},
-    shader::Reflection,
+    error::Error,
+    shader::{Reflection, Shader},
 };
 
-/// What a raster pass draws into.
+/// The attachment formats of a render pass.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Formats {
+pub(crate) struct Formats {
     pub colors: SmallVec<[wgpu::TextureFormat; 4]>,
-    /// With whether it is written.
+    /// The depth format, and whether depth is written.
     pub depth: Option<(wgpu::TextureFormat, bool)>,
 }
 
-impl Formats {
-    pub fn of(graph: &Graph<'_>, pass: usize) -> Self {
-        let mut formats = Self::default();
-        for used in graph.topology.uses_of(pass) {
-            match (used.access, graph.resources[used.resource as usize].desc) {
-                (Access::Color, Some(desc)) => formats.colors.push(desc.format),
-                (Access::Depth | Access::DepthTest, Some(desc)) => {
-                    formats.depth = Some((desc.format, used.access.writes()));
-                }
-                _ => {}
-            }
-        }
-        formats
-    }
-}
-
-pub(super) struct Pipelines {
+pub(crate) struct Pipelines {
     device: wgpu::Device,
     fullscreen: Option<wgpu::ShaderModule>,
-    /// By the address of their shader.
+    /// Keyed by the shader's address.
     programs: HashMap<usize, Program>,
     created: usize,
 }
@@ -65,22 +48,8 @@ impl Pipelines {
         Self { device: device.clone(), fullscreen: None, programs: HashMap::default(), created: 0 }
     }
 
-    /// Makes what a pass needs ahead of recording, so that a refusal leaves the encoder untouched.
-    pub fn prepare(&mut self, graph: &Graph<'_>, pass: usize, name: &str) -> Result<(), Error> {
-        let (work, state) = (&graph.passes[pass].work, &graph.passes[pass].pipeline);
-        let Some(shader) = work.shader() else { return Ok(()) };
-        self.attempt(name, shader, |this| match work {
-            // Only its own code knows its pipelines.
-            Work::Raster { draw: RasterWork::Custom(_), .. } => {
-                Program::of(&mut this.programs, &this.device, shader);
-            }
-            Work::Raster { .. } => _ = this.raster(shader, state, &Formats::of(graph, pass)),
-            _ => _ = this.compute(shader, state),
-        })
-    }
-
-    /// Turns wgpu's complaint about what `create` makes into an error, and keeps nothing invalid.
-    pub fn attempt<T>(
+    /// Runs `create` in a validation error scope. On an error the shader's cached objects are dropped.
+    pub fn catch_errors<T>(
         &mut self,
         pass: &str,
         shader: &Shader,
@@ -88,12 +57,17 @@ impl Pipelines {
     ) -> Result<T, Error> {
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let made = create(self);
-        // Native backends answer at once.
+        // Native backends resolve an error scope at once.
         let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) else {
             return Ok(made);
         };
         self.programs.remove(&address(shader));
         Err(Error::Refused { pass: pass.into(), shader: shader.0.name.clone(), why: causes(&error) })
+    }
+
+    /// Creates a shader's module and layouts, with no pipeline.
+    pub fn load(&mut self, shader: &Shader) {
+        Program::of(&mut self.programs, &self.device, shader);
     }
 
     pub fn group_layout(&mut self, shader: &Shader, group: u32) -> wgpu::BindGroupLayout {
@@ -218,7 +192,7 @@ fn group_layout(device: &wgpu::Device, shader: &Shader, group: u32) -> wgpu::Bin
     })
 }
 
-/// On one line. The rest of each is a listing, which is empty, since wgpu never saw the WGSL.
+/// The first line of each error in the chain. The rest are source listings, empty since wgpu never saw the WGSL.
 fn causes(error: &dyn std::error::Error) -> String {
     let chain = std::iter::successors(error.source(), |cause| cause.source());
     let mut lines: Vec<_> =
@@ -231,7 +205,7 @@ fn address(shader: &Shader) -> usize {
     Arc::as_ptr(&shader.0).addr()
 }
 
-/// wgpu knows an `override` that has an `@id` only by that number.
+/// The `override` values by wgpu's keys: the `@id` if there is one, and otherwise the name.
 fn constants(shader: &Shader, state: &Pipeline) -> Vec<(String, f64)> {
     let key = |name: &str| {
         let (_, declared) =
@@ -247,61 +221,4 @@ fn borrowed(constants: &[(String, f64)]) -> Vec<(&str, f64)> {
 
 fn options<'c>(constants: &'c [(&'c str, f64)]) -> wgpu::PipelineCompilationOptions<'c> {
     wgpu::PipelineCompilationOptions { constants, ..Default::default() }
-}
-
-/// The render pass that a pass's own code draws with.
-pub struct Draws<'p> {
-    pub(super) pass: wgpu::RenderPass<'p>,
-    pub(super) pipelines: &'p mut Pipelines,
-    pub(super) shader: &'p Shader,
-    pub(super) declared: &'p Pipeline,
-    pub(super) formats: Formats,
-    /// The pass's index, vertex and indirect buffers, by handle.
-    pub(super) buffers: &'p dyn Fn(Buffer) -> Option<&'p wgpu::Buffer>,
-}
-
-impl<'p> Draws<'p> {
-    /// The `wgpu` buffer behind a handle. It may be longer than was declared.
-    ///
-    /// # Panics
-    /// If the pass has not declared the handle, with [`uses`](crate::PassBuilder::uses), `vertices` or `indices`.
-    pub fn buffer(&self, handle: Buffer) -> &'p wgpu::Buffer {
-        (self.buffers)(handle).unwrap_or_else(|| {
-            panic!(
-                "a pass of shader `{}` asks for a buffer that it has not declared with `uses`",
-                self.shader.name()
-            )
-        })
-    }
-
-    /// Switches to the pipeline that the pass declared, with some changes. Each variant is made once.
-    pub fn set_pipeline(&mut self, change: impl FnOnce(&mut Pipeline)) {
-        self.set_pipeline_of(self.shader, change);
-    }
-
-    /// The same with a [stand-in](Shader::stand_in) for the pass's shader. The bind groups stay set.
-    pub fn set_pipeline_of(&mut self, shader: &Shader, change: impl FnOnce(&mut Pipeline)) {
-        let mut state = self.declared.clone();
-        change(&mut state);
-        self.pass.set_pipeline(self.pipelines.raster(shader, &state, &self.formats));
-    }
-
-    /// The shader that the pass declared.
-    pub fn shader(&self) -> &Shader {
-        self.shader
-    }
-}
-
-impl<'p> Deref for Draws<'p> {
-    type Target = wgpu::RenderPass<'p>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.pass
-    }
-}
-
-impl DerefMut for Draws<'_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.pass
-    }
 }

@@ -1,4 +1,4 @@
-//! Each mistake is an error that names the pass and the resource, and leaves the device alone.
+//! Each invalid graph gives an error that names the pass and the resource, and records nothing.
 
 use specula_framegraph::{Error, Graph, Input, Sampler, Shader, Texture, TextureDesc};
 use wgpu::{BufferUsages, CompareFunction::Always, TextureFormat::*, TextureUsages};
@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, CompareFunction::Always, TextureFormat::*, TextureUsage
 use super::support::*;
 use crate::GPU;
 
-/// Declares a graph, which an executor must turn down with these words and nothing made or recorded.
+/// Declares a graph, which an executor must reject with these words, creating and recording nothing.
 #[track_caller]
 fn fails(words: &[&str], declare: impl FnOnce(&mut Graph)) -> Error {
     let mut graph = Graph::new(&GPU.0);

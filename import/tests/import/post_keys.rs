@@ -1,4 +1,4 @@
-//! The keys of the fog, of ambient occlusion and of the lens.
+//! The scene-file keys of fog, ambient occlusion, depth of field and bloom.
 
 use glam::Vec3;
 use specula_ecs::*;

@@ -1,4 +1,4 @@
-//! Whether a resource fits its use. Each check says why not.
+//! Validates each use of a resource against the shader, the format and the device's limits.
 
 use naga::ScalarKind;
 use wgpu::{
@@ -6,10 +6,19 @@ use wgpu::{
     TextureFormatFeatureFlags, TextureSampleType, TextureViewDimension,
 };
 
-use super::{Access, Graph, Input, Origin, Part, TextureDesc, Use};
-use crate::shader::Texel;
+use super::{
+    graph::{Graph, Origin},
+    topology::{Access, Use},
+};
+use crate::{
+    resource::{
+        desc::TextureDesc,
+        handles::{Input, Subresource},
+    },
+    shader::Texel,
+};
 
-type Fit<T = ()> = Result<T, String>;
+type Check<T = ()> = Result<T, String>;
 
 macro_rules! require {
     ($holds:expr, $($why:tt)*) => {
@@ -21,12 +30,12 @@ macro_rules! require {
 }
 
 impl Graph<'_> {
-    /// The device can make the resource, and it has the part.
-    pub(super) fn check_exists(&self, used: &Use) -> Fit {
+    /// Checks that the device can create the resource, and that the used mip and layer exist.
+    pub(super) fn check_exists(&self, used: &Use) -> Check {
         let (resource, limits) = (&self.resources[used.resource as usize], &self.limits);
         let Some(desc) = resource.desc else {
-            let (bytes, most) = (resource.bytes, limits.max_buffer_size);
-            require!(bytes <= most, "it has {bytes} bytes, and the device allows {most}");
+            let (bytes, max) = (resource.bytes, limits.max_buffer_size);
+            require!(bytes <= max, "it has {bytes} bytes, and the device allows {max}");
             // An upload is padded when it is staged, so an odd number of 16-bit indices is fine.
             require!(
                 bytes.is_multiple_of(4) || used.access == Access::Index,
@@ -53,8 +62,8 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// Its format, or what the caller made it with, allows the use.
-    pub(super) fn check_usage(&self, used: &Use) -> Fit {
+    /// Checks that the format, or an imported resource's usage flags, allow the use.
+    pub(super) fn check_usage(&self, used: &Use) -> Check {
         let resource = &self.resources[used.resource as usize];
         match (&resource.origin, resource.desc) {
             (Origin::ImportedBuffer(buffer), _) => {
@@ -90,27 +99,27 @@ impl Graph<'_> {
                 );
             }
             (Access::ReadBack, Some(desc)) => {
-                let (format, most) = (desc.format, self.limits.max_buffer_size);
+                let (format, max) = (desc.format, self.limits.max_buffer_size);
                 let Some(texel) = format.block_copy_size(None).filter(|_| !format.is_compressed()) else {
                     return Err(format!("{format:?} cannot be copied out"));
                 };
                 let [width, height] = desc.mip_size(used.part.mips(&desc).start);
                 let row = (width * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let bytes = u64::from(row) * u64::from(height) * used.part.layers(&desc).len() as u64;
-                require!(bytes <= most, "its copy takes {bytes} bytes, and the device allows {most}");
+                require!(bytes <= max, "its copy takes {bytes} bytes, and the device allows {max}");
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// How a binding of this type uses an input, if it is a resource.
+    /// Checks an input against a binding's type, and returns its access if it is a graph resource.
     pub(super) fn check_binding(
         &self,
         input: Input,
         ty: &BindingType,
         write: Option<Access>,
-    ) -> Fit<Option<Access>> {
+    ) -> Check<Option<Access>> {
         let stores = matches!(
             ty,
             BindingType::Buffer { ty: BufferBindingType::Storage { read_only: false }, .. }
@@ -145,8 +154,8 @@ impl Graph<'_> {
             (Input::Buffer(buffer), BindingType::Buffer { ty, min_binding_size, .. }) => {
                 let bytes =
                     self.resources[self.topology.versions[buffer.0.version as usize].resource as usize].bytes;
-                let least = min_binding_size.map_or(0, u64::from);
-                let (access, most) = match ty {
+                let min = min_binding_size.map_or(0, u64::from);
+                let (access, max) = match ty {
                     BufferBindingType::Uniform => {
                         (Access::Uniform, self.limits.max_uniform_buffer_binding_size)
                     }
@@ -155,10 +164,10 @@ impl Graph<'_> {
                     }
                 };
                 require!(
-                    bytes >= least || bytes == 0 && !stores,
-                    "it has {bytes} bytes, and the shader wants {least}"
+                    bytes >= min || bytes == 0 && !stores,
+                    "it has {bytes} bytes, and the shader wants {min}"
                 );
-                require!(bytes <= most, "it has {bytes} bytes, and the device binds at most {most}");
+                require!(bytes <= max, "it has {bytes} bytes, and the device binds at most {max}");
                 Ok(Some(access))
             }
             (
@@ -167,8 +176,8 @@ impl Graph<'_> {
             ) => {
                 let (bytes, wanted) = (uniform.size, min_binding_size.map_or(0, u64::from));
                 require!(bytes == wanted, "it has {bytes} bytes, and the shader wants {wanted}");
-                let most = self.limits.max_uniform_buffer_binding_size;
-                require!(bytes <= most, "it has {bytes} bytes, and the device binds at most {most}");
+                let max = self.limits.max_uniform_buffer_binding_size;
+                require!(bytes <= max, "it has {bytes} bytes, and the device binds at most {max}");
                 Ok(None)
             }
             (Input::Sampler(sampler), BindingType::Sampler(kind)) => {
@@ -186,8 +195,8 @@ impl Graph<'_> {
         }
     }
 
-    /// The fragment stage's output can go to an attachment of this format.
-    pub(super) fn check_output(&self, format: TextureFormat, output: Option<Texel>, blends: bool) -> Fit {
+    /// Checks a fragment output against its attachment's format.
+    pub(super) fn check_output(&self, format: TextureFormat, output: Option<Texel>, blends: bool) -> Check {
         let kind = match format.sample_type(None, Some(self.features)) {
             Some(TextureSampleType::Uint) => ScalarKind::Uint,
             Some(TextureSampleType::Sint) => ScalarKind::Sint,
@@ -204,29 +213,29 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// One pass can draw into all of these.
-    pub(super) fn check_colors(&self, formats: &[TextureFormat]) -> Fit {
-        let most = self.limits.max_color_attachments;
-        require!(formats.len() <= most as usize, "the device allows {most} colour attachments");
+    /// Checks the number of colour attachments, and their bytes per sample.
+    pub(super) fn check_colors(&self, formats: &[TextureFormat]) -> Check {
+        let max = self.limits.max_color_attachments;
+        require!(formats.len() <= max as usize, "the device allows {max} colour attachments");
         let bytes = formats.iter().fold(0u32, |bytes, format| {
             bytes.next_multiple_of(format.target_component_alignment().unwrap_or(1))
                 + format.target_pixel_byte_cost().unwrap_or(0)
         });
-        let most = self.limits.max_color_attachment_bytes_per_sample;
+        let max = self.limits.max_color_attachment_bytes_per_sample;
         require!(
-            bytes <= most,
-            "with it the attachments take {bytes} bytes a pixel, and the device allows {most}"
+            bytes <= max,
+            "with it the attachments take {bytes} bytes a pixel, and the device allows {max}"
         );
         Ok(())
     }
 
-    /// Where the adapter decides what a format allows, it is left to the executor to ask.
+    /// With adapter-specific format features only the device knows, so the check is left to wgpu.
     fn allows(&self, format: TextureFormat, flags: TextureFormatFeatureFlags) -> bool {
         self.features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
             || format.guaranteed_format_features(self.features).flags.contains(flags)
     }
 
-    fn check_sample_type(&self, format: TextureFormat, wanted: TextureSampleType) -> Fit {
+    fn check_sample_type(&self, format: TextureFormat, wanted: TextureSampleType) -> Check {
         use TextureSampleType::{Depth, Float};
         let aspect = format.has_depth_aspect().then_some(TextureAspect::DepthOnly);
         match (format.sample_type(aspect, Some(self.features)), wanted) {
@@ -240,7 +249,7 @@ impl Graph<'_> {
     }
 }
 
-fn check_dimension(desc: &TextureDesc, part: Part, wanted: TextureViewDimension) -> Fit {
+fn check_dimension(desc: &TextureDesc, part: Subresource, wanted: TextureViewDimension) -> Check {
     let (layers, [width, height]) = (part.layers(desc).len(), desc.size);
     let fits = match wanted {
         TextureViewDimension::D2 => layers == 1,

@@ -3,7 +3,7 @@ struct Corner {
     @location(0) uv: vec2f,
 }
 
-// One triangle that holds the screen.
+// A full-screen triangle.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let uv = vec2f(vec2u(index & 2, (index & 1) << 1));

@@ -1,4 +1,4 @@
-//! The keys of point and spot lights, and of shadows.
+//! The scene-file keys of point and spot lights, and of their shadows.
 
 use std::path::Path;
 
@@ -9,20 +9,20 @@ use specula_import::Scene;
 use crate::support::*;
 
 #[test]
-fn a_lamp_s_keys_reach_its_components() {
+fn a_light_s_keys_reach_its_components() {
     let keys = "position = [1, 2, 3]\ncolor = [4, 5, 6]\nintensity = 7\nrange = 8\nradius = 0.5\nhighlight = 0.25\nshadows = false";
     let color = Vec3::new(4.0, 5.0, 6.0);
-    let lamp =
+    let light =
         PointLight { color, intensity: 7.0, range: Some(8.0), radius: 0.5, highlight: 0.25, shadows: false };
     let scene = parse(&format!("[[point_light]]\n{keys}\nhidden = true\nin_mirrors = false"));
-    assert_eq!((only(&scene), only(&scene)), (lamp, Transform::at(1.0, 2.0, 3.0)));
+    assert_eq!((only(&scene), only(&scene)), (light, Transform::at(1.0, 2.0, 3.0)));
     assert_eq!((all::<Hidden>(&scene).len(), all::<NotInMirrors>(&scene).len()), (1, 1));
 
     for (aim, axis) in
         [("", Vec3::NEG_Y), ("direction = [0, 0, 3]", Vec3::Z), ("look_at = [5, 2, 3]", Vec3::X)]
     {
         let scene = parse(&format!("[[spot_light]]\n{keys}\n{aim}\ninner_angle = 10\nouter_angle = 90"));
-        assert_eq!(only::<SpotLight>(&scene), lamp.spot(10f32.to_radians(), 90f32.to_radians()));
+        assert_eq!(only::<SpotLight>(&scene), light.spot(10f32.to_radians(), 90f32.to_radians()));
         assert_near(only::<Transform>(&scene).rotation * Vec3::NEG_Z, axis);
     }
 }
@@ -35,7 +35,7 @@ fn the_keys_of_shadows_reach_the_settings() {
 }
 
 #[test]
-fn a_bad_lamp_is_an_error_that_names_the_cause() {
+fn a_bad_light_is_an_error_that_names_the_cause() {
     for (table, keys, cause) in [
         ("point_light", "outer_angle = 30", "are for a [[spot_light]]"),
         ("point_light", "range = 0", "above 0"),

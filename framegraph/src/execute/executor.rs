@@ -1,0 +1,117 @@
+//! The executor: compiles a graph, and records it into the caller's encoder.
+
+use super::{
+    commands::Commands,
+    gpu::Gpu,
+    record::{Recorder, prepare_pipeline},
+    timing::Timer,
+};
+use crate::{
+    compile::compiler::{Compiler, Options},
+    declare::graph::Graph,
+    error::Error,
+    shader::{Shader, Slot},
+};
+
+/// Runs graphs on one device, and keeps their textures, bind groups and pipelines between frames.
+pub struct Executor {
+    pub(super) compiler: Compiler,
+    pub(super) gpu: Gpu,
+}
+
+/// The statistics of one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// The passes that ran.
+    pub passes: usize,
+    /// The textures, buffers, views, samplers, bind groups and pipelines that it had to create.
+    pub created: usize,
+    /// The memory of the executor's textures and buffers afterwards, idle ones included.
+    pub held_bytes: u64,
+}
+
+impl Executor {
+    /// Creates nothing on the device yet.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { compiler: Compiler::default(), gpu: Gpu::new(device) }
+    }
+
+    /// The compiler's options for later graphs.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.compiler.options
+    }
+
+    /// Records a graph, or nothing if it has an error. It never waits for the GPU.
+    ///
+    /// Uploads are recorded as copies, so several graphs may go into one encoder before it is submitted.
+    pub fn run(&mut self, graph: Graph<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<Stats, Error> {
+        self.record(&graph, encoder, None)
+    }
+
+    /// Like [`run`](Self::run), in an encoder of its own, which it submits.
+    pub fn submit(&mut self, graph: Graph<'_>, queue: &wgpu::Queue) -> Result<Stats, Error> {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let stats = self.run(graph, &mut encoder)?;
+        queue.submit([encoder.finish()]);
+        Ok(stats)
+    }
+
+    /// Frees a [`persistent`](Graph::persistent), history or exported texture, by its full name.
+    pub fn forget(&mut self, name: &str) {
+        self.gpu.pool.forget(name);
+    }
+
+    /// Creates a bind group that the caller sets, such as a material's. The names are the WGSL's.
+    pub fn bind_group(
+        &mut self,
+        shader: &Shader,
+        group: u32,
+        resources: &[(&str, wgpu::BindingResource<'_>)],
+    ) -> Result<wgpu::BindGroup, Error> {
+        let pass = format!("(group {group})");
+        let entry = |slot: &Slot| match resources.iter().find(|(name, _)| *name == slot.name) {
+            Some((_, resource)) => {
+                Ok(wgpu::BindGroupEntry { binding: slot.layout.binding, resource: resource.clone() })
+            }
+            None => Err(Error::MissingBinding {
+                pass: pass.clone(),
+                binding: slot.name.clone(),
+                shader: shader.0.name.clone(),
+            }),
+        };
+        let entries: Vec<_> =
+            shader.0.slots.iter().filter(|slot| slot.group == group).map(entry).collect::<Result<_, _>>()?;
+        self.gpu.pipelines.catch_errors(&pass, shader, |pipelines| {
+            let (label, layout) = (Some(&*shader.0.name), &pipelines.group_layout(shader, group));
+            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries })
+        })
+    }
+
+    pub(super) fn record(
+        &mut self,
+        graph: &Graph<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+        mut timer: Option<&mut Timer>,
+    ) -> Result<Stats, Error> {
+        let plan = self.compiler.plan(graph)?;
+        let (created, labels) = (self.gpu.created(), graph.pass_names());
+        plan.live_passes()
+            .try_for_each(|pass| prepare_pipeline(&mut self.gpu.pipelines, graph, pass, &labels[pass]))?;
+        let memory = self.gpu.pool.assign(&self.gpu.device, graph, plan);
+        self.gpu.stage(encoder, &memory.uniforms, [&graph.uniforms[..]]);
+        let mut recorder =
+            Recorder { gpu: &mut self.gpu, graph, plan, memory: &memory, commands: Commands::new(encoder) };
+        for pass in plan.live_passes() {
+            let label = &labels[pass];
+            match &mut timer {
+                Some(timer) => timer.time(pass, |queries| recorder.pass(pass, label, queries)),
+                None => recorder.pass(pass, label, None),
+            }
+        }
+        drop(recorder);
+        self.gpu.belt.finish_and_recall_on_submit(encoder);
+        let created = self.gpu.created() - created;
+        self.gpu.end_frame();
+        Ok(Stats { passes: plan.live_passes().count(), created, held_bytes: self.gpu.pool.bytes() })
+    }
+}

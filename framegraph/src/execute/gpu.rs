@@ -1,0 +1,72 @@
+//! The executor's device objects: its pools, caches and staging belt.
+
+use std::num::NonZeroU64;
+
+use wgpu::util::StagingBelt;
+
+use super::{bind::BindingCache, pool::ResourcePool, readback::ReadbackPool};
+use crate::pipeline::cache::Pipelines;
+
+const BELT_CHUNK: u64 = 1 << 20;
+
+pub(super) struct Gpu {
+    pub device: wgpu::Device,
+    pub pool: ResourcePool,
+    pub bindings: BindingCache,
+    pub pipelines: Pipelines,
+    pub readbacks: ReadbackPool,
+    pub belt: StagingBelt,
+}
+
+impl Gpu {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            pool: ResourcePool::default(),
+            bindings: BindingCache::default(),
+            pipelines: Pipelines::new(device),
+            readbacks: ReadbackPool::new(device),
+            belt: StagingBelt::new(device.clone(), BELT_CHUNK),
+        }
+    }
+
+    /// Copies pages of bytes to the start of a buffer, at this point of the encoder.
+    pub fn stage<'p>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Buffer,
+        pages: impl IntoIterator<Item = &'p [u8]> + Clone,
+    ) {
+        let bytes = pages.clone().into_iter().map(|page| page.len() as u64).sum::<u64>().next_multiple_of(4);
+        if bytes == 0 {
+            return;
+        }
+        // Asking for the buffer's size class keeps the belt from growing a chunk for every new size.
+        let [size, alignment] =
+            [target.size(), wgpu::MAP_ALIGNMENT].map(|n| NonZeroU64::new(n).expect("it has bytes"));
+        let staging = self.belt.allocate(size, alignment);
+        // Mapping fails only on a lost device, which wgpu reports to its owner.
+        let Ok(mut mapped) = staging.slice(..bytes).get_mapped_range_mut() else { return };
+        pages.into_iter().fold(0, |start, page| {
+            mapped.slice(start..start + page.len()).copy_from_slice(page);
+            start + page.len()
+        });
+        encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), target, 0, bytes);
+    }
+
+    pub fn created(&self) -> usize {
+        self.pool.created() + self.bindings.created() + self.pipelines.created() + self.readbacks.created()
+    }
+
+    pub fn end_frame(&mut self) {
+        let largest = self.pool.largest_buffer();
+        let evict_early = self.pool.end_frame();
+        // A staging belt never frees a chunk, so it is replaced when the largest buffer has been evicted.
+        if largest > self.pool.largest_buffer().max(BELT_CHUNK) {
+            self.belt = StagingBelt::new(self.device.clone(), BELT_CHUNK);
+        }
+        self.bindings.end_frame(evict_early);
+        self.readbacks.end_frame();
+        self.pipelines.end_frame();
+    }
+}

@@ -1,0 +1,66 @@
+//! The render pass that a `record` closure is given.
+
+use std::ops::{Deref, DerefMut};
+
+use super::{
+    cache::{Formats, Pipelines},
+    state::Pipeline,
+};
+use crate::{resource::handles::Buffer, shader::Shader};
+
+/// The `wgpu::RenderPass` of a [`record`](crate::PassBuilder::record) closure, with cached pipelines.
+pub struct Draws<'p> {
+    pub(crate) pass: wgpu::RenderPass<'p>,
+    pub(crate) pipelines: &'p mut Pipelines,
+    pub(crate) shader: &'p Shader,
+    pub(crate) declared: &'p Pipeline,
+    pub(crate) formats: Formats,
+    /// The pass's index, vertex and indirect buffers, by handle.
+    pub(crate) buffers: &'p dyn Fn(Buffer) -> Option<&'p wgpu::Buffer>,
+}
+
+impl<'p> Draws<'p> {
+    /// The `wgpu` buffer behind a handle. It may be longer than was declared.
+    ///
+    /// # Panics
+    /// If the pass has not declared the handle, with [`uses`](crate::PassBuilder::uses), `vertices` or `indices`.
+    pub fn buffer(&self, handle: Buffer) -> &'p wgpu::Buffer {
+        (self.buffers)(handle).unwrap_or_else(|| {
+            panic!(
+                "a pass of shader `{}` asks for a buffer that it has not declared with `uses`",
+                self.shader.name()
+            )
+        })
+    }
+
+    /// Switches to the pipeline that the pass declared, with some changes. Each variant is made once.
+    pub fn set_pipeline(&mut self, change: impl FnOnce(&mut Pipeline)) {
+        self.set_pipeline_of(self.shader, change);
+    }
+
+    /// Like [`set_pipeline`](Self::set_pipeline), with a [variant](Shader::stand_in) of the pass's shader. The bind groups stay set.
+    pub fn set_pipeline_of(&mut self, shader: &Shader, change: impl FnOnce(&mut Pipeline)) {
+        let mut state = self.declared.clone();
+        change(&mut state);
+        self.pass.set_pipeline(self.pipelines.raster(shader, &state, &self.formats));
+    }
+
+    /// The shader that the pass declared.
+    pub fn shader(&self) -> &Shader {
+        self.shader
+    }
+}
+
+impl<'p> Deref for Draws<'p> {
+    type Target = wgpu::RenderPass<'p>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.pass
+    }
+}
+
+impl DerefMut for Draws<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.pass
+    }
+}
