@@ -89,7 +89,7 @@ impl<K: Kind> ComponentColumns<'_, K> {
         let CullContext { assets, poses, .. } = self.pass.context;
         let Job { records, new_keys, problems, visibility, batches, prefetcher, .. } = job;
         dispatch!(poses.instruction_set.level, simd => {
-            let (mut count, mut ahead) = (0, *prefetcher);
+            let (mut count, mut ahead, mut number) = (0, *prefetcher, self.pass.batches.numbering(new_keys));
             for (row, &pose) in visibility.rows.iter().zip(&visible.poses) {
                 ahead.advance(3);
                 prefetch_rows(records, records.len() + 2 * GROUP, 1);
@@ -100,7 +100,7 @@ impl<K: Kind> ComponentColumns<'_, K> {
                 match extracted {
                     Ok((record, key)) => {
                         records.push(record);
-                        batches[count % BLOCK] = self.pass.batches.number(key, new_keys);
+                        batches[count % BLOCK] = number(key);
                         count += 1;
                     }
                     Err(fault) => {

@@ -127,12 +127,14 @@ impl<P: PoseRow> PoseColumn for Column<'_, P> {
             // Copies stay in registers.
             let (rows, origin, mut ahead) = (self.rows, self.origin, *prefetcher);
             ahead.follow(rows, block.start..end.min(block.start + 2 * BLOCK));
+            let weight = f32::from(scaled);
+            let target = rows.as_ptr().wrapping_add(block.start + MIN_ROWS_AHEAD);
             spheres.groups = block.len().div_ceil(GROUP);
             for_each_group(&rows[block.clone()], #[inline(always)] |index, group| {
-                ahead.catch_up(rows, block.start + index * GROUP + MIN_ROWS_AHEAD);
+                ahead.catch_up(target.wrapping_add(index * GROUP));
                 for start in vector_starts(simd) {
                     let [x, y, z, scale] = P::spheres(simd, |lane| &group[start + lane], origin);
-                    spheres.place(simd, index, start, [x, y, z, if scaled { scale } else { scale.mul_add(0.0, 1.0) }]);
+                    spheres.place(simd, index, start, [x, y, z, scale.mul_add(weight, 1.0 - weight)]);
                 }
             });
             *prefetcher = ahead;

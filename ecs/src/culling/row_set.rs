@@ -113,6 +113,11 @@ impl RowList {
     }
 
     #[inline(always)]
+    pub fn get(&self, index: usize) -> usize {
+        self.rows[index % BLOCK].into()
+    }
+
+    #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = usize> {
         self.rows[..self.len].iter().map(|&row| row.into())
     }

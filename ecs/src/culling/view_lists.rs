@@ -6,7 +6,7 @@ use super::{
     row_set::{BLOCK, RowList},
     visibility::BlockVisibility,
 };
-use crate::simd::{GROUP, prefetch_rows};
+use crate::simd::append_with;
 
 /// One record in one view.
 #[derive(Clone, Copy, Default)]
@@ -24,11 +24,13 @@ pub(super) struct Instance {
 struct ViewList(Vec<Instance>);
 
 /// For each view, a job's instances in row order.
-#[derive(Default)]
 pub(super) struct ViewLists {
     lists: Vec<ViewList>,
     /// The number of the job's first record among those of all jobs.
     pub first_record: u32,
+    /// For a view that sees only some of a block's visible rows: the instance of each row, and the view's rows.
+    by_row: [Instance; BLOCK],
+    subset: RowList,
 }
 
 impl ViewLists {
@@ -49,25 +51,32 @@ impl ViewLists {
     pub fn append(&mut self, level: Level, visibility: &BlockVisibility, first: u32, batches: &[u32; BLOCK]) {
         dispatch!(level, simd => {
             let batches = &batches[..visibility.rows.len()];
-            let instances = || (0..batches.len()).map(|index| Instance { record: first + index as u32, batch: batches[index] });
-            let mut by_row = None;
+            let instance = |index: usize| Instance { record: first + index as u32, batch: batches[index] };
+            let mut indexed = false;
             for &(view, rows) in &visibility.views {
                 let ViewList(list) = &mut self.lists[view];
-                prefetch_rows(list, list.len() + 4 * GROUP, 2 * GROUP);
                 if visibility.any.difference(rows).is_empty() {
-                    list.extend(instances());
+                    append_with(list, batches.len(), instance);
                     continue;
                 }
-                let (by_row, subset) = match &mut by_row {
-                    Some(tables) => tables,
-                    None => {
-                        let tables = by_row.insert(([Instance::default(); BLOCK], RowList::default()));
-                        visibility.rows.iter().zip(instances()).for_each(|(row, instance)| tables.0[row] = instance);
-                        tables
-                    }
-                };
-                list.extend(subset.fill(simd, rows.intersection(visibility.any)).iter().map(|row| by_row[row]));
+                let (by_row, subset) = (&mut self.by_row, &mut self.subset);
+                if !std::mem::replace(&mut indexed, true) {
+                    visibility.rows.iter().enumerate().for_each(|(index, row)| by_row[row] = instance(index));
+                }
+                let subset = subset.fill(simd, rows.intersection(visibility.any));
+                append_with(list, subset.len(), |index| by_row[subset.get(index)]);
             }
         });
+    }
+}
+
+impl Default for ViewLists {
+    fn default() -> Self {
+        Self {
+            lists: Vec::new(),
+            first_record: 0,
+            by_row: [Instance::default(); BLOCK],
+            subset: RowList::default(),
+        }
     }
 }

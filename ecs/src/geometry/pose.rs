@@ -1,10 +1,10 @@
 //! The 3 x 4 matrix that records hold.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x4, f32x16, prelude::*};
+use fearless_simd::{f32x4, prelude::*};
 use glam::{Affine3A, Mat4, Vec4};
 
-use crate::simd::shuffle;
+use crate::simd::{Floats, from_blocks, transpose_blocks};
 
 /// The three rows of an affine matrix: a `mat3x4f` in WGSL, applied as `vec4(point, 1) * pose`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -15,23 +15,29 @@ impl Pose {
     pub(crate) const IDENTITY: Self = Self([Vec4::X, Vec4::Y, Vec4::Z]);
     pub(crate) const NAN: Self = Self([Vec4::NAN; 3]);
 
-    /// The matrix product `self * local`, with all three rows in one vector. It equals the product of
+    /// The matrix product `self * local`, with as many rows in a vector as fit. It equals the product of
     /// the two as [`Affine3A`]s with every instruction set, since it fuses no multiply and add.
     #[inline(always)]
     pub(crate) fn compose<S: Simd>(&self, simd: S, local: &Self) -> Self {
-        let [x, y, z] = [self.row(simd, 0), self.row(simd, 1), self.row(simd, 2)];
-        let (rows, zero) = (x.combine(y).combine(z.combine(z)), f32x16::splat(simd, 0.0));
-        let product = shuffle(simd, rows, rows, [0; 4]) * f32x16::block_splat(local.row(simd, 0))
-            + shuffle(simd, rows, rows, [1; 4]) * f32x16::block_splat(local.row(simd, 1))
-            + shuffle(simd, rows, rows, [2; 4]) * f32x16::block_splat(local.row(simd, 2))
-            + shuffle(simd, zero, rows, [0, 1, 2, 7]);
-        let [x, y, z, _] = bytemuck::cast(product.to_array());
-        Self([x, y, z])
+        let blocks = Floats::<S>::LEN / 4;
+        let mut product = [[0.0; 4]; 4];
+        for first in (0..3).step_by(blocks) {
+            let rows = from_blocks(simd, |block| self.0[(first + block).min(2)].into());
+            // Transposing four copies spreads each element over its block.
+            let [x, y, z, _] = transpose_blocks(simd, [rows; 4]);
+            let translation =
+                rows.to_bits() & S::u32s::from_fn(simd, |lane| if lane % 4 == 3 { !0 } else { 0 });
+            let sum =
+                x * local.splat_row(simd, 0) + y * local.splat_row(simd, 1) + z * local.splat_row(simd, 2);
+            (sum + Floats::<S>::from_bits(translation))
+                .store_slice(product[first..][..blocks].as_flattened_mut());
+        }
+        Self([product[0].into(), product[1].into(), product[2].into()])
     }
 
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, row: usize) -> f32x4<S> {
-        f32x4::load_array_ref(simd, self.0[row].as_ref())
+    fn splat_row<S: Simd>(&self, simd: S, row: usize) -> Floats<S> {
+        Floats::<S>::block_splat(f32x4::load_array_ref(simd, self.0[row].as_ref()))
     }
 }
 

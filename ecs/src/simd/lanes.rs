@@ -31,20 +31,30 @@ pub(crate) fn store_lanes<S: Simd>(_: S, vector: Floats<S>, group: &mut [f32; GR
     vector.store_slice(&mut group[start..][..Floats::<S>::LEN]);
 }
 
+/// Joins 128-bit blocks into a vector.
+#[inline(always)]
+pub(crate) fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> [f32; 4]) -> Floats<S> {
+    let first = f32x4::load_array(simd, block(0));
+    match Floats::<S>::LEN {
+        4 => Floats::<S>::from_slice(simd, first.as_slice()),
+        8 => Floats::<S>::from_slice(simd, first.combine(block(1)).as_slice()),
+        _ => {
+            let high = f32x4::load_array(simd, block(2)).combine(block(3));
+            Floats::<S>::from_slice(simd, first.combine(block(1)).combine(high).as_slice())
+        }
+    }
+}
+
 /// Turns four floats of each lane's row into one vector for each of the four.
 #[inline(always)]
 pub(crate) fn load_transposed<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Floats<S>; 4] {
     let mut vectors = [Floats::<S>::splat(simd, 0.0); 4];
     for (index, vector) in vectors.iter_mut().enumerate() {
-        let low = f32x4::load_array(simd, row(index));
-        *vector = match Floats::<S>::LEN {
-            4 => Floats::<S>::from_slice(simd, low.as_slice()),
-            8 => Floats::<S>::from_slice(simd, low.combine(row(4 + index)).as_slice()),
-            _ => {
-                let high = f32x4::load_array(simd, row(8 + index)).combine(row(12 + index));
-                Floats::<S>::from_slice(simd, low.combine(row(4 + index)).combine(high).as_slice())
-            }
-        };
+        *vector = from_blocks(
+            simd,
+            #[inline(always)]
+            |block| row(4 * block + index),
+        );
     }
     transpose_blocks(simd, vectors)
 }
@@ -63,47 +73,65 @@ pub(crate) fn store_transposed<S: Simd>(
     }
 }
 
-/// A 4 x 4 transpose within each 128-bit block. Shuffles that stay in their block are the cheapest.
+/// A 4 x 4 transpose within each 128-bit block.
 #[inline(always)]
-fn transpose_blocks<S: Simd>(simd: S, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-    let (ab_low, ab_high) = (shuffle(simd, a, b, [0, 4, 1, 5]), shuffle(simd, a, b, [2, 6, 3, 7]));
-    let (cd_low, cd_high) = (shuffle(simd, c, d, [0, 4, 1, 5]), shuffle(simd, c, d, [2, 6, 3, 7]));
-    [
-        shuffle(simd, ab_low, cd_low, [0, 1, 4, 5]),
-        shuffle(simd, ab_low, cd_low, [2, 3, 6, 7]),
-        shuffle(simd, ab_high, cd_high, [0, 1, 4, 5]),
-        shuffle(simd, ab_high, cd_high, [2, 3, 6, 7]),
-    ]
+pub(crate) fn transpose_blocks<S: Simd>(simd: S, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_blocks(simd, a, c), zip_blocks(simd, b, d));
+    let ((x, y), (z, w)) = (zip_blocks(simd, ac_low, bd_low), zip_blocks(simd, ac_high, bd_high));
+    [x, y, z, w]
 }
 
-/// Within each 128-bit block, picks from the lanes of `a` (0 to 3) and of `b` (4 to 7).
+/// Interleaves two vectors within each 128-bit block. On x86 the portable interleave, which crosses
+/// blocks, takes twice the instructions.
 #[inline(always)]
-pub(crate) fn shuffle<S: Simd, V: SimdBase<S>>(simd: S, a: V, b: V, picks: [usize; 4]) -> V {
-    V::from_fn(
-        simd,
-        #[inline(always)]
-        |lane| {
-            let (block, pick) = (lane / 4 * 4, picks[lane % 4]);
-            if pick < 4 { a[block + pick] } else { b[block + pick - 4] }
-        },
-    )
+fn zip_blocks<S: Simd>(_simd: S, a: Floats<S>, b: Floats<S>) -> (Floats<S>, Floats<S>) {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        #[cfg(target_arch = "x86")]
+        use std::arch::x86::*;
+        #[cfg(target_arch = "x86_64")]
+        use std::arch::x86_64::*;
+
+        use fearless_simd::{f32x8, f32x16};
+
+        macro_rules! unpack {
+            ($vector:ident, $instruction:ident) => {{
+                let (a, b) =
+                    ($vector::from_slice(_simd, a.as_slice()), $vector::from_slice(_simd, b.as_slice()));
+                // SAFETY: a native vector of this width proves that the processor has the instruction.
+                let result = unsafe { $instruction(a.into(), b.into()) };
+                Floats::<S>::from_slice(_simd, $vector::simd_from(_simd, result).as_slice())
+            }};
+        }
+        match Floats::<S>::LEN {
+            8 => return (unpack!(f32x8, _mm256_unpacklo_ps), unpack!(f32x8, _mm256_unpackhi_ps)),
+            16 => return (unpack!(f32x16, _mm512_unpacklo_ps), unpack!(f32x16, _mm512_unpackhi_ps)),
+            _ => {}
+        }
+    }
+    a.interleave(b)
 }
 
 /// Lends `work` each group of rows with its index. The last is padded with copies of the last row.
 #[inline(always)]
 pub(crate) fn for_each_group<T: Copy>(rows: &[T], mut work: impl FnMut(usize, &[T; GROUP])) {
-    let mut padded;
-    for (index, rows) in rows.chunks(GROUP).enumerate() {
-        work(
-            index,
-            match rows.first_chunk() {
-                Some(group) => group,
-                None => {
-                    padded = pad(rows);
-                    &padded
-                }
-            },
-        );
+    let (whole, rest) = rows.as_chunks();
+    let padded;
+    let mut last: &[_] = &[];
+    if !rest.is_empty() {
+        padded = [pad(rest)];
+        last = &padded;
+    }
+    let (mut groups, mut first) = (whole, 0);
+    // An outer loop of two turns inlines `work` only once, and leaves the inner loop no test for the last group.
+    loop {
+        for (index, group) in (first..).zip(groups) {
+            work(index, group);
+        }
+        if last.is_empty() {
+            return;
+        }
+        (groups, first) = (std::mem::take(&mut last), whole.len());
     }
 }
 

@@ -23,10 +23,24 @@ pub(crate) fn prefetch_row<T>(column: &[T], row: usize) {
     }
 }
 
-/// Prefetches the cache line at an address, which need not be valid.
+/// Appends `count` items, and prefetches the memory of later ones: a store that misses the cache holds up all others.
+///
+/// Unlike `Vec::extend` it is always inlined, so `item` is compiled for the caller's instruction set.
 #[inline(always)]
-pub(crate) fn prefetch_address<T>(address: *const T) {
-    prefetch_line(address.addr());
+pub(crate) fn append_with<T>(list: &mut Vec<T>, count: usize, mut item: impl FnMut(usize) -> T) {
+    const BYTES_AHEAD: usize = 2048;
+    list.reserve(count);
+    let spare = &mut list.spare_capacity_mut()[..count];
+    let small = size_of::<T>() < CACHE_LINE;
+    let ahead = BYTES_AHEAD / size_of::<T>().max(1);
+    // Small items are prefetched apart, so that their loop can be vectorised.
+    prefetch_rows(spare, ahead, if small { count } else { 0 });
+    for index in 0..count {
+        prefetch_rows(spare, ahead + index, usize::from(!small));
+        spare[index].write(item(index));
+    }
+    // SAFETY: the loop has written this many items past the end.
+    unsafe { list.set_len(list.len() + count) };
 }
 
 #[inline(always)]
@@ -64,16 +78,21 @@ impl Prefetcher {
     #[inline(always)]
     pub fn advance(&mut self, lines: usize) {
         if self.next < self.end {
-            (0..lines).for_each(|line| prefetch_line(self.next + CACHE_LINE * line));
-            self.next += CACHE_LINE * lines;
+            self.issue(lines);
         }
     }
 
-    /// Advances at least to a row, for when there was too little other work to get there.
+    /// Advances at least to an address, for when there was too little other work to get there.
     #[inline(always)]
-    pub fn catch_up<T>(&mut self, column: &[T], row: usize) {
-        while self.next < self.end.min(column.as_ptr().wrapping_add(row).addr()) {
-            self.advance(4);
+    pub fn catch_up<T>(&mut self, address: *const T) {
+        while self.next < address.addr() {
+            self.issue(4);
         }
+    }
+
+    #[inline(always)]
+    fn issue(&mut self, lines: usize) {
+        (0..lines).for_each(|line| prefetch_line(self.next + CACHE_LINE * line));
+        self.next += CACHE_LINE * lines;
     }
 }

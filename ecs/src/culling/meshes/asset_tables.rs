@@ -73,9 +73,10 @@ impl AssetTables {
         ((self.radii.get(mesh.slot())? >> 32) as u32 == mesh.generation()).then(|| self.bounds[mesh.slot()])
     }
 
-    /// Whether a material exists and passes [`Material::check`].
+    /// A test of whether a material exists and passes [`Material::check`].
     #[inline(always)]
-    pub fn is_valid(&self, material: Handle<Material>) -> bool {
-        self.materials.get(material.slot()) == Some(&material.generation())
+    pub fn valid_materials(&self) -> impl Fn(Handle<Material>) -> bool {
+        let generations = &self.materials[..];
+        |material| generations.get(material.slot()) == Some(&material.generation())
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     },
     geometry::LocalFrustum,
     records::{MeshBatch, MeshRecord},
-    simd::{GROUP, prefetch_address, prefetch_row, prefetch_rows, set_bits},
+    simd::{GROUP, append_with, prefetch_row, prefetch_rows, set_bits},
 };
 
 /// Marks a prototype whose batch number has not been looked up yet.
@@ -129,18 +129,16 @@ impl PlacedSet {
             prefetch_rows(poses, row, 1);
             let number = &mut numbers[indices[row] as usize];
             if *number == UNKNOWN {
-                *number = pass.batches.number(self.batch_key(prototypes[indices[row] as usize]), new_keys);
+                *number = pass.batches.numbering(new_keys)(self.batch_key(prototypes[indices[row] as usize]));
             }
             *batch = *number;
         }
-        let next = records.as_ptr().wrapping_add(records.len() + 2 * GROUP);
-        records.extend(rows.iter().enumerate().map(
+        append_with(
+            records,
+            rows.len(),
             #[inline(always)]
-            move |(index, row)| {
-                prefetch_address(next.wrapping_add(index));
-                MeshRecord { pose: common.pose.compose(simd, &poses[row]), ..common }
-            },
-        ));
+            |index| MeshRecord { pose: common.pose.compose(simd, &poses[rows.get(index)]), ..common },
+        );
     }
 
     #[cold]

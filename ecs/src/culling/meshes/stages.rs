@@ -19,7 +19,7 @@ use crate::{
     geometry::Aabb,
     poses::{DeformedMesh, Poses},
     records::{MeshBatch, MeshRecord},
-    simd::{GROUP, prefetch_address, prefetch_row},
+    simd::{append_with, prefetch_row},
 };
 
 type MeshArchetype<'a> = ComponentColumns<'a, Handle<Mesh>>;
@@ -72,29 +72,25 @@ fn extract_rigid(
     >,
 ) -> Option<()> {
     let materials = &columns.others.rigid_materials().filter(|_| visible.finite)?[first..];
-    let (meshes, table, mut ahead) =
-        (&columns.components[first..][..materials.len()], columns.pass.batches, *prefetcher);
+    let meshes = &columns.components[first..][..materials.len()];
+    let (mut number, is_valid, mut ahead) =
+        (columns.pass.batches.numbering(new_keys), tables.valid_materials(), *prefetcher);
     // A missing mesh has a radius of NaN, so the box test has removed it.
     for ((row, &determinant), batch) in rows.iter().zip(visible.determinants.as_flattened()).zip(batches) {
         ahead.advance(3);
-        let material = Some(materials[row]).filter(|&material| tables.is_valid(material))?;
-        *batch = table.number(MeshBatch::new(meshes[row], Some(material), determinant < 0.0), new_keys);
+        let material = Some(materials[row]).filter(|&material| is_valid(material))?;
+        *batch = number(MeshBatch::new(meshes[row], Some(material), determinant < 0.0));
     }
     *prefetcher = ahead;
 
-    let poses = &visible.poses[..rows.len()];
-    match columns.others.common_record() {
+    let (poses, others) = (&visible.poses[..rows.len()], &columns.others);
+    match others.common_record() {
         Some(common) => {
-            let next = records.as_ptr().wrapping_add(records.len() + 2 * GROUP);
-            records.extend(poses.iter().enumerate().map(|(index, &pose)| {
-                prefetch_address(next.wrapping_add(index));
-                MeshRecord { pose, ..common }
-            }));
+            append_with(records, poses.len(), |index| MeshRecord { pose: poses[index], ..common })
         }
         None => {
-            rows.iter().try_for_each(|row| columns.others.check(first + row)).ok()?;
-            records
-                .extend(rows.iter().zip(poses).map(|(row, &pose)| columns.others.record(pose, first + row)));
+            rows.iter().try_for_each(|row| others.check(first + row)).ok()?;
+            append_with(records, poses.len(), |index| others.record(poses[index], first + rows.get(index)));
         }
     }
     Some(())
