@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use specula::{
-    ecs::{Influence, MorphTarget, Poses},
+    ecs::{Influence, MorphTarget, Poses, SparseMorphTarget},
     glam::Affine3A,
     hecs::EntityBuilder,
 };
@@ -285,6 +285,42 @@ fn a_morph_turns_the_tangent_that_a_normal_texture_leans_along() {
     let quad = place(&mut scene, quad.with_morph_targets(vec![turn]).unwrap(), material, Transform::IDENTITY);
     add(&mut scene, quad, MorphWeights(vec![1.0]));
     assert_near(normals(&scene).at([0.0; 3]) * 2.0 - 1.0, Vec3::new(0.0, 1.0, 1.0).normalize(), 0.02);
+}
+
+#[test]
+fn a_face_with_hundreds_of_sparse_morph_targets_fits_the_default_limits() {
+    // As dense lists these would take 216 MB, and a binding holds 128 MiB.
+    let face = Mesh::sheet(159, 149);
+    let target = |number: u32| {
+        let vertices: Vec<_> = (0..300).map(|step| 90 * number + 5 * step).collect();
+        let each =
+            |scale: f32| vertices.iter().map(|&vertex| Vec3::Y * scale * (vertex % 7) as f32).collect();
+        let offsets = MorphTarget { positions: each(0.02), normals: each(0.1), tangents: each(0.1) };
+        SparseMorphTarget { vertices, offsets }
+    };
+    let weights: Vec<_> = (0..250).map(|number| f32::from(number % 31 == 1)).collect();
+    let mut moved = face.vertices().to_vec();
+    for SparseMorphTarget { vertices, offsets } in (1..250).step_by(31).map(target) {
+        vertices
+            .iter()
+            .zip(offsets.positions)
+            .for_each(|(&vertex, by)| moved[vertex as usize].position += by);
+    }
+    let twin = Mesh::new(moved, face.indices().into()).unwrap();
+    let morphed = face.clone().with_sparse_morph_targets((0..250).map(target).collect()).unwrap();
+
+    let [morphed, twin, rest] = [morphed, twin, face].map(|mesh| {
+        let (mut scene, morphs) = (stage(BLUE), !mesh.morph_targets().is_empty());
+        scene.camera = eye([0.0, 0.5, 6.0], [0.0; 3]);
+        let material = Material { double_sided: true, ..Material::unlit(RED) };
+        let face = place(&mut scene, mesh, material, Transform::IDENTITY.scaled([4.0; 3]));
+        if morphs {
+            add(&mut scene, face, MorphWeights(weights.clone()));
+        }
+        radiances(&draw(&scene)).collect::<Vec<_>>()
+    });
+    let differing = |other: &[Vec3]| morphed.iter().zip(other).filter(|(a, b)| a != b).count();
+    assert!(differing(&rest) > 200 && differing(&twin) < 10, "{} and {}", differing(&rest), differing(&twin));
 }
 
 #[test]

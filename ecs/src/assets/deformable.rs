@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     mesh::{Mesh, MeshError},
-    streams::{Influence, MorphTarget, Sway},
+    streams::{Influence, MorphTarget, SparseMorphTarget, Sway},
     vertex::Vertex,
 };
 use crate::geometry::Aabb;
@@ -35,14 +35,21 @@ impl Mesh {
     }
 
     /// Adds morph targets. The mesh's entities need as many [`MorphWeights`](crate::MorphWeights).
-    pub fn with_morph_targets(mut self, targets: Vec<MorphTarget>) -> Result<Self, MeshError> {
-        let lists = targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
-        for list in lists.filter(|list| !list.is_empty()) {
-            self.check("morph offsets", list, 1, |offset| offset.is_finite())?;
+    pub fn with_morph_targets(self, targets: Vec<MorphTarget>) -> Result<Self, MeshError> {
+        for list in targets.iter().flat_map(MorphTarget::lists).filter(|list| !list.is_empty()) {
+            self.check("morph offsets", list, 1, |_| true)?;
         }
-        let around = |target: &MorphTarget| Aabb::around(target.positions.iter().copied());
-        self.streams.target_bounds =
-            targets.iter().map(|target| around(target).unwrap_or(Aabb::point(Vec3::ZERO))).collect();
+        self.with_sparse_morph_targets(targets.iter().map(Into::into).collect())
+    }
+
+    /// Like [`with_morph_targets`](Self::with_morph_targets), for targets that list the vertices which they move.
+    pub fn with_sparse_morph_targets(mut self, targets: Vec<SparseMorphTarget>) -> Result<Self, MeshError> {
+        targets.iter().try_for_each(|target| self.check_morph_target(target))?;
+        let bounds = |SparseMorphTarget { offsets, .. }: &SparseMorphTarget| {
+            let unmoved = (offsets.positions.len() < self.vertices().len()).then_some(Vec3::ZERO);
+            Aabb::around(offsets.positions.iter().copied().chain(unmoved)).expect("a mesh has a vertex")
+        };
+        self.streams.target_bounds = targets.iter().map(bounds).collect();
         self.streams.targets = targets;
         Ok(self)
     }
@@ -65,7 +72,7 @@ impl Mesh {
     }
 
     /// The morph targets.
-    pub fn morph_targets(&self) -> &[MorphTarget] {
+    pub fn morph_targets(&self) -> &[SparseMorphTarget] {
         &self.streams.targets
     }
 
@@ -88,6 +95,28 @@ impl Mesh {
         }
         let bad = values.iter().position(|value| !valid(value));
         bad.map_or(Ok(()), |value| Err(MeshError::StreamValue { stream, vertex: value / each }))
+    }
+
+    fn check_morph_target(
+        &self,
+        SparseMorphTarget { vertices, offsets }: &SparseMorphTarget,
+    ) -> Result<(), MeshError> {
+        let stream = "morph offsets";
+        if let Some(&index) = vertices.iter().find(|&&index| index as usize >= self.vertices().len()) {
+            return Err(MeshError::IndexOutOfRange { index, vertices: self.vertices().len() });
+        }
+        if let Some(pair) = vertices.windows(2).find(|pair| pair[0] >= pair[1]) {
+            return Err(MeshError::UnsortedMorphTarget { vertex: pair[1] });
+        }
+        for list in offsets.lists().into_iter().filter(|list| !list.is_empty()) {
+            if list.len() != vertices.len() {
+                return Err(MeshError::StreamLength { stream, values: list.len(), vertices: vertices.len() });
+            }
+            if let Some(row) = list.iter().position(|offset| !offset.is_finite()) {
+                return Err(MeshError::StreamValue { stream, vertex: vertices[row] as usize });
+            }
+        }
+        Ok(())
     }
 
     fn joint_bounds(&self) -> Vec<(usize, Aabb)> {

@@ -51,6 +51,8 @@ pub enum MeshError {
     StreamLength { stream: &'static str, values: usize, vertices: usize },
     #[error("the {stream} of vertex {vertex} are not finite, or out of range")]
     StreamValue { stream: &'static str, vertex: usize },
+    #[error("a sparse morph target lists vertex {vertex} twice, or out of order")]
+    UnsortedMorphTarget { vertex: u32 },
 }
 
 impl Mesh {

@@ -29,7 +29,7 @@ pub use material_layers::{Clearcoat, Sheen, Specular};
 pub use mesh::{Mesh, MeshError, Topology};
 pub use panorama::Panorama;
 pub use store::{Handle, Store};
-pub use streams::{Influence, MorphTarget, Sway};
+pub use streams::{Influence, MorphTarget, SparseMorphTarget, Sway};
 pub use surface_shader::SurfaceShader;
 pub use texture::{Filter, Sampling, Texture, Wrap};
 pub use vertex::Vertex;

@@ -93,7 +93,9 @@ impl Deformers<'_> {
         for (target, &weight) in
             self.mesh.morph_targets().iter().zip(self.weights.iter().flat_map(|all| &all.0))
         {
-            positions.iter_mut().zip(&target.positions).for_each(|(at, &offset)| *at += offset * weight);
+            for (&vertex, &offset) in target.vertices.iter().zip(&target.offsets.positions) {
+                positions[vertex as usize] += offset * weight;
+            }
         }
         if let Some(palette) = self.palette {
             for (at, influences) in positions.iter_mut().zip(self.mesh.influences()) {

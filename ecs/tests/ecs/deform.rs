@@ -183,7 +183,18 @@ fn influences_are_ordered_scaled_and_trimmed() {
 fn bad_streams_and_lists_are_refused() {
     let (quad, vertices) = (Mesh::quad, || Mesh::quad().vertices().to_vec());
     let target = MorphTarget { normals: vec![Vec3::X; 3], ..Default::default() };
+    let sparse = |vertices: &[u32], by: f32| {
+        let offsets = MorphTarget { positions: vec![Vec3::splat(by); 2], ..Default::default() };
+        quad().with_sparse_morph_targets(vec![specula_ecs::SparseMorphTarget {
+            vertices: vertices.into(),
+            offsets,
+        }])
+    };
     for (result, message) in [
+        (sparse(&[1, 4], 1.0), "index 4 is out of range"),
+        (sparse(&[2, 1], 1.0), "vertex 1 twice, or out of order"),
+        (sparse(&[1], 1.0), "2 morph offsets do not fit 1"),
+        (sparse(&[1, 3], f32::NAN), "morph offsets of vertex 1"),
         (quad().with_influences(vec![Influence::default(); 6]), "6 influences do not fit 4 vertices"),
         (quad().with_influences(Vec::new()), "0 influences do not fit"),
         (quad().with_influences(vec![Influence { joint: 0, weight: -1.0 }; 4]), "influences of vertex 0"),

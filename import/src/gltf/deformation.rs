@@ -1,7 +1,7 @@
 //! Reads a primitive's joint weights and morph targets.
 
 use glam::Vec3;
-use specula_ecs::{Influence, MorphTarget};
+use specula_ecs::{Influence, MorphTarget, SparseMorphTarget};
 
 use super::{
     accessor::{self, Attributes},
@@ -45,17 +45,17 @@ pub(super) fn morph_targets(
     wanted: &[&str],
     count: usize,
     origins: &[u32],
-) -> Outcome<Vec<MorphTarget>> {
+) -> Outcome<Vec<SparseMorphTarget>> {
     let target = |table: Json<'_>| {
         let attributes = accessor::attributes(source, table, wanted)?;
         accessor::expect_count(&attributes, count, "positions")?;
-        // A renderer keeps room even for offsets that are left out.
+        // Charged as if dense, since every vertex is visited.
         source.budget.spend(origins.len(), "morph offsets", attributes.len().max(1) * size_of::<Vec3>())?;
         let [positions, normals, tangents] = ["POSITION", "NORMAL", "TANGENT"].map(|name| {
             let Some(values) = attributes.get(name) else { return Vec::new() };
             origins.iter().map(|&origin| values.get(origin as usize, [0.0; 3]).into()).collect()
         });
-        Outcome::Ok(MorphTarget { positions, normals, tangents })
+        Outcome::Ok((&MorphTarget { positions, normals, tangents }).into())
     };
     let targets = primitive.at("targets").items().enumerate();
     targets.map(|(number, table)| target(table).within(format_args!("morph target {number}"))).collect()

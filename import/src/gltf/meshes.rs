@@ -140,7 +140,7 @@ impl Primitive<'_> {
         let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins)?;
         Mesh::of(topology, vertices, indices)
             .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
-            .and_then(|mesh| mesh.with_morph_targets(targets).map(Some))
+            .and_then(|mesh| mesh.with_sparse_morph_targets(targets).map(Some))
             .map_err(|error| error.to_string())
     }
 

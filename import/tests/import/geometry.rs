@@ -132,8 +132,10 @@ fn a_normal_map_gets_tangents_that_part_where_it_is_mirrored() {
     let tangents: Vec<_> =
         mesh.indices().iter().map(|&index| mesh.vertices()[index as usize].tangent).collect();
     assert_eq!(tangents, [[[1.0, 0.0, 0.0, 1.0]; 3], [[-1.0, 0.0, 0.0, -1.0]; 3]].concat());
-    let offsets: Vec<[f32; 3]> =
-        mesh.morph_targets()[0].positions.iter().map(|&offset| offset.into()).collect();
+    let (target, mut offsets) = (&mesh.morph_targets()[0], vec![[0.0; 3]; mesh.vertices().len()]);
+    for (&vertex, &offset) in target.vertices.iter().zip(&target.offsets.positions) {
+        offsets[vertex as usize] = offset.into();
+    }
     assert_eq!(offsets, positions(&mesh));
 }
 

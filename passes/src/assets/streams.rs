@@ -1,4 +1,4 @@
-//! A mesh's influences, wind weights and morph targets, as the `Streams` of `specula::deform`.
+//! Packs a mesh's skinning weights, wind weights and sparse morph targets into the `Streams` of `specula::deform`.
 
 use specula_ecs::{Influence, Mesh};
 
@@ -11,14 +11,27 @@ pub(super) fn pack(mesh: &Mesh) -> Option<Vec<u32>> {
     words.extend_from_slice(bytemuck::cast_slice(mesh.sway()));
 
     let targets = words.len();
-    words.resize(targets + 3 * mesh.morph_targets().len(), 0);
-    let lists = mesh.morph_targets().iter().flat_map(|one| [&one.positions, &one.normals, &one.tangents]);
-    for (start, list) in (targets..).zip(lists).filter(|(_, list)| !list.is_empty()) {
-        words[start] = words.len() as u32;
-        words.extend_from_slice(bytemuck::cast_slice(list));
+    words.resize(targets + 4 * mesh.morph_targets().len(), 0);
+    for (header, target) in (targets..).step_by(4).zip(mesh.morph_targets()) {
+        let lists = target.offsets.lists().map(bytemuck::cast_slice);
+        let blocks = vertex_blocks(&target.vertices, mesh.vertices().len());
+        for (start, part) in (header..).zip([blocks.as_flattened()].into_iter().chain(lists)) {
+            words[start] = if part.is_empty() { 0 } else { words.len() as u32 };
+            words.extend_from_slice(part);
+        }
     }
 
     let influences = sway / mesh.vertices().len();
     let header = [influences, sway, targets].map(|count| count as u32);
     (!words.is_empty()).then(|| [&header[..], &words].concat())
+}
+
+/// A rank table. For each 32 vertices: a mask of the moved ones, and the number of moved vertices before them.
+fn vertex_blocks(moved: &[u32], vertices: usize) -> Vec<[u32; 2]> {
+    let mut blocks = vec![[0; 2]; vertices.div_ceil(32)];
+    for (row, &vertex) in moved.iter().enumerate().rev() {
+        let [mask, first_row] = &mut blocks[vertex as usize / 32];
+        (*mask, *first_row) = (*mask | 1 << (vertex % 32), row as u32);
+    }
+    blocks
 }

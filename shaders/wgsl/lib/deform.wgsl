@@ -29,7 +29,8 @@ struct Streams {
     influences: u32,
     // Where each vertex has a weight for the wind, and its gradient.
     sway: u32,
-    // Where each morph target has three words: where its positions, normals and tangents start, or 0.
+    // The start of the morph targets' headers. Each has four offsets: of its rank table, and of its
+    // positions, normals and tangents, or 0 for a list that it lacks.
     targets: u32,
     words: array<u32>,
 }
@@ -73,19 +74,27 @@ fn morph_offsets(deformation: Deformation, vertex: u32) -> mat3x3f {
     var sum = mat3x3f();
     for (var i = deformation.morphs.x; i < deformation.morphs.y; i++) {
         let morph = load_morph(i);
-        let starts = streams.targets + 3 * morph.number;
-        let offsets = mat3x3f(morph_offset(starts, vertex), morph_offset(starts + 1, vertex), morph_offset(starts + 2, vertex));
+        let header = streams.targets + 4 * morph.number;
+        // Targets are sparse. Each 32 vertices have a mask of the moved ones, and the row of the first of those.
+        let block = streams.words[header] + 2 * (vertex / 32);
+        let mask = streams.words[block];
+        let bit = 1u << (vertex % 32);
+        if (mask & bit) == 0 {
+            continue;
+        }
+        let row = streams.words[block + 1] + countOneBits(mask & (bit - 1));
+        let offsets = mat3x3f(morph_offset(header + 1, row), morph_offset(header + 2, row), morph_offset(header + 3, row));
         sum += offsets * morph.weight;
     }
     return sum;
 }
 
-fn morph_offset(start_at: u32, vertex: u32) -> vec3f {
+fn morph_offset(start_at: u32, row: u32) -> vec3f {
     let start = streams.words[start_at];
     if start == 0 {
         return vec3f(0);
     }
-    return stream_vector(start + 3 * vertex);
+    return stream_vector(start + 3 * row);
 }
 
 fn skinned_pose(deformation: Deformation, vertex: u32, rigid: mat3x4f) -> mat3x4f {
