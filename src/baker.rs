@@ -197,7 +197,7 @@ impl Baker {
         if image.is_none() {
             scene.kinds.iter().for_each(|track| track(&mut self.frame));
             self.frame.extract_faces(scene.world, scene.assets, position, job.faces.clone(), side, &settings);
-            gpu.assets.follow_decals(std::slice::from_ref(&self.frame), scene.assets, settings.decal_atlas);
+            gpu.follow_frames(std::slice::from_ref(&self.frame), scene.assets, &settings)?;
             self.update_sky(gpu, scene, self.frame.sky)?;
         }
         let source = image.map_or(ProbeSource::Faces(&self.frame), ProbeSource::Image);

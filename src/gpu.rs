@@ -1,6 +1,6 @@
 //! The renderer's GPU state, which frames, probe bakes and picks share.
 
-use specula_ecs::{Assets, Settings};
+use specula_ecs::{Assets, Frame, Settings};
 use specula_framegraph::{Executor, Graph};
 use specula_passes::{AssetCache, Ibl, Recipe, RenderContext};
 
@@ -27,6 +27,16 @@ impl Gpu {
         check_device(&self.device)?;
         settings.validate()?;
         Ok(self.assets.follow(assets, &mut self.executor)?)
+    }
+
+    /// Uploads what these extracted frames need beyond that.
+    pub fn follow_frames(
+        &mut self,
+        frames: &[Frame],
+        assets: &Assets,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        Ok(self.assets.follow_frames(frames, assets, settings.decal_atlas, &mut self.executor)?)
     }
 
     /// Declares a graph with the current assets, and submits it apart from any frame.

@@ -4,7 +4,7 @@ use glam::UVec2;
 use hecs::{Entity, World};
 use specula_ecs::{Assets, Bake, Camera, Frame, Kind, Post, Settings, Verdict};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures, Stats, report::Table};
-use specula_passes::{Destination, GpuAssets, Ibl, Recipe, RenderContext, Shot};
+use specula_passes::{Destination, DrawLog, GpuAssets, Ibl, Recipe, RenderContext, Shot};
 
 use crate::{
     baker::{BakeProgress, BakeScene, Baker},
@@ -30,6 +30,8 @@ pub struct Renderer {
     /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
     extracted: Option<Extracted>,
+    /// For each shot, once the extracted frames are recorded.
+    draw_logs: Vec<DrawLog>,
 }
 
 /// The state that the last frames were extracted with. Picks and bakes may move the caches on before they are recorded.
@@ -51,6 +53,7 @@ impl Renderer {
             kinds: Vec::new(),
             frames: Vec::new(),
             extracted: None,
+            draw_logs: Vec::new(),
             settings,
         })
     }
@@ -84,7 +87,7 @@ impl Renderer {
         shots: &[Shot],
     ) -> Result<FrameReport, Error> {
         self.extract(world, assets, shots)?;
-        self.submit(Self::record)
+        self.submit(Self::record_frames)
     }
 
     /// The first half of a frame: culls and copies on the current rayon pool, and submits new
@@ -99,6 +102,7 @@ impl Renderer {
                 _ => {}
             }
         }
+        self.draw_logs.clear();
         shots.iter().filter_map(|shot| shot.post.as_ref()).try_for_each(Post::validate)?;
         let main = shots.iter().find(|shot| matches!(shot.destination, Destination::Texture(_)));
         let exposure = main.and_then(|shot| shot.post).unwrap_or(self.settings.post).exposure;
@@ -113,7 +117,7 @@ impl Renderer {
             let size = viewport_size(&self.gpu.device, shot, assets)?;
             frame.extract(world, assets, &shot.camera, size, &self.settings)?;
         }
-        self.gpu.assets.follow_decals(&self.frames[..shots.len()], assets, self.settings.decal_atlas);
+        self.gpu.follow_frames(&self.frames[..shots.len()], assets, &self.settings)?;
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
             self.baker.update_sky(&mut self.gpu, scene, sky)?;
         }
@@ -124,8 +128,11 @@ impl Renderer {
 
     /// The second half: records what was extracted into the caller's encoder.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {
-        let stats = self.with_graph(|executor, graph| executor.run(graph, encoder))?;
-        Ok(self.report(stats))
+        let report = self.record_frames(encoder)?;
+        // The next extraction may come before this encoder's submission, and must not reuse its meshes' memory.
+        let assets = self.extracted.as_ref().map(|extracted| extracted.assets.clone());
+        encoder.on_submitted_work_done(move || drop(assets));
+        Ok(report)
     }
 
     /// Draws and submits what was extracted, timed and with a snapshot after each pass, for the inspector.
@@ -231,9 +238,14 @@ impl Renderer {
         explain::verdict_table(self.frames(), world, assets, entities)
     }
 
+    fn record_frames(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {
+        let stats = self.with_graph(|executor, graph| executor.run(graph, encoder))?;
+        Ok(self.report(stats))
+    }
+
     fn report(&self, stats: Stats) -> FrameReport {
         let assets = self.extracted.as_ref().map_or(self.gpu.assets.current(), |extracted| &extracted.assets);
-        FrameReport::new(self.frames(), assets, &self.baker, stats)
+        FrameReport::new(self.frames(), &self.draw_logs, assets, &self.baker, stats)
     }
 
     fn with_graph<R>(
@@ -246,7 +258,8 @@ impl Renderer {
         let mut graph = Graph::new(&self.gpu.device);
         if let Some(Extracted { shots, settings, assets, .. }) = &self.extracted {
             let cameras: Vec<_> = shots.iter().zip(&self.frames).collect();
-            RenderContext { recipe: &self.recipe, assets, settings, ibl }.draw_cameras(&mut graph, &cameras);
+            self.draw_logs = RenderContext { recipe: &self.recipe, assets, settings, ibl }
+                .draw_cameras(&mut graph, &cameras);
         }
         Ok(run(&mut self.gpu.executor, graph)?)
     }

@@ -5,7 +5,7 @@ use specula_ecs::{
     views::{DeniedMirror, DeniedShadow},
 };
 use specula_framegraph::Stats;
-use specula_passes::{GpuAssets, Oversized, ShaderError};
+use specula_passes::{DrawLog, GpuAssets, Oversized, ShaderError};
 
 use crate::baker::{BakeProgress, Baker};
 
@@ -34,16 +34,24 @@ pub struct FrameReport {
     pub bake: BakeProgress,
     /// The views of all cameras: camera views, mirror views and shadow views.
     pub views: usize,
-    /// The mesh draw calls, over all views.
+    /// The batches of meshes that share a mesh and a material, over all views.
     pub draws: usize,
-    /// The mesh instances in those draw calls.
+    /// The draw calls that those took. A multi-draw counts as one.
+    pub draw_calls: usize,
+    /// The mesh instances in those batches.
     pub instances: usize,
     /// The frame graph's statistics.
     pub graph: Stats,
 }
 
 impl FrameReport {
-    pub(crate) fn new(frames: &[Frame], assets: &GpuAssets, baker: &Baker, graph: Stats) -> Self {
+    pub(crate) fn new(
+        frames: &[Frame],
+        logs: &[DrawLog],
+        assets: &GpuAssets,
+        baker: &Baker,
+        graph: Stats,
+    ) -> Self {
         let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
         problems.extend(&baker.problems);
         problems.sort_unstable();
@@ -66,6 +74,7 @@ impl FrameReport {
             bake: baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),
+            draw_calls: logs.iter().map(|log| log.calls).sum(),
             instances: views().map(|(meshes, view)| meshes.instances(view).len()).sum(),
             graph,
         }

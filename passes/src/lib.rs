@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `steps/` | the frame, as the list [`Step`], and a file for each effect |
 //! | `frame/` | the API that built-in steps and users' steps are written against: [`ViewFrame`] and [`Scene`] |
-//! | `draw/` | helpers that several steps share: mesh draws, mip chains and the glossy denoiser |
+//! | `meshes/` | mesh draws for any pass: draw lists, multi-draw and occlusion culling |
+//! | `draw/` | other helpers that steps share: Hi-Z, colour mips and the glossy denoiser |
 //! | `ibl/` | image-based lighting: the prefiltered sky, the probes and the BRDF table |
 //! | `assets/` | meshes, materials and images on the GPU |
 //! | `render/` | the entry points that run steps: cameras, probe bakes and picks |
@@ -15,6 +16,7 @@ mod formats;
 mod frame;
 mod ibl;
 mod layout;
+mod meshes;
 mod packing;
 #[cfg(test)]
 mod portability;
@@ -25,6 +27,7 @@ mod steps;
 pub use assets::{AssetCache, GpuAssets, Oversized};
 pub use frame::{
     bindings::NamedBindings,
+    draw_log::{DrawLog, OcclusionTest},
     gbuffer::Surfaces,
     scene::{Scene, Visible, pre_exposure},
     step::Views,

@@ -1,6 +1,9 @@
 //! Links WGSL that has imports into a [`Shader`]: users' shaders, surface shaders and the built-in passes.
 
-use std::{ops::Deref, sync::OnceLock};
+use std::{
+    ops::Deref,
+    sync::{LazyLock, OnceLock},
+};
 
 use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
@@ -58,6 +61,12 @@ fn source_of(built_in: &str) -> &'static str {
 pub(crate) static GBUFFER: BuiltIn = BuiltIn::new("gbuffer");
 pub(crate) static MATERIAL_LAYERS: BuiltIn = BuiltIn::new("material_layers");
 pub(crate) static TRANSPARENT: BuiltIn = BuiltIn::new("transparent");
+pub(crate) static DEPTH: BuiltIn = BuiltIn::new("depth");
+/// Stands in for [`DEPTH`], for meshes with no alpha test.
+pub(crate) static DEPTH_ONLY: LazyLock<Shader> = LazyLock::new(|| {
+    let wgsl = specula_shaders::link(source_of("depth_only")).unwrap_or_else(|error| panic!("{error}"));
+    DEPTH.stand_in("depth_only", &wgsl).unwrap_or_else(|error| panic!("{error}"))
+});
 
 /// A shader in `shaders/wgsl/passes`, by its file's name. It is linked when a frame first needs it.
 pub(crate) struct BuiltIn(&'static str, OnceLock<Shader>);

@@ -21,6 +21,8 @@ pub struct Settings {
     pub decal_atlas: u32,
     /// The budget for planar mirrors.
     pub mirrors: MirrorBudget,
+    /// Skips meshes that others hide, in views with enough triangles to gain by it. It never changes the picture.
+    pub occlusion_culling: bool,
     /// Screen-space reflections, by material roughness.
     pub screen_space: ScreenSpace,
     /// Screen-space ambient occlusion, in every view. It is off by default.
@@ -53,6 +55,7 @@ impl Default for Settings {
             time: 0.0,
             decal_atlas: 8192,
             mirrors: MirrorBudget::default(),
+            occlusion_culling: true,
             screen_space: ScreenSpace::default(),
             ambient_occlusion: None,
             sky: Prefilter { resolution: 256, samples: 32 },

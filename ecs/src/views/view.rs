@@ -74,6 +74,11 @@ impl View {
         oblique(self.lens, link.clip_plane().transformed(&self.view_from_world))
     }
 
+    /// [`clip_from_view`](Self::clip_from_view) after the view's own transform.
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.clip_from_view() * self.view_from_world
+    }
+
     /// Whether the view is reflected an odd number of times, so that front faces are clockwise.
     pub fn flipped(&self) -> bool {
         self.view_from_world.matrix3.determinant() < 0.0

@@ -4,7 +4,7 @@ use glam::Vec3;
 use specula_ecs::Material;
 
 /// A prefix of the G-buffer's attachments. The clear values of the others are right for it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Attachments {
     /// Albedo and normal.
     Plain = 2,

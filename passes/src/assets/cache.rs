@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-use specula_ecs::{Assets, Frame, Handle, Image, Material, Mesh, Panorama, Vertex};
+use specula_ecs::{Assets, Frame, Handle, Image, Material, Mesh, Panorama};
 use specula_framegraph::{Error, Executor, Graph};
 
 use super::{
     attachments::Attachments,
     brdf_table,
     decals::{DecalCache, DecalImages},
+    geometry::{GeometryPools, TooLarge},
     image,
-    material::{GpuMaterial, Samplers},
-    mesh::{self, MeshUploader, TooLarge},
+    material::{GpuMaterial, MaterialFactory},
+    material_table::MaterialTable,
     mipmaps,
     oversized::{self, Oversized},
     panorama::GpuPanorama,
+    shim::*,
     slots::Slots,
     snapshot::GpuAssets,
     surface_shader::GpuSurfaceShader,
@@ -27,10 +28,10 @@ pub struct AssetCache {
     decals: DecalCache,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    samplers: Samplers,
-    white: wgpu::TextureView,
-    /// Bound for the meshes that have no deformation streams.
-    no_streams: wgpu::BindGroup,
+    geometry: GeometryPools,
+    materials: Slots<GpuMaterial>,
+    material_factory: MaterialFactory,
+    default_material: GpuMaterial,
 }
 
 impl AssetCache {
@@ -42,29 +43,35 @@ impl AssetCache {
         executor.submit(graph, queue)?;
 
         let white = image::white(device, queue).create_view(&Default::default());
-        let mut samplers = Samplers::default();
-        let default_material =
-            GpuMaterial::new(device, executor, &mut samplers, &Material::default(), |_| None, &white)?;
-        let no_streams = mesh::no_streams(device, executor)?;
-        let point = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Default::default())], vec![0; 3]);
-        let no_mesh = MeshUploader::new(device, queue, &no_streams)
-            .upload(executor, &point.expect("it is a triangle"))?
-            .expect("any device holds one vertex");
+        let mut material_factory = MaterialFactory::new(device, white);
+        let default_material = material_factory.make(executor, &Material::default(), |_| None, |_| false)?;
+        let geometry = GeometryPools::new(device, queue);
         let current = GpuAssets {
             decals: DecalImages::default(),
             meshes: Slots::default(),
             images: Slots::default(),
             panoramas: Slots::default(),
-            materials: Slots::default(),
             shaders: Slots::default(),
-            no_mesh: no_mesh.into(),
-            default_material: default_material.into(),
+            materials: MaterialTable::new(device, &default_material, std::iter::empty()).into(),
+            geometry: Arc::default(),
+            no_streams: geometry.no_streams(executor)?,
+            multi_draw: device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE),
+            most_binding_bytes: device.limits().max_storage_buffer_binding_size,
             oversized: Arc::default(),
-            attachments: Attachments::Plain,
+            mesh_attachments: Attachments::Plain,
             brdf_table: table.texture().expect("the graph has run").clone(),
         };
         let (device, queue, decals) = (device.clone(), queue.clone(), DecalCache::new(device, queue));
-        Ok(Self { current, decals, device, queue, samplers, white, no_streams })
+        Ok(Self {
+            current,
+            decals,
+            device,
+            queue,
+            geometry,
+            materials: Slots::default(),
+            material_factory,
+            default_material,
+        })
     }
 
     /// The assets as they were last followed.
@@ -74,11 +81,9 @@ impl AssetCache {
 
     /// Uploads what is new or edited, and frees what is gone. With no change it costs nothing.
     pub fn follow(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), Error> {
-        let Self { device, queue, current, samplers, white, .. } = self;
+        let meshes = self.follow_meshes(assets, executor)?;
+        let Self { device, queue, current, .. } = self;
         let images = &mut current.images;
-        let mut uploader = MeshUploader::new(device, queue, &self.no_streams);
-        let upload = |mesh: &Mesh, _: Option<&_>| uploader.upload(executor, mesh);
-        let meshes = current.meshes.follow(assets.all(), |_| false, upload)?;
         let shaders = current.shaders.follow(
             assets.all(),
             |_| false,
@@ -103,38 +108,76 @@ impl AssetCache {
             executor.submit(graph, queue)?;
         }
         if uploads || shaders {
-            current.materials.check_again();
+            self.materials.check_again();
         }
-
-        let find = |image: Handle<Image>| assets.get(image).and(images.get(image.slot()));
-        let upload = |material: &Material, _: Option<&GpuMaterial>| {
-            let mut made = GpuMaterial::new(device, executor, samplers, material, find, white)?;
-            made.missing_shader = made.material.shader.take_if(|&mut shader| assets.get(shader).is_none());
-            Ok(made)
-        };
-        let stale = |made: &GpuMaterial| {
-            !made.shows(find) || made.material.shader.is_some_and(|shader| assets.get(shader).is_none())
-        };
-        if current.materials.follow(assets.all(), stale, upload)? || meshes {
-            let of_meshes =
-                current.meshes.iter().flatten().map(|mesh| Attachments::of_topology(mesh.topology));
-            let of_materials = current.materials.iter().map(|made| Attachments::of_material(&made.material));
-            current.attachments = of_meshes.chain(of_materials).fold(Attachments::Plain, Attachments::max);
-        }
+        self.follow_materials(assets, executor)?;
         if meshes || uploads || panoramas {
             self.current.oversized = self.find_oversized(assets).collect();
         }
         Ok(())
     }
 
-    /// Packs the images of the decals that these frames see, into atlases of at most `side` texels.
-    pub fn follow_decals(&mut self, frames: &[Frame], assets: &Assets, side: u32) {
-        self.current.decals = self.decals.follow(frames, assets, side);
+    /// Uploads what only the extracted frames can tell: the images of visible decals, into atlases of at most
+    /// `decal_atlas` texels a side, and the authored triangle order of visible transparent meshes.
+    pub fn follow_frames(
+        &mut self,
+        frames: &[Frame],
+        assets: &Assets,
+        decal_atlas: u32,
+        executor: &mut Executor,
+    ) -> Result<(), Error> {
+        self.current.decals = self.decals.follow(frames, assets, decal_atlas);
+        let orders =
+            frames.iter().flat_map(|frame| (0..frame.views.len()).map(|view| frame.translucents(view)));
+        let mut uploaded = false;
+        for batch in orders.flat_map(|order| &order.batches) {
+            let on_gpu =
+                self.current.mesh(batch.key).filter(|mesh| mesh.reordered && mesh.authored.get().is_none());
+            if let Some((on_gpu, (_, mesh))) = on_gpu.zip(assets.all::<Mesh>().slot(batch.key.mesh())) {
+                let authored = self.geometry.upload(executor, &[&mesh.submesh(mesh.indices())])?;
+                authored.into_iter().flatten().for_each(|authored| _ = on_gpu.authored.set(authored.into()));
+                uploaded = true;
+            }
+        }
+        if uploaded {
+            self.current.geometry = self.geometry.buffers().into();
+        }
+        Ok(())
     }
 
     /// Makes the next [`follow`](Self::follow) undo what a camera drew into an image.
     pub fn restore(&mut self, image: Handle<Image>) {
         self.current.images.discard(image.slot());
+    }
+
+    fn follow_meshes(&mut self, assets: &Assets, executor: &mut Executor) -> Result<bool, Error> {
+        let Self { current, geometry, .. } = self;
+        let changed = current.meshes.follow_together(
+            assets.all(),
+            |_| false,
+            |due| geometry.upload(executor, &due.iter().map(|&(mesh, _)| mesh).collect::<Vec<_>>()),
+        )?;
+        if changed {
+            let needs = current.meshes.iter().flatten().map(|mesh| Attachments::of_topology(mesh.topology));
+            current.mesh_attachments = needs.fold(Attachments::Plain, Attachments::max);
+            current.geometry = geometry.buffers().into();
+        }
+        Ok(changed)
+    }
+
+    fn follow_materials(&mut self, assets: &Assets, executor: &mut Executor) -> Result<(), Error> {
+        let find = |image: Handle<Image>| assets.get(image).and(self.current.images.get(image.slot()));
+        let has_shader = |shader| assets.get(shader).is_some();
+        let stale = |made: &GpuMaterial| !made.shows(find) || !made.traits.shader.is_none_or(has_shader);
+        let make = |material: &Material, _: Option<&_>| {
+            self.material_factory.make(executor, material, find, has_shader)
+        };
+        if self.materials.follow(assets.all(), stale, make)? {
+            self.current.materials =
+                MaterialTable::new(&self.device, &self.default_material, self.materials.slots()).into();
+            self.material_factory.prune();
+        }
+        Ok(())
     }
 
     fn find_oversized(&self, assets: &Assets) -> impl Iterator<Item = Oversized> {

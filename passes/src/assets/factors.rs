@@ -10,24 +10,45 @@ use crate::layout::wgsl_struct;
 const SOLID: f32 = 0.998;
 
 /// Whether any of it can be among the opaque surfaces.
-pub(crate) fn has_opaque_parts(material: &Material) -> bool {
+pub(super) fn has_opaque_parts(material: &Material) -> bool {
     let covers = !material.blended || material.alpha >= SOLID || material.shader.is_some();
     let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
     covers && stops_light && material.liquid.is_none()
 }
 
 wgsl_struct!(
-    pub(super) struct MaterialUniform {
+    /// A row of the material table: the numbers in which materials most often differ.
+    pub(super) struct MaterialFactors {
         color: Vec4,
         emissive: Vec3,
         metallic: f32,
         roughness: f32,
+        padding: [f32; 3],
+    }
+);
+
+impl From<&Material> for MaterialFactors {
+    fn from(material: &Material) -> Self {
+        Self {
+            color: material.color.extend(material.alpha),
+            emissive: material.emissive,
+            metallic: material.metallic.clamp(0.0, 1.0),
+            roughness: material.roughness.clamp(0.0, 1.0),
+            padding: [0.0; 3],
+        }
+    }
+}
+
+wgsl_struct!(
+    /// All other parameters. Materials that agree in these and in their textures share a bind group.
+    pub(super) struct MaterialUniform {
         normal_scale: f32,
         occlusion_strength: f32,
         alpha_cutoff: f32,
         lit: u32,
-        transmission: f32,
         blended_alphas: Vec2,
+        transmission: f32,
+        padding_before: f32,
         absorption: Vec3,
         ior: f32,
         wave_height: f32,
@@ -62,10 +83,7 @@ impl From<&Material> for MaterialUniform {
         // The two passes overlap a little, so that no rounding leaves a gap between them.
         let most_blended = if has_opaque_parts(material) { SOLID.midpoint(1.0) } else { 1.0 };
         Self {
-            color: material.color.extend(material.alpha),
-            emissive: material.emissive,
-            metallic: share(material.metallic),
-            roughness: share(material.roughness),
+            padding_before: 0.0,
             // The white texture that stands in for a missing one is not flat.
             normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
             occlusion_strength: share(material.occlusion_strength),

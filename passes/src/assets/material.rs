@@ -1,11 +1,16 @@
-//! A material on the GPU.
+//! A material on the GPU: its row of the material table, and the bind groups that it shares with similar materials.
+
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use specula_ecs::{Filter, Handle, Image, Material, Sampling, SurfaceShader, Wrap};
 use specula_framegraph::{Error, Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
-use super::factors::MaterialUniform;
+use super::{
+    factors::{MaterialFactors, MaterialUniform},
+    material_traits::MaterialTraits,
+};
 use crate::shader::{GBUFFER, MATERIAL_LAYERS, TRANSPARENT};
 
 macro_rules! names {
@@ -16,37 +21,93 @@ macro_rules! names {
 const SLOTS: [(&str, &str); 13] = names! { color, roughness, normal, occlusion, emissive, transmission,
 specular, specular_color, coat, coat_roughness, coat_normal, sheen, sheen_roughness };
 
-pub(crate) struct GpuMaterial {
-    pub material: Material,
-    /// What `material` named before that was found to be gone.
-    pub(super) missing_shader: Option<Handle<SurfaceShader>>,
-    /// For each pass that may draw it. The first serves all that use what `opaque` does.
-    bindings: Vec<(&'static Shader, wgpu::BindGroup)>,
-    /// The images that it names, and what each was found to be.
+pub(super) struct GpuMaterial {
+    pub factors: MaterialFactors,
+    pub traits: MaterialTraits,
+    pub bindings: Arc<MaterialBindings>,
+    /// The surface shader that the material names and the store lacks.
+    pub missing_shader: Option<Handle<SurfaceShader>>,
+    /// The images that it names, each with the texture that it is bound to.
     images: Vec<(Handle<Image>, Option<wgpu::Texture>)>,
 }
 
-impl GpuMaterial {
-    pub(super) fn new<'t>(
-        device: &wgpu::Device,
+/// A bind group of textures and rare parameters, for each pass that may draw with it.
+/// The first serves every pass that binds what the G-buffer pass does.
+pub(crate) struct MaterialBindings(Vec<(&'static Shader, wgpu::BindGroup)>);
+
+/// Makes materials, and lets those that differ only in their [`MaterialFactors`] share bind groups, and so draws.
+pub(super) struct MaterialFactory {
+    device: wgpu::Device,
+    white: wgpu::TextureView,
+    samplers: HashMap<Option<Sampling>, wgpu::Sampler>,
+    shared: HashMap<BindingsKey, Weak<MaterialBindings>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct BindingsKey {
+    uniform: Vec<u8>,
+    textures: [Option<(wgpu::Texture, Sampling)>; 13],
+    /// Whether the pass of material layers draws it, and whether the transparent pass does.
+    passes: [bool; 2],
+}
+
+impl MaterialFactory {
+    pub fn new(device: &wgpu::Device, white: wgpu::TextureView) -> Self {
+        Self { device: device.clone(), white, samplers: HashMap::default(), shared: HashMap::default() }
+    }
+
+    /// A material whose image or shader is missing is drawn without it.
+    pub fn make<'t>(
+        &mut self,
         executor: &mut Executor,
-        samplers: &mut Samplers,
         material: &Material,
         find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>,
-        white: &wgpu::TextureView,
-    ) -> Result<Self, Error> {
+        has_shader: impl Fn(Handle<SurfaceShader>) -> bool,
+    ) -> Result<GpuMaterial, Error> {
         let mut shown = material.clone();
         shown.normal_texture.take_if(|texture| find(texture.image).is_none());
         shown.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
-        let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        let missing_shader = shown.shader.take_if(|&mut shader| !has_shader(shader));
+        let key = BindingsKey {
+            uniform: bytemuck::bytes_of(&MaterialUniform::from(&shown)).to_vec(),
+            textures: material.textures().map(|slot| Some((find(slot?.image)?.clone(), slot?.sampling))),
+            passes: [material.has_layers(), material.is_translucent()],
+        };
+        let bindings = match self.shared.get(&key).and_then(Weak::upgrade) {
+            Some(shared) => shared,
+            None => {
+                let made = Arc::new(self.bind(executor, &key)?);
+                self.shared.insert(key, Arc::downgrade(&made));
+                made
+            }
+        };
+        let images =
+            material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image).cloned()));
+        Ok(GpuMaterial {
+            factors: MaterialFactors::from(&shown),
+            traits: MaterialTraits::from(&shown),
+            images: images.collect(),
+            bindings,
+            missing_shader,
+        })
+    }
+
+    /// Lets go of the textures of bind groups that no material has any more.
+    pub fn prune(&mut self) {
+        self.shared.retain(|_, bindings| bindings.strong_count() > 0);
+    }
+
+    fn bind(&mut self, executor: &mut Executor, key: &BindingsKey) -> Result<MaterialBindings, Error> {
+        let uniform = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
-            contents: bytemuck::bytes_of(&MaterialUniform::from(&shown)),
+            contents: &key.uniform,
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let textures = material.textures().map(|texture| {
-            let image = texture.and_then(|texture| find(texture.image));
-            let view = image.map_or_else(|| white.clone(), |image| image.create_view(&Default::default()));
-            (view, samplers.get(device, texture.map(|texture| texture.sampling)))
+        let textures = key.textures.each_ref().map(|slot| match slot {
+            Some((texture, sampling)) => {
+                (texture.create_view(&Default::default()), self.sampler(Some(*sampling)))
+            }
+            None => (self.white.clone(), self.sampler(None)),
         });
         let mut resources = vec![("material", uniform.as_entire_binding())];
         for ((view, sampler), (view_name, sampler_name)) in textures.iter().zip(SLOTS) {
@@ -55,48 +116,33 @@ impl GpuMaterial {
                 (sampler_name, BindingResource::Sampler(sampler)),
             ]);
         }
-        let images = material
-            .textures()
-            .into_iter()
-            .flatten()
-            .map(|texture| (texture.image, find(texture.image).cloned()));
-        let passes = [
-            (&GBUFFER, true),
-            (&MATERIAL_LAYERS, material.has_layers()),
-            (&TRANSPARENT, material.is_translucent()),
-        ];
-        let bindings = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
+        let passes = [(&GBUFFER, true), (&MATERIAL_LAYERS, key.passes[0]), (&TRANSPARENT, key.passes[1])];
+        let groups = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
             .map(|(pass, _)| Ok((&**pass, executor.bind_group(pass, 1, &resources)?)));
-        Ok(Self {
-            bindings: bindings.collect::<Result<_, Error>>()?,
-            images: images.collect(),
-            material: shown,
-            missing_shader: None,
-        })
+        groups.collect::<Result<_, _>>().map(MaterialBindings)
     }
 
-    pub fn bindings(&self, pass: &Shader) -> &wgpu::BindGroup {
-        &self.bindings.iter().find(|(shader, _)| *shader == pass).unwrap_or(&self.bindings[0]).1
-    }
-
-    /// Whether its images are still these.
-    pub(super) fn shows<'t>(&self, find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>) -> bool {
-        self.images.iter().all(|(image, bound)| find(*image) == bound.as_ref())
-    }
-
-    pub(super) fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
-        self.images.iter().filter(|(_, bound)| bound.is_none()).map(|&(image, _)| image)
+    /// With no sampling it is the cheapest, for the white stand-in.
+    fn sampler(&mut self, sampling: Option<Sampling>) -> wgpu::Sampler {
+        let create = || self.device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
+        self.samplers.entry(sampling).or_insert_with(create).clone()
     }
 }
 
-#[derive(Default)]
-pub(super) struct Samplers(HashMap<Option<Sampling>, wgpu::Sampler>);
+impl MaterialBindings {
+    pub fn for_pass(&self, pass: &Shader) -> &wgpu::BindGroup {
+        &self.0.iter().find(|(shader, _)| *shader == pass).unwrap_or(&self.0[0]).1
+    }
+}
 
-impl Samplers {
-    /// With no sampling it is the cheapest, for the white stand-in.
-    fn get(&mut self, device: &wgpu::Device, sampling: Option<Sampling>) -> wgpu::Sampler {
-        let create = || device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
-        self.0.entry(sampling).or_insert_with(create).clone()
+impl GpuMaterial {
+    /// Whether its images are still bound to these textures.
+    pub fn shows<'t>(&self, find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>) -> bool {
+        self.images.iter().all(|(image, bound)| find(*image) == bound.as_ref())
+    }
+
+    pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
+        self.images.iter().filter(|(_, bound)| bound.is_none()).map(|&(image, _)| image)
     }
 }
 

@@ -1,153 +1,77 @@
-//! A mesh on the GPU.
+//! A mesh on the GPU: its place in the geometry pools, for each level of detail.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
-use specula_ecs::{Mesh, Topology, Vertex};
-use specula_framegraph::{Error, Executor};
-use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
+use specula_ecs::Aabb;
+use wgpu::{IndexFormat, PrimitiveTopology};
 
-use super::{pages::Pages, solid::is_solid, streams};
-use crate::shader::GBUFFER;
-
-pub(crate) const VERTEX_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(
-    wgpu::VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4],
-    },
-)];
-
-/// The bind group of a mesh's streams.
-const STREAMS_GROUP: u32 = 3;
+use super::pool::Allocation;
 
 pub(crate) struct GpuMesh {
     pub topology: PrimitiveTopology,
-    /// From outside, its back faces never show.
+    pub bounds: Aabb,
+    /// It is closed and faces outward, so its back faces never show from outside.
     pub solid: bool,
-    pub buffers: MeshBuffers,
-    first_vertex: i32,
-    /// Its indices as they are given, and turned over. So a mirror needs no pipelines of its own, which are slow to make.
-    windings: [Range<u32>; 2],
+    /// In the order of their levels.
+    pub(super) parts: Vec<Part>,
+    /// Whether level 0 has its triangles in another order than the author's.
+    pub(super) reordered: bool,
+    /// Then the mesh in the author's order, once it has been drawn with a transparent material.
+    pub(super) authored: OnceLock<Box<GpuMesh>>,
+    pub(super) _allocations: Vec<Allocation>,
 }
 
-/// What a draw binds. Meshes may share it.
-#[derive(PartialEq)]
-pub(crate) struct MeshBuffers {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    index_format: IndexFormat,
-    streams: wgpu::BindGroup,
+/// One indexed draw. A level of detail has one, unless the mesh is split to fit the device's buffers.
+pub(crate) struct Part {
+    pub(super) level: usize,
+    pub buffers: BufferKey,
+    /// The skinning, morph and wind data of its vertices.
+    pub streams: Option<wgpu::BindGroup>,
+    pub base_vertex: i32,
+    pub indices: Range<u32>,
+    /// The same triangles with vertices of equal position welded, where that spares a depth-only pass enough of them.
+    pub depth_indices: Range<u32>,
 }
 
-/// A mesh needs a buffer of more bytes than the device allows.
-#[derive(Debug)]
-pub(super) struct TooLarge {
-    pub bytes: u64,
-    pub most: u64,
+/// The pool pages that a part is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BufferKey {
+    pub extras: bool,
+    pub index_format: IndexFormat,
+    pub(super) vertex_page: u16,
+    pub(super) index_page: u16,
 }
 
-/// Uploads meshes that arrive together.
-pub(super) struct MeshUploader<'d> {
-    device: &'d wgpu::Device,
-    no_streams: &'d wgpu::BindGroup,
-    vertices: Pages<'d>,
-    indices: Pages<'d>,
-}
-
-impl<'d> MeshUploader<'d> {
-    pub fn new(device: &'d wgpu::Device, queue: &'d wgpu::Queue, no_streams: &'d wgpu::BindGroup) -> Self {
-        let [vertices, indices] =
-            [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| Pages::new(device, queue, usage));
-        Self { device, no_streams, vertices, indices }
-    }
-
-    pub fn upload(
-        &mut self,
-        executor: &mut Executor,
-        mesh: &Mesh,
-    ) -> Result<Result<GpuMesh, TooLarge>, Error> {
-        let (device, vertices) = (self.device, bytemuck::cast_slice(mesh.vertices()));
-        let (index_format, indices) = pack_indices(mesh);
-        let (words, limits) = (streams::pack(mesh), device.limits());
-        let needs = [
-            (size_of_val(vertices), limits.max_buffer_size),
-            (indices.len(), limits.max_buffer_size),
-            (words.as_deref().map_or(0, size_of_val), limits.max_storage_buffer_binding_size),
-        ];
-        if let Some((bytes, most)) = needs.into_iter().find(|&(bytes, most)| bytes as u64 > most) {
-            return Ok(Err(TooLarge { bytes: bytes as u64, most }));
-        }
-        let (streams, (vertices, vertex_start)) = match words {
-            // Streams are read by a vertex's number, which counts from the start of the buffer.
-            Some(words) => (
-                bind_streams(device, executor, &words)?,
-                (buffer(device, "vertices", vertices, BufferUsages::VERTEX), 0),
-            ),
-            None => (self.no_streams.clone(), self.vertices.add(vertices)),
-        };
-        let (indices, index_start) = self.indices.add(&indices);
-        let (first, count) = (index_start as u32 / index_format.byte_size(), mesh.indices().len() as u32);
-        let turned = if mesh.topology() == Topology::Triangles { first + count } else { first };
-        Ok(Ok(GpuMesh {
-            topology: match mesh.topology() {
-                Topology::Triangles => PrimitiveTopology::TriangleList,
-                Topology::Lines => PrimitiveTopology::LineList,
-                Topology::Points => PrimitiveTopology::PointList,
-            },
-            solid: is_solid(mesh),
-            buffers: MeshBuffers { vertices, indices, index_format, streams },
-            first_vertex: (vertex_start / size_of::<Vertex>() as u64) as i32,
-            windings: [first, turned].map(|first| first..first + count),
-        }))
-    }
+/// The pools' buffers at one moment.
+#[derive(Default)]
+pub(crate) struct GeometryBuffers {
+    /// The pages of meshes without extras, and of those with.
+    pub(super) vertices: [Vec<Arc<[wgpu::Buffer]>>; 2],
+    pub(super) indices: Vec<Arc<[wgpu::Buffer]>>,
 }
 
 impl GpuMesh {
-    /// `flipped` is whether a pose or a mirror turns its triangles over.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, flipped: bool, instances: Range<u32>) {
-        pass.draw_indexed(self.windings[usize::from(flipped)].clone(), self.first_vertex, instances);
+    pub fn parts(&self, level: usize) -> &[Part] {
+        let start = self.parts.partition_point(|part| part.level < level);
+        &self.parts[start..self.parts.partition_point(|part| part.level <= level)]
+    }
+
+    /// Full detail in the author's order of triangles, which shows when they are blended.
+    pub fn as_authored(&self) -> &Self {
+        self.authored.get().map_or(self, |authored| authored)
     }
 }
 
-impl MeshBuffers {
-    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), self.index_format);
-        // Rigid meshes share one group, and wgpu skips setting what is set already.
-        pass.set_bind_group(STREAMS_GROUP, &self.streams, &[]);
+impl GeometryBuffers {
+    /// Sets the index buffer, and the vertex buffers after the instances'.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, key: BufferKey) {
+        let streams = &self.vertices[usize::from(key.extras)][usize::from(key.vertex_page)];
+        for (slot, stream) in [(1, 0), (2, 1), (3, streams.len() - 1)] {
+            pass.set_vertex_buffer(slot, streams[stream].slice(..));
+        }
+        pass.set_index_buffer(self.indices[usize::from(key.index_page)][0].slice(..), key.index_format);
     }
-}
-
-/// Both windings, in a whole number of words.
-fn pack_indices(mesh: &Mesh) -> (IndexFormat, Vec<u8>) {
-    let both = mesh.indices().iter().copied().chain(turned_over(mesh));
-    let (format, mut bytes): (_, Vec<u8>) = match u16::try_from(mesh.vertices().len()) {
-        Ok(_) => (IndexFormat::Uint16, both.flat_map(|index| (index as u16).to_ne_bytes()).collect()),
-        Err(_) => (IndexFormat::Uint32, both.flat_map(u32::to_ne_bytes).collect()),
-    };
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
-    (format, bytes)
-}
-
-fn turned_over(mesh: &Mesh) -> impl Iterator<Item = u32> {
-    let triangles = if mesh.topology() == Topology::Triangles { mesh.indices().as_chunks().0 } else { &[] };
-    triangles.iter().flat_map(|&[first, second, third]| [first, third, second])
-}
-
-/// An empty header, and the one word that a binding needs.
-pub(super) fn no_streams(device: &wgpu::Device, executor: &mut Executor) -> Result<wgpu::BindGroup, Error> {
-    bind_streams(device, executor, &[0; 4])
-}
-
-fn bind_streams(
-    device: &wgpu::Device,
-    executor: &mut Executor,
-    words: &[u32],
-) -> Result<wgpu::BindGroup, Error> {
-    let streams = buffer(device, "streams", bytemuck::cast_slice(words), BufferUsages::STORAGE);
-    executor.bind_group(&GBUFFER, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])
-}
-
-fn buffer(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
 }

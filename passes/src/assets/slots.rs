@@ -13,12 +13,22 @@ pub(super) struct Slots<T> {
 }
 
 impl<T> Slots<T> {
-    /// Makes anew what changed or is `stale`, given what the slot held, and returns whether the store had changed.
+    /// Remakes each slot that changed or is `stale`, given what it held. Returns whether the store had changed.
     pub fn follow<A>(
         &mut self,
         store: &Store<A>,
         stale: impl Fn(&T) -> bool,
         mut make: impl FnMut(&A, Option<&T>) -> Result<T, Error>,
+    ) -> Result<bool, Error> {
+        self.follow_together(store, stale, |due| due.iter().map(|&(asset, was)| make(asset, was)).collect())
+    }
+
+    /// Like [`follow`](Self::follow), with one call for all of those slots.
+    pub fn follow_together<A>(
+        &mut self,
+        store: &Store<A>,
+        stale: impl Fn(&T) -> bool,
+        make: impl FnOnce(&[(&A, Option<&T>)]) -> Result<Vec<T>, Error>,
     ) -> Result<bool, Error> {
         if self.followed == Some(store.revision()) {
             return Ok(false);
@@ -26,14 +36,20 @@ impl<T> Slots<T> {
         self.followed = None;
         let slots = Arc::make_mut(&mut self.slots);
         slots.resize_with(store.slots().len(), || None);
-        for (ours, theirs) in slots.iter_mut().zip(store.slots()) {
-            match (&*ours, theirs) {
-                (Some((made, kept)), Some((revision, _))) if *made == revision && !stale(kept) => {}
-                (_, Some((revision, asset))) => {
-                    *ours = Some((revision, make(asset, ours.as_ref().map(|(_, was)| &**was))?.into()))
+        let (mut places, mut due) = (Vec::new(), Vec::new());
+        for (index, (ours, theirs)) in slots.iter_mut().zip(store.slots()).enumerate() {
+            match theirs {
+                Some((revision, _))
+                    if ours.as_ref().is_some_and(|(made, kept)| *made == revision && !stale(kept)) => {}
+                Some((revision, asset)) => {
+                    places.push((index, revision));
+                    due.push((asset, ours.as_ref().map(|(_, was)| &**was)));
                 }
-                (_, None) => *ours = None,
+                None => *ours = None,
             }
+        }
+        for ((index, revision), made) in places.into_iter().zip(make(&due)?) {
+            slots[index] = Some((revision, made.into()));
         }
         self.followed = Some(store.revision());
         Ok(true)
@@ -52,6 +68,11 @@ impl<T> Slots<T> {
 
     pub fn get(&self, slot: usize) -> Option<&T> {
         self.slots.get(slot)?.as_ref().map(|(_, kept)| &**kept)
+    }
+
+    /// Every slot, the empty ones too.
+    pub fn slots(&self) -> impl Iterator<Item = Option<&T>> {
+        self.slots.iter().map(|slot| slot.as_ref().map(|(_, kept)| &**kept))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

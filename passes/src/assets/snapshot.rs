@@ -8,8 +8,10 @@ use specula_framegraph::Shader;
 use super::{
     attachments::Attachments,
     decals::DecalImages,
-    material::GpuMaterial,
-    mesh::{GpuMesh, TooLarge},
+    geometry::TooLarge,
+    material_table::MaterialTable,
+    material_traits::MaterialTraits,
+    mesh::{GeometryBuffers, GpuMesh},
     oversized::Oversized,
     panorama::GpuPanorama,
     slots::Slots,
@@ -25,14 +27,16 @@ pub struct GpuAssets {
     pub(super) meshes: Slots<Result<GpuMesh, TooLarge>>,
     pub(super) images: Slots<wgpu::Texture>,
     pub(super) panoramas: Slots<GpuPanorama>,
-    pub(super) materials: Slots<GpuMaterial>,
+    pub(super) materials: Arc<MaterialTable>,
     pub(super) shaders: Slots<GpuSurfaceShader>,
-    /// Stands in for a mesh that is too large. It has no area.
-    pub(super) no_mesh: Arc<GpuMesh>,
-    pub(super) default_material: Arc<GpuMaterial>,
+    pub(super) geometry: Arc<GeometryBuffers>,
+    /// Bound for the meshes that have no deformation streams.
+    pub(super) no_streams: wgpu::BindGroup,
+    pub(super) multi_draw: bool,
+    pub(super) most_binding_bytes: u64,
     pub(super) oversized: Arc<[Oversized]>,
-    /// The most that any mesh or material needs.
-    pub(super) attachments: Attachments,
+    /// The most that any mesh needs, whatever its material.
+    pub(super) mesh_attachments: Attachments,
     pub(super) brdf_table: wgpu::Texture,
 }
 
@@ -49,12 +53,12 @@ impl GpuAssets {
 
     /// The shaders that materials name and the store lacks. Those materials are drawn without.
     pub fn missing_shaders(&self) -> impl Iterator<Item = Handle<SurfaceShader>> {
-        self.materials.iter().filter_map(|material| material.missing_shader)
+        self.materials.missing_shaders.iter().copied()
     }
 
     /// The images that materials name and the store lacks. White stands in for them.
     pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
-        self.materials.iter().flat_map(GpuMaterial::missing_images)
+        self.materials.missing_images.iter().copied()
     }
 
     /// What is wrong with materials' own shaders. The last that compiled stands in for each, or else none.
@@ -63,19 +67,40 @@ impl GpuAssets {
     }
 
     /// A pass's shader, with a material's own in it.
-    pub(crate) fn styled(&self, pass: &Shader, own: Option<Handle<SurfaceShader>>) -> Shader {
+    pub(crate) fn with_surface_shader(&self, pass: &Shader, own: Option<Handle<SurfaceShader>>) -> Shader {
         own.and_then(|own| self.shaders.get(own.slot()))
             .map_or_else(|| pass.clone(), |own| own.in_place_of(pass))
     }
 
-    pub(crate) fn mesh(&self, batch: MeshBatch) -> &GpuMesh {
-        let mesh =
-            self.meshes.get(batch.mesh()).expect("a frame is drawn with the snapshot of its extraction");
-        mesh.as_ref().unwrap_or(&self.no_mesh)
+    /// `None` for a mesh that the device cannot hold.
+    pub(crate) fn mesh(&self, batch: MeshBatch) -> Option<&GpuMesh> {
+        self.meshes.get(batch.mesh())?.as_ref().ok()
     }
 
-    pub(crate) fn material(&self, batch: MeshBatch) -> &GpuMaterial {
-        batch.material().and_then(|slot| self.materials.get(slot)).unwrap_or(&self.default_material)
+    pub(crate) fn material(&self, batch: MeshBatch) -> &MaterialTraits {
+        &self.materials.row(batch).traits
+    }
+
+    pub(crate) fn materials(&self) -> &MaterialTable {
+        &self.materials
+    }
+
+    pub(crate) fn geometry(&self) -> &GeometryBuffers {
+        &self.geometry
+    }
+
+    pub(crate) fn no_streams(&self) -> &wgpu::BindGroup {
+        &self.no_streams
+    }
+
+    /// Whether indirect draws may start at any instance, which one multi-draw of several meshes needs.
+    pub(crate) fn multi_draw(&self) -> bool {
+        self.multi_draw
+    }
+
+    /// The device's limit for one storage buffer binding.
+    pub(crate) fn most_binding_bytes(&self) -> u64 {
+        self.most_binding_bytes
     }
 
     pub(crate) fn image(&self, image: Handle<Image>) -> &wgpu::Texture {
@@ -87,7 +112,7 @@ impl GpuAssets {
     }
 
     pub(crate) fn attachments(&self) -> Attachments {
-        self.attachments
+        self.mesh_attachments.max(self.materials.attachments)
     }
 
     pub(crate) fn brdf_table(&self) -> &wgpu::Texture {

@@ -11,7 +11,7 @@ pub(crate) const ALPHA_IS_TRANSMITTANCE: BlendState = BlendState {
 };
 
 /// One draw of a transparent mesh.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct TransparentDraw {
     pub blend: Blend,
     pub water: bool,
@@ -21,7 +21,7 @@ pub(crate) struct TransparentDraw {
     pub ssr: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Blend {
     /// Premultiplied alpha.
     Over,

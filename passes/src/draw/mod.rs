@@ -5,5 +5,3 @@ pub(crate) mod boxes;
 pub(crate) mod color_mips;
 pub(crate) mod glossy;
 pub(crate) mod hi_z;
-pub(crate) mod meshes;
-pub(crate) mod roughness;

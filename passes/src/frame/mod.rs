@@ -2,6 +2,7 @@
 
 pub(crate) mod bindings;
 mod deformations;
+pub(crate) mod draw_log;
 pub(crate) mod gbuffer;
 pub(crate) mod scene;
 pub(crate) mod step;

@@ -3,6 +3,7 @@
 use std::{
     any::{Any, TypeId},
     borrow::Cow,
+    cell::RefCell,
     rc::Rc,
 };
 
@@ -17,6 +18,7 @@ use wgpu::CompareFunction;
 use super::{
     bindings::NamedBindings,
     deformations,
+    draw_log::DrawLog,
     uniforms::{Sunlight, ViewUniform},
 };
 use crate::assets::{GpuAssets, attachments::Attachments};
@@ -39,6 +41,8 @@ pub struct Scene<'f> {
     pub(crate) attachments: Attachments,
     /// The images that cameras draw into, which materials may sample.
     pub(crate) camera_images: Rc<[Texture]>,
+    /// Only cameras keep one.
+    pub(crate) log: Option<Rc<RefCell<DrawLog>>>,
     records: Rc<[(TypeId, Buffer)]>,
 }
 
@@ -93,11 +97,10 @@ impl<'f> Scene<'f> {
         view: usize,
         instances: Cow<'f, [u32]>,
     ) -> Visible<'f, K> {
-        let records = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<VisibleSet<K>>());
         Visible {
             count: instances.len() as u32,
             batches: self.frame.visible::<K>().batches(view),
-            records: records.expect("every tracked kind has records").1,
+            records: self.records::<K>(),
             instances: graph.upload(format!("{}_instances", K::NAME), instances),
             view: self.view_uniform(graph, view),
         }
@@ -120,6 +123,7 @@ impl<'f> Scene<'f> {
         let lights = Some(frame.lights.records()).filter(|all| !all.is_empty());
         bindings
             .bind("deformations", deformations::upload(graph, &frame.deformations))
+            .bind("material_table", graph.import_buffer("material_table", &assets.materials().buffer))
             .bind("sun", graph.uniform(&Sunlight::new(frame, settings, pre_exposure)))
             .flag("SUN", frame.sun.is_some())
             .flag("FADING_SHADOWS", settings.shadow_fade > 0.0)
@@ -139,11 +143,18 @@ impl<'f> Scene<'f> {
             assets,
             attachments: assets.attachments().max(Attachments::tagged_if(tagged)),
             camera_images: Rc::default(),
+            log: None,
             records,
         }
     }
 
-    pub(super) fn view_uniform(&self, graph: &mut Graph<'_>, view: usize) -> Uniform {
+    /// The records of a kind, for all views.
+    pub(crate) fn records<K: Kind>(&self) -> Buffer {
+        let found = self.records.iter().find(|(kind, _)| *kind == TypeId::of::<VisibleSet<K>>());
+        found.expect("every tracked kind has records").1
+    }
+
+    pub(crate) fn view_uniform(&self, graph: &mut Graph<'_>, view: usize) -> Uniform {
         graph.uniform(&ViewUniform::new(
             self.frame,
             &self.frame.views[view],

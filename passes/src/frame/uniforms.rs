@@ -44,7 +44,7 @@ impl ViewUniform {
         let (scale, offset) = (Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal);
         let specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur } = settings.screen_space;
         Self {
-            clip_from_world: projection * view.view_from_world,
+            clip_from_world: view.clip_from_world(),
             view_from_clip: projection.as_dmat4().inverse().as_mat4(),
             view_from_world: (&view.view_from_world).into(),
             world_from_view: (&view.view_from_world.inverse()).into(),

@@ -9,6 +9,7 @@ use foldhash::quality::FixedState;
 use specula_ecs::{
     Kind, Post, View,
     geometry::Rect,
+    records::MeshBatch,
     views::{MirrorLink, ViewKind},
 };
 use specula_framegraph::{
@@ -145,6 +146,15 @@ impl<'f> ViewFrame<'f> {
     pub fn mirrors(&self) -> impl Iterator<Item = (usize, &'f MirrorLink)> + use<'f> {
         let frame = self.scene.frame;
         frame.mirrors_in(self.index).filter_map(|index| Some((index, frame.views[index].mirror()?)))
+    }
+
+    /// Whether planar mirrors give all of a batch its reflection, so that it needs no SSR.
+    /// `mirrors_drawn` is whether the view has their images.
+    pub(crate) fn is_mirrored(&self, batch: MeshBatch, mirrors_drawn: bool) -> bool {
+        // A mirror passes the culling of its own view, which may see no mirror at all.
+        batch.mirror()
+            && self.scene.frame.mirrors_are_covered(self.index)
+            && (mirrors_drawn || self.mirrors().next().is_none())
     }
 
     /// A texture of the view's size.

@@ -1,5 +1,7 @@
 //! Declares the passes of several cameras in one graph.
 
+use std::{cell::RefCell, rc::Rc};
+
 use specula_ecs::{Camera, Frame, Handle, Image, Post, geometry::Rect};
 use specula_framegraph::{Graph, Texture};
 use wgpu::TextureUsages;
@@ -8,6 +10,7 @@ use super::context::RenderContext;
 use crate::{
     assets::{GpuAssets, mipmaps},
     frame::{
+        draw_log::DrawLog,
         scene::pre_exposure,
         view::{ViewFrame, ViewId},
     },
@@ -74,7 +77,8 @@ impl Shot {
 impl<'f> RenderContext<'f> {
     /// Declares every camera's passes. Cameras that draw into images go first, so that the others show
     /// this frame's picture; otherwise the order is as given. The first of the rest is the main camera.
-    pub fn draw_cameras(self, graph: &mut Graph<'f>, cameras: &[(&'f Shot, &'f Frame)]) {
+    pub fn draw_cameras(self, graph: &mut Graph<'f>, cameras: &[(&'f Shot, &'f Frame)]) -> Vec<DrawLog> {
+        let logs: Vec<Rc<RefCell<DrawLog>>> = cameras.iter().map(|_| Rc::default()).collect();
         let environment = self.environment(graph);
         let mut targets =
             Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
@@ -86,6 +90,7 @@ impl<'f> RenderContext<'f> {
             let draw = |graph: &mut Graph<'f>| {
                 let mut scene =
                     self.scene(graph, &environment, frame, self.ibl.shown, pre_exposure(post.exposure));
+                scene.log = Some(logs[number].clone());
                 scene.camera_images = targets.images().collect();
                 let target = targets.of(&shot.destination);
                 let mut view = ViewFrame::new(graph, self.recipe, scene, 0, *target);
@@ -102,6 +107,7 @@ impl<'f> RenderContext<'f> {
                 graph.group(format!("camera_{}", number + 1), draw);
             }
         }
+        logs.iter().map(|log| log.take()).collect()
     }
 }
 

@@ -4,16 +4,16 @@
 //! candidate's index is written in the G-buffer's field for the ambient light.
 
 use glam::{UVec2, Vec3};
-use specula_ecs::{Frame, culling::Batch, extraction::PickCandidate, records::MeshRecord};
+use specula_ecs::{Frame, extraction::PickCandidate, geometry::Rect, records::MeshRecord};
 use specula_framegraph::{Graph, Readback, TextureDesc};
 
 use super::context::RenderContext;
 use crate::{
-    assets::{attachments::Attachments, factors::has_opaque_parts},
-    draw::meshes::{Variant, draw_batches},
+    assets::attachments::Attachments,
     formats::HDR,
     frame::view::ViewFrame,
     layout::wgsl_struct,
+    meshes::{list::DrawList, variant::Variant},
     shader::BuiltIn,
     steps::gbuffer,
 };
@@ -52,22 +52,25 @@ impl<'f> RenderContext<'f> {
             tags: record.tags & 0xffff | number << 16,
             ..*record
         };
-        let mut meshes = view.scene.list(graph, 0, (0..candidates.len() as u32).collect());
-        meshes.records = graph.upload("candidates", (1..).zip(candidates).map(numbered).collect::<Vec<_>>());
-        let batches = candidates.chunk_by(|a, b| a.batch == b.batch).scan(0, |end, same| {
-            let start = std::mem::replace(end, *end + same.len() as u32);
-            Some(Batch { key: same[0].batch, instances: start..*end })
-        });
-
-        let pass = gbuffer::begin(graph, &mut view, Attachments::Tagged);
-        draw_batches(pass, &view.scene, &meshes, batches.collect(), Vec::new(), |batch, material| {
-            let drawn = Variant::of(batch, material, false);
+        let records = graph.upload("candidates", (1..).zip(candidates).map(numbered).collect::<Vec<_>>());
+        let mut list = DrawList::new(self.assets);
+        list.begin_view(0, Rect { min: UVec2::ZERO, size: UVec2::ONE });
+        for (record, PickCandidate { batch, .. }) in (0..).zip(candidates) {
+            let material = self.assets.material(*batch);
             // A material with no opaque parts is picked all over, so it skips the alpha test.
-            let masked = drawn.masked
-                && (has_opaque_parts(material) || !material.blended)
-                && !material.is_transmissive();
-            Some(Variant { masked, other_textures: false, ..drawn })
-        });
+            let masked =
+                material.masked && (material.opaque_parts || !material.blended) && !material.transmissive;
+            list.push(
+                *batch,
+                &[record],
+                Variant { masked, other_textures: false, ..Variant::of(*batch, material, false) },
+            );
+        }
+        let calls = list.upload(graph, &view.scene);
+        calls.draw(
+            gbuffer::begin(graph, &mut view, Attachments::Tagged).read("records", records),
+            &view.scene,
+        );
 
         let mut picked = graph.buffer("picked", size_of::<Picked>() as u64);
         graph

@@ -4,46 +4,35 @@ use specula_framegraph::{Graph, PassBuilder, Raster};
 use wgpu::CompareFunction;
 
 use crate::{
-    assets::{attachments::Attachments, factors::has_opaque_parts},
-    draw::{
-        meshes::{Variant, draw_batches},
-        roughness,
-    },
+    assets::attachments::Attachments,
     frame::{step::BuiltInStep, view::ViewFrame},
+    meshes::{list::DrawList, occlusion::Prepass, variant::Variant},
     shader::GBUFFER,
 };
 
 pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare);
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let (meshes, flipped) = (view.visible(graph), view.view.flipped());
-    let (assets, frame) = (view.scene.assets, view.scene.frame);
-
-    let mirrors_drawn = view.bindings.is_set("MIRRORS");
-    for batch in meshes.batches {
-        let material = &assets.material(batch.key).material;
-        if has_opaque_parts(material) && !roughness::is_mirrored(view, batch.key, mirrors_drawn) {
-            roughness::of_material(material).into_iter().for_each(|range| view.request_ssr(range));
-        }
-    }
-
-    // A mesh that skips an attachment must find it clear. So those that write fewest go first,
-    // and all write everything if an earlier step has drawn.
-    let least = if graph.is_blank(view.depth) { Attachments::Plain } else { Attachments::All };
-    let written = move |batch| {
-        Attachments::of_material(&assets.material(batch).material)
-            .max(Attachments::of_topology(assets.mesh(batch).topology))
-            .max(Attachments::tagged_if(batch.mirror() || frame.has_mesh_overrides()))
-            .max(least)
+    let (scene, flipped, mirrors_drawn) =
+        (view.scene.clone(), view.view.flipped(), view.bindings.is_set("MIRRORS"));
+    // A mesh that skips an attachment must find it clear, so all write everything if an earlier step has drawn.
+    let least = match graph.is_blank(view.depth) {
+        true => Attachments::tagged_if(scene.frame.has_mesh_overrides()),
+        false => Attachments::All,
     };
-    let mut batches = meshes.batches.to_vec();
-    batches.sort_by_cached_key(|batch| written(batch.key));
-
-    let pass = begin(graph, view, view.scene.attachments.max(least));
-    draw_batches(pass, &view.scene, &meshes, batches.into(), Vec::new(), move |batch, material| {
-        has_opaque_parts(material)
-            .then(|| Variant { attachments: written(batch), ..Variant::of(batch, material, flipped) })
+    let list = DrawList::of_view(&scene, view.index, |batch, material| {
+        let mesh = scene.assets.mesh(batch).filter(|_| material.opaque_parts)?;
+        if let Some(roughness) = material.roughness().filter(|_| !view.is_mirrored(batch, mirrors_drawn)) {
+            view.request_ssr(roughness);
+        }
+        let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::tagged_if(batch.mirror()));
+        Some(Variant {
+            attachments: material.attachments.max(of_mesh).max(least),
+            ..Variant::of(batch, material, flipped)
+        })
     });
+    let calls = list.cull(graph, &scene, &mut view.depth, 0, Prepass::Redrawn);
+    calls.draw(begin(graph, view, scene.attachments.max(least)), &scene);
 }
 
 /// Starts a G-buffer pass. The textures that it does not attach get a clear, which the graph drops unless a pass reads them.

@@ -1,18 +1,17 @@
 //! The forward pass: transparent meshes, lit and blended into the colour from back to front.
 
-use glam::Vec3;
-use specula_ecs::{Liquid, Material, culling::Batch, records::MeshBatch};
+use specula_ecs::{culling::Batch, geometry::Rect, records::MeshBatch};
 use specula_framegraph::Graph;
 use wgpu::{CompareFunction, Face};
 
 use crate::{
+    assets::material_traits::MaterialTraits,
     draw::{
         blend::{Blend, TransparentDraw},
         color_mips, hi_z,
-        meshes::{Variant, draw_batches},
-        roughness,
     },
     frame::{step::BuiltInStep, view::ViewFrame},
+    meshes::{list::DrawList, variant::Variant},
     shader::TRANSPARENT,
 };
 
@@ -23,10 +22,10 @@ const FRESH_COPIES: usize = 3;
 
 fn request(view: &mut ViewFrame<'_>) {
     for batch in &view.scene.frame.translucents(view.index).batches {
-        let material = &view.scene.assets.material(batch.key).material;
+        let material = view.scene.assets.material(batch.key);
         view.requests.hi_z |= needs_ssr(view, batch.key, true);
         view.requests.glossy_mirrors |=
-            matches!(material.liquid, Some(Liquid::Film(_))) && material.roughness > 0.0;
+            material.film && material.roughness().is_some_and(|range| *range.end() > 0.0);
     }
 }
 
@@ -35,49 +34,60 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     if order.batches.is_empty() {
         return;
     }
-    let meshes = view.scene.list(graph, view.index, order.instances[..].into());
-    let (assets, flipped) = (view.scene.assets, view.view.flipped());
-    let max_roughness = view.scene.settings.screen_space.max_roughness;
-    let refracting = move |batch: &Batch<MeshBatch>| refracts(&assets.material(batch.key).material);
-    let (all, mut starts) = runs(&order.batches, refracting);
+    let assets = view.scene.assets;
+    let refracts = |batch: &Batch<MeshBatch>| assets.material(batch.key).refracts;
+    let (all, mut starts) = runs(&order.batches, refracts);
     while let Some(start) = starts.pop() {
-        let batches = all[start..starts.last().copied().unwrap_or(all.len())].to_vec();
+        let batches = &all[start..starts.last().copied().unwrap_or(all.len())];
         let ssr = batches.iter().any(|batch| needs_ssr(view, batch.key, view.bindings.is_set("MIRRORS")));
         if ssr {
             hi_z::ensure(graph, view);
         }
         let backdrop =
-            (ssr || batches.iter().any(refracting)).then(|| color_mips::of_view(graph, "backdrop", view, 1));
+            (ssr || batches.iter().any(refracts)).then(|| color_mips::of_view(graph, "backdrop", view, 1));
+        let calls = list(view, batches, &order.instances).upload(graph, &view.scene);
         let pass = graph
             .raster("transparent", &TRANSPARENT)
             .read("color_mips", backdrop)
             .with(view)
-            .color(&mut view.color)
-            .depth_test(view.depth, CompareFunction::GreaterEqual);
-        draw_batches(pass, &view.scene, &meshes, batches.into(), Vec::new(), move |batch, material| {
-            let variant = Variant::of(batch, material, flipped);
-            // The back faces of a closed shape go first.
-            let culled_faces = [material.double_sided.then_some(Face::Front), Some(Face::Back)];
-            let draws = draws_of(material, is_smooth(material, max_roughness));
-            (culled_faces.into_iter().flatten()).flat_map(move |face| {
-                draws.into_iter().flatten().map(move |draw| Variant {
-                    culled: Some(face),
-                    transparent: Some(draw),
-                    ..variant
-                })
-            })
-        });
+            .color(&mut view.color);
+        calls.draw(pass.depth_test(view.depth, CompareFunction::GreaterEqual), &view.scene);
     }
 }
 
-fn is_smooth(material: &Material, max_roughness: f32) -> bool {
-    roughness::of_material(material).is_some_and(|range| *range.start() < max_roughness)
+/// The draws of some batches, in the order given.
+fn list<'f>(view: &ViewFrame<'f>, batches: &[Batch<MeshBatch>], records: &[u32]) -> DrawList<'f> {
+    let mut list = DrawList::new(view.scene.assets);
+    list.begin_view(view.index, Rect { min: Default::default(), size: view.view.size });
+    for Batch { key, instances } in batches {
+        let material = view.scene.assets.material(*key);
+        let (variant, draws) =
+            (Variant::of(*key, material, view.view.flipped()), draws_of(material, is_smooth(view, material)));
+        // The back faces of a closed shape go first.
+        let culled_faces =
+            [material.double_sided.then_some(Face::Front), Some(Face::Back)].into_iter().flatten();
+        let variants = culled_faces.flat_map(|face| {
+            draws.into_iter().flatten().map(move |draw| Variant {
+                culled: Some(face),
+                transparent: Some(draw),
+                ..variant
+            })
+        });
+        // With several draws, each instance is finished before the next begins.
+        let at_once = if variants.clone().count() == 1 { instances.len() } else { 1 };
+        for records in records[instances.start as usize..instances.end as usize].chunks(at_once) {
+            variants.clone().for_each(|variant| list.push(*key, records, variant));
+        }
+    }
+    list
+}
+
+fn is_smooth(view: &ViewFrame<'_>, material: &MaterialTraits) -> bool {
+    material.roughness().is_some_and(|range| *range.start() < view.scene.settings.screen_space.max_roughness)
 }
 
 fn needs_ssr(view: &ViewFrame<'_>, batch: MeshBatch, mirrors_drawn: bool) -> bool {
-    let max_roughness = view.scene.settings.screen_space.max_roughness;
-    is_smooth(&view.scene.assets.material(batch).material, max_roughness)
-        && !roughness::is_mirrored(view, batch, mirrors_drawn)
+    is_smooth(view, view.scene.assets.material(batch)) && !view.is_mirrored(batch, mirrors_drawn)
 }
 
 /// Splits the batches where the colour is copied anew. Returns them, and the index after each copy, last first.
@@ -101,28 +111,18 @@ fn runs(
     (split, starts)
 }
 
-fn refracts(material: &Material) -> bool {
-    match material.liquid {
-        Some(Liquid::Water(water)) => water.wave_height > 0.0,
-        Some(Liquid::Film(_)) => false,
-        None => {
-            material.transmission > 0.0 && (material.roughness > 0.0 || material.normal_texture.is_some())
-        }
-    }
-}
-
 /// One draw, or two for coloured glass. `ssr` goes by the material alone, so that all views share its pipelines.
-fn draws_of(material: &Material, ssr: bool) -> [Option<TransparentDraw>; 2] {
+fn draws_of(material: &MaterialTraits, ssr: bool) -> [Option<TransparentDraw>; 2] {
     let over = TransparentDraw {
         blend: Blend::Over,
-        water: matches!(material.liquid, Some(Liquid::Water(_))),
-        film: matches!(material.liquid, Some(Liquid::Film(_))),
-        refracted: refracts(material),
-        material_layers: material.clearcoat.strength > 0.0 || material.sheen.color != Vec3::ZERO,
+        water: material.water,
+        film: material.film,
+        refracted: material.refracts,
+        material_layers: material.coat_or_sheen,
         ssr,
     };
     let filter = TransparentDraw { blend: Blend::Filter, ssr: false, ..over };
-    match material.is_transmissive() && !over.refracted {
+    match material.transmissive && !over.refracted {
         true => [Some(filter), Some(TransparentDraw { blend: Blend::Add, ..over })],
         false => [Some(over), None],
     }

@@ -25,6 +25,8 @@ struct Morph {
 
 // What one mesh holds beside its vertices.
 struct Streams {
+    // The place of its first vertex in the geometry pool.
+    first_vertex: u32,
     // Each vertex has this many, from word 0: a weight in the low half of a word, and a joint in the high half.
     influences: u32,
     // Where each vertex has a weight for the wind, and its gradient.

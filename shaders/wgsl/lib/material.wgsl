@@ -13,18 +13,15 @@ struct UvMap {
     shift: vec2f,
 }
 
+// The parameters that are not in the material table.
 struct Material {
-    color: vec4f,
-    emissive: vec3f,
-    metallic: f32,
-    roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
     alpha_cutoff: f32,
     lit: u32,
-    transmission: f32,
     // The blend draws what has an alpha between these.
     blended_alphas: vec2f,
+    transmission: f32,
     absorption: vec3f,
     ior: f32,
     wave_height: f32,
@@ -94,7 +91,7 @@ fn bumped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec3f, sca
 }
 
 fn material_surface(in: Varyings, front: bool) -> Surface {
-    var color = material.color * in.color;
+    var color = in.base_color * in.color;
     if COLOR_TEXTURE {
         color *= textureSample(color_texture, color_sampler, mapped(in.uv, 0));
     }
@@ -105,9 +102,9 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     let normal = select(toward_eye, direction_or_zero(in.normal) * side, dot(in.normal, in.normal) > 1e-6);
 
     var surface = matt_surface(color.rgb, normal);
-    surface.metallic = material.metallic;
-    surface.roughness = material.roughness;
-    surface.emissive = material.emissive;
+    surface.metallic = in.factors.x;
+    surface.roughness = in.factors.y;
+    surface.emissive = in.emissive;
     surface.transmission = material.transmission;
     if OTHER_TEXTURES {
         let packed = textureSample(roughness_texture, roughness_sampler, mapped(in.uv, 1));
@@ -121,8 +118,8 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
         surface.transmission *= textureSample(transmission_texture, transmission_sampler, mapped(in.uv, 5)).r;
     }
     surface.lit = material.lit != 0;
-    surface.reflectivity = in.dials.x;
-    surface.environment_gain = in.dials.y;
+    surface.reflectivity = in.factors.z;
+    surface.environment_gain = in.factors.w;
     surface.alpha = color.a;
     surface.dielectric = material.dielectric.rgb;
     surface.dielectric_edge = material.dielectric.a;

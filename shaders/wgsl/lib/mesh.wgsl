@@ -1,8 +1,8 @@
-// The vertex stage of every pass that draws meshes: surfaces, shadows and translucents.
+// The vertex stage of every pass that draws meshes: the G-buffer, shadow maps and transparent surfaces.
 
-import specula::deform::{load_deformation, morph_offsets, skinned_pose, swayed_pose};
-import specula::math::direction_or_zero;
-import specula::pose::{cofactors, instances, volume};
+import specula::deform::{load_deformation, morph_offsets, skinned_pose, streams, swayed_pose};
+import specula::math::{direction_or_zero, from_octahedron};
+import specula::pose::{cofactors, volume};
 import specula::view::{clip_position, view};
 
 struct MeshRecord {
@@ -15,22 +15,45 @@ struct MeshRecord {
     deformation: u32,
 }
 
+// A row of the material table. The vertex stage hands it on, so that fragments read no storage buffer.
+struct MaterialFactors {
+    color: vec4f,
+    emissive: vec3f,
+    metallic: f32,
+    roughness: f32,
+}
+
 var<storage> records: array<MeshRecord>;
+var<storage> material_table: array<MaterialFactors>;
 
 override DEFORMED = false;
-// The mesh is of lines or points, which have no face to take a normal from.
-override THIN = false;
+// Whether the mesh has vertex colours or a second set of coordinates.
+override VERTEX_EXTRAS = false;
+override LINES_OR_POINTS = false;
 
 // In the tags of a line or a point with no normal.
 const TAKES_NO_LIGHT = 0x8000u;
 
-struct Vertex {
+// The encoding of `Vertex::frame`.
+const NO_NORMAL = 0x80008000u;
+const HAS_TANGENT = 1u << 28;
+const LEFT_HANDED = 1u << 29;
+const SAME_UV = 1u << 30;
+
+// The input of a depth-only pass.
+struct VertexPosition {
     @builtin(vertex_index) index: u32,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) tangent: vec4f,
-    @location(3) uv: vec4f,
-    @location(4) color: vec4f,
+    // The indices of the instance's record, material, draw and view.
+    @location(0) instance: vec4u,
+    @location(1) position: vec3f,
+}
+
+struct VertexAttributes {
+    // The octahedral normal; then the octahedral tangent in 28 bits, and flags.
+    @location(2) frame: vec2u,
+    @location(3) uv: vec2f,
+    @location(4) second_uv: vec2f,
+    @location(5) color: vec4f,
 }
 
 struct Varyings {
@@ -41,28 +64,60 @@ struct Varyings {
     @location(3) uv: vec4f,
     @location(4) color: vec4f,
     @location(5) @interpolate(flat, either) tags: u32,
-    @location(6) @interpolate(flat, either) dials: vec2f,
+    @location(6) @interpolate(flat, either) base_color: vec4f,
+    @location(7) @interpolate(flat, either) emissive: vec3f,
+    // Metalness, roughness, reflectivity and environment gain.
+    @location(8) @interpolate(flat, either) factors: vec4f,
 }
 
-fn place_vertex(vertex: Vertex, instance: u32) -> Varyings {
-    let record = records[instances[instance]];
+// A vertex after morphs, skinning and wind.
+struct Deformed {
     // The position, the normal and the tangent, in the mesh's space.
-    var local = mat3x3f(vertex.position, vertex.normal, vertex.tangent.xyz);
-    var pose = record.pose;
+    local: mat3x3f,
+    pose: mat3x4f,
+    mirrored: bool,
+}
+
+fn deform_vertex(vertex: VertexPosition, normal: vec3f, tangent: vec3f) -> Deformed {
+    var local = mat3x3f(vertex.position, normal, tangent);
+    var pose = records[vertex.instance.x].pose;
     var mirrored = volume(pose) < 0;
     if DEFORMED {
-        let deformation = load_deformation(record.deformation - 1);
-        local += morph_offsets(deformation, vertex.index);
-        pose = skinned_pose(deformation, vertex.index, pose);
+        let deformation = load_deformation(records[vertex.instance.x].deformation - 1);
+        let index = vertex.index - streams.first_vertex;
+        local += morph_offsets(deformation, index);
+        pose = skinned_pose(deformation, index, pose);
         mirrored = volume(pose) < 0;
-        pose = swayed_pose(deformation.wave, vertex.index, local[0], pose);
+        pose = swayed_pose(deformation.wave, index, local[0], pose);
     }
-    let position = vec4f(local[0], 1) * pose;
-    let handedness = select(1.0, -1.0, mirrored);
-    let bare = THIN && all(vertex.normal == vec3f(0));
-    let normal = select(direction_or_zero(local[1] * cofactors(pose) * handedness), view.view_from_world[2].xyz, bare);
-    let tangent = vec4f(direction_or_zero(vec4f(local[2], 0) * pose), vertex.tangent.w * handedness);
-    let tags = record.tags | select(0, TAKES_NO_LIGHT, bare);
-    let dials = vec2f(record.reflectivity, record.environment_gain);
-    return Varyings(clip_position(position), position, normal, tangent, vertex.uv, vertex.color, tags, dials);
+    return Deformed(local, pose, mirrored);
+}
+
+fn deformed_position(deformed: Deformed) -> vec3f {
+    return vec4f(deformed.local[0], 1) * deformed.pose;
+}
+
+fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    let frame = attributes.frame;
+    let has_normal = frame.x != NO_NORMAL;
+    let tangent_sign = select(0, select(1.0, -1.0, (frame.y & LEFT_HANDED) != 0), (frame.y & HAS_TANGENT) != 0);
+    let tangent_at = vec2f((vec2i(bitcast<i32>(frame.y)) << vec2u(18, 4)) >> vec2u(18)) / 8191;
+    let deformed = deform_vertex(vertex, from_octahedron(unpack2x16snorm(frame.x)) * f32(has_normal), from_octahedron(tangent_at) * abs(tangent_sign));
+    let handedness = select(1.0, -1.0, deformed.mirrored);
+    let takes_no_light = LINES_OR_POINTS && !has_normal;
+    let record = records[vertex.instance.x];
+    let material = material_table[vertex.instance.y];
+
+    var out: Varyings;
+    out.position = deformed_position(deformed);
+    out.at = clip_position(out.position);
+    out.normal = select(direction_or_zero(deformed.local[1] * cofactors(deformed.pose) * handedness), view.view_from_world[2].xyz, takes_no_light);
+    out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
+    out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
+    out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);
+    out.tags = record.tags | select(0, TAKES_NO_LIGHT, takes_no_light);
+    out.base_color = material.color;
+    out.emissive = material.emissive;
+    out.factors = vec4f(material.metallic, material.roughness, record.reflectivity, record.environment_gain);
+    return out;
 }

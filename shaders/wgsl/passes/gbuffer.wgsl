@@ -1,12 +1,12 @@
-// Draws instanced meshes into the G-buffer. Shadow maps use its vertex stage too.
+// Draws instanced meshes into the G-buffer.
 
 import specula::material::{is_cut_away, material_surface};
-import specula::mesh::{Varyings, Vertex, place_vertex};
+import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 import specula::surface::{PackedSurface, pack_surface};
 
 @vertex
-fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
-    return place_vertex(vertex, instance);
+fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    return place_vertex(vertex, attributes);
 }
 
 @fragment

@@ -2,7 +2,7 @@
 
 import specula::finish::pack_material_layers;
 import specula::material::{OTHER_TEXTURES, bumped, mapped, material, material_surface};
-import specula::mesh::{Varyings, Vertex, place_vertex};
+import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 
 @group(1) @binding(13) var specular_texture: texture_2d<f32>;
 @group(1) @binding(14) var specular_sampler: sampler;
@@ -20,8 +20,8 @@ import specula::mesh::{Varyings, Vertex, place_vertex};
 @group(1) @binding(26) var sheen_roughness_sampler: sampler;
 
 @vertex
-fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
-    return place_vertex(vertex, instance);
+fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    return place_vertex(vertex, attributes);
 }
 
 @fragment

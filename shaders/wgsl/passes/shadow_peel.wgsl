@@ -1,15 +1,15 @@
 // The sun's second layer: the casters that lie behind those of the first.
 
 import specula::material::{is_cut_away, material_surface};
-import specula::mesh::{Varyings, Vertex, place_vertex};
+import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 
 var first_layer: texture_depth_2d;
 // In depth. What lies nearer behind the first layer is part of it, as the underside of a roof is.
 var<uniform> thickness: f32;
 
 @vertex
-fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
-    return place_vertex(vertex, instance);
+fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    return place_vertex(vertex, attributes);
 }
 
 @fragment

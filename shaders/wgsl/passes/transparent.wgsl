@@ -6,7 +6,7 @@ import specula::forward_reflections::{lobe_mip, sample_color_mips, forward_refle
 import specula::liquid::{surface_patch, iridescence, with_bumps, with_waves};
 import specula::material::{LEAST_TRANSMISSION, material, material_surface};
 import specula::math::{ramp, storable};
-import specula::mesh::{Varyings, Vertex, place_vertex};
+import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 import specula::response::{Response, respond};
 import specula::shading::radiance_from;
 import specula::surface::{Surface, depth_at};
@@ -27,8 +27,8 @@ struct Layer {
 }
 
 @vertex
-fn vertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
-    return place_vertex(vertex, instance);
+fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    return place_vertex(vertex, attributes);
 }
 
 @fragment

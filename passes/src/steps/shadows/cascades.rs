@@ -5,10 +5,10 @@ use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::{CompareFunction, Face};
 
 use crate::{
-    draw::meshes::{Variant, draw_meshes},
     formats::DEPTH,
     frame::scene::Scene,
-    shader::{BuiltIn, GBUFFER},
+    meshes::{list::DrawList, occlusion::Prepass, variant::Variant},
+    shader::BuiltIn,
 };
 
 static PEEL: BuiltIn = BuiltIn::new("shadow_peel");
@@ -24,31 +24,31 @@ pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -
     let mut maps =
         graph.texture("shadow_maps", TextureDesc::new(DEPTH, frame.views[first].size).layers(layers));
     for (layer, cascade) in (0..).zip(frame.cascades()) {
-        let casters = scene.visible(graph, cascade);
-        let pass = graph
-            .raster(format!("shadow_{layer}"), &GBUFFER)
-            .depth(maps.layer_mut(layer), CompareFunction::Greater);
-        let (assets, flipped) = (scene.assets, frame.views[cascade].flipped());
-        draw_meshes(pass, scene, &casters, move |batch, material| {
+        let flipped = frame.views[cascade].flipped();
+        let casters = DrawList::of_view(scene, cascade, |batch, material| {
             // The sun is outside every solid, so the far side of one adds nothing.
-            let caster = Variant::caster(batch, material)?;
-            let solid = assets.mesh(batch).solid && !caster.masked && !batch.deformed();
+            let caster = Variant::caster(material)?;
+            let solid = scene.assets.mesh(batch)?.solid && !caster.masked && !batch.deformed();
             Some(Variant {
                 culled: solid.then_some(Face::Back),
                 flipped: solid && batch.flipped() != flipped,
                 ..caster
             })
         });
+        let calls = casters.cull(graph, scene, &mut maps, layer, Prepass::Final);
+        calls.draw_depth(graph, format!("shadow_{layer}"), scene, maps.layer_mut(layer));
 
         let Some(fade) = fade else { continue };
+        let casters = DrawList::of_view(scene, cascade, |_, material| {
+            Some(Variant { depth_only: false, ..Variant::caster(material)? })
+        });
+        let calls = casters.upload(graph, scene);
         let pass = graph
             .raster(format!("peel_{layer}"), &PEEL)
             .read("first_layer", maps.layer(layer))
             .uniform("thickness", &(PEELED * fade * frame.views[cascade].lens.z_axis.z))
             .depth(maps.layer_mut(count + layer), CompareFunction::Greater);
-        draw_meshes(pass, scene, &casters, |batch, material| {
-            Some(Variant { depth_only: false, ..Variant::caster(batch, material)? })
-        });
+        calls.draw(pass, scene);
     }
     maps
 }

@@ -1,0 +1,78 @@
+//! The material table: every material's factors in one buffer, and what draw lists need of each in one array.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use specula_ecs::{Handle, Image, SurfaceShader, records::MeshBatch};
+use wgpu::util::DeviceExt;
+
+use super::{
+    attachments::Attachments,
+    material::{GpuMaterial, MaterialBindings},
+    material_traits::MaterialTraits,
+};
+
+/// Row 0 is the default material, and the store's slots follow. It is built anew after any change.
+pub(crate) struct MaterialTable {
+    pub buffer: wgpu::Buffer,
+    rows: Vec<MaterialRow>,
+    bindings: Vec<Arc<MaterialBindings>>,
+    /// The most that any material needs.
+    pub(super) attachments: Attachments,
+    pub(super) missing_images: Vec<Handle<Image>>,
+    pub(super) missing_shaders: Vec<Handle<SurfaceShader>>,
+}
+
+pub(crate) struct MaterialRow {
+    pub traits: MaterialTraits,
+    /// For [`MaterialTable::bindings`]. Materials with the same index can share a draw call.
+    pub bindings: u32,
+}
+
+impl MaterialTable {
+    pub(super) fn new<'m>(
+        device: &wgpu::Device,
+        default: &'m GpuMaterial,
+        slots: impl Iterator<Item = Option<&'m GpuMaterial>>,
+    ) -> Self {
+        let all: Vec<_> = std::iter::once(default).chain(slots.map(|slot| slot.unwrap_or(default))).collect();
+        let (mut bindings, mut indices) = (Vec::new(), HashMap::default());
+        let row = |material: &&GpuMaterial| {
+            let index = indices.entry(Arc::as_ptr(&material.bindings)).or_insert_with(|| {
+                bindings.push(material.bindings.clone());
+                bindings.len() as u32 - 1
+            });
+            MaterialRow { traits: material.traits, bindings: *index }
+        };
+        let rows = all.iter().map(row).collect();
+        let factors: Vec<_> = all.iter().map(|material| material.factors).collect();
+        Self {
+            buffer: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("material_table"),
+                contents: bytemuck::cast_slice(&factors),
+                usage: wgpu::BufferUsages::STORAGE,
+            }),
+            rows,
+            bindings,
+            attachments: all
+                .iter()
+                .map(|material| material.traits.attachments)
+                .fold(Attachments::Plain, Attachments::max),
+            missing_images: all.iter().flat_map(|material| material.missing_images()).collect(),
+            missing_shaders: all.iter().filter_map(|material| material.missing_shader).collect(),
+        }
+    }
+
+    /// The index of a batch's row.
+    pub fn index(&self, batch: MeshBatch) -> u32 {
+        batch.material().map_or(0, |slot| slot as u32 + 1)
+    }
+
+    pub fn row(&self, batch: MeshBatch) -> &MaterialRow {
+        &self.rows[self.index(batch) as usize]
+    }
+
+    pub fn bindings(&self, index: u32) -> &MaterialBindings {
+        &self.bindings[index as usize]
+    }
+}

@@ -1,0 +1,185 @@
+//! Records a draw list: one multi-draw for each run of equal state, or plain draws on a device without that.
+
+use std::ops::Range;
+
+use specula_ecs::{Handle, Mesh, geometry::Rect};
+use specula_framegraph::{Buffer, Draws, Graph, PassBuilder, Raster, Uniform};
+use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
+
+use super::list::{Draw, DrawList};
+use crate::{
+    assets::{geometry::STREAMS_GROUP, vertex::Instance},
+    frame::{bindings::NamedBindings, scene::Scene},
+    shader::DEPTH_ONLY,
+};
+
+/// A shorter run is quicker as plain draws, since wgpu validates indirect arguments in a compute pass.
+const LEAST_MULTI_DRAW: usize = 32;
+pub(super) const ARGUMENT_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
+
+/// A draw list with its buffers in the graph.
+pub(crate) struct DrawCalls<'f> {
+    list: DrawList<'f>,
+    view: Uniform,
+    instances: Buffer,
+    arguments: Arguments,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Arguments {
+    Direct,
+    /// The list's own, for its long runs.
+    Uploaded(Buffer),
+    /// Only the GPU knows the instance counts.
+    Culled(Buffer),
+}
+
+impl<'f> DrawList<'f> {
+    /// Prepares to draw every instance.
+    pub fn upload(mut self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> DrawCalls<'f> {
+        let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
+        let arguments = match self.assets.multi_draw() && self.runs().any(|run| run.len() >= LEAST_MULTI_DRAW)
+        {
+            true => {
+                let all: Vec<_> = self.draws.iter().map(|draw| self.arguments(draw)).collect();
+                Arguments::Uploaded(graph.upload("draw_arguments", all))
+            }
+            false => Arguments::Direct,
+        };
+        self.with_buffers(graph, scene, instances, arguments)
+    }
+
+    pub(super) fn with_buffers(
+        self,
+        graph: &mut Graph<'f>,
+        scene: &Scene<'f>,
+        instances: Buffer,
+        arguments: Arguments,
+    ) -> DrawCalls<'f> {
+        DrawCalls { view: scene.view_uniform(graph, self.views[0].0), list: self, instances, arguments }
+    }
+
+    pub(super) fn arguments(&self, draw: &Draw<'_>) -> DrawIndexedIndirectArgs {
+        let indices = self.indices_of(draw);
+        DrawIndexedIndirectArgs {
+            index_count: indices.len() as u32,
+            instance_count: draw.instances.len() as u32,
+            first_index: indices.start,
+            base_vertex: draw.part.base_vertex,
+            first_instance: draw.instances.start,
+        }
+    }
+
+    /// The ranges of draws between which nothing is bound anew.
+    fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let same = |a: &Draw<'_>, b: &Draw<'_>| {
+            let same_streams = || !self.state_of(a).geometry.deformed || a.part.streams == b.part.streams;
+            a.state == b.state && a.part.buffers == b.part.buffers && same_streams()
+        };
+        self.draws.chunk_by(same).scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end))
+    }
+}
+
+impl<'f> DrawCalls<'f> {
+    /// Ends a pass whose shader imports `specula::mesh`.
+    pub fn draw(self, pass: PassBuilder<'_, 'f, Raster>, scene: &Scene<'f>) {
+        if let Some(log) = &scene.log {
+            log.borrow_mut().calls += self
+                .list
+                .runs()
+                .map(|run| if self.is_multi_draw(&run) { 1 } else { run.len() })
+                .sum::<usize>();
+        }
+        let mut shared = NamedBindings::default();
+        shared.bind("view", self.view).bind("records", scene.records::<Handle<Mesh>>());
+        let mut pass = pass.with(&shared).with(scene).uses(self.instances, BufferUsages::VERTEX);
+        if let Arguments::Uploaded(buffer) | Arguments::Culled(buffer) = self.arguments {
+            pass = pass.uses(buffer, BufferUsages::INDIRECT);
+        }
+        scene
+            .camera_images
+            .iter()
+            .copied()
+            .fold(pass, PassBuilder::samples)
+            .record(move |pass| self.record(pass));
+    }
+
+    /// The index in the frame of each of its views.
+    pub(super) fn views(&self) -> impl Iterator<Item = usize> {
+        self.list.views.iter().map(|&(view, _)| view)
+    }
+
+    fn is_multi_draw(&self, run: &Range<usize>) -> bool {
+        match self.arguments {
+            Arguments::Direct => false,
+            Arguments::Uploaded(_) => run.len() >= LEAST_MULTI_DRAW,
+            Arguments::Culled(_) => self.list.assets.multi_draw(),
+        }
+    }
+
+    fn record(&self, pass: &mut Draws<'_>) {
+        let Self { list, .. } = self;
+        let (mut pipeline, mut buffers, mut view) = (None, None, None);
+        for run in list.runs() {
+            let first = &list.draws[run.start];
+            let state = list.state_of(first);
+            if view.is_none() {
+                let instances = pass.buffer(self.instances);
+                pass.set_vertex_buffer(0, instances.slice(..));
+            }
+            if view.replace(state.view) != Some(state.view) {
+                let (_, Rect { min, size }) = list.views[state.view as usize];
+                pass.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+                pass.set_scissor_rect(min.x, min.y, size.x, size.y);
+            }
+            if pipeline.replace((state.variant, state.geometry)) != Some((state.variant, state.geometry)) {
+                let shader = match state.variant.depth_only {
+                    true => DEPTH_ONLY.clone(),
+                    false => list.assets.with_surface_shader(pass.shader(), state.variant.shader),
+                };
+                pass.set_pipeline_of(&shader, |pipeline| state.variant.apply(state.geometry, pipeline));
+            }
+            if buffers.replace(first.part.buffers) != Some(first.part.buffers) {
+                list.assets.geometry().bind(pass, first.part.buffers);
+            }
+            // wgpu skips a bind group that is set already.
+            let material = list.assets.materials().bindings(state.material_bindings).for_pass(pass.shader());
+            pass.set_bind_group(1, material, &[]);
+            let streams = first.part.streams.as_ref().filter(|_| state.geometry.deformed);
+            pass.set_bind_group(STREAMS_GROUP, streams.unwrap_or(list.assets.no_streams()), &[]);
+            self.draw_run(pass, run);
+        }
+    }
+
+    fn draw_run(&self, pass: &mut Draws<'_>, run: Range<usize>) {
+        let draws = &self.list.draws[run.clone()];
+        match self.arguments {
+            Arguments::Uploaded(arguments) | Arguments::Culled(arguments) if self.is_multi_draw(&run) => {
+                let arguments = pass.buffer(arguments);
+                pass.multi_draw_indexed_indirect(
+                    arguments,
+                    run.start as u64 * ARGUMENT_BYTES,
+                    run.len() as u32,
+                );
+            }
+            // WebGPU's indirect draws start at instance 0, so the instance buffer moves instead.
+            Arguments::Culled(arguments) => {
+                let [instances, arguments] = [self.instances, arguments].map(|buffer| pass.buffer(buffer));
+                for (index, draw) in run.zip(draws) {
+                    let first = u64::from(draw.instances.start) * size_of::<Instance>() as u64;
+                    pass.set_vertex_buffer(0, instances.slice(first..));
+                    pass.draw_indexed_indirect(arguments, index as u64 * ARGUMENT_BYTES);
+                }
+            }
+            Arguments::Direct | Arguments::Uploaded(_) => {
+                for draw in draws {
+                    pass.draw_indexed(
+                        self.list.indices_of(draw),
+                        draw.part.base_vertex,
+                        draw.instances.clone(),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A pass's list of mesh draws, grouped by the state that they need.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use specula_ecs::{Handle, Mesh, geometry::Rect, records::MeshBatch};
+use wgpu::{Face, IndexFormat};
+
+use super::variant::{Geometry, Variant};
+use crate::{
+    assets::{
+        GpuAssets,
+        material_traits::MaterialTraits,
+        mesh::{GpuMesh, Part},
+        shim::*,
+        vertex::Instance,
+    },
+    frame::scene::Scene,
+};
+
+/// The draws of one pass, which may cover several views of one attachment.
+pub(crate) struct DrawList<'f> {
+    pub(super) assets: &'f GpuAssets,
+    /// The index of each view in the frame, and its part of the attachment.
+    pub(super) views: Vec<(usize, Rect)>,
+    pub(super) draws: Vec<Draw<'f>>,
+    pub(super) instances: Vec<Instance>,
+    /// In the order in which they were first needed.
+    pub(super) states: Vec<State>,
+    state_indices: HashMap<State, u32>,
+}
+
+/// Some instances of one part of a mesh.
+#[derive(Clone)]
+pub(super) struct Draw<'f> {
+    pub state: u32,
+    pub mesh: &'f GpuMesh,
+    pub part: &'f Part,
+    pub instances: Range<u32>,
+}
+
+/// Draws with equal states can share a draw call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct State {
+    pub variant: Variant,
+    pub geometry: Geometry,
+    pub material_bindings: u32,
+    pub view: u32,
+    index_format: IndexFormat,
+}
+
+impl State {
+    /// The same coverage, into a depth buffer alone. It must not be masked.
+    pub fn for_depth(self, pushed_back: bool) -> Self {
+        let Variant { flipped, culled, .. } = self.variant;
+        let variant = Variant { flipped, culled, depth_only: true, pushed_back, ..Variant::default() };
+        Self { variant, geometry: Geometry { extras: false, ..self.geometry }, material_bindings: 0, ..self }
+    }
+}
+
+impl<'f> DrawList<'f> {
+    pub fn new(assets: &'f GpuAssets) -> Self {
+        let (views, draws, instances, states, state_indices) = Default::default();
+        Self { assets, views, draws, instances, states, state_indices }
+    }
+
+    /// The visible meshes of one view that fills its attachment, grouped by state. A batch with no variant is left out.
+    pub fn of_view(
+        scene: &Scene<'f>,
+        view: usize,
+        variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
+    ) -> Self {
+        let mut list = Self::new(scene.assets);
+        list.add_view(scene, view, Default::default(), variant);
+        list.grouped()
+    }
+
+    /// Adds the visible meshes of a view that is drawn at `corner`.
+    pub fn add_view(
+        &mut self,
+        scene: &Scene<'f>,
+        view: usize,
+        corner: glam::UVec2,
+        mut variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
+    ) {
+        self.begin_view(view, Rect { min: corner, size: scene.frame.views[view].size });
+        let meshes = scene.frame.visible::<Handle<Mesh>>();
+        let records = meshes.instances(view);
+        for batch in meshes.batches(view) {
+            if let Some(variant) = variant(batch.key, self.assets.material(batch.key)) {
+                self.push(
+                    batch.key,
+                    &records[batch.instances.start as usize..batch.instances.end as usize],
+                    variant,
+                );
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.draws.is_empty()
+    }
+
+    /// The draws that are pushed from now on belong to this view.
+    pub fn begin_view(&mut self, view: usize, viewport: Rect) {
+        self.views.push((view, viewport));
+    }
+
+    /// Draws a batch's mesh and material for these records.
+    pub fn push(&mut self, batch: MeshBatch, records: &[u32], variant: Variant) {
+        let Some(mesh) = self.assets.mesh(batch) else { return };
+        // Lines and points have no back faces to draw.
+        if !mesh.topology.is_triangles() && variant.culled == Some(Face::Front) {
+            return;
+        }
+        let parts =
+            if variant.transparent.is_some() { mesh.as_authored().parts(0) } else { mesh.parts(batch.lod()) };
+        let (materials, view) = (self.assets.materials(), self.views.len() as u32 - 1);
+        for part in parts {
+            let extras = part.buffers.extras && !variant.depth_only;
+            let state = State {
+                variant,
+                geometry: Geometry { topology: mesh.topology, deformed: batch.deformed(), extras },
+                material_bindings: if variant.depth_only { 0 } else { materials.row(batch).bindings },
+                view,
+                index_format: part.buffers.index_format,
+            };
+            let material = materials.index(batch);
+            self.push_part(
+                state,
+                mesh,
+                part,
+                records.iter().map(|&record| Instance { record, material, draw: 0, view }),
+            );
+        }
+    }
+
+    pub(super) fn push_part(
+        &mut self,
+        state: State,
+        mesh: &'f GpuMesh,
+        part: &'f Part,
+        instances: impl Iterator<Item = Instance>,
+    ) {
+        let last =
+            self.draws.last().map(|draw| draw.state).filter(|&last| self.states[last as usize] == state);
+        let state = last.unwrap_or_else(|| {
+            *self.state_indices.entry(state).or_insert_with(|| {
+                self.states.push(state);
+                self.states.len() as u32 - 1
+            })
+        });
+        let (draw, first) = (self.draws.len() as u32, self.instances.len() as u32);
+        self.instances.extend(instances.map(|instance| Instance { draw, ..instance }));
+        self.draws.push(Draw { state, mesh, part, instances: first..self.instances.len() as u32 });
+    }
+
+    /// Puts draws of equal state together. The order depends on the batches alone, never on where assets lie in memory.
+    ///
+    /// Meshes that write fewer G-buffer attachments go first, since they rely on the others being clear.
+    pub fn grouped(mut self) -> Self {
+        let key = |draw: &Draw<'_>| (self.states[draw.state as usize].variant.attachments, draw.state);
+        if !self.draws.is_sorted_by_key(key) {
+            self.draws.sort_by_key(key);
+            for (index, draw) in (0..).zip(&self.draws) {
+                let instances =
+                    &mut self.instances[draw.instances.start as usize..draw.instances.end as usize];
+                instances.iter_mut().for_each(|instance| instance.draw = index);
+            }
+        }
+        self
+    }
+
+    pub(super) fn state_of(&self, draw: &Draw<'_>) -> &State {
+        &self.states[draw.state as usize]
+    }
+
+    pub(super) fn indices_of(&self, draw: &Draw<'_>) -> Range<u32> {
+        if self.state_of(draw).variant.depth_only { &draw.part.depth_indices } else { &draw.part.indices }
+            .clone()
+    }
+}

@@ -1,0 +1,89 @@
+//! Pipeline variants: the state that a batch of meshes needs in one pass.
+
+use specula_ecs::{Handle, SurfaceShader, records::MeshBatch};
+use specula_framegraph::Pipeline;
+use wgpu::{Face, FrontFace, PrimitiveTopology};
+
+use crate::{
+    assets::{attachments::Attachments, material_traits::MaterialTraits, vertex::VERTEX_BUFFERS},
+    draw::blend::TransparentDraw,
+};
+
+/// The pipeline state that follows from a material and a pass.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// A pose or a mirror has reversed the winding.
+    pub flipped: bool,
+    pub culled: Option<Face>,
+    pub color_texture: bool,
+    pub other_textures: bool,
+    pub masked: bool,
+    /// It reads positions alone, and has no fragment stage.
+    pub depth_only: bool,
+    /// Its depth is biased away from the eye, so that the same surface passes the test later.
+    pub pushed_back: bool,
+    pub attachments: Attachments,
+    pub transparent: Option<TransparentDraw>,
+    pub shader: Option<Handle<SurfaceShader>>,
+}
+
+/// The pipeline state that follows from a mesh.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Geometry {
+    pub topology: PrimitiveTopology,
+    pub deformed: bool,
+    pub extras: bool,
+}
+
+impl Variant {
+    /// For a pass that shades the material.
+    pub fn of(batch: MeshBatch, material: &MaterialTraits, flipped_view: bool) -> Self {
+        Self {
+            flipped: batch.flipped() != flipped_view,
+            culled: (!material.double_sided).then_some(Face::Back),
+            color_texture: material.color_texture,
+            other_textures: material.other_textures,
+            masked: material.masked,
+            shader: material.shader,
+            ..Self::default()
+        }
+    }
+
+    /// For a shadow map. Both sides cast, since light passes through neither.
+    pub fn caster(material: &MaterialTraits) -> Option<Self> {
+        material.opaque_parts.then_some(Self {
+            masked: material.masked,
+            color_texture: material.masked && material.color_texture,
+            other_textures: material.transmissive,
+            shader: material.shader.filter(|_| material.masked),
+            depth_only: !material.masked,
+            ..Self::default()
+        })
+    }
+
+    pub(super) fn apply(self, geometry: Geometry, pipeline: &mut Pipeline) {
+        pipeline.vertex_buffers = if self.depth_only { &VERTEX_BUFFERS[..2] } else { VERTEX_BUFFERS };
+        pipeline.primitive.topology = geometry.topology;
+        pipeline.primitive.front_face = if self.flipped { FrontFace::Cw } else { FrontFace::Ccw };
+        pipeline.primitive.cull_mode = self.culled;
+        pipeline.depth_only = self.depth_only;
+        pipeline.unwritten = self.attachments.unwritten();
+        pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
+        pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
+        pipeline.set_constant("MASKED", self.masked);
+        pipeline.set_constant("DEFORMED", geometry.deformed);
+        pipeline.set_constant("VERTEX_EXTRAS", geometry.extras);
+        pipeline.set_constant("LINES_OR_POINTS", !geometry.topology.is_triangles());
+        if self.pushed_back {
+            pipeline.depth_bias =
+                wgpu::DepthBiasState { constant: -16, slope_scale: -1.0 / 16.0, clamp: 0.0 };
+        }
+        if let Some(transparent) = self.transparent {
+            transparent.apply(pipeline);
+        }
+        // wgpu allows a bias for triangles alone.
+        if !geometry.topology.is_triangles() {
+            pipeline.depth_bias = wgpu::DepthBiasState::default();
+        }
+    }
+}
