@@ -170,7 +170,8 @@ fn the_memory_of_the_gpu_follows_the_store() {
     assert_holds(&scene, 0.0);
 
     let ball = Mesh::uv_sphere(256, 128);
-    let bytes = size_of_val(ball.vertices()) + size_of_val(ball.indices());
+    let indices = ball.indices().len();
+    let bytes = 28 * ball.vertices().len() + 2 * indices;
     let mesh = scene.assets.add(ball);
     assert_holds(&scene, bytes as f32 / (1 << 20) as f32);
     let _ = (scene.assets.remove(mesh), scene.assets.remove(material));

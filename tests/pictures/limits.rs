@@ -52,7 +52,7 @@ impl Rig {
 }
 
 #[test]
-fn huge_images_are_shrunk_and_a_huge_mesh_is_left_out_and_each_is_reported() {
+fn huge_images_are_shrunk_and_reported() {
     let (mut scene, mut rig) = (stage(BLACK), Rig::small());
     // Stripes of red and green, whose mean in linear light is a half of each.
     let stripes = [[255, 0, 0, 255], [0, 255, 0, 255]].repeat(500 * 3).concat();
@@ -61,9 +61,6 @@ fn huge_images_are_shrunk_and_a_huge_mesh_is_left_out_and_each_is_reported() {
     let panorama = scene.assets.add(Panorama::from_texels(1200, 6, |at| BLUE * (at.x % 3) as f32));
     scene.world.spawn((Sky::image(panorama),));
     scene.settings.sky.resolution = 32;
-    let ball = Mesh::uv_sphere(256, 128);
-    let (bytes, mesh) = (size_of_val(ball.vertices()) as u64, scene.assets.add(ball));
-    scene.world.spawn((Transform::IDENTITY.scaled([4.0; 3]), mesh));
 
     let (picture, report) = rig.draw(&scene).unwrap();
     assert_near(Vec3::from_slice(&picture[(8, 4)].0), [0.5, 0.5, 0.0], 5e-3);
@@ -72,12 +69,28 @@ fn huge_images_are_shrunk_and_a_huge_mesh_is_left_out_and_each_is_reported() {
         Oversized::Image { image, size: UVec2::new(1000, 3), shrunk: UVec2::new(500, 2) },
         Oversized::Panorama { panorama, size: UVec2::new(1200, 6), shrunk: UVec2::new(400, 2) },
     ];
-    assert_eq!(report.oversized[..2], [shrunk_image, shrunk_sky]);
-    let most = 16 * MAX_BYTES;
-    assert!(matches!(report.oversized[2..], [Oversized::Mesh { mesh: found, bytes: needed, most: allowed }]
-        if (found, allowed) == (mesh, most) && (most..=bytes).contains(&needed)));
-    scene.assets.remove(mesh);
-    assert_eq!(rig.draw(&scene).unwrap().1.oversized, [shrunk_image, shrunk_sky]);
+    assert_eq!(report.oversized, [shrunk_image, shrunk_sky]);
+}
+
+#[test]
+fn a_mesh_past_one_buffers_limit_is_split_and_drawn_whole() {
+    let gradient = |vertex: &mut Vertex| vertex.color = (vertex.position + 0.5).extend(1.0).into();
+    let dense = edited(Mesh::uv_sphere(512, 256), gradient);
+    assert!(12 * dense.vertices().len() as u64 > 16 * MAX_BYTES);
+    // The wind's weights alone are past the limit of a binding.
+    let swaying =
+        edited(Mesh::uv_sphere(128, 64), gradient).with_sway(|vertex| vertex.position.y + 0.5).unwrap();
+    let mut scene = stage(BLACK);
+    place(&mut scene, dense, Material::unlit(WHITE), Transform::at(-4.0, 0.0, 0.0).scaled([7.0; 3]));
+    let bent =
+        place(&mut scene, swaying, Material::unlit(WHITE), Transform::at(4.0, 0.0, 0.0).scaled([7.0; 3]));
+    add(&mut scene, bent, Wind { amplitude: 1.0, ..Wind::default() });
+    scene.settings.time = 0.4;
+
+    let (split, report) = Rig::small().draw(&scene).unwrap();
+    assert_eq!(report.oversized, []);
+    assert!(split[(4, 4)].0[1] > 0.9 && split[(12, 4)].0[1] > 0.9);
+    assert_eq!(split, crate::support::draw_with(&mut shared(), &scene, [16, 9]).image);
 }
 
 #[test]

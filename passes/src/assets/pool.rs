@@ -8,7 +8,7 @@ use std::{
 use range_alloc::RangeAllocator;
 use wgpu::BufferUsages;
 
-/// A page that is smaller than this never shrinks.
+/// A page that is smaller than this shrinks only once it is empty.
 const SMALL_PAGE_BYTES: u64 = 4 << 20;
 /// Adjacent writes are merged up to this size, since each one allocates a staging buffer.
 const STAGING_BYTES: usize = 4 << 20;
@@ -100,8 +100,8 @@ impl Pool {
         let (limit, element_bytes) = (self.page_limit(), self.strides.iter().sum::<u64>());
         for page in &mut self.pages {
             let used = page.ranges.lock().allocated_ranges().last().map_or(0, |range| range.end);
-            let wasteful =
-                used < page.capacity / 4 && u64::from(page.capacity) * element_bytes > SMALL_PAGE_BYTES;
+            let is_small = u64::from(page.capacity) * element_bytes <= SMALL_PAGE_BYTES;
+            let wasteful = used < page.capacity.div_ceil(4) && (used == 0 || !is_small);
             let capacity = match () {
                 () if used > page.capacity => used.max(page.capacity + page.capacity / 2).min(limit),
                 () if wasteful => used,
