@@ -26,6 +26,7 @@ impl Gpu {
     pub fn prepare(&mut self, assets: &Assets, settings: &Settings) -> Result<(), Error> {
         check_device(&self.device)?;
         settings.validate()?;
+        assets.build_lods();
         Ok(self.assets.follow(assets, &mut self.executor)?)
     }
 

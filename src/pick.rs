@@ -80,7 +80,7 @@ impl Picker {
             return Err(Error::Pixel { pixel, size });
         }
         let mut candidates =
-            self.frame.extract_pixel(world, assets, &camera, size, pixel, context.settings.time)?;
+            self.frame.extract_pixel(world, assets, &camera, size, pixel, context.settings)?;
         candidates.retain(|candidate| wanted(candidate.entity));
 
         let mut passes = Vec::new();

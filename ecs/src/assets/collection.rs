@@ -1,8 +1,11 @@
 //! [`Assets`]: one store for each type of asset.
 
+use std::sync::Mutex;
+
 use super::{
     bake::Bake,
     image::Image,
+    lod::EditLog,
     material::Material,
     mesh::Mesh,
     panorama::Panorama,
@@ -15,6 +18,7 @@ use crate::error::Fault;
 #[derive(Default)]
 pub struct Assets {
     meshes: Store<Mesh>,
+    pub(super) mesh_edits: Mutex<EditLog>,
     materials: Store<Material>,
     images: Store<Image>,
     panoramas: Store<Panorama>,

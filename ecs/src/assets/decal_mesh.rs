@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::{mesh::Mesh, vertex::Vertex};
+use super::{lod::Clearance, mesh::Mesh, vertex::Vertex};
 
 /// The offset along the normal that prevents z-fighting, in metres.
 const NORMAL_OFFSET: f32 = 0.002;
@@ -13,6 +13,9 @@ const NORMAL_OFFSET: f32 = 0.002;
 /// Both poses are in world space. The result is in the receiver's object space, so it takes the receiver's
 /// pose. Its UVs run across the box from the top left, as seen along the projection, and its vertex alpha
 /// fades by `facing_cos` as a projected decal does.
+///
+/// While the result is in the same [`Assets`](crate::Assets) as the receiver, the receiver is drawn only with the
+/// levels of detail that stay below it.
 pub fn bake_decal(receiver: &Mesh, pose: Affine3A, decal: Affine3A, facing_cos: f32) -> Option<Mesh> {
     // Subtracting the translations first keeps precision when both are far from the origin.
     let box_from_mesh = Affine3A { translation: pose.translation - decal.translation, ..pose };
@@ -44,7 +47,10 @@ pub fn bake_decal(receiver: &Mesh, pose: Affine3A, decal: Affine3A, facing_cos: 
             vertices.extend(polygon);
         }
     }
-    Mesh::new(vertices, indices).ok()
+    let mut baked = Mesh::new(vertices, indices).ok()?.without_lods();
+    let scale = Vec3::from([pose.x_axis, pose.y_axis, pose.z_axis].map(|axis| axis.length())).max_element();
+    baked.lods.clearance = Some(Clearance { receiver: receiver.lods.id, distance: NORMAL_OFFSET / scale });
+    Some(baked)
 }
 
 #[derive(Clone, Copy)]

@@ -31,6 +31,7 @@ impl Mesh {
         self.streams.influences =
             influences.chunks(each).flat_map(|of_vertex| &of_vertex[..max_used]).copied().collect();
         self.streams.joint_bounds = self.joint_bounds();
+        self.lods.invalidate();
         Ok(self)
     }
 
@@ -51,6 +52,7 @@ impl Mesh {
         };
         self.streams.target_bounds = targets.iter().map(bounds).collect();
         self.streams.targets = targets;
+        self.lods.invalidate();
         Ok(self)
     }
 
@@ -62,6 +64,7 @@ impl Mesh {
         weights.iter_mut().for_each(|weight| *weight = weight.clamp(0.0, 1.0));
         let sway = weights.iter().zip(self.gradients(&weights));
         self.streams.sway = sway.map(|(&weight, gradient)| Sway { weight, gradient }).collect();
+        self.lods.invalidate();
         Ok(self)
     }
 

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::{
     facets::{Facet, find_facets},
+    lod::{Lods, MAX_LODS},
     streams::Streams,
     vertex::Vertex,
 };
@@ -27,10 +28,11 @@ pub struct Mesh {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
     topology: Topology,
-    bounds: Aabb,
+    pub(super) bounds: Aabb,
     facets: OnceLock<Vec<Facet>>,
     /// Boxed, so that the meshes which culling reads lie close together.
     pub(crate) streams: Box<Streams>,
+    pub(crate) lods: Box<Lods>,
 }
 
 /// The error of building a [`Mesh`].
@@ -53,6 +55,12 @@ pub enum MeshError {
     StreamValue { stream: &'static str, vertex: usize },
     #[error("a sparse morph target lists vertex {vertex} twice, or out of order")]
     UnsortedMorphTarget { vertex: u32 },
+    #[error("a mesh has at most {MAX_LODS} levels of detail, itself included")]
+    TooManyLods,
+    #[error("the error or distance of level {0} is not finite, or is less than that of the level before")]
+    LodOrder(usize),
+    #[error("level {0} differs from the mesh in its topology, skinning, sway or number of morph targets")]
+    LodMismatch(usize),
 }
 
 impl Mesh {
@@ -81,7 +89,7 @@ impl Mesh {
             .filter(|_| indices.len().is_multiple_of(corners))
             .ok_or(wrong_count)?;
         let (facets, streams) = (OnceLock::new(), Box::default());
-        Ok(Self { vertices, indices, topology, bounds, facets, streams })
+        Ok(Self { vertices, indices, topology, bounds, facets, streams, lods: Box::new(Lods::new()) })
     }
 
     /// The vertices.
@@ -104,7 +112,7 @@ impl Mesh {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
     }
 
-    /// The bounding box in object space, before any deformation.
+    /// The bounding box of all levels of detail in object space, before any deformation.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.bounds

@@ -11,6 +11,8 @@
 //! | lists of instances | each view | `view_lists` |
 //!
 //! Then `draw_list` sorts each view's instances by batch. [`verdict`] is the scalar reference for all of it.
+//!
+//! A frame then refines the sorted lists of meshes: `lod` splits their batches by level of detail.
 
 mod any_visible_set;
 mod archetype;
@@ -20,7 +22,9 @@ mod components;
 mod context;
 mod draw_list;
 mod frusta;
+mod instance_bounds;
 mod job;
+mod lod;
 mod meshes;
 mod pose_column;
 mod pose_rows;
@@ -34,6 +38,7 @@ mod visible_set;
 pub use any_visible_set::AnyVisibleSet;
 pub use context::CullContext;
 pub use draw_list::Batch;
+pub(crate) use lod::LodSelector;
 pub use verdict::{Verdict, verdict};
 pub use visible_set::VisibleSet;
 

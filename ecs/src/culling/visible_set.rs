@@ -12,6 +12,7 @@ use super::{
     context::CullContext,
     draw_list::{Batch, DrawList},
     frusta::Frusta,
+    instance_bounds::RecordBounds,
     job::Job,
     meshes::{AssetTables, InstanceBlocks, cull_instances},
     row_set::BLOCK,
@@ -21,7 +22,7 @@ use crate::{
     assets::{Handle, Mesh},
     components::Hidden,
     error::Problem,
-    records::{Kind, MeshRecord},
+    records::{Kind, MeshBatch, MeshRecord},
 };
 
 /// The visible entities of one kind: a record for each, and for each view a sorted list of record numbers.
@@ -170,6 +171,18 @@ impl VisibleSet<Handle<Mesh>> {
         self.cull_meshes(context, true);
         let ids = self.jobs[..self.active_jobs].iter().flat_map(|job| job.entity_ids.iter().flatten());
         ids.map(|&id| entity_of(context.world, id)).collect()
+    }
+
+    /// Each view's list, for a later stage to refine, and the bounds of the records.
+    pub(super) fn lists_with_bounds<'a>(
+        &'a mut self,
+        context: &CullContext<'a>,
+    ) -> (&'a mut [DrawList<MeshBatch>], RecordBounds<'a>) {
+        let (jobs, local) = (&self.jobs[..self.active_jobs], &self.mesh_state.0.bounds);
+        (
+            &mut self.draws[..context.views.len()],
+            RecordBounds { jobs, local, deformed: &context.poses.deformed },
+        )
     }
 
     /// The records of deformed meshes, in order.

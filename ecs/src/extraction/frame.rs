@@ -12,7 +12,7 @@ use super::{
 use crate::{
     assets::Assets,
     components::{Ambient, Camera, CameraError, Fog, Sky, Sun},
-    culling::{AnyVisibleSet, CullContext, Verdict, VisibleSet},
+    culling::{AnyVisibleSet, CullContext, LodSelector, Verdict, VisibleSet},
     error::Problem,
     poses::Poses,
     records::{Kind, MeshColumns},
@@ -44,6 +44,7 @@ pub struct Frame {
     pub deformations: Deformations,
     has_mesh_overrides: bool,
     pub(super) kinds: TrackedKinds,
+    lods: LodSelector,
     translucents: Vec<Translucents>,
     pub(super) poses: Poses,
     mirrors: MirrorPlanner,
@@ -93,16 +94,37 @@ impl Frame {
     }
 
     fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
+        self.plan_views(world, assets, origin, focus, settings);
+        self.freeze_culling(settings.cull_from);
+        self.cull(world, assets);
+        self.finish_meshes(world, assets, settings);
+        self.sort_translucents(assets);
+    }
+
+    /// The stages before culling. They add the views of mirrors and shadow maps to those of the camera or the probe.
+    pub(super) fn plan_views(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        origin: Vec3,
+        focus: f32,
+        settings: &Settings,
+    ) {
+        self.lods.prepare(assets);
         self.resolve_poses(world, assets, origin, settings.time);
         self.add_mirror_views(world, assets, &settings.mirrors);
         self.find_lights(world, assets);
         self.add_shadow_views(world, focus, settings);
-        self.freeze_culling(settings.cull_from);
-        self.cull(world, assets);
-        self.sort_translucents(assets);
     }
 
-    pub(super) fn resolve_poses(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
+    /// The stages that work on the meshes that frustum culling kept.
+    pub(super) fn finish_meshes(&mut self, world: &World, assets: &Assets, settings: &Settings) {
+        let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        self.lods.select(&mut self.kinds.meshes, &context, settings.lod_error);
+        self.deformations.extract(world, &self.poses, self.time, &mut self.kinds.meshes);
+    }
+
+    fn resolve_poses(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
         self.time = time;
         self.problems.clear();
         self.poses.resolve(world, origin);
@@ -143,7 +165,6 @@ impl Frame {
             .archetypes()
             .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
         self.kinds.cull(&CullContext { world, assets, poses: &self.poses, views: &self.views });
-        self.deformations.extract(world, &self.poses, self.time, &mut self.kinds.meshes);
     }
 
     fn sort_translucents(&mut self, assets: &Assets) {

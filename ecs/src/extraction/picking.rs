@@ -10,6 +10,7 @@ use crate::{
     culling::CullContext,
     geometry::{Frustum, Rect},
     records::{MeshBatch, MeshRecord},
+    settings::Settings,
     views::{View, optics::crop},
 };
 
@@ -33,20 +34,23 @@ impl Frame {
         camera: &Camera,
         size: UVec2,
         pixel: UVec2,
-        time: f32,
+        settings: &Settings,
     ) -> Result<Vec<PickCandidate>, CameraError> {
         camera.validate()?;
         let origin = camera.transform.position;
         let whole = View::of_camera(camera, size, origin);
         let lens = crop(whole.lens, size, Rect { min: pixel, size: UVec2::ONE });
         let frustum = Frustum::new(lens * whole.view_from_world);
-        self.views = vec![View { lens, frustum, size: UVec2::ONE, ..whole }];
-        self.resolve_poses(world, assets, origin, time);
+        // The whole picture's shadow maps limit its levels of detail, so they are culled too.
+        self.views = vec![whole];
+        self.plan_views(world, assets, origin, camera.focus, settings);
+        self.views[0] = View { lens, frustum, size: UVec2::ONE, ..whole };
 
         let meshes = &mut self.kinds.meshes;
         let entities =
             meshes.cull_with_entities(&CullContext { world, assets, poses: &self.poses, views: &self.views });
-        self.deformations.extract(world, &self.poses, time, meshes);
+        self.finish_meshes(world, assets, settings);
+        self.views.truncate(1);
         let meshes = &self.kinds.meshes;
         let candidates = meshes.batches(0).iter().flat_map(|batch| {
             let numbers = &meshes.instances(0)[batch.instances.start as usize..batch.instances.end as usize];

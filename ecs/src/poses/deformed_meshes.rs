@@ -52,6 +52,11 @@ impl DeformedMeshes {
         Some(&self.rows[self.spans[span].1.clone()])
     }
 
+    /// The bounds of a row, unless it is invalid.
+    pub fn bounds(&self, row: usize) -> Option<&Aabb> {
+        self.rows[row].as_ref().ok().map(|(_, bounds)| bounds)
+    }
+
     /// Whether an archetype has deformed meshes that may be drawn.
     pub fn include(archetype: &Archetype) -> bool {
         !archetype.is_empty()

@@ -1,6 +1,6 @@
 //! The batch key of meshes.
 
-use crate::assets::{Handle, Material, Mesh};
+use crate::assets::{Handle, MAX_LODS, Material, Mesh};
 
 /// The batch key of meshes: the state that the instances of one draw share.
 // One integer, which compares and hashes in one step, and sorts by the state that is most expensive to switch.
@@ -8,12 +8,19 @@ use crate::assets::{Handle, Material, Mesh};
 pub struct MeshBatch(u64);
 
 impl MeshBatch {
-    const SLOT: u64 = (1 << 30) - 1;
+    // From the lowest bit: the level of detail, the mesh's slot, the material's, and at the top three flags.
+    const MESH_SHIFT: u32 = MAX_LODS.ilog2();
+    const MATERIAL_SHIFT: u32 = 32;
+    const SLOT: u64 = (1 << (Self::MATERIAL_SHIFT - Self::MESH_SHIFT)) - 1;
 
     #[inline(always)]
     pub(crate) fn new(mesh: Handle<Mesh>, material: Option<Handle<Material>>, flipped: bool) -> Self {
         let material = material.map_or(0, |material| material.slot() as u64 + 1);
-        Self(u64::from(flipped) << 63 | material << 30 | mesh.slot() as u64)
+        Self(
+            u64::from(flipped) << 63
+                | material << Self::MATERIAL_SHIFT
+                | (mesh.slot() as u64) << Self::MESH_SHIFT,
+        )
     }
 
     #[inline(always)]
@@ -21,14 +28,24 @@ impl MeshBatch {
         Self(self.0 | u64::from(mirror) << 62 | u64::from(deformed) << 61)
     }
 
+    /// The key of a batch at full detail, with another level.
+    pub(crate) fn with_lod(self, level: usize) -> Self {
+        Self(self.0 | level as u64)
+    }
+
     /// The mesh's slot in the asset store.
     pub fn mesh(self) -> usize {
-        (self.0 & Self::SLOT) as usize
+        (self.0 >> Self::MESH_SHIFT & Self::SLOT) as usize
+    }
+
+    /// The level of detail, for [`Mesh::lod_indices`]. Mirrors and translucent meshes always have level 0.
+    pub fn lod(self) -> usize {
+        self.0 as usize % MAX_LODS
     }
 
     /// The material's slot in the asset store, or `None` for the default material.
     pub fn material(self) -> Option<usize> {
-        ((self.0 >> 30 & Self::SLOT) as usize).checked_sub(1)
+        ((self.0 >> Self::MATERIAL_SHIFT & Self::SLOT) as usize).checked_sub(1)
     }
 
     /// Whether the entities are [`Mirror`](crate::Mirror)s.

@@ -33,6 +33,10 @@ pub struct Settings {
     pub probes: ProbeSettings,
     /// Whether probes and the sky show in reflections. They light diffuse surfaces regardless.
     pub environment_reflections: bool,
+    /// The error that a level of detail may have, in pixels. 0 draws every mesh in full.
+    ///
+    /// Shadow maps allow as many texels, but at most one.
+    pub lod_error: f32,
     /// The side of each of the sun's shadow cascades, in texels.
     pub shadow_texels: u32,
     /// The distance behind their casters at which the sun's shadows have faded out, in metres; 0 for never.
@@ -61,6 +65,7 @@ impl Default for Settings {
             sky: Prefilter { resolution: 256, samples: 32 },
             probes: ProbeSettings::default(),
             environment_reflections: true,
+            lod_error: 1.0,
             shadow_texels: 2048,
             shadow_fade: 0.0,
             lamp_shadows: ShadowBudget::default(),
@@ -74,6 +79,7 @@ impl Settings {
     /// Checks the values that would spoil a frame. Renderers call it.
     pub fn validate(&self) -> Result<(), SettingError> {
         finite("time", self.time)?;
+        non_negative("lod_error", self.lod_error)?;
         require("shadow_texels", self.shadow_texels as f32, self.shadow_texels > 0, "at least 1")?;
         non_negative("shadow_fade", self.shadow_fade)?;
         self.mirrors.validate()?;

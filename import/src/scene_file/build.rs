@@ -79,6 +79,9 @@ fn settings(file: &File) -> Settings {
     if let Some(side) = file.decals.as_ref().and_then(|table| table.atlas) {
         settings.decal_atlas = side.into();
     }
+    if let Some(error) = file.lod.as_ref().and_then(|table| table.error) {
+        settings.lod_error = error.into();
+    }
     if let Some(table) = &file.mirrors {
         settings.mirrors = overlay!(settings.mirrors, table => views, frames, depth);
     }

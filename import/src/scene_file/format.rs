@@ -33,6 +33,7 @@ tables! {
         spot_light: Vec<Spanned<LightTable>>,
         ambient_occlusion: AmbientOcclusionTable,
         lamp_shadows: LampShadowsTable,
+        lod: LodTable,
         post: PostTable,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
@@ -61,6 +62,7 @@ tables! {
         image: PathBuf,
     }
     SunTable { ; direction: Vector, color: Color, illuminance: NonNegative, shadow_distance: NonNegative, shadow_fade: NonNegative, shadow_texels: Count<16, 8192> }
+    LodTable { ; error: NonNegative }
     FogTable { ; color: Color, density: NonNegative, height: Finite, falloff: NonNegative, lamp_glow: NonNegative }
     LightTable { position: Vector;
         name: String, color: Color, intensity: NonNegative, range: Positive, radius: NonNegative, highlight: NonNegative,

@@ -18,7 +18,7 @@ pub(crate) struct AssetTables {
     mesh_revision: Option<u64>,
     /// Each mesh's generation in the high half, and the bits of its radius in the low. The length is a power of two.
     radii: Vec<u64>,
-    bounds: Vec<Aabb>,
+    pub bounds: Vec<Aabb>,
     /// Whether the bounds of every mesh contain its origin.
     pub centered: bool,
     material_revision: Option<u64>,

@@ -1,0 +1,63 @@
+//! The world-space bounds of mesh instances, for the stages that run on a view's sorted list.
+
+use glam::Vec3A;
+
+use super::job::Job;
+use crate::{
+    assets::{Handle, Mesh},
+    geometry::{Aabb, Pose},
+    poses::DeformedMeshes,
+    records::MeshBatch,
+};
+
+/// A world-aligned box around one instance, relative to the frame's origin.
+pub(crate) struct InstanceBounds {
+    pub center: Vec3A,
+    pub half_extents: Vec3A,
+    /// The most that the instance stretches a distance of its mesh.
+    pub scale: f32,
+}
+
+impl InstanceBounds {
+    #[inline]
+    pub fn rigid(local: &Aabb, pose: Pose) -> Self {
+        let world = local.transformed(&pose.into());
+        let [x, y, z] = pose.0;
+        let scale = Vec3A::from_vec4(x * x + y * y + z * z).max_element().sqrt();
+        Self { center: world.center().into(), half_extents: world.half_extents().into(), scale }
+    }
+
+    /// `pose` is of one joint. Other joints, or morphs, may stretch the mesh more, which then shows in `world`.
+    pub fn deformed(local: &Aabb, pose: Pose, world: &Aabb) -> Self {
+        let stretch = world.half_extents().max_element() / local.half_extents().length();
+        let scale = Self::rigid(local, pose).scale.max(stretch);
+        Self { center: world.center().into(), half_extents: world.half_extents().into(), scale }
+    }
+}
+
+/// Finds the bounds of a cull pass's mesh records, before their deformations are extracted.
+#[derive(Clone, Copy)]
+pub(super) struct RecordBounds<'a> {
+    pub jobs: &'a [Job<Handle<Mesh>>],
+    /// By mesh slot.
+    pub local: &'a [Aabb],
+    pub deformed: &'a DeformedMeshes,
+}
+
+impl RecordBounds<'_> {
+    /// The number of records.
+    pub fn len(&self) -> usize {
+        self.jobs.iter().map(|job| job.records.len()).sum()
+    }
+
+    #[inline]
+    pub fn get(&self, batch: MeshBatch, number: u32) -> InstanceBounds {
+        let job = &self.jobs[self.jobs.partition_point(|job| job.lists.first_record <= number) - 1];
+        let (record, local) =
+            (&job.records[(number - job.lists.first_record) as usize], &self.local[batch.mesh()]);
+        match (record.deformation as usize).checked_sub(1).and_then(|row| self.deformed.bounds(row)) {
+            Some(world) => InstanceBounds::deformed(local, record.pose, world),
+            None => InstanceBounds::rigid(local, record.pose),
+        }
+    }
+}

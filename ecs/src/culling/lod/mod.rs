@@ -1,0 +1,7 @@
+//! Selects a level of detail for each instance in each view, by its projected error.
+
+mod selection;
+mod table;
+mod tolerance;
+
+pub(crate) use selection::LodSelector;

@@ -1,0 +1,84 @@
+//! A compact table of the errors of all meshes' levels.
+
+use foldhash::HashMap;
+
+use crate::{
+    assets::{Assets, MAX_LODS, Material, Mesh, Store},
+    records::MeshBatch,
+};
+
+/// The error of each level after the first, in object space, and then infinities.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Errors([f32; MAX_LODS]);
+
+impl Errors {
+    const NONE: Self = Self([f32::INFINITY; MAX_LODS]);
+
+    /// The coarsest level within a tolerance.
+    #[inline]
+    pub fn level(&self, tolerance: f32) -> u8 {
+        self.0.iter().map(|&error| u32::from(error < tolerance)).sum::<u32>() as u8
+    }
+
+    fn has_levels(&self) -> bool {
+        self.0[0].is_finite()
+    }
+}
+
+/// Tables by asset slot, rebuilt whenever a store's revision changes.
+#[derive(Default)]
+pub(super) struct LodTable {
+    mesh_revision: Option<u64>,
+    errors: Vec<Errors>,
+    /// Whether each mesh has several levels. It spares reading `errors`.
+    has_levels: Vec<bool>,
+    /// Whether any mesh has.
+    pub any_levels: bool,
+    material_revision: Option<u64>,
+    translucent: Vec<bool>,
+}
+
+impl LodTable {
+    pub fn update(&mut self, assets: &Assets) {
+        let (meshes, materials) = (assets.all::<Mesh>(), assets.all::<Material>());
+        assets.build_lods();
+        if self.mesh_revision.replace(meshes.revision()) != Some(meshes.revision()) {
+            self.copy_errors(meshes);
+        }
+        if self.material_revision.replace(materials.revision()) != Some(materials.revision()) {
+            self.translucent.clear();
+            let slots = materials.slots();
+            self.translucent
+                .extend(slots.map(|slot| slot.is_some_and(|(_, material)| material.is_translucent())));
+        }
+    }
+
+    /// The errors of a batch's levels, unless it is always drawn in full. A mirror must stay in the planes of its
+    /// facets, and a translucent mesh is blended in its own order.
+    #[inline]
+    pub fn errors(&self, batch: MeshBatch) -> Option<&Errors> {
+        let exact = batch.mirror() || batch.material().is_some_and(|slot| self.translucent[slot]);
+        (self.has_levels[batch.mesh()] && !exact).then(|| &self.errors[batch.mesh()])
+    }
+
+    fn copy_errors(&mut self, meshes: &Store<Mesh>) {
+        let mut clearances = HashMap::<u64, f32>::default();
+        for decal in meshes.iter().filter_map(|(_, mesh)| mesh.lods.clearance) {
+            let least = clearances.entry(decal.receiver).or_insert(decal.distance);
+            *least = least.min(decal.distance);
+        }
+        let errors = |(_, mesh): (u64, &Mesh)| {
+            let (mut errors, limit) =
+                (Errors::NONE, *clearances.get(&mesh.lods.id).unwrap_or(&f32::INFINITY));
+            let usable = mesh.lods()[1..].iter().take_while(|lod| lod.error() < limit);
+            errors.0.iter_mut().zip(usable).for_each(|(error, lod)| *error = lod.error());
+            errors
+        };
+        self.errors.clear();
+        self.errors.extend(meshes.slots().map(|slot| slot.map_or(Errors::NONE, errors)));
+        self.has_levels.clear();
+        self.has_levels.extend(self.errors.iter().map(Errors::has_levels));
+        self.any_levels = self.has_levels.contains(&true);
+    }
+}
