@@ -32,8 +32,9 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         return;
     }
     // Indirect specular light that is composed later needs the same product.
+    let composed_later = view.requests.ssr || view.indirect_specular.is_some();
     let mut factor =
-        view.requests.ssr.then(|| graph.texture("decal_factor", view.desc(HDR).cleared_to([1.0; 4])));
+        composed_later.then(|| graph.texture("decal_factor", view.desc(HDR).cleared_to([1.0; 4])));
     let atlases = view.scene.assets.decals.bind(
         graph,
         decals.batches.iter().any(|batch| batch.key.get().is_some()),
