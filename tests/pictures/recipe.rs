@@ -112,3 +112,48 @@ fn a_surface_of_ones_own_is_lit_takes_decals_and_is_hidden_like_a_mesh() {
         assert_near(picture.at([x, 0.0, 0.0]), expected, 5e-3);
     }
 }
+
+#[test]
+fn the_manual_s_split_lighting_equals_the_built_in_one_with_and_without_ssr() {
+    let (_, listing) = include_str!("../../docs/extending.md").split_once("```wgsl").unwrap();
+    let source = listing.split_once("```").unwrap().0;
+    for max_roughness in [0.6, 0.0] {
+        let mut scene = busy();
+        scene.settings.screen_space.max_roughness = max_roughness;
+        let built_in = draw(&scene);
+        let (lighting, mut renderer) = (shader("lighting", source).unwrap(), shared());
+        renderer.recipe.replace(Step::Lighting, move |graph, view| {
+            let mut specular = graph.texture("specular", graph.desc(view.color));
+            graph
+                .raster("lighting", &lighting)
+                .with(view)
+                .color(&mut view.color)
+                .color(&mut specular)
+                .fullscreen();
+            view.indirect_specular = Some(specular);
+        });
+        let replaced = draw_with(&mut renderer, &scene, SIZE);
+        for (found, expected) in radiances(&replaced).zip(radiances(&built_in)) {
+            assert_near(found, expected, 3e-3 * expected.max_element().max(1.0));
+        }
+    }
+}
+
+#[test]
+fn a_named_binding_and_a_flag_reach_a_later_pass() {
+    let source = "
+        var<uniform> mask: vec4f;
+        override MASKED_VIEW = false;
+        @fragment fn main() -> @location(0) vec4f {
+            return mask * f32(MASKED_VIEW);
+        }";
+    let (show, mut renderer) = (shader("show", source).unwrap(), shared());
+    renderer.recipe.before(Step::Opaque, Views::All, |graph, view| {
+        let mask = graph.uniform(&GREEN.extend(1.0));
+        view.bindings.bind("mask", mask).flag("MASKED_VIEW", true);
+    });
+    renderer.recipe.after(Step::Translucent, Views::All, move |graph, view| {
+        graph.raster("show", &show).with(view).color(&mut view.color).fullscreen();
+    });
+    assert_eq!(draw_with(&mut renderer, &stage(BLUE), SIZE).pixel(0, 0), GREEN);
+}
