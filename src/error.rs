@@ -31,11 +31,11 @@ pub enum Error {
     OtherBake { baked: usize, probes: u32 },
     #[error("a viewport of {} at {} is empty, or does not fit a target of {target}", viewport.size, viewport.min)]
     Viewport { viewport: Rect, target: UVec2 },
-    #[error("a picture of {} x {} has no pixel {pixel}", size.x, size.y)]
+    #[error("an image of {} x {} has no pixel {pixel}", size.x, size.y)]
     Pixel { pixel: UVec2, size: UVec2 },
-    #[error("a picture cannot be {} x {}: the device allows sides from 1 to {most}", size.x, size.y)]
+    #[error("an image cannot be {} x {}: the device allows sides from 1 to {most}", size.x, size.y)]
     Size { size: UVec2, most: u32 },
-    #[error("the picture could not be read back from the device")]
+    #[error("the result could not be read back from the device")]
     ReadBack(#[from] wgpu::BufferAsyncError),
 }
 

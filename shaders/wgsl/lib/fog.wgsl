@@ -23,7 +23,7 @@ struct Chord {
     range: f32,
 }
 
-// How far away the sky is, in metres. Its own depth cannot be squared.
+// The distance that stands in for the sky's, in metres. `SKY_DEPTH` would overflow when squared.
 const FOG_END = 1e9;
 
 override FOG = false;

@@ -6,7 +6,7 @@
 
 import specula::view::{project, view};
 
-struct Lamp {
+struct Light {
     position: vec3f,
     range: f32,
     // The spot cone. Its dot product with (direction, 1) is 0 at the outer angle, and 1 at the inner.
@@ -37,7 +37,7 @@ const BINS = vec3u(64, 64, 128);
 const FIRST_BIN = vec3u(0, BINS.x, BINS.x + BINS.y);
 
 // The frame's punctual lights.
-var<storage> lamps: array<Lamp>;
+var<storage> lamps: array<Light>;
 var<storage> light_grid: LightGrid;
 
 // Whether any punctual light reaches into the frame. A view that none reaches has a grid of zeroes.

@@ -40,7 +40,7 @@ fn line_fraction(line: Line, along: f32) -> f32 {
     return along * line.far_end.y / mix(line.near_end.y, line.far_end.y, along);
 }
 
-// Where a line leaves a rectangle that it is in.
+// The parameter at which a line leaves a rectangle that it is in.
 fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
     let exits = (select(low, high, line.delta > vec2f(0)) - line.start) * line.per_pixel;
     return min(exits.x, exits.y);

@@ -1,7 +1,7 @@
 // Clustered light culling: writes the masks of `specula::light_clusters`. An invocation tests 32 lights against one
 // bin.
 
-import specula::light_clusters::{BINS, ClusterGrid, FIRST_BIN, Lamp, from_slice_depth, lamps};
+import specula::light_clusters::{BINS, ClusterGrid, FIRST_BIN, Light, from_slice_depth, lamps};
 import specula::view::view;
 
 struct AtomicLightGrid {
@@ -54,7 +54,7 @@ fn bin_plane(axis: u32, index: u32) -> vec4f {
 
 // Whether any of a light's sphere or cone lies in front of a plane. Its farthest point is along the normal, or along
 // the ray of the cone that is nearest to that.
-fn reaches_past(light: Lamp, plane: vec4f) -> bool {
+fn reaches_past(light: Light, plane: vec4f) -> bool {
     let cosines = vec2f(dot(light.cone.xyz, plane.xyz), -light.cone.w) / max(length(light.cone.xyz), 1e-6);
     let sines = sqrt(saturate(1 - cosines * cosines));
     let along = select(saturate(cosines.x * cosines.y + sines.x * sines.y), 1, cosines.x >= cosines.y);

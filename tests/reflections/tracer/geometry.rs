@@ -10,7 +10,7 @@ use super::{Shape, TestScene};
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub start: DVec3,
-    /// Of unit length.
+    /// A unit vector.
     pub direction: DVec3,
 }
 
