@@ -1,6 +1,7 @@
 //! Translates every shader as wgpu would for Metal and for DX12.
 
 use naga::{
+    AddressSpace, ImageClass, TypeInner,
     back::{hlsl, msl, pipeline_constants::process_overrides},
     valid::{Capabilities, ValidationFlags, Validator},
 };
@@ -30,5 +31,34 @@ fn every_shader_needs_only_core_webgpu_and_translates_to_msl_and_hlsl() {
             .write(&module, &info, None)
             .unwrap_or_else(|error| fail(&error));
         for_dx12.entry_point_names.iter().for_each(|entry| assert!(entry.is_ok(), "{name}: {entry:?}"));
+    }
+}
+
+/// The budget of `docs/architecture.md`: each of these leaves room below WebGPU's default limit.
+#[test]
+fn no_shader_stage_exceeds_the_binding_budget() {
+    for &(name, source) in specula_shaders::PASSES {
+        let shader = shader(name, source).unwrap_or_else(|error| panic!("{error}"));
+        let module = shader.module();
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).unwrap();
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            let count = |is_kind: fn(AddressSpace, &TypeInner) -> bool| {
+                let used = module
+                    .global_variables
+                    .iter()
+                    .filter(|(global, _)| !info.get_entry_point(index)[*global].is_empty());
+                used.filter(|(_, global)| is_kind(global.space, &module.types[global.ty].inner)).count()
+            };
+            let found = [
+                count(
+                    |_, ty| matches!(ty, TypeInner::Image { class, .. } if !matches!(class, ImageClass::Storage { .. })),
+                ),
+                count(|space, _| matches!(space, AddressSpace::Storage { .. })),
+                count(|space, _| space == AddressSpace::Uniform),
+            ];
+            println!("{name} {:?}: {found:?}", entry.stage);
+            let [textures, storage, uniforms] = found;
+            assert!(textures <= 14 && storage <= 7 && uniforms <= 3, "{name}, {:?}: {found:?}", entry.stage);
+        }
     }
 }
