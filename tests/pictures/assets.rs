@@ -170,7 +170,7 @@ fn the_memory_of_the_gpu_follows_the_store() {
     assert_holds(&scene, 0.0);
 
     let ball = Mesh::uv_sphere(256, 128);
-    let indices = ball.indices().len();
+    let indices: usize = (0..ball.lod_count()).map(|level| ball.lod_indices(level).len()).sum();
     let bytes = 28 * ball.vertices().len() + 2 * indices;
     let mesh = scene.assets.add(ball);
     assert_holds(&scene, bytes as f32 / (1 << 20) as f32);

@@ -16,7 +16,6 @@ use super::{
     mipmaps,
     oversized::{self, Oversized},
     panorama::GpuPanorama,
-    shim::*,
     slots::Slots,
     snapshot::GpuAssets,
     surface_shader::GpuSurfaceShader,

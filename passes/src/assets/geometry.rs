@@ -12,7 +12,6 @@ use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
 use super::{
     mesh::{BufferKey, GeometryBuffers, GpuMesh, Part},
     pool::{Place, Pool},
-    shim::*,
     solid::is_solid,
     streams,
     vertex::{self, Attributes, Extras},

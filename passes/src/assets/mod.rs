@@ -16,7 +16,6 @@ pub(crate) mod mipmaps;
 mod oversized;
 mod panorama;
 mod pool;
-pub(crate) mod shim;
 mod slots;
 mod snapshot;
 mod solid;

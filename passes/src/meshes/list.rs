@@ -12,7 +12,6 @@ use crate::{
         GpuAssets,
         material_traits::MaterialTraits,
         mesh::{GpuMesh, Part},
-        shim::*,
         vertex::Instance,
     },
     frame::scene::Scene,
