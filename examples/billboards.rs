@@ -16,13 +16,13 @@ use specula::{
     wgpu::{BlendState, CompareFunction},
 };
 
-/// A round glow that faces the eye.
+/// The custom component: a glowing billboard, which always faces the camera.
 pub(crate) struct Firefly {
     pub(crate) radiance: Vec3,
     pub(crate) radius: f32,
 }
 
-/// `Firefly` in the WGSL, where a `vec3f` starts every 16 bytes.
+/// A firefly's GPU record. It matches `struct Firefly` in billboards.wgsl, where a `vec3f` is aligned to 16 bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[bytemuck(crate = "specula::bytemuck")]
 #[repr(C)]
@@ -49,7 +49,8 @@ impl Extract for Firefly {
     }
 }
 
-pub(crate) fn extend(renderer: &mut Renderer) -> Result {
+/// Registers the component for culling and extraction, and adds the pass that draws it.
+pub(crate) fn customize(renderer: &mut Renderer) -> Result {
     let glow = shader("billboards", include_str!("billboards.wgsl"))?;
     renderer.track::<Firefly>();
     renderer.recipe.after(Step::SsrTrace, Views::All, move |graph, view| {
@@ -65,7 +66,7 @@ pub(crate) fn extend(renderer: &mut Renderer) -> Result {
     Ok(())
 }
 
-/// Night, over a dark mirror.
+/// A night scene, with a dark mirror for a floor.
 pub(crate) fn scene() -> Result<Scene> {
     let (mut scene, floor) = common::still_life(Material::metal([0.4; 3], 0.0));
     scene.world.insert_one(floor, Mirror::default())?;
@@ -89,7 +90,7 @@ fn main() -> Result {
         (Transform::at(around.x, 0.5 + 1.5 * along, around.y), Firefly { radiance, radius })
     }));
     common::save("billboards.png", |renderer, target| {
-        extend(renderer)?;
+        customize(renderer)?;
         renderer.render(&world, &assets, &camera, target)?;
         Ok(())
     })

@@ -29,6 +29,6 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 // With no alpha the blend only adds, so the order of the instances does not matter.
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let fall = saturate((1 - length(in.corner)) / 0.85);
-    return vec4f(in.radiance * pow(fall, 6), 0);
+    let falloff = saturate((1 - length(in.corner)) / 0.85);
+    return vec4f(in.radiance * pow(falloff, 6), 0);
 }

@@ -8,7 +8,7 @@ mod common;
 use common::{Result, place};
 use specula::{import::Scene, passes::shader, prelude::*, wgpu::BlendState};
 
-pub(crate) fn extend(renderer: &mut Renderer) -> Result {
+pub(crate) fn customize(renderer: &mut Renderer) -> Result {
     let outline = shader("outline", include_str!("outline.wgsl"))?;
     renderer.recipe.after(Step::SsrTrace, Views::All, move |graph, view| {
         // A pass cannot read its own render target, so this one draws into a new texture for the next.
@@ -42,7 +42,7 @@ pub(crate) fn scene() -> Result<Scene> {
 fn main() -> Result {
     let Scene { world, assets, camera, .. } = scene()?;
     common::save("outline.png", |renderer, target| {
-        extend(renderer)?;
+        customize(renderer)?;
         renderer.render(&world, &assets, &camera, target)?;
         Ok(())
     })

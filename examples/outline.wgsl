@@ -7,7 +7,7 @@ var color: texture_2d<f32>;
 
 const INK = 0.02;
 
-fn differ(a: vec2u, b: vec2u) -> bool {
+fn is_edge(a: vec2u, b: vec2u) -> bool {
     if is_sky(a) || is_sky(b) {
         return is_sky(a) != is_sky(b);
     }
@@ -21,7 +21,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     var edge = false;
     for (var tap = 0; tap < 9; tap++) {
         let neighbour = clamp(at.xy + vec2f(vec2i(tap % 3, tap / 3) - 1), vec2f(0), view.size - 1);
-        edge |= differ(vec2u(at.xy), vec2u(neighbour));
+        edge |= is_edge(vec2u(at.xy), vec2u(neighbour));
     }
     return vec4f(textureLoad(color, vec2u(at.xy), 0).rgb * select(1, INK, edge), 1);
 }

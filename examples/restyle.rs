@@ -7,7 +7,7 @@ mod common;
 use common::Result;
 use specula::{import::Scene, passes::shader, prelude::*};
 
-pub(crate) fn extend(renderer: &mut Renderer) -> Result {
+pub(crate) fn customize(renderer: &mut Renderer) -> Result {
     let toon = shader("toon", include_str!("toon.wgsl"))?;
     renderer
         .recipe
@@ -35,7 +35,7 @@ fn main() -> Result {
     common::save("restyle.png", |renderer, target| {
         let half = [target.width() / 2, target.height()];
         renderer.render_shots(&world, &assets, &[Shot::new(camera, target).within([0, 0], half)])?;
-        extend(renderer)?;
+        customize(renderer)?;
         renderer.render_shots(&world, &assets, &[Shot::new(camera, target).within([half[0], 0], half)])?;
         Ok(())
     })

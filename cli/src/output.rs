@@ -34,22 +34,22 @@ pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
             "the scene reads this file"
         );
         // A rename would replace a device or a read-only file, where a plain write would not.
-        let older = path.metadata().ok();
-        if let Some(older) = &older {
-            ensure!(older.is_file(), "it is not a file");
-            ensure!(!older.permissions().readonly(), "it is read-only");
+        let existing = path.metadata().ok();
+        if let Some(existing) = &existing {
+            ensure!(existing.is_file(), "it is not a file");
+            ensure!(!existing.permissions().readonly(), "it is read-only");
         }
         let folder = path.parent().context("it names no file")?;
-        let mut draft: NamedTempFile =
-            tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        if let Some(older) = older {
+        let mut temporary: NamedTempFile =
+            tempfile::Builder::new().make_in(folder, |temporary| std::fs::File::create_new(temporary))?;
+        if let Some(existing) = existing {
             // Some file systems have no permissions to set.
-            let _ = draft.as_file().set_permissions(older.permissions());
+            let _ = temporary.as_file().set_permissions(existing.permissions());
         }
-        draft.as_file_mut().write_all(bytes)?;
+        temporary.as_file_mut().write_all(bytes)?;
         // Some file systems report a full disk only on a sync.
-        draft.as_file().sync_data()?;
-        draft.persist(&path).map_err(|failure| failure.error)?;
+        temporary.as_file().sync_data()?;
+        temporary.persist(&path).map_err(|failure| failure.error)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
@@ -74,12 +74,12 @@ pub fn save_without_overwriting(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     }
 }
 
-/// A line of the result, on standard output.
+/// Prints a line of the result to standard output.
 pub fn print(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{line}").context("cannot write to standard output")
 }
 
-/// A line for the user, on standard error.
+/// Prints a message for the user to standard error.
 pub fn print_error(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -24,14 +24,14 @@ impl Progress {
         Self { bar, last_line: Instant::now() }
     }
 
-    pub fn show(&mut self, done: u64, all: u64) {
-        if done == all {
+    pub fn show(&mut self, done: u64, total: u64) {
+        if done == total {
             return;
         }
-        self.bar.set_length(all);
+        self.bar.set_length(total);
         self.bar.set_position(done);
         if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_EVERY {
-            output::print_error(format_args!("{}: {}%", self.bar.message(), 100 * done / all));
+            output::print_error(format_args!("{}: {}%", self.bar.message(), 100 * done / total));
             self.last_line = Instant::now();
         }
     }

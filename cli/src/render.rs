@@ -35,7 +35,7 @@ pub struct Options {
     /// Draws frames A up to but not including B, as OUTPUT_0000.png and so on
     #[arg(long, value_name = "A..B")]
     frames: Option<Frames>,
-    /// Frames a second
+    /// Frames per second
     #[arg(long, default_value_t = 30.0, value_parser = rate, requires = "frames")]
     fps: f64,
 }
@@ -67,7 +67,7 @@ pub fn run(options: &Options) -> Result<()> {
     animated.set_time(options.time);
     let mut headless = Headless::new(animated)?;
     if format == ImageFormat::OpenExr {
-        // Drawn at the scene's pre-exposure so that daylight does not clip, and then scaled back exactly.
+        // Draw at the scene's pre-exposure, so that daylight does not clip, and then scale back exactly.
         let exposure = specula::passes::pre_exposure(headless.animated.scene.settings.post.exposure);
         headless.post = Some(Post { exposure, ..Post::PLAIN });
         let target = Offscreen::linear(&headless.device, &headless.queue, width, height)?;

@@ -46,8 +46,8 @@ impl Source {
 
     pub fn load_with(&self, aspect: f32, population: Population) -> Result<AnimatedScene> {
         let bar = Mutex::new(Progress::new("loading"));
-        self.load_with_progress(aspect, population, move |done, all| {
-            bar.lock().into_iter().for_each(|mut bar| bar.show(done, all))
+        self.load_with_progress(aspect, population, move |done, total| {
+            bar.lock().into_iter().for_each(|mut bar| bar.show(done, total))
         })
     }
 

@@ -9,12 +9,12 @@ use winit::{
     window::{CursorGrabMode, Window},
 };
 
-const RADIANS_A_COUNT: f32 = 0.002;
-const RADIANS_A_SECOND: f32 = 1.5;
+const RADIANS_PER_COUNT: f32 = 0.002;
+const RADIANS_PER_SECOND: f32 = 1.5;
 
 #[derive(Default)]
 pub struct Input {
-    pub leaving: bool,
+    pub quit: bool,
     held: HashSet<KeyCode>,
     button: bool,
     /// Mouse look starts once the window has been clicked.
@@ -23,14 +23,14 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn take(&mut self, window: &Window, event: &WindowEvent) {
+    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent) {
         match *event {
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
                 ..
             } => {
                 let _ = if state.is_pressed() { self.held.insert(key) } else { self.held.remove(&key) };
-                self.leaving |= key == KeyCode::Escape;
+                self.quit |= key == KeyCode::Escape;
             }
             WindowEvent::MouseInput { state, .. } => {
                 self.button = state.is_pressed();
@@ -44,7 +44,7 @@ impl Input {
                 let _ = window.set_cursor_grab(CursorGrabMode::None);
                 window.set_cursor_visible(true);
             }
-            WindowEvent::CloseRequested => self.leaving = true,
+            WindowEvent::CloseRequested => self.quit = true,
             _ => {}
         }
     }
@@ -56,10 +56,10 @@ impl Input {
     }
 
     /// The turn since the last call, to the right and down, in radians.
-    pub fn turn(&mut self, step: f32) -> Vec2 {
+    pub fn turn(&mut self, dt: f32) -> Vec2 {
         let arrows =
             self.axes([KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::ArrowUp, KeyCode::ArrowDown]);
-        std::mem::take(&mut self.motion) * RADIANS_A_COUNT + arrows * RADIANS_A_SECOND * step
+        std::mem::take(&mut self.motion) * RADIANS_PER_COUNT + arrows * RADIANS_PER_SECOND * dt
     }
 
     /// The direction of walking: x is right, and y is back.

@@ -2,8 +2,8 @@
 //!
 //!     cargo run --release --example game
 //!
-//! The world, the systems and the loop are the game's own. Specula is given the world once a frame,
-//! and is asked what each shot hits.
+//! The world, the systems and the loop are the game's own. Specula draws the world once per frame, and picks the
+//! surface that each shot hits.
 
 mod input;
 mod level;
@@ -26,7 +26,7 @@ use crate::{input::Input, paint::Gun};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The longest time step, so that the game does not jump after a hitch.
-const LONGEST_STEP: f32 = 0.25;
+const MAX_TIME_STEP: f32 = 0.25;
 
 struct Game {
     window: Arc<Window>,
@@ -63,14 +63,16 @@ impl Game {
 
     fn frame(&mut self) -> Result {
         let Self { world, assets, renderer, gun, .. } = self;
-        let step =
-            std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32().min(LONGEST_STEP);
+        let dt = std::mem::replace(&mut self.last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f32()
+            .min(MAX_TIME_STEP);
 
-        player::walk(world, self.player, &mut self.input, step)?;
+        player::walk(world, self.player, &mut self.input, dt)?;
         let camera = player::camera(world, self.player)?;
-        gun.fire(world, assets, renderer, &camera, self.input.firing(), step)?;
+        gun.fire(world, assets, renderer, &camera, self.input.firing(), dt)?;
         gun.launch(world);
-        if gun.fly(world, step)? {
+        if gun.fly(world, dt)? {
             self.window.set_title(&format!("Paintball: {} decals", gun.splats));
         }
 
@@ -92,8 +94,8 @@ impl ApplicationHandler for App {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(game) = &mut self.0 else { return };
-        game.input.take(&game.window, &event);
-        if game.input.leaving {
+        game.input.handle_event(&game.window, &event);
+        if game.input.quit {
             self.0 = None;
             events.exit();
         } else if event == WindowEvent::RedrawRequested {

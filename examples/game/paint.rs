@@ -6,9 +6,9 @@ use specula::{Hit, Pick, prelude::*};
 
 use crate::{Result, player::MUZZLE};
 
-const SHOTS_A_SECOND: f32 = 16.0;
-const SHOTS_A_COLOR: u32 = 12;
-/// How far a shot may stray, in radians.
+const SHOTS_PER_SECOND: f32 = 16.0;
+const SHOTS_PER_COLOR: u32 = 12;
+/// A shot's maximum deviation, in radians.
 const SPREAD: f32 = 0.07;
 const SPEED: f32 = 25.0;
 const DROPLETS: u32 = 11;
@@ -19,11 +19,11 @@ pub struct Gun {
     pub splats: i32,
     shots: u32,
     /// The seconds until the next shot.
-    wait: f32,
+    cooldown: f32,
     ball: Handle<Mesh>,
     shells: [Handle<Material>; COLORS.len()],
     shapes: Vec<Handle<Image>>,
-    dice: Dice,
+    rng: Rng,
 }
 
 /// Marks an entity that shots pass through.
@@ -45,15 +45,15 @@ struct Flying {
 
 impl Gun {
     pub fn new(assets: &mut Assets) -> Result<Self> {
-        let mut dice = Dice(1);
+        let mut rng = Rng(1);
         Ok(Self {
             ball: assets.add(Mesh::uv_sphere(12, 6)),
             shells: COLORS.map(|color| assets.add(Material::color(color))),
-            shapes: (0..8).map(|_| Ok(assets.add(splash(&mut dice)?))).collect::<Result<_>>()?,
+            shapes: (0..8).map(|_| Ok(assets.add(splash(&mut rng)?))).collect::<Result<_>>()?,
             splats: 0,
             shots: 0,
-            wait: 0.0,
-            dice,
+            cooldown: 0.0,
+            rng,
         })
     }
 
@@ -64,13 +64,13 @@ impl Gun {
         renderer: &mut Renderer,
         eye: &Camera,
         firing: bool,
-        step: f32,
+        dt: f32,
     ) -> Result {
-        self.wait -= step;
-        while firing && self.wait <= 0.0 {
-            let stray = Vec2::from_angle(TAU * self.dice.roll()) * SPREAD * self.dice.roll().sqrt();
+        self.cooldown -= dt;
+        while firing && self.cooldown <= 0.0 {
+            let deviation = Vec2::from_angle(TAU * self.rng.next_f32()) * SPREAD * self.rng.next_f32().sqrt();
             let aim =
-                eye.transform.rotated(eye.transform.rotation * Quat::from_scaled_axis(stray.extend(0.0)));
+                eye.transform.rotated(eye.transform.rotation * Quat::from_scaled_axis(deviation.extend(0.0)));
             let takes_paint = |entity| !world.satisfies::<&Unpaintable>(entity);
             let pick = renderer.pick_among(
                 world,
@@ -78,13 +78,13 @@ impl Gun {
                 Aim::ahead(Camera { transform: aim, ..*eye }),
                 takes_paint,
             )?;
-            let color = (self.shots / SHOTS_A_COLOR) as usize % COLORS.len();
+            let color = (self.shots / SHOTS_PER_COLOR) as usize % COLORS.len();
             let Vec3 { x, y, z } = eye.transform.position + eye.transform.rotation * MUZZLE;
             let far_away = aim.position + aim.rotation * Vec3::NEG_Z * 60.0;
             world.spawn((Transform::at(x, y, z).scaled([0.05; 3]), Aimed { pick, color, far_away }));
-            (self.shots, self.wait) = (self.shots + 1, self.wait + 1.0 / SHOTS_A_SECOND);
+            (self.shots, self.cooldown) = (self.shots + 1, self.cooldown + 1.0 / SHOTS_PER_SECOND);
         }
-        self.wait = self.wait.max(0.0);
+        self.cooldown = self.cooldown.max(0.0);
         Ok(())
     }
 
@@ -102,10 +102,10 @@ impl Gun {
     }
 
     /// Returns whether any ball has landed.
-    pub fn fly(&mut self, world: &mut World, step: f32) -> Result<bool> {
+    pub fn fly(&mut self, world: &mut World, dt: f32) -> Result<bool> {
         let mut landed = Vec::new();
         for (ball, pose, flight) in world.query_mut::<(Entity, &mut Transform, &Flying)>() {
-            pose.position = pose.position.move_towards(flight.to, SPEED * step);
+            pose.position = pose.position.move_towards(flight.to, SPEED * dt);
             if pose.position == flight.to {
                 landed.push((ball, flight.hit, flight.color));
             }
@@ -120,11 +120,11 @@ impl Gun {
     /// One splash, and droplets around it.
     fn splat(&mut self, world: &mut World, hit: Hit, color: [f32; 3]) -> Result {
         for number in 0..=DROPLETS {
-            let along = Quat::from_axis_angle(hit.normal, TAU * self.dice.roll())
+            let along = Quat::from_axis_angle(hit.normal, TAU * self.rng.next_f32())
                 * hit.normal.any_orthonormal_vector();
             let (away, radius) = match number {
-                0 => (0.0, 0.2 + 0.15 * self.dice.roll()),
-                _ => (0.2 + 0.35 * self.dice.roll(), 0.012 + 0.05 * self.dice.roll().powi(3)),
+                0 => (0.0, 0.2 + 0.15 * self.rng.next_f32()),
+                _ => (0.2 + 0.35 * self.rng.next_f32(), 0.012 + 0.05 * self.rng.next_f32().powi(3)),
             };
             let pose = Transform::projecting(
                 hit.position + along * away,
@@ -149,12 +149,12 @@ impl Gun {
 }
 
 /// A splat image: white, with the alpha of a blot that has thrown out a few fingers.
-fn splash(dice: &mut Dice) -> Result<Image> {
+fn splash(rng: &mut Rng) -> Result<Image> {
     const SIDE: u32 = 128;
     let mut drops = vec![(Vec2::ZERO, 0.36)];
     for _ in 0..9 {
-        let tip = Vec2::from_angle(TAU * dice.roll()) * (0.45 + 0.4 * dice.roll());
-        let width = 0.035 + 0.04 * dice.roll();
+        let tip = Vec2::from_angle(TAU * rng.next_f32()) * (0.45 + 0.4 * rng.next_f32());
+        let width = 0.035 + 0.04 * rng.next_f32();
         drops.extend([(tip * 0.55, width), (tip * 0.75, width * 0.6), (tip, width)]);
     }
     let texel = |number: u32| {
@@ -165,11 +165,11 @@ fn splash(dice: &mut Dice) -> Result<Image> {
     Ok(Image::new(SIDE, SIDE, ColorSpace::Srgb, (0..SIDE * SIDE).flat_map(texel).collect())?)
 }
 
-struct Dice(u32);
+struct Rng(u32);
 
-impl Dice {
-    /// From 0 to 1.
-    fn roll(&mut self) -> f32 {
+impl Rng {
+    /// A uniform number from 0 to 1, from a linear congruential generator.
+    fn next_f32(&mut self) -> f32 {
         self.0 = self.0.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (self.0 >> 8) as f32 / (1 << 24) as f32
     }

@@ -7,7 +7,7 @@ use crate::{Result, input::Input, level::Solid, paint::Unpaintable};
 const EYE_HEIGHT: f32 = 1.6;
 const RADIUS: f32 = 0.4;
 const SPEED: f32 = 3.5;
-const STEEPEST: f32 = 1.3;
+const MAX_PITCH: f32 = 1.3;
 /// The gun's muzzle, relative to the eye.
 pub const MUZZLE: Vec3 = Vec3::new(0.24, -0.24, -0.9);
 
@@ -41,7 +41,7 @@ pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
         (hips[1], ball, dark, [0.0, -0.36, 0.05], [0.19, 0.88, 0.19]),
     ];
     for (parent, mesh, material, [x, y, z], size) in parts {
-        // On no decal layer, so that paint on a wall does not stain a player who stands by it.
+        // The parts are on no decal layer, so that paint on a wall does not stain a player who stands by it.
         world.spawn((
             Transform::at(x, y, z).scaled(size),
             Parent(parent),
@@ -57,21 +57,21 @@ pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
     body
 }
 
-pub fn walk(world: &mut World, body: Entity, input: &mut Input, step: f32) -> Result {
+pub fn walk(world: &mut World, body: Entity, input: &mut Input, dt: f32) -> Result {
     let mut player = world.get::<&mut Player>(body)?;
-    let (turn, heading) = (input.turn(step), input.heading());
+    let (turn, heading) = (input.turn(dt), input.heading());
     player.yaw -= turn.x;
-    player.pitch = (player.pitch - turn.y).clamp(-STEEPEST, STEEPEST);
-    player.stride = if heading == Vec2::ZERO { 0.0 } else { player.stride + SPEED * step };
+    player.pitch = (player.pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH);
+    player.stride = if heading == Vec2::ZERO { 0.0 } else { player.stride + SPEED * dt };
 
-    let mut place = world.get::<&Transform>(body)?.position.xz();
-    // In pieces, so that a long step does not pass through a wall.
+    let mut position = world.get::<&Transform>(body)?.position.xz();
+    // Move in substeps, so that a long frame does not tunnel through a wall.
     for _ in 0..4 {
-        place += Vec2::from_angle(-player.yaw).rotate(heading) * SPEED * step / 4.0;
-        place = world.query::<&Transform>().with::<&Solid>().iter().fold(place, pushed_out);
+        position += Vec2::from_angle(-player.yaw).rotate(heading) * SPEED * dt / 4.0;
+        position = world.query::<&Transform>().with::<&Solid>().iter().fold(position, resolve_collision);
     }
     let pose = |entity| world.get::<&mut Transform>(entity);
-    *pose(body)? = Transform::at(place.x, 0.0, place.y).rotated(Quat::from_rotation_y(player.yaw));
+    *pose(body)? = Transform::at(position.x, 0.0, position.y).rotated(Quat::from_rotation_y(player.yaw));
     pose(player.head)?.rotation = Quat::from_rotation_x(player.pitch);
     for (hip, side) in player.hips.into_iter().zip([-0.5, 0.5]) {
         pose(hip)?.rotation = Quat::from_rotation_x(side * (3.0 * player.stride).sin());
@@ -85,11 +85,11 @@ pub fn camera(world: &World, body: Entity) -> Result<Camera> {
     Ok(Camera { transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)), ..Camera::default() })
 }
 
-fn pushed_out(place: Vec2, solid: &Transform) -> Vec2 {
+fn resolve_collision(position: Vec2, solid: &Transform) -> Vec2 {
     let (low, high) = (solid.position - solid.scale / 2.0, solid.position + solid.scale / 2.0);
-    let nearest = place.clamp(low.xz(), high.xz());
-    match place.distance(nearest) < RADIUS && low.y < EYE_HEIGHT {
-        true => nearest + (place - nearest).normalize_or_zero() * RADIUS,
-        false => place,
+    let nearest = position.clamp(low.xz(), high.xz());
+    match position.distance(nearest) < RADIUS && low.y < EYE_HEIGHT {
+        true => nearest + (position - nearest).normalize_or_zero() * RADIUS,
+        false => position,
     }
 }

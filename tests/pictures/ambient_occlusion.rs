@@ -23,12 +23,12 @@ fn wall(scene: &mut Scene) {
 /// from 0.5 on.
 #[track_caller]
 fn assert_beside_wall(found: Vec3, metres: f32) {
-    let [least, most] = [1.0, 0.45].map(|reach| 1.0 - disc_segment(metres / reach));
-    assert!((least..most).contains(&found.x), "{found} is not between {least} and {most}");
+    let [minimum, maximum] = [1.0, 0.45].map(|reach| 1.0 - disc_segment(metres / reach));
+    assert!((minimum..maximum).contains(&found.x), "{found} is not between {minimum} and {maximum}");
 }
 
 #[test]
-fn a_flat_floor_and_a_ball_far_above_it_get_none_and_cast_no_halo() {
+fn a_flat_floor_and_a_ball_far_above_it_get_no_occlusion_and_cast_no_halo() {
     let grazing = eye([1.0, 2.0, 6.0], [0.0, 2.0, 0.0]);
     for camera in [grazing, eye([2.0, 7.0, 2.0], [0.0; 3]), eye([3.0, 6.0, 5.0], [0.0; 3]).orthographic(8.0)]
     {
@@ -59,7 +59,7 @@ fn the_radius_is_in_metres_at_any_resolution_and_strength_is_a_power() {
     let mut scene = occluded(eye([0.0, 3.0, 3.0], [0.0; 3]), 1.0);
     wall(&mut scene);
     let near = [0.0, 0.0, 0.4];
-    let [coarse, fine] = [2, 4].map(|times| draw_with(&mut shared(), &scene, SIZE.map(|side| side * times)));
+    let [coarse, fine] = [2, 4].map(|scale| draw_with(&mut shared(), &scene, SIZE.map(|side| side * scale)));
     assert_beside_wall(fine.at(near), 0.4);
     assert_near(fine.at(near), coarse.at(near), 0.03);
     assert_near(fine.at([0.0, 0.0, 1.05]), WHITE, 5e-3);

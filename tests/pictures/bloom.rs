@@ -39,7 +39,7 @@ fn strength_is_the_share_that_is_scattered() {
 #[test]
 fn the_glow_is_the_same_at_any_resolution() {
     let scene = glowing(0.0);
-    let [coarse, fine] = [2, 3].map(|times| draw_with(&mut shared(), &scene, SIZE.map(|side| side * times)));
+    let [coarse, fine] = [2, 3].map(|scale| draw_with(&mut shared(), &scene, SIZE.map(|side| side * scale)));
     for metres in [0.51, 0.81, 1.21] {
         let point = [metres, 0.0, 0.01];
         assert_near(fine.at(point) / coarse.at(point), WHITE, 0.12);
@@ -50,7 +50,7 @@ fn the_glow_is_the_same_at_any_resolution() {
 fn the_glow_does_not_pulse_as_its_light_moves() {
     let around = |pixels: u32| {
         let picture = draw(&glowing(0.1 * pixels as f32));
-        // All are 7.5 pixels from the light.
+        // The four samples are 7.5 pixels from the light.
         [(87, 45), (72, 45), (80, 52), (80, 37)].map(|(x, y)| picture.pixel(x + pixels, y).x)
     };
     let glows: Vec<_> = (0..8).flat_map(around).collect();

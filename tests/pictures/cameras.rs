@@ -56,14 +56,14 @@ fn a_shot_has_its_own_post_and_its_image_is_the_asset_again_without_it() {
         Shot::new(scene.camera, target.texture()),
         Shot { post, ..Shot::new(eye(Vec3::Y, Vec3::Y * 2.0), image) },
     ];
-    for (shots, due) in [(&shots[..], 0.6), (&shots[..1], 0.0)] {
+    for (shots, expected) in [(&shots[..], 0.6), (&shots[..1], 0.0)] {
         renderer.render_shots(&scene.world, &scene.assets, shots).unwrap();
-        assert_near(Vec3::from_slice(&target.read().unwrap().get_pixel(4, 4).0), [due; 3], 5e-3);
+        assert_near(Vec3::from_slice(&target.read().unwrap().get_pixel(4, 4).0), [expected; 3], 5e-3);
     }
 }
 
 #[test]
-fn a_camera_may_draw_what_another_culls() {
+fn a_camera_may_cull_by_another_camera_s_frustum() {
     let mut scene = stage(BLUE);
     for x in [-5.0, 5.0] {
         place(&mut scene, Mesh::cube(), Material::unlit(RED), Transform::at(x, 0.0, 0.0));

@@ -31,7 +31,7 @@ fn the_neutral_tone_map_follows_its_formula_after_the_exposure() {
 
 #[test]
 fn antialiasing_brings_slanted_edges_and_thin_bright_lines_closer_to_a_supersampled_picture() {
-    const FINER: u32 = 6;
+    const SUPERSAMPLING: u32 = 6;
     let (square, neon_tube) = ((0.9, [6.0; 3]), (500.0, [8.0, 1.0, 0.12]));
     for (degrees, (radiance, size)) in
         [4f32, 15.0, 30.0, 43.0, 47.0].into_iter().flat_map(|turn| [(turn, square), (turn, neon_tube)])
@@ -39,11 +39,14 @@ fn antialiasing_brings_slanted_edges_and_thin_bright_lines_closer_to_a_supersamp
         let mut scene = stage(Vec3::splat(0.05));
         let turned = Transform::IDENTITY.rotated(Quat::from_rotation_y(degrees.to_radians()));
         place(&mut scene, Mesh::quad(), Material::unlit([radiance; 3]), turned.scaled(size));
-        let fine = draw_with(&mut shared(), &scene, SIZE.map(|side| side * FINER));
+        let fine = draw_with(&mut shared(), &scene, SIZE.map(|side| side * SUPERSAMPLING));
         let mean = |x, y| {
-            let samples = (0..FINER * FINER)
-                .map(|n| fine.pixel(x * FINER + n % FINER, y * FINER + n / FINER).x.min(1.0));
-            samples.sum::<f32>() / (FINER * FINER) as f32
+            let samples = (0..SUPERSAMPLING * SUPERSAMPLING).map(|n| {
+                fine.pixel(x * SUPERSAMPLING + n % SUPERSAMPLING, y * SUPERSAMPLING + n / SUPERSAMPLING)
+                    .x
+                    .min(1.0)
+            });
+            samples.sum::<f32>() / (SUPERSAMPLING * SUPERSAMPLING) as f32
         };
         let [jagged, smooth] = [false, true].map(|antialias| {
             scene.settings.post.antialias = antialias;
@@ -90,9 +93,9 @@ fn dither_shows_a_level_between_two_steps_as_a_mix_of_them() {
     renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
     let picture = target.read().unwrap();
     assert!(picture.pixels().all(|pixel| matches!(pixel.0, [40 | 41, _, 0, _])));
-    let share = picture.pixels().filter(|pixel| pixel[0] == 41).count() as f32 / 4096.0;
+    let fraction = picture.pixels().filter(|pixel| pixel[0] == 41).count() as f32 / 4096.0;
     // A driver's sRGB encoding may be off by a part of a step.
-    assert!((share - 0.4).abs() < 0.25, "{share}");
+    assert!((fraction - 0.4).abs() < 0.25, "{fraction}");
 }
 
 #[test]

@@ -20,11 +20,12 @@ pub fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
 
 /// A decal's factor at a point of the ground. `None` where the box's end cuts through the point.
 pub fn factor(pose: Affine3A, decal: Decal, point: Vec3) -> Option<Vec3> {
-    let at = pose.inverse().transform_point3(point);
-    let facing = smoothstep(decal.facing_cos, (decal.facing_cos + 0.25).min(1.0), pose.z_axis.normalize().y);
-    let disc = 1.0 - smoothstep(1.0 - decal.softness, 1.0, at.truncate().length());
-    let mark = f32::from(at.z.abs() <= 1.0) * facing * disc;
-    ((at.z.abs() - 1.0).abs() > 0.01).then(|| WHITE.lerp(decal.color, mark * decal.opacity))
+    let box_point = pose.inverse().transform_point3(point);
+    let angle_fade =
+        smoothstep(decal.facing_cos, (decal.facing_cos + 0.25).min(1.0), pose.z_axis.normalize().y);
+    let disc = 1.0 - smoothstep(1.0 - decal.softness, 1.0, box_point.truncate().length());
+    let coverage = f32::from(box_point.z.abs() <= 1.0) * angle_fade * disc;
+    ((box_point.z.abs() - 1.0).abs() > 0.01).then(|| WHITE.lerp(decal.color, coverage * decal.opacity))
 }
 
 /// Compares every pixel of a [`field`] with these decals' factors, and returns how many pixels they change.
@@ -106,15 +107,15 @@ fn a_mirrored_box_applies_once_from_outside_and_from_inside() {
 #[test]
 fn two_thousand_decals_all_show() {
     let mut scene = field();
-    let marks: Vec<_> = (0..2000)
+    let spots: Vec<_> = (0..2000)
         .map(|n| Vec3::new((n % 50) as f32 * 0.3 - 7.45, 0.0, (n / 50) as f32 * 0.2 - 3.95))
         .map(|center| (center, Vec3::new(0.5 + center.x / 20.0, 0.5 + center.z / 10.0, 0.0)))
         .collect();
     scene
         .world
-        .spawn_batch(marks.iter().map(|&(center, color)| (downward(center, [0.09; 3]), Decal::color(color))));
+        .spawn_batch(spots.iter().map(|&(center, color)| (downward(center, [0.09; 3]), Decal::color(color))));
     let picture = draw(&scene);
-    marks.iter().for_each(|&(center, color)| assert_near(picture.at(center), color, 2e-3));
+    spots.iter().for_each(|&(center, color)| assert_near(picture.at(center), color, 2e-3));
     assert_eq!(radiances(&picture).filter(|&radiance| radiance != WHITE).count(), 2000);
 }
 
@@ -193,11 +194,8 @@ fn a_decal_behind_the_camera_shows_in_a_mirror_unless_it_opts_out() {
 #[test]
 fn the_order_of_spawning_changes_no_bit() {
     let decal = |index: u8| {
-        let share = f32::from(index) / 12.0;
-        (
-            downward([share, 0.0, 0.0], [2.0, 2.0, 0.1]),
-            Decal::color([0.93 - 0.1 * share, 0.97, 0.8 + 0.17 * share]),
-        )
+        let t = f32::from(index) / 12.0;
+        (downward([t, 0.0, 0.0], [2.0, 2.0, 0.1]), Decal::color([0.93 - 0.1 * t, 0.97, 0.8 + 0.17 * t]))
     };
     let [forward, backward] = [false, true].map(|reversed| {
         let mut scene = field();

@@ -11,7 +11,7 @@ fn bake(mesh: &Mesh, pose: Transform, decal: Transform, facing_cos: f32) -> Opti
 #[test]
 fn a_mesh_decal_is_the_receiver_within_the_box_lifted_2_mm_with_the_box_s_coordinates() {
     let pose = Transform::at(3000.0, 1.0, 0.0).scaled([-10.0, 4.0, 10.0]);
-    // It hangs over the quad's edge by half.
+    // The decal's box hangs over the quad's edge by half.
     let baked = bake(&Mesh::quad(), pose, downward([3005.0, 1.0, 1.0], [2.0, 1.0, 1.0]), 0.1).unwrap();
     for vertex in baked.vertices() {
         let at = vertex.position * pose.scale;

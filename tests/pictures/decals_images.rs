@@ -15,7 +15,7 @@ fn linear([red, green, blue, _]: [u8; 4]) -> Vec3 {
 
 type Spawn = fn(&mut Scene, Transform, Handle<Image>) -> Entity;
 
-/// On a white field both kinds show an image as it is.
+/// Spawners of a multiply decal and of a deferred decal. On a white field, both show an image as it is.
 const KINDS: [Spawn; 2] = [
     |scene, pose, image| scene.world.spawn((pose, Decal::image(image))),
     |scene, pose, image| scene.world.spawn((pose, Paint::image(image))),
@@ -72,7 +72,8 @@ fn lines_along_a_road_stay_sharp_and_lines_across_it_do_not_alias() {
     for (spawn, along) in KINDS.into_iter().flat_map(|spawn| [(spawn, true), (spawn, false)]) {
         let mut scene = field();
         scene.camera = eye([0.0, 1.0, 10.0], [0.0; 3]);
-        // Half a metre, or 4 pixels, a line along; a quarter of a pixel for both a line across and its gap.
+        // A line along the road is half a metre wide, or 4 pixels. A line across it and its gap take a quarter of a
+        // pixel.
         let dark = |x: u32, y: u32| if along { x / 16 } else { y / 4 }.is_multiple_of(2);
         let lines = picture(&mut scene, [256, 256], |x, y| if dark(x, y) { OPAQUE_BLACK } else { [255; 4] });
         spawn(&mut scene, downward([0.0; 3], [4.0; 3]), lines);
@@ -123,8 +124,8 @@ fn thousands_of_images_keep_apart_and_are_shrunk_and_reported_if_they_do_not_fit
         let picture = draw(&scene);
         assert_eq!(picture.report.decal_image_limit, limit);
         for &(center, color) in &tiles {
-            for aside in [-0.05, 0.05] {
-                assert_near(picture.at(center + aside), color, 5e-3);
+            for offset in [-0.05, 0.05] {
+                assert_near(picture.at(center + offset), color, 5e-3);
             }
         }
     }
@@ -156,13 +157,13 @@ fn the_atlas_follows_edits_and_removals_and_its_history_changes_no_bit() {
     let mut draw = |scene: &Scene| crate::support::draw_with(&mut renderer, scene, SIZE);
     let first = draw(&scene);
     for side in [5, 90, 33, 90] {
-        let passing = picture(&mut scene, [side; 2], |_, _| [255, 0, 0, 255]);
-        let entity = KINDS[1](&mut scene, downward([2.0, 0.0, 0.0], WHITE), passing);
+        let temporary = picture(&mut scene, [side; 2], |_, _| [255, 0, 0, 255]);
+        let entity = KINDS[1](&mut scene, downward([2.0, 0.0, 0.0], WHITE), temporary);
         assert_near(draw(&scene).at([2.0, 0.0, 0.0]), RED, 1e-3);
         let blue = Image::new(2, 1, ColorSpace::Linear, [0, 0, 51, 255].repeat(2)).unwrap();
-        *scene.assets.get_mut(passing).unwrap() = blue;
+        *scene.assets.get_mut(temporary).unwrap() = blue;
         assert_near(draw(&scene).at([2.0, 0.0, 0.0]), BLUE * 0.2, 3e-3);
-        scene.assets.remove(passing);
+        scene.assets.remove(temporary);
         assert_eq!(draw(&scene).report.problems.len(), 1);
         scene.world.despawn(entity).unwrap();
     }

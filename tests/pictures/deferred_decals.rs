@@ -72,7 +72,7 @@ fn a_normal_image_tilts_as_a_normal_map_does_and_flatten_fills_one() {
 
 /// Checks each pixel of a field under black deferred decals, which darken as black multiply decals do.
 #[track_caller]
-fn assert_painted(scene: &Scene, poses: &[Transform], least: usize) {
+fn assert_painted(scene: &Scene, poses: &[Transform], min_pixels: usize) {
     let picture = draw(scene);
     for (found, point) in radiances(&picture).zip(ground(scene.camera)) {
         let factor = |pose: &Transform| factor(pose.to_affine(), Decal::color(BLACK), point?);
@@ -81,7 +81,7 @@ fn assert_painted(scene: &Scene, poses: &[Transform], least: usize) {
         }
         assert!(point.is_some() || found == WHITE);
     }
-    assert!(radiances(&picture).filter(|radiance| radiance.x < 0.95).count() > least);
+    assert!(radiances(&picture).filter(|radiance| radiance.x < 0.95).count() > min_pixels);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn of_40_decals_on_one_spot_the_last_is_on_top_from_all_around_in_any_order_of_s
         let mut scene = field();
         scene.world.extend((0..40).map(|n| n * stride % 40).map(|n| {
             let color = Vec3::new(n as f32 / 39.0, 0.0, 1.0 - n as f32 / 39.0);
-            // Each is a little smaller, and lies where a tie would put it lower.
+            // Each decal is a little smaller than the last, and lies where a tie in `order` would put it lower.
             let pose = downward([0.0, -0.01 * n as f32, 0.0], [3.0 - 0.05 * n as f32; 3]);
             (pose, Paint { order: n - 20, ..solid(color) })
         }));
@@ -135,15 +135,15 @@ fn thousands_of_decals_blend_in_order() {
     scene.world.extend(paints.iter().rev().copied());
     for (found, point) in radiances(&draw(&scene)).zip(ground(scene.camera)).step_by(23) {
         let expected = paints.iter().fold(WHITE, |below, (pose, paint)| {
-            let mark = 1.0 - crate::decals::smoothstep(0.15, 0.3, pose.position.distance(point.unwrap()));
-            below.lerp(paint.color.unwrap(), mark * paint.opacity)
+            let coverage = 1.0 - crate::decals::smoothstep(0.15, 0.3, pose.position.distance(point.unwrap()));
+            below.lerp(paint.color.unwrap(), coverage * paint.opacity)
         });
         assert_near(found, expected, 5e-3);
     }
 }
 
 #[test]
-fn equal_orders_keep_their_places_whatever_the_camera_and_the_spawning() {
+fn ties_in_order_are_independent_of_the_camera_and_the_spawn_order() {
     let paints = [(0.0, RED), (0.0, GREEN), (4.0, BLUE), (4.1, RED), (3.9, GREEN)]
         .map(|(x, color)| (downward([x - 2.0, 0.0, 0.0], WHITE), solid(color)));
     let tops = [0, 1, 2, 3, 4].map(|first| {
@@ -177,7 +177,7 @@ fn a_decal_follows_its_parent_far_from_the_origin_and_spares_other_layers() {
 }
 
 #[test]
-fn a_decal_under_an_opaque_one_still_changes_what_that_leaves_alone() {
+fn a_decal_under_an_opaque_one_still_changes_the_other_channels() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::default(), 20.0);
     let glow = Paint { emissive: Some(GREEN), order: -1, ..Paint::default() };
@@ -213,8 +213,8 @@ fn a_decal_behind_the_camera_shows_in_a_mirror_and_in_a_probe() {
     assert_near(draw(&scene).at(seen), RED, 0.1);
 }
 
-/// A black road under a black sky, with a bright wall behind it. Returns the points where the wall's image
-/// lies in a puddle and beside it, and what water reflects of it there.
+/// A black road under a black sky, with a bright wall behind it. Also returns two points where the wall's image lies,
+/// in a puddle and beside it, and the radiance that water reflects there.
 fn road(material: Material, mirror: bool) -> (Scene, [Vec3; 2], f32) {
     let mut scene = stage(BLACK);
     scene.camera = eye([0.0, 1.0, 4.0], [0.0, 0.3, 0.0]);

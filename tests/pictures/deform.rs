@@ -20,14 +20,14 @@ const WIND: Wind = Wind {
 };
 const CLOTH: Vec3 = Vec3::new(0.9, 0.4, 0.1);
 
-/// The formula in the manual.
+/// The wind's displacement, by the formula in the manual.
 fn wind_displaced(point: Vec3, weight: f32) -> Vec3 {
     let along = WIND.direction.normalize();
     let lag = point.dot(along + 0.4 * along.cross(Vec3::Y)) / WIND.wavelength + WIND.ripples * weight;
     point + along * WIND.amplitude * weight * (TAU * (WIND.frequency * TIME - lag)).sin()
 }
 
-/// A deformed sheet, and where it puts the point of each pair of coordinates.
+/// A deformed sheet, and the analytic position of each of its UVs.
 type Case = (EntityBuilder, Box<dyn Fn(Vec2) -> Vec3>);
 
 fn flat(uv: Vec2) -> Vec3 {
@@ -42,7 +42,8 @@ fn sheet() -> Mesh {
     Mesh::sheet(24, 24)
 }
 
-/// The third tilts the sheet about Z, by 45 degrees at a weight of 1. The second does nothing, and the others lift it.
+/// Adds four morph targets. The third tilts the sheet about Z, by 45 degrees at a weight of 1. The second does nothing,
+/// and the others lift the sheet.
 fn with_targets(mesh: Mesh) -> Mesh {
     let each = |offset: fn(&Vertex) -> Vec3| mesh.vertices().iter().map(offset).collect();
     let lift = MorphTarget { positions: each(|_| Vec3::Y), ..Default::default() };
@@ -62,7 +63,7 @@ fn morphed(point: Vec3) -> Vec3 {
     point + Vec3::Y * (0.8 * point.x - 0.25)
 }
 
-/// Binds a mesh to six of 300 joints under `root`, by weights that are the same all over, and gives their mean.
+/// Binds a mesh to six of 300 joints under `root`, by uniform weights. Also returns the blended skinning matrix.
 fn with_skin(scene: &mut Scene, mesh: Mesh, root: Transform) -> (Mesh, Skin, Affine3A) {
     let parent = Parent(scene.world.spawn((root,)));
     let local = |joint: u16| {
@@ -73,9 +74,9 @@ fn with_skin(scene: &mut Scene, mesh: Mesh, root: Transform) -> (Mesh, Skin, Aff
     let skin = Skin::new((0..300).map(|joint| (scene.world.spawn((local(joint), parent)), bind)));
     let six = [(0, 1.0), (40, 2.0), (299, 1.0), (7, 3.0), (260, 1.0), (100, 2.0)];
     let influences = six.map(|(joint, weight)| Influence { joint, weight }).repeat(mesh.vertices().len());
-    let shares =
+    let weighted_matrices =
         six.map(|(joint, weight)| specula::glam::Mat4::from(local(joint).to_affine()) * (weight / 10.0));
-    let mean = root.to_affine() * Affine3A::from_mat4(shares.into_iter().sum()) * bind;
+    let mean = root.to_affine() * Affine3A::from_mat4(weighted_matrices.into_iter().sum()) * bind;
     (mesh.with_influences(influences).unwrap(), skin, mean)
 }
 
@@ -103,7 +104,7 @@ fn case(scene: &mut Scene, [morph, skin, wind]: [bool; 3], mut pose: Transform) 
     (entity, Box::new(shape))
 }
 
-fn twin(shape: &dyn Fn(Vec2) -> Vec3) -> Mesh {
+fn reference(shape: &dyn Fn(Vec2) -> Vec3) -> Mesh {
     edited(sheet(), |vertex| {
         let slope = |step: Vec2| shape(vertex.uv[0] + step * 0.01) - shape(vertex.uv[0] - step * 0.01);
         (vertex.position, vertex.normal) =
@@ -111,10 +112,10 @@ fn twin(shape: &dyn Fn(Vec2) -> Vec3) -> Mesh {
     })
 }
 
-/// Draws a deformed mesh and then its static twin, and asserts that they look alike, and unlike a scene with
+/// Draws a deformed mesh and then a static reference mesh, and asserts that they look alike, and unlike a scene with
 /// neither.
 #[track_caller]
-fn assert_twins(
+fn assert_matches_reference(
     scene: &mut Scene,
     (mut entity, shape): Case,
     material: Material,
@@ -126,13 +127,13 @@ fn assert_twins(
     let found = draw(scene);
     assert_eq!(found.report.problems, []);
     scene.world.despawn(deformed).unwrap();
-    let rigid = scene.world.spawn((Transform::IDENTITY, scene.assets.add(twin(&shape)), material));
+    let rigid = scene.world.spawn((Transform::IDENTITY, scene.assets.add(reference(&shape)), material));
     let expected = draw(scene);
     scene.world.despawn(rigid).unwrap();
-    let unlike = |other: &Picture| {
+    let differing = |other: &Picture| {
         radiances(other).zip(radiances(&expected)).filter(|(a, b)| !a.abs_diff_eq(*b, 0.02)).count()
     };
-    let (wrong, covered) = (unlike(&found), unlike(&empty));
+    let (wrong, covered) = (differing(&found), differing(&empty));
     assert!(covered > 100 && wrong * 50 <= covered, "{wrong} pixels are wrong, of {covered} that it changes");
 }
 
@@ -140,15 +141,16 @@ fn cloth() -> Material {
     Material { double_sided: true, ..Material::color(CLOTH) }
 }
 
-const EACH: [[bool; 3]; 4] = [[true, false, false], [false, true, false], [false, false, true], [true; 3]];
+const DEFORMATIONS: [[bool; 3]; 4] =
+    [[true, false, false], [false, true, false], [false, false, true], [true; 3]];
 
 #[test]
 fn each_deformation_has_the_analytic_shape_and_normals() {
-    for which in EACH {
+    for which in DEFORMATIONS {
         let mut scene = stage(BLACK);
         scene.camera = eye([1.0, 4.0, 3.0], [0.0, 1.0, 0.0]);
         let case = case(&mut scene, which, pose());
-        assert_twins(&mut scene, case, Material::default(), normals);
+        assert_matches_reference(&mut scene, case, Material::default(), normals);
     }
 }
 
@@ -172,18 +174,18 @@ fn deformed_meshes_take_decals_and_shadows_and_show_in_mirrors_opaque_or_blended
         let mut scene = busy();
         scene.world.spawn((downward([0.3, 1.2, 0.0], [1.0, 1.0, 2.0]), Decal::color(BLUE)));
         let case = case(&mut scene, [true; 3], pose());
-        assert_twins(&mut scene, case, material, draw);
+        assert_matches_reference(&mut scene, case, material, draw);
     }
 }
 
 #[test]
 fn deformed_meshes_out_of_sight_cast_shadows_and_show_in_probes() {
-    for witness in ["sun", "lamp", "probe"] {
+    for observer in ["sun", "lamp", "probe"] {
         let mut scene = stage(Vec3::splat(0.2));
         scene.camera = eye([0.0, 0.3, 0.0], [0.0; 3]).orthographic(6.0);
         (scene.settings.shadow_texels, scene.settings.probes.filter.resolution) = (512, 32);
         scene.settings.probes.bounces = 1;
-        if witness == "probe" {
+        if observer == "probe" {
             place(
                 &mut scene,
                 Mesh::sphere(),
@@ -194,7 +196,7 @@ fn deformed_meshes_out_of_sight_cast_shadows_and_show_in_probes() {
         } else {
             floor(&mut scene, Material::default(), 20.0);
             let bulb = PointLight { shadows: true, ..PointLight::new(WHITE, 100.0) };
-            match witness {
+            match observer {
                 "sun" => scene.world.spawn((Sun::default(),)),
                 _ => scene.world.spawn((Transform::at(0.0, 7.0, 0.0), bulb)),
             };
@@ -205,7 +207,7 @@ fn deformed_meshes_out_of_sight_cast_shadows_and_show_in_probes() {
             renderer.rebake();
             crate::support::draw_with(&mut renderer, scene, SIZE)
         };
-        assert_twins(&mut scene, case, Material { unlit: true, ..cloth() }, fresh);
+        assert_matches_reference(&mut scene, case, Material { unlit: true, ..cloth() }, fresh);
     }
 }
 
@@ -259,14 +261,14 @@ fn a_mesh_moved_into_view_is_drawn_also_far_from_the_origin() {
 #[test]
 fn instances_in_one_draw_each_have_their_own_phase() {
     let mut scene = stage(BLACK);
-    let look = (
+    let handles = (
         scene.assets.add(Mesh::quad().with_sway(|_| 1.0).unwrap()),
         scene.assets.add(Material { double_sided: true, ..Material::unlit(RED) }),
     );
     // Across the wind, a quarter of a wave is 0.25 * 4.8 / 0.4 metres.
     let wind = Wind { amplitude: 2.0, wavelength: 4.8, ..Wind::default() };
     for z in [-3.0, 0.0, 3.0] {
-        scene.world.spawn((Transform::at(0.0, 0.0, z).scaled([0.3; 3]), look.0, look.1, wind));
+        scene.world.spawn((Transform::at(0.0, 0.0, z).scaled([0.3; 3]), handles.0, handles.1, wind));
     }
     let picture = draw(&scene);
     assert_eq!(picture.report.draws, 1);
@@ -306,10 +308,10 @@ fn a_face_with_hundreds_of_sparse_morph_targets_fits_the_default_limits() {
             .zip(offsets.positions)
             .for_each(|(&vertex, by)| moved[vertex as usize].position += by);
     }
-    let twin = Mesh::new(moved, face.indices().into()).unwrap();
+    let reference = Mesh::new(moved, face.indices().into()).unwrap();
     let morphed = face.clone().with_sparse_morph_targets((0..250).map(target).collect()).unwrap();
 
-    let [morphed, twin, rest] = [morphed, twin, face].map(|mesh| {
+    let [morphed, reference, rest] = [morphed, reference, face].map(|mesh| {
         let (mut scene, morphs) = (stage(BLUE), !mesh.morph_targets().is_empty());
         scene.camera = eye([0.0, 0.5, 6.0], [0.0; 3]);
         let material = Material { double_sided: true, ..Material::unlit(RED) };
@@ -320,15 +322,20 @@ fn a_face_with_hundreds_of_sparse_morph_targets_fits_the_default_limits() {
         radiances(&draw(&scene)).collect::<Vec<_>>()
     });
     let differing = |other: &[Vec3]| morphed.iter().zip(other).filter(|(a, b)| a != b).count();
-    assert!(differing(&rest) > 200 && differing(&twin) < 10, "{} and {}", differing(&rest), differing(&twin));
+    assert!(
+        differing(&rest) > 200 && differing(&reference) < 10,
+        "{} and {}",
+        differing(&rest),
+        differing(&reference)
+    );
 }
 
 #[test]
 fn each_vertex_follows_its_own_joints() {
     let mut scene = stage(BLACK);
     let strip = Mesh::sheet(2, 1);
-    let share = |vertex: &Vertex| [1.0 - vertex.uv[0].x, vertex.uv[0].x.powi(2) * 2.0];
-    let influences = strip.vertices().iter().flat_map(|vertex| (0..).zip(share(vertex)));
+    let weights_of = |vertex: &Vertex| [1.0 - vertex.uv[0].x, vertex.uv[0].x.powi(2) * 2.0];
+    let influences = strip.vertices().iter().flat_map(|vertex| (0..).zip(weights_of(vertex)));
     let influences = influences.map(|(joint, weight)| Influence { joint, weight }).collect();
     let strip = strip.with_influences(influences).unwrap();
     let joints = [(-4.0, -2.0), (4.0, 2.0)].map(|(x, z)| scene.world.spawn((Transform::at(x, 0.0, z),)));
@@ -336,8 +343,8 @@ fn each_vertex_follows_its_own_joints() {
     add(&mut scene, strip, Skin::new(joints.map(|joint| (joint, Affine3A::IDENTITY))));
     let picture = draw(&scene);
     for x in [-4.3, -2.0, 0.0, 3.0, 4.3] {
-        for (aside, due) in [(-0.65, BLACK), (-0.35, RED), (0.35, RED), (0.65, BLACK)] {
-            assert_near(picture.at([x, 0.0, x * 2.0 / 4.5 + aside]), due, 1e-3);
+        for (offset, expected) in [(-0.65, BLACK), (-0.35, RED), (0.35, RED), (0.65, BLACK)] {
+            assert_near(picture.at([x, 0.0, x * 2.0 / 4.5 + offset]), expected, 1e-3);
         }
     }
 }

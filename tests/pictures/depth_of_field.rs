@@ -17,10 +17,10 @@ fn square(scene: &mut Scene, color: Vec3, [x, y]: [f32; 2], side: f32) {
     place(scene, Mesh::quad(), Material::unlit(color), Transform::at(x, y, 0.0).scaled([side; 3]));
 }
 
-/// The share of a unit disc that lies past a line, this far from its middle.
-pub fn disc_segment(off: f32) -> f32 {
-    let off = off.clamp(-1.0, 1.0);
-    (off.acos() - off * (1.0 - off * off).sqrt()) / PI
+/// The fraction of a unit disc that lies past a line at this offset from its centre.
+pub fn disc_segment(offset: f32) -> f32 {
+    let offset = offset.clamp(-1.0, 1.0);
+    (offset.acos() - offset * (1.0 - offset * offset).sqrt()) / PI
 }
 
 #[test]
@@ -38,8 +38,8 @@ fn a_small_light_becomes_an_even_round_disc_that_keeps_its_energy() {
         let picture = draw_with(&mut shared(), &scene, size);
         let (level, pixel) = (100.0 * 0.2 * 0.2 / (PI * radius * radius), 9.0 / size[1] as f32);
         for (x, y, found) in picture.image.enumerate_pixels() {
-            let off = Vec2::new(x as f32 - size[0] as f32 / 2.0, y as f32 - size[1] as f32 / 2.0) + 0.5;
-            match off.length() * pixel - radius {
+            let offset = Vec2::new(x as f32 - size[0] as f32 / 2.0, y as f32 - size[1] as f32 / 2.0) + 0.5;
+            match offset.length() * pixel - radius {
                 ..-0.25 => assert!((found[0] / level - 1.0).abs() < 0.12, "{found:?}, not {level}"),
                 0.3.. => assert!(found[0] < 0.002 * level, "{found:?} outside the disc"),
                 _ => {}

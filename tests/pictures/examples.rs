@@ -17,36 +17,36 @@ use billboards::Firefly;
 
 use crate::{kit::*, support::draw_with};
 
-type Extend = fn(&mut Renderer) -> Result<(), Box<dyn std::error::Error>>;
+type Customize = fn(&mut Renderer) -> Result<(), Box<dyn std::error::Error>>;
 
-/// As plain radiance, before and after the example extends the renderer.
-fn before_and_after(scene: &mut Scene, extend: Extend, size: [u32; 2]) -> [Picture; 2] {
+/// The scene's radiance with no post-processing, before and after the example customises the renderer.
+fn before_and_after(scene: &mut Scene, customize: Customize, size: [u32; 2]) -> [Picture; 2] {
     let mut renderer = shared();
     scene.settings.post = Post::PLAIN;
     let before = draw_with(&mut renderer, scene, size);
-    extend(&mut renderer).unwrap();
+    customize(&mut renderer).unwrap();
     [before, draw_with(&mut renderer, scene, size)]
 }
 
 #[test]
 fn outlines_show_in_the_mirror_and_the_grid_does_not() {
-    let [plain, drawn] = before_and_after(&mut outline::scene().unwrap(), outline::extend, [480, 270]);
-    let imaged = |[x, y, z]: [f32; 3]| [x, y, -3.9 - z];
-    for edge in [[-0.2, 0.5, 0.5], imaged([-0.2, 0.5, -0.5])] {
+    let [plain, drawn] = before_and_after(&mut outline::scene().unwrap(), outline::customize, [480, 270]);
+    let mirrored = |[x, y, z]: [f32; 3]| [x, y, -3.9 - z];
+    for edge in [[-0.2, 0.5, 0.5], mirrored([-0.2, 0.5, -0.5])] {
         assert!(plain.at(edge).x > 0.1);
         assert_near(drawn.at(edge), plain.at(edge) * 0.02, 3e-3);
     }
-    for face in [[-0.7, 0.5, 0.5], imaged([-0.7, 0.5, -0.5]), [0.5, 0.0, 1.5]] {
+    for face in [[-0.7, 0.5, 0.5], mirrored([-0.7, 0.5, -0.5]), [0.5, 0.0, 1.5]] {
         assert_near(drawn.at(face), plain.at(face), 3e-3);
     }
     let line = [2.0, 0.0, -0.5];
     assert!(drawn.at(line).x < 0.8 * plain.at(line).x, "there is no line at {line:?}");
-    assert_near(drawn.at(imaged(line)), plain.at(imaged(line)), 3e-3);
+    assert_near(drawn.at(mirrored(line)), plain.at(mirrored(line)), 3e-3);
 }
 
 #[test]
 fn toon_light_is_flat_and_the_decals_are_gone() {
-    let [plain, toon] = before_and_after(&mut restyle::scene().unwrap(), restyle::extend, SIZE);
+    let [plain, toon] = before_and_after(&mut restyle::scene().unwrap(), restyle::customize, SIZE);
     let (floor, shade, sun) =
         (Vec3::new(0.6, 0.56, 0.5), Vec3::new(0.2, 0.24, 0.42), Vec3::new(1.0, 0.9, 0.75));
     let (stain, open, shadow) = ([-0.3, 0.0, 1.5], [1.5, 0.0, 1.5], [1.55, 0.0, 0.1]);
@@ -63,26 +63,28 @@ fn toon_light_is_flat_and_the_decals_are_gone() {
 fn fireflies_are_culled_for_each_view_and_show_in_the_mirror() {
     let mut scene = billboards::scene().unwrap();
     let radiance = Vec3::new(2.0, 1.0, 0.5);
-    let (open, shy, covered, above) =
+    let (open, not_in_mirrors, occluded, above) =
         ([-2.5, 0.8, 0.0], [2.6, 0.8, 0.0], [-1.0, 0.35, -1.0], [0.0, 1.0, 9.0]);
-    let [.., shy_one] = [open, covered, above, shy].map(|[x, y, z]| {
+    let [.., excluded] = [open, occluded, above, not_in_mirrors].map(|[x, y, z]| {
         scene.world.spawn((Transform::at(x, y, z).scaled([2.0; 3]), Firefly { radiance, radius: 0.2 }))
     });
-    add(&mut scene, shy_one, NotInMirrors);
+    add(&mut scene, excluded, NotInMirrors);
 
     let mut renderer = crate::support::renderer(&scene);
     scene.settings.post = Post::PLAIN;
     let dark = draw_with(&mut shared(), &scene, [320, 180]);
-    billboards::extend(&mut renderer).unwrap();
+    billboards::customize(&mut renderer).unwrap();
     let lit = draw_with(&mut renderer, &scene, [320, 180]);
     let glow = |point| lit.at(point) - dark.at(point);
-    let imaged = |[x, y, z]: [f32; 3]| [x, -y, z];
-    for (point, expected) in [(open, radiance), (shy, radiance), (covered, BLACK), (imaged(shy), BLACK)] {
+    let mirrored = |[x, y, z]: [f32; 3]| [x, -y, z];
+    for (point, expected) in
+        [(open, radiance), (not_in_mirrors, radiance), (occluded, BLACK), (mirrored(not_in_mirrors), BLACK)]
+    {
         assert_near(glow(point), expected, 5e-3);
     }
     // Schlick's Fresnel term, from the floor's 0.4.
-    let cosine = (scene.camera.transform.position - Vec3::from(imaged(open))).normalize().y;
-    assert_near(glow(imaged(open)), radiance * (0.4 + 0.6 * (1.0 - cosine).powi(5)), 0.02);
+    let cosine = (scene.camera.transform.position - Vec3::from(mirrored(open))).normalize().y;
+    assert_near(glow(mirrored(open)), radiance * (0.4 + 0.6 * (1.0 - cosine).powi(5)), 0.02);
     let fireflies = renderer.frames()[0].visible::<Firefly>();
     assert_eq!([0, 1].map(|view| fireflies.instances(view).len()), [3, 2]);
 }

@@ -10,11 +10,11 @@ use specula::{
 
 use crate::{kit::*, random_worlds::*};
 
-/// A number's name, and the function that sets it.
-type Number<R> = (&'static str, fn(&mut Scene, f32) -> R);
+/// A float field's name, and the function that sets it.
+type Field<R> = (&'static str, fn(&mut Scene, f32) -> R);
 
-/// For each place in `$it`: starts from `$start`, sets that place, and gives the whole to `$put`.
-macro_rules! numbers {
+/// For each field of `$it`, adds a setter: it starts from `$start`, sets that field, and gives the whole to `$put`.
+macro_rules! fields {
     ($all:ident, $put:expr, $it:ident = $start:expr => $($place:expr),*) => {$(
         $all.push((concat!(stringify!($start), ": ", stringify!($place)), |scene, value| {
             let mut $it = $start;
@@ -25,7 +25,7 @@ macro_rules! numbers {
     )*};
 }
 
-/// In sight of `random_world(0)`'s camera, and through its floor.
+/// A pose in sight of `random_world(0)`'s camera, and through its floor.
 const IN_VIEW: Transform = Transform::at(0.0, 0.3, 0.0);
 const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 const EXTREMES: [f32; 6] = [0.0, -1.0, 1e-30, 1e15, f32::MAX, f32::MIN];
@@ -46,82 +46,82 @@ fn mirror_of(scene: &mut Scene, material: impl Into<Material>) -> Entity {
     entity
 }
 
-fn components() -> Vec<Number<Entity>> {
-    let mut all = Vec::<Number<Entity>>::new();
-    numbers!(all, on_cube, it = IN_VIEW => it.position.x, it.rotation.y, it.scale.z);
-    numbers!(all, on_cube, it = WorldTransform(Affine3A::IDENTITY) => it.0.matrix3.x_axis.y, it.0.translation.z);
-    numbers!(all, on_cube, it = Reflectance::default() => it.reflectivity, it.environment_gain);
-    numbers!(all, on_cube, it = Ambient::even(WHITE) => it.0[0].x, it.0[8].z);
-    numbers!(all, on_cube, it = MorphWeights(vec![0.0]) => it.0[0]);
-    numbers!(all, on_cube, it = Wind::default() => it.direction.x, it.amplitude, it.frequency, it.wavelength, it.ripples);
+fn components() -> Vec<Field<Entity>> {
+    let mut all = Vec::<Field<Entity>>::new();
+    fields!(all, on_cube, it = IN_VIEW => it.position.x, it.rotation.y, it.scale.z);
+    fields!(all, on_cube, it = WorldTransform(Affine3A::IDENTITY) => it.0.matrix3.x_axis.y, it.0.translation.z);
+    fields!(all, on_cube, it = Reflectance::default() => it.reflectivity, it.environment_gain);
+    fields!(all, on_cube, it = Ambient::even(WHITE) => it.0[0].x, it.0[8].z);
+    fields!(all, on_cube, it = MorphWeights(vec![0.0]) => it.0[0]);
+    fields!(all, on_cube, it = Wind::default() => it.direction.x, it.amplitude, it.frequency, it.wavelength, it.ripples);
     fn skinned(scene: &mut Scene, (pose, bind): (Transform, Affine3A)) -> Entity {
         let joint = scene.world.spawn((pose,));
         on_cube(scene, Skin::new([(joint, bind)]))
     }
-    numbers!(all, skinned, it = (IN_VIEW, Affine3A::IDENTITY) => it.0.scale.x, it.1.translation.y);
+    fields!(all, skinned, it = (IN_VIEW, Affine3A::IDENTITY) => it.0.scale.x, it.1.translation.y);
     fn child(scene: &mut Scene, pose: Transform) -> Entity {
         let parent = scene.world.spawn((pose,));
         on_cube(scene, Parent(parent))
     }
-    numbers!(all, child, it = IN_VIEW => it.position.y, it.scale.x);
+    fields!(all, child, it = IN_VIEW => it.position.y, it.scale.x);
 
-    numbers!(all, mirror_of, it = Material::default() => it.color.x, it.alpha, *it.alpha_cutoff.insert(0.0),
+    fields!(all, mirror_of, it = Material::default() => it.color.x, it.alpha, *it.alpha_cutoff.insert(0.0),
         it.metallic, it.roughness, it.emissive.y, it.normal_scale, it.occlusion_strength, it.transmission, it.ior,
         it.specular.strength, it.specular.color.z, it.clearcoat.strength, it.clearcoat.roughness,
         it.clearcoat.normal_scale, it.sheen.color.x, it.sheen.roughness, it.parameters[3].w);
-    numbers!(all, mirror_of, it = Material::glass(WHITE) => it.color.x, it.ior, it.emissive.z);
-    numbers!(all, |scene, it| mirror_of(scene, Liquid::Water(it)), it = Water::default() =>
+    fields!(all, mirror_of, it = Material::glass(WHITE) => it.color.x, it.ior, it.emissive.z);
+    fields!(all, |scene, it| mirror_of(scene, Liquid::Water(it)), it = Water::default() =>
         it.absorption.x, it.wave_height, it.wave_length, it.speed);
-    numbers!(all, |scene, it| mirror_of(scene, Liquid::Film(it)), it = Film::default() => it.sheen, it.image, it.bumps);
+    fields!(all, |scene, it| mirror_of(scene, Liquid::Film(it)), it = Film::default() => it.sheen, it.image, it.bumps);
     fn set(
         scene: &mut Scene,
-        (pose, material, dials, ambient): (Transform, Material, Reflectance, Ambient),
+        (pose, material, reflectance, ambient): (Transform, Material, Reflectance, Ambient),
     ) -> Entity {
         let one = (Transform::IDENTITY, scene.assets.add(Mesh::cube()), scene.assets.add(material));
-        scene.world.spawn((pose, Instances::new([one]).unwrap(), dials, ambient))
+        scene.world.spawn((pose, Instances::new([one]).unwrap(), reflectance, ambient))
     }
-    numbers!(all, set, it = (IN_VIEW, Material::default(), DIFFUSE_ONLY, Ambient::even(WHITE)) =>
+    fields!(all, set, it = (IN_VIEW, Material::default(), DIFFUSE_ONLY, Ambient::even(WHITE)) =>
         it.0.position.x, it.0.scale.y, it.1.roughness, it.2.reflectivity, it.3.0[4].y);
     fn mapped(scene: &mut Scene, transform: Affine2) -> Entity {
         let texture = Texture { transform, ..blocks(scene, ColorSpace::Srgb, 1, &[[255; 4]]) };
         mirror_of(scene, Material { color_texture: Some(texture), ..Material::default() })
     }
-    numbers!(all, mapped, it = Affine2::IDENTITY => it.translation.x);
+    fields!(all, mapped, it = Affine2::IDENTITY => it.translation.x);
 
-    numbers!(all, alone, it = Decal::color(RED) => it.color.x, it.opacity, it.softness, it.facing_cos);
-    numbers!(all, alone, it = Paint::puddle() => it.color.insert(RED).y, *it.roughness.insert(0.0),
+    fields!(all, alone, it = Decal::color(RED) => it.color.x, it.opacity, it.softness, it.facing_cos);
+    fields!(all, alone, it = Paint::puddle() => it.color.insert(RED).y, *it.roughness.insert(0.0),
         *it.metallic.insert(0.0), it.emissive.insert(RED).z, it.darken, it.flatten, it.normal_scale, it.opacity,
         it.softness, it.facing_cos);
-    numbers!(all, alone, it = Reflective::default() =>
+    fields!(all, alone, it = Reflective::default() =>
         it.strength, it.tint.x, it.reach, it.thickness, it.facing_cos, it.roughness);
-    numbers!(all, alone, it = PointLight::default() =>
+    fields!(all, alone, it = PointLight::default() =>
         it.color.x, it.intensity, *it.range.insert(0.0), it.radius, it.highlight);
-    numbers!(all, alone, it = SpotLight::default() => it.intensity, it.inner_angle, it.outer_angle);
-    numbers!(all, alone, it = Probe::boxed(WHITE) => it.offset.x, it.blend, it.half_extents.insert(WHITE).y);
-    numbers!(all, alone, it = ProbeGrid::new(BLACK, WHITE, [2, 1, 1]) => it.origin.x, it.spacing.x);
-    numbers!(all, alone, it = Sun { illuminance: 9.0, ..Sun::default() } =>
+    fields!(all, alone, it = SpotLight::default() => it.intensity, it.inner_angle, it.outer_angle);
+    fields!(all, alone, it = Probe::boxed(WHITE) => it.offset.x, it.blend, it.half_extents.insert(WHITE).y);
+    fields!(all, alone, it = ProbeGrid::new(BLACK, WHITE, [2, 1, 1]) => it.origin.x, it.spacing.x);
+    fields!(all, alone, it = Sun { illuminance: 9.0, ..Sun::default() } =>
         it.direction.x, it.color.y, it.illuminance, it.shadow_distance);
-    numbers!(all, alone, it = Sky::default() => it.above.x, it.below.y, it.rotation, it.intensity);
-    numbers!(all, alone, it = Fog { density: 0.1, lamp_glow: 1.0, ..Fog::default() } =>
+    fields!(all, alone, it = Sky::default() => it.above.x, it.below.y, it.rotation, it.intensity);
+    fields!(all, alone, it = Fog { density: 0.1, lamp_glow: 1.0, ..Fog::default() } =>
         it.color.x, it.density, it.height, it.falloff, it.lamp_glow);
     fn boxes(scene: &mut Scene, pose: Transform) -> Entity {
         scene.world.spawn((pose, Decal::color(RED), Paint::puddle(), Reflective::default()))
     }
-    numbers!(all, boxes, it = IN_VIEW => it.position.x, it.scale.y);
+    fields!(all, boxes, it = IN_VIEW => it.position.x, it.scale.y);
     fn probe(scene: &mut Scene, parts: (Probe, Transform)) -> Entity {
         scene.world.spawn(parts)
     }
-    numbers!(all, probe, it = (Probe::boxed(WHITE), IN_VIEW) => it.1.position.x, it.1.scale.y);
+    fields!(all, probe, it = (Probe::boxed(WHITE), IN_VIEW) => it.1.position.x, it.1.scale.y);
     fn lights(scene: &mut Scene, pose: Transform) -> Entity {
         scene.world.spawn((pose, PointLight::default(), SpotLight::default()))
     }
-    numbers!(all, lights, it = IN_VIEW => it.position.x, it.scale.z);
+    fields!(all, lights, it = IN_VIEW => it.position.x, it.scale.z);
     all
 }
 
-fn settings() -> Vec<Number<()>> {
-    let mut all = Vec::<Number<()>>::new();
-    numbers!(all, |scene: &mut Scene, it| scene.settings = it, it = random_world(0).settings =>
+fn settings() -> Vec<Field<()>> {
+    let mut all = Vec::<Field<()>>::new();
+    fields!(all, |scene: &mut Scene, it| scene.settings = it, it = random_world(0).settings =>
         it.time, it.shadow_fade, it.mirrors.frames, it.screen_space.max_roughness, it.screen_space.reach,
         it.screen_space.thickness, it.screen_space.blur, it.post.exposure,
         it.ambient_occlusion.get_or_insert_default().radius, it.ambient_occlusion.get_or_insert_default().strength,
@@ -131,13 +131,13 @@ fn settings() -> Vec<Number<()>> {
     all
 }
 
-fn cameras() -> Vec<Number<()>> {
-    let mut all = Vec::<Number<()>>::new();
-    fn look(scene: &mut Scene, camera: Camera) {
+fn cameras() -> Vec<Field<()>> {
+    let mut all = Vec::<Field<()>>::new();
+    fn set_camera(scene: &mut Scene, camera: Camera) {
         scene.camera = camera;
     }
-    numbers!(all, look, it = random_world(0).camera => it.transform.position.x, it.transform.rotation.w, it.near, it.far);
-    numbers!(all, look, it = random_world(0).camera.orthographic(6.0) => it.near, it.far, it.focus);
+    fields!(all, set_camera, it = random_world(0).camera => it.transform.position.x, it.transform.rotation.w, it.near, it.far);
+    fields!(all, set_camera, it = random_world(0).camera.orthographic(6.0) => it.near, it.far, it.focus);
     all.push(("fov", |scene, fov| scene.camera.projection = Projection::Perspective { fov }));
     all.push(("height", |scene, height| scene.camera = scene.camera.orthographic(height)));
     all
@@ -242,7 +242,7 @@ fn no_count_in_the_settings_gives_a_panic_or_a_nan() {
 }
 
 #[test]
-fn a_material_out_of_range_is_reported_until_it_is_mended() {
+fn a_material_out_of_range_is_reported_until_it_is_fixed() {
     let water = |edit: fn(&mut Water)| {
         let mut water = Water::default();
         edit(&mut water);
@@ -272,18 +272,18 @@ fn a_material_out_of_range_is_reported_until_it_is_mended() {
 }
 
 #[test]
-fn shares_past_their_range_are_clamped_in_a_transparent_surface_too() {
-    let [clamped, past] = [1.0, 7.0].map(|most| {
+fn factors_past_their_range_are_clamped_in_a_transparent_surface_too() {
+    let [clamped, out_of_range] = [1.0, 7.0].map(|limit| {
         let mut scene = stage(WHITE);
-        let color = Vec3::new(most, 0.5, 1.0 - most);
+        let color = Vec3::new(limit, 0.5, 1.0 - limit);
         floor(
             &mut scene,
-            Material { transmission: most, metallic: 1.0 - most, ..Material::glass(color) },
+            Material { transmission: limit, metallic: 1.0 - limit, ..Material::glass(color) },
             4.0,
         );
         draw(&scene)
     });
-    assert!(clamped.at([0.0; 3]).z < 0.1 && clamped.image == past.image);
+    assert!(clamped.at([0.0; 3]).z < 0.1 && clamped.image == out_of_range.image);
 }
 
 #[test]
@@ -313,7 +313,7 @@ fn triangles_with_no_area_change_no_bit() {
     assert!(draw(&scene).image == clean.image);
 }
 
-fn shader_that(assets: &mut Assets, body: &str) -> Handle<SurfaceShader> {
+fn shader_with_body(assets: &mut Assets, body: &str) -> Handle<SurfaceShader> {
     let source = format!(
         "import specula::surface::{{Fragment, Surface}};
         fn surface(at: Fragment, plain: Surface) -> Surface {{ var s = plain; {body} return s; }}"
@@ -324,8 +324,9 @@ fn shader_that(assets: &mut Assets, body: &str) -> Handle<SurfaceShader> {
 #[test]
 fn a_shader_that_is_removed_or_of_another_store_is_reported_and_the_material_is_drawn_without() {
     let (mut scene, green) = (stage(BLUE), "s.color = vec3f(0, 1, 0);");
-    let (own, foreign) = (shader_that(&mut scene.assets, green), shader_that(&mut Assets::default(), green));
-    for (shader, x) in [(own, 0.0), (foreign, 2.0)] {
+    let (local, foreign) =
+        (shader_with_body(&mut scene.assets, green), shader_with_body(&mut Assets::default(), green));
+    for (shader, x) in [(local, 0.0), (foreign, 2.0)] {
         let material = Material { shader: Some(shader), ..Material::unlit(RED) };
         place(&mut scene, Mesh::quad(), material, Transform::at(x, 0.0, 0.0));
     }
@@ -335,9 +336,9 @@ fn a_shader_that_is_removed_or_of_another_store_is_reported_and_the_material_is_
         ([0.0, 2.0].map(|x| picture.at([x, 0.0, 0.0])), picture.report.missing_shaders)
     };
     assert_eq!(seen(&scene), ([GREEN, RED], vec![foreign]));
-    scene.assets.remove(own);
-    shader_that(&mut scene.assets, green);
-    assert_eq!(seen(&scene), ([RED, RED], vec![own, foreign]));
+    scene.assets.remove(local);
+    shader_with_body(&mut scene.assets, green);
+    assert_eq!(seen(&scene), ([RED, RED], vec![local, foreign]));
 }
 
 #[test]
@@ -347,7 +348,7 @@ fn a_nan_from_a_shader_is_black_and_spreads_nowhere() {
         scene.settings.post.bloom = Some(Bloom::default());
         // The NaN comes from the time, so that no compiler can fold it.
         let body = format!("s.color = vec3f(bitcast<f32>({}u + u32(at.time)));", value.to_bits());
-        let shader = Some(shader_that(&mut scene.assets, &body));
+        let shader = Some(shader_with_body(&mut scene.assets, &body));
         place(
             &mut scene,
             Mesh::cube(),

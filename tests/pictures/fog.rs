@@ -18,7 +18,7 @@ fn integrate_fog(fog: Fog, radiance: Vec3, start: Vec3, end: Vec3) -> Vec3 {
     fog.color.lerp(radiance, (-sum * start.distance(end) / f32::from(STEPS)).exp())
 }
 
-/// The sky through [`MIST`], of which nothing is left 25 m up.
+/// The sky's radiance through [`MIST`], whose density is negligible above 25 m.
 fn sky_from(start: Vec3, along: Vec3) -> Vec3 {
     if along.y > 0.0 { integrate_fog(MIST, SKY, start, start + along * (25.0 / along.y)) } else { MIST.color }
 }
@@ -98,7 +98,7 @@ fn the_sky_is_reflected_as_it_is_seen_through_the_fog_on_every_source() {
 }
 
 #[test]
-fn fog_glows_with_the_light_that_it_scatters_from_a_light_up_to_what_hides_it() {
+fn fog_scatters_a_punctual_light_up_to_the_opaque_depth() {
     let (position, fog) = (
         Vec3::new(0.0, 3.0, 0.0),
         Fog { color: BLACK, density: 0.02, falloff: 0.05, lamp_glow: 0.5, ..MIST },

@@ -45,7 +45,7 @@ fn two_frames_in_one_encoder_keep_their_own_data() {
         add(&mut scene, decal, Decal::color(color));
         extract(&mut renderer, &scene, target);
         renderer.record(&mut encoder).unwrap();
-        // The same frame must also survive an edit of what it draws with.
+        // A recorded frame must also survive an edit of its material.
         let material = *scene.world.query_mut::<&Handle<Material>>().into_iter().next().unwrap();
         scene.assets.get_mut(material).unwrap().color = GREEN;
     }
@@ -100,11 +100,11 @@ fn a_steady_frame_creates_nothing_and_repeats_the_first() {
 #[test]
 fn reuse_and_pass_culling_do_not_change_the_picture() {
     let (scene, mut renderer) = (busy(), shared());
-    let frugal = draw_with(&mut renderer, &scene, SIZE);
+    let optimized = draw_with(&mut renderer, &scene, SIZE);
     let memory = renderer.capture().unwrap().report_mut().memory;
     assert!(memory.with_reuse < memory.without_reuse, "the scene reuses nothing");
     *renderer.graph_options() = Options { cull_passes: false, reuse: false };
-    assert!(draw_with(&mut renderer, &scene, SIZE).image == frugal.image);
+    assert!(draw_with(&mut renderer, &scene, SIZE).image == optimized.image);
 }
 
 #[test]

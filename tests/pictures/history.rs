@@ -6,7 +6,7 @@ use specula::{passes::shader, wgpu};
 
 use crate::kit::*;
 
-/// A renderer whose views show, in place of their colour, for how many frames they have had a history.
+/// A renderer whose views show the age of their history, in frames, in place of their colour.
 fn counting(views: fn(&specula::passes::ViewFrame<'_>) -> bool) -> MutexGuard<'static, Renderer> {
     let source = "var previous: texture_2d<f32>;
         struct Both { @location(0) history: vec4f, @location(1) color: vec4f }

@@ -16,13 +16,13 @@ fn shore(material: Material, height: f32, side: f32) -> Scene {
     scene
 }
 
-/// The light in the lower rows, which show the liquid alone.
+/// The position and red radiance of each pixel in the lower rows, which show the liquid alone.
 fn image_of(picture: &Picture) -> Vec<(Vec2, f32)> {
     let pixels = (36..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (x, y)));
     pixels.map(|(x, y)| (Vec2::new(x as f32, y as f32), picture.pixel(x, y).x)).collect()
 }
 
-/// The standard deviation of that light along x and y, in pixels.
+/// The standard deviation of the reflected image along x and y, in pixels.
 fn spread(picture: &Picture) -> Vec2 {
     let image = image_of(picture);
     let sum: f32 = image.iter().map(|(_, light)| light).sum();
@@ -85,16 +85,22 @@ fn waves_bend_the_bed_and_stay_put_under_a_moving_camera() {
         let picture = draw(&scene);
         (-10..10).map(|step| picture.at([0.1 * step as f32 + 0.05, 0.0, 0.05]).x).collect::<Vec<_>>()
     });
-    let most = |other: &[f32]| here.iter().zip(other).fold(0f32, |most, (a, b)| most.max((a - b).abs()));
-    assert!(most(&calm) > 0.015 && most(&moved) < 3e-3, "{} and {}", most(&calm), most(&moved));
+    let max_difference =
+        |other: &[f32]| here.iter().zip(other).fold(0f32, |maximum, (a, b)| maximum.max((a - b).abs()));
+    assert!(
+        max_difference(&calm) > 0.015 && max_difference(&moved) < 3e-3,
+        "{} and {}",
+        max_difference(&calm),
+        max_difference(&moved)
+    );
 }
 
 #[test]
 fn a_films_image_grows_toward_grazing_from_a_floor_and_follows_its_factor() {
     for (height, image) in [(0.5, 1.0), (8.0, 1.0), (2.0, 0.5)] {
         let picture = draw(&shore(Liquid::Film(Film { image, ..IMAGE_ALONE }).into(), height, 0.9));
-        let g = (1.0 - height / height.hypot(4.0)).powi(3);
-        assert_near(picture.at([0.0; 3]), RED * image * (0.25 + 0.75 * g), 0.015);
+        let grazing = (1.0 - height / height.hypot(4.0)).powi(3);
+        assert_near(picture.at([0.0; 3]), RED * image * (0.25 + 0.75 * grazing), 0.015);
     }
 }
 
@@ -124,10 +130,10 @@ fn a_films_sheen_is_lit_and_coloured_and_crawls_and_grows_toward_grazing() {
     let mean = |picture| radiances(&picture).sum::<Vec3>().element_sum() / (3 * SIZE[0] * SIZE[1]) as f32;
     let (above, slanted) = (eye([0.0, 5.0, 0.0], [0.0; 3]), eye([0.0, 5.0, 20.0], [0.0; 3]));
     let (above, slanted) = (above.orthographic(4.0), slanted.orthographic(4.0));
-    // It scatters 0.3 of its share, and half of that on average survives the interference.
+    // The film scatters 0.3 of its sheen, and half of that on average survives the interference.
     assert!((mean(sheen(WHITE, above, 0.0)) / 0.15 - 0.22).abs() < 0.02);
-    let g = (1.0 - 5.0 / 5f32.hypot(20.0)).powi(3);
-    assert!((mean(sheen(WHITE, slanted, 0.0)) / 0.15 - (0.22 + 0.75 * g)).abs() < 0.04);
+    let grazing = (1.0 - 5.0 / 5f32.hypot(20.0)).powi(3);
+    assert!((mean(sheen(WHITE, slanted, 0.0)) / 0.15 - (0.22 + 0.75 * grazing)).abs() < 0.04);
     assert_eq!(mean(sheen(BLACK, above, 0.0)), 0.0);
 
     let first = sheen(WHITE, above, 0.0);
@@ -169,7 +175,7 @@ fn a_film_shows_the_mirror_that_it_lies_on_and_off_that_plane_the_next_source() 
 }
 
 #[test]
-fn from_below_water_does_not_darken_the_air() {
+fn seen_from_below_water_absorbs_nothing() {
     let mut scene = Scene { camera: eye([0.0, -5.0, 0.0], [0.0; 3]), ..stage(WHITE) };
     floor(&mut scene, Material { double_sided: true, ..Liquid::Water(CALM).into() }, 20.0);
     assert_near(draw(&scene).at([0.0; 3]), WHITE, 5e-3);

@@ -19,7 +19,7 @@ fn head_on(material: impl FnOnce(&mut Scene) -> Material) -> Picture {
 }
 
 #[test]
-fn the_index_and_the_specular_factors_set_what_a_non_metal_reflects() {
+fn the_ior_and_the_specular_factors_set_a_dielectric_s_f0() {
     let tinted = Specular { strength: 0.5, color: Vec3::new(4.0, 2.0, 0.0), ..Specular::default() };
     for (ior, specular, expected) in [
         (2.0, Specular::default(), Vec3::splat(1.0 / 9.0)),
@@ -31,7 +31,7 @@ fn the_index_and_the_specular_factors_set_what_a_non_metal_reflects() {
 }
 
 #[test]
-fn a_clearcoat_reflects_its_share_and_veils_what_is_under_it_opaque_or_not() {
+fn a_clearcoat_reflects_and_attenuates_its_base_opaque_or_blended() {
     for (strength, blended) in [(1.0, false), (0.5, false), (1.0, true)] {
         let glowing = Material { emissive: GREEN, blended, alpha: 0.99, ..Material::metal(RED, 0.0) };
         let picture = head_on(|_| Material { clearcoat: clearcoat_of(strength), ..glowing });

@@ -79,8 +79,8 @@ fn a_kilometre_of_beam_and_a_room_around_the_camera_are_drawn() {
         scene.camera = camera;
         let picture = draw(&scene);
         for x in 0..SIZE[0] {
-            for (y, due) in [(0, GREEN), (45, RED), (89, GREEN)] {
-                assert_near(picture.pixel(x, y), due, 1e-3);
+            for (y, expected) in [(0, GREEN), (45, RED), (89, GREEN)] {
+                assert_near(picture.pixel(x, y), expected, 1e-3);
             }
         }
     }
@@ -89,12 +89,12 @@ fn a_kilometre_of_beam_and_a_room_around_the_camera_are_drawn() {
 #[test]
 fn lines_and_points_are_a_pixel_wide_and_take_light_only_with_normals() {
     let glowing = Material { emissive: BLUE, ..Material::color(RED) };
-    let veiled = Material { blended: true, alpha: 0.5, double_sided: true, ..glowing.clone() };
+    let blended_glow = Material { blended: true, alpha: 0.5, double_sided: true, ..glowing.clone() };
     let sky = Vec3::new(0.25, 0.0, 0.0);
-    for (normal, material, due) in [
+    for (normal, material, expected) in [
         (Vec3::ZERO, &glowing, RED + BLUE),
         (Vec3::Y, &glowing, sky + BLUE),
-        (Vec3::ZERO, &veiled, (RED + BLUE + sky) / 2.0),
+        (Vec3::ZERO, &blended_glow, (RED + BLUE + sky) / 2.0),
     ] {
         for (topology, pixels) in [(Topology::Lines, 40), (Topology::Points, 2)] {
             let mut scene = stage(sky);
@@ -106,7 +106,7 @@ fn lines_and_points_are_a_pixel_wide_and_take_light_only_with_normals() {
             let picture = draw(&scene);
             let drawn: Vec<_> = radiances(&picture).filter(|pixel| pixel.z > 0.0).collect();
             assert!(drawn.len().abs_diff(pixels) <= pixels / 40, "{} pixels of {topology:?}", drawn.len());
-            drawn.into_iter().for_each(|pixel| assert_near(pixel, due, 0.01));
+            drawn.into_iter().for_each(|pixel| assert_near(pixel, expected, 0.01));
         }
     }
 }

@@ -16,25 +16,25 @@ fn pick(scene: &Scene, aim: Aim) -> Option<Hit> {
 #[track_caller]
 fn assert_row_agrees(scene: &Scene, y: u32, colors: &[(Entity, Vec3)]) {
     let picture = draw(scene);
-    let mut met = Vec::new();
+    let mut all_picked = Vec::new();
     for x in 0..SIZE[0] {
         let picked = pick(scene, Aim::new(scene.camera, SIZE, [x, y])).map(|hit| hit.entity);
         let drawn = colors.iter().find(|(_, color)| color.abs_diff_eq(picture.pixel(x, y), 0.01));
         assert_eq!(picked, drawn.map(|&(entity, _)| entity), "at {x}");
-        met.extend(picked);
+        all_picked.extend(picked);
     }
-    assert!(colors.iter().all(|(entity, _)| met.contains(entity)), "the row misses some");
+    assert!(colors.iter().all(|(entity, _)| all_picked.contains(entity)), "the row misses some");
 }
 
 #[test]
 fn a_hit_has_the_entity_the_point_and_the_normal_with_any_camera_and_far_from_the_origin() {
-    for (offset, parallel) in [(0.0, false), (0.0, true), (4096.0, false)] {
+    for (offset, orthographic) in [(0.0, false), (0.0, true), (4096.0, false)] {
         let (mut scene, middle) = (stage(BLUE), Vec3::X * offset);
         let tilt = Quat::from_rotation_z(0.3);
         let slope = Transform::at(offset, 0.0, 0.0).rotated(tilt).scaled([40.0, 1.0, 30.0]);
         let ground = place(&mut scene, Mesh::quad(), Material::default(), slope);
         let camera = eye(middle + Vec3::new(1.0, 5.0, 3.0), middle);
-        let camera = if parallel { camera.orthographic(4.0) } else { camera };
+        let camera = if orthographic { camera.orthographic(4.0) } else { camera };
         for [x, y] in [[0, 89], [131, 17], [80, 45]] {
             let (from, along) = rays(camera).nth((y * SIZE[0] + x) as usize).unwrap();
             let (hit, normal) = (pick(&scene, Aim::new(camera, SIZE, [x, y])).unwrap(), tilt * Vec3::Y);
@@ -81,7 +81,7 @@ fn glass_is_picked_unless_the_filter_sees_through_it() {
     let blended = Material { blended: true, alpha: 0.3, ..Material::default() };
     let glass = Material { transmission: 1.0, ..Material::default() };
     let [blended, glass] = [(blended, 1.0), (glass, 2.0)]
-        .map(|(look, y)| place(&mut scene, Mesh::quad(), look, Transform::at(0.0, y, 0.0)));
+        .map(|(material, y)| place(&mut scene, Mesh::quad(), material, Transform::at(0.0, y, 0.0)));
     let (mut renderer, layers) = (shared(), [glass, blended, ground]);
     for skipped in 0..=3 {
         let wanted = |entity| layers[skipped..].contains(&entity);
@@ -112,7 +112,7 @@ fn a_poll_gives_the_world_as_it_was_when_asked() {
     let pick = renderer.pick(&scene.world, &scene.assets, Aim::ahead(scene.camera)).unwrap();
     scene.world.clear();
     GPU.0.poll(specula::wgpu::PollType::wait_indefinitely()).unwrap();
-    // Another test's thread may be the one that delivers it.
+    // Another test's thread may be the one that delivers the result.
     let answer = (0..5000).find_map(|_| match pick.poll() {
         Poll::Ready(answer) => Some(answer),
         Poll::Pending => {

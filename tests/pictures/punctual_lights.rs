@@ -31,8 +31,8 @@ pub fn expected(scene: &Scene, point: Vec3) -> Vec3 {
     };
     let of_spot = |(light, pose): (&SpotLight, &Transform)| {
         let cosine = (point - pose.position).normalize().dot(pose.rotation * Vec3::NEG_Z);
-        let share = (cosine - light.outer_angle.cos()) / (light.inner_angle.cos() - light.outer_angle.cos());
-        of_point(light.point(), pose) * share.clamp(0.0, 1.0).powi(2)
+        let cone = (cosine - light.outer_angle.cos()) / (light.inner_angle.cos() - light.outer_angle.cos());
+        of_point(light.point(), pose) * cone.clamp(0.0, 1.0).powi(2)
     };
     let mut points = scene.world.query::<(&PointLight, &Transform)>();
     points.iter().map(|(light, pose)| of_point(*light, pose)).sum::<Vec3>()
@@ -100,7 +100,7 @@ fn range_and_cone_are_gltf_s_for_either_camera_and_far_from_the_origin() {
 #[test]
 fn each_of_thousands_of_lights_lights_all_that_it_reaches() {
     let mut scene = scattered_lights(0..2500);
-    // One that holds the camera, and one behind it.
+    // Add a light whose range holds the camera, and a light behind the camera.
     scene.world.spawn((Transform::at(0.0, 2.5, 4.0), unshadowed(RED, 2.0, 30.0)));
     scene
         .world
@@ -142,7 +142,7 @@ fn a_light_follows_its_parent_but_not_its_scale_and_hides_with_it() {
     let alone = draw(&scene).at([-6.0, 0.0, 0.0]);
     assert!(alone.x > 0.1);
 
-    // Off screen, where only its whole range reaches into the view.
+    // The light is off screen, and only its unscaled range reaches into the view.
     let parent = scene.world.spawn((pose.scaled([0.01; 3]),));
     scene.world.insert(light, (Transform::IDENTITY, Parent(parent))).unwrap();
     assert_near(draw(&scene).at([-6.0, 0.0, 0.0]), alone, 1e-3);
@@ -186,7 +186,7 @@ fn a_bad_light_is_reported_and_the_rest_shine() {
 }
 
 #[test]
-fn a_light_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
+fn a_light_behind_the_camera_lights_a_mirror_s_view_unless_kept_out() {
     let mut scene = night();
     wall_mirror(&mut scene);
     scene.camera = eye([0.0, 2.0, 0.0], [0.0, 1.0, -3.0]).orthographic(6.0);
@@ -198,8 +198,8 @@ fn a_light_behind_the_camera_lights_what_a_mirror_shows_unless_kept_out() {
     assert_near(draw(&scene).at(behind_glass(point)), BLACK, 1e-3);
 }
 
-/// A light of 1 cd in a chrome floor, seen along parallel rays at this angle from the normal: the middle
-/// pixel, and the candela that all of them send to the eye.
+/// A light's highlight in a chrome floor, seen orthographically at this angle from the normal. Returns the middle
+/// pixel's radiance, and the total intensity toward the eye in candela.
 fn highlight(degrees: f32, roughness: f32, light: PointLight) -> (f32, f32) {
     let mut scene = stage(BLACK);
     let ground = floor(&mut scene, Material { roughness, ..Material::chrome() }, 400.0);

@@ -5,7 +5,7 @@ use specula::ecs::{ShadowBudget, views::ShadowDenial};
 use crate::{
     kit::*,
     punctual_lights::{aimed, expected, night},
-    shadows::{assert_still, meets},
+    shadows::{assert_no_shimmer, hits_cube},
     support::draw_with,
 };
 
@@ -23,7 +23,7 @@ fn block(scene: &mut Scene, pose: Transform) -> Transform {
 #[track_caller]
 fn assert_shadows(scene: &Scene, light: Vec3, cubes: &[Transform], margin: f32) -> [usize; 2] {
     let (picture, mut counts) = (draw(scene), [0; 2]);
-    let any = |from, along, margin| cubes.iter().any(|&cube| meets(from, along, cube, margin));
+    let any = |from, along, margin| cubes.iter().any(|&cube| hits_cube(from, along, cube, margin));
     for ((found, point), (from, along)) in
         radiances(&picture).zip(ground(scene.camera)).zip(rays(scene.camera))
     {
@@ -31,12 +31,12 @@ fn assert_shadows(scene: &Scene, light: Vec3, cubes: &[Transform], margin: f32) 
         else {
             continue;
         };
-        let share = found.x / expected(scene, point).x;
+        let visibility = found.x / expected(scene, point).x;
         if any(light, point - light, -margin) && any(point, light - point, -margin) {
-            assert!(share < 0.02, "{share} of the light leaks to {point}");
+            assert!(visibility < 0.02, "{visibility} of the light leaks to {point}");
             counts[0] += 1;
         } else if !(any(light, point - light, margin) && any(point, light - point, margin)) {
-            assert!(share > 0.97, "only {share} of the light reaches {point}");
+            assert!(visibility > 0.97, "only {visibility} of the light reaches {point}");
             counts[1] += 1;
         }
     }
@@ -54,7 +54,7 @@ fn shadows_fall_where_they_should_for_every_light_and_camera_and_far_from_the_or
                 None => scene.world.spawn((pose, bulb(20.0))),
                 Some(angle) => scene.world.spawn((pose, bulb(20.0).spot(angle - 0.1, angle))),
             };
-            // Their shadows cross the edges and corners of a cube around the light.
+            // The cubes' shadows cross the edges and corners of the light's cube map.
             let cubes = [[1.3, 0.0], [-1.0, 0.2], [0.1, 1.3], [1.3, -1.1], [-0.9, -1.0]].map(|[x, z]| {
                 block(
                     &mut scene,
@@ -135,7 +135,7 @@ fn an_edge_is_filtered_and_does_not_shimmer_as_the_camera_moves() {
     scene.settings.lamp_shadows.texels = 512;
     scene.world.spawn((Transform::at(0.0, 6.0, 0.0), bulb(100.0)));
     block(&mut scene, Transform::at(0.0, 3.0, 0.0).rotated(Quat::from_rotation_y(0.4)).scaled([0.25; 3]));
-    assert_still(&mut scene);
+    assert_no_shimmer(&mut scene);
 }
 
 #[test]
@@ -143,16 +143,17 @@ fn instances_off_screen_cast_for_each_of_many_lights_in_one_pass() {
     let mut scene = night();
     let passes = draw(&scene).report.graph.passes;
     let cube = scene.assets.add(Mesh::cube());
-    let places = || (0..12).map(|n| Vec3::new((n % 4) as f32 * 4.0 - 6.0, 0.0, (n / 4) as f32 * 3.0 - 3.0));
-    for (number, at) in (0u8..).zip(places()) {
-        // Each has its caster on another side.
+    let positions =
+        || (0..12).map(|n| Vec3::new((n % 4) as f32 * 4.0 - 6.0, 0.0, (n / 4) as f32 * 3.0 - 3.0));
+    for (number, at) in (0u8..).zip(positions()) {
+        // Each light has its caster on another side.
         scene.world.spawn((aimed(at.with_y(10.0), Vec3::NEG_Y), bulb(300.0).spot(0.13, 0.14)));
         let side = Vec2::from_angle(number.into()) * 0.5;
         scene.world.spawn((Transform::at(at.x + side.x, 6.0, at.z + side.y).scaled([0.3; 3]), cube));
     }
     let picture = draw(&scene);
     assert_eq!(picture.report.graph.passes, passes + 2);
-    for (number, at) in (0u8..).zip(places()) {
+    for (number, at) in (0u8..).zip(positions()) {
         let side = Vec2::from_angle(number.into());
         let side = Vec3::new(side.x, 0.0, side.y);
         assert!(picture.at(at + side).x < 2e-3 && picture.at(at - side).x > 0.4, "light {number}");
@@ -160,7 +161,7 @@ fn instances_off_screen_cast_for_each_of_many_lights_in_one_pass() {
 }
 
 #[test]
-fn light_passes_the_holes_of_a_mask_what_casts_no_shadow_and_its_own_bulb() {
+fn light_passes_alpha_test_holes_no_shadow_meshes_and_its_own_bulb() {
     let mut scene = night();
     let pose = Transform::at(0.0, 12.0, 0.0);
     scene.world.spawn((pose, PointLight { radius: 0.3, ..bulb(400.0) }));
@@ -190,7 +191,7 @@ fn a_shadow_that_only_a_mirror_shows_is_there() {
     assert_near(picture.at(behind_glass(open)), expected(&scene, open), 0.06);
 }
 
-/// Three shaded lights in a row that leads away from the camera, the farthest spawned first.
+/// Three lights in a row that leads away from the camera, each over a caster. The farthest is spawned first.
 fn row(budget: ShadowBudget) -> (Scene, [Entity; 3]) {
     let mut scene = night();
     scene.settings.lamp_shadows = budget;
@@ -222,7 +223,7 @@ fn a_spent_budget_leaves_the_smallest_lights_unshadowed_and_says_so() {
 }
 
 #[test]
-fn a_map_s_size_follows_what_its_light_covers() {
+fn a_map_s_size_follows_its_light_s_screen_coverage() {
     let (scene, _) = row(ShadowBudget::default());
     let mut renderer = shared();
     let mut sides = |size| {

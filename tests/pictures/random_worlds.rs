@@ -7,7 +7,7 @@ use specula::{
 
 use crate::{kit::*, support::draw_with};
 
-/// Odd, and no whole number of tiles.
+/// An odd image size, which is no whole number of tiles.
 const SMALL: [u32; 2] = [61, 35];
 
 /// A linear congruential generator, so that a seed stands for a whole world.
@@ -19,7 +19,7 @@ impl Rng {
         (self.0 >> 33) as u32 % count
     }
 
-    /// Often one of the ends, where formulas break.
+    /// A number in a range. It is often one of the ends, where formulas break.
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * ((self.below(1200) as f32 - 100.0) / 1000.0).clamp(0.0, 1.0)
     }
@@ -34,14 +34,15 @@ impl Rng {
 
     /// A random pose. Half are axis-aligned.
     fn pose(&mut self) -> Transform {
-        let square = Vec3::AXES[self.below(3) as usize] * self.below(4) as f32 * std::f32::consts::FRAC_PI_2;
-        let rotation = Quat::from_scaled_axis([square, self.vector(-3.0, 3.0)][self.below(2) as usize]);
+        let axis_aligned =
+            Vec3::AXES[self.below(3) as usize] * self.below(4) as f32 * std::f32::consts::FRAC_PI_2;
+        let rotation = Quat::from_scaled_axis([axis_aligned, self.vector(-3.0, 3.0)][self.below(2) as usize]);
         Transform { rotation, position: self.vector(-2.0, 2.0) + Vec3::Y, scale: self.vector(0.3, 1.5) }
     }
 }
 
 /// Random materials. Each is a little emissive, so that a black pixel is always a fault.
-fn materials(rng: &mut Rng, assets: &mut Assets, image: Handle<Image>) -> [Handle<Material>; 6] {
+fn random_materials(rng: &mut Rng, assets: &mut Assets, image: Handle<Image>) -> [Handle<Material>; 6] {
     let mut plain = || Material {
         metallic: rng.fraction(),
         roughness: rng.fraction(),
@@ -51,16 +52,16 @@ fn materials(rng: &mut Rng, assets: &mut Assets, image: Handle<Image>) -> [Handl
     };
     let [solid, textured, coated, glass, water, film] = [(); 6].map(|()| plain());
     let texture = Some(image.into());
-    let own = "import specula::surface::{Fragment, Surface};
+    let source = "import specula::surface::{Fragment, Surface};
         fn surface(at: Fragment, plain: Surface) -> Surface { var s = plain; s.roughness = at.uv.x; return s; }";
     let waves = Water {
         wave_height: rng.between(0.001, 0.5),
         wave_length: rng.between(0.01, 4.0),
         ..Water::default()
     };
-    let slick = Film { sheen: rng.fraction(), image: rng.fraction(), bumps: rng.between(0.1, 100.0) };
+    let thin_film = Film { sheen: rng.fraction(), image: rng.fraction(), bumps: rng.between(0.1, 100.0) };
     [
-        Material { shader: Some(assets.add(SurfaceShader::new("own", own))), ior: 1.5, ..solid },
+        Material { shader: Some(assets.add(SurfaceShader::new("own", source))), ior: 1.5, ..solid },
         Material {
             color_texture: texture,
             normal_texture: texture,
@@ -80,7 +81,7 @@ fn materials(rng: &mut Rng, assets: &mut Assets, image: Handle<Image>) -> [Handl
         },
         Material { transmission: rng.between(0.1, 1.0), roughness: 0.0, ..glass },
         Material { liquid: Some(Liquid::Water(waves)), ..water },
-        Material { liquid: Some(Liquid::Film(slick)), ..film },
+        Material { liquid: Some(Liquid::Film(thin_film)), ..film },
     ]
     .map(|material| assets.add(material))
 }
@@ -102,34 +103,39 @@ pub fn random_world(seed: u64) -> Scene {
     let texels = (0..4 * 15).map(|_| 40 + rng.below(216) as u8).collect();
     let image = assets.add(Image::new(5, 3, ColorSpace::Linear, texels).unwrap());
     let sky = assets.add(Panorama::from_texels(8, 4, |_| rng.vector(0.1, 2.0)));
-    let looks = materials(rng, assets, image);
+    let materials = random_materials(rng, assets, image);
     let [quad, cube, ball] =
         [Mesh::quad(), deformable_cube(), Mesh::uv_sphere(8, 4)].map(|mesh| assets.add(mesh));
 
-    // A third of them are kilometres out.
+    // A third of the worlds lie kilometres from the origin, to test precision.
     let origin = rng.vector(-4000.0, 4000.0) * f32::from(seed % 3 == 2);
     let root = Parent(world.spawn((Transform { position: origin, ..Transform::IDENTITY },)));
-    world.spawn((Transform::IDENTITY.scaled([12.0; 3]), root, quad, looks[2], Mirror::default()));
-    for look in looks {
-        let entity = world.spawn((rng.pose(), root, ball, look));
-        if assets.get(look).unwrap().is_translucent() {
+    world.spawn((Transform::IDENTITY.scaled([12.0; 3]), root, quad, materials[2], Mirror::default()));
+    for material in materials {
+        let entity = world.spawn((rng.pose(), root, ball, material));
+        if assets.get(material).unwrap().is_translucent() {
             world.insert_one(entity, NotInMirrors).unwrap();
         }
     }
-    let dials = Reflectance { reflectivity: rng.between(0.0, 4.0), environment_gain: rng.between(0.0, 16.0) };
+    let reflectance =
+        Reflectance { reflectivity: rng.between(0.0, 4.0), environment_gain: rng.between(0.0, 16.0) };
     world.spawn((
         rng.pose(),
         root,
         quad,
-        looks[1],
+        materials[1],
         Mirror::default(),
-        dials,
+        reflectance,
         Ambient::even(rng.vector(0.0, 1.0)),
     ));
-    world.spawn((rng.pose(), root, Instances::new([(); 3].map(|()| (rng.pose(), quad, looks[0]))).unwrap()));
+    world.spawn((
+        rng.pose(),
+        root,
+        Instances::new([(); 3].map(|()| (rng.pose(), quad, materials[0]))).unwrap(),
+    ));
     let skin = Skin::new([(world.spawn((rng.pose(), root)), Affine3A::IDENTITY)]);
     let wind = Wind { amplitude: rng.fraction(), ripples: rng.between(0.0, 2.0), ..Wind::default() };
-    world.spawn((rng.pose(), root, cube, looks[0], skin, wind, MorphWeights(vec![rng.fraction()])));
+    world.spawn((rng.pose(), root, cube, materials[0], skin, wind, MorphWeights(vec![rng.fraction()])));
     for topology in [Topology::Lines, Topology::Points] {
         let vertices = (0..8).map(|_| Vertex::new(rng.vector(-1.0, 1.0), Vec3::ZERO, Vec2::ZERO)).collect();
         world.spawn((rng.pose(), root, assets.add(Mesh::of(topology, vertices, (0..8).collect()).unwrap())));
@@ -187,7 +193,7 @@ pub fn random_world(seed: u64) -> Scene {
     scene
 }
 
-/// The same, without those savings.
+/// [`random_world`] with transparent meshes in mirrors too, and a probe that is rendered instead of imported.
 fn full_random_world(seed: u64) -> Scene {
     let mut scene = random_world(seed);
     let entities: Vec<_> = scene.world.iter().map(|found| found.entity()).collect();
@@ -213,8 +219,8 @@ fn assert_no_nan(mut scene: Scene, seed: u64) {
         let picture = draw_small(&mut renderer, &scene);
         assert_eq!(picture.report.problems, [], "seed {seed}");
         // A NaN is stored as black.
-        let spoilt = radiances(&picture).position(|radiance| !radiance.is_finite() || radiance == BLACK);
-        assert_eq!(spoilt, None, "seed {seed}");
+        let bad_pixel = radiances(&picture).position(|radiance| !radiance.is_finite() || radiance == BLACK);
+        assert_eq!(bad_pixel, None, "seed {seed}");
     }
 }
 
@@ -258,16 +264,16 @@ fn the_bytes_are_the_same_at_1_2_and_16_threads() {
     let (mut scene, rng) = (random_world(0), &mut Rng(1));
     let Scene { world, assets, .. } = &mut scene;
     let (quad, cube) = (assets.add(Mesh::quad()), assets.add(deformable_cube()));
-    let looks: Vec<_> = assets.all::<Material>().iter().map(|(look, _)| look).take(3).collect();
+    let materials: Vec<_> = assets.all::<Material>().iter().map(|(material, _)| material).take(3).collect();
     let root = Parent(world.spawn((Transform::IDENTITY,)));
-    // Each kind has rows for several jobs. One in 100 is near enough to be drawn.
+    // Enough entities of each kind that culling splits them over several parallel jobs. One in 100 is in view.
     for number in 0..40_000 {
         let mut pose = rng.pose();
         pose.position.y -= if number % 100 == 0 { 0.0 } else { 1e4 };
         pose.scale *= 0.3;
-        let (look, color) = (looks[number % looks.len()], rng.vector(0.5, 1.0));
-        world.spawn((pose, root, quad, look, NoShadow));
-        world.spawn((pose, cube, looks[0], Wind::default(), NoShadow));
+        let (material, color) = (materials[number % materials.len()], rng.vector(0.5, 1.0));
+        world.spawn((pose, root, quad, material, NoShadow));
+        world.spawn((pose, cube, materials[0], Wind::default(), NoShadow));
         world.spawn((
             pose,
             Decal::color(color),
@@ -276,7 +282,8 @@ fn the_bytes_are_the_same_at_1_2_and_16_threads() {
         ));
         world.spawn((pose, PointLight { shadows: false, range: Some(0.4), ..PointLight::new(color, 0.05) }));
     }
-    let field = (0..40_000).map(|number| (rng.pose().scaled([0.02; 3]), quad, looks[number % looks.len()]));
+    let field =
+        (0..40_000).map(|number| (rng.pose().scaled([0.02; 3]), quad, materials[number % materials.len()]));
     world.spawn((Transform::IDENTITY, Instances::new(field).unwrap(), NoShadow, NotInMirrors));
     let [one, two, sixteen] = [1, 2, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

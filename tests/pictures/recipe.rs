@@ -37,7 +37,7 @@ fn passes_on_the_scene_colour_run_by_their_step_and_then_as_added() {
         .after(Step::DecalMultiply, Views::Camera, affine(3.0))
         .before(Step::DecalMultiply, Views::All, affine(1.0));
     let picture = draw_with(&mut renderer, &scene, SIZE);
-    let after = |marked: f32| [((marked * 2.0 + 2.0) * 2.0 + 3.0) * 2.0 + 4.0; 3];
+    let after = |after_decal: f32| [((after_decal * 2.0 + 2.0) * 2.0 + 3.0) * 2.0 + 4.0; 3];
     assert_near(picture.at([0.0; 3]), after(0.5), 0.02);
     assert_near(picture.at([3.0, 0.0, 0.0]), after(1.0), 0.02);
 }
@@ -58,7 +58,7 @@ fn reading_the_colour_before_the_light_is_an_error_that_names_the_pass() {
 }
 
 #[test]
-fn a_pass_reads_whole_surfaces_though_plain_meshes_draw_half() {
+fn a_pass_reads_the_whole_gbuffer_though_plain_meshes_write_two_attachments() {
     let source = "
         import specula::surface::load_surface;
         @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
@@ -86,7 +86,7 @@ fn a_pass_reads_whole_surfaces_though_plain_meshes_draw_half() {
 }
 
 #[test]
-fn a_surface_of_ones_own_is_lit_takes_decals_and_is_hidden_like_a_mesh() {
+fn a_custom_gbuffer_surface_is_lit_takes_decals_and_is_hidden_like_a_mesh() {
     let source = "
         import specula::surface::{PackedSurface, matt_surface, pack_surface};
         import specula::view::clip_position;

@@ -11,17 +11,17 @@ fn sunny(direction: impl Into<Vec3>) -> Scene {
 /// The sun's visibility at each pixel that faces it.
 fn sunlit(scene: &mut Scene) -> Vec<Option<f32>> {
     let shadowed = draw(scene);
-    let mut reach = |distance| {
+    let mut set_shadow_distance = |distance| {
         scene.world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.shadow_distance = distance);
         (distance == 0.0).then(|| draw(scene))
     };
-    let open = reach(0.0).unwrap();
-    reach(Sun::default().shadow_distance);
-    radiances(&shadowed).zip(radiances(&open)).map(|(a, b)| (b.x > 0.02).then(|| a.x / b.x)).collect()
+    let unshadowed = set_shadow_distance(0.0).unwrap();
+    set_shadow_distance(Sun::default().shadow_distance);
+    radiances(&shadowed).zip(radiances(&unshadowed)).map(|(a, b)| (b.x > 0.02).then(|| a.x / b.x)).collect()
 }
 
 /// Whether a ray hits an axis-aligned cube that is grown by `margin`.
-pub fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
+pub fn hits_cube(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
     let [a, b] = [-1.0, 1.0].map(|side| (cube.position + side * (cube.scale / 2.0 + margin) - from) / along);
     a.min(b).max_element().max(0.0) < a.max(b).min_element()
 }
@@ -31,17 +31,18 @@ pub fn meets(from: Vec3, along: Vec3, cube: Transform, margin: f32) -> bool {
 #[track_caller]
 fn assert_shadow(scene: &mut Scene, direction: Vec3, cube: Transform, margin: f32) -> usize {
     let mut shadowed = 0;
-    for ((share, point), (from, along)) in
+    for ((visibility, point), (from, along)) in
         sunlit(scene).into_iter().zip(ground(scene.camera)).zip(rays(scene.camera))
     {
-        let (Some(share), Some(point), false) = (share, point, meets(from, along, cube, 0.01)) else {
+        let (Some(visibility), Some(point), false) = (visibility, point, hits_cube(from, along, cube, 0.01))
+        else {
             continue;
         };
-        if meets(point, -direction, cube, -margin) {
-            assert!(share < 0.02, "{share} of the sun leaks to {point}");
+        if hits_cube(point, -direction, cube, -margin) {
+            assert!(visibility < 0.02, "{visibility} of the sun leaks to {point}");
             shadowed += 1;
-        } else if !meets(point, -direction, cube, margin) {
-            assert!(share > 0.98, "only {share} of the sun reaches {point}");
+        } else if !hits_cube(point, -direction, cube, margin) {
+            assert!(visibility > 0.98, "only {visibility} of the sun reaches {point}");
         }
     }
     shadowed
@@ -77,7 +78,7 @@ fn a_shadow_reaches_the_foot_of_its_caster() {
     place(&mut scene, Mesh::cube(), Material::default(), cube);
     scene.camera = eye([0.5, 0.4, 0.3], [0.15, 0.0, 0.0]);
     assert!(assert_shadow(&mut scene, SLANT, cube, 0.025) > 300);
-    // A centimetre from its shaded side.
+    // This point is a centimetre from the cube's shaded side.
     assert_near(draw(&scene).at([0.11, 0.0, 0.02]), BLACK, 0.02);
 }
 
@@ -93,8 +94,8 @@ fn the_sunny_corner_between_a_wall_and_the_ground_has_no_dark_seam() {
     );
     scene.camera =
         Camera { projection: Projection::Perspective { fov: 0.05 }, ..eye([1.0, 5.0, 5.0], [0.0; 3]) };
-    let least = sunlit(&mut scene).into_iter().map(Option::unwrap).fold(1.0, f32::min);
-    assert!(least > 0.97, "only {least} of the sun is left");
+    let minimum = sunlit(&mut scene).into_iter().map(Option::unwrap).fold(1.0, f32::min);
+    assert!(minimum > 0.97, "only {minimum} of the sun is left");
 }
 
 #[test]
@@ -115,9 +116,13 @@ fn open_ground_has_no_acne_at_any_height_of_the_sun_in_any_cascade() {
         let mut scene = sunny([0.8 * cos, -sin, -0.6 * cos]);
         floor(&mut scene, Material::default(), 600.0);
         scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -5.0]);
-        let shares: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
-        let least = shares.iter().copied().fold(1.0, f32::min);
-        assert!(shares.len() > 10_000 && least > 0.99, "at {degrees} degrees: {least} of {}", shares.len());
+        let visibilities: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
+        let minimum = visibilities.iter().copied().fold(1.0, f32::min);
+        assert!(
+            visibilities.len() > 10_000 && minimum > 0.99,
+            "at {degrees} degrees: {minimum} of {}",
+            visibilities.len()
+        );
     }
 }
 
@@ -134,9 +139,13 @@ fn a_ball_does_not_shadow_its_sunny_side() {
         let projection = Projection::Perspective { fov: 2.2 / distance };
         scene.camera =
             Camera { projection, ..eye([0.3 * distance, 0.0, 0.7 * distance], [distance, 0.0, 0.0]) };
-        let shares: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
-        let least = shares.iter().copied().fold(1.0, f32::min);
-        assert!(shares.len() > 2000 && least > 0.95, "at {distance} m: {least} of {}", shares.len());
+        let visibilities: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
+        let minimum = visibilities.iter().copied().fold(1.0, f32::min);
+        assert!(
+            visibilities.len() > 2000 && minimum > 0.95,
+            "at {distance} m: {minimum} of {}",
+            visibilities.len()
+        );
     }
 }
 
@@ -158,9 +167,9 @@ fn a_slab_overhead_keeps_its_shadow_through_a_full_turn() {
 fn the_no_shadow_component_is_inherited_and_hides_nothing() {
     let mut scene = sunny([1.0, -1.0, 0.0]);
     floor(&mut scene, Material::default(), 40.0);
-    let [_, own, child] = [-2.0, 0.0, 2.0]
+    let [_, flagged, child] = [-2.0, 0.0, 2.0]
         .map(|z| place(&mut scene, Mesh::cube(), Material::unlit(RED), Transform::at(0.0, 2.0, z)));
-    add(&mut scene, own, NoShadow);
+    add(&mut scene, flagged, NoShadow);
     let parent = scene.world.spawn((Transform::IDENTITY, NoShadow));
     add(&mut scene, child, Parent(parent));
     let picture = draw(&scene);
@@ -212,7 +221,7 @@ fn a_shadow_behind_the_camera_shows_in_a_mirror_at_every_yaw() {
 /// Asserts that shadows do not shimmer: seen straight down, the image only slides by whole pixels as the
 /// camera does.
 #[track_caller]
-pub fn assert_still(scene: &mut Scene) {
+pub fn assert_no_shimmer(scene: &mut Scene) {
     let [still, moved @ ..] = [0, 1, 7, 12].map(|pixels| {
         let x = pixels as f32 * 0.01;
         scene.camera = eye([x, 1.0, 0.0], [x, 0.0, 0.0]).orthographic(0.9);
@@ -225,8 +234,8 @@ pub fn assert_still(scene: &mut Scene) {
     let brightest = still.iter().copied().fold(0.0, f32::max);
     assert!(still.iter().filter(|&&value| (0.2..0.6).contains(&(value / brightest))).count() > 50);
     for moved in moved {
-        let most = still.iter().zip(moved).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-        assert!(most < 0.02 * brightest, "a pixel changed by {most} of {brightest}");
+        let maximum = still.iter().zip(moved).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        assert!(maximum < 0.02 * brightest, "a pixel changed by {maximum} of {brightest}");
     }
 }
 
@@ -237,7 +246,7 @@ fn the_edge_of_a_shadow_does_not_shimmer_as_the_camera_moves() {
     floor(&mut scene, Material::default(), 40.0);
     let turned = Transform::at(-0.3, 3.0, -0.15).rotated(Quat::from_rotation_y(0.4));
     place(&mut scene, Mesh::cube(), Material::default(), turned.scaled([0.5; 3]));
-    assert_still(&mut scene);
+    assert_no_shimmer(&mut scene);
 }
 
 #[test]
@@ -245,10 +254,10 @@ fn every_instance_of_a_batch_casts() {
     let mut scene = sunny([0.0, -1.0, 0.0]);
     floor(&mut scene, Material::default(), 40.0);
     let cube = scene.assets.add(Mesh::cube());
-    let places = [-6.0, -3.0, 0.0, 3.0, 6.0];
-    scene.world.spawn_batch(places.map(|x| (Transform::at(x, 20.0, 0.0), cube)));
+    let positions = [-6.0, -3.0, 0.0, 3.0, 6.0];
+    scene.world.spawn_batch(positions.map(|x| (Transform::at(x, 20.0, 0.0), cube)));
     let picture = draw(&scene);
-    for x in places {
+    for x in positions {
         assert_near(picture.at([x, 0.0, 0.0]), BLACK, 2e-3);
         assert!(picture.at([x + 1.5, 0.0, 0.0]).x > 0.8);
     }
@@ -272,8 +281,8 @@ fn a_shadow_fades_with_the_distance_of_its_caster() {
         place(&mut scene, Mesh::quad(), Material::default(), Transform::at(x, height, 0.0).scaled([2.0; 3]));
     }
     let picture = draw(&scene);
-    for (x, _, share) in cases {
-        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * share, 0.01);
+    for (x, _, visibility) in cases {
+        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * visibility, 0.01);
     }
 }
 
@@ -288,8 +297,8 @@ fn a_near_caster_keeps_its_shadow_under_a_far_one() {
     // A tower is as near as its underside.
     block(Transform::at(3.0, 32.0, 0.0), [2.0, 60.0, 2.0]);
     let picture = draw(&scene);
-    for (x, share) in [(-1.5, 0.5), (-4.0, 0.007), (3.0, 0.007)] {
-        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * share, 0.01);
+    for (x, visibility) in [(-1.5, 0.5), (-4.0, 0.007), (3.0, 0.007)] {
+        assert_near(picture.at([x, 0.0, 0.0]), picture.at([6.0, 0.0, 0.0]) * visibility, 0.01);
     }
 }
 
@@ -298,7 +307,7 @@ fn fading_shadows_have_no_acne() {
     for direction in [[0.3, -1.0, 0.2], [1.0, -0.3, 0.4], [1.0, -0.1, 0.0]] {
         let mut scene = fading(direction);
         scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -5.0]);
-        let least = sunlit(&mut scene).into_iter().flatten().fold(1.0, f32::min);
-        assert!(least > 0.99, "{least} for {direction:?}");
+        let minimum = sunlit(&mut scene).into_iter().flatten().fold(1.0, f32::min);
+        assert!(minimum > 0.99, "{minimum} for {direction:?}");
     }
 }

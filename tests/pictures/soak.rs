@@ -81,18 +81,20 @@ fn spawn_temporary(
 fn soak(laps: usize) {
     const LAP: u32 = 25;
     with_memory_counts(|draw| {
-        let (mut scene, mut visitors) = (stage(BLUE), VecDeque::new());
+        let (mut scene, mut temporaries) = (stage(BLUE), VecDeque::new());
         scene.settings.lamp_shadows.texels = 64;
         let mut held = Vec::with_capacity(laps);
         for _ in 0..laps {
-            let (rng, mut least) = (&mut Rng(3), [isize::MAX; 2]);
+            let (rng, mut minimum) = (&mut Rng(3), [isize::MAX; 2]);
             for _ in 0..LAP {
-                visitors.push_back(spawn_temporary(&mut scene, rng));
-                visitors.drain(..visitors.len().saturating_sub(4)).for_each(|leave| leave(&mut scene));
+                temporaries.push_back(spawn_temporary(&mut scene, rng));
+                temporaries
+                    .drain(..temporaries.len().saturating_sub(4))
+                    .for_each(|remove| remove(&mut scene));
                 let (_, bytes) = draw(&scene, [1 + rng.below(32), 1 + rng.below(32)]);
-                least = [0, 1].map(|side| least[side].min(bytes[side]));
+                minimum = [0, 1].map(|side| minimum[side].min(bytes[side]));
             }
-            held.push(least);
+            held.push(minimum);
         }
         let [cpu, gpu] = [0, 1].map(|side| held[laps - 1][side] - held[2][side]);
         println!("held {:?}, then {cpu} more on the CPU and {gpu} more on the GPU", held[2]);
@@ -133,14 +135,14 @@ fn the_process_does_not_grow_while_every_feature_is_drawn() {
 fn of_10_000_meshes_half_come_and_go_100_times_and_leave_the_picture_and_the_memory_as_they_were() {
     with_memory_counts(|draw| {
         let (mut scene, rng) = (stage(BLUE), &mut Rng(4));
-        let (quad, looks) = (
+        let (quad, materials) = (
             scene.assets.add(Mesh::quad()),
             [RED, GREEN].map(|color| scene.assets.add(Material::unlit(color))),
         );
         let parts = |number: usize| {
             let at =
                 Transform::at((number % 100) as f32 * 0.08 - 4.0, 0.0, (number / 100) as f32 * 0.08 - 4.0);
-            (at.scaled([0.07; 3]), quad, looks[number % 7 % 2])
+            (at.scaled([0.07; 3]), quad, materials[number % 7 % 2])
         };
         let mut entities: Vec<_> = (0..10_000).map(|number| scene.world.spawn(parts(number))).collect();
         let (fresh, _) = draw(&scene, [32, 18]);

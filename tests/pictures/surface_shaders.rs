@@ -16,26 +16,28 @@ fn source(body: &str) -> String {
     )
 }
 
-fn styled(scene: &mut Scene, body: &str, material: Material) -> Material {
+fn with_shader(scene: &mut Scene, body: &str, material: Material) -> Material {
     Material { shader: Some(scene.assets.add(SurfaceShader::new("own.wgsl", source(body)))), ..material }
 }
 
 #[test]
 fn a_shader_s_surface_gets_light_shadows_decals_and_mirrors_as_a_plain_one_does() {
-    let [plain, own] = [false, true].map(|own| {
+    let [plain, custom] = [false, true].map(|custom| {
         let mut scene = busy();
-        let material = match own {
-            true => {
-                styled(&mut scene, "s.color = vec3f(0, 0, sight()); s.roughness = 0.25;", Material::default())
-            }
+        let material = match custom {
+            true => with_shader(
+                &mut scene,
+                "s.color = vec3f(0, 0, sight()); s.roughness = 0.25;",
+                Material::default(),
+            ),
             false => Material { roughness: 0.25, ..Material::color(BLUE) },
         };
         place(&mut scene, Mesh::cube(), material, Transform::at(1.0, 0.1, 0.5).scaled([1.5, 0.2, 1.5]));
         draw(&scene)
     });
-    assert_eq!(own.report.shader_errors, []);
-    assert!(radiances(&own).any(|radiance| radiance.z > 5.0 * radiance.x + 0.3));
-    radiances(&own).zip(radiances(&plain)).for_each(|(own, plain)| assert_near(own, plain, 2e-3));
+    assert_eq!(custom.report.shader_errors, []);
+    assert!(radiances(&custom).any(|radiance| radiance.z > 5.0 * radiance.x + 0.3));
+    radiances(&custom).zip(radiances(&plain)).for_each(|(custom, plain)| assert_near(custom, plain, 2e-3));
 }
 
 #[test]
@@ -49,7 +51,7 @@ fn a_shader_reads_the_world_position_the_time_its_parameters_and_its_textures() 
         color_texture,
         ..Material::unlit(WHITE)
     };
-    let material = styled(
+    let material = with_shader(
         &mut scene,
         "s.color = vec3f(at.position.x, at.time, at.parameters[1].y * s.color.r);",
         material,
@@ -63,10 +65,10 @@ fn a_shader_s_alpha_cuts_shadows_and_blends() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::default(), 20.0);
     let fence = Material { alpha_cutoff: Some(0.5), ..Material::default() };
-    let fence = styled(&mut scene, "s.alpha = at.uv.x;", fence);
+    let fence = with_shader(&mut scene, "s.alpha = at.uv.x;", fence);
     place(&mut scene, Mesh::quad(), fence, upright([0.0, 1.0, 0.0], 2.0));
     let blended =
-        styled(&mut scene, "s.alpha = 0.25;", Material { blended: true, ..Material::unlit(RED * 4.0) });
+        with_shader(&mut scene, "s.alpha = 0.25;", Material { blended: true, ..Material::unlit(RED * 4.0) });
     place(&mut scene, Mesh::quad(), blended, Transform::at(4.0, 1.0, 0.0));
     scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
     scene.settings.shadow_texels = 512;
@@ -106,7 +108,7 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_keeps_the_last_good_one_and_names
 }
 
 #[test]
-fn a_shader_that_wants_what_no_pass_binds_is_an_error_and_the_plain_material_is_drawn() {
+fn a_shader_with_an_unbound_name_or_no_entry_point_is_an_error_and_the_plain_material_is_drawn() {
     for (text, cause) in [
         (source("s.color = own.rgb;") + "var<uniform> own: vec4f;", "own`"),
         (source("s.color *= OWN;") + "override OWN: f32;", "OWN`"),
@@ -126,10 +128,10 @@ fn a_shader_that_wants_what_no_pass_binds_is_an_error_and_the_plain_material_is_
 }
 
 #[test]
-fn a_surface_made_anew_stays_its_entitys_and_may_be_solid() {
+fn a_surface_made_from_scratch_keeps_its_entity_s_layers_and_may_be_opaque() {
     let mut scene = stage(BLACK);
     let body = "s = specula::surface::matt_surface(vec3f(1), s.normal); s.lit = false;";
-    let solid = styled(&mut scene, body, Material { blended: true, alpha: 0.5, ..Material::default() });
+    let solid = with_shader(&mut scene, body, Material { blended: true, alpha: 0.5, ..Material::default() });
     let ground = floor(&mut scene, solid, 8.0);
     add(&mut scene, ground, Layers(2));
     scene.world.spawn((downward([0.0; 3], [1.0; 3]), Decal { layers: Layers(2), ..Decal::color(RED) }));
@@ -140,14 +142,15 @@ fn a_surface_made_anew_stays_its_entitys_and_may_be_solid() {
 
 #[test]
 fn a_mirror_that_its_shader_roughens_is_blurred() {
-    let [plain, own] = [false, true].map(|own| {
+    let [plain, custom] = [false, true].map(|custom| {
         let mut scene = Scene { camera: eye([0.0, 1.0, 4.0], [0.0; 3]), ..stage(BLACK) };
         let rough = Material::metal(WHITE, 0.3);
-        let rough = if own { styled(&mut scene, "s.roughness = 0.3;", Material::chrome()) } else { rough };
+        let rough =
+            if custom { with_shader(&mut scene, "s.roughness = 0.3;", Material::chrome()) } else { rough };
         let mirror = floor(&mut scene, rough, 20.0);
         add(&mut scene, mirror, Mirror::default());
         place(&mut scene, Mesh::quad(), Material::unlit(RED), upright([0.0, 0.5, -2.0], 1.0));
         draw(&scene)
     });
-    radiances(&own).zip(radiances(&plain)).for_each(|(own, plain)| assert_near(own, plain, 0.02));
+    radiances(&custom).zip(radiances(&plain)).for_each(|(custom, plain)| assert_near(custom, plain, 0.02));
 }

@@ -15,7 +15,7 @@ pub fn upright(at: impl Into<Vec3>, side: f32) -> Transform {
         .scaled([side; 3])
 }
 
-fn level(height: f32, side: f32) -> Transform {
+fn horizontal(height: f32, side: f32) -> Transform {
     Transform::at(0.0, height, 0.0).scaled([side; 3])
 }
 
@@ -25,7 +25,7 @@ fn layers_blend_from_back_to_front_in_any_order_of_spawning() {
     for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
         let mut scene = stage(BLACK);
         for (color, height) in order.map(|layer| layers[layer]) {
-            place(&mut scene, Mesh::quad(), blended(color, 0.5), level(height, 4.0));
+            place(&mut scene, Mesh::quad(), blended(color, 0.5), horizontal(height, 4.0));
         }
         assert_near(draw(&scene).at([0.0; 3]), [0.125, 0.25, 0.5], 2e-3);
     }
@@ -35,13 +35,13 @@ fn layers_blend_from_back_to_front_in_any_order_of_spawning() {
 fn instances_of_two_materials_interleave() {
     let mut scene = stage(BLACK);
     let (quad, red) = (scene.assets.add(Mesh::quad()), scene.assets.add(blended(RED, 0.5)));
-    scene.world.spawn_batch([1.0, 3.0].map(|height| (level(height, 4.0), quad, red)));
-    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), level(2.0, 4.0));
+    scene.world.spawn_batch([1.0, 3.0].map(|height| (horizontal(height, 4.0), quad, red)));
+    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), horizontal(2.0, 4.0));
     assert_near(draw(&scene).at([0.0; 3]), [0.625, 0.25, 0.0], 2e-3);
 }
 
 #[test]
-fn a_wide_sheet_lies_between_what_is_over_and_under_it_wherever_its_middle_is() {
+fn a_wide_sheet_sorts_between_the_meshes_over_and_under_it_wherever_its_centre_is() {
     for middle in [-40.0, 0.0, 5.0, 40.0] {
         let mut scene = stage(BLACK);
         scene.camera = eye([0.0, 3.0, 6.0], [0.0; 3]);
@@ -63,7 +63,7 @@ fn layers_at_one_place_keep_their_order_whoever_was_spawned_first() {
         let mut scene = stage(BLACK);
         let quad = scene.assets.add(Mesh::quad());
         let mut layers =
-            [RED, GREEN].map(|color| (level(1.0, 4.0), quad, scene.assets.add(blended(color, 0.5))));
+            [RED, GREEN].map(|color| (horizontal(1.0, 4.0), quad, scene.assets.add(blended(color, 0.5))));
         layers.rotate_left(reversed.into());
         scene.world.spawn_batch(layers);
         draw(&scene).at([0.0; 3])
@@ -78,15 +78,15 @@ fn the_far_side_of_a_shape_is_blended_first() {
     let cube = edited(Mesh::cube(), |vertex| {
         vertex.color = if vertex.normal.y > 0.0 { [0.0, 1.0, 0.0, 1.0] } else { [1.0, 0.0, 0.0, 1.0] }
     });
-    let turn =
-        place(&mut scene, cube, Material { double_sided: true, ..blended(WHITE, 0.5) }, level(0.0, 2.0));
+    let entity =
+        place(&mut scene, cube, Material { double_sided: true, ..blended(WHITE, 0.5) }, horizontal(0.0, 2.0));
     assert_near(draw(&scene).at([0.0; 3]), [0.25, 0.5, 0.0], 2e-3);
-    add(&mut scene, turn, Transform::IDENTITY.scaled([2.0, -2.0, 2.0]));
+    add(&mut scene, entity, Transform::IDENTITY.scaled([2.0, -2.0, 2.0]));
     assert_near(draw(&scene).at([0.0; 3]), [0.5, 0.25, 0.0], 2e-3);
 }
 
 #[test]
-fn opaque_objects_hide_it_unless_it_lies_in_them_and_decals_do_not_affect_it() {
+fn a_blended_surface_is_depth_tested_shows_when_coplanar_and_takes_no_decals() {
     let mut scene = stage(BLACK);
     scene.camera = eye([0.0, 0.6, 6.0], [0.0; 3]);
     floor(&mut scene, Material::unlit(RED), 50.0);
@@ -94,9 +94,9 @@ fn opaque_objects_hide_it_unless_it_lies_in_them_and_decals_do_not_affect_it() {
         &mut scene,
         Mesh::quad(),
         blended(GREEN, 0.5),
-        level(0.0, 37.0).rotated(Quat::from_rotation_y(0.4)),
+        horizontal(0.0, 37.0).rotated(Quat::from_rotation_y(0.4)),
     );
-    place(&mut scene, Mesh::quad(), blended(BLUE, 0.5), level(-0.01, 37.0));
+    place(&mut scene, Mesh::quad(), blended(BLUE, 0.5), horizontal(-0.01, 37.0));
     scene.world.spawn((downward([0.0; 3], [500.0, 500.0, 1.0]), Decal::color([0.5; 3])));
     let picture = draw(&scene);
     let near = radiances(&picture)
@@ -111,7 +111,7 @@ fn where_a_blended_mesh_has_an_alpha_of_one_it_is_opaque_and_casts_a_shadow() {
     floor(&mut scene, Material::default(), 20.0);
     let texture = blocks(&mut scene, ColorSpace::Srgb, 2, &[[255, 0, 0, 255], [255, 0, 0, 0]]);
     let leaf = Material { color_texture: Some(texture), ..blended(WHITE, 1.0) };
-    place(&mut scene, Mesh::quad(), leaf, level(3.0, 2.0));
+    place(&mut scene, Mesh::quad(), leaf, horizontal(3.0, 2.0));
     scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
     scene.settings.shadow_texels = 512;
     let picture = draw(&scene);
@@ -127,7 +127,7 @@ fn a_blended_surface_is_lit_as_an_opaque_one_is() {
         let mut scene = stage(Vec3::new(0.2, 0.3, 0.5));
         floor(&mut scene, Material::unlit(BLACK), 20.0);
         let paint = Material { blended, alpha: 0.5, ..Material::color([0.8, 0.4, 0.2]) };
-        place(&mut scene, Mesh::quad(), paint, level(1.0, 4.0));
+        place(&mut scene, Mesh::quad(), paint, horizontal(1.0, 4.0));
         scene.world.spawn((Sun { shadow_distance: 0.0, ..Sun::default() },));
         draw(&scene).at([0.0; 3])
     });
@@ -148,19 +148,19 @@ fn a_blended_surface_shows_in_a_mirror() {
 fn each_layer_is_fogged_by_its_own_distance() {
     let mut scene = stage(BLACK);
     floor(&mut scene, Material::unlit(RED), 20.0);
-    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), level(3.0, 4.0));
+    place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), horizontal(3.0, 4.0));
     scene.world.spawn((Fog { color: BLUE, density: 0.2, falloff: 0.0, ..Fog::default() },));
     let fogged = |color: Vec3, metres: f32| BLUE.lerp(color, (-0.2 * metres).exp());
     assert_near(draw(&scene).at([0.0; 3]), fogged(RED, 5.0).midpoint(fogged(GREEN, 2.0)), 3e-3);
 }
 
 #[test]
-fn glass_tints_what_is_behind_it_and_reflects_by_its_index() {
+fn glass_tints_its_background_and_reflects_by_its_ior() {
     for (ior, reflected) in [(1.5, 0.04), (2.0, 1.0 / 9.0)] {
         let mut scene = stage(WHITE * 2.0);
         floor(&mut scene, Material::unlit([1.0, 1.0, 0.5]), 20.0);
         let tint = Vec3::new(0.2, 0.9, 0.6);
-        place(&mut scene, Mesh::quad(), Material { ior, ..Material::glass(tint) }, level(1.0, 4.0));
+        place(&mut scene, Mesh::quad(), Material { ior, ..Material::glass(tint) }, horizontal(1.0, 4.0));
         let expected = tint * Vec3::new(1.0, 1.0, 0.5) * (1.0 - reflected) + 2.0 * reflected;
         assert_near(draw(&scene).at([0.0; 3]), expected, 4e-3);
     }
@@ -184,12 +184,17 @@ fn glass_reflects_by_fresnel_through_a_mirror_or_else_ssr() {
 }
 
 #[test]
-fn rough_glass_blurs_all_that_is_behind_it_and_keeps_its_light() {
+fn rough_glass_blurs_its_background_and_conserves_energy() {
     let [clear, frosted] = [0.0, 0.6].map(|roughness| {
         let mut scene = stage(BLACK);
         floor(&mut scene, Material::unlit(BLACK), 20.0);
-        place(&mut scene, Mesh::quad(), blended(RED * 2.0, 0.5), level(0.1, 1.0));
-        place(&mut scene, Mesh::quad(), Material { roughness, ..Material::glass(WHITE) }, level(2.0, 8.0));
+        place(&mut scene, Mesh::quad(), blended(RED * 2.0, 0.5), horizontal(0.1, 1.0));
+        place(
+            &mut scene,
+            Mesh::quad(),
+            Material { roughness, ..Material::glass(WHITE) },
+            horizontal(2.0, 8.0),
+        );
         draw(&scene)
     });
     assert_near(clear.at([0.75, 0.0, 0.0]), BLACK, 1e-3);
@@ -203,11 +208,11 @@ fn frosted_panes_of_one_kind_blur_and_tint_each_other() {
     let [shared, apart] = [true, false].map(|shared| {
         let mut scene = stage(BLACK);
         floor(&mut scene, Material::unlit(WHITE), 1.0);
-        place(&mut scene, Mesh::quad(), Material::unlit(BLACK), level(-0.01, 20.0));
+        place(&mut scene, Mesh::quad(), Material::unlit(BLACK), horizontal(-0.01, 20.0));
         let frosted = Material { roughness: 0.6, ..Material::glass([0.5; 3]) };
         let (quad, first) = (scene.assets.add(Mesh::quad()), scene.assets.add(frosted.clone()));
         let second = if shared { first } else { scene.assets.add(frosted) };
-        scene.world.spawn_batch([(level(1.0, 8.0), quad, first), (level(2.0, 8.0), quad, second)]);
+        scene.world.spawn_batch([(horizontal(1.0, 8.0), quad, first), (horizontal(2.0, 8.0), quad, second)]);
         draw(&scene)
     });
     assert!(shared.at([0.0; 3]).x > shared.at([1.0, 0.0, 0.0]).x && shared.image == apart.image);
@@ -224,7 +229,7 @@ fn where_a_texture_transmits_nothing_glass_is_opaque_and_casts_a_shadow() {
         &mut scene,
         Mesh::quad(),
         Material { transmission_texture, ..Material::glass(RED) },
-        level(3.0, 2.0),
+        horizontal(3.0, 2.0),
     );
     scene.world.spawn((Sun { direction: Vec3::new(0.0, -1.0, 1.0), ..Sun::default() },));
     scene.settings.shadow_texels = 512;

@@ -31,7 +31,7 @@ fn check_floor(name: &str, setup: &TestScene, quality: Quality, limits: Limits) 
     let mask = near_props(setup, &reference);
     for (source, limits) in [Source::Mirror, Source::Ssr].into_iter().zip(limits) {
         let mut scene = source.scene(setup);
-        // Without this, the roughest floors would measure only SSR's roughness fade.
+        // With a lower limit, the roughest floors would measure only SSR's roughness fade.
         scene.settings.screen_space.max_roughness = 1.0;
         reference.assert_within(&format!("{name}, {source:?}"), &draw(&scene, LARGE).image, &mask, limits);
     }
@@ -86,7 +86,7 @@ fn a_metal_floor_at_each_roughness() {
     }
 }
 
-/// Black, so that the picture is all reflection, and Fresnel's term shapes the lobe most.
+/// The floor is black, so that the picture is all reflection, and Fresnel's term shapes the lobe most.
 #[test]
 fn a_lacquered_floor() {
     check_floor(

@@ -41,8 +41,8 @@ fn repaint(scene: &mut Scene, color: Vec3) {
 /// Draws a frame for each colour, and checks that the ball has it.
 #[track_caller]
 fn expect(renderer: &mut Renderer, scene: &Scene, frames: &[Vec3]) {
-    for &due in frames {
-        assert_near(draw_with(renderer, scene, [9, 9]).pixel(4, 4), due, 0.005);
+    for &expected in frames {
+        assert_near(draw_with(renderer, scene, [9, 9]).pixel(4, 4), expected, 0.005);
     }
 }
 
@@ -83,7 +83,7 @@ fn a_crossfade_blends_iteration_into_iteration_and_a_repeating_bake_follows_the_
     (scene.settings.probes.crossfade, scene.settings.probes.repeat) = (true, true);
     expect(&mut renderer, &scene, &[SKY; 4]);
     repaint(&mut scene, GREEN);
-    let fade = |from: Vec3, to| [0.25, 0.5, 0.75, 1.0].map(|share| from.lerp(to, share));
+    let fade = |from: Vec3, to| [0.25, 0.5, 0.75, 1.0].map(|t| from.lerp(to, t));
     expect(&mut renderer, &scene, &fade(SKY, RED));
     expect(&mut renderer, &scene, &fade(RED, GREEN));
     expect(&mut renderer, &scene, &[GREEN; 2]);

@@ -27,7 +27,7 @@ pub fn draw(scene: &Scene, size: [u32; 2]) -> Picture {
     picture
 }
 
-/// Things of several sizes that stand on a floor around the origin.
+/// Objects of several sizes that stand on a floor around the origin.
 pub fn props(material: impl Fn([f32; 3]) -> Material) -> [Object; 4] {
     [
         Object::block([-1.3, 0.6, -0.3], [1.0, 1.2, 0.8], material([0.9, 0.1, 0.1])).turned(25.0),
@@ -37,12 +37,12 @@ pub fn props(material: impl Fn([f32; 3]) -> Material) -> [Object; 4] {
     ]
 }
 
-/// Where the front of [`red_cube_on`]'s cube shows in the floor.
+/// The mirror image, in the floor, of the front of [`red_cube_on`]'s cube.
 pub const IMAGE: Vec3 = Vec3::new(0.0, -0.5, 0.5);
-/// A spot of that floor that reflects the sky.
+/// A point of [`red_cube_on`]'s floor that reflects the sky.
 pub const OPEN: Vec3 = Vec3::new(2.0, 0.0, 1.5);
 
-/// The floor and the cube, under a sky of 0.5.
+/// An unlit red cube on a floor of some material, under a sky of 0.5.
 pub fn red_cube_on(floor: Material) -> TestScene {
     let objects =
         [Object::floor(12.0, floor), Object::block([0.0, 0.5, 0.0], Vec3::ONE, Material::unlit(RED))];
@@ -66,7 +66,7 @@ pub enum Source {
 impl Source {
     pub const ALL: [Self; 3] = [Self::Mirror, Self::Ssr, Self::Sky];
 
-    /// A scene in which this is the first source that the first object has.
+    /// A scene whose first object takes its reflections from this source first.
     pub fn scene(self, setup: &TestScene) -> Scene {
         let mut setup = setup.clone();
         setup.objects[0].mirror = self == Self::Mirror;

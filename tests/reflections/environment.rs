@@ -34,7 +34,7 @@ fn under(setup: &TestScene, panorama: Panorama, sky: Sky) -> Scene {
     scene
 }
 
-/// A surface with nothing but its diffuse part.
+/// Leaves the first object only its diffuse lobe.
 fn matt(mut scene: Scene) -> Scene {
     let reflectance = Reflectance { reflectivity: 0.0, ..Reflectance::default() };
     scene.world.insert_one(entity(&scene, 0), reflectance).unwrap();
@@ -109,8 +109,8 @@ fn a_sun_at_or_past_the_half_float_limit_keeps_its_energy_and_lights_smoothly() 
         let picture = draw(&scene, [129, 129]);
         for degrees in (-20..=80).step_by(10) {
             let normal = Quat::from_rotation_x(-(degrees as f32).to_radians()) * Vec3::Z;
-            let due = lux / PI * normal.dot(toward);
-            assert_near(picture.at(normal), [due; 3], 0.04 * lux / PI);
+            let expected = lux / PI * normal.dot(toward);
+            assert_near(picture.at(normal), [expected; 3], 0.04 * lux / PI);
         }
     }
 }
@@ -207,8 +207,8 @@ fn each_harmonic_lights_as_its_own_function_would() {
         for normal in
             [[0.5, 0.3, 0.8], [-0.7, 0.4, 0.6], [0.1, -0.8, 0.6]].map(|normal| Vec3::from(normal).normalize())
         {
-            let due = integral(&|d| function(d) / norm * d.dot(normal).max(0.0)) / PI;
-            assert_near(picture.at(normal), Vec3::ONE + GREEN * due, 0.01);
+            let expected = integral(&|d| function(d) / norm * d.dot(normal).max(0.0)) / PI;
+            assert_near(picture.at(normal), Vec3::ONE + GREEN * expected, 0.01);
         }
     }
 }
@@ -222,7 +222,7 @@ fn harmonics_replace_only_their_own_entity_s_diffuse_light() {
     let mut scene = TestScene::new([0.0, 0.0, 9.0], Vec3::ZERO, objects.collect::<Vec<_>>())
         .under(Environment::even(0.5))
         .scene();
-    // In two archetypes, so that their numbers must run on from one to the next.
+    // The entities are in two archetypes, so their ambient indices must run on from one to the next.
     scene.world.insert(entity(&scene, 0), (Ambient::even(RED), NoShadow)).unwrap();
     scene.world.insert_one(entity(&scene, 1), Ambient::even(GREEN)).unwrap();
     scene.world.insert_one(entity(&scene, 3), Ambient::even(BLUE)).unwrap();
@@ -242,6 +242,6 @@ fn a_small_chrome_ball_keeps_the_sun_s_highlight_as_it_moves() {
         scene.camera.transform.position += Vec3::new(0.011, 0.007, 0.0);
         draw(&scene, [33, 33]).image.pixels().map(|pixel| pixel[0]).sum::<f32>()
     });
-    let [least, most] = [f32::min, f32::max].map(|pick| totals.into_iter().reduce(pick).unwrap());
-    assert!(least > 0.0 && most < 2.0 * least, "{totals:?}");
+    let [minimum, maximum] = [f32::min, f32::max].map(|pick| totals.into_iter().reduce(pick).unwrap());
+    assert!(minimum > 0.0 && maximum < 2.0 * minimum, "{totals:?}");
 }

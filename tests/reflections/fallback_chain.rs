@@ -37,7 +37,7 @@ fn ssr_hides_a_blinding_sky_and_keeps_the_surfaces_own_light() {
     let floor = Material { emissive: 0.25 * GREEN, ..Material::metal([1.0, 1.0, 0.5], 0.0) };
     let picture = |sky| draw(&red_cube_on(floor.clone()).under(Environment::even(sky)).scene(), SMALL);
     assert_near(picture(0.5).at(IMAGE), [1.0, 0.25, 0.0], 0.005);
-    // Each of these rounds differently in a half float.
+    // Each of these radiances rounds differently in a half float.
     for sky in [7_777.0, 12_345.0, 20_000.0, 31_416.0] {
         assert!(picture(sky).at(IMAGE).z < 0.01, "under a sky of {sky}");
     }
@@ -78,7 +78,7 @@ fn a_floor_that_is_half_mirror_and_half_ssr_looks_the_same_on_both_sides() {
 
 #[test]
 fn ssr_hands_over_to_the_sky_with_no_step() {
-    // The wall leaves the top of the frame, and with it what the floor can find of it.
+    // The wall runs off the top of the frame, where SSR cannot hit it.
     let mut setup = red_cube_on(Material::chrome());
     setup.objects[1] = Object::wall([0.0, 5.0, 0.0], [2.0, 10.0], Material::unlit(RED));
     setup.camera = Camera::looking_at([0.0, 1.2, 5.0], [0.0, -1.0, 0.0]).unwrap();
@@ -91,7 +91,7 @@ fn ssr_hands_over_to_the_sky_with_no_step() {
 #[test]
 fn reflectivity_scales_every_source() {
     for (source, reflectivity) in
-        Source::ALL.into_iter().flat_map(|source| [0.0, 0.25, 2.0].map(|dial| (source, dial)))
+        Source::ALL.into_iter().flat_map(|source| [0.0, 0.25, 2.0].map(|reflectivity| (source, reflectivity)))
     {
         let mut scene = source.scene(&red_cube_on(Material::chrome()));
         scene
@@ -105,7 +105,7 @@ fn reflectivity_scales_every_source() {
 }
 
 #[test]
-fn diffuse_gets_what_the_reflection_leaves() {
+fn diffuse_gets_the_energy_that_the_reflection_leaves() {
     let green = |reflectivity| {
         let mut scene = red_cube_on(Material { roughness: 0.0, ..Material::default() }).scene();
         scene

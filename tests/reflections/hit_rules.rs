@@ -81,7 +81,7 @@ impl Ray {
             Vec4::new(self.depth, self.reach, self.thickness, self.steps),
         ];
         let readback = Arc::new(OnceLock::new());
-        let answered = readback.clone();
+        let slot = readback.clone();
 
         let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
         renderer.recipe.replace(Step::Opaque, move |graph, view| {
@@ -90,14 +90,14 @@ impl Ray {
             view.attach_surfaces(pass).fullscreen();
         });
         renderer.recipe.replace(Step::SsrTrace, move |graph, view| {
-            let mut answer = graph.buffer("answer", 16);
+            let mut result = graph.buffer("answer", 16);
             graph
                 .compute("cast", &CAST)
                 .uniform("ray", &ray)
                 .with(view)
-                .write("answer", &mut answer)
+                .write("answer", &mut result)
                 .dispatch([1; 3]);
-            answered.get_or_init(|| graph.read_back(answer));
+            slot.get_or_init(|| graph.read_back(result));
         });
         let mut scene = Scene::default();
         scene.camera = Camera { projection: self.projection, far: 100.0, ..scene.camera };
@@ -122,10 +122,10 @@ impl Ray {
 #[test]
 fn a_hit_is_where_the_ray_crosses_the_depth() {
     for column in 12..70 {
-        let sunk = 0.1 * (column - 10) as f32;
-        let hit = RAY.cast(&[wall(5.0 + sunk)]).unwrap();
+        let depth_gain = 0.1 * (column - 10) as f32;
+        let hit = RAY.cast(&[wall(5.0 + depth_gain)]).unwrap();
         assert_eq!(hit.column, column);
-        assert!((hit.distance - sunk * 2f32.sqrt()).abs() < 0.1, "{hit:?}");
+        assert!((hit.distance - depth_gain * 2f32.sqrt()).abs() < 0.1, "{hit:?}");
     }
 }
 
@@ -154,7 +154,7 @@ fn a_ray_goes_on_behind_thin_objects() {
 
 #[test]
 fn a_ray_finds_a_card_one_pixel_wide() {
-    // The last of these is in the remainder of an odd-sized mip.
+    // The last column is in the remainder of an odd-sized mip.
     for column in [17, 32, 47, 70] {
         assert_eq!(RAY.column(&[card(column..column + 1, 4.0 + 0.1 * column as f32)]), Some(column));
     }
@@ -176,13 +176,13 @@ fn a_ray_passes_over_sky() {
 
 #[test]
 fn a_ray_ends_off_screen() {
-    // It would meet the wall in column 80.
+    // The ray would meet the wall in column 80.
     assert_eq!(RAY.cast(&[wall(12.0)]), None);
 }
 
 #[test]
 fn a_ray_ends_before_it_is_behind_the_eye() {
-    // It leaves to the left. Its far end, if that were projected, would lie to the right.
+    // The ray leaves to the left. Its far end, if that were projected, would lie to the right.
     let projection = Projection::Perspective { fov: 90f32.to_radians() };
     let ray = Ray { direction: Vec3::new(-0.8, 0.0, 0.6), column: 43.0, depth: 3.0, projection, ..RAY };
     assert_eq!(ray.column(&[(0..23, 2.0, Vec3::X)]), Some(22));
@@ -214,9 +214,9 @@ fn a_hit_fades_toward_the_end_of_the_reach() {
 
 #[test]
 fn open_space_takes_few_steps_and_clutter_takes_more() {
-    let hasty = Ray { steps: 3.0, ..RAY };
-    assert_eq!(hasty.column(&[wall(10.0)]), Some(60));
+    let few_steps = Ray { steps: 3.0, ..RAY };
+    assert_eq!(few_steps.column(&[wall(10.0)]), Some(60));
     let fence: Vec<_> =
         [wall(10.0)].into_iter().chain((6..29).map(|bar| card(2 * bar..2 * bar + 1, 2.0))).collect();
-    assert_eq!((hasty.column(&fence), RAY.column(&fence)), (None, Some(60)));
+    assert_eq!((few_steps.column(&fence), RAY.column(&fence)), (None, Some(60)));
 }

@@ -32,10 +32,10 @@ fn assert_exact(name: &str, setup: &TestScene) -> Picture {
     );
     let mask = reference.mask(|hit| setup.objects[hit.object].mirror);
     let solids = setup.solids();
-    let shows_a_thing =
+    let reflects_an_object =
         |hit: &Hit| setup.objects[hit.object].mirror && solids.hit(hit.reflection()).is_some();
     assert!(
-        reference.mask(shows_a_thing).into_iter().filter(|&shows| shows).count() > 50,
+        reference.mask(reflects_an_object).into_iter().filter(|&shows| shows).count() > 50,
         "{name} shows too little"
     );
     reference.assert_within(name, &picture.image, &mask, [0.005, 0.02]);
@@ -203,26 +203,26 @@ fn an_object_may_stay_out_of_mirrors() {
     assert_near(picture.at(IMAGE), [0.5; 3], 0.005);
 }
 
-/// `bend` gives a mirror floor this normal.
-fn assert_perturbed(name: &str, normal: DVec3, bend: impl FnOnce(&mut Scene, Entity)) {
+/// Compares a mirror floor with rays reflected about `normal`. `perturb` must give the floor that normal.
+fn assert_perturbed(name: &str, normal: DVec3, perturb: impl FnOnce(&mut Scene, Entity)) {
     let setup = among_props([0.3, 1.3, 4.5], [0.3, 0.1, 0.0], [Object::floor(12.0, Material::chrome())]);
     let setup = setup.under(Environment::even(0.2));
     let mut scene = without_ssr(&setup);
     let floor = entity(&scene, 0);
-    bend(&mut scene, floor);
+    perturb(&mut scene, floor);
 
     let (mut reference, solids) =
         (setup.trace(SMALL, Quality { samples: 1, ..Default::default() }), setup.solids());
     let (mask, flat) =
         (reference.mask(|hit| hit.object == 0 && hit.point.length() < 3.0), reference.radiance.clone());
     for (radiance, hit) in reference.radiance.iter_mut().zip(&reference.hits) {
-        let struck = hit.and_then(|hit| solids.hit(Hit { normal, ..hit }.reflection()));
-        *radiance = struck.map_or(Vec3::splat(0.2), |hit| setup.objects[hit.object].material.color);
+        let reflected_hit = hit.and_then(|hit| solids.hit(Hit { normal, ..hit }.reflection()));
+        *radiance = reflected_hit.map_or(Vec3::splat(0.2), |hit| setup.objects[hit.object].material.color);
     }
-    let bent = reference.assert_within(name, &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
-    let unbent =
+    let error = reference.assert_within(name, &draw(&scene, LARGE).image, &mask, [0.015, 0.8]);
+    let flat_error =
         Error::between((0..mask.len()).filter(|&at| mask[at]).map(|at| (flat[at], reference.radiance[at])));
-    assert!(unbent.mean > 5.0 * bent.mean, "{unbent}");
+    assert!(flat_error.mean > 5.0 * error.mean, "{flat_error}");
 }
 
 #[test]
@@ -249,7 +249,7 @@ fn leaning_vertex_normals_perturb_the_image_too() {
 
 #[test]
 fn rough_mirrors_do_not_bleed_into_each_other() {
-    // Each faces a wall of its own colour. Their images are neighbours in the atlas.
+    // Each mirror faces a wall of its own colour. Their images are neighbours in the atlas.
     let mut objects = Vec::new();
     for (side, color) in [(-1.0, RED), (1.0, BLUE)] {
         objects.push(
@@ -304,7 +304,7 @@ fn a_mirror_past_the_budget_falls_back_and_says_why() {
 fn with_a_budget_of_one_view_one_mirror_keeps_it_and_the_other_uses_ssr() {
     let mut setup = red_cube_on(Material::chrome());
     setup.objects.push(Object::wall([2.0, 1.0, -1.0], [1.5, 1.5], Material::chrome()).mirror());
-    // Behind the camera, where only a mirror's view finds it.
+    // This wall is behind the camera, where only a mirror's view finds it.
     setup.objects.push(Object::wall([0.0, 0.0, 6.0], [40.0, 40.0], Material::unlit(GREEN)).turned(180.0));
     let mut scene = Source::Mirror.scene(&setup);
     scene.settings.mirrors.views = 1;

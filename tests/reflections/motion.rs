@@ -7,7 +7,7 @@ use crate::{
     tracer::{Environment, Object, Quality, TestScene},
 };
 
-/// Sideways by 1 cm a frame, and turning a little: about half a pixel of [`LARGE`].
+/// The camera moves sideways by 1 cm a frame, and turns a little: about half a pixel of [`LARGE`].
 fn camera(frame: u8) -> Camera {
     let along = 0.01 * f32::from(frame);
     Camera::looking_at([0.3 + along, 1.3 + 0.3 * along, 4.5], [0.3 + 0.5 * along, 0.1, 0.0]).unwrap()
@@ -33,18 +33,19 @@ fn a_glossy_floor_with_mirrors_changes_as_the_path_tracers_does() {
         reference.assert_within(&format!("frame {frame}"), &picture, &mask, [0.025, 0.35]);
         (reference.pick(&picture), reference.radiance, mask)
     });
-    let (mut most_ratio, mut most_pop) = (0f32, 0f32);
+    let (mut max_ratio, mut max_pop) = (0f32, 0f32);
     for [before, after] in frames.collect::<Vec<_>>().array_windows() {
         let pairs = changes(&before.0, &after.0).into_iter().zip(changes(&before.1, &after.1));
         let pairs: Vec<_> = pairs.zip(&after.2).filter_map(|(pair, &floor)| floor.then_some(pair)).collect();
-        let (found, due) = pairs.iter().fold((0.0, 0.0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
-        most_ratio = most_ratio.max(found / due);
-        most_pop = pairs.iter().map(|(found, due)| found - due).fold(most_pop, f32::max);
+        let (found, expected) =
+            pairs.iter().fold((0.0, 0.0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
+        max_ratio = max_ratio.max(found / expected);
+        max_pop = pairs.iter().map(|(found, expected)| found - expected).fold(max_pop, f32::max);
     }
     println!(
-        "change a frame: at most {most_ratio:.2} times the ray tracer's, and {most_pop:.3} more in any pixel"
+        "change a frame: at most {max_ratio:.2} times the ray tracer's, and {max_pop:.3} more in any pixel"
     );
-    assert!(most_ratio < 1.25 && most_pop < 0.08);
+    assert!(max_ratio < 1.25 && max_pop < 0.08);
 }
 
 #[test]
@@ -53,7 +54,7 @@ fn a_small_bright_light_does_not_sparkle_in_a_rough_floor() {
         let frames = (0..10).map(|frame| {
             let picture = draw(&source.scene(&TestScene { camera: camera(frame), ..light_over(0.3) }), LARGE);
             let floor = (150..270).flat_map(|y| (140..340).map(move |x| (x, y)));
-            // Shares of the total, since the light itself covers more pixels or fewer from frame to frame.
+            // Normalise by the total, since the light itself covers more pixels or fewer from frame to frame.
             let floor: Vec<_> = floor.map(|(x, y)| picture.pixel(x, y)).collect();
             let total = floor.iter().sum::<Vec3>();
             floor.iter().map(|&pixel| pixel / total).collect::<Vec<_>>()

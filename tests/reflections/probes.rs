@@ -112,11 +112,11 @@ fn a_surface_blends_the_eight_probes_around_it_in_unevenly_lit_rooms() {
         let quad =
             light_meter(&mut scene, Mesh::quad(), Transform { position, ..Transform::IDENTITY }, reflects);
         scene.camera = Camera::looking_at(position + 0.2 * Vec3::Y, position).unwrap();
-        let nearness = |corner: Vec3| {
+        let trilinear_weight = |corner: Vec3| {
             (1.0 - (Vec3::from(at).clamp(Vec3::ZERO, Vec3::ONE) - corner).abs()).element_product()
         };
-        let due: Vec3 = corners.clone().map(|corner| glow(corner) * nearness(corner)).sum();
-        assert_near(draw_with(&mut renderer, &scene, [9, 9]).pixel(4, 4), due, 0.005);
+        let expected: Vec3 = corners.clone().map(|corner| glow(corner) * trilinear_weight(corner)).sum();
+        assert_near(draw_with(&mut renderer, &scene, [9, 9]).pixel(4, 4), expected, 0.005);
         scene.world.despawn(quad).unwrap();
     }
 }
@@ -134,7 +134,7 @@ fn any_number_of_nested_probes_in_even_light_give_the_same_brightness() {
 }
 
 #[test]
-fn a_probe_fades_into_the_sky_and_its_twins_change_nothing() {
+fn a_probe_fades_into_the_sky_and_its_duplicates_change_nothing() {
     let [one, four] = [1, 4].map(|count| {
         let mut scene = open_floor(true);
         (0..count).for_each(|_| {
@@ -165,7 +165,7 @@ fn a_small_box_outweighs_a_large_one_and_both_come_before_the_grid() {
 }
 
 #[test]
-fn probes_with_no_box_blend_by_nearness() {
+fn probes_with_no_box_blend_by_distance() {
     let mut scene = open_floor(true);
     imported(&mut scene, Transform::at(-4.0, 0.0, 0.0), Probe::default(), RED);
     imported(&mut scene, Transform::at(4.0, 0.0, 0.0), Probe::default(), GREEN);
@@ -207,8 +207,8 @@ fn each_bounce_is_lit_by_the_last_and_no_sky_leaks_into_a_closed_room() {
     for bounces in 1..=3 {
         scene.settings.probes.bounces = bounces;
 
-        let due: f32 = (0..=bounces).map(|bounce| 0.25 * 0.5f32.powi(bounce as i32)).sum();
-        assert_near(baked(&scene, [9, 9]).pixel(4, 4), [due; 3], 0.005);
+        let expected: f32 = (0..=bounces).map(|bounce| 0.25 * 0.5f32.powi(bounce as i32)).sum();
+        assert_near(baked(&scene, [9, 9]).pixel(4, 4), [expected; 3], 0.005);
     }
 }
 
@@ -250,8 +250,11 @@ fn a_mirror_and_ssr_replace_a_probe_s_share_and_the_switch_removes_it() {
         let picture = baked(scene, SMALL);
         [picture.at([0.0, -0.5, 0.5]), picture.at([2.0, 0.0, 1.5])]
     };
-    let expect = |scene: &Scene, due: [Vec3; 2]| {
-        spots(scene).into_iter().zip(due).for_each(|(found, due)| assert_near(found, due, 0.01))
+    let expect = |scene: &Scene, expected: [Vec3; 2]| {
+        spots(scene)
+            .into_iter()
+            .zip(expected)
+            .for_each(|(found, expected)| assert_near(found, expected, 0.01))
     };
     expect(&scene, [GREEN, GREEN]);
     scene.settings.screen_space.max_roughness = 0.6;
@@ -269,7 +272,7 @@ fn bad_probes_are_reported_and_the_rest_is_drawn() {
     let gone = even_image(&mut scene, RED);
     scene.assets.remove(gone);
     scene.world.spawn((grid([2, 1, 1]),));
-    let mut due = vec![
+    let mut expected = vec![
         (scene.world.spawn((grid([1; 3]),)), Fault::SecondGrid),
         (scene.world.spawn((grid([0; 3]),)), Fault::BadGrid),
         (scene.world.spawn((grid([u32::MAX; 3]),)), Fault::TooManyProbes),
@@ -284,11 +287,11 @@ fn bad_probes_are_reported_and_the_rest_is_drawn() {
             Fault::NoSuchPanorama,
         ),
     ];
-    due.sort();
+    expected.sort();
     let picture = draw_with(&mut renderer(), &scene, [9, 9]);
     assert_eq!(
         picture.report.problems.iter().map(|problem| (problem.entity, problem.fault)).collect::<Vec<_>>(),
-        due
+        expected
     );
     assert_near(picture.pixel(4, 4), [0.5; 3], 0.003);
 }

@@ -28,8 +28,8 @@ fn of_strength(strength: f32) -> Reflective {
 #[test]
 fn a_box_takes_its_strength_and_the_surface_keeps_the_rest() {
     assert_near(image_in(Reflective::default()), FLOOR_COLOR.lerp(RED, 0.5), 0.005);
-    for (strength, share) in [(-1.0, 0.0), (0.2, 0.2), (7.0, 1.0)] {
-        assert_near(image_in(of_strength(strength)), FLOOR_COLOR.lerp(RED, share), 0.005);
+    for (strength, weight) in [(-1.0, 0.0), (0.2, 0.2), (7.0, 1.0)] {
+        assert_near(image_in(of_strength(strength)), FLOOR_COLOR.lerp(RED, weight), 0.005);
     }
 }
 
@@ -49,7 +49,7 @@ fn tint_multiplies_the_reflection_alone() {
 }
 
 #[test]
-fn a_box_stands_in_for_the_materials_share() {
+fn a_box_replaces_the_material_s_brdf_weight() {
     let mut scene = red_cube_on(Material { emissive: GREEN, ..Material::chrome() }).scene();
     scene.world.spawn((patch(0.0, 0.0, 6.0), of_strength(0.25)));
     assert_near(draw(&scene, SMALL).at(IMAGE), GREEN.lerp(RED, 0.25), 0.005);
@@ -77,16 +77,16 @@ fn with_fresnel_a_box_reflects_as_a_material_of_its_roughness() {
 }
 
 #[test]
-fn a_box_leaves_alone_what_lies_outside_it_or_faces_away() {
+fn a_box_leaves_alone_surfaces_that_lie_outside_it_or_face_away() {
     let beside = draw(&with_boxes(&[(patch(1.0, 1.5, 1.0), of_strength(1.0))]), SMALL);
     assert_near(beside.at(IMAGE + 0.2 * Vec3::X), RED, 0.005);
     assert_near(beside.at(IMAGE - 0.2 * Vec3::X), FLOOR_COLOR, 0.001);
 
     // The floor faces this box by a cosine of 0.6.
     let slanted = Transform::projecting(Vec3::Z * 1.8, Vec3::splat(0.8), Vec3::new(0.8, -0.6, 0.0), Vec3::Z);
-    for (facing_cos, share) in [(0.1, 1.0), (0.475, 0.5), (0.61, 0.0)] {
+    for (facing_cos, weight) in [(0.1, 1.0), (0.475, 0.5), (0.61, 0.0)] {
         let scene = with_boxes(&[(slanted.unwrap(), Reflective { facing_cos, ..of_strength(1.0) })]);
-        assert_near(draw(&scene, SMALL).at(IMAGE), FLOOR_COLOR.lerp(RED, share), 0.01);
+        assert_near(draw(&scene, SMALL).at(IMAGE), FLOOR_COLOR.lerp(RED, weight), 0.01);
     }
 }
 
@@ -131,7 +131,7 @@ fn of_equal_boxes_the_same_one_counts_whatever_the_spawn_order() {
     let [one, other] =
         [[weak, strong], [strong, weak]].map(|boxes| draw(&with_boxes(&boxes), SMALL).at(IMAGE));
     assert_eq!(one, other);
-    assert!([0.2, 0.9].iter().any(|share| (one.x - share).abs() < 0.005), "{one}");
+    assert!([0.2, 0.9].iter().any(|weight| (one.x - weight).abs() < 0.005), "{one}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn renderer() -> MutexGuard<'static, Renderer> {
     renderer
 }
 
-/// The first frame, which bakes.
+/// Draws the first frame, which bakes the probes.
 pub fn baked(scene: &Scene, size: [u32; 2]) -> Picture {
     let picture = support::draw_with(&mut renderer(), scene, size);
     assert_eq!(picture.report.problems, []);

@@ -8,13 +8,13 @@ use crate::{
     tracer::{Environment, Object, TestScene, entity},
 };
 
-fn draw_set(setup: &TestScene, size: [u32; 2], screen_space: ScreenSpace) -> Picture {
+fn draw_with_ssr(setup: &TestScene, size: [u32; 2], screen_space: ScreenSpace) -> Picture {
     let mut scene = setup.scene();
     scene.settings.screen_space = screen_space;
     draw(&scene, size)
 }
 
-/// Under a black sky the floor shows only what SSR finds.
+/// Under a black sky the floor shows only SSR's hits.
 fn in_the_dark(floor: Material) -> TestScene {
     red_cube_on(floor).under(Environment::even(0.0))
 }
@@ -42,8 +42,8 @@ fn instances_reflect_and_are_reflected() {
             .query_one_mut::<(&mut Transform, &Handle<Mesh>, &Handle<Material>)>(entity(&scene, object));
         let (pose, &mesh, &material) = query.unwrap();
         pose.scale.x = pose.scale.x.min(3.0);
-        let twin = Transform { position: pose.position + 3.0 * Vec3::NEG_X, ..*pose };
-        scene.world.spawn((twin, mesh, material));
+        let copy = Transform { position: pose.position + 3.0 * Vec3::NEG_X, ..*pose };
+        scene.world.spawn((copy, mesh, material));
     }
     let picture = draw(&scene, SMALL);
     assert_eq!((picture.report.draws, picture.report.instances), (2, 4));
@@ -69,18 +69,18 @@ fn each_pixel_has_its_own_roughness() {
 fn ssr_fades_over_the_last_quarter_below_max_roughness() {
     let setup = in_the_dark(Material::metal(Vec3::ONE, 0.21));
     let red = |max_roughness| {
-        draw_set(&setup, SMALL, ScreenSpace { max_roughness, ..Default::default() }).at(IMAGE).x
+        draw_with_ssr(&setup, SMALL, ScreenSpace { max_roughness, ..Default::default() }).at(IMAGE).x
     };
     let full = red(1.0);
     assert!(full > 0.6, "{full}");
-    for (max_roughness, share) in [(0.28, 1.0), (0.24, 0.5), (0.21, 0.0), (0.0, 0.0)] {
-        assert!((red(max_roughness) / full - share).abs() < 0.01, "at {max_roughness}");
+    for (max_roughness, fraction) in [(0.28, 1.0), (0.24, 0.5), (0.21, 0.0), (0.0, 0.0)] {
+        assert!((red(max_roughness) / full - fraction).abs() < 0.01, "at {max_roughness}");
     }
 }
 
 #[test]
 fn blur_grows_with_roughness_and_with_distance() {
-    // How much red lies beside the sharp image of a post.
+    // The total red beside the sharp image of a post.
     let spill = |roughness, height: f32| {
         let mut setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
         setup.objects[1] = Object::wall([-1.0, 1.0, 0.0], [2.0, 2.0], Material::unlit(RED));
@@ -97,7 +97,7 @@ fn the_blur_setting_scales_the_lobe() {
     let picture = |roughness, blur| {
         let setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
         red_along(
-            &draw_set(&setup, SMALL, ScreenSpace { blur, ..Default::default() }),
+            &draw_with_ssr(&setup, SMALL, ScreenSpace { blur, ..Default::default() }),
             IMAGE,
             IMAGE - Vec3::Y,
         )
@@ -118,9 +118,9 @@ fn the_picture_changes_with_roughness_in_no_steps() {
             red_along(&picture, Vec3::new(0.53, -0.3, 0.5), Vec3::new(1.0, -0.3, 0.5)).iter().sum::<f32>()
         });
         let spill: Vec<_> = spill.collect();
-        let share = largest_step(&spill) / spill.iter().copied().fold(0.0, f32::max);
-        println!("{source:?}: the largest step in blur is {share:.2} of the whole");
-        assert!(share < 0.2, "{spill:?}");
+        let fraction = largest_step(&spill) / spill.iter().copied().fold(0.0, f32::max);
+        println!("{source:?}: the largest step in blur is {fraction:.2} of the whole");
+        assert!(fraction < 0.2, "{spill:?}");
     }
 }
 
@@ -133,7 +133,9 @@ fn reach_is_at_least_eight_metres_by_default_and_is_a_setting() {
     ];
     // The ray from this far before the wall goes a hundredth or two further.
     let red = |before: f32, reach| {
-        draw_set(&setup, LARGE, ScreenSpace { reach, ..Default::default() }).at([0.0, 0.0, before - 6.0]).x
+        draw_with_ssr(&setup, LARGE, ScreenSpace { reach, ..Default::default() })
+            .at([0.0, 0.0, before - 6.0])
+            .x
     };
     let default = ScreenSpace::default().reach;
     assert!(red(5.5, default) > 0.99 && red(7.0, default) > 0.05);
@@ -144,7 +146,7 @@ fn reach_is_at_least_eight_metres_by_default_and_is_a_setting() {
 fn thickness_and_steps_are_settings() {
     let mut setup = in_the_dark(Material::chrome());
     assert_near(
-        draw_set(&setup, SMALL, ScreenSpace { steps: 1, ..Default::default() }).at(IMAGE),
+        draw_with_ssr(&setup, SMALL, ScreenSpace { steps: 1, ..Default::default() }).at(IMAGE),
         Vec3::ZERO,
         0.0,
     );
@@ -152,7 +154,7 @@ fn thickness_and_steps_are_settings() {
     setup.objects[1] = Object::wall([0.0, 0.9, 1.5], [1.0, 0.4], Material::unlit(RED));
     for (thickness, expected) in [(0.25, Vec3::ZERO), (3.0, RED)] {
         assert_near(
-            draw_set(&setup, SMALL, ScreenSpace { thickness, ..Default::default() }).at(IMAGE),
+            draw_with_ssr(&setup, SMALL, ScreenSpace { thickness, ..Default::default() }).at(IMAGE),
             expected,
             0.005,
         );
@@ -183,8 +185,8 @@ fn a_rough_reflection_shows_no_grain() {
 
 #[test]
 fn a_cube_meets_its_reflection_with_no_seam() {
-    for (roughness, least) in [(0.0, 0.99), (0.05, 0.95), (0.1, 0.9)] {
-        // Turned, so that its foot crosses the pixels at every phase.
+    for (roughness, minimum) in [(0.0, 0.99), (0.05, 0.95), (0.1, 0.9)] {
+        // The cube is turned, so that its foot crosses the pixels at every phase.
         let mut setup = in_the_dark(Material::metal(Vec3::ONE, roughness));
         setup.objects[1] = setup.objects[1].clone().turned(20.0);
         setup.camera = Camera::looking_at([0.0, 1.8, 7.0], [0.1, 0.0, 0.5]).unwrap();
@@ -193,7 +195,7 @@ fn a_cube_meets_its_reflection_with_no_seam() {
             let picture = draw(&source.scene(&setup), LARGE);
             let foot = (200..280).flat_map(|x| (120..150).map(move |y| (x, y)));
             let darkest = foot.map(|(x, y)| picture.pixel(x, y).x).fold(1.0, f32::min);
-            assert!(darkest > least, "{source:?} at roughness {roughness}: {darkest}");
+            assert!(darkest > minimum, "{source:?} at roughness {roughness}: {darkest}");
         }
     }
 }
@@ -225,7 +227,7 @@ fn the_same_part_of_a_pillar_reflects_at_360p_and_2160p() {
     setup.objects[1] = Object::block([0.0, 2.0, -3.0], [2.0, 4.0, 0.4], Material::unlit(RED));
     let [low, high] = [360, 2160].map(|height| {
         let picture =
-            draw_set(&setup, [height / 24, height], ScreenSpace { reach: 6.0, ..Default::default() });
+            draw_with_ssr(&setup, [height / 24, height], ScreenSpace { reach: 6.0, ..Default::default() });
         red_along(&picture, Vec3::new(0.0, -0.05, -2.8), Vec3::new(0.0, -3.9, -2.8))
     });
     assert!(low[0] > 0.99 && low[200] == 0.0, "the reach ends within the pillar: {low:?}");

@@ -13,7 +13,7 @@ pub(super) struct SceneBuilder {
     /// Black enamel.
     pub iron: Handle<Material>,
     pub stone: Handle<Material>,
-    pub brick: Handle<SurfaceShader>,
+    pub masonry_shader: Handle<SurfaceShader>,
     pub ball: Handle<Mesh>,
     cube: Handle<Mesh>,
     quad: Handle<Mesh>,
@@ -28,7 +28,7 @@ impl SceneBuilder {
         Self {
             iron: assets.add(Material { roughness: 0.3, ..Material::color([0.012, 0.016, 0.016]) }),
             stone: assets.add(Material { roughness: 0.4, ..Material::color([0.17, 0.165, 0.16]) }),
-            brick: assets.add(SurfaceShader::new("masonry", include_str!("masonry.wgsl"))),
+            masonry_shader: assets.add(SurfaceShader::new("masonry", include_str!("masonry.wgsl"))),
             ball: assets.add(Mesh::uv_sphere(8, 5)),
             cube: assets.add(Mesh::cube()),
             quad: assets.add(Mesh::quad()),
@@ -48,7 +48,8 @@ impl SceneBuilder {
 
     /// A masonry material, with blocks of this length and height.
     pub fn masonry(&mut self, color: impl Into<Vec3>, block: [f32; 2], roughness: f32) -> Handle<Material> {
-        let mut material = Material { roughness, shader: Some(self.brick), ..Material::color(color) };
+        let mut material =
+            Material { roughness, shader: Some(self.masonry_shader), ..Material::color(color) };
         material.parameters[0] = [block[0], block[1], 0.0, 0.0].into();
         self.add(material)
     }
@@ -142,7 +143,7 @@ pub(super) fn at(position: impl Into<Vec3>) -> Transform {
     Transform { position: position.into(), ..Transform::IDENTITY }
 }
 
-/// Turned about +Y.
+/// A pose that is rotated about +Y.
 pub(super) fn turned(position: impl Into<Vec3>, degrees: f32) -> Transform {
     at(position).rotated(Quat::from_rotation_y(degrees.to_radians()))
 }

@@ -38,13 +38,12 @@ pub(super) fn build(builder: &mut SceneBuilder) -> Result<()> {
 }
 
 fn bridge(builder: &mut SceneBuilder, brick: Handle<Material>) -> Result<()> {
-    let across = |share: f32| NEAR_BANK + (FAR_BANK - NEAR_BANK) * share;
+    let across = |t: f32| NEAR_BANK + (FAR_BANK - NEAR_BANK) * t;
     let arch = curve(20, |turn| {
         let round = Vec2::from_angle(std::f32::consts::PI * turn);
         Vec3::new(across(0.5 - 0.4 * round.x), WATER + 2.0 * round.y, 0.0)
     });
-    let deck =
-        curve(20, |share| Vec3::new(across(1.1 * share - 0.05), 1.2 + 3.6 * share * (1.0 - share), 0.0));
+    let deck = curve(20, |t| Vec3::new(across(1.1 * t - 0.05), 1.2 + 3.6 * t * (1.0 - t), 0.0));
     let (mut stones, mut rails, back) = (Shape::default(), Shape::default(), Vec3::NEG_Z * 3.0);
     for (under, over) in arch.windows(2).zip(deck.windows(2)) {
         for (a, b, c, d) in [

@@ -138,7 +138,7 @@ fn shop(builder: &mut SceneBuilder, parts: &HouseAssets, width: f32, light: Vec3
     }
     let window = builder.vertical_quad(0.0, [0.3, sill], [width - 0.3, lintel], parts.glass);
     builder.attach(window, (Mirror::default(),));
-    // On the side walls too, which are most of what one sees from down the street.
+    // Shelves line the side walls too, which are most of what one sees from down the street.
     for (corner, degrees, length) in [
         ([0.25, 0.0, -0.15], 90.0, 1.6),
         ([0.25, 0.0, BACK], 0.0, width - 0.5),

@@ -2,7 +2,8 @@
 
 use specula::prelude::*;
 
-/// Each stroke is its points on a grid 4 wide and 8 high. A point after `~` is rounded off.
+/// A letter's strokes, separated by commas. A stroke is a polyline of `xy` points on a grid 4 wide and 8 high. A point
+/// after `~` is rounded off.
 fn strokes_of(letter: char) -> &'static str {
     match letter {
         'A' => "00 ~08 ~48 40,03 43",
@@ -35,8 +36,8 @@ fn strokes_of(letter: char) -> &'static str {
 pub(super) fn strokes(text: &str, column: bool) -> Vec<Vec<Vec2>> {
     let advance = if column { Vec2::NEG_Y * 1.3 } else { Vec2::X * 0.78 };
     let corner = -advance * (text.len() - 1) as f32 / 2.0 - Vec2::new(0.25, 0.5);
-    let letters = text.chars().enumerate().flat_map(|(place, letter)| {
-        let placed = move |point: Vec2| corner + advance * place as f32 + point / 8.0;
+    let letters = text.chars().enumerate().flat_map(|(index, letter)| {
+        let placed = move |point: Vec2| corner + advance * index as f32 + point / 8.0;
         strokes_of(letter)
             .split_terminator(',')
             .map(move |stroke| rounded(stroke).into_iter().map(placed).collect())
@@ -44,13 +45,13 @@ pub(super) fn strokes(text: &str, column: bool) -> Vec<Vec<Vec2>> {
     letters.collect()
 }
 
-/// How far a point is from the nearest line.
+/// The distance from a point to the nearest stroke.
 pub(super) fn distance(strokes: &[Vec<Vec2>], point: Vec2) -> f32 {
-    let pieces = strokes.iter().flat_map(|stroke| stroke.windows(2));
-    pieces
-        .fold(f32::MAX, |least, ends| {
+    let segments = strokes.iter().flat_map(|stroke| stroke.windows(2));
+    segments
+        .fold(f32::MAX, |nearest, ends| {
             let (offset, along) = (point - ends[0], ends[1] - ends[0]);
-            least.min(
+            nearest.min(
                 offset.distance_squared(along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0)),
             )
         })

@@ -34,7 +34,7 @@ pub(super) fn build(builder: &mut SceneBuilder) -> Result<()> {
     slick(builder, Vec3::new(-1.55, 0.0, -3.9), Vec2::new(0.75, 0.95))
 }
 
-/// The box of a decal on the road, to be read by whoever comes down it.
+/// The box of a decal on the road, upright for a viewer who looks along -Z.
 fn on_road(x: f32, z: f32, half_width: f32, half_length: f32) -> Result<Transform> {
     Ok(Transform::projecting(
         Vec3::new(x, 0.0, z),
@@ -112,7 +112,7 @@ fn leaves(builder: &mut SceneBuilder) -> Result<()> {
         (Vec3::splat(0.7 + 0.3 * vein), 12.0 * ((1.0 - at.y * at.y) * (0.6 - 0.2 * at.y) - at.x.abs() - 0.05))
     })?);
     for _ in 0..260 {
-        // They gather toward the trees.
+        // Leaves gather toward the trees.
         let x = NEAR_BANK - 0.1 - 5.5 * builder.random.between(0.0, 1.0).powi(2);
         let center = Vec3::new(x, PAVEMENT_HEIGHT / 2.0, builder.random.between(-16.0, -1.5));
         let (size, turn) =

@@ -89,13 +89,13 @@ struct Ring {
     along: Vec3,
     across: Vec3,
     radius: f32,
-    /// The angle by which its normals lean along the axis.
+    /// The angle by which the ring's normals lean along the axis.
     rise: f32,
 }
 
 /// Points of a curve from 0 to 1.
-pub(super) fn curve<P>(pieces: u32, point: impl Fn(f32) -> P) -> Vec<P> {
-    (0..=pieces).map(|piece| point(piece as f32 / pieces as f32)).collect()
+pub(super) fn curve<P>(segments: u32, point: impl Fn(f32) -> P) -> Vec<P> {
+    (0..=segments).map(|segment| point(segment as f32 / segments as f32)).collect()
 }
 
 /// An image from its sRGB colour and alpha over the square from -1 to 1. Up is +Y.
@@ -105,9 +105,8 @@ pub(super) fn procedural_image(
     texel: impl Fn(Vec2) -> (Vec3, f32),
 ) -> Result<Image> {
     let size = Vec2::new(width as f32, height as f32);
-    let places =
-        (0..height).flat_map(|y| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size));
-    let texels = places.map(|uv| texel((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0)));
+    let uvs = (0..height).flat_map(|y| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size));
+    let texels = uvs.map(|uv| texel((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0)));
     let bytes = texels
         .flat_map(|(color, alpha)| color.extend(alpha).to_array().map(|value| (255.0 * value + 0.5) as u8));
     Ok(Image::new(width, height, ColorSpace::Srgb, bytes.collect())?)

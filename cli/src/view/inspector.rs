@@ -29,7 +29,7 @@ pub struct Inspector {
     /// The output of that pass to show in place of the scene.
     resource: Option<String>,
     layer: usize,
-    /// That output's image, and its legend.
+    /// The selected output's image, and its legend.
     shown: Option<(TextureHandle, String)>,
 }
 

@@ -26,8 +26,7 @@ pub struct Panels {
     reload_error: Option<String>,
     /// The fraction of a reload that is done.
     loading: Option<f32>,
-    /// Whether the first frame is past. That one has only the panels, since the scene's shaders take a while
-    /// to compile.
+    /// Whether the first frame is past. It shows only the panels, since the scene's shaders take a while to compile.
     past_first_frame: bool,
     last_frame: Option<Result<FrameReport, String>>,
 }
@@ -105,8 +104,8 @@ impl Panels {
         let scene = &self.animated.scene;
         self.renderer.settings = Settings { cull_from: self.frozen, ..scene.settings };
         // A whole bake in one frame would freeze the window.
-        let pace = &mut self.renderer.settings.probes.faces_per_frame;
-        *pace = pace.or(std::num::NonZeroU32::new(FACES));
+        let faces_per_frame = &mut self.renderer.settings.probes.faces_per_frame;
+        *faces_per_frame = faces_per_frame.or(std::num::NonZeroU32::new(FACES));
         self.renderer.extract(&scene.world, &scene.assets, &[shot])?;
         self.inspector.draw(&mut self.renderer, screen)
     }

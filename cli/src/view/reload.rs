@@ -37,8 +37,8 @@ pub fn watch(
             std::thread::sleep(DEBOUNCE);
             events.try_iter().for_each(drop);
             let listener = send.clone();
-            let loaded = source.load_with_progress(aspect, Default::default(), move |done, all| {
-                listener(Reload::Loading(done as f32 / all.max(1) as f32));
+            let loaded = source.load_with_progress(aspect, Default::default(), move |done, total| {
+                listener(Reload::Loading(done as f32 / total.max(1) as f32));
             });
             watched.load_failed = loaded.is_err();
             let loaded = loaded.map(|mut animated| {

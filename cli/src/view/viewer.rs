@@ -9,7 +9,7 @@ use winit::{event::WindowEvent, window::Window};
 use super::{gui::Gui, panels::Panels, reload::Reload};
 use crate::{animated::AnimatedScene, headless};
 
-/// How soon a window that gave no frame is asked again.
+/// The delay before another try, when the swapchain gave no frame.
 const RETRY: Duration = Duration::from_millis(50);
 
 pub struct Viewer {

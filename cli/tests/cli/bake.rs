@@ -30,7 +30,7 @@ fn a_scene_is_lit_by_the_bake_that_it_names_and_can_be_baked_over_it() {
 }
 
 #[test]
-fn it_tells_what_was_not_baked_as_the_scene_asks() {
+fn a_bake_reports_bad_entities_and_shader_errors() {
     let ball = |keys| {
         format!(
             "probes.resolution = 32\nprobe = [{{ position = [0, 2, 0] }}]\n[[object]]\nshape = 'sphere'\n{keys}"

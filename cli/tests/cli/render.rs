@@ -59,7 +59,7 @@ fn a_model_alone_is_framed_and_lit() {
 }
 
 #[test]
-fn what_is_not_drawn_as_asked_is_a_warning_with_its_name() {
+fn a_bad_entity_is_a_warning_with_its_name() {
     let folder =
         Folder::with(&[("scene.toml", &BOX.replace("shape", "name = 'pane', mirror = true, shape"))]);
     let run = folder.succeed("render scene.toml -o out.png --size 8x8");

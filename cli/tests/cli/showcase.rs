@@ -3,7 +3,7 @@
 use crate::support::Folder;
 
 #[test]
-fn with_no_arguments_and_no_display_it_is_saved_beside_what_is_there() {
+fn with_no_arguments_and_no_display_the_showcase_is_saved_without_overwriting() {
     let folder = Folder::with(&[("showcase.png", "mine")]);
     let run = folder.run("", &[("DISPLAY", ""), ("WAYLAND_DISPLAY", "")]);
     assert!(run.status == Some(0) && !run.stderr.contains("warning"), "{}", run.stderr);
@@ -21,7 +21,7 @@ fn with_no_arguments_and_no_display_it_is_saved_beside_what_is_there() {
 }
 
 #[test]
-fn it_moves_with_time() {
+fn the_showcase_is_animated() {
     let folder = Folder::with(&[]);
     folder.succeed("render showcase -o street.png --size 96x54 --frames 0..2 --fps 1");
     let frames: Vec<_> = folder.contents().into_values().collect();

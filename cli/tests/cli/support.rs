@@ -1,4 +1,4 @@
-//! A folder to run the binary in.
+//! A temporary folder to run the binary in.
 
 use std::{collections::BTreeMap, fs, path::PathBuf, process::Command};
 

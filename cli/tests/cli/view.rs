@@ -20,7 +20,7 @@ const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
-/// Ends with the test, however that ends.
+/// A child process that is killed when the test ends, even by a panic.
 struct Process(Child);
 
 impl Drop for Process {
@@ -114,7 +114,7 @@ fn the_window_follows_its_size_the_mouse_and_the_file() {
     desktop.wait_until("a notice", || desktop.pixel([20, 20]) != BLUE);
     desktop.wait_for(&[([230, 150], RED)]);
 
-    // This is how many editors save.
+    // Save by renaming a temporary file, as many editors do.
     fs::write(desktop.folder.path("draft"), SCENE.replace("[1, 0, 0]", "[0, 1, 0]")).unwrap();
     fs::rename(desktop.folder.path("draft"), desktop.folder.path("scene.toml")).unwrap();
     desktop.wait_for(&[([230, 150], GREEN), ([20, 20], BLUE)]);

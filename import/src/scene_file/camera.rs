@@ -7,28 +7,30 @@ use specula_ecs::{Camera, Projection, Transform};
 use super::{format::CameraTable, values::overlay};
 use crate::{error::Outcome, framing, scene::Scene};
 
-/// Call it once the objects are spawned: the camera may frame them, or be a model's own.
+/// Call this after spawning the objects, since the camera may frame them, or belong to a model.
 pub(super) fn camera(table: &CameraTable, scene: &mut Scene, aspect: f32) -> Outcome<Camera> {
     let camera = match scene.viewpoint {
-        Some(own) => of_model(table, scene, own)?,
-        None => placed(table, scene, aspect)?,
+        Some(entity) => model_camera(table, scene, entity)?,
+        None => look_at_camera(table, scene, aspect)?,
     };
     let camera = overlay!(camera, table => near, far);
     camera.validate().map(|()| camera).map_err(|error| error.to_string())
 }
 
-fn of_model(table: &CameraTable, scene: &mut Scene, own: Entity) -> Outcome<Camera> {
+fn model_camera(table: &CameraTable, scene: &mut Scene, entity: Entity) -> Outcome<Camera> {
     if table.position.or(table.look_at).or(table.up).is_some()
         || table.fov.is_some()
         || table.ortho_height.is_some()
     {
-        return Err("an object's `camera` gives the pose and the projection, so [camera] may not".into());
+        return Err("an object's `camera` gives the pose and the projection, so [camera] may not set \
+                    `position`, `look_at`, `up`, `fov` or `ortho_height`"
+            .into());
     }
-    scene.look_through(own);
+    scene.look_through(entity);
     Ok(scene.camera)
 }
 
-fn placed(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
+fn look_at_camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
     let fov = table.fov.map_or(55.0, f32::from).to_radians();
     let (eye, target) = match (table.position, table.look_at.map(Vec3::from)) {
         (Some(eye), Some(target)) => (eye.into(), target),
@@ -44,8 +46,8 @@ fn placed(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Camera> {
     let mut camera =
         Camera::looking_at(eye, target).map_err(|_| "the camera's `position` and `look_at` are the same")?;
     if let Some(up) = table.up {
-        let turned = Transform::facing(eye, target - eye, up.into());
-        camera.transform = turned.map_err(|_| "the camera's `up` is zero, or along its line of sight")?;
+        let oriented = Transform::facing(eye, target - eye, up.into());
+        camera.transform = oriented.map_err(|_| "the camera's `up` is zero, or along its line of sight")?;
     }
     Ok(match (table.fov, table.ortho_height) {
         (Some(_), Some(_)) => return Err("a camera has `fov` or `ortho_height`, not both".into()),

@@ -1,4 +1,4 @@
-//! A compressed file decodes like its uncompressed twin. `models/README.md` says how each was made.
+//! A compressed mesh or image decodes to match its uncompressed original. `models/README.md` says how each was made.
 
 use glam::{Vec2, Vec4};
 use serde_json::json;
@@ -7,9 +7,10 @@ use specula_import::Scene;
 
 use crate::support::*;
 
-const TILES: [[u8; 4]; 4] = [[220, 40, 40, 255], [40, 200, 60, 255], [30, 60, 220, 128], [240, 220, 90, 255]];
+const TILE_COLORS: [[u8; 4]; 4] =
+    [[220, 40, 40, 255], [40, 200, 60, 255], [30, 60, 220, 128], [240, 220, 90, 255]];
 
-/// Each corner's position in mid-animation, normal, UV and colour.
+/// The mesh's triangles. A corner has its position in mid-animation, its normal, its UV and its colour.
 fn triangles(mut scene: Scene) -> Vec<[[Vec4; 4]; 3]> {
     assert_eq!(scene.warnings, [""; 0]);
     scene.set_time(0.5);
@@ -29,27 +30,30 @@ fn triangles(mut scene: Scene) -> Vec<[[Vec4; 4]; 3]> {
     mesh.triangles().iter().map(|triangle| triangle.map(corner)).collect()
 }
 
-/// Without its cargo feature, a codec's file is an error that names the feature.
+/// Compares a compressed mesh with `ring.gltf`. Without the codec's cargo feature, expects an error that names it.
 #[track_caller]
-fn assert_is_the_ring(name: &str, feature: &str, on: bool) {
-    let packed = Scene::load(sample(name), 1.0);
-    if !on {
-        assert_refused(packed, &format!("needs the cargo feature `{feature}`"));
+fn assert_decodes_to_ring_mesh(name: &str, feature: &str, enabled: bool) {
+    let compressed = Scene::load(sample(name), 1.0);
+    if !enabled {
+        assert_refused(compressed, &format!("needs the cargo feature `{feature}`"));
         return;
     }
-    let (plain, packed) =
-        (triangles(Scene::load(sample("ring.gltf"), 1.0).unwrap()), triangles(packed.unwrap()));
-    assert_eq!((plain.len(), packed.len()), (80, 80));
-    for triangle in plain {
+    let (original, compressed) =
+        (triangles(Scene::load(sample("ring.gltf"), 1.0).unwrap()), triangles(compressed.unwrap()));
+    assert_eq!((original.len(), compressed.len()), (80, 80));
+    for triangle in original {
         let near = |a: &[Vec4; 4], b: &[Vec4; 4]| a.iter().zip(b).all(|(a, &b)| a.abs_diff_eq(b, 0.02));
-        let twin =
-            |other: &[_; 3]| (0..3).any(|turn| (0..3).all(|at| near(&triangle[at], &other[(at + turn) % 3])));
-        assert!(packed.iter().any(twin), "{name} lacks {triangle:?}");
+        let same_triangle = |other: &[_; 3]| {
+            (0..3)
+                .any(|rotation| (0..3).all(|corner| near(&triangle[corner], &other[(corner + rotation) % 3])))
+        };
+        assert!(compressed.iter().any(same_triangle), "{name} lacks {triangle:?}");
     }
 }
 
+/// Compares a compressed image's four quadrants with `TILE_COLORS`, or expects the error for a missing feature.
 #[track_caller]
-fn assert_is_the_tiles(name: &str, extension: &str, feature: &str, on: bool, tolerance: u8) {
+fn assert_decodes_to_tile_image(name: &str, extension: &str, feature: &str, enabled: bool, tolerance: u8) {
     let mut gltf = Gltf::new(&TRIANGLE);
     gltf.material(
         json!({ "emissiveTexture": { "index": 0 } }),
@@ -57,14 +61,14 @@ fn assert_is_the_tiles(name: &str, extension: &str, feature: &str, on: bool, tol
     );
     gltf.json["textures"] = json!([{ "extensions": { extension: { "source": 0 } } }]);
     gltf.json["extensionsRequired"] = json!([extension]);
-    if !on {
+    if !enabled {
         assert_refused(gltf.load(), &format!("needs the cargo feature `{feature}`"));
         return;
     }
     let scene = gltf.load().unwrap();
     let image = scene.assets.get(material(&scene).emissive_texture.unwrap().image).unwrap();
     assert_eq!(image.size().to_array(), [16, 8]);
-    for ((x, y), tile) in [(3, 1), (12, 1), (3, 6), (12, 6)].into_iter().zip(TILES) {
+    for ((x, y), tile) in [(3, 1), (12, 1), (3, 6), (12, 6)].into_iter().zip(TILE_COLORS) {
         let texel = image.texels().as_chunks::<4>().0[16 * y + x];
         assert!(
             texel.iter().zip(tile).all(|(a, b)| a.abs_diff(b) <= tolerance),
@@ -75,25 +79,25 @@ fn assert_is_the_tiles(name: &str, extension: &str, feature: &str, on: bool, tol
 
 #[test]
 fn quantization() {
-    assert_is_the_ring("ring-quantized.glb", "", true);
+    assert_decodes_to_ring_mesh("ring-quantized.glb", "", true);
 }
 
 #[test]
 fn draco() {
-    assert_is_the_ring("ring-draco.glb", "draco", cfg!(feature = "draco"));
+    assert_decodes_to_ring_mesh("ring-draco.glb", "draco", cfg!(feature = "draco"));
 }
 
 #[test]
 fn meshopt_in_both_versions_with_every_filter() {
     for name in ["ring-meshopt-ext.glb", "ring-meshopt-khr.glb", "ring-transform.glb"] {
-        assert_is_the_ring(name, "meshopt", cfg!(feature = "meshopt"));
+        assert_decodes_to_ring_mesh(name, "meshopt", cfg!(feature = "meshopt"));
     }
 }
 
 #[test]
 fn webp() {
     for (name, tolerance) in [("tiles.webp", 0), ("tiles-lossy.webp", 6)] {
-        assert_is_the_tiles(name, "EXT_texture_webp", "webp", cfg!(feature = "webp"), tolerance);
+        assert_decodes_to_tile_image(name, "EXT_texture_webp", "webp", cfg!(feature = "webp"), tolerance);
     }
 }
 
@@ -101,7 +105,7 @@ fn webp() {
 fn ktx2() {
     for (name, tolerance) in [("tiles-etc1s.ktx2", 12), ("tiles-uastc.ktx2", 1), ("tiles-uastc-zstd.ktx2", 1)]
     {
-        assert_is_the_tiles(name, "KHR_texture_basisu", "ktx2", cfg!(feature = "ktx2"), tolerance);
+        assert_decodes_to_tile_image(name, "KHR_texture_basisu", "ktx2", cfg!(feature = "ktx2"), tolerance);
     }
 }
 

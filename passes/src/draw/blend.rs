@@ -42,15 +42,15 @@ impl TransparentDraw {
         pipeline.blend = Some(BlendState { color, alpha });
         // A transparent surface that is coplanar with an opaque one shows on top of it.
         pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
-        // A filter shows no reflection, so views with and without mirrors share its pipeline.
+        // A filter draw shows no reflection, so views with and without mirrors share its pipeline.
         if self.blend == Blend::Filter {
             pipeline.set_constant("MIRRORS", false);
         }
         pipeline.set_constant("FILTER", self.blend == Blend::Filter);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);
-        pipeline.set_constant("FINISHED", self.material_layers);
+        pipeline.set_constant("MATERIAL_LAYERS", self.material_layers);
         pipeline.set_constant("REFRACTED", self.refracted);
-        pipeline.set_constant("TRACED", self.ssr);
+        pipeline.set_constant("FORWARD_SSR", self.ssr);
     }
 }

@@ -1,4 +1,4 @@
-//! The spatial denoiser that turns one ray a pixel into a glossy reflection, for mirrors and SSR alike.
+//! The spatial denoiser that turns one ray per pixel into a glossy reflection, for mirrors and SSR alike.
 
 use glam::UVec2;
 use specula_framegraph::{Graph, Texture};

@@ -9,7 +9,7 @@ use super::view::ViewFrame;
 pub enum Views {
     /// The camera's, the mirrors' and the probes' faces, so that its result shows in reflections.
     All,
-    /// Once a camera.
+    /// Once per camera.
     Camera,
 }
 
@@ -30,7 +30,7 @@ impl BuiltInStep {
         Self { declare, request: |_| {}, views: Views::All, outputs: &[] }
     }
 
-    pub const fn once_a_camera(self) -> Self {
+    pub const fn per_camera(self) -> Self {
         Self { views: Views::Camera, ..self }
     }
 

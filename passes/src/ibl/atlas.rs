@@ -37,7 +37,7 @@ wgsl_struct!(
 
 const FACES: UVec2 = UVec2::new(3, 2);
 const RESOLUTIONS: std::ops::RangeInclusive<u32> = 32..=1024;
-/// A layer stays within 128 MiB for as long as a lower resolution can make it.
+/// Keeps a layer within 128 MiB, down to the lowest resolution.
 const MAX_TEXELS: u32 = 4096 * 4096;
 
 impl Atlas {
@@ -94,7 +94,8 @@ impl Atlas {
         UVec2::new(tile % self.columns(), tile / self.columns()) * self.tile_size()
     }
 
-    /// The sharp map, and to its right the prefiltered ones in rows. Each has about three texels across its lobe.
+    /// A tile's maps: the sharp one, and to its right the prefiltered ones in rows. A prefiltered map has about three
+    /// texels across its lobe.
     pub(crate) fn maps(&self) -> impl Iterator<Item = Map> {
         let (full, last) = (self.resolution, self.resolution.ilog2());
         let (mut cursor, mut row_end) = (UVec2::ZERO, 0);

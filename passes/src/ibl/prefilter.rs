@@ -6,7 +6,7 @@ use specula_framegraph::{Graph, Sampler, Texture};
 use super::atlas::{Atlas, Map};
 use crate::{layout::wgsl_struct, shader::BuiltIn};
 
-/// For panoramas, which wrap round.
+/// The sampler for panoramas, which wrap horizontally.
 pub(super) const REPEATING: Sampler = Sampler { wrap: wgpu::AddressMode::Repeat, ..Sampler::LINEAR };
 
 static FROM_PANORAMA: BuiltIn = BuiltIn::new("cube_from_panorama");
@@ -34,7 +34,7 @@ pub(crate) struct Tile<'t> {
     pub atlas: Atlas,
     pub texture: &'t mut Texture,
     pub layer: u32,
-    pub number: u32,
+    pub index: u32,
 }
 
 /// Fills the cube's mips, and from them each map of the tile.
@@ -46,7 +46,7 @@ pub(crate) fn prefilter(graph: &mut Graph<'_>, mut cube: Texture, samples: u32, 
             .read("linear", Sampler::LINEAR);
         pass.fill("coarser", cube.mip_mut(mip)).each_texel();
     }
-    let corner = tile.atlas.tile_corner(tile.number);
+    let corner = tile.atlas.tile_corner(tile.index);
     for map in tile.atlas.maps() {
         graph
             .compute("prefilter", &PREFILTER)

@@ -58,7 +58,7 @@ impl<'f> RenderContext<'f> {
         let (mut cube, mut texture) =
             (graph.texture("sky_cube", atlas.cube()), graph.import_texture("sky_light", &filtered));
         cube_from_panorama(graph, &self.assets.panorama(image).texture, 1.0, &mut cube);
-        let tile = Tile { atlas, texture: &mut texture, layer: 0, number: 0 };
+        let tile = Tile { atlas, texture: &mut texture, layer: 0, index: 0 };
         prefilter(graph, cube, self.settings.sky.samples, tile);
         (atlas, filtered)
     }
@@ -79,7 +79,7 @@ impl<'f> RenderContext<'f> {
         }
         if job.faces.end == FACES {
             let mut texture = environment.probe_atlas.expect("a job is for one of the layout's probes");
-            let tile = Tile { atlas, texture: &mut texture, layer: job.layer, number: job.site };
+            let tile = Tile { atlas, texture: &mut texture, layer: job.layer, index: job.site };
             prefilter(graph, cube, self.settings.probes.filter.samples, tile);
         }
     }
@@ -104,7 +104,7 @@ impl Atlas {
     /// Puts a saved bake of this shape into a layer of the probes' atlas.
     pub fn load<'f>(self, graph: &mut Graph<'f>, bake: &'f Bake, layer: u32) {
         let (mut texture, size) = (self.probe_texture(graph), UVec2::new(self.size().x, UPLOAD_ROWS));
-        // In bands of rows, to stay within the device's limit for a binding.
+        // Upload in bands of rows, to stay within the device's limit for a binding.
         for (row, texels) in (0u32..).zip(bake.texels.chunks(8 * size.element_product() as usize)) {
             let texels = graph.upload("bake", texels);
             let pass = graph

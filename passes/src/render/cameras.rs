@@ -20,7 +20,7 @@ use crate::{
 #[doc(alias = "CameraTarget", alias = "RenderTarget")]
 #[derive(Clone, Debug)]
 pub struct Shot {
-    /// Its [`id`](Camera::id) owns the shot's history. With none, the destination and the viewport do.
+    /// The camera, whose [`id`](Camera::id) owns the shot's history. With no id, the destination and the viewport do.
     pub camera: Camera,
     /// The render target.
     pub destination: Destination,
@@ -65,12 +65,13 @@ impl Shot {
     }
 
     fn view_id(&self) -> ViewId {
-        // A window's texture is a new one in every frame. It shows in its usage: nothing can read it.
+        // A window's swapchain texture changes in every frame, so it cannot identify a view. Its usage gives it away:
+        // it is not readable.
         let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
         let is_window = matches!(&self.destination, Destination::Texture(texture) if !texture.usage().intersects(readable));
-        let place =
+        let fallback =
             ((!is_window).then_some(&self.destination), self.viewport.map(|rect| (rect.min, rect.size)));
-        ViewId::of(self.camera.id.ok_or(place))
+        ViewId::of(self.camera.id.ok_or(fallback))
     }
 }
 
@@ -82,29 +83,29 @@ impl<'f> RenderContext<'f> {
         let environment = self.environment(graph);
         let mut targets =
             Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
-        let into_image = |number: &usize| matches!(cameras[*number].0.destination, Destination::Image(_));
-        let (first, rest): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
-        for &number in first.iter().chain(&rest) {
-            let (shot, frame) = cameras[number];
+        let into_image = |index: &usize| matches!(cameras[*index].0.destination, Destination::Image(_));
+        let (to_images, to_textures): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
+        for &index in to_images.iter().chain(&to_textures) {
+            let (shot, frame) = cameras[index];
             let post = shot.post.unwrap_or(self.settings.post);
             let draw = |graph: &mut Graph<'f>| {
                 let mut scene =
                     self.scene(graph, &environment, frame, self.ibl.shown, pre_exposure(post.exposure));
-                scene.log = Some(logs[number].clone());
+                scene.log = Some(logs[index].clone());
                 scene.camera_images = targets.images().collect();
                 let target = targets.of(&shot.destination);
                 let mut view = ViewFrame::new(graph, self.recipe, scene, 0, *target);
                 (view.id, view.post) = (Some(shot.view_id()), post);
                 view.viewport = shot.viewport.unwrap_or(view.viewport);
                 *target = view.draw(graph).target;
-                if into_image(&number) {
+                if into_image(&index) {
                     mipmaps::generate(graph, target);
                 }
             };
-            if rest.first() == Some(&number) {
+            if to_textures.first() == Some(&index) {
                 graph.plain_group("camera", draw);
             } else {
-                graph.group(format!("camera_{}", number + 1), draw);
+                graph.group(format!("camera_{}", index + 1), draw);
             }
         }
         logs.iter().map(|log| log.take()).collect()

@@ -18,7 +18,7 @@ pub struct RenderContext<'f> {
     pub recipe: &'f Recipe,
     /// The assets, as they were when the frames were extracted.
     pub assets: &'f GpuAssets,
-    /// The settings, as they were then.
+    /// The settings, as they were at extraction.
     pub settings: &'f Settings,
     /// The prefiltered sky and the baked probes.
     pub ibl: &'f Ibl,

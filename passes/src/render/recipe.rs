@@ -15,7 +15,7 @@ use crate::{
 pub struct Recipe(Vec<Entry>);
 
 struct Entry {
-    place: (Step, Slot),
+    key: (Step, Slot),
     views: Views,
     declare: Box<Declare>,
 }
@@ -36,7 +36,8 @@ impl Default for Recipe {
         for &step in Step::ALL {
             recipe.replace(step, step.built_in());
         }
-        // Not a step of its own, so that the colour is complete after `SsrTrace`, even if that is replaced or removed.
+        // Composition is not a step of its own, so that the colour is complete after `SsrTrace`, even if that step is
+        // replaced or removed.
         recipe.after(Step::SsrTrace, Views::All, compose_specular);
         recipe
     }
@@ -69,19 +70,19 @@ impl Recipe {
 
     /// Leaves a step out. The passes that were added around it stay.
     pub fn remove(&mut self, step: Step) -> &mut Self {
-        self.0.retain(|entry| entry.place != (step, Slot::Itself));
+        self.0.retain(|entry| entry.key != (step, Slot::Itself));
         self
     }
 
     /// Runs the camera's shadow steps alone, which a probe's faces share.
     pub(super) fn draw_shadows<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-        let once =
-            self.0.iter().filter(|entry| entry.place.0 == Step::Shadows && entry.views == Views::Camera);
-        graph.owned_by(None, |graph| once.for_each(|entry| (entry.declare)(graph, view)));
+        let shadow_entries =
+            self.0.iter().filter(|entry| entry.key.0 == Step::Shadows && entry.views == Views::Camera);
+        graph.owned_by(None, |graph| shadow_entries.for_each(|entry| (entry.declare)(graph, view)));
     }
 
-    fn insert(&mut self, place: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
-        self.0.insert(self.0.partition_point(|entry| entry.place <= place), Entry { place, views, declare });
+    fn insert(&mut self, key: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
+        self.0.insert(self.0.partition_point(|entry| entry.key <= key), Entry { key, views, declare });
         self
     }
 }
@@ -91,7 +92,7 @@ impl DrawView for Recipe {
         let is_camera = view.is_camera();
         let entries = self.0.iter().filter(|entry| is_camera || entry.views == Views::All);
         // A replacement keeps the built-in step's requests, since it may call that step.
-        for Entry { place: (step, _), .. } in entries.clone().filter(|entry| entry.place.1 == Slot::Itself) {
+        for Entry { key: (step, _), .. } in entries.clone().filter(|entry| entry.key.1 == Slot::Itself) {
             (step.definition().request)(view);
         }
         entries.for_each(|entry| (entry.declare)(graph, view));

@@ -10,7 +10,7 @@ use crate::{
     shader::BuiltIn,
 };
 
-pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).per_camera();
 
 static DOWNSAMPLE: BuiltIn = BuiltIn::new("bloom_downsample");
 static UPSAMPLE: BuiltIn = BuiltIn::new("bloom_upsample");
@@ -30,12 +30,12 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     else {
         return;
     };
-    let widest = (2.0 * radius.min(1.0) * view.view.size.y as f32).log2();
+    let coarsest_level = (2.0 * radius.min(1.0) * view.view.size.y as f32).log2();
     // The fraction of the light that is in a level, or in a coarser one.
     let cumulative = |level: usize| match level {
         0 => 1.0,
         _ => {
-            let t = ((widest + 0.5 - level as f32) / OCTAVES).clamp(0.0, 1.0);
+            let t = ((coarsest_level + 0.5 - level as f32) / OCTAVES).clamp(0.0, 1.0);
             strength.min(1.0) * t * t * (3.0 - 2.0 * t)
         }
     };

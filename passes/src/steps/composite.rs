@@ -11,14 +11,14 @@ use crate::{
     shader::BuiltIn,
 };
 
-pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).per_camera();
 
 static LUMA: BuiltIn = BuiltIn::new("luma");
 static COMPOSITE: BuiltIn = BuiltIn::new("composite");
 
 wgsl_struct!(
     struct Post {
-        corner: Vec2,
+        viewport_origin: Vec2,
         exposure: f32,
         tonemap: u32,
     }
@@ -28,14 +28,15 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (settings, viewport) = (view.post, view.viewport);
     let tonemap = (settings.tonemap == Tonemap::Neutral).into();
     let exposure = settings.exposure / view.scene.pre_exposure;
-    let post = graph.uniform(&Post { corner: viewport.min.as_vec2(), exposure, tonemap });
+    let post = graph.uniform(&Post { viewport_origin: viewport.min.as_vec2(), exposure, tonemap });
     let luma = settings.antialias.then(|| {
         let mut luma = graph.texture("luma", view.desc(R8Unorm));
         graph.raster("luma", &LUMA).read("post", post).with(view).color(&mut luma).fullscreen();
         luma
     });
-    // A display reads these formats as sRGB, but a material reads a camera's linear image as it is.
-    let encodes = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+    // These formats have no hardware sRGB encoding, so the shader encodes for the display. A render-to-texture image
+    // stays linear, since materials sample it without decoding.
+    let encode_srgb = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
         && !view.scene.camera_images.contains(&view.target);
     graph
         .raster("composite", &COMPOSITE)
@@ -45,7 +46,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .read("nearest", Sampler::NEAREST)
         .constant("ANTIALIAS", settings.antialias)
         .constant("DITHER", settings.dither)
-        .constant("ENCODE_SRGB", encodes)
+        .constant("ENCODE_SRGB", encode_srgb)
         .color(&mut view.target)
         .viewport(viewport.min, viewport.size)
         .fullscreen();

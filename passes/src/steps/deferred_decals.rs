@@ -27,11 +27,11 @@ const MAX_MASK_BYTES: u64 = 32 << 20;
 /// About this many invocations share the binning, so that a few large boxes are no slower than many small ones.
 const BINNING_THREADS: u32 = 1 << 15;
 
-/// A decal that sets roughness may make a puddle of any surface, or blur any reflection.
+/// A decal that sets roughness can make any surface smooth enough for SSR, or make any reflection glossy.
 fn request(view: &mut ViewFrame<'_>) {
     let batches = view.scene.frame.visible::<Paint>().batches(view.index);
     for roughness in batches.iter().filter_map(|batch| batch.key.roughness()) {
-        // At its soft edge it blends with the roughness below.
+        // At its soft edge, a decal blends with the roughness below.
         view.request_ssr(roughness..=1.0);
         view.requests.glossy_ssr = true;
         view.requests.glossy_mirrors |= roughness > 0.0;
@@ -58,10 +58,11 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     // An unlit surface keeps its colour in the emissive texture.
     let may_be_unlit = !graph.is_blank(view.surfaces.emissive);
     let outputs = [
-        ("ALBEDO", "new_albedo", color || metallic),
-        ("NORMAL", "new_normal", roughness || normals),
-        ("TAGS", "new_tags", normals),
-        ("EMISSIVE", "new_emissive", emissive || (color && may_be_unlit)),
+        ("WRITES_ALBEDO", "new_albedo", color || metallic),
+        ("WRITES_NORMAL", "new_normal", roughness || normals),
+        // The tags hold the geometric normal, once the shading normal differs from it.
+        ("WRITES_TAGS", "new_tags", normals),
+        ("WRITES_EMISSIVE", "new_emissive", emissive || (color && may_be_unlit)),
     ];
 
     // A shader cannot store to a texture that it reads, so each changed attachment gets a new one.
@@ -85,22 +86,22 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 }
 
 wgsl_struct!(
-    /// The screen's tiles, and the lengths of their bit masks.
+    /// The screen's tiles, and the lengths of the bit masks of a tile and of a band: a whole column or row of tiles.
     struct BinGrid {
         tiles: UVec2,
-        side: u32,
-        count: u32,
+        tile_size: u32,
+        decal_count: u32,
         band_words: u32,
         tile_words: u32,
     }
 );
 
 impl BinGrid {
-    fn new(size: UVec2, count: u32, side: u32) -> Self {
-        let (tiles, band_words) = (size.map(|pixels| pixels.div_ceil(side)), count.div_ceil(32));
-        let grid = Self { tiles, side, count, band_words, tile_words: band_words.div_ceil(32) };
+    fn new(size: UVec2, decal_count: u32, tile_size: u32) -> Self {
+        let (tiles, band_words) = (size.map(|pixels| pixels.div_ceil(tile_size)), decal_count.div_ceil(32));
+        let grid = Self { tiles, tile_size, decal_count, band_words, tile_words: band_words.div_ceil(32) };
         if grid.band_bytes() + grid.tile_bytes() > MAX_MASK_BYTES {
-            Self::new(size, count, 2 * side)
+            Self::new(size, decal_count, 2 * tile_size)
         } else {
             grid
         }
@@ -164,9 +165,9 @@ fn bin<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, decals: &Visible<'f, Pai
 
 #[test]
 fn tiles_grow_so_that_no_count_overflows_the_bins() {
-    for (size, count, side) in [([1920, 1080], 100_000, 8), ([7680, 4320], 1_000_000, 128)] {
+    for (size, count, tile_size) in [([1920, 1080], 100_000, 8), ([7680, 4320], 1_000_000, 128)] {
         let grid = BinGrid::new(size.into(), count, 8);
-        assert_eq!(grid.side, side);
-        assert!((grid.tiles * grid.side).cmpge(size.into()).all() && 1024 * grid.tile_words >= count);
+        assert_eq!(grid.tile_size, tile_size);
+        assert!((grid.tiles * grid.tile_size).cmpge(size.into()).all() && 1024 * grid.tile_words >= count);
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     shader::BuiltIn,
 };
 
-pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).once_a_camera();
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).per_camera();
 
 static DOWNSAMPLE: BuiltIn = BuiltIn::new("dof_downsample");
 static TILES: BuiltIn = BuiltIn::new("dof_tiles");
@@ -21,7 +21,7 @@ static BLEND: BuiltIn = BuiltIn::new("dof_blend");
 
 /// The side of a tile in texels: `FOCUS_TILE` in `specula::depth_of_field`.
 const TILE: u32 = 8;
-/// The most rows of the downsampled image, which bounds the cost at any resolution.
+/// The maximum height of the downsampled image, which bounds the cost at any resolution.
 const MAX_ROWS: u32 = 400;
 
 wgsl_struct!(
@@ -44,10 +44,10 @@ impl Focus {
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let Some(settings) = view.post.depth_of_field.filter(|it| it.strength > 0.0) else { return };
     let focus = Focus::new(settings, view.view.size.y);
-    let (small, focus) = (view.desc(HDR).divided(focus.downscale), graph.uniform(&focus));
+    let (reduced, focus) = (view.desc(HDR).divided(focus.downscale), graph.uniform(&focus));
     let [mut downsampled, mut blurred, mut foreground] =
-        ["dof_downsampled", "dof_blurred", "dof_foreground"].map(|name| graph.texture(name, small));
-    let mut tiles = graph.texture("dof_tiles", small.with_format(TextureFormat::R16Float).divided(TILE));
+        ["dof_downsampled", "dof_blurred", "dof_foreground"].map(|name| graph.texture(name, reduced));
+    let mut tiles = graph.texture("dof_tiles", reduced.with_format(TextureFormat::R16Float).divided(TILE));
 
     graph
         .raster("dof_downsample", &DOWNSAMPLE)

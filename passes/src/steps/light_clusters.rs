@@ -16,24 +16,24 @@ pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["light_
 static SHADER: BuiltIn = BuiltIn::new("light_clusters");
 
 const SLICES: u32 = 128;
-/// Columns, rows and slices.
+/// The number of bins: columns, rows and depth slices.
 const BINS: u32 = 64 + 64 + SLICES;
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let lights = &view.scene.frame.lights;
-    let seen = lights.visibility_mask(view.index);
-    let records = lights.visible_in(view.index).map(|number| &lights.records()[number]);
-    let Some(shape) = ClusterGrid::around(view.view, records, seen.len() as u32) else { return };
-    let masks = u64::from(BINS) * u64::from(shape.summaries + shape.words);
+    let visible = lights.visibility_mask(view.index);
+    let records = lights.visible_in(view.index).map(|index| &lights.records()[index]);
+    let Some(header) = ClusterGrid::around(view.view, records, visible.len() as u32) else { return };
+    let masks = u64::from(BINS) * u64::from(header.summaries + header.words);
     let mut grid = graph.buffer("light_clusters", size_of::<ClusterGrid>() as u64 + 4 * masks);
-    let seen = graph.upload("visible_lights", seen);
+    let visible = graph.upload("visible_lights", visible);
     graph
         .compute("light_clusters", &SHADER)
         .with(view)
-        .uniform("shape", &shape)
-        .read("seen", seen)
+        .uniform("header", &header)
+        .read("visible_lights", visible)
         .write("grid", &mut grid)
-        .dispatch([BINS, shape.words.min(32), shape.summaries]);
+        .dispatch([BINS, header.words.min(32), header.summaries]);
     view.bindings.bind("light_grid", grid);
 }
 

@@ -23,5 +23,5 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let mut layers = graph.texture("material_layers", view.desc(TextureFormat::Rgba32Uint));
     let pass = graph.raster("material_layers", &MATERIAL_LAYERS).color(&mut layers);
     calls.draw(pass.depth_test(view.depth, CompareFunction::Equal), &view.scene);
-    view.bindings.bind("surface_finish", layers).flag("FINISHED", true);
+    view.bindings.bind("surface_finish", layers).flag("MATERIAL_LAYERS", true);
 }

@@ -1,4 +1,5 @@
-//! The first source of reflections: each mirror pixel samples its mirror's image, along a rough or bumped ray.
+//! Resolves planar reflections: each mirror pixel samples its mirror's rendered view into a screen-sized texture. Rough
+//! or normal-mapped mirrors ray march that view, and rough ones are then denoised.
 
 use specula_framegraph::Graph;
 use wgpu::{PrimitiveState, PrimitiveTopology};
@@ -18,7 +19,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         return;
     }
     let glossy = view.requests.glossy_mirrors;
-    // A decal or a user's pass may have bumped a mirror that is flat by itself.
+    // A decal or a user's pass may have perturbed the normals of a flat mirror.
     let normals_edited = graph.sole_writer(view.surfaces.normal) != Some(&*GBUFFER);
     let perturbed = glossy || normals_edited || view.mirrors().any(|(_, link)| link.bumpy);
 
@@ -31,6 +32,6 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let pass = if glossy { pass.color(&mut rays.guide) } else { pass };
     pass.primitive(PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..Default::default() })
         .draw(4, view.mirrors().count() as u32);
-    let mirrored = if glossy { rays.denoised(graph, view) } else { rays.hits };
-    view.bindings.bind("mirrored", mirrored);
+    let reflections = if glossy { rays.denoised(graph, view) } else { rays.hits };
+    view.bindings.bind("mirrored", reflections);
 }

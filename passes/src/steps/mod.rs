@@ -42,7 +42,7 @@ macro_rules! frame {
 }
 
 frame! {
-    /// Shadow maps of the sun, in [`Scene::shadows`](crate::Scene::shadows), and of punctual lights. Once a camera, and once a probe.
+    /// Shadow maps of the sun, in [`Scene::shadows`](crate::Scene::shadows), and of punctual lights. Once per camera, and per probe.
     Shadows => shadows,
     /// Planar reflections: draws the view of each visible mirror, by this same recipe.
     PlanarMirror => planar_mirror,
@@ -78,16 +78,16 @@ frame! {
     /// The forward pass: lights transparent meshes, and blends them from back to front.
     #[doc(alias = "Transparent")]
     Translucent => transparent,
-    /// Depth of field. Once a camera.
+    /// Depth of field. Once per camera.
     DepthOfField => depth_of_field,
-    /// Bloom. Once a camera.
+    /// Bloom. Once per camera.
     Bloom => bloom,
-    /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once a camera.
+    /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once per camera.
     Composite => composite,
 }
 
 impl Step {
-    /// The function that declares its passes, for a replacement to call, or to put it back with.
+    /// The function that declares the step's passes. A replacement can call it, and `Recipe::replace` can restore it.
     pub fn built_in(self) -> DeclareFn {
         self.definition().declare
     }

@@ -1,4 +1,4 @@
-//! Screen-space reflections: one Hi-Z traced ray a pixel, and a denoiser for rough surfaces.
+//! Screen-space reflections: one Hi-Z traced ray per pixel, and a denoiser for rough surfaces.
 
 use specula_ecs::Reflective;
 use specula_framegraph::Graph;
@@ -17,7 +17,7 @@ pub(super) const STEP: BuiltInStep =
 static REGIONS: BuiltIn = BuiltIn::new("ssr_regions");
 static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
 
-/// A reflective box traces whatever the materials in it, and whatever the settings' `max_roughness`.
+/// A reflective box always requests SSR, regardless of the materials in it and of the settings' `max_roughness`.
 fn request(view: &mut ViewFrame<'_>) {
     let boxes = view.scene.frame.visible::<Reflective>();
     for &index in boxes.instances(view.index) {

@@ -36,19 +36,19 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     }
     let assets = view.scene.assets;
     let refracts = |batch: &Batch<MeshBatch>| assets.material(batch.key).refracts;
-    let (all, mut starts) = runs(&order.batches, refracts);
+    let (split_batches, mut starts) = split_at_copies(&order.batches, refracts);
     while let Some(start) = starts.pop() {
-        let batches = &all[start..starts.last().copied().unwrap_or(all.len())];
+        let batches = &split_batches[start..starts.last().copied().unwrap_or(split_batches.len())];
         let ssr = batches.iter().any(|batch| needs_ssr(view, batch.key, view.bindings.is_set("MIRRORS")));
         if ssr {
             hi_z::ensure(graph, view);
         }
-        let backdrop =
+        let background =
             (ssr || batches.iter().any(refracts)).then(|| color_mips::of_view(graph, "backdrop", view, 1));
-        let calls = list(view, batches, &order.instances).upload(graph, &view.scene);
+        let calls = draw_list(view, batches, &order.instances).upload(graph, &view.scene);
         let pass = graph
             .raster("transparent", &TRANSPARENT)
-            .read("color_mips", backdrop)
+            .read("color_mips", background)
             .with(view)
             .color(&mut view.color);
         calls.draw(pass.depth_test(view.depth, CompareFunction::GreaterEqual), &view.scene);
@@ -56,7 +56,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 }
 
 /// The draws of some batches, in the order given.
-fn list<'f>(view: &ViewFrame<'f>, batches: &[Batch<MeshBatch>], records: &[u32]) -> DrawList<'f> {
+fn draw_list<'f>(view: &ViewFrame<'f>, batches: &[Batch<MeshBatch>], records: &[u32]) -> DrawList<'f> {
     let mut list = DrawList::new(view.scene.assets);
     list.begin_view(view.index, Rect { min: Default::default(), size: view.view.size });
     for Batch { key, instances } in batches {
@@ -74,8 +74,8 @@ fn list<'f>(view: &ViewFrame<'f>, batches: &[Batch<MeshBatch>], records: &[u32])
             })
         });
         // With several draws, each instance is finished before the next begins.
-        let at_once = if variants.clone().count() == 1 { instances.len() } else { 1 };
-        for records in records[instances.start as usize..instances.end as usize].chunks(at_once) {
+        let instances_per_draw = if variants.clone().count() == 1 { instances.len() } else { 1 };
+        for records in records[instances.start as usize..instances.end as usize].chunks(instances_per_draw) {
             variants.clone().for_each(|variant| list.push(*key, records, variant));
         }
     }
@@ -91,17 +91,17 @@ fn needs_ssr(view: &ViewFrame<'_>, batch: MeshBatch, mirrors_drawn: bool) -> boo
 }
 
 /// Splits the batches where the colour is copied anew. Returns them, and the index after each copy, last first.
-fn runs(
+fn split_at_copies(
     batches: &[Batch<MeshBatch>],
     refracts: impl Fn(&Batch<MeshBatch>) -> bool,
 ) -> (Vec<Batch<MeshBatch>>, Vec<usize>) {
     let nearest =
         batches.iter().rev().filter(|batch| refracts(batch)).flat_map(|batch| batch.instances.clone().rev());
-    let firsts: Vec<_> = nearest.filter(|&instance| instance > 0).take(FRESH_COPIES).collect();
+    let first_instances: Vec<_> = nearest.filter(|&instance| instance > 0).take(FRESH_COPIES).collect();
     let (mut split, mut starts) = (Vec::new(), vec![0]);
     for Batch { key, instances } in batches {
         let mut rest = instances.clone();
-        for &first in firsts.iter().rev().filter(|first| instances.contains(first)) {
+        for &first in first_instances.iter().rev().filter(|first| instances.contains(first)) {
             split.extend((rest.start < first).then_some(Batch { key: *key, instances: rest.start..first }));
             starts.insert(0, split.len());
             rest.start = first;

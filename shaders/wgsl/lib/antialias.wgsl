@@ -51,7 +51,7 @@ fn find_edges(pixel: vec2i) -> Edges {
         let sharpness = 1 - ramp(0.3, 0.6, max(beyond / pair.x, -pair.y / pair.x));
         let covered = sharpness * edge_coverage(pixel, across, pair.x, select(0, MAX_SEARCH_STEPS, sharpness > 0));
         edges.coverage += select(vec2f(covered, 0), vec2f(0, covered), back);
-        // Without this, lavapipe runs the body once more before it leaves the loop.
+        // Without this break, lavapipe runs the body once more before it leaves the loop.
         if side + 1 == count {
             break;
         }
@@ -64,7 +64,7 @@ fn edge_coverage(pixel: vec2i, across: vec2i, contrast: f32, columns: i32) -> f3
     var heights = vec2i(0);
     var slopes = vec2i(0);
     // A sum of running sums weights the columns by a tent filter.
-    var running = 0;
+    var running_sum = 0;
     var sum = 0;
     var column = 0;
     var curvature = 0;
@@ -83,13 +83,13 @@ fn edge_coverage(pixel: vec2i, across: vec2i, contrast: f32, columns: i32) -> f3
         }
         slopes += offsets;
         heights = new_heights;
-        running += new_heights.x + new_heights.y;
-        sum += running;
+        running_sum += new_heights.x + new_heights.y;
+        sum += running_sum;
         column++;
     }
     // An arc that has left its tangent by 3/4 of a pixel has moved the mean by a sixth of that.
     let inside = f32(curvature) / 8 - f32(sum) / f32((column + 1) * (column + 1));
-    // Within this of the pixel's side, the line cuts off a corner.
+    // A line within `half_slope` of the pixel's side cuts off a corner.
     let half_slope = clamp(f32(abs(heights.x - heights.y)) / f32(4 * max(column, 1)), 1e-3, 0.5);
     let corner = clamp(inside + half_slope, 0, 2 * half_slope);
     return min(corner * corner / (4 * half_slope) + max(inside - half_slope, 0), 0.5);

@@ -11,17 +11,17 @@ fn sample_panorama(panorama: texture_2d<f32>, repeating: sampler, direction: vec
 }
 
 // The direction of a point on a cube map's face, from -1 to 1.
-fn cube_direction(face: u32, at: vec2f) -> vec3f {
+fn cube_direction(face: u32, uv: vec2f) -> vec3f {
     let outward = select(1.0, -1.0, face % 2 == 1);
-    let upright = select(vec3f(outward, -at.y, -at.x * outward), vec3f(at.x * outward, -at.y, outward), face >= 4);
-    return select(upright, vec3f(at.x, outward, at.y * outward), face / 2 == 1);
+    let side_face = select(vec3f(outward, -uv.y, -uv.x * outward), vec3f(uv.x * outward, -uv.y, outward), face >= 4);
+    return select(side_face, vec3f(uv.x, outward, uv.y * outward), face / 2 == 1);
 }
 
 // The layout of an IBL atlas. Each probe has a tile of prefiltered cube maps: a sharp one, one for each doubling of
 // GGX's alpha up to 1, then the irradiance map. A map is a cube's faces, three across and two down. An array of real
 // cube maps would hold only 42 probes within the default limits.
 struct Tiles {
-    // Each map's corner in the tile, the side of its faces, and its alpha.
+    // For each map: its corner in the tile, the side of its faces, and its alpha.
     maps: array<vec4f, 12>,
     size: vec2u,
     columns: u32,
@@ -41,10 +41,10 @@ fn map_position(direction: vec3f, side: f32) -> vec2f {
     let d = direction;
     let size = abs(d);
     // The face's u and v, the major component, and its axis.
-    var on = vec4f(d.x * sign(d.z), -d.y, d.z, 2);
-    on = select(on, vec4f(d.x, d.z * sign(d.y), d.y, 1), size.y > size.z);
-    on = select(on, vec4f(-d.z * sign(d.x), -d.y, d.x, 0), size.x > max(size.y, size.z));
-    return vec2f(on.w, f32(on.z < 0)) * side + (0.5 + 0.5 * on.xy / abs(on.z)) * (side - 1) + 0.5;
+    var face = vec4f(d.x * sign(d.z), -d.y, d.z, 2);
+    face = select(face, vec4f(d.x, d.z * sign(d.y), d.y, 1), size.y > size.z);
+    face = select(face, vec4f(-d.z * sign(d.x), -d.y, d.x, 0), size.x > max(size.y, size.z));
+    return vec2f(face.w, f32(face.z < 0)) * side + (0.5 + 0.5 * face.xy / abs(face.z)) * (side - 1) + 0.5;
 }
 
 fn tile_corner(tile: u32, columns: u32, size: vec2u) -> vec2u {

@@ -18,7 +18,7 @@ const MAX_DECAL_TAPS = 16.0;
 
 // A pixel's position in the decal's square, from -1 to 1, with its screen-space derivatives.
 struct DecalCoords {
-    at: vec2f,
+    position: vec2f,
     derivatives: mat2x2f,
 }
 
@@ -26,15 +26,15 @@ struct DecalCoords {
 // a silhouette.
 fn position_derivatives(at: vec2f, depth: f32, normal: vec3f) -> mat2x3f {
     let ray = sight(at);
-    let slide = ray / min(dot(ray, normal), -0.01);
-    let size = view.lens.xy * clip_w(depth);
-    let across = vec4f(size.x, 0, 0, 0) * view.world_from_view;
-    let down = vec4f(0, size.y, 0, 0) * view.world_from_view;
-    return mat2x3f(across - slide * dot(across, normal), down - slide * dot(down, normal));
+    let onto_plane = ray / min(dot(ray, normal), -0.01);
+    let pixel_size = view.lens.xy * clip_w(depth);
+    let dx = vec4f(pixel_size.x, 0, 0, 0) * view.world_from_view;
+    let dy = vec4f(0, pixel_size.y, 0, 0) * view.world_from_view;
+    return mat2x3f(dx - onto_plane * dot(dx, normal), dy - onto_plane * dot(dy, normal));
 }
 
-fn decal_coords(to_box: mat3x4f, at: vec3f, derivatives: mat2x3f) -> DecalCoords {
-    return DecalCoords(at.xy, transpose(mat2x3f(to_box[0].xyz, to_box[1].xyz)) * derivatives);
+fn decal_coords(to_box: mat3x4f, box_point: vec3f, derivatives: mat2x3f) -> DecalCoords {
+    return DecalCoords(box_point.xy, transpose(mat2x3f(to_box[0].xyz, to_box[1].xyz)) * derivatives);
 }
 
 // The decal's colour, premultiplied by its coverage.
@@ -42,15 +42,15 @@ fn decal_color(coords: DecalCoords, image: u32, softness: f32) -> vec4f {
     if DECAL_COLORS && image != 0 {
         return sample_anisotropic(decal_colors, decal_color_places[image], coords);
     }
-    return vec4f(1 - ramp(1 - softness, 1, length(coords.at)));
+    return vec4f(1 - ramp(1 - softness, 1, length(coords.position)));
 }
 
 // The normal map's slopes along the decal's x and y.
 fn decal_slope(coords: DecalCoords, image: u32) -> vec2f {
     if DECAL_NORMALS && image != 0 {
         let texel = sample_anisotropic(decal_normals, decal_normal_places[image], coords);
-        let bump = 2 * texel.rgb - texel.a;
-        return bump.xy / max(bump.z, 0.1 * texel.a + 1e-6) * texel.a;
+        let tangent_normal = 2 * texel.rgb - texel.a;
+        return tangent_normal.xy / max(tangent_normal.z, 0.1 * texel.a + 1e-6) * texel.a;
     }
     return vec2f(0);
 }
@@ -71,7 +71,7 @@ fn sample_anisotropic(atlas: texture_2d<f32>, packed_rectangle: vec2u, coords: D
 
     let taps = clamp(ceil(major / width - 0.5), 1, MAX_DECAL_TAPS);
     let stride = major_axis / vec2f(size) * max(1 - width / major, 0) / max(taps - 1, 1);
-    let first = coords.at * vec2f(0.5, -0.5) + 0.5 - stride * (taps - 1) / 2;
+    let first = coords.position * vec2f(0.5, -0.5) + 0.5 - stride * (taps - 1) / 2;
     var sum = vec4f(0);
     var tap = 0.0;
     loop {
@@ -93,7 +93,8 @@ fn mip_rectangle(corner: vec2u, size: vec2u, mip: u32) -> vec4f {
 }
 
 fn atlas_texel(atlas: texture_2d<f32>, rectangle: vec4f, uv: vec2f) -> vec4f {
-    // Whole 256ths add to the corner exactly, so the result is the same wherever the image lies.
+    // Coordinates are rounded to 1/256 texel, which adds to the corner exactly. So the result does not depend on the
+    // image's position in the atlas.
     let texel = floor(clamp(uv * rectangle.zw, vec2f(0.5), rectangle.zw - 0.5) * 256 + 0.5) / 256;
     return textureSampleLevel(atlas, linear, (rectangle.xy + texel) / vec2f(textureDimensions(atlas)), 0);
 }

@@ -6,10 +6,9 @@
 
 struct BinGrid {
     tiles: vec2u,
-    // The side of a tile, in pixels.
-    side: u32,
-    // The number of decals.
-    count: u32,
+    // In pixels.
+    tile_size: u32,
+    decal_count: u32,
     // The length of a band's mask and of a tile's, in words.
     band_words: u32,
     tile_words: u32,
@@ -22,7 +21,7 @@ struct Paint {
     roughness: f32,
     emissive: vec3f,
     metallic: f32,
-    // How far it replaces colour, roughness, metalness and emission, a byte each.
+    // The blend weights of base colour, roughness, metalness and emission, as unorm bytes.
     hides: u32,
     flatten: f32,
     normal_scale: f32,

@@ -5,7 +5,7 @@ struct Focus {
     range: f32,
     // The largest CoC radius, in texels of the downsampled image.
     radius: f32,
-    // The pixels along one such texel.
+    // The downsampling factor.
     downscale: u32,
 }
 
@@ -16,11 +16,11 @@ const FOCUS_TILE = 8;
 
 // The signed CoC radius in texels, negative in front of the focus. It grows with depth.
 fn circle_of_confusion(depth: f32) -> f32 {
-    let off = depth - focus.distance;
-    return sign(off) * focus.radius * saturate(min(abs(off) - focus.range, 1e9) / max(focus.range, 1e-6));
+    let defocus = depth - focus.distance;
+    return sign(defocus) * focus.radius * saturate(min(abs(defocus) - focus.range, 1e9) / max(focus.range, 1e-6));
 }
 
 // The weight of the downsampled image against the sharp one. Its own texels are a blur of radius about 1.
-fn blur_weight(blur: f32) -> f32 {
-    return saturate(blur * blur);
+fn blur_weight(coc: f32) -> f32 {
+    return saturate(coc * coc);
 }

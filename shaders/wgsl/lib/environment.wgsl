@@ -19,11 +19,11 @@ const LOW_CURVATURE = 0.01;
 override SKY_IMAGE = false;
 override AMBIENTS = false;
 
-// The sky's radiance in a direction, for a pixel with no surface.
+// The background: the sky's radiance in a direction, for a pixel with no surface.
 fn backdrop(direction: vec3f) -> vec3f {
     if SKY_IMAGE {
-        let texels_a_pixel = view.lens.x * view.perspective * f32(textureDimensions(sky_image).y) / PI;
-        return sample_panorama(sky_image, repeating, to_sky_space(direction), log2(max(texels_a_pixel, 1))) * environment.sky.gain;
+        let texels_per_pixel = view.lens.x * view.perspective * f32(textureDimensions(sky_image).y) / PI;
+        return sample_panorama(sky_image, repeating, to_sky_space(direction), log2(max(texels_per_pixel, 1))) * environment.sky.gain;
     }
     return gradient_sky(direction, 0);
 }
@@ -53,9 +53,9 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
 }
 
 fn sample_environment(lobe: Lobe) -> vec3f {
-    var probed = vec4f(0);
+    var from_probes = vec4f(0);
     if PROBES {
-        probed = probe_light(lobe);
+        from_probes = probe_light(lobe);
     }
     var sky = gradient_sky(lobe.direction, 2 * lobe.alpha);
     if SKY_IMAGE {
@@ -64,7 +64,7 @@ fn sample_environment(lobe: Lobe) -> vec3f {
     if FOG && !lobe.diffuse {
         sky = fogged_sky(sky, lobe);
     }
-    return probed.rgb + saturate(1 - probed.a) * sky;
+    return from_probes.rgb + saturate(1 - from_probes.a) * sky;
 }
 
 // Fogs the reflected sky as a mirror would show it. A wide lobe has a soft horizon, and the widest has no fog, like
@@ -90,12 +90,12 @@ fn to_sky_space(d: vec3f) -> vec3f {
 // Irradiance over pi from an `Ambient`'s spherical harmonics. The cosine lobe scales the three bands by 1, 2/3 and
 // 1/4 (Ramamoorthi and Hanrahan).
 fn sh_irradiance(index: u32, n: vec3f) -> vec3f {
-    let first = n * (0.488603 * 2 / 3);
-    let second = n.xyz * n.yzx * (1.092548 / 4);
+    let band_1 = n * (0.488603 * 2 / 3);
+    let band_2 = n.xyz * n.yzx * (1.092548 / 4);
     var basis = array(
         0.282095,
-        first.y, first.z, first.x,
-        second.x, second.y, (3 * n.z * n.z - 1) * (0.315392 / 4), second.z, (n.x * n.x - n.y * n.y) * (0.546274 / 4),
+        band_1.y, band_1.z, band_1.x,
+        band_2.x, band_2.y, (3 * n.z * n.z - 1) * (0.315392 / 4), band_2.z, (n.x * n.x - n.y * n.y) * (0.546274 / 4),
     );
     var light = vec3f(0);
     for (var term = 0u; term < 9; term++) {

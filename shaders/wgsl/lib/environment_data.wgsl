@@ -8,7 +8,7 @@ struct Sky {
     // 0 if the settings turn environment reflections off.
     reflections: f32,
     below: vec3f,
-    // Multiplies the sky's image.
+    // The factor on the sky's image.
     gain: f32,
     // The cosine and the sine of the image's rotation about +Y.
     rotation: vec2f,

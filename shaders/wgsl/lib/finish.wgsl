@@ -4,11 +4,11 @@
 import specula::math::{from_octahedron, to_octahedron};
 import specula::surface::{DIELECTRIC, Surface, load_surface};
 
-// Zeroes where the material has none of them.
+// The packed layers, or zeroes where the material has none.
 var surface_finish: texture_2d<u32>;
 
 // Whether any surface that a pass lights may have material layers.
-override FINISHED = false;
+override MATERIAL_LAYERS = false;
 
 fn pack_material_layers(s: Surface) -> vec4u {
     return vec4u(
@@ -22,7 +22,7 @@ fn pack_material_layers(s: Surface) -> vec4u {
 // `load_surface`, with the material layers.
 fn load_finished(pixel: vec2u) -> Surface {
     var s = load_surface(pixel);
-    if FINISHED {
+    if MATERIAL_LAYERS {
         let bits = textureLoad(surface_finish, pixel, 0);
         if bits.z != 0 {
             let dielectric = unpack4x8unorm(bits.x);
@@ -57,7 +57,7 @@ fn clearcoat_layer(surface: Surface) -> Surface {
 
 // Planar mirrors and SSR serve only the smoother of clearcoat and base. The other reflects probes and the sky.
 fn clearcoat_is_smoother(surface: Surface) -> bool {
-    return FINISHED && surface.clearcoat > 0 && surface.clearcoat_roughness + 0.02 < surface.roughness;
+    return MATERIAL_LAYERS && surface.clearcoat > 0 && surface.clearcoat_roughness + 0.02 < surface.roughness;
 }
 
 fn smoothest_layer(surface: Surface) -> Surface {

@@ -14,7 +14,7 @@ struct FogSegment {
 
 // The part of a ray that lies within a light's range.
 struct Chord {
-    // Its start and end, in metres from the ray's closest approach to the light.
+    // The chord's start and end, in metres from the ray's closest approach to the light.
     ends: vec2f,
     // The distance along the ray to that point, the offset to it from the light, and that offset's padded length.
     closest_distance: f32,
@@ -34,8 +34,8 @@ fn seen_through(segment: FogSegment, radiance: vec3f) -> vec3f {
     return radiance * segment.transmittance + segment.inscatter;
 }
 
-// The fog between the eye and a point that the pixel `at` shows. A mirror's view has it only from the mirror on,
-// since the view that sees the mirror fogs the rest.
+// The fog between the eye and a point that the pixel `at` shows. In a mirror's view the segment starts at the mirror,
+// since the parent view fogs the part before it.
 fn air_to(at: vec2f, position: vec3f) -> FogSegment {
     if !FOG {
         return FogSegment(vec3f(0), 1);
@@ -44,8 +44,8 @@ fn air_to(at: vec2f, position: vec3f) -> FogSegment {
     let direction = sight(at);
     let to_mirror = -dot(view.mirror_plane, vec4f(eye, 1)) / max(dot(view.mirror_plane.xyz, direction), 1e-9);
     let start = eye + direction * max(to_mirror, 0);
-    let metres = clamp(dot(position - start, direction), 0, FOG_END);
-    var segment = height_fog(start, direction, metres);
+    let ray_length = clamp(dot(position - start, direction), 0, FOG_END);
+    var segment = height_fog(start, direction, ray_length);
     if LIGHT_SCATTERING && PUNCTUAL_LIGHTS {
         var lights = lights_at(world_position(at, 1));
         // Use the lights of the pixel's column and row, at any depth.
@@ -55,7 +55,7 @@ fn air_to(at: vec2f, position: vec3f) -> FogSegment {
             var chord = Chord();
             loop {
                 if next_in_cluster(&lights) {
-                    chord = light_chord(lights.index, start, direction, metres);
+                    chord = light_chord(lights.index, start, direction, ray_length);
                 }
                 continuing {
                     break if chord.ends.x < chord.ends.y || is_done(lights);
@@ -74,14 +74,14 @@ fn air_to(at: vec2f, position: vec3f) -> FogSegment {
 
 // Height fog alone, with no punctual lights. The density falls from the lower end as exp(-x), whose mean up to
 // `decay` is exact.
-fn height_fog(start: vec3f, direction: vec3f, metres: f32) -> FogSegment {
+fn height_fog(start: vec3f, direction: vec3f, ray_length: f32) -> FogSegment {
     if !FOG {
         return FogSegment(vec3f(0), 1);
     }
-    let rise = direction.y * metres;
+    let rise = direction.y * ray_length;
     let decay = environment.fog.falloff * abs(rise);
     let mean = select((1 - exp(-decay)) / decay, 1 - 0.5 * decay, decay < 0.01);
-    let transmittance = exp(-fog_density(start.y + min(rise, 0)) * mean * metres);
+    let transmittance = exp(-fog_density(start.y + min(rise, 0)) * mean * ray_length);
     return FogSegment(environment.fog.color * (1 - transmittance), transmittance);
 }
 
@@ -89,16 +89,16 @@ fn fog_density(y: f32) -> f32 {
     return environment.fog.density * exp(min(environment.fog.falloff * (environment.fog.height - y), 40));
 }
 
-fn light_chord(light: u32, start: vec3f, direction: vec3f, metres: f32) -> Chord {
+fn light_chord(light: u32, start: vec3f, direction: vec3f, ray_length: f32) -> Chord {
     let offset = lamps[light].position - start;
     let range = lamps[light].range;
     let closest_distance = dot(offset, direction);
     let closest_offset = direction * closest_distance - offset;
     // The light gets a minimum size, since a ray through a point light would gather infinite radiance.
-    let core = max(lamps[light].radius, view.lens.x * clip_w(max(closest_distance, 1)));
-    let separation = sqrt(dot(closest_offset, closest_offset) + core * core);
+    let min_radius = max(lamps[light].radius, view.lens.x * clip_w(max(closest_distance, 1)));
+    let separation = sqrt(dot(closest_offset, closest_offset) + min_radius * min_radius);
     let half_chord = sqrt(max(range * range - separation * separation, 0));
-    return Chord(clamp(vec2f(0, metres) - closest_distance, vec2f(-half_chord), vec2f(half_chord)), closest_distance, closest_offset, separation, range);
+    return Chord(clamp(vec2f(0, ray_length) - closest_distance, vec2f(-half_chord), vec2f(half_chord)), closest_distance, closest_offset, separation, range);
 }
 
 // Isotropic single scattering of a light along a ray, by equiangular sampling: over the angle at the light, the
@@ -118,11 +118,11 @@ fn light_inscatter(chord: Chord, light: u32, start: vec3f, direction: vec3f) -> 
     let sines = vec2f(eighth, eighth * (3 - 4 * eighth * eighth)).xxyy * vec4f(1, -1, 1, -1);
     let cosines = sqrt(1 - sines * sines);
     let samples = mat2x4f(middle.x * cosines - middle.y * sines, middle.y * cosines + middle.x * sines);
-    let far = chord.separation / (chord.range * samples[0]);
+    let range_fraction = chord.separation / (chord.range * samples[0]);
     let in_cone = saturate(samples * cone + cone_plane.w);
-    let attenuation = dot(saturate(1 - far * far * far * far), in_cone * in_cone) / 4;
+    let attenuation = dot(saturate(1 - range_fraction * range_fraction * range_fraction * range_fraction), in_cone * in_cone) / 4;
 
-    let metres = max(chord.closest_distance + chord.separation * middle.y / middle.x, 0);
-    let density = fog_density(start.y + direction.y * metres) * height_fog(start, direction, metres).transmittance;
+    let middle_distance = max(chord.closest_distance + chord.separation * middle.y / middle.x, 0);
+    let density = fog_density(start.y + direction.y * middle_distance) * height_fog(start, direction, middle_distance).transmittance;
     return lamps[light].intensity * view.pre_exposure * select(0, environment.fog.light_scattering * density * attenuation * span / (4 * PI * chord.separation), span > 0);
 }

@@ -13,20 +13,20 @@ import specula::view::{clip_w, project, view};
 var color_mips: texture_2d<f32>;
 
 // Whether the material is smooth enough for SSR.
-override TRACED = false;
+override FORWARD_SSR = false;
 
 // The first two sources of the reflection fallback chain: radiance times coverage, and coverage.
-// `above` is the height over a mirror up to which another surface still shows that mirror's image.
-fn forward_reflection(position: vec3f, surface: Surface, eye: vec3f, above: f32) -> vec4f {
+// `max_height` is the height over a mirror up to which another surface still shows that mirror's image.
+fn forward_reflection(position: vec3f, surface: Surface, eye: vec3f, max_height: f32) -> vec4f {
     let start = vec4f(position, 1) * view.view_from_world;
     // A steep ripple must not turn the ray into the surface.
     let reflected = reflect(-eye, surface.normal);
     let direction = reflected - 2 * min(dot(reflected, surface.smooth_normal), 0) * surface.smooth_normal;
     var light = vec4f(0);
     if MIRRORS {
-        light = planar_reflection(position, start, direction, surface, above);
+        light = planar_reflection(position, start, direction, surface, max_height);
     }
-    if TRACED {
+    if FORWARD_SSR {
         // Where mirrors cover every reflection, a view has no Hi-Z pyramid or no colour mips.
         let can_trace = textureNumLevels(depth_snapshot) > 1 && any(textureDimensions(color_mips) > vec2u(1));
         light = or_else(light, screen_space_reflection(start, direction, surface, can_trace && light.a < 0.996));
@@ -44,14 +44,14 @@ fn lobe_mip(alpha: f32, distance: f32, depth: f32) -> f32 {
     return log2(max(2 * alpha * distance / (view.lens.x * clip_w(depth)), 1));
 }
 
-fn planar_reflection(position: vec3f, start: vec3f, direction: vec3f, surface: Surface, above: f32) -> vec4f {
+fn planar_reflection(position: vec3f, start: vec3f, direction: vec3f, surface: Surface, max_height: f32) -> vec4f {
     var closest = arrayLength(&mirror_images);
     var closest_height = 1e30;
     for (var index = 0u; index < arrayLength(&mirror_images); index++) {
         let image = mirror_images[index];
         let height = abs(dot(image.plane, vec4f(position, 1)));
-        let near = select(above, above + 2 * image.tolerance + 3e-4 * abs(start.z), surface.mirror || above > 0);
-        if height < min(near, closest_height) && dot(surface.smooth_normal, image.plane.xyz) > 0.99 {
+        let tolerance = select(max_height, max_height + 2 * image.tolerance + 3e-4 * abs(start.z), surface.mirror || max_height > 0);
+        if height < min(tolerance, closest_height) && dot(surface.smooth_normal, image.plane.xyz) > 0.99 {
             closest = index;
             closest_height = height;
         }
@@ -67,18 +67,18 @@ fn planar_reflection(position: vec3f, start: vec3f, direction: vec3f, surface: S
 fn glossy_planar_reflection(image: MirrorImage, start: vec3f, direction: vec3f, surface: Surface) -> vec4f {
     const MAX_TAPS = 16.0;
     let normal = vec4f(image.plane.xyz, 0) * view.view_from_world;
-    let heading = reflect(vec4f(direction, 0) * view.view_from_world, normal);
+    let direction_in_view = reflect(vec4f(direction, 0) * view.view_from_world, normal);
     let alpha = surface.roughness * surface.roughness;
     let perfect_mirror = alpha < 1e-4 && dot(surface.normal, image.plane.xyz) > 0.999999;
-    var travelled = 0.0;
+    var hit_distance = 0.0;
     if !perfect_mirror {
-        travelled = march_mirror_image(image, start, heading);
+        hit_distance = march_mirror_image(image, start, direction_in_view);
     }
-    let end = start + heading * travelled;
+    let end = start + direction_in_view * hit_distance;
     let hit_pixel = project(end);
-    let sideways = normal - heading * dot(normal, heading);
-    let streak = project(end + sideways * (3 * alpha * travelled)) - hit_pixel;
-    let mip = max(lobe_mip(alpha * abs(dot(normal, heading)), travelled, -end.z), log2(1 + 2 * length(streak) / MAX_TAPS));
+    let sideways = normal - direction_in_view * dot(normal, direction_in_view);
+    let streak = project(end + sideways * (3 * alpha * hit_distance)) - hit_pixel;
+    let mip = max(lobe_mip(alpha * abs(dot(normal, direction_in_view)), hit_distance, -end.z), log2(1 + 2 * length(streak) / MAX_TAPS));
     let count = clamp(ceil(2 * length(streak) / exp2(mip)), 1, MAX_TAPS);
     var sum = vec4f(0);
     var tap = 0.5;
@@ -93,9 +93,9 @@ fn glossy_planar_reflection(image: MirrorImage, start: vec3f, direction: vec3f, 
     return sum / sum.a * hit_coverage(image, hit_pixel);
 }
 
-fn screen_space_reflection(start: vec3f, direction: vec3f, surface: Surface, wanted: bool) -> vec4f {
+fn screen_space_reflection(start: vec3f, direction: vec3f, surface: Surface, enabled: bool) -> vec4f {
     let settings = view.screen_space;
-    let weight = ssr_weight(surface.roughness) * f32(wanted);
+    let weight = ssr_weight(surface.roughness) * f32(enabled);
     let hit = trace(start, direction, settings.reach, settings.thickness, select(0, settings.steps, weight > 0));
     let depth = -(start + vec4f(direction, 0) * view.view_from_world * hit.distance).z;
     let mip = lobe_mip(surface.roughness * surface.roughness * settings.blur, hit.distance, max(depth, 1e-6));

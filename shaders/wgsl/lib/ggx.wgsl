@@ -30,20 +30,20 @@ fn schlick_weight(cosine: f32) -> f32 {
 fn sample_visible_normal(eye: vec3f, alpha: f32, random: vec2f) -> vec3f {
     let stretched = normalize(vec3f(eye.xy * alpha, eye.z));
     let z = mix(1, -stretched.z, random.x);
-    let around = 2 * PI * random.y;
-    let normal = stretched + vec3f(sqrt(saturate(1 - z * z)) * vec2f(cos(around), sin(around)), z);
+    let azimuth = 2 * PI * random.y;
+    let normal = stretched + vec3f(sqrt(saturate(1 - z * z)) * vec2f(cos(azimuth), sin(azimuth)), z);
     return normalize(vec3f(normal.xy * alpha, max(normal.z, 1e-7)));
 }
 
 // The weight of a VNDF sample, G2 / G1.
 fn sample_weight(n_l: f32, n_v: f32, alpha: f32) -> f32 {
-    let light = max(n_l, 0);
-    return 2 * light * smith_visibility(light, n_v, alpha) * (n_v + smith_root(n_v, alpha));
+    let clamped_n_l = max(n_l, 0);
+    return 2 * clamped_n_l * smith_visibility(clamped_n_l, n_v, alpha) * (n_v + smith_root(n_v, alpha));
 }
 
 // The sheen BRDF: Estevez and Kulla's distribution, with Neubelt and Pettineo's visibility term.
 fn sheen_brdf(n_h: f32, n_l: f32, n_v: f32, roughness: f32) -> f32 {
     let power = 1 / max(roughness * roughness, 0.01);
-    let facing = (2 + power) * pow(max(1 - n_h * n_h, 1e-6), 0.5 * power) / (2 * PI);
-    return facing / max(4 * (n_l + n_v - n_l * n_v), 1e-3);
+    let ndf = (2 + power) * pow(max(1 - n_h * n_h, 1e-6), 0.5 * power) / (2 * PI);
+    return ndf / max(4 * (n_l + n_v - n_l * n_v), 1e-3);
 }

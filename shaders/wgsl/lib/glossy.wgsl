@@ -1,4 +1,4 @@
-// Glossy reflections with one ray a pixel, by interleaved sampling, with no noise and no history.
+// Glossy reflections with one ray per pixel, by interleaved sampling, with no noise and no history.
 //
 // The pixels of a small tile stratify the specular lobe, and the tile repeats. The denoiser's tent filter is a whole
 // number of tiles wide, so it gives every direction the same weight. Each ray reads a mip as coarse as the gap to its
@@ -10,9 +10,9 @@ import specula::view::{clip_w, view};
 
 struct Ray {
     direction: vec3f,
-    // Its weight in the lobe, up to a factor.
+    // The sample's weight in the lobe, up to a factor.
     weight: f32,
-    // The angle of its ray cone.
+    // The angle of the ray cone.
     spread: f32,
 }
 
@@ -26,7 +26,7 @@ fn filter_level(roughness: f32) -> u32 {
     return u32(f32(LEVELS_PER_OCTAVE) * log2(clamp(roughness * sqrt(4 * focal), 1, 16.1)));
 }
 
-// 1, 2, 4, 8 or 16.
+// The side of the interleaved sampling tile, in pixels: 1, 2, 4, 8 or 16.
 fn tile_side(width_level: u32) -> u32 {
     return 1u << (width_level / LEVELS_PER_OCTAVE);
 }
@@ -48,7 +48,7 @@ fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, f0: f32) 
     let microfacet = sample_visible_normal(local_eye, alpha, random);
     let direction = reflect(-local_eye, microfacet);
     let fresnel = mix(vec2f(max(f0, 0.01)), vec2f(1), vec2f(schlick_weight(dot(local_eye, microfacet)), schlick_weight(local_eye.z)));
-    // A quarter, so that a ray may outweigh the mirror direction and still be packed.
+    // The weight is scaled by 1/4, so that a ray may outweigh the mirror direction and still be packed.
     let weight = 0.25 * sample_weight(direction.z, local_eye.z, alpha) * fresnel.x / fresnel.y;
     let pdf = ggx_distribution(microfacet.z, alpha) / (2 * (local_eye.z + smith_root(local_eye.z, alpha)));
     return Ray(frame * direction, weight, inverseSqrt(pdf) / f32(side));
@@ -63,8 +63,8 @@ fn hit_mip(ray: Ray, distance: f32, depth: f32) -> f32 {
 // Packs the denoiser's guide: the values for its edge-stopping weights. Zero means that the pixel has no ray.
 fn pack_guide(depth: f32, normal: vec3f, roughness: f32, weight: f32) -> vec2u {
     let in_view = vec4f(normal, 0) * view.view_from_world;
-    let rest = filter_level(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
-    return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (rest << 16));
+    let fields = filter_level(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
+    return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (fields << 16));
 }
 
 struct Guide {
@@ -79,6 +79,6 @@ struct Guide {
 }
 
 fn unpack_guide(bits: vec2u) -> Guide {
-    let rest = bits.y >> 16;
-    return Guide(bitcast<f32>(bits.x), unpack_direction(bits.y), rest & 31, i32((rest >> 5) & 15), f32(rest >> 9));
+    let fields = bits.y >> 16;
+    return Guide(bitcast<f32>(bits.x), unpack_direction(bits.y), fields & 31, i32((fields >> 5) & 15), f32(fields >> 9));
 }

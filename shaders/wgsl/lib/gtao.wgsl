@@ -23,10 +23,10 @@ fn filtered_occlusion(at: vec2f) -> f32 {
     var sum = vec2f(0, 1e-6);
     for (var tap = 0; tap < 16; tap++) {
         let texel = floor(start) + vec2f(vec2i(tap % 4, tap / 4));
-        let within = saturate(min(texel + 1 - start, start + 3 - texel));
+        let overlap = saturate(min(texel + 1 - start, start + 3 - texel));
         let occlusion_depth = textureLoad(horizons, vec2u(min(texel, size - 1)), 0).rg;
         let in_plane = abs(dot(view_position(2 * texel + 0.5, occlusion_depth.y) - position, normal)) < thickness;
-        sum += select(vec2f(0), vec2f(occlusion_depth.x, 1) * within.x * within.y, in_plane);
+        sum += select(vec2f(0), vec2f(occlusion_depth.x, 1) * overlap.x * overlap.y, in_plane);
     }
     return sum.x / sum.y;
 }

@@ -24,7 +24,7 @@ fn linear_depth_at(pixel: vec2u) -> f32 {
 }
 
 fn pack_cell(cell: Cell) -> vec4f {
-    // Kept away from 0, since a GPU may flush a denormal's low bits.
+    // The depth is kept away from 0, since a GPU may flush a denormal's low bits.
     let farthest = (bitcast<u32>(max(cell.farthest, 1e-3)) + 0xffff) & 0xffff0000;
     return vec4f(cell.nearest, bitcast<f32>(farthest | cell.normal), 0, 0);
 }
@@ -41,7 +41,7 @@ fn merge_cells(a: Cell, b: Cell) -> Cell {
     return Cell(min(a.nearest, b.nearest), max(farthest.x, farthest.y), normal);
 }
 
-// Whether any of a cell may face a ray.
+// Whether a cell may hold a surface that is front-facing to a ray. False only if all its pixels are back-facing.
 fn may_face(cell: Cell, direction: vec3f) -> bool {
     return cell.normal == MIXED || dot(unpack_direction(cell.normal), direction) < 0;
 }

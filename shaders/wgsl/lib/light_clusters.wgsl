@@ -13,7 +13,7 @@ struct Light {
     cone: vec4f,
     intensity: vec3f,
     radius: f32,
-    // Scales the specular highlight.
+    // The factor on the specular highlight.
     highlight: f32,
     // 1 + the index of its first shadow face, or 0.
     shadow: u32,
@@ -58,7 +58,7 @@ struct LightIterator {
     // The offsets of the point's three bins.
     starts: vec3u,
     summaries: u32,
-    // How many summaries have been read, and the bits left of the last.
+    // The number of summary words that have been read, and the bits left of the last.
     read: u32,
     summary: u32,
     // The current word, and the bits left of it.
@@ -69,17 +69,17 @@ struct LightIterator {
     index: u32,
     toward: vec3f,
     distance: f32,
-    // Its range window times its cone falloff, without the inverse square.
+    // The light's range window times its cone falloff, without the inverse square.
     attenuation: f32,
 }
 
 fn lights_at(position: vec3f) -> LightIterator {
     let header = light_grid.header;
     let in_view = vec4f(position, 1) * view.view_from_world;
-    let at = vec3f(project(in_view) / view.size * vec2f(BINS.xy), (to_slice_depth(-in_view.z) - header.nearest) / header.thickness);
+    let cluster = vec3f(project(in_view) / view.size * vec2f(BINS.xy), (to_slice_depth(-in_view.z) - header.nearest) / header.thickness);
     var lights = LightIterator();
     lights.position = position;
-    lights.starts = (FIRST_BIN + min(vec3u(max(at, vec3f(0))), BINS - 1)) * (header.summaries + header.words);
+    lights.starts = (FIRST_BIN + min(vec3u(max(cluster, vec3f(0))), BINS - 1)) * (header.summaries + header.words);
     lights.summaries = header.summaries;
     return lights;
 }
@@ -93,9 +93,9 @@ fn next_light(lights: ptr<function, LightIterator>) -> bool {
             let offset = lamps[lights.index].position - lights.position;
             lights.distance = max(length(offset), 1e-6);
             lights.toward = offset / lights.distance;
-            let far = lights.distance / lamps[lights.index].range;
+            let range_fraction = lights.distance / lamps[lights.index].range;
             let in_cone = saturate(dot(lamps[lights.index].cone, vec4f(-lights.toward, 1)));
-            lights.attenuation = saturate(1 - far * far * far * far) * in_cone * in_cone;
+            lights.attenuation = saturate(1 - range_fraction * range_fraction * range_fraction * range_fraction) * in_cone * in_cone;
         }
         continuing {
             break if lights.attenuation > 0 || is_done(*lights);
@@ -110,10 +110,10 @@ fn next_in_cluster(lights: ptr<function, LightIterator>) -> bool {
         if lights.bits == 0 && !is_done(*lights) {
             let summarizing = lights.summary == 0;
             lights.word = 32 * (lights.read - 1) + firstTrailingBit(lights.summary);
-            let at = lights.starts + select(lights.summaries + lights.word, lights.read, summarizing);
-            let in_all = light_grid.masks[at.x] & light_grid.masks[at.y] & light_grid.masks[at.z];
-            lights.bits = select(in_all, 0, summarizing);
-            lights.summary = select(lights.summary & (lights.summary - 1), in_all, summarizing);
+            let offsets = lights.starts + select(lights.summaries + lights.word, lights.read, summarizing);
+            let intersection = light_grid.masks[offsets.x] & light_grid.masks[offsets.y] & light_grid.masks[offsets.z];
+            lights.bits = select(intersection, 0, summarizing);
+            lights.summary = select(lights.summary & (lights.summary - 1), intersection, summarizing);
             lights.read += u32(summarizing);
         }
         continuing {

@@ -1,4 +1,4 @@
-// A material's factors and textures, into a surface.
+// Evaluates a material: its factors, textures and surface shader give a `Surface`.
 
 import specula::custom;
 import specula::math::direction_or_zero;
@@ -6,7 +6,7 @@ import specula::mesh::{TAKES_NO_LIGHT, Varyings};
 import specula::surface::{Fragment, Surface, matt_surface};
 import specula::view::{pre_exposed, sight, view};
 
-// Maps both sets of coordinates and a 1 to one pair.
+// A texture's UV transform: an affine map from both UV sets, so it also selects the set.
 struct UvMap {
     u: vec4f,
     v: vec4f,
@@ -19,7 +19,7 @@ struct Material {
     occlusion_strength: f32,
     alpha_cutoff: f32,
     lit: u32,
-    // The blend draws what has an alpha between these.
+    // The range of alpha that the transparent pass draws.
     blended_alphas: vec2f,
     transmission: f32,
     absorption: vec3f,
@@ -35,7 +35,7 @@ struct Material {
     clearcoat: f32,
     clearcoat_roughness: f32,
     dielectric: vec4f,
-    // With its roughness.
+    // The sheen's colour and roughness.
     sheen: vec4f,
     parameters: array<vec4f, 4>,
     maps: array<UvMap, 13>,
@@ -56,27 +56,27 @@ struct Material {
 @group(1) @binding(11) var transmission_texture: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
 
-// With less, a surface is opaque.
-const LEAST_TRANSMISSION = 0.001;
+// Below this transmission, a surface is opaque.
+const MIN_TRANSMISSION = 0.001;
 
-// What a material does without, it does not pay for.
+// Pipeline constants that compile out the features which a material does not use.
 override COLOR_TEXTURE = false;
 override OTHER_TEXTURES = false;
 override MASKED = false;
 
-fn mapped(uv: vec4f, texture: u32) -> vec2f {
+fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
     let map = material.maps[texture];
     return vec2f(dot(map.u, uv), dot(map.v, uv)) + map.shift;
 }
 
-// The directions in which an image's right and up lie on the surface.
+// The tangent and the bitangent: the directions of a texture's right and up on the surface.
 fn tangents(in: Varyings, normal: vec3f, uv: vec2f, side: f32) -> mat2x3f {
-    // With no tangents in the mesh, they are the gradients of the coordinates along the surface.
+    // Without vertex tangents, use the UV gradients from screen-space derivatives.
     let across = cross(dpdy(in.position), normal);
     let down = cross(normal, dpdx(in.position));
-    let turn = sign(dot(dpdx(in.position), across));
-    let right = direction_or_zero((across * dpdx(uv.x) + down * dpdy(uv.x)) * turn);
-    let up = direction_or_zero((across * dpdx(uv.y) + down * dpdy(uv.y)) * -turn);
+    let handedness = sign(dot(dpdx(in.position), across));
+    let right = direction_or_zero((across * dpdx(uv.x) + down * dpdy(uv.x)) * handedness);
+    let up = direction_or_zero((across * dpdx(uv.y) + down * dpdy(uv.y)) * -handedness);
     if in.tangent.w == 0 {
         return mat2x3f(right, up) * side;
     }
@@ -84,16 +84,16 @@ fn tangents(in: Varyings, normal: vec3f, uv: vec2f, side: f32) -> mat2x3f {
     return mat2x3f(tangent * side, cross(normal, tangent) * sign(in.tangent.w));
 }
 
-// A normal, turned by a texel of a normal texture.
-fn bumped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec3f, scale: f32) -> vec3f {
-    let bump = texel * 2 - 1;
-    return normalize(tangents(in, normal, uv, select(-1.0, 1.0, front)) * bump.xy * scale + normal * max(bump.z, 1e-3));
+// Normal mapping: perturbs a normal by a tangent-space texel.
+fn normal_mapped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec3f, scale: f32) -> vec3f {
+    let tangent_normal = texel * 2 - 1;
+    return normalize(tangents(in, normal, uv, select(-1.0, 1.0, front)) * tangent_normal.xy * scale + normal * max(tangent_normal.z, 1e-3));
 }
 
 fn material_surface(in: Varyings, front: bool) -> Surface {
     var color = in.base_color * in.color;
     if COLOR_TEXTURE {
-        color *= textureSample(color_texture, color_sampler, mapped(in.uv, 0));
+        color *= textureSample(color_texture, color_sampler, texture_uv(in.uv, 0));
     }
 
     let side = select(-1.0, 1.0, front);
@@ -107,15 +107,15 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.emissive = in.emissive;
     surface.transmission = material.transmission;
     if OTHER_TEXTURES {
-        let packed = textureSample(roughness_texture, roughness_sampler, mapped(in.uv, 1));
-        let bump = textureSample(normal_texture, normal_sampler, mapped(in.uv, 2)).xyz;
-        let occlusion = textureSample(occlusion_texture, occlusion_sampler, mapped(in.uv, 3)).r;
+        let packed = textureSample(roughness_texture, roughness_sampler, texture_uv(in.uv, 1));
+        let normal_texel = textureSample(normal_texture, normal_sampler, texture_uv(in.uv, 2)).xyz;
+        let occlusion = textureSample(occlusion_texture, occlusion_sampler, texture_uv(in.uv, 3)).r;
         surface.roughness *= packed.g;
         surface.metallic *= packed.b;
-        surface.normal = bumped(in, front, normal, mapped(in.uv, 2), bump, material.normal_scale);
+        surface.normal = normal_mapped(in, front, normal, texture_uv(in.uv, 2), normal_texel, material.normal_scale);
         surface.occlusion = mix(1, occlusion, material.occlusion_strength);
-        surface.emissive *= textureSample(emissive_texture, emissive_sampler, mapped(in.uv, 4)).rgb;
-        surface.transmission *= textureSample(transmission_texture, transmission_sampler, mapped(in.uv, 5)).r;
+        surface.emissive *= textureSample(emissive_texture, emissive_sampler, texture_uv(in.uv, 4)).rgb;
+        surface.transmission *= textureSample(transmission_texture, transmission_sampler, texture_uv(in.uv, 5)).r;
     }
     surface.lit = material.lit != 0;
     surface.reflectivity = in.factors.z;
@@ -128,22 +128,23 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.clearcoat = material.clearcoat;
     surface.clearcoat_roughness = material.clearcoat_roughness;
 
-    let at = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
-    surface = custom::surface(at, surface);
-    // These are the entity's, whatever a shader returns.
+    let fragment_inputs = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
+    surface = custom::surface(fragment_inputs, surface);
+    // The tags belong to the entity, so a surface shader cannot change them.
     surface.layers = in.tags & 0xff;
     surface.mirror = (in.tags & 0x100) != 0;
     surface.ambient = in.tags >> 16;
-    let bare = (in.tags & TAKES_NO_LIGHT) != 0;
-    surface.emissive = pre_exposed(select(surface.color, surface.emissive + surface.color * f32(bare), surface.lit));
-    surface.lit = surface.lit && !bare;
-    // The surface data would clamp these, but a translucent surface is lit as it is.
+    let unshaded = (in.tags & TAKES_NO_LIGHT) != 0;
+    surface.emissive = pre_exposed(select(surface.color, surface.emissive + surface.color * f32(unshaded), surface.lit));
+    surface.lit = surface.lit && !unshaded;
+    // Packing into the G-buffer clamps these values, but a transparent surface is never packed.
     surface.color = saturate(surface.color);
     surface.metallic = saturate(surface.metallic);
     surface.roughness = saturate(surface.roughness);
     return surface;
 }
 
+// The alpha test. It also discards the transmissive texels, which the transparent pass draws.
 fn is_cut_away(surface: Surface) -> bool {
-    return MASKED && (surface.alpha < material.alpha_cutoff || surface.transmission > 2 * LEAST_TRANSMISSION);
+    return MASKED && (surface.alpha < material.alpha_cutoff || surface.transmission > 2 * MIN_TRANSMISSION);
 }

@@ -29,20 +29,20 @@ fn signs(v: vec2f) -> vec2f {
 
 // Octahedral encoding, onto the square from -1 to 1, with +Y in the middle.
 fn to_octahedron(direction: vec3f) -> vec2f {
-    let on = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
-    return select((1 - abs(on.zx)) * signs(on.xz), on.xz, on.y >= 0);
+    let projected = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
+    return select((1 - abs(projected.zx)) * signs(projected.xz), projected.xz, projected.y >= 0);
 }
 
-fn from_octahedron(at: vec2f) -> vec3f {
-    let y = 1 - abs(at.x) - abs(at.y);
-    let flat = at - max(-y, 0) * signs(at);
-    return normalize(vec3f(flat.x, y, flat.y));
+fn from_octahedron(encoded: vec2f) -> vec3f {
+    let y = 1 - abs(encoded.x) - abs(encoded.y);
+    let unfolded = encoded - max(-y, 0) * signs(encoded);
+    return normalize(vec3f(unfolded.x, y, unfolded.y));
 }
 
 // A bit pattern that `pack_direction` never returns.
 const NO_DIRECTION = 0x8080u;
 
-// 16 bits, right to about a degree.
+// Packs a direction into 16 bits, accurate to about a degree.
 fn pack_direction(direction: vec3f) -> u32 {
     return pack4x8snorm(vec4f(to_octahedron(direction), 0, 0));
 }
@@ -54,8 +54,8 @@ fn unpack_direction(bits: u32) -> vec3f {
 // A tangent frame with `normal` as z, and x toward `hint` where that is possible.
 fn tangent_frame(normal: vec3f, hint: vec3f) -> mat3x3f {
     let across = cross(normal, hint);
-    let spare = cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.y) > 0.7));
-    let y = normalize(select(spare, across, dot(across, across) > 1e-8));
+    let fallback = cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.y) > 0.7));
+    let y = normalize(select(fallback, across, dot(across, across) > 1e-8));
     return mat3x3f(cross(y, normal), y, normal);
 }
 
@@ -64,9 +64,9 @@ fn hammersley(index: u32, count: u32) -> vec2f {
     return vec2f((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
 }
 
-// Permutes a dispatch's bands of 8 rows, so that lavapipe's threads get equal work. It gives each thread one run of
-// rows, and the top of an image is seldom as expensive as its bottom.
-fn interleave_rows(id: vec2u, rows: u32) -> vec2u {
+// Load balancing: interleaves a dispatch's bands of 8 rows, so that lavapipe's threads get equal work. It gives each
+// thread one run of rows, and the top of an image is seldom as expensive as its bottom.
+fn load_balanced_id(id: vec2u, rows: u32) -> vec2u {
     // A prime above the number of bands, so that each band is visited once.
     const STEP = 4099;
     let band = id.y / 8;

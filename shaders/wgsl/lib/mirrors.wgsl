@@ -65,13 +65,13 @@ fn mirrored_at(pixel: vec2u) -> vec4f {
 }
 
 // Marches a view-space ray through the mirror image's depths, and returns the distance to its hit.
-fn march_mirror_image(image: MirrorImage, start: vec3f, heading: vec3f) -> f32 {
+fn march_mirror_image(image: MirrorImage, start: vec3f, direction: vec3f) -> f32 {
     const MAX_MARCH_STEPS = 24.0;
     const PIXELS_PER_STEP = 2.0;
     let scale = select(0.25 * view.lens.x * view.size.x, -start.z, view.perspective > 0);
     // A ray that turns toward the eye leaves the image before it gets there.
-    let max_distance = select(1e3 * scale, -0.9 * start.z / heading.z, heading.z * view.perspective > 1e-3);
-    let pixels = distance(project(start), project(start + heading * min(4 * scale, max_distance)));
+    let max_distance = select(1e3 * scale, -0.9 * start.z / direction.z, direction.z * view.perspective > 1e-3);
+    let pixels = distance(project(start), project(start + direction * min(4 * scale, max_distance)));
     let steps = clamp(ceil(pixels / PIXELS_PER_STEP), 3, MAX_MARCH_STEPS);
     // The image lacks occluded surfaces. For a ray that ends behind one, the farthest texel that it passed stands in.
     var fallback = 0.0;
@@ -94,7 +94,7 @@ fn march_mirror_image(image: MirrorImage, start: vec3f, heading: vec3f) -> f32 {
             let progress = max(step, 0.5) / steps;
             let along = progress * sqrt(progress);
             travelled = min(scale * along / (1.001 - along), select(max_distance, first_step, step == 0));
-            let position = start + heading * travelled;
+            let position = start + direction * travelled;
             let image_depth = mirror_texel(image, project(position)).a;
             if image_depth >= farthest {
                 fallback = travelled;
@@ -109,7 +109,7 @@ fn march_mirror_image(image: MirrorImage, start: vec3f, heading: vec3f) -> f32 {
             }
         }
         if crossed {
-            hit_distance = bisect_crossing(image, start, heading, vec2f(before, travelled), scale, rounding);
+            hit_distance = bisect_crossing(image, start, direction, vec2f(before, travelled), scale, rounding);
         }
         continuing {
             break if hit_distance >= 0 || !(step <= steps);
@@ -119,20 +119,20 @@ fn march_mirror_image(image: MirrorImage, start: vec3f, heading: vec3f) -> f32 {
 }
 
 // Bisects for the distance at which a ray goes behind the image. It is -1 if the ray only passes far behind it.
-fn bisect_crossing(image: MirrorImage, start: vec3f, heading: vec3f, between: vec2f, scale: f32, rounding: f32) -> f32 {
+fn bisect_crossing(image: MirrorImage, start: vec3f, direction: vec3f, interval: vec2f, scale: f32, rounding: f32) -> f32 {
     const BISECTIONS = 5;
-    var before = between.x;
-    var after = between.y;
+    var before = interval.x;
+    var after = interval.y;
     var bisections = 0;
     loop {
         let middle = min(0.5 * (before + after), 2 * before + scale);
-        if depth_behind_image(image, start + heading * middle) > 0 { after = middle; } else { before = middle; }
+        if depth_behind_image(image, start + direction * middle) > 0 { after = middle; } else { before = middle; }
         continuing {
             bisections++;
             break if bisections == BISECTIONS;
         }
     }
-    return select(-1, after, depth_behind_image(image, start + heading * after) < 0.25 * before + (before - after) * heading.z + rounding);
+    return select(-1, after, depth_behind_image(image, start + direction * after) < 0.25 * before + (before - after) * direction.z + rounding);
 }
 
 // The depth of a point behind the surface that the image shows there.
@@ -143,6 +143,6 @@ fn depth_behind_image(image: MirrorImage, position: vec3f) -> f32 {
 // The coverage of a hit. A little outside the image, its edge is a better guess than the next source of the fallback
 // chain.
 fn hit_coverage(image: MirrorImage, hit_pixel: vec2f) -> f32 {
-    let past = max(image.min - hit_pixel, hit_pixel - image.min - image.size) / view.size;
-    return 1 - ramp(0.1, 0.5, max(past.x, past.y));
+    let overshoot = max(image.min - hit_pixel, hit_pixel - image.min - image.size) / view.size;
+    return 1 - ramp(0.1, 0.5, max(overshoot.x, overshoot.y));
 }

@@ -3,9 +3,9 @@
 
 var shadow_sampler: sampler_comparison;
 
-// In texels: enough to clear the four that one comparison lookup reads.
+// The bias in texels: enough to clear the four that one comparison lookup reads.
 const BIAS_TEXELS = 1.5;
-// A surface is taken to face the light by at least this cosine, which bounds its slope.
+// The minimum of n.l in the receiver-plane bias, which bounds its slope.
 const MIN_FACING = 0.15;
 
 // A shaded point, in the space of a shadow map.
@@ -18,8 +18,8 @@ struct Receiver {
     slope: vec2f,
 }
 
-// The bias, in texels. The offset along the normal clears the surface itself, and that toward the light clears a
-// surface that meets it.
+// The bias, in texels. The normal offset prevents self-shadowing, and the offset toward the light clears an adjoining
+// surface.
 fn shadow_bias(normal: vec3f, toward: vec3f) -> vec3f {
     return normal * (0.25 + BIAS_TEXELS * length(cross(normal, toward))) + toward * BIAS_TEXELS;
 }

@@ -7,12 +7,13 @@ fn translation(pose: mat3x4f) -> vec3f {
     return vec3f(pose[0].w, pose[1].w, pose[2].w);
 }
 
-// Below 0 if the pose mirrors.
+// The determinant, which is negative if the pose mirrors.
 fn volume(pose: mat3x4f) -> f32 {
     return dot(pose[0].xyz, cross(pose[1].xyz, pose[2].xyz));
 }
 
-// The rows of the inverse transpose, times the volume. Unlike that, they exist at a scale of 0.
+// The cofactor matrix, for transforming normals: the inverse transpose times the determinant. Unlike the inverse, it
+// exists at a scale of 0.
 fn cofactors(pose: mat3x4f) -> mat3x3f {
     let x = pose[0].xyz;
     let y = pose[1].xyz;

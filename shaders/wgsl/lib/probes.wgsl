@@ -62,8 +62,8 @@ fn box_projected(probe: Probe, lobe: Lobe) -> Lobe {
         return lobe;
     }
     let start = clamp(vec4f(lobe.position, 1) * probe.box_from_world, vec3f(-1), vec3f(1));
-    let heading = vec4f(lobe.direction, 0) * probe.box_from_world;
-    let exits = (1 - start * sign(heading)) / max(abs(heading), vec3f(1e-12));
+    let box_direction = vec4f(lobe.direction, 0) * probe.box_from_world;
+    let exits = (1 - start * sign(box_direction)) / max(abs(box_direction), vec3f(1e-12));
     let hit_distance = min(min(exits.x, exits.y), exits.z);
     let to_hit = lobe.position + lobe.direction * (hit_distance + 1e-4) - probe.position;
     // The wider a lobe, the less it meets the box at one point.
@@ -74,12 +74,12 @@ fn box_projected(probe: Probe, lobe: Lobe) -> Lobe {
 // Trilinear interpolation of the eight grid probes around a point.
 fn grid_light(lobe: Lobe) -> vec3f {
     let counts = environment.probes.grid_counts;
-    let at = clamp((lobe.position - environment.probes.grid_origin) / environment.probes.grid_spacing, vec3f(0), vec3f(counts - 1));
+    let grid_position = clamp((lobe.position - environment.probes.grid_origin) / environment.probes.grid_spacing, vec3f(0), vec3f(counts - 1));
     var light = vec3f(0);
     for (var corner = 0u; corner < 8; corner++) {
-        let cell = vec3u(at) + ((vec3u(corner) >> vec3u(0, 1, 2)) & vec3u(1));
-        let near = saturate(1 - abs(at - vec3f(cell)));
-        let weight = near.x * near.y * near.z;
+        let cell = vec3u(grid_position) + ((vec3u(corner) >> vec3u(0, 1, 2)) & vec3u(1));
+        let axis_weights = saturate(1 - abs(grid_position - vec3f(cell)));
+        let weight = axis_weights.x * axis_weights.y * axis_weights.z;
         if weight > 0 {
             let index = environment.probes.singles + cell.x + counts.x * (cell.y + counts.y * cell.z);
             light += sample_probe(index, lobe) * weight;
@@ -115,6 +115,6 @@ fn sample_tile(atlas: texture_2d_array<f32>, kind: u32, tile: u32, layer: u32, d
 }
 
 fn sample_map(atlas: texture_2d_array<f32>, corner: vec2f, layer: u32, map: vec4f, direction: vec3f) -> vec3f {
-    let at = corner + map.xy + map_position(direction, map.z);
-    return textureSampleLevel(atlas, linear, at / vec2f(textureDimensions(atlas)), layer, 0).rgb;
+    let texel = corner + map.xy + map_position(direction, map.z);
+    return textureSampleLevel(atlas, linear, texel / vec2f(textureDimensions(atlas)), layer, 0).rgb;
 }

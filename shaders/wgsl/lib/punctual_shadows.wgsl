@@ -28,11 +28,11 @@ fn punctual_shadow(shadow: u32, offset: vec3f, normal: vec3f) -> f32 {
     if !PUNCTUAL_SHADOWS || shadow == 0 {
         return 1;
     }
-    let size = abs(offset);
-    let across = size.x >= max(size.y, size.z);
-    let axis = select(select(2u, 1u, size.y >= size.z), 0u, across);
-    let along = select(select(offset.z, offset.y, size.y >= size.z), offset.x, across);
-    let face = shadow_faces[shadow - 1 + 2 * axis + u32(along < 0)];
+    let magnitudes = abs(offset);
+    let x_is_major = magnitudes.x >= max(magnitudes.y, magnitudes.z);
+    let axis = select(select(2u, 1u, magnitudes.y >= magnitudes.z), 0u, x_is_major);
+    let major = select(select(offset.z, offset.y, magnitudes.y >= magnitudes.z), offset.x, x_is_major);
+    let face = shadow_faces[shadow - 1 + 2 * axis + u32(major < 0)];
     let lit = pcf_3x3(shadow_atlas, vec2f(textureDimensions(shadow_atlas)), face_receiver(face, offset, normal));
     return select(1, lit, face.focal > 0);
 }
@@ -42,8 +42,8 @@ fn face_receiver(face: ShadowFace, offset: vec3f, normal: vec3f) -> Receiver {
     let focal = max(face.focal, 1);
     let texel = dot(offset, axes[2]) / focal;
     let point = (offset + texel * GRAZING_BIAS_SCALE * shadow_bias(normal, -normalize(offset))) * axes;
-    let ahead = max(point.z, 1e-6);
+    let axial_depth = max(point.z, 1e-6);
     // On a plane, depth is linear in the texels.
     let slope = (normal * axes).xy * face.near / (focal * max(-dot(normal, offset), MIN_FACING * length(offset)));
-    return Receiver(0, face.middle + focal * point.xy / ahead, face.near / ahead, slope);
+    return Receiver(0, face.middle + focal * point.xy / axial_depth, face.near / axial_depth, slope);
 }

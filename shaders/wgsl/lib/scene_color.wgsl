@@ -28,7 +28,7 @@ fn load_scene_color(pixel: vec2u) -> vec3f {
     return textureLoad(color, pixel, 0).rgb + decal_factor_at(pixel) * indirect_specular_at(pixel);
 }
 
-// With bilinear filtering.
+// `load_scene_color`, with bilinear filtering.
 fn sample_scene_color(uv: vec2f) -> vec3f {
     var specular = vec3f(0);
     if INDIRECT_SPECULAR {

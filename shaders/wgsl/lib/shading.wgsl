@@ -4,7 +4,7 @@
 // a `vec4f` of radiance times its coverage, and that coverage. The next source fills the remainder.
 
 import specula::environment::{ambient_light, reflected_light};
-import specula::finish::{FINISHED, clearcoat_is_smoother, clearcoat_layer};
+import specula::finish::{MATERIAL_LAYERS, clearcoat_is_smoother, clearcoat_layer};
 import specula::lights::direct_light;
 import specula::response::{Response, respond};
 import specula::surface::Surface;
@@ -28,11 +28,11 @@ fn shade(position: vec3f, surface: Surface, response: Response, eye: vec3f, refl
     var shading = shade_layer(position, surface, response, eye, reflection * f32(!coat_reflects));
     shading.rest += surface.emissive * response.uncoated
         + (response.diffuse + surface.sheen * response.sheen.y) * ambient_light(position, surface);
-    if FINISHED && surface.clearcoat > 0 {
+    if MATERIAL_LAYERS && surface.clearcoat > 0 {
         let coat = clearcoat_layer(surface);
-        let of_coat = shade_layer(position, coat, respond(coat, eye), eye, reflection * f32(coat_reflects));
-        shading.rest += of_coat.rest + select(of_coat.indirect_specular, shading.indirect_specular, coat_reflects);
-        shading.indirect_specular = select(shading.indirect_specular, of_coat.indirect_specular, coat_reflects);
+        let coat_shading = shade_layer(position, coat, respond(coat, eye), eye, reflection * f32(coat_reflects));
+        shading.rest += coat_shading.rest + select(coat_shading.indirect_specular, shading.indirect_specular, coat_reflects);
+        shading.indirect_specular = select(shading.indirect_specular, coat_shading.indirect_specular, coat_reflects);
     }
     return shading;
 }
@@ -44,6 +44,6 @@ fn radiance_from(position: vec3f, surface: Surface, response: Response, eye: vec
 }
 
 fn shade_layer(position: vec3f, layer: Surface, response: Response, eye: vec3f, reflection: vec4f) -> Shading {
-    let whole = or_else(reflection, vec4f(reflected_light(position, layer, eye), 1));
-    return Shading(response.specular * whole.rgb, direct_light(position, layer, response, eye));
+    let incoming = or_else(reflection, vec4f(reflected_light(position, layer, eye), 1));
+    return Shading(response.specular * incoming.rgb, direct_light(position, layer, response, eye));
 }

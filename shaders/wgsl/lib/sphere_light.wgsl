@@ -9,13 +9,13 @@ import specula::math::{PI, direction_or_zero};
 // their share within a circle is a cap's area. The ellipse is squeezed into that circle, and `alpha`
 // goes along with the squeeze, which keeps the streak of a grazing light. With no spread this is GGX,
 // and with no roughness the light's own outline and radiance.
-fn sphere_light_distribution(normal: vec3f, light: vec3f, halfway: vec3f, alpha: f32, spread: f32) -> f32 {
+fn sphere_light_distribution(normal: vec3f, light: vec3f, half_vector: vec3f, alpha: f32, spread: f32) -> f32 {
     let a2 = alpha * alpha;
-    let ellipse = min(0.5 * spread / vec2f(1, max(dot(light, halfway), 1e-3)), vec2f(1));
-    let n_h = dot(normal, halfway);
-    let across = dot(normal, direction_or_zero(cross(light, halfway)));
+    let ellipse = min(0.5 * spread / vec2f(1, max(dot(light, half_vector), 1e-3)), vec2f(1));
+    let n_h = dot(normal, half_vector);
+    let across = dot(normal, direction_or_zero(cross(light, half_vector)));
 
-    // All of these are squares. `1 - a2` takes sines to GGX's slopes.
+    // The next four values are squared. `1 - a2` takes sines to GGX's slopes.
     let radii = ellipse * ellipse * (1 - a2);
     let widths = a2 + radii;
     let off = max(1 - n_h * n_h, 0) * (1 - a2);

@@ -8,7 +8,7 @@ import specula::view::{clip_w, project, view};
 // A ray crosses this many cells, at most, for each of its `steps`.
 const CELLS_PER_STEP = 8;
 const MAX_SSR_STEPS = 256;
-// Most rays start on something flat, which they cross in large cells at once.
+// The first Hi-Z level. Most rays start on a flat surface, which they cross in large cells at once.
 const FIRST_LEVEL = 5u;
 
 struct Hit {
@@ -31,8 +31,8 @@ struct Line {
 }
 
 fn line_depth(line: Line, along: f32) -> f32 {
-    let both = mix(line.near_end, line.far_end, along);
-    return both.x / both.y;
+    let interpolated = mix(line.near_end, line.far_end, along);
+    return interpolated.x / interpolated.y;
 }
 
 // The fraction of the ray's length in view space.
@@ -54,12 +54,12 @@ fn ssr_weight(roughness: f32) -> f32 {
 
 // `start` is in view space, and `direction` in the world.
 fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32) -> Hit {
-    let heading = vec4f(direction, 0) * view.view_from_world;
-    let before_eye = select(reach, -0.99 * start.z / heading.z, heading.z * view.perspective > 0);
-    let length_ = min(reach, before_eye);
-    let end = start + heading * length_;
-    let across = project(end) - project(start);
-    let delta = select(across, vec2f(1e-4), abs(across) < vec2f(1e-4));
+    let direction_in_view = vec4f(direction, 0) * view.view_from_world;
+    let before_eye = select(reach, -0.99 * start.z / direction_in_view.z, direction_in_view.z * view.perspective > 0);
+    let ray_length = min(reach, before_eye);
+    let end = start + direction_in_view * ray_length;
+    let screen_delta = project(end) - project(start);
+    let delta = select(screen_delta, vec2f(1e-4), abs(screen_delta) < vec2f(1e-4));
     let line = Line(
         project(start),
         delta,
@@ -69,10 +69,10 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
     );
     let last = min(1, line_exit(line, vec2f(0), view.size));
     let nudge = 0.01 * sign(line.delta);
-    let top = textureNumLevels(depth_snapshot) - 1;
+    let top_level = textureNumLevels(depth_snapshot) - 1;
 
     var along = line_exit(line, floor(line.start), floor(line.start) + 1);
-    var level = min(FIRST_LEVEL, top);
+    var level = min(FIRST_LEVEL, top_level);
     var cells_left = min(steps, MAX_SSR_STEPS) * CELLS_PER_STEP;
     if cells_left == 0 || !(along < last) {
         return Hit();
@@ -96,12 +96,12 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         let back = select(bounds.farthest, nearest, level == 0) + thickness;
         let depths = vec2f(line_depth(line, along), line_depth(line, exit));
         // A back-facing surface, such as the ray's own, is not a hit.
-        let clear = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(bounds, direction);
-        hits = !clear && level == 0;
-        let descends = !clear && level > 0;
+        let misses = max(depths.x, depths.y) < nearest || min(depths.x, depths.y) > back || !may_face(bounds, direction);
+        hits = !misses && level == 0;
+        let descends = !misses && level > 0;
         // Climb on crossing into another cell of the mip above.
         let next = floor((line.start + line.delta * exit + nudge) * (0.5 * per_side));
-        level = min(level + u32(clear && any(next != floor(cell / 2))) - u32(descends), top);
+        level = min(level + u32(misses && any(next != floor(cell / 2))) - u32(descends), top_level);
         along = select(exit, along, descends || hits);
         continuing {
             cells_left--;
@@ -112,17 +112,17 @@ fn trace(start: vec3f, direction: vec3f, reach: f32, thickness: f32, steps: u32)
         return Hit();
     }
     // Find the crossing within the pixel, so that the fades are smooth.
-    let within = vec2f(line_fraction(line, along), line_fraction(line, exit)) * length_;
-    let crossing = select((-start.z - nearest) / heading.z, within.x, abs(heading.z) < 1e-6);
-    let travelled = min(max(crossing, within.x), within.y);
-    return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, heading, travelled / reach), travelled);
+    let distances = vec2f(line_fraction(line, along), line_fraction(line, exit)) * ray_length;
+    let crossing = select((-start.z - nearest) / direction_in_view.z, distances.x, abs(direction_in_view.z) < 1e-6);
+    let travelled = min(max(crossing, distances.x), distances.y);
+    return Hit(min(vec2u(at), vec2u(view.size) - 1), confidence(at, start, direction_in_view, travelled / reach), travelled);
 }
 
 // Fades a hit wherever a small move of the camera could lose it.
-fn confidence(at: vec2f, start: vec3f, heading: vec3f, reach_fraction: f32) -> f32 {
+fn confidence(at: vec2f, start: vec3f, direction_in_view: vec3f, reach_fraction: f32) -> f32 {
     let margin = min(at, view.size - at) / view.size;
     let to_eye = normalize(select(vec3f(0, 0, 1), -start, view.perspective > 0));
     return ramp(0, 0.1, margin.x) * ramp(0, 0.1, margin.y)
-        * (1 - ramp(0.5, 0.95, dot(heading, to_eye)))
+        * (1 - ramp(0.5, 0.95, dot(direction_in_view, to_eye)))
         * (1 - ramp(0.75, 1, reach_fraction));
 }

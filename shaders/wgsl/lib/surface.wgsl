@@ -41,7 +41,7 @@ struct Surface {
 
 // The inputs of a material's surface shader.
 struct Fragment {
-    // In the user's world.
+    // In absolute world coordinates.
     position: vec3f,
     uv: vec2f,
     second_uv: vec2f,

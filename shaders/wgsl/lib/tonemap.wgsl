@@ -3,8 +3,8 @@
 import specula::math::storable;
 
 struct Post {
-    // The viewport's corner in the target.
-    corner: vec2f,
+    // In pixels of the target.
+    viewport_origin: vec2f,
     // The exposure divided by the pre-exposure.
     exposure: f32,
     tonemap: u32,

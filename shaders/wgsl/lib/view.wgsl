@@ -1,5 +1,6 @@
 // The view's uniforms, and conversions between pixels, view space and world space. "World" is relative to the frame's
-// origin, and "depth" is in metres along the view's axis unless it is called raw.
+// origin, and "depth" is in metres along the view's axis unless it is called raw. In all shaders, `pixel` is an integer
+// coordinate and `at` is a continuous one, like `gl_FragCoord`.
 
 // The SSR settings.
 struct ScreenSpace {
@@ -24,7 +25,7 @@ struct View {
     // 1 for a perspective projection, and 0 for an orthographic one.
     perspective: f32,
     size: vec2f,
-    // Where the frame's origin is in the user's world.
+    // The frame's origin, in absolute world coordinates.
     origin: vec3f,
     // In seconds.
     time: f32,
@@ -71,8 +72,8 @@ fn project(position: vec3f) -> vec2f {
 
 // The view ray's direction through a pixel, in world space.
 fn sight(at: vec2f) -> vec3f {
-    let through = (at * view.lens.xy + view.lens.zw) * view.perspective;
-    return normalize(vec4f(through, -1, 0) * view.world_from_view);
+    let view_xy = (at * view.lens.xy + view.lens.zw) * view.perspective;
+    return normalize(vec4f(view_xy, -1, 0) * view.world_from_view);
 }
 
 // A vertex's position in clip space.
@@ -80,6 +81,6 @@ fn clip_position(world: vec3f) -> vec4f {
     // Geometry in the mirror's own plane, such as its back, would hide the image, so it is moved behind the near
     // plane.
     let height = dot(view.mirror_plane, vec4f(world, 1));
-    let sunk = select(0.0, height + 3 * view.mirror_tolerance, abs(height) < 1.5 * view.mirror_tolerance);
-    return view.clip_from_world * vec4f(world - view.mirror_plane.xyz * sunk, 1);
+    let push_back = select(0.0, height + 3 * view.mirror_tolerance, abs(height) < 1.5 * view.mirror_tolerance);
+    return view.clip_from_world * vec4f(world - view.mirror_plane.xyz * push_back, 1);
 }

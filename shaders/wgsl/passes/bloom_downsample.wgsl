@@ -6,7 +6,7 @@ import specula::math::storable;
 var finer: texture_2d<f32>;
 var linear: sampler;
 
-// Between two texels, a bilinear lookup here weighs them 5 to 1.
+// The offset of the outer taps: a bilinear lookup there weighs its two texels 5 to 1.
 const OUTER = 1.5 + 1.0 / 6;
 
 @fragment

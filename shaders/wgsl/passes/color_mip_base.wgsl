@@ -4,7 +4,7 @@ import specula::math::storable;
 import specula::scene_color::sample_scene_color;
 import specula::view::{center, view};
 
-// The scene's pixels along one texel: 1 or 2.
+// The downsampling factor: 1 or 2.
 var<uniform> stride: u32;
 var base: texture_storage_2d<rgba16float, write>;
 

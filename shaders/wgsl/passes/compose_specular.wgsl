@@ -55,8 +55,8 @@ fn with_hits(shading: Shading, pixel: vec2u, hits: vec4f) -> Shading {
     return Shading(missed * shading.indirect_specular + coverage * weight * reflection.rgb, rest);
 }
 
-// The share of the rays that a rough mirror missed which SSR hit. Both miss the rays that leave the screen,
-// so it lies between the share for independent misses and that for the same misses.
+// The fraction of a rough mirror's missed rays that SSR hit. Both miss the rays that leave the screen, so this is the
+// mean of the estimates for independent misses and for identical ones.
 fn coverage_beyond(ssr: f32, mirror: f32) -> f32 {
     return 0.5 * (ssr + saturate((ssr - mirror) / max(1 - mirror, 1e-3)));
 }

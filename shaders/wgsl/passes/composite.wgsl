@@ -7,12 +7,12 @@ var color: texture_2d<f32>;
 
 override ANTIALIAS = false;
 override DITHER = false;
-// For a target of 8 or 10 bits whose format does not encode by itself.
+// For a target of 8 or 10 bits whose format does not encode sRGB by itself.
 override ENCODE_SRGB = false;
 
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let pixel = vec2i(at.xy - post.corner);
+    let pixel = vec2i(at.xy - post.viewport_origin);
     var display = display_color(pixel);
     if ANTIALIAS {
         let edges = find_edges(pixel);
@@ -21,10 +21,10 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     }
     if DITHER {
         // Low-discrepancy (R2) noise, times the size of an sRGB step at this brightness.
-        let grain = fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5;
+        let noise = fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5;
         let step = max(2.275 * pow(max(display, vec3f(1e-6)), vec3f(1 - 1 / 2.4)), vec3f(1 / 12.92)) / 255;
         // Black stays black.
-        display += 0.95 * grain * min(step, 2 * display);
+        display += 0.95 * noise * min(step, 2 * display);
     }
     if ENCODE_SRGB {
         display = select(1.055 * pow(display, vec3f(1 / 2.4)) - 0.055, 12.92 * display, display <= vec3f(0.0031308));

@@ -16,8 +16,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let taps = u32(clamp(ceil(2.5 * texels / exp2(mip)), 1, 5));
     var sum = vec3f(0);
     for (var tap = 0u; tap < taps * taps; tap++) {
-        let at = (vec2f(id.xy) + (vec2f(vec2u(tap % taps, tap / taps)) + 0.5) / f32(taps)) / f32(side);
-        sum += sample_panorama(panorama, repeating, cube_direction(id.z, 2 * at - 1), mip);
+        let uv = (vec2f(id.xy) + (vec2f(vec2u(tap % taps, tap / taps)) + 0.5) / f32(taps)) / f32(side);
+        sum += sample_panorama(panorama, repeating, cube_direction(id.z, 2 * uv - 1), mip);
     }
     textureStore(cube, id.xy, id.z, vec4f(storable(sum * gain / f32(taps * taps)), 1));
 }

@@ -1,6 +1,7 @@
 // Downsamples one mip of a cube map, weighted by solid angle.
 //
-// The filter is a tent and not a box, so that a sun is spread by where it lies within a texel, across faces too.
+// The filter is a 4 x 4 tent that reaches across faces. A box filter would snap a small bright source, such as the sun,
+// to the centre of its texel.
 
 import specula::cube_maps::cube_direction;
 
@@ -17,11 +18,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec4f(0);
     for (var tap = 0u; tap < 4; tap++) {
         // Each lookup weighs two texels 1 : 3 on each axis, for weights of 1, 3, 3 and 1.
-        let at = (vec2f(id.xy) + 0.125 + 0.75 * vec2f(vec2u(tap & 1, tap >> 1))) / f32(side);
-        // The texel beyond a face's edge is as large as the one before it.
-        let folded = cube_direction(id.z, 2 * clamp(at, vec2f(0.25 / f32(side)), vec2f(1 - 0.25 / f32(side))) - 1);
-        let radiance = textureSampleLevel(finer, linear, cube_direction(id.z, 2 * at - 1), 0).rgb;
-        sum += vec4f(radiance, 1) * pow(dot(folded, folded), -1.5);
+        let uv = (vec2f(id.xy) + 0.125 + 0.75 * vec2f(vec2u(tap & 1, tap >> 1))) / f32(side);
+        // A texel's solid angle falls with the cube of its distance. Past a face's edge, use the edge texel's.
+        let clamped_direction = cube_direction(id.z, 2 * clamp(uv, vec2f(0.25 / f32(side)), vec2f(1 - 0.25 / f32(side))) - 1);
+        let radiance = textureSampleLevel(finer, linear, cube_direction(id.z, 2 * uv - 1), 0).rgb;
+        sum += vec4f(radiance, 1) * pow(dot(clamped_direction, clamped_direction), -1.5);
     }
     textureStore(coarser, id.xy, id.z, sum / sum.a);
 }

@@ -15,7 +15,7 @@ var<storage, read_write> tiles: array<atomic<u32>>;
 @compute @workgroup_size(8, 32)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let decal = id.y;
-    if decal >= bins.count {
+    if decal >= bins.decal_count {
         return;
     }
     let pose = decals[instances[decal]].pose;
@@ -23,15 +23,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if id.x == 0 {
         boxes[decal] = to_box;
     }
-    let bound = box_bound(pose) / f32(bins.side);
+    let bound = box_bound(pose) / f32(bins.tile_size);
     let first = vec2u(bound.xy);
     let size = max(min(vec2u(ceil(bound.zw)), bins.tiles), first) - first;
     let word = decal / 32;
     let threads = 8 * groups.x;
 
     for (var band = id.x; band < size.x + size.y; band += threads) {
-        let both = band_offsets(first + vec2u(band, band - size.x));
-        atomicOr(&bands[select(both.y, both.x, band < size.x) + word], 1u << (decal % 32));
+        let offsets = band_offsets(first + vec2u(band, band - size.x));
+        atomicOr(&bands[select(offsets.y, offsets.x, band < size.x) + word], 1u << (decal % 32));
     }
     let from_view = mat3x4f(row_from_view(to_box[0]), row_from_view(to_box[1]), row_from_view(to_box[2]));
     for (var index = id.x; index < size.x * size.y; index += threads) {
@@ -50,7 +50,7 @@ fn row_from_view(row: vec4f) -> vec4f {
 // A separating-axis test, on the box's axes, between the box and the tile's frustum over its depth range.
 fn overlaps_tile(from_view: mat3x4f, tile: vec2u) -> bool {
     let range = textureLoad(depths, tile, 0).xy;
-    let half = 0.5 * f32(bins.side);
+    let half = 0.5 * f32(bins.tile_size);
     let ray = (vec2f(tile) * 2 + 1) * half * view.lens.xy + view.lens.zw;
     let columns = transpose(from_view);
     let spread = (abs(columns[0] * view.lens.x) + abs(columns[1] * view.lens.y)) * half;
@@ -59,6 +59,6 @@ fn overlaps_tile(from_view: mat3x4f, tile: vec2u) -> bool {
     let far = vec4f(ray * scale.y, -range.y, 1) * from_view;
     let low = min(near - spread * scale.x, far - spread * scale.y);
     let high = max(near + spread * scale.x, far + spread * scale.y);
-    // The margin is for rounding, which is not the same here as in a pixel's own test.
+    // The margin covers rounding, which differs from that of the per-pixel test.
     return range.x <= range.y && all(low <= vec3f(1.01)) && all(high >= vec3f(-1.01));
 }

@@ -21,11 +21,12 @@ var<storage> records: array<Decal>;
 
 struct Varyings {
     @builtin(position) at: vec4f,
-    @location(0) @interpolate(flat, either) to_x: vec4f,
-    @location(1) @interpolate(flat, either) to_y: vec4f,
-    @location(2) @interpolate(flat, either) to_z: vec4f,
+    @location(0) @interpolate(flat, either) to_box_x: vec4f,
+    @location(1) @interpolate(flat, either) to_box_y: vec4f,
+    @location(2) @interpolate(flat, either) to_box_z: vec4f,
     @location(3) @interpolate(flat, either) color: vec4f,
-    @location(4) @interpolate(flat, either) backward_cos: vec4f,
+    // The box's backward axis, and its `facing_cos`.
+    @location(4) @interpolate(flat, either) angle_fade: vec4f,
     @location(5) @interpolate(flat, either) softness: f32,
     @location(6) @interpolate(flat, either) layers_image: vec2u,
 }
@@ -54,14 +55,14 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 @fragment
 fn fragment(in: Varyings) -> Factors {
     let pixel = vec2u(in.at.xy);
-    let to_box = mat3x4f(in.to_x, in.to_y, in.to_z);
-    let at = vec4f(position_at(pixel), 1) * to_box;
+    let to_box = mat3x4f(in.to_box_x, in.to_box_y, in.to_box_z);
+    let box_point = vec4f(position_at(pixel), 1) * to_box;
     let surface = load_surface(pixel);
-    if is_sky(pixel) || !in_box(at) || (surface.layers & in.layers_image.x) == 0 {
+    if is_sky(pixel) || !in_box(box_point) || (surface.layers & in.layers_image.x) == 0 {
         discard;
     }
-    let coords = decal_coords(to_box, at, position_derivatives(in.at.xy, depth_at(pixel), surface.smooth_normal));
-    let strength = in.color.a * facing(surface.normal, in.backward_cos.xyz, in.backward_cos.w);
+    let coords = decal_coords(to_box, box_point, position_derivatives(in.at.xy, depth_at(pixel), surface.smooth_normal));
+    let strength = in.color.a * facing(surface.normal, in.angle_fade.xyz, in.angle_fade.w);
     let texel = decal_color(coords, in.layers_image.y, in.softness) * strength;
     let factor = vec4f(storable(1 - texel.a + texel.rgb * in.color.rgb), 1);
     return Factors(factor, factor);

@@ -12,7 +12,7 @@ fn main(@builtin(global_invocation_id) tile: vec3u) {
         return;
     }
     let last = vec2u(view.size) - 1;
-    let side = bins.side;
+    let side = bins.tile_size;
     var range = vec2f(SKY_DEPTH, -SKY_DEPTH);
     for (var index = 0u; index < side * side; index++) {
         let depth = depth_at(min(tile.xy * side + vec2u(index & (side - 1), index >> firstLeadingBit(side)), last));

@@ -1,15 +1,16 @@
-// Deferred decals: blends each pixel's decals into the G-buffer, front to back, until they hide all that they can.
+// Deferred decals: blends each pixel's decals into the G-buffer, front to back, and stops once they are opaque.
 
 import specula::box::{facing, in_box};
 import specula::decal::{decal_color, decal_coords, decal_slope, position_derivatives};
 import specula::decal_bins::{band_offsets, bins, decals, tile_offset};
-import specula::math::{direction_or_zero, interleave_rows, ramp};
+import specula::math::{direction_or_zero, load_balanced_id, ramp};
 import specula::pose::instances;
 import specula::surface::{Surface, depth_at, is_sky, load_surface, pack_surface, position_at};
 import specula::view::{center, on_screen, pre_exposed, view};
 
 // Each decal's world-to-box matrix.
 var<storage> boxes: array<mat3x4f>;
+// The bit masks of `specula::decal_bins`: for each column and each row of tiles, and for each tile.
 var<storage> bands: array<u32>;
 var<storage> tiles: array<u32>;
 var new_albedo: texture_storage_2d<rgba8uint, write>;
@@ -19,11 +20,10 @@ var new_tags: texture_storage_2d<rg32uint, write>;
 // 1 for each of colour, roughness, metalness and emission that any decal changes.
 var<uniform> changes: vec4f;
 
-// The G-buffer attachments that are rewritten.
-override ALBEDO: bool;
-override NORMAL: bool;
-override EMISSIVE: bool;
-override TAGS: bool;
+override WRITES_ALBEDO: bool;
+override WRITES_NORMAL: bool;
+override WRITES_EMISSIVE: bool;
+override WRITES_TAGS: bool;
 
 // The premultiplied sum of the decals so far.
 struct DecalBlend {
@@ -52,7 +52,7 @@ struct DecalIterator {
     // The current decal, and the pixel's position in its box.
     record: u32,
     to_box: mat3x4f,
-    at: vec3f,
+    box_point: vec3f,
 }
 
 var<private> blend: DecalBlend;
@@ -60,12 +60,12 @@ var<private> iterator: DecalIterator;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = interleave_rows(id.xy, u32(view.size.y));
+    let pixel = load_balanced_id(id.xy, u32(view.size.y));
     if !on_screen(pixel) {
         return;
     }
     let surface = load_surface(pixel);
-    let tile = pixel / bins.side;
+    let tile = pixel / bins.tile_size;
     iterator.position = position_at(pixel);
     iterator.layers = surface.layers;
     iterator.tile = tile_offset(tile);
@@ -78,22 +78,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         loop {
             blend_under(surface, derivatives);
             continuing {
-                break if dot(blend.transmittance, changes) + blend.normal_transmittance * f32(NORMAL) == 0 || !next_decal();
+                break if dot(blend.transmittance, changes) + blend.normal_transmittance * f32(WRITES_NORMAL) == 0 || !next_decal();
             }
         }
     }
 
     let packed = pack_surface(blended_over(surface));
-    if ALBEDO {
+    if WRITES_ALBEDO {
         textureStore(new_albedo, pixel, packed.albedo);
     }
-    if NORMAL {
+    if WRITES_NORMAL {
         textureStore(new_normal, pixel, packed.normal);
     }
-    if EMISSIVE {
+    if WRITES_EMISSIVE {
         textureStore(new_emissive, pixel, packed.emissive);
     }
-    if TAGS {
+    if WRITES_TAGS {
         textureStore(new_tags, pixel, vec4u(packed.tags, 0, 0));
     }
 }
@@ -128,8 +128,8 @@ fn next_decal() -> bool {
             let index = 32 * iterator.word + firstTrailingBit(iterator.bits);
             iterator.bits &= iterator.bits - 1;
             iterator.to_box = boxes[index];
-            iterator.at = vec4f(iterator.position, 1) * iterator.to_box;
-            if in_box(iterator.at) {
+            iterator.box_point = vec4f(iterator.position, 1) * iterator.to_box;
+            if in_box(iterator.box_point) {
                 iterator.record = instances[index];
                 found = could_show(iterator.record);
             }
@@ -144,8 +144,8 @@ fn next_decal() -> bool {
 fn could_show(record: u32) -> bool {
     let decal = &decals[record];
     let changes_normal = decal.flatten > 0 || decal.normal_image != 0;
-    let left = dot(blend.transmittance, unpack4x8unorm(decal.hides)) + blend.normal_transmittance * f32(changes_normal);
-    return left > 0 && (decal.layers & iterator.layers) != 0;
+    let visibility = dot(blend.transmittance, unpack4x8unorm(decal.hides)) + blend.normal_transmittance * f32(changes_normal);
+    return visibility > 0 && (decal.layers & iterator.layers) != 0;
 }
 
 fn blend_under(surface: Surface, derivatives: mat2x3f) {
@@ -156,7 +156,7 @@ fn blend_under(surface: Surface, derivatives: mat2x3f) {
     // The packed geometric normal is only right to a degree, which a reflection would show. Within that, use the
     // box's axis.
     let plane_normal = mix(surface.smooth_normal, backward, ramp(0.9994, 0.9998, dot(surface.smooth_normal, backward)));
-    let coords = decal_coords(to_box, iterator.at, derivatives);
+    let coords = decal_coords(to_box, iterator.box_point, derivatives);
     let texel = decal_color(coords, decal.image, decal.softness) * decal.opacity * facing(plane_normal, backward, decal.facing_cos);
     let slope = decal_slope(coords, decal.normal_image) * decal.normal_scale;
     let tangents = mat2x3f(tangent_toward(plane_normal, to_box[0].xyz), tangent_toward(plane_normal, to_box[1].xyz));
@@ -167,9 +167,9 @@ fn blend_under(surface: Surface, derivatives: mat2x3f) {
     blend.emissive += blend.transmittance.w * texel.rgb * decal.emissive;
     blend.normal += blend.normal_transmittance * texel.a * (plane_normal * decal.flatten + tangents * slope);
     // Snap to full coverage, so that rounding leaves nothing of a hidden surface.
-    let cover = select(texel.a, 1, texel.a > 0.9995);
-    blend.transmittance *= 1 - cover * unpack4x8unorm(decal.hides);
-    blend.normal_transmittance *= 1 - cover * decal.flatten;
+    let coverage = select(texel.a, 1, texel.a > 0.9995);
+    blend.transmittance *= 1 - coverage * unpack4x8unorm(decal.hides);
+    blend.normal_transmittance *= 1 - coverage * decal.flatten;
 }
 
 // Projects a direction onto a surface's plane, and normalises it.

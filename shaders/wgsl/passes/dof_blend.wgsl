@@ -11,8 +11,8 @@ var linear: sampler;
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let uv = at.xy / vec2f(textureDimensions(blurred) * focus.downscale);
-    let soft = textureSampleLevel(blurred, linear, uv, 0);
-    let over = textureSampleLevel(foreground, linear, uv, 0);
-    let weight = select(0.0, blur_weight(circle_of_confusion(depth_at(vec2u(at.xy)))), soft.a > 1e-3);
-    return mix(vec4f(over.rgb, saturate(1 - over.a)), vec4f(soft.rgb / max(soft.a, 1e-3), 0), weight);
+    let blur = textureSampleLevel(blurred, linear, uv, 0);
+    let near_field = textureSampleLevel(foreground, linear, uv, 0);
+    let weight = select(0.0, blur_weight(circle_of_confusion(depth_at(vec2u(at.xy)))), blur.a > 1e-3);
+    return mix(vec4f(near_field.rgb, saturate(1 - near_field.a)), vec4f(blur.rgb / max(blur.a, 1e-3), 0), weight);
 }

@@ -7,11 +7,11 @@ import specula::math::PI;
 var downsampled: texture_2d<f32>;
 var tiles: texture_2d<f32>;
 
-// Each is a colour times a weight, and that weight.
+// Both layers are premultiplied by their weight, which is in alpha.
 struct Layers {
     // For the pixels that are blurred themselves.
     @location(0) blurred: vec4f,
-    // To lay over the sharp ones.
+    // The near field, to blend over the sharp pixels.
     @location(1) foreground: vec4f,
 }
 
@@ -19,25 +19,25 @@ struct Layers {
 fn fragment(@builtin(position) at: vec4f) -> Layers {
     let texel = vec2i(at.xy);
     let last = vec2i(textureDimensions(downsampled)) - 1;
-    let own_coc = textureLoad(downsampled, texel, 0).a;
-    let reach = max(own_coc, textureLoad(tiles, texel / FOCUS_TILE, 0).r) + 0.5;
+    let center_coc = textureLoad(downsampled, texel, 0).a;
+    let max_radius = max(center_coc, textureLoad(tiles, texel / FOCUS_TILE, 0).r) + 0.5;
 
     var behind = vec4f(0);
     var in_front = vec4f(0);
-    for (var y = -i32(reach); y <= i32(reach); y++) {
-        let half_row = i32(sqrt(max(reach * reach - f32(y * y), 0)));
+    for (var y = -i32(max_radius); y <= i32(max_radius); y++) {
+        let half_row = i32(sqrt(max(max_radius * max_radius - f32(y * y), 0)));
         for (var x = -half_row; x <= half_row; x++) {
-            let other = textureLoad(downsampled, clamp(texel + vec2i(x, y), vec2i(0), last), 0);
-            let radius = abs(min(other.a, own_coc));
+            let tap = textureLoad(downsampled, clamp(texel + vec2i(x, y), vec2i(0), last), 0);
+            let radius = abs(min(tap.a, center_coc));
             let area = max(PI * (radius * radius + 1.0 / 12), 1);
-            let light = vec4f(other.rgb, 1) * (saturate(radius + 0.5 - length(vec2f(vec2i(x, y)))) / area);
-            let nearer = saturate(min(own_coc, 0) - other.a);
+            let light = vec4f(tap.rgb, 1) * (saturate(radius + 0.5 - length(vec2f(vec2i(x, y)))) / area);
+            let nearer = saturate(min(center_coc, 0) - tap.a);
             in_front += light * nearer;
             behind += light * (1 - nearer);
         }
     }
     behind /= behind.a;
     in_front /= max(in_front.a, 1);
-    let both = in_front + behind * (1 - in_front.a);
-    return Layers(both * blur_weight(own_coc), mix(in_front, both, blur_weight(min(own_coc, 0))));
+    let combined = in_front + behind * (1 - in_front.a);
+    return Layers(combined * blur_weight(center_coc), mix(in_front, combined, blur_weight(min(center_coc, 0))));
 }

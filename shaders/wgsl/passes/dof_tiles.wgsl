@@ -9,11 +9,11 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) f32 {
     let corner = vec2i(at.xy) * FOCUS_TILE;
     let first = max(corner - i32(ceil(focus.radius)), vec2i(0));
     let end = min(corner + FOCUS_TILE + i32(ceil(focus.radius)), vec2i(textureDimensions(downsampled)));
-    var widest = 0.0;
+    var max_coc = 0.0;
     for (var y = first.y; y < end.y; y++) {
         for (var x = first.x; x < end.x; x++) {
-            widest = max(widest, -textureLoad(downsampled, vec2i(x, y), 0).a);
+            max_coc = max(max_coc, -textureLoad(downsampled, vec2i(x, y), 0).a);
         }
     }
-    return widest;
+    return max_coc;
 }

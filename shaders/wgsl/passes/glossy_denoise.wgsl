@@ -5,7 +5,7 @@
 // for each of them.
 
 import specula::glossy::{Guide, LEVELS_PER_OCTAVE, tile_side, unpack_guide};
-import specula::math::interleave_rows;
+import specula::math::load_balanced_id;
 import specula::view::{center, clip_w, on_screen, view, view_position};
 
 var rays: texture_2d<f32>;
@@ -24,26 +24,26 @@ struct Run {
     roughness: vec4f,
     thickness: vec4f,
     side: vec4f,
-    // Blends the tent toward that of the next tile size, so that roughness shows no steps.
+    // The blend toward the tent of the next tile size, so that roughness shows no steps.
     widening: vec4f,
     // The kernel's radius: a power of two, or 0 for a pixel with no ray.
-    reach: vec4i,
+    radius: vec4i,
 }
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let run_size = 1 + 3 * vec2u(axis());
-    let first = interleave_rows(id.xy, u32(view.size.y) / run_size.y) * run_size;
+    let first = load_balanced_id(id.xy, u32(view.size.y) / run_size.y) * run_size;
     if !on_screen(first) {
         return;
     }
     let run = load_run(first);
-    let before = run.reach - IN_RUN;
-    let after = run.reach + IN_RUN;
+    let before = run.radius - IN_RUN;
+    let after = run.radius + IN_RUN;
     let start = 1 - max(max(before.x, before.y), max(before.z, before.w));
     let end = max(max(after.x, after.y), max(after.z, after.w));
     var means = mat4x4f();
-    if any(run.reach > vec4i(0)) && any_hit(first, start, end) {
+    if any(run.radius > vec4i(0)) && any_hit(first, start, end) {
         means = gather_rays(run, first, start, end);
     }
     store(first, means[0]);
@@ -76,10 +76,10 @@ fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
     var tap = start;
     loop {
         let step = tap - IN_RUN;
-        let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.reach - 1) & vec4i(31)), abs(step) < run.reach);
+        let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.radius - 1) & vec4i(31)), abs(step) < run.radius);
         let edge_weight = edge_stopping_weight(run, offset_pixel(first, tap));
         let counts = select(pair, pair & rejected, second_round) != vec4u(0);
-        let weight = select(vec4f(0), edge_weight * tent_weights(run, select(abs(step), run.reach - abs(step), second_round)), counts);
+        let weight = select(vec4f(0), edge_weight * tent_weights(run, select(abs(step), run.radius - abs(step), second_round)), counts);
         let ray = ray_at(offset_pixel(first, tap));
         sums += mat4x4f(ray * weight.x, ray * weight.y, ray * weight.z, ray * weight.w);
         totals += weight;
@@ -120,22 +120,22 @@ fn guide_at(pixel: vec2u) -> Guide {
 }
 
 fn load_run(first: vec2u) -> Run {
-    let each = array(pixel_kernel(first), pixel_kernel(offset_pixel(first, 1)), pixel_kernel(offset_pixel(first, 2)), pixel_kernel(offset_pixel(first, 3)));
-    let place = transpose(mat4x4f(each[0][0], each[1][0], each[2][0], each[3][0]));
-    let facing = transpose(mat4x4f(each[0][1], each[1][1], each[2][1], each[3][1]));
-    let tile = transpose(mat4x4f(each[0][2], each[1][2], each[2][2], each[3][2]));
-    return Run(mat3x4f(place[0], place[1], place[2]), mat3x4f(facing[0], facing[1], facing[2]), facing[3], place[3], tile[0], tile[1], vec4i(tile[2]));
+    let kernels = array(pixel_kernel(first), pixel_kernel(offset_pixel(first, 1)), pixel_kernel(offset_pixel(first, 2)), pixel_kernel(offset_pixel(first, 3)));
+    let positions = transpose(mat4x4f(kernels[0][0], kernels[1][0], kernels[2][0], kernels[3][0]));
+    let normals = transpose(mat4x4f(kernels[0][1], kernels[1][1], kernels[2][1], kernels[3][1]));
+    let shapes = transpose(mat4x4f(kernels[0][2], kernels[1][2], kernels[2][2], kernels[3][2]));
+    return Run(mat3x4f(positions[0], positions[1], positions[2]), mat3x4f(normals[0], normals[1], normals[2]), normals[3], positions[3], shapes[0], shapes[1], vec4i(shapes[2]));
 }
 
 // One pixel's part of a `Run`.
 fn pixel_kernel(pixel: vec2u) -> mat3x4f {
-    let own = guide_at(pixel);
-    let side = f32(tile_side(own.width_level));
-    let widening = f32(own.width_level % LEVELS_PER_OCTAVE) / f32(LEVELS_PER_OCTAVE);
+    let center_guide = guide_at(pixel);
+    let side = f32(tile_side(center_guide.width_level));
+    let widening = f32(center_guide.width_level % LEVELS_PER_OCTAVE) / f32(LEVELS_PER_OCTAVE);
     return mat3x4f(
-        vec4f(view_position(center(pixel), own.depth), 3 * view.lens.x * clip_w(own.depth)),
-        vec4f(own.normal, f32(own.roughness)),
-        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(own.weight > 0), 0),
+        vec4f(view_position(center(pixel), center_guide.depth), 3 * view.lens.x * clip_w(center_guide.depth)),
+        vec4f(center_guide.normal, f32(center_guide.roughness)),
+        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(center_guide.weight > 0), 0),
     );
 }
 
@@ -146,15 +146,15 @@ fn tent_weights(run: Run, steps: vec4i) -> vec4f {
 
 // A tap's edge-stopping weight: it must lie near the pixel's plane, face the same way, and be about as rough.
 fn edge_stopping_weight(run: Run, pixel: vec2u) -> vec4f {
-    let other = guide_at(pixel);
-    let position = view_position(center(pixel), other.depth);
+    let tap = guide_at(pixel);
+    let position = view_position(center(pixel), tap.depth);
     let x = position.x - run.position[0];
     let y = position.y - run.position[1];
     let z = position.z - run.position[2];
     let height = run.normal[0] * x + run.normal[1] * y + run.normal[2] * z;
     let near_plane = abs(height) < run.thickness + 0.03 * sqrt(x * x + y * y + z * z);
-    let alike = near_plane & (abs(run.roughness - f32(other.roughness)) <= vec4f(1));
+    let similar = near_plane & (abs(run.roughness - f32(tap.roughness)) <= vec4f(1));
     // The rays' own weights count once, in the first pass.
-    let lobe = select(other.weight, sign(other.weight), VERTICAL) * f32(on_screen(pixel));
-    return select(vec4f(0), lobe * smoothstep(vec4f(0.85), vec4f(0.95), run.normal * other.normal), alike);
+    let lobe = select(tap.weight, sign(tap.weight), VERTICAL) * f32(on_screen(pixel));
+    return select(vec4f(0), lobe * smoothstep(vec4f(0.85), vec4f(0.95), run.normal * tap.normal), similar);
 }

@@ -15,12 +15,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // The last texel also covers the remainder of an odd size.
     let last = select(first + 1, size - 1, first + 3 >= size);
     var cell = unpack_cell(textureLoad(finer, last, 0));
-    var at = first;
+    var texel = first;
     loop {
-        cell = merge_cells(cell, unpack_cell(textureLoad(finer, at, 0)));
-        at = select(vec2u(first.x, at.y + 1), vec2u(at.x + 1, at.y), at.x < last.x);
+        cell = merge_cells(cell, unpack_cell(textureLoad(finer, texel, 0)));
+        texel = select(vec2u(first.x, texel.y + 1), vec2u(texel.x + 1, texel.y), texel.x < last.x);
         continuing {
-            break if at.y > last.y || all(at == last);
+            break if texel.y > last.y || all(texel == last);
         }
     }
     textureStore(coarser, id.xy, pack_cell(cell));

@@ -9,51 +9,51 @@ struct AtomicLightGrid {
     masks: array<atomic<u32>>,
 }
 
-var<uniform> shape: ClusterGrid;
+var<uniform> header: ClusterGrid;
 // A bit for each light that survived the view's frustum culling.
-var<storage> seen: array<u32>;
+var<storage> visible_lights: array<u32>;
 var<storage, read_write> grid: AtomicLightGrid;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let bin = id.x;
     let word = id.y + 32 * id.z;
-    if word >= shape.words {
+    if word >= header.words {
         return;
     }
     if bin + word == 0 {
-        grid.header = shape;
+        grid.header = header;
     }
     let axis = u32(bin >= FIRST_BIN.y) + u32(bin >= FIRST_BIN.z);
     let index = bin - FIRST_BIN[axis];
     let low = bin_plane(axis, index);
     let high = -bin_plane(axis, index + 1);
     var mask = 0u;
-    for (var bits = seen[word]; bits != 0; bits &= bits - 1) {
+    for (var bits = visible_lights[word]; bits != 0; bits &= bits - 1) {
         let bit = firstTrailingBit(bits);
         let light = lamps[32 * word + bit];
         mask |= u32(reaches_past(light, low) && reaches_past(light, high)) << bit;
     }
     if mask != 0 {
-        let start = bin * (shape.summaries + shape.words);
-        atomicStore(&grid.masks[start + shape.summaries + word], mask);
+        let start = bin * (header.summaries + header.words);
+        atomicStore(&grid.masks[start + header.summaries + word], mask);
         atomicOr(&grid.masks[start + id.z], 1u << id.y);
     }
 }
 
 // The world-space plane at which a bin begins, facing into it.
 fn bin_plane(axis: u32, index: u32) -> vec4f {
-    let at = f32(index) / vec2f(BINS.xy) * view.size * view.lens.xy + view.lens.zw;
+    let view_xy = f32(index) / vec2f(BINS.xy) * view.size * view.lens.xy + view.lens.zw;
     let w_from_z = vec2f(view.perspective, view.perspective - 1);
-    let column = vec4f(1, 0, at.x * w_from_z);
-    let row = -vec4f(0, 1, at.y * w_from_z);
-    let slice = vec4f(0, 0, -1, -from_slice_depth(shape.nearest + f32(index) * shape.thickness));
+    let column = vec4f(1, 0, view_xy.x * w_from_z);
+    let row = -vec4f(0, 1, view_xy.y * w_from_z);
+    let slice = vec4f(0, 0, -1, -from_slice_depth(header.nearest + f32(index) * header.thickness));
     let plane = select(select(column, row, axis == 1), slice, axis == 2);
     return (view.view_from_world * plane.xyz + vec4f(0, 0, 0, plane.w)) / length(plane.xyz);
 }
 
-// Whether any of a light's sphere or cone lies in front of a plane. Its farthest point is along the normal, or along
-// the ray of the cone that is nearest to that.
+// Whether a light's sphere or cone reaches in front of a plane. Its farthest point is along the plane's normal, or
+// along the cone's ray that is nearest to that normal.
 fn reaches_past(light: Light, plane: vec4f) -> bool {
     let cosines = vec2f(dot(light.cone.xyz, plane.xyz), -light.cone.w) / max(length(light.cone.xyz), 1e-6);
     let sines = sqrt(saturate(1 - cosines * cosines));

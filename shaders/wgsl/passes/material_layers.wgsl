@@ -1,7 +1,7 @@
-// Draws the meshes that have a finish again, where they are the nearest.
+// The G-buffer pass for material layers: draws the meshes with clearcoat, sheen or specular again, at equal depth.
 
 import specula::finish::pack_material_layers;
-import specula::material::{OTHER_TEXTURES, bumped, mapped, material, material_surface};
+import specula::material::{OTHER_TEXTURES, normal_mapped, texture_uv, material, material_surface};
 import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 
 @group(1) @binding(13) var specular_texture: texture_2d<f32>;
@@ -28,15 +28,15 @@ fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4u {
     var s = material_surface(in, front);
     if OTHER_TEXTURES {
-        let specular = textureSample(specular_texture, specular_sampler, mapped(in.uv, 6)).a;
-        let bump = textureSample(coat_normal_texture, coat_normal_sampler, mapped(in.uv, 10)).xyz;
-        s.dielectric *= specular * textureSample(specular_color_texture, specular_color_sampler, mapped(in.uv, 7)).rgb;
+        let specular = textureSample(specular_texture, specular_sampler, texture_uv(in.uv, 6)).a;
+        let normal_texel = textureSample(coat_normal_texture, coat_normal_sampler, texture_uv(in.uv, 10)).xyz;
+        s.dielectric *= specular * textureSample(specular_color_texture, specular_color_sampler, texture_uv(in.uv, 7)).rgb;
         s.dielectric_edge *= specular;
-        s.clearcoat *= textureSample(coat_texture, coat_sampler, mapped(in.uv, 8)).r;
-        s.clearcoat_roughness *= textureSample(coat_roughness_texture, coat_roughness_sampler, mapped(in.uv, 9)).g;
-        s.clearcoat_normal = bumped(in, front, s.clearcoat_normal, mapped(in.uv, 10), bump, material.clearcoat_normal_scale);
-        s.sheen *= textureSample(sheen_texture, sheen_sampler, mapped(in.uv, 11)).rgb;
-        s.sheen_roughness *= textureSample(sheen_roughness_texture, sheen_roughness_sampler, mapped(in.uv, 12)).a;
+        s.clearcoat *= textureSample(coat_texture, coat_sampler, texture_uv(in.uv, 8)).r;
+        s.clearcoat_roughness *= textureSample(coat_roughness_texture, coat_roughness_sampler, texture_uv(in.uv, 9)).g;
+        s.clearcoat_normal = normal_mapped(in, front, s.clearcoat_normal, texture_uv(in.uv, 10), normal_texel, material.clearcoat_normal_scale);
+        s.sheen *= textureSample(sheen_texture, sheen_sampler, texture_uv(in.uv, 11)).rgb;
+        s.sheen_roughness *= textureSample(sheen_roughness_texture, sheen_roughness_sampler, texture_uv(in.uv, 12)).a;
     }
     return pack_material_layers(s);
 }

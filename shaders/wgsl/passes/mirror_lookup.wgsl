@@ -46,10 +46,10 @@ fn fragment(in: Varyings) -> Reflection {
         return Reflection(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }
     let start = view_position(in.at.xy, depth);
-    let heading = vec4f(reflect(ray.direction, image.plane.xyz), 0) * view.view_from_world;
-    let travelled = march_mirror_image(image, start, heading);
-    let end = start + heading * travelled;
+    let direction = vec4f(reflect(ray.direction, image.plane.xyz), 0) * view.view_from_world;
+    let hit_distance = march_mirror_image(image, start, direction);
+    let end = start + direction * hit_distance;
     let hit_pixel = project(end);
-    let radiance = mirror_radiance(image, hit_pixel, hit_mip(ray, travelled, -end.z));
+    let radiance = mirror_radiance(image, hit_pixel, hit_mip(ray, hit_distance, -end.z));
     return Reflection(vec4f(radiance, 1) * hit_coverage(image, hit_pixel), guide);
 }

@@ -1,11 +1,11 @@
-// The one pixel of a pick's view in; what is there out.
+// GPU picking: reads the one pixel of a pick's G-buffer, and writes its position, normal and candidate for readback.
 
 import specula::surface::load_surface;
 import specula::view::view;
 
 struct Picked {
     position: vec3f,
-    // Counted from 1.
+    // 1 + the candidate's index, which the G-buffer holds in the field for the ambient light.
     candidate: u32,
     normal: vec3f,
     raw_depth: f32,

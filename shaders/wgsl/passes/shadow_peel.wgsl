@@ -1,10 +1,10 @@
-// The sun's second layer: the casters that lie behind those of the first.
+// Depth peeling of the sun's shadow map: draws the casters that lie behind its first layer.
 
 import specula::material::{is_cut_away, material_surface};
 import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
 
 var first_layer: texture_depth_2d;
-// In depth. What lies nearer behind the first layer is part of it, as the underside of a roof is.
+// In depth units. A surface this close behind the first layer is part of it, as the underside of a roof is.
 var<uniform> thickness: f32;
 
 @vertex

@@ -4,7 +4,7 @@
 import specula::finish::load_smoothest_layer;
 import specula::fog::{height_fog, seen_through};
 import specula::glossy::{Ray, glossy_ray, hit_mip, pack_guide};
-import specula::math::{interleave_rows, storable};
+import specula::math::{load_balanced_id, storable};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
 import specula::ssr::{Hit, trace};
@@ -20,7 +20,7 @@ var guide: texture_storage_2d<rg32uint, write>;
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = interleave_rows(id.xy, u32(view.size.y));
+    let pixel = load_balanced_id(id.xy, u32(view.size.y));
     if !on_screen(pixel) {
         return;
     }
@@ -57,8 +57,8 @@ fn radiance_at(hit: Hit, ray: Ray) -> vec3f {
         radiance = load_scene_color(hit.pixel) * (1 - mip);
     }
     if mip > 0 {
-        let at = min(center(hit.pixel), view.size - 0.5 * exp2(mip)) / vec2f(2 * textureDimensions(color_mips));
-        radiance += textureSampleLevel(color_mips, linear, at, max(mip - 1, 0)).rgb * min(mip, 1);
+        let uv = min(center(hit.pixel), view.size - 0.5 * exp2(mip)) / vec2f(2 * textureDimensions(color_mips));
+        radiance += textureSampleLevel(color_mips, linear, uv, max(mip - 1, 0)).rgb * min(mip, 1);
     }
     return radiance;
 }

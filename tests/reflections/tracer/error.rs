@@ -22,9 +22,9 @@ pub struct Reference {
 #[derive(Clone, Copy, Debug)]
 pub struct Error {
     pub mean: f32,
-    /// 99 pixels in 100 are better.
+    /// The 99th percentile.
     pub p99: f32,
-    /// The share of light gained or lost over the whole mask.
+    /// The fraction of light gained or lost over the whole mask.
     pub bias: f32,
     pub pixels: usize,
 }
@@ -85,8 +85,8 @@ impl Reference {
         RgbImage::from_fn(3 * width, height, |x, y| {
             let pixel = (y * width + x % width) as usize;
             let (found, reference) = (found[pixel], self.radiance[pixel]);
-            let wrong = if mask[pixel] { 4.0 * (found - reference).abs() } else { Vec3::splat(0.2) };
-            let shown = [found.powf(1.0 / 2.2), reference.powf(1.0 / 2.2), wrong][(x / width) as usize];
+            let difference = if mask[pixel] { 4.0 * (found - reference).abs() } else { Vec3::splat(0.2) };
+            let shown = [found.powf(1.0 / 2.2), reference.powf(1.0 / 2.2), difference][(x / width) as usize];
             Rgb(shown.to_array().map(|channel| (255.0 * channel) as u8))
         })
     }
@@ -99,17 +99,18 @@ impl Error {
         let pairs: Vec<_> = pairs.into_iter().collect();
         let pixels = pairs.len();
         assert!(pixels >= 20, "a mask of {pixels} pixels proves nothing");
-        let level = pairs.iter().map(|(_, reference)| reference.element_sum()).sum::<f32>() / pixels as f32;
-        let wrong = |&(found, reference): &(Vec3, Vec3)| {
-            (found - reference).abs().element_sum() / level.max(reference.element_sum())
+        let mean_radiance =
+            pairs.iter().map(|(_, reference)| reference.element_sum()).sum::<f32>() / pixels as f32;
+        let difference = |&(found, reference): &(Vec3, Vec3)| {
+            (found - reference).abs().element_sum() / mean_radiance.max(reference.element_sum())
         };
-        let mut errors: Vec<f32> = pairs.iter().map(wrong).collect();
+        let mut errors: Vec<f32> = pairs.iter().map(difference).collect();
         errors.sort_by(f32::total_cmp);
         let gained: f32 = pairs.iter().map(|&(found, reference)| (found - reference).element_sum()).sum();
         Self {
             mean: errors.iter().sum::<f32>() / pixels as f32,
             p99: errors[pixels * 99 / 100],
-            bias: gained / (level * pixels as f32),
+            bias: gained / (mean_radiance * pixels as f32),
             pixels,
         }
     }
@@ -117,7 +118,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [mean, p99, bias] = [self.mean, self.p99, self.bias].map(|share| 100.0 * share);
+        let [mean, p99, bias] = [self.mean, self.p99, self.bias].map(|fraction| 100.0 * fraction);
         write!(
             out,
             "mean {mean:.2}%, 99th percentile {p99:.1}%, bias {bias:+.2}%, over {} pixels",

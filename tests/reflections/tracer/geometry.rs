@@ -19,16 +19,16 @@ pub struct Hit {
     /// The object's index in [`TestScene::objects`].
     pub object: usize,
     pub point: DVec3,
-    /// Toward the side that the ray came from.
+    /// The normal, on the side that the ray came from.
     pub normal: DVec3,
-    /// Back along the ray.
+    /// The direction back along the ray.
     pub eye: DVec3,
 }
 
 impl Ray {
-    /// Through a point of the picture, from 0 at the top left to 1 at the bottom right.
-    pub(super) fn of_camera(camera: &Camera, aspect: f64, at: DVec2) -> Self {
-        let across = DVec3::new((at.x - 0.5) * aspect, 0.5 - at.y, 0.0);
+    /// The primary ray through a point of the image, from 0 at the top left to 1 at the bottom right.
+    pub(super) fn of_camera(camera: &Camera, aspect: f64, uv: DVec2) -> Self {
+        let across = DVec3::new((uv.x - 0.5) * aspect, 0.5 - uv.y, 0.0);
         let (start, direction) = match camera.projection {
             Projection::Perspective { fov } => {
                 (DVec3::ZERO, across * 2.0 * (f64::from(fov) / 2.0).tan() - DVec3::Z)

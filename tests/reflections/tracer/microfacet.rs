@@ -24,39 +24,42 @@ pub struct Brdf {
 impl Brdf {
     pub fn new(material: &Material, eye: DVec3) -> Self {
         let (color, metallic) = (material.color.as_dvec3(), f64::from(material.metallic));
-        let (roughness, glass) = (f64::from(material.roughness), DVec3::splat(0.04));
+        let (roughness, dielectric_f0) = (f64::from(material.roughness), DVec3::splat(0.04));
         let [black, white] = albedo(eye.z, roughness).to_array();
         // The light that single scattering loses bounces again, each time by the Fresnel term's mean over the
         // hemisphere.
-        let again = |head_on: DVec3| 1.0 / (1.0 - (1.0 - white) * (20.0 * head_on + 1.0) / 21.0);
-        let coat = (black + (white - black) * glass) * again(glass);
+        let compensation = |f0: DVec3| 1.0 / (1.0 - (1.0 - white) * (20.0 * f0 + 1.0) / 21.0);
+        let dielectric_albedo = (black + (white - black) * dielectric_f0) * compensation(dielectric_f0);
         Self {
-            diffuse: color * (1.0 - coat) * (1.0 - metallic),
+            diffuse: color * (1.0 - dielectric_albedo) * (1.0 - metallic),
             eye,
             alpha: roughness * roughness,
-            layers: [(glass, again(glass) * (1.0 - metallic)), (color, again(color) * metallic)],
+            layers: [
+                (dielectric_f0, compensation(dielectric_f0) * (1.0 - metallic)),
+                (color, compensation(color) * metallic),
+            ],
         }
     }
 
     /// Importance samples the specular lobe for a point of the unit square. Returns the direction and its
     /// weight.
     pub fn sample(&self, random: DVec2) -> (DVec3, DVec3) {
-        let (light, cosine, escapes) = bounce(self.eye, self.alpha, random);
-        (light, self.fresnel(cosine) * escapes)
+        let (light, cosine, shadowing) = bounce(self.eye, self.alpha, random);
+        (light, self.fresnel(cosine) * shadowing)
     }
 
     /// The radiance for each lux from one direction.
     pub fn lit_from(&self, light: DVec3) -> DVec3 {
-        let facet = (light + self.eye).normalize();
-        let slope_squared = 1.0 / (facet.z * facet.z) - 1.0;
-        let width = self.alpha.max(1e-6).powi(2);
-        let density = width / (PI * facet.z.powi(4) * (width + slope_squared).powi(2));
-        let seen = 1.0 / (1.0 + smith_lambda(self.eye, self.alpha) + smith_lambda(light, self.alpha));
-        self.diffuse * light.z / PI + self.fresnel(facet.dot(light)) * density * seen / (4.0 * self.eye.z)
+        let half_vector = (light + self.eye).normalize();
+        let slope_squared = 1.0 / (half_vector.z * half_vector.z) - 1.0;
+        let a2 = self.alpha.max(1e-6).powi(2);
+        let ndf = a2 / (PI * half_vector.z.powi(4) * (a2 + slope_squared).powi(2));
+        let g2 = 1.0 / (1.0 + smith_lambda(self.eye, self.alpha) + smith_lambda(light, self.alpha));
+        self.diffuse * light.z / PI + self.fresnel(half_vector.dot(light)) * ndf * g2 / (4.0 * self.eye.z)
     }
 
     fn fresnel(&self, cosine: f64) -> DVec3 {
-        self.layers.iter().map(|&(head_on, gain)| head_on.lerp(DVec3::ONE, schlick(cosine)) * gain).sum()
+        self.layers.iter().map(|&(f0, gain)| f0.lerp(DVec3::ONE, schlick(cosine)) * gain).sum()
     }
 }
 
@@ -64,7 +67,7 @@ fn schlick(cosine: f64) -> f64 {
     (1.0 - cosine).powi(5)
 }
 
-/// Smith's lambda: the facets that others hide from a direction, for each one that it sees.
+/// Smith's lambda: the ratio of masked to visible microfacet area, from a direction.
 fn smith_lambda(direction: DVec3, alpha: f64) -> f64 {
     ((1.0 + alpha * alpha * (1.0 / (direction.z * direction.z) - 1.0)).sqrt() - 1.0) / 2.0
 }
@@ -72,16 +75,20 @@ fn smith_lambda(direction: DVec3, alpha: f64) -> f64 {
 /// Reflects off a sampled visible normal (Heitz). Returns the direction, its cosine with the microfacet, and
 /// the chance that it is not shadowed.
 fn bounce(eye: DVec3, alpha: f64, random: DVec2) -> (DVec3, f64, f64) {
-    let squash = DVec3::new(alpha, alpha, 1.0);
-    let toward = (eye * squash).normalize();
+    let stretch = DVec3::new(alpha, alpha, 1.0);
+    let toward = (eye * stretch).normalize();
     let side = DVec3::Z.cross(toward).normalize_or(DVec3::X);
     let DVec2 { x, y } = DVec2::from_angle(TAU * random.y) * random.x.sqrt();
     let y = (1.0 - toward.z) / 2.0 * (1.0 - x * x).sqrt() + (1.0 + toward.z) / 2.0 * y;
     let point = side * x + toward.cross(side) * y + toward * (1.0 - x * x - y * y).max(0.0).sqrt();
-    let facet = (point * squash).with_z(point.z.max(1e-12)).normalize();
-    let light = (-eye).reflect(facet);
-    let before = 1.0 + smith_lambda(eye, alpha);
-    (light, facet.dot(eye), if light.z > 0.0 { before / (before + smith_lambda(light, alpha)) } else { 0.0 })
+    let microfacet = (point * stretch).with_z(point.z.max(1e-12)).normalize();
+    let light = (-eye).reflect(microfacet);
+    let masking = 1.0 + smith_lambda(eye, alpha);
+    (
+        light,
+        microfacet.dot(eye),
+        if light.z > 0.0 { masking / (masking + smith_lambda(light, alpha)) } else { 0.0 },
+    )
 }
 
 /// The `index`th of `count` points that cover the unit square evenly.
@@ -101,7 +108,9 @@ fn albedo(cosine: f64, roughness: f64) -> DVec2 {
                 let cosine = squared(column).max(1e-4);
                 let eye = DVec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
                 let bounces = (0..SAMPLES).map(|index| bounce(eye, squared(row), lattice(index, SAMPLES)));
-                bounces.map(|(_, cosine, escapes)| DVec2::new(schlick(cosine), 1.0) * escapes).sum::<DVec2>()
+                bounces
+                    .map(|(_, cosine, shadowing)| DVec2::new(schlick(cosine), 1.0) * shadowing)
+                    .sum::<DVec2>()
                     / f64::from(SAMPLES)
             })
         })

@@ -46,9 +46,12 @@ impl TestScene {
                 !quality.antialias && hit.is_none_or(|hit| self.objects[hit.object].material.unlit);
             let count = if constant { 1 } else { quality.samples };
             let samples = (0..count).map(|index| {
-                let even = (lattice(index, count) + shift * DVec2::Y).fract();
-                let (ray, random) =
-                    if quality.antialias { (through(even), path.random()) } else { (center, even) };
+                let stratified = (lattice(index, count) + shift * DVec2::Y).fract();
+                let (ray, random) = if quality.antialias {
+                    (through(stratified), path.random())
+                } else {
+                    (center, stratified)
+                };
                 path.radiance(ray, quality, random)
             });
             ((samples.sum::<DVec3>() / f64::from(count)).as_vec3(), hit)
@@ -65,41 +68,43 @@ struct Path<'s> {
 }
 
 impl Path<'_> {
-    fn radiance(&mut self, ray: Ray, left: Quality, random: DVec2) -> DVec3 {
+    fn radiance(&mut self, ray: Ray, bounces_left: Quality, random: DVec2) -> DVec3 {
         let Some(hit) = self.solids.hit(ray) else { return (self.setup.environment.radiance)(ray.direction) };
         let material = &self.setup.objects[hit.object].material;
         if material.unlit {
             return material.color.as_dvec3();
         }
         let (x, y) = hit.normal.any_orthonormal_pair();
-        let axes = DMat3::from_cols(x, y, hit.normal);
-        let brdf = Brdf::new(material, axes.transpose() * hit.eye);
+        let tangent_frame = DMat3::from_cols(x, y, hit.normal);
+        let brdf = Brdf::new(material, tangent_frame.transpose() * hit.eye);
         let mut radiance = material.emissive.as_dvec3();
 
         if let Some(sun) = self.setup.sun {
             let toward = -sun.direction.as_dvec3().normalize();
-            let shaded = || sun.shadow_distance > 0.0 && self.solids.blocks(hit.leaving(toward));
-            if toward.dot(hit.normal) > 0.0 && !shaded() {
-                radiance +=
-                    (sun.color * sun.illuminance).as_dvec3() * brdf.lit_from(axes.transpose() * toward);
+            let shadowed = || sun.shadow_distance > 0.0 && self.solids.blocks(hit.leaving(toward));
+            if toward.dot(hit.normal) > 0.0 && !shadowed() {
+                radiance += (sun.color * sun.illuminance).as_dvec3()
+                    * brdf.lit_from(tangent_frame.transpose() * toward);
             }
         }
-        let (glossy, weight) = brdf.sample(random);
-        let specular = left.specular.checked_sub(1).map(|specular| Quality { specular, ..left });
-        let diffuse = left.diffuse.checked_sub(1).map(|diffuse| Quality { diffuse, ..left });
-        let matt = (DVec2::from_angle(TAU * random.y) * random.x.sqrt()).extend((1.0 - random.x).sqrt());
+        let (specular_sample, weight) = brdf.sample(random);
+        let specular =
+            bounces_left.specular.checked_sub(1).map(|specular| Quality { specular, ..bounces_left });
+        let diffuse = bounces_left.diffuse.checked_sub(1).map(|diffuse| Quality { diffuse, ..bounces_left });
+        let cosine_sample =
+            (DVec2::from_angle(TAU * random.y) * random.x.sqrt()).extend((1.0 - random.x).sqrt());
         radiance
-            + self.gather(hit.leaving(axes * glossy), weight, specular)
-            + self.gather(hit.leaving(axes * matt), brdf.diffuse, diffuse)
+            + self.gather(hit.leaving(tangent_frame * specular_sample), weight, specular)
+            + self.gather(hit.leaving(tangent_frame * cosine_sample), brdf.diffuse, diffuse)
     }
 
-    fn gather(&mut self, ray: Ray, weight: DVec3, left: Option<Quality>) -> DVec3 {
-        match left {
+    fn gather(&mut self, ray: Ray, weight: DVec3, bounces_left: Option<Quality>) -> DVec3 {
+        match bounces_left {
             _ if weight == DVec3::ZERO => DVec3::ZERO,
             None => weight * (self.setup.environment.radiance)(ray.direction),
-            Some(left) => {
+            Some(bounces_left) => {
                 let random = self.random();
-                weight * self.radiance(ray, left, random)
+                weight * self.radiance(ray, bounces_left, random)
             }
         }
     }
@@ -107,8 +112,8 @@ impl Path<'_> {
     /// A point of the unit square, by SplitMix64.
     fn random(&mut self) -> DVec2 {
         self.seed = self.seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let stir = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
-        let bits = stir(stir(stir(self.seed, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1);
+        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
+        let bits = mix(mix(mix(self.seed, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1);
         DVec2::new((bits as u32).into(), ((bits >> 32) as u32).into()) / 2f64.powi(32)
     }
 }

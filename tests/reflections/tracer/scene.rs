@@ -4,7 +4,7 @@ use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
 use specula::{glam::DVec3, import::Scene, prelude::*};
 
-/// Each is 1 across. A quad lies in XZ and faces +Y.
+/// A shape of unit size. A quad lies in XZ and faces +Y.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Quad,
@@ -48,7 +48,7 @@ impl Object {
         Self::new(Shape::Sphere, center, [diameter; 3], material)
     }
 
-    /// Turned about its own upright axis.
+    /// The object, rotated about its own vertical axis.
     pub fn turned(mut self, degrees: f32) -> Self {
         self.pose.rotation = Quat::from_rotation_y(degrees.to_radians()) * self.pose.rotation;
         self
@@ -102,7 +102,7 @@ pub struct TestScene {
 struct ObjectIndex(usize);
 
 impl TestScene {
-    /// Under a black sky, with no sun.
+    /// A scene under a black sky, with no sun.
     pub fn new(eye: impl Into<Vec3>, target: impl Into<Vec3>, objects: impl Into<Vec<Object>>) -> Self {
         let camera = Camera::looking_at(eye, target).unwrap();
         Self { camera, environment: Environment::even(0.0), sun: None, objects: objects.into() }
@@ -112,7 +112,7 @@ impl TestScene {
         Self { environment, ..self }
     }
 
-    /// With the camera and all objects moved.
+    /// The scene with the camera and all objects moved.
     pub fn moved(mut self, offset: impl Into<Vec3>) -> Self {
         let offset = offset.into();
         self.camera.transform.position += offset;

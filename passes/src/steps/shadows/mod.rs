@@ -8,7 +8,7 @@ use specula_framegraph::Graph;
 use crate::frame::{step::BuiltInStep, view::ViewFrame};
 
 pub(super) const STEP: BuiltInStep =
-    BuiltInStep::new(declare).once_a_camera().binding(&["shadow_atlas", "shadow_faces"]);
+    BuiltInStep::new(declare).per_camera().binding(&["shadow_atlas", "shadow_faces"]);
 
 fn declare<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f>) {
     if let Some(first) = scene.frame.cascades().next() {
