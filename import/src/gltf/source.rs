@@ -27,8 +27,10 @@ pub(super) struct Source<'r> {
     json: Value,
     buffers: Vec<Buffer<'r>>,
     /// By URI. A file that cannot be opened is an error only if it is needed.
-    files: BTreeMap<String, Outcome<(PathBuf, Arc<dyn Blob + 'r>)>>,
+    files: BTreeMap<String, Outcome<OpenFile<'r>>>,
 }
+
+type OpenFile<'r> = (PathBuf, Arc<dyn Blob + 'r>);
 
 impl<'r> Source<'r> {
     /// With no `memory` limit, the budget follows from the size of the model's files.
