@@ -1,10 +1,10 @@
 //! Decodes PNG, JPEG, WebP, KTX2, HDR and EXR files into images and panoramas.
 
-use std::io::Cursor;
+use std::{borrow::Cow, io::Cursor, sync::Arc};
 
 use glam::Vec3;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
-use specula_ecs::{ColorSpace, Image, Panorama};
+use specula_ecs::{ColorSpace, Image, Panorama, assets::ImageSource};
 
 use crate::{
     budget::Budget,
@@ -39,26 +39,53 @@ pub(crate) fn panorama(bytes: &[u8]) -> Outcome<Panorama> {
 
 /// Decodes a standalone image file, with a memory budget of its own.
 pub(crate) fn image(bytes: &[u8], space: ColorSpace) -> Outcome<Image> {
-    asset(rgba(bytes, &Budget::for_files(bytes.len() as u64))?, space)
+    Ok(load(bytes.into(), &Budget::for_files(bytes.len() as u64))?.reinterpreted(space))
 }
 
 pub(crate) fn asset(image: RgbaImage, space: ColorSpace) -> Outcome<Image> {
     Image::new(image.width(), image.height(), space, image.into_raw()).map_err(|error| error.to_string())
 }
 
-/// Decodes to RGBA8. The format is detected from the bytes, since names and media types are often wrong.
-pub(crate) fn rgba(bytes: &[u8], budget: &Budget) -> Outcome<RgbaImage> {
+/// Loads an sRGB image. The format is detected from the bytes, since names and media types are often wrong.
+///
+/// The file is always decoded, to find its faults now. The image keeps the file in place of the texels if that saves
+/// most of the memory.
+pub(crate) fn load(bytes: Cow<'_, [u8]>, budget: &Budget) -> Outcome<Image> {
     let lacking = |feature| Err(format!("its format needs the cargo feature `{feature}`"));
     if bytes.starts_with(b"\xabKTX 20") {
         #[cfg(feature = "ktx2")]
-        return crate::ktx2::decode(bytes, budget);
+        return crate::ktx2::load(bytes.into_owned(), budget);
         #[cfg(not(feature = "ktx2"))]
         return lacking("ktx2");
     }
-    let format = image::guess_format(bytes).map_err(|_| "it is not a PNG, JPEG, WebP or KTX2 image")?;
+    let format = image::guess_format(&bytes).map_err(|_| "it is not a PNG, JPEG, WebP or KTX2 image")?;
     if format == ImageFormat::WebP && !format.reading_enabled() {
         return lacking("webp");
     }
+    let texels = rgba(&bytes, format, budget)?;
+    if bytes.len() > texels.len() / 3 {
+        return asset(texels, ColorSpace::Srgb);
+    }
+    let file = Arc::new(ImageFile { bytes: bytes.into_owned(), format });
+    Image::compressed(texels.width(), texels.height(), ColorSpace::Srgb, file)
+        .map_err(|error| error.to_string())
+}
+
+/// A PNG, JPEG or WebP file that is known to decode.
+struct ImageFile {
+    bytes: Vec<u8>,
+    format: ImageFormat,
+}
+
+impl ImageSource for ImageFile {
+    fn decode(&self) -> Vec<u8> {
+        rgba(&self.bytes, self.format, &Budget::new(u64::MAX))
+            .expect("it decoded when it was loaded")
+            .into_raw()
+    }
+}
+
+fn rgba(bytes: &[u8], format: ImageFormat, budget: &Budget) -> Outcome<RgbaImage> {
     read_rgba(decoder(bytes, format, budget, size_of::<Rgba<u8>>())?).map_err(|error| error.to_string())
 }
 

@@ -1,11 +1,11 @@
 //! [`Assets`]: one store for each type of asset.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 
 use super::{
     bake::Bake,
     image::Image,
-    lod::EditLog,
+    lod::LodBuilder,
     material::Material,
     mesh::Mesh,
     panorama::Panorama,
@@ -18,12 +18,30 @@ use crate::error::Fault;
 #[derive(Default)]
 pub struct Assets {
     meshes: Store<Mesh>,
-    pub(super) mesh_edits: Mutex<EditLog>,
+    pub(super) lod_builder: Mutex<LodBuilder>,
     materials: Store<Material>,
     images: Store<Image>,
     panoramas: Store<Panorama>,
     bakes: Store<Bake>,
     shaders: Store<SurfaceShader>,
+    identity: Arc<()>,
+}
+
+/// Identifies one [`Assets`], wherever it is moved, without keeping it alive.
+#[derive(Clone, Debug)]
+pub struct AssetsId(Weak<()>);
+
+impl AssetsId {
+    /// Whether the store has been dropped.
+    pub fn is_dropped(&self) -> bool {
+        self.0.strong_count() == 0
+    }
+}
+
+impl PartialEq for AssetsId {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
 }
 
 /// A type that [`Assets`] holds.
@@ -68,7 +86,8 @@ impl Assets {
         self.materials.checked(handle, Material::check).unwrap_or(Err(Fault::NoSuchMaterial))
     }
 
-    /// The asset, to edit. Renderers upload it again.
+    /// The asset, to edit. Renderers upload it again, or only the parts that [`Image::write_region`] and
+    /// [`Mesh::write_vertices`] have changed.
     pub fn get_mut<A: Asset>(&mut self, handle: Handle<A>) -> Option<&mut A> {
         A::store_mut(self).get_mut(handle)
     }
@@ -87,6 +106,11 @@ impl Assets {
     /// Hot-reloads each [`SurfaceShader`] that came from a file. Call it in every frame while you develop.
     pub fn reload_shaders(&mut self) {
         self.shaders.replace_with(SurfaceShader::reloaded);
+    }
+
+    /// The store's identity, for caches that mirror several stores.
+    pub fn id(&self) -> AssetsId {
+        AssetsId(Arc::downgrade(&self.identity))
     }
 
     /// All assets of one type, for caches that mirror them.

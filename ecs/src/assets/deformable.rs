@@ -31,7 +31,7 @@ impl Mesh {
         self.streams.influences =
             influences.chunks(each).flat_map(|of_vertex| &of_vertex[..max_used]).copied().collect();
         self.streams.joint_bounds = self.joint_bounds();
-        self.lods.invalidate();
+        self.invalidate_caches();
         Ok(self)
     }
 
@@ -52,7 +52,7 @@ impl Mesh {
         };
         self.streams.target_bounds = targets.iter().map(bounds).collect();
         self.streams.targets = targets;
-        self.lods.invalidate();
+        self.invalidate_caches();
         Ok(self)
     }
 
@@ -62,9 +62,7 @@ impl Mesh {
         let mut weights: Vec<_> = self.vertices().iter().map(weight).collect();
         self.check("wind weights", &weights, 1, |weight| weight.is_finite())?;
         weights.iter_mut().for_each(|weight| *weight = weight.clamp(0.0, 1.0));
-        let sway = weights.iter().zip(self.gradients(&weights));
-        self.streams.sway = sway.map(|(&weight, gradient)| Sway { weight, gradient }).collect();
-        self.lods.invalidate();
+        self.set_sway(&weights);
         Ok(self)
     }
 
@@ -82,6 +80,20 @@ impl Mesh {
     /// The wind weight of each vertex, or nothing if the mesh has none.
     pub fn sway(&self) -> &[Sway] {
         &self.streams.sway
+    }
+
+    /// Recomputes the parts of the streams that depend on the vertices' positions.
+    pub(super) fn refit_streams(&mut self) {
+        self.streams.joint_bounds = self.joint_bounds();
+        if !self.sway().is_empty() {
+            self.set_sway(&Vec::from_iter(self.sway().iter().map(|sway| sway.weight)));
+        }
+    }
+
+    fn set_sway(&mut self, weights: &[f32]) {
+        let sway = weights.iter().zip(self.gradients(weights));
+        self.streams.sway = sway.map(|(&weight, gradient)| Sway { weight, gradient }).collect();
+        self.invalidate_caches();
     }
 
     /// Checks that there are `each` values for each vertex, and that all are valid.

@@ -1,8 +1,12 @@
 //! Indexed triangles, lines or points.
 
-use std::sync::OnceLock;
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
+    edit_log::EditLog,
     facets::{Facet, find_facets},
     lod::{Lods, MAX_LODS},
     streams::Streams,
@@ -25,14 +29,17 @@ pub enum Topology {
 /// An indexed mesh of triangles, lines or points.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    vertices: Vec<Vertex>,
-    indices: Vec<u32>,
+    /// Shared with clones, as the indices are, so that a background job can take a mesh without copying it.
+    pub(super) vertices: Arc<Vec<Vertex>>,
+    indices: Arc<Vec<u32>>,
     topology: Topology,
     pub(super) bounds: Aabb,
-    facets: OnceLock<Vec<Facet>>,
+    pub(super) facets: OnceLock<Vec<Facet>>,
     /// Boxed, so that the meshes which culling reads lie close together.
     pub(crate) streams: Box<Streams>,
     pub(crate) lods: Box<Lods>,
+    /// Set by the first [`Mesh::write_vertices`].
+    pub(super) edits: Option<EditLog<Range<usize>>>,
 }
 
 /// The error of building a [`Mesh`].
@@ -61,6 +68,8 @@ pub enum MeshError {
     LodOrder(usize),
     #[error("level {0} differs from the mesh in its topology, skinning, sway or number of morph targets")]
     LodMismatch(usize),
+    #[error("{count} vertices from vertex {first} on reach past the mesh's {vertices}")]
+    VertexRange { first: usize, count: usize, vertices: usize },
 }
 
 impl Mesh {
@@ -89,7 +98,8 @@ impl Mesh {
             .filter(|_| indices.len().is_multiple_of(corners))
             .ok_or(wrong_count)?;
         let (facets, streams) = (OnceLock::new(), Box::default());
-        Ok(Self { vertices, indices, topology, bounds, facets, streams, lods: Box::new(Lods::new()) })
+        let (vertices, indices, lods) = (Arc::new(vertices), Arc::new(indices), Box::new(Lods::new()));
+        Ok(Self { vertices, indices, topology, bounds, facets, streams, lods, edits: None })
     }
 
     /// The vertices.

@@ -1,5 +1,7 @@
 //! Equirectangular HDR environment maps.
 
+use std::sync::Arc;
+
 use glam::{UVec2, Vec3};
 
 /// An equirectangular environment map of linear radiance.
@@ -9,7 +11,7 @@ use glam::{UVec2, Vec3};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panorama {
     size: UVec2,
-    radiance: Vec<Vec3>,
+    radiance: Arc<Vec<Vec3>>,
 }
 
 impl Panorama {
@@ -22,7 +24,7 @@ impl Panorama {
         let size = UVec2::new(width, height).max(UVec2::ONE);
         let clean = |value: f32| if value == f32::INFINITY { Self::MAX_RADIANCE } else { value.max(0.0) };
         let texels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-        Self { size, radiance: texels.map(|at| texel(at).map(clean)).collect() }
+        Self { size, radiance: Arc::new(texels.map(|at| texel(at).map(clean)).collect()) }
     }
 
     /// Calls `radiance` with the direction of each texel.

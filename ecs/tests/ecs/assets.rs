@@ -139,3 +139,50 @@ fn a_probes_file_of_version_1_has_a_pre_exposure_of_1() {
     assert_eq!(Bake::from_bytes(&file(1)), Ok(bake(1.0)));
     assert_eq!(Bake::from_bytes(&file(3)), Err(BakeError::Version(3)));
 }
+
+#[test]
+fn a_region_is_written_and_logged_and_a_bad_one_changes_nothing() {
+    let mut image = Image::new(3, 2, ColorSpace::Linear, vec![0; 24]).unwrap();
+    let (original, before) = (image.clone(), image.edits().stamp());
+    for (min, size, bytes) in [([2, 0], [2, 1], 8), ([0, 0], [1, 1], 8), ([u32::MAX, 0], [2, 1], 8)] {
+        assert!(image.write_region(min, size, &vec![9; bytes]).is_err());
+    }
+    assert_eq!((&image, image.edits().stamp()), (&original, before));
+
+    image.write_region([1, 0], [1, 2], &[[1; 4], [2; 4]].concat()).unwrap();
+    assert_eq!(image.texels(), [0, 1, 0, 0, 2, 0].map(|byte| [byte; 4]).concat());
+    assert_eq!(original.texels(), [0; 24]);
+    assert_eq!(image.edits().since(before).unwrap().map(|region| region.area()).collect::<Vec<_>>(), [2]);
+
+    // A cache that has a clone's content, or is too far behind, must copy the whole image.
+    assert!(original.edits().since(image.edits().stamp()).is_none());
+    (0..1000).for_each(|_| image.write_region([0, 0], [1, 1], &[3; 4]).unwrap());
+    assert!(image.edits().since(before).is_none());
+}
+
+#[test]
+fn written_vertices_update_the_bounds_the_facets_and_the_levels() {
+    let mut ball = Mesh::uv_sphere(32, 16);
+    let (vertices, bounds) = (ball.vertices().to_vec(), ball.bounds());
+    let far = Vertex { position: Vec3::X * 9.0, ..vertices[0] };
+    assert!(ball.lod_count() > 1);
+    assert!(matches!(ball.write_vertices(vertices.len(), &[far]), Err(MeshError::VertexRange { .. })));
+    assert_eq!(
+        ball.write_vertices(7, &[Vertex { position: Vec3::NAN, ..far }]),
+        Err(MeshError::NotFinite(7))
+    );
+    assert!(ball.edits().is_none());
+
+    ball.write_vertices(7, &[far]).unwrap();
+    assert_eq!((ball.vertices()[7], ball.bounds().max.x, ball.lod_count()), (far, 9.0, 1));
+    ball.write_vertices(0, &vertices).unwrap();
+    assert_eq!(ball.bounds(), bounds);
+
+    let mut quad = Mesh::quad();
+    let raised =
+        quad.vertices().iter().map(|&vertex| Vertex { position: vertex.position + Vec3::Y, ..vertex });
+    let raised: Vec<_> = raised.collect();
+    assert_eq!(quad.facets()[0].corners[0].y, 0.0);
+    quad.write_vertices(0, &raised).unwrap();
+    assert_eq!(quad.facets()[0].corners[0].y, 1.0);
+}

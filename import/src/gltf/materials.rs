@@ -2,11 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use image::RgbaImage;
-use specula_ecs::{
-    ColorSpace::{self, Linear, Srgb},
-    Handle, Image, Material,
-};
+use specula_ecs::{ColorSpace, Handle, Image, Material};
 
 use super::{
     json::Json,
@@ -107,11 +103,11 @@ pub(super) fn decode_images(
     tick: impl Fn() + Sync,
 ) -> Outcome<Images> {
     let decoded = in_parallel(&Vec::from_iter(image_indices(materials)), |&number| {
-        let image = source.image(number).and_then(|bytes| images::rgba(&bytes, &source.budget));
+        let image = source.image(number).and_then(|bytes| images::load(bytes, &source.budget));
         tick();
         Ok((ImageOrigin::File(number), image.within(format_args!("image {number}"))?))
     })?;
-    let decoded: BTreeMap<ImageOrigin, RgbaImage> = decoded.into_iter().collect();
+    let decoded: BTreeMap<ImageOrigin, Image> = decoded.into_iter().collect();
     let old = materials.values().flat_map(|material| &material.spec_gloss);
     let converted = in_parallel(&Vec::from_iter(old), |old| old.convert_images(&decoded, &source.budget))?;
 
@@ -121,12 +117,8 @@ pub(super) fn decode_images(
         .flat_map(|material| &material.slots)
         .map(|(slot, _)| (slot.origin, slot.space))
         .collect();
-    for (origin, image) in decoded {
-        let spaces: Vec<_> =
-            [Srgb, Linear].into_iter().filter(|&space| shown.contains(&(origin, space))).collect();
-        for (image, space) in std::iter::repeat_n(image, spaces.len()).zip(spaces) {
-            all.insert((origin, space), images::asset(image, space)?);
-        }
+    for (origin, space) in shown {
+        all.extend(decoded.get(&origin).map(|image| ((origin, space), image.clone().reinterpreted(space))));
     }
     Ok(all)
 }

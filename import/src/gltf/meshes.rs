@@ -60,6 +60,8 @@ pub(super) fn read(
 ) -> Outcome<(Parts, Primitives)> {
     let meshes = in_parallel(primitives, |primitive| {
         let mesh = primitive.read(source, &materials[&primitive.material()]);
+        // The levels of detail are built here, so that no frame has to.
+        mesh.iter().flatten().for_each(|mesh| _ = mesh.lods());
         tick();
         mesh.within(format_args!("mesh {}", primitive.mesh))
     })?;

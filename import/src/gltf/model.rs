@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use specula_ecs::{Assets, Clip, Handle, Image, Material, Mesh};
+use specula_ecs::{Assets, Clip, Handle, Image, Material, Mesh, assets::loading_pool};
 
 use super::{
     animation::{self, Joints},
@@ -69,20 +69,18 @@ pub(super) struct Hierarchy {
 }
 
 impl ModelData {
-    /// Decodes a `.gltf` or `.glb` file, from the file system or from [`Options::reader`].
+    /// Decodes a `.gltf` or `.glb` file, from the file system or from [`Options::with_reader`].
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let (path, reader) = (path.as_ref(), options.reader());
-        let file = reader::open(reader, path).map_err(|error| Error::new(path, error))?;
-        let mut data = Self::decode(file, path, reader, options).map_err(|cause| Error::new(path, cause))?;
-        data.files.push(path.to_owned());
-        Ok(data)
+        let path = path.as_ref();
+        loading_pool::install(|| Self::open(path, options))
     }
 
-    /// Decodes the bytes of a `.gltf` or `.glb` file. Files that it names come from [`Options::reader`],
+    /// Decodes the bytes of a `.gltf` or `.glb` file. Files that it names come from [`Options::with_reader`],
     /// and never from the file system by default.
     pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self, Error> {
         let reader = options.reader.as_deref().unwrap_or(&NoFiles);
-        Self::decode(Box::new(bytes), Path::new(BYTES), reader, options).map_err(Error::in_bytes)
+        loading_pool::install(|| Self::decode(Box::new(bytes), Path::new(BYTES), reader, options))
+            .map_err(Error::in_bytes)
     }
 
     /// Moves the meshes, materials and images into a store. No vertex or texel is copied.
@@ -104,6 +102,14 @@ impl ModelData {
             materials: materials.into_values().collect(),
             images: images.into_values().collect(),
         }
+    }
+
+    fn open(path: &Path, options: &Options) -> Result<Self, Error> {
+        let reader = options.reader();
+        let file = reader::open(reader, path).map_err(|error| Error::new(path, error))?;
+        let mut data = Self::decode(file, path, reader, options).map_err(|cause| Error::new(path, cause))?;
+        data.files.push(path.to_owned());
+        Ok(data)
     }
 
     fn decode<'r>(
@@ -157,9 +163,9 @@ impl Model {
         Self::load_with(path, assets, &Options::default())
     }
 
-    /// [`ModelData::load`] and [`ModelData::add_to`] in one call.
+    /// [`ModelData::load`] and [`ModelData::add_to`] in one call, on the current rayon pool.
     pub fn load_with(path: impl AsRef<Path>, assets: &mut Assets, options: &Options) -> Result<Self, Error> {
-        Ok(ModelData::load(path, options)?.add_to(assets))
+        Ok(ModelData::open(path.as_ref(), options)?.add_to(assets))
     }
 
     /// The file's animations. If there are several and no two set the same thing, one more, `all`, plays them together.

@@ -1,12 +1,12 @@
 //! Converts `KHR_materials_pbrSpecularGlossiness`, common in older Sketchfab models, to metallic-roughness.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{UVec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 use specula_ecs::{
     ColorSpace::{Linear, Srgb},
-    Material,
+    Image, Material,
 };
 
 use super::{
@@ -65,28 +65,26 @@ impl SpecGloss {
     }
 
     /// Converts texel by texel, assuming that both images have the first one's UV mapping.
-    pub fn convert_images(
-        &self,
-        decoded: &BTreeMap<ImageOrigin, RgbaImage>,
-        budget: &Budget,
-    ) -> Outcome<Images> {
+    pub fn convert_images(&self, decoded: &BTreeMap<ImageOrigin, Image>, budget: &Budget) -> Outcome<Images> {
         if !self.needs_images() {
             return Ok(Images::new());
         }
         let [diffuse, specular] =
             [self.diffuse_map, self.specular_map].map(|slot| Some(&decoded[&slot?.origin]));
-        let sizes = diffuse.into_iter().chain(specular).map(|image| UVec2::from(image.dimensions()));
+        let sizes = diffuse.into_iter().chain(specular).map(Image::size);
         let size = sizes.fold(UVec2::ONE, UVec2::max);
         budget.spend(size.x as usize * size.y as usize, "texels", 8)?;
+        let [diffuse, specular] = [diffuse, specular].map(|image| Some((image?.size(), image?.decoded())));
         let linear: [f32; 256] = std::array::from_fn(|byte| Srgb.decode(byte as f32 / 255.0));
         let [mut colors, mut metal_roughs] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
         for ((x, y, color), metal_rough) in colors.enumerate_pixels_mut().zip(metal_roughs.pixels_mut()) {
-            let texel = |image: &RgbaImage| {
-                let [r, g, b, a] = image[(x * image.width() / size.x, y * image.height() / size.y)].0;
+            let texel = |(own_size, texels): &(UVec2, Arc<Vec<u8>>)| {
+                let at = UVec2::new(x, y) * own_size / size;
+                let [r, g, b, a] = texels.as_chunks().0[(at.y * own_size.x + at.x) as usize];
                 Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)])).extend(f32::from(a) / 255.0)
             };
-            let specular = self.specular * specular.map_or(Vec4::ONE, texel);
-            let (base, metallic) = solve(self.diffuse * diffuse.map_or(Vec4::ONE, texel), specular);
+            let specular = self.specular * specular.as_ref().map_or(Vec4::ONE, texel);
+            let (base, metallic) = solve(self.diffuse * diffuse.as_ref().map_or(Vec4::ONE, texel), specular);
             *color = bytes(base.truncate().map(|linear| Srgb.encode(linear)).extend(base.w));
             *metal_rough = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
         }

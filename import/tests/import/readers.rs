@@ -34,6 +34,26 @@ fn a_model_decodes_from_bytes_on_another_thread_and_is_added_afterwards() {
     let mut assets = Assets::default();
     let model = decoding.join().unwrap().unwrap().add_to(&mut assets);
     assert_eq!((positions(&assets), model.files), (TRIANGLE.to_vec(), vec![]));
+    assert!(assets.all::<Mesh>().iter().all(|(_, mesh)| mesh.built_lods().is_some()));
+}
+
+#[test]
+fn a_load_leaves_the_global_thread_pool_to_the_frames() {
+    let on_own_thread = |_: specula_import::Progress<'_>| {
+        assert!(std::thread::current().name().is_some_and(|name| name.starts_with("specula-load")));
+    };
+    ModelData::from_bytes(&Gltf::new(&TRIANGLE).glb(), &Options::default().with_progress(on_own_thread))
+        .unwrap();
+}
+
+#[test]
+fn an_image_stays_compressed_where_that_saves_memory() {
+    let mut file = io::Cursor::new(Vec::new());
+    RgbImage::from_pixel(64, 64, Rgb([1, 2, 3])).write_to(&mut file, ImageFormat::Png).unwrap();
+    let [large, tiny] =
+        [file.into_inner(), png([4; 4])].map(|file| decode_image(&file, ColorSpace::Linear).unwrap());
+    assert!(large.is_compressed() && !tiny.is_compressed());
+    assert_eq!((large.texels(), large.space()), (&[1, 2, 3, 255].repeat(64 * 64)[..], ColorSpace::Linear));
 }
 
 #[test]

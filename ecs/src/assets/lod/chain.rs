@@ -15,7 +15,7 @@ use super::{
 use crate::assets::Mesh;
 
 /// A mesh with fewer triangles has no levels: they would save less than their draws cost.
-const MIN_TRIANGLES: usize = 24;
+pub(super) const MIN_TRIANGLES: usize = 24;
 /// No level aims for fewer triangles. They make an octahedron.
 const COARSEST: usize = 8;
 /// A level aims for half the triangles of the one before, or for a third of more than these.

@@ -7,7 +7,7 @@
 //! | `attributes` | the vertex attributes that count toward the error |
 //! | `coverage` | the silhouette test, which keeps foliage and fences from thinning out |
 //! | `vertex_cache` | the order of each level's triangles |
-//! | `builder` | the parallel build for a store's new meshes |
+//! | `builder` | the build for a store's new meshes, in parallel or in the background |
 //! | `authored` | the user's own levels |
 
 mod attributes;
@@ -19,12 +19,12 @@ mod vertex_cache;
 mod welding;
 
 use std::sync::{
-    OnceLock,
+    Arc, OnceLock,
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 pub use authored::LodSwitch;
-pub(super) use builder::EditLog;
+pub(super) use builder::LodBuilder;
 
 use super::mesh::Mesh;
 
@@ -49,9 +49,10 @@ impl Lod {
 }
 
 /// A mesh's levels, and their constraints.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Lods {
-    levels: OnceLock<Vec<Lod>>,
+    /// Shared only with the background job that builds them.
+    levels: Arc<OnceLock<Vec<Lod>>>,
     /// Whether the user chose the levels.
     authored: bool,
     /// Identifies the mesh and its clones, for a [`Clearance`].
@@ -72,14 +73,31 @@ pub(crate) struct Clearance {
 impl Lods {
     pub(super) fn new() -> Self {
         static IDS: AtomicU64 = AtomicU64::new(0);
-        Self { levels: OnceLock::new(), authored: false, id: IDS.fetch_add(1, Relaxed), clearance: None }
+        Self { levels: Arc::default(), authored: false, id: IDS.fetch_add(1, Relaxed), clearance: None }
     }
 
     /// Drops automatic levels, after a change to the data that they were built from.
     pub(super) fn invalidate(&mut self) {
         if !self.authored {
-            self.levels.take();
+            self.levels = Arc::default();
         }
+    }
+
+    /// Replaces automatic levels with full detail alone, for good.
+    pub(super) fn disable_automatic(&mut self) {
+        if !self.authored {
+            self.set_authored(vec![Lod::AS_AUTHORED]);
+        }
+    }
+
+    fn set_authored(&mut self, levels: Vec<Lod>) {
+        (self.levels, self.authored) = (Arc::new(levels.into()), true);
+    }
+}
+
+impl Clone for Lods {
+    fn clone(&self) -> Self {
+        Self { levels: Arc::new(OnceLock::clone(&self.levels)), ..*self }
     }
 }
 
@@ -88,9 +106,14 @@ impl Mesh {
     /// The levels of detail, from full detail to the coarsest. There is at least one.
     ///
     /// The first call builds them. [`Assets::build_lods`](crate::Assets::build_lods) makes that call for all new meshes in
-    /// parallel; make it on a loading thread to keep the time out of the frame.
+    /// parallel. An imported mesh has them already.
     pub fn lods(&self) -> &[Lod] {
         self.lods.levels.get_or_init(|| chain::build(self))
+    }
+
+    /// The [`lods`](Self::lods), unless they are still to be built.
+    pub fn built_lods(&self) -> Option<&[Lod]> {
+        self.lods.levels.get().map(Vec::as_slice)
     }
 
     /// The number of [`lods`](Self::lods).
@@ -117,7 +140,8 @@ impl Mesh {
     }
 
     fn with_levels(mut self, levels: Vec<Lod>) -> Self {
-        (self.lods.levels, self.lods.authored) = (levels.into(), true);
+        self.lods.set_authored(levels);
+        self.invalidate_caches();
         self
     }
 }

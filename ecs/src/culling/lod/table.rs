@@ -29,6 +29,7 @@ impl Errors {
 /// Tables by asset slot, rebuilt whenever a store's revision changes.
 #[derive(Default)]
 pub(super) struct LodTable {
+    /// `None` while the loading pool is building some mesh's levels.
     mesh_revision: Option<u64>,
     errors: Vec<Errors>,
     /// Whether each mesh has several levels. It spares reading `errors`.
@@ -44,6 +45,7 @@ impl LodTable {
         let (meshes, materials) = (assets.all::<Mesh>(), assets.all::<Material>());
         assets.build_lods();
         if self.mesh_revision.replace(meshes.revision()) != Some(meshes.revision()) {
+            self.mesh_revision.take_if(|_| meshes.iter().any(|(_, mesh)| mesh.built_lods().is_none()));
             self.copy_errors(meshes);
         }
         if self.material_revision.replace(materials.revision()) != Some(materials.revision()) {
@@ -71,7 +73,8 @@ impl LodTable {
         let errors = |(_, mesh): (u64, &Mesh)| {
             let (mut errors, limit) =
                 (Errors::NONE, *clearances.get(&mesh.lods.id).unwrap_or(&f32::INFINITY));
-            let usable = mesh.lods()[1..].iter().take_while(|lod| lod.error() < limit);
+            let usable =
+                mesh.built_lods().unwrap_or_default().iter().skip(1).take_while(|lod| lod.error() < limit);
             errors.0.iter_mut().zip(usable).for_each(|(error, lod)| *error = lod.error());
             errors
         };
