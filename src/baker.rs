@@ -81,7 +81,11 @@ impl Baker {
         mut faces: u32,
         exposure: f32,
     ) -> Result<BakeProgress, Error> {
-        gpu.prepare(scene.assets, scene.settings)?;
+        gpu.prepare(scene.world, scene.assets, scene.settings)?;
+        // A bake would keep the gaps of entities whose assets are pending.
+        if gpu.assets.current().uploads().pending_spawned > 0 {
+            faces = 0;
+        }
         self.restart_if_changed(gpu, scene)?;
         let settings = scene.settings.probes;
         if settings.repeats() && self.schedule.is_finished() {
@@ -197,7 +201,7 @@ impl Baker {
         if image.is_none() {
             scene.kinds.iter().for_each(|track| track(&mut self.frame));
             self.frame.extract_faces(scene.world, scene.assets, position, job.faces.clone(), side, &settings);
-            gpu.follow_frames(std::slice::from_ref(&self.frame), scene.assets, &settings)?;
+            gpu.sync_visible(std::slice::from_ref(&self.frame), scene.assets, &settings)?;
             self.update_sky(gpu, scene, self.frame.sky)?;
         }
         let source = image.map_or(ProbeSource::Faces(&self.frame), ProbeSource::Image);

@@ -1,6 +1,7 @@
 //! The renderer's GPU state, which frames, probe bakes and picks share.
 
-use specula_ecs::{Assets, Frame, Settings};
+use hecs::World;
+use specula_ecs::{Assets, Frame, Settings, extraction::SpawnedAssets};
 use specula_framegraph::{Executor, Graph};
 use specula_passes::{AssetCache, Ibl, Recipe, RenderContext};
 
@@ -23,21 +24,20 @@ impl Gpu {
     }
 
     /// Checks the device and the settings, and uploads changed assets. All work on a world starts here.
-    pub fn prepare(&mut self, assets: &Assets, settings: &Settings) -> Result<(), Error> {
+    pub fn prepare(&mut self, world: &World, assets: &Assets, settings: &Settings) -> Result<(), Error> {
         check_device(&self.device)?;
         settings.validate()?;
-        assets.build_lods();
-        Ok(self.assets.follow(assets, &mut self.executor)?)
+        Ok(self.assets.sync(assets, &|| SpawnedAssets::of(world, assets), settings, &mut self.executor)?)
     }
 
-    /// Uploads what these extracted frames need beyond that.
-    pub fn follow_frames(
+    /// Uploads the decal images and transparent meshes that these extracted frames show.
+    pub fn sync_visible(
         &mut self,
         frames: &[Frame],
         assets: &Assets,
         settings: &Settings,
     ) -> Result<(), Error> {
-        Ok(self.assets.follow_frames(frames, assets, settings.decal_atlas, &mut self.executor)?)
+        Ok(self.assets.sync_visible(frames, assets, settings.decal_atlas, &mut self.executor)?)
     }
 
     /// Declares a graph with the current assets, and submits it apart from any frame.

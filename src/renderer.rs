@@ -68,7 +68,7 @@ impl Renderer {
         self.gpu.executor.options_mut()
     }
 
-    /// Draws what a camera sees into a texture, and submits it. It never waits for the GPU.
+    /// Draws what a camera sees into a texture, and submits it. It waits for the GPU only within a large upload.
     pub fn render(
         &mut self,
         world: &World,
@@ -94,14 +94,12 @@ impl Renderer {
     /// assets and what is due of a bake. The frame holds its assets, so after it
     /// the world and the assets may change, and picks and bakes may run.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
-        for Shot { destination, .. } in self.extracted.take().into_iter().flat_map(|last| last.shots) {
-            match destination {
-                Destination::Image(image) if shots.iter().all(|shot| shot.destination != destination) => {
-                    self.gpu.assets.restore(image)
-                }
-                _ => {}
-            }
-        }
+        self.extracted = None;
+        let render_targets = shots.iter().filter_map(|shot| match shot.destination {
+            Destination::Image(image) => Some(image),
+            Destination::Texture(_) => None,
+        });
+        self.gpu.assets.begin_frame(assets, &self.settings, render_targets.collect());
         self.draw_logs.clear();
         shots.iter().filter_map(|shot| shot.post.as_ref()).try_for_each(Post::validate)?;
         let main = shots.iter().find(|shot| matches!(shot.destination, Destination::Texture(_)));
@@ -117,7 +115,7 @@ impl Renderer {
             let size = viewport_size(&self.gpu.device, shot, assets)?;
             frame.extract(world, assets, &shot.camera, size, &self.settings)?;
         }
-        self.gpu.follow_frames(&self.frames[..shots.len()], assets, &self.settings)?;
+        self.gpu.sync_visible(&self.frames[..shots.len()], assets, &self.settings)?;
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
             self.baker.update_sky(&mut self.gpu, scene, sky)?;
         }
@@ -159,9 +157,10 @@ impl Renderer {
     /// Bakes up to this many more cube faces of the probes, whatever the pace in the settings.
     ///
     /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
+    /// It uploads all spawned assets, whatever the upload budget.
     pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
-        let scene =
-            BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
+        let settings = &Settings { upload_budget: None, ..self.settings };
+        let scene = BakeScene { world, assets, settings, recipe: &self.recipe, kinds: &self.kinds };
         self.baker.bake(&mut self.gpu, scene, faces, self.settings.post.exposure)
     }
 
@@ -214,7 +213,7 @@ impl Renderer {
         aim: Aim,
         wanted: impl FnMut(Entity) -> bool,
     ) -> Result<Pick, Error> {
-        self.gpu.prepare(assets, &self.settings)?;
+        self.gpu.prepare(world, assets, &self.settings)?;
         let (settings, ibl) = (&self.settings, &self.baker.ibl);
         let context =
             RenderContext { recipe: &self.recipe, assets: self.gpu.assets.current(), settings, ibl };

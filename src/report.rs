@@ -5,7 +5,7 @@ use specula_ecs::{
     views::{DeniedMirror, DeniedShadow},
 };
 use specula_framegraph::Stats;
-use specula_passes::{DrawLog, GpuAssets, Oversized, ShaderError};
+use specula_passes::{DrawLog, GpuAssets, Oversized, ShaderError, Uploads};
 
 use crate::baker::{BakeProgress, Baker};
 
@@ -30,6 +30,8 @@ pub struct FrameReport {
     pub shader_errors: Vec<ShaderError>,
     /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
     pub decal_image_limit: Option<u32>,
+    /// The bytes that were uploaded, and the assets that are still pending.
+    pub uploads: Uploads,
     /// The progress of the probe bake.
     pub bake: BakeProgress,
     /// The views of all cameras: camera views, mirror views and shadow views.
@@ -71,6 +73,7 @@ impl FrameReport {
             oversized: assets.oversized().to_vec(),
             shader_errors: assets.shader_errors().collect(),
             decal_image_limit: assets.decal_image_limit(),
+            uploads: assets.uploads(),
             bake: baker.progress(),
             views: views().count(),
             draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),

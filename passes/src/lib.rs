@@ -24,7 +24,7 @@ mod render;
 mod shader;
 mod steps;
 
-pub use assets::{AssetCache, GpuAssets, Oversized};
+pub use assets::{AssetCache, GpuAssets, Oversized, Uploads};
 pub use frame::{
     bindings::NamedBindings,
     draw_log::{DrawLog, OcclusionTest},

@@ -176,6 +176,15 @@ fn the_memory_of_the_gpu_follows_the_store() {
     assert_holds(&scene, bytes as f32 / (1 << 20) as f32);
     let _ = (scene.assets.remove(mesh), scene.assets.remove(material));
     assert_holds(&scene, 0.0);
+
+    // Another store's assets stay until it is dropped.
+    let mut other = stage(BLUE);
+    let image = other.assets.add(Image::blank(512, 512).unwrap());
+    other.assets.add(Material { color_texture: Some(image.into()), ..Material::default() });
+    assert_holds(&other, 4.0 / 3.0);
+    assert_holds(&scene, 4.0 / 3.0);
+    drop(other);
+    assert_holds(&scene, 0.0);
 }
 
 #[test]

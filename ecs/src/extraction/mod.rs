@@ -6,6 +6,7 @@ mod environment;
 mod frame;
 mod picking;
 mod punctual_lights;
+mod spawned_assets;
 mod tracked_kinds;
 mod translucents;
 
@@ -13,4 +14,5 @@ pub use deformations::{DeformationRecord, Deformations, MorphRecord};
 pub use frame::Frame;
 pub use picking::PickCandidate;
 pub use punctual_lights::PunctualLights;
+pub use spawned_assets::{SlotSet, SpawnedAssets};
 pub use translucents::Translucents;

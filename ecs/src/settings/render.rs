@@ -46,6 +46,11 @@ pub struct Settings {
     /// The budget for the shadow maps of punctual lights.
     #[doc(alias = "punctual_shadows")]
     pub lamp_shadows: ShadowBudget,
+    /// The bytes of new meshes and images that one frame may upload. An entity is not drawn until its assets arrive.
+    ///
+    /// With `None`, the default, every frame is complete: only the assets that no entity uses are spread over frames.
+    #[doc(alias = "streaming")]
+    pub upload_budget: Option<u64>,
     /// Post-processing.
     pub post: Post,
     /// Freezes culling for inspection: each camera's own view draws only the entities in this camera's
@@ -69,6 +74,7 @@ impl Default for Settings {
             shadow_texels: 2048,
             shadow_fade: 0.0,
             lamp_shadows: ShadowBudget::default(),
+            upload_budget: None,
             post: Post::default(),
             cull_from: None,
         }

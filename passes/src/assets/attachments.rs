@@ -3,7 +3,7 @@
 use glam::Vec3;
 use specula_ecs::Material;
 
-/// A prefix of the G-buffer's attachments. The clear values of the others are right for it.
+/// A prefix of the G-buffer's attachments. A mesh that writes only those relies on the others' clear values.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Attachments {
     /// Albedo and normal.

@@ -6,7 +6,7 @@ use crate::{formats::HDR, shader::BuiltIn};
 
 static SHADER: BuiltIn = BuiltIn::new("brdf_table");
 
-/// As in `specula::response`.
+/// `BRDF_TABLE_SIDE` in `specula::response`.
 const TABLE_SIDE: u32 = 32;
 
 pub(super) fn integrate(graph: &mut Graph<'_>) -> Texture {

@@ -1,4 +1,4 @@
-//! Between a colour space's bytes and linear values, by tables.
+//! Lookup tables between a colour space's bytes and linear values.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ pub(super) struct Codec {
 }
 
 impl Codec {
-    /// Finer than sRGB's darkest step.
+    /// The encoding table's resolution, which is finer than sRGB's darkest step.
     const STEPS: f32 = 16_320.0;
 
     pub fn of(space: ColorSpace) -> &'static Self {

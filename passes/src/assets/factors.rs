@@ -1,4 +1,4 @@
-//! A material's numbers, as `specula::material` reads them.
+//! A material's factors and parameters, as `specula::material` reads them.
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec4};
@@ -7,17 +7,17 @@ use specula_ecs::{Film, Liquid, Material, Texture, Water};
 use crate::layout::wgsl_struct;
 
 /// From this alpha on, a blended surface is drawn with the opaque ones.
-const SOLID: f32 = 0.998;
+const OPAQUE_ALPHA: f32 = 0.998;
 
-/// Whether any of it can be among the opaque surfaces.
+/// Whether any of a material's fragments can be opaque.
 pub(super) fn has_opaque_parts(material: &Material) -> bool {
-    let covers = !material.blended || material.alpha >= SOLID || material.shader.is_some();
+    let covers = !material.blended || material.alpha >= OPAQUE_ALPHA || material.shader.is_some();
     let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
     covers && stops_light && material.liquid.is_none()
 }
 
 wgsl_struct!(
-    /// A row of the material table: the numbers in which materials most often differ.
+    /// A row of the material table: the factors in which materials most often differ.
     pub(super) struct MaterialFactors {
         color: Vec4,
         emissive: Vec3,
@@ -78,18 +78,18 @@ impl From<&Material> for MaterialUniform {
                 None => Default::default(),
             };
         let Material { ior, specular, clearcoat, .. } = *material;
-        let share = |value: f32| value.clamp(0.0, 1.0);
+        let saturate = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
-        let most_blended = if has_opaque_parts(material) { SOLID.midpoint(1.0) } else { 1.0 };
+        let most_blended = if has_opaque_parts(material) { OPAQUE_ALPHA.midpoint(1.0) } else { 1.0 };
         Self {
             padding_before: 0.0,
             // The white texture that stands in for a missing one is not flat.
             normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
-            occlusion_strength: share(material.occlusion_strength),
-            alpha_cutoff: if material.blended { SOLID.max(cutoff) } else { cutoff },
+            occlusion_strength: saturate(material.occlusion_strength),
+            alpha_cutoff: if material.blended { OPAQUE_ALPHA.max(cutoff) } else { cutoff },
             lit: (!material.unlit).into(),
-            transmission: share(material.transmission),
+            transmission: saturate(material.transmission),
             blended_alphas: Vec2::new(cutoff, most_blended),
             absorption,
             ior,
@@ -101,11 +101,11 @@ impl From<&Material> for MaterialUniform {
             bumps,
             blended: material.blended.into(),
             clearcoat_normal_scale: clearcoat.normal_texture.map_or(0.0, |_| clearcoat.normal_scale),
-            clearcoat: share(clearcoat.strength),
-            clearcoat_roughness: share(clearcoat.roughness),
+            clearcoat: saturate(clearcoat.strength),
+            clearcoat_roughness: saturate(clearcoat.roughness),
             padding: [0; 2],
             dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).saturate().extend(1.0)
-                * share(specular.strength),
+                * saturate(specular.strength),
             sheen: material.sheen.color.extend(material.sheen.roughness).saturate(),
             parameters: material.parameters,
             maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),

@@ -1,19 +1,24 @@
 //! Uploads meshes into the geometry pools: splits those that are too large, packs them on all threads, and copies them.
 
-use std::{borrow::Cow, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use bytemuck::cast_slice;
 use foldhash::HashMap;
 use rayon::prelude::*;
-use specula_ecs::{Mesh, Topology};
+use specula_ecs::{Mesh, Topology, Vertex, assets::EditLog};
 use specula_framegraph::{Error, Executor};
-use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology, util::DeviceExt};
+use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology};
 
 use super::{
     mesh::{BufferKey, GeometryBuffers, GpuMesh, Part},
-    pool::{Place, Pool},
+    pool::{Pool, PoolOffset},
     solid::is_solid,
+    spares::Spares,
     streams,
+    upload_queue::UploadQueue,
     vertex::{self, Attributes, Extras},
 };
 use crate::shader::GBUFFER;
@@ -30,18 +35,20 @@ pub(super) struct TooLarge {
     pub most: u64,
 }
 
+pub(super) type MeshUpload = Result<GpuMesh, TooLarge>;
+
 pub(super) struct GeometryPools {
-    device: wgpu::Device,
-    /// Without extras, and with.
+    queue: UploadQueue,
+    /// The pools for vertices without the extras stream, and with it.
     vertices: [Pool; 2],
-    /// In 32-bit words.
+    /// Its elements are 32-bit words.
     indices: Pool,
 }
 
 /// A mesh that fits the device's buffers, or a piece of one that does not.
 struct Piece<'m> {
     mesh: Cow<'m, Mesh>,
-    /// The level that its own level 0 stands for.
+    /// The level of the whole mesh that the piece's level 0 belongs to.
     first_level: usize,
     extras: bool,
     streams: Option<Vec<u32>>,
@@ -50,23 +57,20 @@ struct Piece<'m> {
 }
 
 impl GeometryPools {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(queue: &UploadQueue) -> Self {
         let strides: [&[u64]; 2] = [&vertex::STRIDES[..2], &vertex::STRIDES];
         Self {
-            device: device.clone(),
-            vertices: strides.map(|strides| Pool::new(device, queue, BufferUsages::VERTEX, strides)),
-            indices: Pool::new(device, queue, BufferUsages::INDEX, &[4]),
+            queue: queue.clone(),
+            vertices: strides.map(|strides| Pool::new(queue, BufferUsages::VERTEX, strides)),
+            indices: Pool::new(queue, BufferUsages::INDEX, &[4]),
         }
     }
 
     /// Uploads meshes together, so that the pools grow once.
-    pub fn upload(
-        &mut self,
-        executor: &mut Executor,
-        meshes: &[&Mesh],
-    ) -> Result<Vec<Result<GpuMesh, TooLarge>>, Error> {
-        let prepared: Vec<_> =
-            meshes.par_iter().map(|mesh| Ok((self.split(mesh)?, is_solid(mesh)))).collect();
+    pub fn upload(&mut self, executor: &mut Executor, meshes: &[&Mesh]) -> Result<Vec<MeshUpload>, Error> {
+        // A dynamic mesh may open up with any write.
+        let prepare = |mesh| Ok((self.split(mesh)?, mesh.edits().is_none() && is_solid(mesh)));
+        let prepared: Vec<_> = meshes.par_iter().copied().map(prepare).collect();
         let (mut uploaded, mut writes) = (Vec::new(), Vec::new());
         for (mesh, prepared) in meshes.iter().zip(prepared) {
             let (pieces, solid) = match prepared {
@@ -77,13 +81,14 @@ impl GeometryPools {
                 }
             };
             let (mut parts, mut allocations) = (Vec::new(), Vec::new());
+            let is_whole = matches!(pieces[..], [Piece { mesh: Cow::Borrowed(_), .. }]);
             for piece in pieces {
                 let vertices =
                     self.vertices[usize::from(piece.extras)].allocate(piece.mesh.vertices().len() as u32);
                 let indices = self.indices.allocate(piece.index_words() as u32);
-                let places = [vertices.place(), indices.place()];
-                parts.extend(self.parts_of(executor, &piece, places)?);
-                writes.push((piece, places));
+                let offsets = [vertices.offset(), indices.offset()];
+                parts.extend(self.parts_of(executor, &piece, offsets)?);
+                writes.push((piece, offsets));
                 allocations.extend([vertices, indices]);
             }
             uploaded.push(Ok(GpuMesh {
@@ -97,7 +102,8 @@ impl GeometryPools {
                 parts,
                 reordered: mesh.is_reordered(),
                 authored: OnceLock::new(),
-                _allocations: allocations,
+                allocations,
+                stamp: mesh.edits().filter(|_| is_whole).map(EditLog::stamp),
             }));
         }
         self.pools().for_each(Pool::fit);
@@ -109,27 +115,52 @@ impl GeometryPools {
                 total += piece.mesh.vertices().len();
                 before < VERTICES_AT_ONCE
             };
-            let some;
-            (some, rest) = rest.split_at(rest.iter().take_while(has_room).count());
-            let packed: Vec<_> = some.par_iter().map(|(piece, _)| piece.pack()).collect();
-            for ((piece, [vertices, indices]), (streams, index_bytes)) in some.iter().zip(packed) {
-                for (stream, bytes) in streams.iter().enumerate() {
-                    self.vertices[usize::from(piece.extras)].write(*vertices, stream, bytes);
-                }
-                self.indices.write(*indices, 0, &index_bytes);
+            let batch;
+            (batch, rest) = rest.split_at(rest.iter().take_while(has_room).count());
+            let packed: Vec<_> = batch
+                .par_iter()
+                .map(|(piece, _)| (pack_vertices(piece.mesh.vertices(), piece.extras), piece.pack_indices()))
+                .collect();
+            for ((piece, [vertices, indices]), (streams, index_bytes)) in batch.iter().zip(packed) {
+                self.vertices[usize::from(piece.extras)].write(*vertices, &streams);
+                self.indices.write(*indices, &[index_bytes]);
             }
         }
         self.pools().for_each(Pool::flush);
         Ok(uploaded)
     }
 
-    /// Gives back the memory of meshes that were dropped, and returns the buffers that hold the others.
+    /// Updates an earlier copy of a dynamic mesh with the vertices that have changed, unless it needs a whole upload.
+    pub fn write_vertices(
+        &mut self,
+        mesh: &Mesh,
+        previous: Arc<MeshUpload>,
+        spares: &mut Spares<MeshUpload>,
+    ) -> Option<GpuMesh> {
+        let (edits, stamp) = (mesh.edits()?, Result::as_ref(&previous).ok()?.stamp?);
+        let (Ok(spare), ranges) = spares.exchange(previous, stamp, edits)? else { return None };
+        let (extras, first) = (spare.parts[0].buffers.extras, spare.allocations[0].offset());
+        let written = || ranges.iter().map(|range| (range.start as u32, &mesh.vertices()[range.clone()]));
+        let is_cheaper =
+            written().map(|(_, vertices)| vertices.len()).sum::<usize>() <= mesh.vertices().len();
+        if !is_cheaper || !extras && written().flat_map(|(_, vertices)| vertices).any(vertex::has_extras) {
+            return None;
+        }
+        let pool = &mut self.vertices[usize::from(extras)];
+        for (start, vertices) in written() {
+            pool.write(PoolOffset { start: first.start + start, ..first }, &pack_vertices(vertices, extras));
+        }
+        pool.flush();
+        Some(GpuMesh { bounds: mesh.bounds(), stamp: Some(edits.stamp()), ..spare })
+    }
+
+    /// Releases the memory of meshes that were dropped, and returns the buffers that hold the others.
     pub fn buffers(&mut self) -> GeometryBuffers {
         self.pools().for_each(Pool::fit);
         GeometryBuffers { vertices: self.vertices.each_ref().map(Pool::pages), indices: self.indices.pages() }
     }
 
-    /// For meshes that nothing deforms: an empty header, and the one word that a binding needs.
+    /// The bind group for meshes that nothing deforms: an empty header, and the one word that a binding needs.
     pub fn no_streams(&self, executor: &mut Executor) -> Result<wgpu::BindGroup, Error> {
         self.bind_streams(executor, 0, &[0; 8])
     }
@@ -171,7 +202,7 @@ impl GeometryPools {
         let needs = [
             (piece.mesh.vertices().len(), u64::from(self.vertices[1].page_limit()), vertex::STRIDES[1]),
             (piece.index_words(), u64::from(self.indices.page_limit()), 4),
-            (stream_words, self.device.limits().max_storage_buffer_binding_size / 4, 4),
+            (stream_words, self.queue.device.limits().max_storage_buffer_binding_size / 4, 4),
         ];
         let excess = needs.into_iter().find(|&(count, most, _)| count as u64 > most);
         excess.map_or(Ok(()), |(count, most, size)| {
@@ -183,7 +214,7 @@ impl GeometryPools {
         &self,
         executor: &mut Executor,
         piece: &Piece<'_>,
-        [vertices, indices]: [Place; 2],
+        [vertices, indices]: [PoolOffset; 2],
     ) -> Result<Vec<Part>, Error> {
         let (first_vertex, index_format) = (vertices.start, piece.index_format());
         let streams = piece
@@ -223,11 +254,14 @@ impl GeometryPools {
         first_vertex: u32,
         words: &[u32],
     ) -> Result<wgpu::BindGroup, Error> {
-        let streams = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        let words = [&[first_vertex], words].concat();
+        let streams = self.queue.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("streams"),
-            contents: cast_slice(&[&[first_vertex], words].concat()),
-            usage: BufferUsages::STORAGE,
+            size: size_of_val(&words[..]) as u64,
+            usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
         });
+        self.queue.write_buffer(&streams, 0, cast_slice(&words));
         executor.bind_group(&GBUFFER, STREAMS_GROUP, &[("streams", streams.as_entire_binding())])
     }
 }
@@ -235,7 +269,7 @@ impl GeometryPools {
 impl<'m> Piece<'m> {
     fn new(mesh: Cow<'m, Mesh>, first_level: usize) -> Self {
         let streams = streams::pack(&mesh);
-        let welded = streams.is_none().then(|| weld_positions(&mesh)).flatten();
+        let welded = (streams.is_none() && mesh.edits().is_none()).then(|| weld_positions(&mesh)).flatten();
         Self { extras: mesh.vertices().iter().any(vertex::has_extras), streams, welded, first_level, mesh }
     }
 
@@ -253,20 +287,9 @@ impl<'m> Piece<'m> {
             .div_ceil(4)
     }
 
-    /// The bytes of each vertex stream, and those of the indices: level after level, each followed by its welded form.
-    fn pack(&self) -> (Vec<Vec<u8>>, Vec<u8>) {
-        fn stream<T: bytemuck::Pod>(mesh: &Mesh, convert: impl Fn(&specula_ecs::Vertex) -> T) -> Vec<u8> {
-            let mut bytes = Vec::with_capacity(mesh.vertices().len() * size_of::<T>());
-            mesh.vertices()
-                .iter()
-                .for_each(|vertex| bytes.extend_from_slice(bytemuck::bytes_of(&convert(vertex))));
-            bytes
-        }
+    /// The index bytes: level after level, each followed by its welded form.
+    fn pack_indices(&self) -> Vec<u8> {
         let mesh = &*self.mesh;
-        let mut streams =
-            vec![stream(mesh, |vertex| vertex.position), stream(mesh, |vertex| Attributes::from(vertex))];
-        streams.extend(self.extras.then(|| stream(mesh, |vertex| Extras::from(vertex))));
-
         let (mut bytes, width) =
             (Vec::with_capacity(4 * self.index_words()), self.index_format().byte_size() as usize);
         for indices in (0..mesh.lod_count()).map(|level| mesh.lod_indices(level)) {
@@ -279,14 +302,34 @@ impl<'m> Piece<'m> {
                 .for_each(|index| bytes.extend_from_slice(&index.to_le_bytes()[..width]));
         }
         bytes.resize(4 * self.index_words(), 0);
-        (streams, bytes)
+        bytes
     }
+}
+
+/// An upper bound on the bytes of a mesh's upload, or `None` while its levels of detail are being built.
+pub(super) fn max_bytes(mesh: &Mesh) -> Option<u64> {
+    let indices: usize = (0..mesh.built_lods()?.len()).map(|level| mesh.lod_indices(level).len()).sum();
+    let vertices = mesh.vertices().len() as u64 * vertex::STRIDES.iter().sum::<u64>();
+    Some(vertices + (2 * size_of::<u32>() * indices + streams::max_bytes(mesh)) as u64)
+}
+
+/// The bytes of each vertex stream.
+fn pack_vertices(vertices: &[Vertex], extras: bool) -> Vec<Vec<u8>> {
+    fn stream<T: bytemuck::Pod>(vertices: &[Vertex], convert: impl Fn(&Vertex) -> T) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(vertices.len() * size_of::<T>());
+        vertices.iter().for_each(|vertex| bytes.extend_from_slice(bytemuck::bytes_of(&convert(vertex))));
+        bytes
+    }
+    let mut streams =
+        vec![stream(vertices, |vertex| vertex.position), stream(vertices, |vertex| Attributes::from(vertex))];
+    streams.extend(extras.then(|| stream(vertices, |vertex| Extras::from(vertex))));
+    streams
 }
 
 /// Maps each vertex to the first with its position, if that leaves at most two thirds of them, as on flat-shaded meshes.
 fn weld_positions(mesh: &Mesh) -> Option<Vec<u32>> {
     let (mut firsts, most) = (HashMap::default(), mesh.vertices().len() * 2 / 3);
-    let first = |(index, vertex): (u32, &specula_ecs::Vertex)| {
+    let first = |(index, vertex): (u32, &Vertex)| {
         let first = *firsts.entry(vertex.position.to_array().map(f32::to_bits)).or_insert(index);
         (firsts.len() <= most).then_some(first)
     };

@@ -27,15 +27,15 @@ pub(super) struct GpuMaterial {
     pub bindings: Arc<MaterialBindings>,
     /// The surface shader that the material names and the store lacks.
     pub missing_shader: Option<Handle<SurfaceShader>>,
-    /// The images that it names, each with the texture that it is bound to.
+    /// The material's images, each with the texture that it is bound to.
     images: Vec<(Handle<Image>, Option<wgpu::Texture>)>,
 }
 
 /// A bind group of textures and rare parameters, for each pass that may draw with it.
-/// The first serves every pass that binds what the G-buffer pass does.
+/// The first serves every pass with the G-buffer pass's layout.
 pub(crate) struct MaterialBindings(Vec<(&'static Shader, wgpu::BindGroup)>);
 
-/// Makes materials, and lets those that differ only in their [`MaterialFactors`] share bind groups, and so draws.
+/// Creates materials. Materials that differ only in their [`MaterialFactors`] share bind groups, and so draw calls.
 pub(super) struct MaterialFactory {
     device: wgpu::Device,
     white: wgpu::TextureView,
@@ -47,7 +47,7 @@ pub(super) struct MaterialFactory {
 struct BindingsKey {
     uniform: Vec<u8>,
     textures: [Option<(wgpu::Texture, Sampling)>; 13],
-    /// Whether the pass of material layers draws it, and whether the transparent pass does.
+    /// Whether the material is drawn by the pass of material layers, and by the transparent pass.
     passes: [bool; 2],
 }
 
@@ -57,42 +57,42 @@ impl MaterialFactory {
     }
 
     /// A material whose image or shader is missing is drawn without it.
-    pub fn make<'t>(
+    pub fn create<'t>(
         &mut self,
         executor: &mut Executor,
         material: &Material,
         find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>,
         has_shader: impl Fn(Handle<SurfaceShader>) -> bool,
     ) -> Result<GpuMaterial, Error> {
-        let mut shown = material.clone();
-        shown.normal_texture.take_if(|texture| find(texture.image).is_none());
-        shown.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
-        let missing_shader = shown.shader.take_if(|&mut shader| !has_shader(shader));
+        let mut resolved = material.clone();
+        resolved.normal_texture.take_if(|texture| find(texture.image).is_none());
+        resolved.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
+        let missing_shader = resolved.shader.take_if(|&mut shader| !has_shader(shader));
         let key = BindingsKey {
-            uniform: bytemuck::bytes_of(&MaterialUniform::from(&shown)).to_vec(),
+            uniform: bytemuck::bytes_of(&MaterialUniform::from(&resolved)).to_vec(),
             textures: material.textures().map(|slot| Some((find(slot?.image)?.clone(), slot?.sampling))),
             passes: [material.has_layers(), material.is_translucent()],
         };
         let bindings = match self.shared.get(&key).and_then(Weak::upgrade) {
             Some(shared) => shared,
             None => {
-                let made = Arc::new(self.bind(executor, &key)?);
-                self.shared.insert(key, Arc::downgrade(&made));
-                made
+                let bindings = Arc::new(self.bind(executor, &key)?);
+                self.shared.insert(key, Arc::downgrade(&bindings));
+                bindings
             }
         };
         let images =
             material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image).cloned()));
         Ok(GpuMaterial {
-            factors: MaterialFactors::from(&shown),
-            traits: MaterialTraits::from(&shown),
+            factors: MaterialFactors::from(&resolved),
+            traits: MaterialTraits::from(&resolved),
             images: images.collect(),
             bindings,
             missing_shader,
         })
     }
 
-    /// Lets go of the textures of bind groups that no material has any more.
+    /// Releases the textures of bind groups that no material uses any more.
     pub fn prune(&mut self) {
         self.shared.retain(|_, bindings| bindings.strong_count() > 0);
     }
@@ -122,7 +122,7 @@ impl MaterialFactory {
         groups.collect::<Result<_, _>>().map(MaterialBindings)
     }
 
-    /// With no sampling it is the cheapest, for the white stand-in.
+    /// `None` gives the cheapest sampler, for the white placeholder texture.
     fn sampler(&mut self, sampling: Option<Sampling>) -> wgpu::Sampler {
         let create = || self.device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
         self.samplers.entry(sampling).or_insert_with(create).clone()
@@ -137,7 +137,7 @@ impl MaterialBindings {
 
 impl GpuMaterial {
     /// Whether its images are still bound to these textures.
-    pub fn shows<'t>(&self, find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>) -> bool {
+    pub fn is_bound_to<'t>(&self, find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>) -> bool {
         self.images.iter().all(|(image, bound)| find(*image) == bound.as_ref())
     }
 

@@ -1,4 +1,4 @@
-//! The material table: every material's factors in one buffer, and what draw lists need of each in one array.
+//! The material table: every material's factors in one buffer, and its traits for draw lists in one array.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(crate) struct MaterialTable {
     pub buffer: wgpu::Buffer,
     rows: Vec<MaterialRow>,
     bindings: Vec<Arc<MaterialBindings>>,
-    /// The most that any material needs.
+    /// The G-buffer attachments that the most demanding material needs.
     pub(super) attachments: Attachments,
     pub(super) missing_images: Vec<Handle<Image>>,
     pub(super) missing_shaders: Vec<Handle<SurfaceShader>>,
@@ -27,6 +27,8 @@ pub(crate) struct MaterialRow {
     pub traits: MaterialTraits,
     /// For [`MaterialTable::bindings`]. Materials with the same index can share a draw call.
     pub bindings: u32,
+    /// False for an empty slot, and for a material whose images are pending. Those rows copy the default material's.
+    pub is_resident: bool,
 }
 
 impl MaterialTable {
@@ -35,16 +37,17 @@ impl MaterialTable {
         default: &'m GpuMaterial,
         slots: impl Iterator<Item = Option<&'m GpuMaterial>>,
     ) -> Self {
-        let all: Vec<_> = std::iter::once(default).chain(slots.map(|slot| slot.unwrap_or(default))).collect();
+        let slots: Vec<_> = std::iter::once(Some(default)).chain(slots).collect();
+        let all: Vec<_> = slots.iter().map(|slot| slot.unwrap_or(default)).collect();
         let (mut bindings, mut indices) = (Vec::new(), HashMap::default());
-        let row = |material: &&GpuMaterial| {
+        let row = |(material, slot): (&&GpuMaterial, Option<_>)| {
             let index = indices.entry(Arc::as_ptr(&material.bindings)).or_insert_with(|| {
                 bindings.push(material.bindings.clone());
                 bindings.len() as u32 - 1
             });
-            MaterialRow { traits: material.traits, bindings: *index }
+            MaterialRow { traits: material.traits, bindings: *index, is_resident: slot.is_some() }
         };
-        let rows = all.iter().map(row).collect();
+        let rows = all.iter().zip(slots).map(row).collect();
         let factors: Vec<_> = all.iter().map(|material| material.factors).collect();
         Self {
             buffer: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {

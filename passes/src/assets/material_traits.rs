@@ -14,19 +14,19 @@ pub(crate) struct MaterialTraits {
     pub double_sided: bool,
     pub color_texture: bool,
     pub other_textures: bool,
-    /// Some of it may be in the G-buffer.
+    /// Some fragments may be drawn into the G-buffer.
     pub opaque_parts: bool,
-    /// Some of it may be left out of the G-buffer, by an alpha test or for the transparent pass.
+    /// Some fragments may be discarded from the G-buffer, by an alpha test or for the transparent pass.
     pub masked: bool,
     pub blended: bool,
-    /// Light passes through it.
+    /// The material transmits light.
     pub transmissive: bool,
-    /// It has a clearcoat, a sheen or an unusual specular.
+    /// The material has a clearcoat, a sheen or an unusual specular.
     pub material_layers: bool,
     pub coat_or_sheen: bool,
     pub water: bool,
     pub film: bool,
-    /// It blurs or displaces the scene behind it.
+    /// The material blurs or displaces the scene behind it.
     pub refracts: bool,
     unlit: bool,
     roughness: [f32; 2],

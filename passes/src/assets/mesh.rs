@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use specula_ecs::Aabb;
+use specula_ecs::{Aabb, assets::Stamp};
 use wgpu::{IndexFormat, PrimitiveTopology};
 
 use super::pool::Allocation;
@@ -13,15 +13,18 @@ use super::pool::Allocation;
 pub(crate) struct GpuMesh {
     pub topology: PrimitiveTopology,
     pub bounds: Aabb,
-    /// It is closed and faces outward, so its back faces never show from outside.
+    /// Whether the mesh is closed and faces outward, so its back faces never show from outside.
     pub solid: bool,
     /// In the order of their levels.
     pub(super) parts: Vec<Part>,
     /// Whether level 0 has its triangles in another order than the author's.
     pub(super) reordered: bool,
-    /// Then the mesh in the author's order, once it has been drawn with a transparent material.
+    /// A reordered mesh's copy in the author's order, made when a transparent material first draws it.
     pub(super) authored: OnceLock<Box<GpuMesh>>,
-    pub(super) _allocations: Vec<Allocation>,
+    /// The vertices and then the indices, of each piece.
+    pub(super) allocations: Vec<Allocation>,
+    /// The content of a dynamic mesh in one piece, whose changed vertices can be written alone.
+    pub(super) stamp: Option<Stamp>,
 }
 
 /// One indexed draw. A level of detail has one, unless the mesh is split to fit the device's buffers.
@@ -48,7 +51,7 @@ pub(crate) struct BufferKey {
 /// The pools' buffers at one moment.
 #[derive(Default)]
 pub(crate) struct GeometryBuffers {
-    /// The pages of meshes without extras, and of those with.
+    /// The pages for meshes without the extras stream, and for meshes with it.
     pub(super) vertices: [Vec<Arc<[wgpu::Buffer]>>; 2],
     pub(super) indices: Vec<Arc<[wgpu::Buffer]>>,
 }

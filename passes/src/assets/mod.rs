@@ -1,28 +1,35 @@
-//! Meshes, materials and images on the GPU: a cache that follows every edit of the asset store, and its snapshots.
+//! Meshes, materials and images on the GPU: a cache that mirrors each asset store, and its snapshots.
 
 pub(crate) mod attachments;
 mod brdf_table;
+mod budget;
 mod cache;
 mod codec;
 mod decals;
 mod factors;
 pub(crate) mod geometry;
-mod image;
 mod material;
 mod material_table;
 pub(crate) mod material_traits;
 pub(crate) mod mesh;
 pub(crate) mod mipmaps;
 mod oversized;
-mod panorama;
 mod pool;
+mod schedule;
 mod slots;
 mod snapshot;
 mod solid;
+mod spares;
+mod store_cache;
 mod streams;
 mod surface_shader;
+mod texture;
+mod texture_data;
+mod texture_uploader;
+mod upload_queue;
 pub(crate) mod vertex;
 
+pub use budget::Uploads;
 pub use cache::AssetCache;
 pub use oversized::Oversized;
 pub use snapshot::GpuAssets;

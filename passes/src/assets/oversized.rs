@@ -1,10 +1,10 @@
-//! Assets that are more than the device can hold.
+//! Assets that exceed the device's limits.
 
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 use specula_ecs::{Handle, Image, Mesh, Panorama};
 
-/// An asset past the device's limits, and what is drawn in its place.
+/// An asset past the device's limits, and its replacement in the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message says it")]
 pub enum Oversized {
@@ -16,13 +16,13 @@ pub enum Oversized {
     Mesh { mesh: Handle<Mesh>, bytes: u64, most: u64 },
 }
 
-/// What a picture is shrunk to, by a whole factor, if the device cannot hold it.
-pub(super) fn shrunk_size(device: &wgpu::Device, size: UVec2) -> Option<UVec2> {
-    let factor = size.max_element().div_ceil(device.limits().max_texture_dimension_2d);
+/// The size that an image is shrunk to, by a whole factor, if a side exceeds the limit.
+pub(super) fn shrunk_size(size: UVec2, max_side: u32) -> Option<UVec2> {
+    let factor = size.max_element().div_ceil(max_side);
     (factor > 1).then(|| size.map(|side| side.div_ceil(factor)))
 }
 
-/// The texels of a picture at a size that is no larger: each is the mean of those that it stands for.
+/// Downsamples an image with a box filter.
 pub(super) fn resized<T: Send>(
     from: UVec2,
     to: UVec2,

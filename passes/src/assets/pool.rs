@@ -8,21 +8,20 @@ use std::{
 use range_alloc::RangeAllocator;
 use wgpu::BufferUsages;
 
+use super::upload_queue::{UploadQueue, WRITE_BYTES};
+
 /// A page that is smaller than this shrinks only once it is empty.
 const SMALL_PAGE_BYTES: u64 = 4 << 20;
-/// Adjacent writes are merged up to this size, since each one allocates a staging buffer.
-const STAGING_BYTES: usize = 4 << 20;
 
 /// Parallel streams of fixed-size elements. A page has one buffer for each stream, and grows
 /// up to the device's limit before another page opens.
 pub(super) struct Pool {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    queue: UploadQueue,
     usage: BufferUsages,
     /// The bytes of one element, in each stream.
     strides: &'static [u64],
     pages: Vec<Page>,
-    /// For each stream.
+    /// Each stream's adjacent writes, merged since every write allocates a staging buffer.
     pending: Vec<PendingWrite>,
 }
 
@@ -34,14 +33,14 @@ struct Page {
 
 struct Ranges(Mutex<RangeAllocator<u32>>);
 
-/// The first element of an [`Allocation`].
+/// An element's position in a pool.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct PoolOffset {
     pub page: usize,
     pub start: u32,
 }
 
-/// Some elements of a page. They are free again when it is dropped.
+/// A range of elements in a page, which is freed on drop.
 pub(super) struct Allocation {
     page: usize,
     range: Range<u32>,
@@ -56,14 +55,8 @@ struct PendingWrite {
 }
 
 impl Pool {
-    pub fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        usage: BufferUsages,
-        strides: &'static [u64],
-    ) -> Self {
+    pub fn new(queue: &UploadQueue, usage: BufferUsages, strides: &'static [u64]) -> Self {
         Self {
-            device: device.clone(),
             queue: queue.clone(),
             usage: usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
             strides,
@@ -75,7 +68,7 @@ impl Pool {
     /// The most elements of a page, and so of one allocation. Draws address them with 31 bits, as 16-bit indices too.
     pub fn page_limit(&self) -> u32 {
         let widest = self.strides.iter().max().expect("a pool has a stream");
-        (self.device.limits().max_buffer_size / widest).min(1 << 30) as u32
+        (self.queue.device.limits().max_buffer_size / widest).min(1 << 30) as u32
     }
 
     /// Reserves from 1 to [`page_limit`](Self::page_limit) elements. Call [`fit`](Self::fit) before writing to them.
@@ -108,7 +101,7 @@ impl Pool {
                 () => continue,
             };
             let create = |stride: &u64| {
-                self.device.create_buffer(&wgpu::BufferDescriptor {
+                self.queue.device.create_buffer(&wgpu::BufferDescriptor {
                     label: Some("geometry_pool"),
                     size: stride * u64::from(capacity),
                     usage: self.usage,
@@ -116,25 +109,29 @@ impl Pool {
                 })
             };
             let buffers: Arc<[_]> = self.strides.iter().map(create).collect();
-            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut encoder = self.queue.device.create_command_encoder(&Default::default());
             for (old, new) in page.buffers.iter().zip(&*buffers) {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size().min(new.size()));
             }
-            self.queue.submit([encoder.finish()]);
+            self.queue.queue.submit([encoder.finish()]);
             (page.buffers, page.capacity) = (buffers, capacity);
         }
     }
 
-    /// Fills one stream of an allocation, by the next [`flush`](Self::flush).
-    pub fn write(&mut self, to: Place, stream: usize, bytes: &[u8]) {
+    /// Writes elements to every stream, by the next [`flush`](Self::flush).
+    pub fn write(&mut self, to: PoolOffset, streams: &[Vec<u8>]) {
+        streams.iter().enumerate().for_each(|(stream, bytes)| self.write_stream(to, stream, bytes));
+    }
+
+    fn write_stream(&mut self, to: PoolOffset, stream: usize, bytes: &[u8]) {
         let offset = u64::from(to.start) * self.strides[stream];
         let pending = &self.pending[stream];
         let adjacent = (pending.page, pending.offset + pending.bytes.len() as u64) == (to.page, offset);
-        if !adjacent || pending.bytes.len() + bytes.len() > STAGING_BYTES {
+        if !adjacent || pending.bytes.len() + bytes.len() > WRITE_BYTES {
             self.flush_stream(stream);
             (self.pending[stream].page, self.pending[stream].offset) = (to.page, offset);
         }
-        match bytes.len() > STAGING_BYTES {
+        match bytes.len() > WRITE_BYTES {
             true => self.queue.write_buffer(&self.pages[to.page].buffers[stream], offset, bytes),
             false => self.pending[stream].bytes.extend_from_slice(bytes),
         }
@@ -164,8 +161,8 @@ impl Ranges {
 }
 
 impl Allocation {
-    pub fn place(&self) -> Place {
-        Place { page: self.page, start: self.range.start }
+    pub fn offset(&self) -> PoolOffset {
+        PoolOffset { page: self.page, start: self.range.start }
     }
 }
 

@@ -1,93 +1,127 @@
-//! Keeps something for each slot of an asset store, by revision.
+//! Mirrors the slots of an asset store, by revision.
 
 use std::sync::Arc;
 
-use specula_ecs::assets::Store;
+use specula_ecs::{Handle, assets::Store};
 use specula_framegraph::Error;
 
-/// A clone is a cheap snapshot, which later changes leave alone.
-pub(super) struct Slots<T> {
-    slots: Arc<Vec<Option<(u64, Arc<T>)>>>,
-    /// The store's revision when all was last up to date.
-    followed: Option<u64>,
+/// A `T` for each asset `A`. A clone is a cheap snapshot, which later changes leave alone.
+pub(super) struct Slots<A, T> {
+    entries: Arc<Vec<Option<Entry<A, T>>>>,
+    /// The store's revision, if every entry is up to date with it.
+    synced: Option<u64>,
 }
 
-impl<T> Slots<T> {
-    /// Remakes each slot that changed or is `stale`, given what it held. Returns whether the store had changed.
-    pub fn follow<A>(
-        &mut self,
-        store: &Store<A>,
-        stale: impl Fn(&T) -> bool,
-        mut make: impl FnMut(&A, Option<&T>) -> Result<T, Error>,
-    ) -> Result<bool, Error> {
-        self.follow_together(store, stale, |due| due.iter().map(|&(asset, was)| make(asset, was)).collect())
-    }
+struct Entry<A, T> {
+    handle: Handle<A>,
+    /// `None` once it is invalidated.
+    revision: Option<u64>,
+    /// `None` while its upload is pending.
+    value: Option<Arc<T>>,
+}
 
-    /// Like [`follow`](Self::follow), with one call for all of those slots.
-    pub fn follow_together<A>(
+/// An asset whose value is missing or out of date.
+pub(super) struct Outdated<'a, A, T> {
+    pub handle: Handle<A>,
+    pub revision: u64,
+    pub asset: &'a A,
+    /// Whether an earlier sync saw another revision of this asset.
+    pub edited: bool,
+    /// The slot's last value, which may be that of a removed asset.
+    pub previous: Option<Arc<T>>,
+}
+
+impl<A, T> Slots<A, T> {
+    /// Rebuilds the values that are outdated or stale, in one call of `build`. A `None` from it leaves the asset pending.
+    ///
+    /// Returns whether any slot has changed.
+    pub fn sync<'a>(
         &mut self,
-        store: &Store<A>,
-        stale: impl Fn(&T) -> bool,
-        make: impl FnOnce(&[(&A, Option<&T>)]) -> Result<Vec<T>, Error>,
+        store: &'a Store<A>,
+        is_stale: impl Fn(&T) -> bool,
+        build: impl FnOnce(Vec<Outdated<'a, A, T>>) -> Result<Vec<Option<T>>, Error>,
     ) -> Result<bool, Error> {
-        if self.followed == Some(store.revision()) {
+        if self.synced == Some(store.revision()) {
             return Ok(false);
         }
-        self.followed = None;
-        let slots = Arc::make_mut(&mut self.slots);
-        slots.resize_with(store.slots().len(), || None);
-        let (mut places, mut due) = (Vec::new(), Vec::new());
-        for (index, (ours, theirs)) in slots.iter_mut().zip(store.slots()).enumerate() {
-            match theirs {
-                Some((revision, _))
-                    if ours.as_ref().is_some_and(|(made, kept)| *made == revision && !stale(kept)) => {}
-                Some((revision, asset)) => {
-                    places.push((index, revision));
-                    due.push((asset, ours.as_ref().map(|(_, was)| &**was)));
-                }
-                None => *ours = None,
+        self.synced = None;
+        let entries = Arc::make_mut(&mut self.entries);
+        let mut changed = entries.len() != store.slots().len();
+        entries.resize_with(store.slots().len(), || None);
+        for (entry, _) in entries.iter_mut().zip(store.slots()).filter(|(_, slot)| slot.is_none()) {
+            changed |= entry.take().is_some();
+        }
+
+        let mut outdated = Vec::new();
+        for ((handle, asset), (revision, _)) in store.iter().zip(store.slots().flatten()) {
+            let entry =
+                entries[handle.slot()].get_or_insert(Entry { handle, revision: Some(revision), value: None });
+            let is_current = entry.revision == Some(revision);
+            if !is_current || entry.value.as_deref().is_none_or(&is_stale) {
+                let (edited, previous) = (entry.handle == handle && !is_current, entry.value.take());
+                changed |= previous.is_some();
+                outdated.push(Outdated { handle, revision, asset, edited, previous });
             }
         }
-        for ((index, revision), made) in places.into_iter().zip(make(&due)?) {
-            slots[index] = Some((revision, made.into()));
+
+        let keys: Vec<_> = outdated.iter().map(|asset| (asset.handle, Some(asset.revision))).collect();
+        let values = build(outdated)?;
+        changed |= values.iter().any(Option::is_some);
+        self.synced = values.iter().all(Option::is_some).then(|| store.revision());
+        for ((handle, revision), value) in keys.into_iter().zip(values) {
+            entries[handle.slot()] = Some(Entry { handle, revision, value: value.map(Arc::new) });
         }
-        self.followed = Some(store.revision());
-        Ok(true)
+        Ok(changed)
     }
 
-    /// Makes the next `follow` make one slot anew.
-    pub fn discard(&mut self, slot: usize) {
-        Arc::make_mut(&mut self.slots).get_mut(slot).map(Option::take);
-        self.check_again();
+    /// Drops one asset's value. The next sync treats the asset as edited.
+    pub fn invalidate(&mut self, handle: Handle<A>) {
+        let entry = Arc::make_mut(&mut self.entries).get_mut(handle.slot()).and_then(Option::as_mut);
+        if let Some(entry) = entry.filter(|entry| entry.handle == handle) {
+            (entry.revision, entry.value, self.synced) = (None, None, None);
+        }
     }
 
-    /// Makes the next `follow` look at every slot.
-    pub fn check_again(&mut self) {
-        self.followed = None;
+    /// Makes the next sync test every value for staleness, even if the store has not changed.
+    pub fn recheck(&mut self) {
+        self.synced = None;
     }
 
     pub fn get(&self, slot: usize) -> Option<&T> {
-        self.slots.get(slot)?.as_ref().map(|(_, kept)| &**kept)
+        self.entries.get(slot)?.as_ref()?.value.as_deref()
     }
 
-    /// Every slot, the empty ones too.
+    /// Every slot, with `None` for the empty and the pending.
     pub fn slots(&self) -> impl Iterator<Item = Option<&T>> {
-        self.slots.iter().map(|slot| slot.as_ref().map(|(_, kept)| &**kept))
+        (0..self.entries.len()).map(|slot| self.get(slot))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.slots.iter().flatten().map(|(_, kept)| &**kept)
+        self.slots().flatten()
+    }
+
+    /// The assets that have no value yet.
+    pub fn pending(&self) -> impl Iterator<Item = Handle<A>> {
+        let entries = if self.synced.is_some() { &[] } else { &self.entries[..] };
+        entries.iter().flatten().filter(|entry| entry.value.is_none()).map(|entry| entry.handle)
     }
 }
 
-impl<T> Default for Slots<T> {
+// Deriving these would require the same traits of `A` and `T`.
+impl<A, T> Default for Slots<A, T> {
     fn default() -> Self {
-        Self { slots: Arc::default(), followed: None }
+        Self { entries: Arc::default(), synced: None }
     }
 }
 
-impl<T> Clone for Slots<T> {
+impl<A, T> Clone for Slots<A, T> {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), followed: self.followed }
+        Self { entries: self.entries.clone(), ..*self }
+    }
+}
+
+impl<A, T> Clone for Entry<A, T> {
+    fn clone(&self) -> Self {
+        Self { value: self.value.clone(), ..*self }
     }
 }

@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use specula_ecs::{Handle, Image, Panorama, SurfaceShader, records::MeshBatch};
+use specula_ecs::{Handle, Image, Mesh, Panorama, SurfaceShader, records::MeshBatch};
 use specula_framegraph::Shader;
 
 use super::{
     attachments::Attachments,
+    budget::Uploads,
     decals::DecalImages,
-    geometry::TooLarge,
+    geometry::MeshUpload,
     material_table::MaterialTable,
     material_traits::MaterialTraits,
     mesh::{GeometryBuffers, GpuMesh},
     oversized::Oversized,
-    panorama::GpuPanorama,
     slots::Slots,
     surface_shader::GpuSurfaceShader,
+    texture::GpuTexture,
 };
 use crate::shader::ShaderError;
 
@@ -24,18 +25,19 @@ use crate::shader::ShaderError;
 #[derive(Clone)]
 pub struct GpuAssets {
     pub(crate) decals: DecalImages,
-    pub(super) meshes: Slots<Result<GpuMesh, TooLarge>>,
-    pub(super) images: Slots<wgpu::Texture>,
-    pub(super) panoramas: Slots<GpuPanorama>,
+    pub(super) meshes: Slots<Mesh, MeshUpload>,
+    pub(super) images: Slots<Image, GpuTexture>,
+    pub(super) panoramas: Slots<Panorama, GpuTexture>,
     pub(super) materials: Arc<MaterialTable>,
-    pub(super) shaders: Slots<GpuSurfaceShader>,
+    pub(super) shaders: Slots<SurfaceShader, GpuSurfaceShader>,
     pub(super) geometry: Arc<GeometryBuffers>,
     /// Bound for the meshes that have no deformation streams.
     pub(super) no_streams: wgpu::BindGroup,
     pub(super) multi_draw: bool,
     pub(super) most_binding_bytes: u64,
     pub(super) oversized: Arc<[Oversized]>,
-    /// The most that any mesh needs, whatever its material.
+    pub(super) uploads: Uploads,
+    /// The G-buffer attachments that the most demanding mesh needs, whatever its material.
     pub(super) mesh_attachments: Attachments,
     pub(super) brdf_table: wgpu::Texture,
 }
@@ -44,6 +46,11 @@ impl GpuAssets {
     /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
     pub fn decal_image_limit(&self) -> Option<u32> {
         self.decals.limit()
+    }
+
+    /// The frame's uploads, and the assets that are still pending.
+    pub fn uploads(&self) -> Uploads {
+        self.uploads
     }
 
     /// The assets that the device cannot hold as they are.
@@ -61,20 +68,20 @@ impl GpuAssets {
         self.materials.missing_images.iter().copied()
     }
 
-    /// What is wrong with materials' own shaders. The last that compiled stands in for each, or else none.
+    /// The compile errors of surface shaders. Each shader's last valid version stands in for it, if it has one.
     pub fn shader_errors(&self) -> impl Iterator<Item = ShaderError> {
         self.shaders.iter().filter_map(GpuSurfaceShader::error)
     }
 
-    /// A pass's shader, with a material's own in it.
+    /// A pass's shader, linked with a material's surface shader.
     pub(crate) fn with_surface_shader(&self, pass: &Shader, own: Option<Handle<SurfaceShader>>) -> Shader {
         own.and_then(|own| self.shaders.get(own.slot()))
-            .map_or_else(|| pass.clone(), |own| own.in_place_of(pass))
+            .map_or_else(|| pass.clone(), |own| own.variant_for(pass))
     }
 
-    /// `None` for a mesh that the device cannot hold.
+    /// `None` if the device cannot hold the mesh, or if the mesh or the batch's material is pending.
     pub(crate) fn mesh(&self, batch: MeshBatch) -> Option<&GpuMesh> {
-        self.meshes.get(batch.mesh())?.as_ref().ok()
+        self.meshes.get(batch.mesh())?.as_ref().ok().filter(|_| self.materials.row(batch).is_resident)
     }
 
     pub(crate) fn material(&self, batch: MeshBatch) -> &MaterialTraits {
@@ -104,11 +111,11 @@ impl GpuAssets {
     }
 
     pub(crate) fn image(&self, image: Handle<Image>) -> &wgpu::Texture {
-        self.images.get(image.slot()).expect("a frame is drawn with the snapshot of its extraction")
+        &self.images.get(image.slot()).expect("a render target is uploaded at once").texture
     }
 
-    pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuPanorama {
-        self.panoramas.get(panorama.slot()).expect("a frame is drawn with the snapshot of its extraction")
+    pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuTexture {
+        self.panoramas.get(panorama.slot()).expect("a spawned panorama is uploaded at once")
     }
 
     pub(crate) fn attachments(&self) -> Attachments {

@@ -1,4 +1,4 @@
-//! Meshes whose back faces never show from outside.
+//! Detects closed meshes whose back faces can be culled, since they never show from outside.
 
 use std::hash::BuildHasher;
 
@@ -6,11 +6,11 @@ use foldhash::quality::FixedState;
 use glam::Vec3;
 use specula_ecs::{Mesh, Topology};
 
-/// Whether a mesh is closed, and all of it faces away from its middle, as a box, a ball or a rock does.
+/// Whether a mesh is closed, and all of it faces away from its centroid, as a box, a ball or a rock does.
 /// Then a ray from outside meets a front face first.
 pub(super) fn is_solid(mesh: &Mesh) -> bool {
     let positions = || mesh.vertices().iter().map(|vertex| vertex.position);
-    let middle = positions().sum::<Vec3>() / mesh.vertices().len() as f32;
+    let centroid = positions().sum::<Vec3>() / mesh.vertices().len() as f32;
     // Adding 0 makes -0 the same point as 0.
     let hash = |edge: [Vec3; 2]| {
         FixedState::default().hash_one(edge.map(|end| (end + 0.0).to_array().map(f32::to_bits)))
@@ -22,7 +22,7 @@ pub(super) fn is_solid(mesh: &Mesh) -> bool {
         for [from, to] in [[a, b], [b, c], [c, a]] {
             open_edges = open_edges.wrapping_add(hash([from, to])).wrapping_sub(hash([to, from]));
         }
-        (b - a).cross(c - a).dot(a - middle) >= 0.0
+        (b - a).cross(c - a).dot(a - centroid) >= 0.0
     };
     mesh.topology() == Topology::Triangles
         && mesh.indices().as_chunks().0.iter().all(outward)

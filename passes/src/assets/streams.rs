@@ -26,6 +26,13 @@ pub(super) fn pack(mesh: &Mesh) -> Option<Vec<u32>> {
     (!words.is_empty()).then(|| [&header[..], &words].concat())
 }
 
+/// An upper bound on the bytes that [`pack`] returns.
+pub(super) fn max_bytes(mesh: &Mesh) -> usize {
+    let rank_table = 8 * mesh.vertices().len().div_ceil(32);
+    let targets = mesh.morph_targets().iter().map(|target| 16 + rank_table + 36 * target.vertices.len());
+    16 + 4 * mesh.influences().flatten().count() + size_of_val(mesh.sway()) + targets.sum::<usize>()
+}
+
 /// A rank table. For each 32 vertices: a mask of the moved ones, and the number of moved vertices before them.
 fn vertex_blocks(moved: &[u32], vertices: usize) -> Vec<[u32; 2]> {
     let mut blocks = vec![[0; 2]; vertices.div_ceil(32)];

@@ -1,4 +1,4 @@
-//! A material's own WGSL, linked into each pass that draws it.
+//! A material's surface shader, linked into each pass that draws it.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -9,41 +9,46 @@ use specula_framegraph::Shader;
 use crate::shader::{GBUFFER, ShaderError, with_surface};
 
 pub(super) struct GpuSurfaceShader {
-    /// The newest that compiled.
-    good: Option<SurfaceShader>,
+    /// The newest version of the shader that compiled.
+    last_valid: Option<SurfaceShader>,
     linked: Mutex<Linked>,
 }
 
 #[derive(Default)]
 struct Linked {
-    /// By the built-in shader that each stands in for.
-    passes: HashMap<Shader, Shader>,
+    /// The linked variant of each pass's built-in shader.
+    variants: HashMap<Shader, Shader>,
     error: Option<ShaderError>,
 }
 
 impl GpuSurfaceShader {
-    /// If it does not compile, what `was` in its slot under the same name goes on.
-    pub fn new(shader: &SurfaceShader, was: Option<&Self>) -> Self {
-        let was = was.filter(|was| was.good.as_ref().is_some_and(|good| good.name == shader.name));
+    /// If the shader does not compile, the slot's previous shader stays in use, provided that it has the same name.
+    pub fn new(shader: &SurfaceShader, previous: Option<&Self>) -> Self {
+        let previous = previous
+            .filter(|previous| previous.last_valid.as_ref().is_some_and(|valid| valid.name == shader.name));
         // A scene that is loaded again keeps its pipelines.
-        if let Some(same) = was.filter(|was| was.good.as_ref() == Some(shader) && was.error().is_none()) {
-            let linked = Linked { passes: same.linked().passes.clone(), error: None };
-            return Self { good: same.good.clone(), linked: Mutex::new(linked) };
+        if let Some(same) = previous
+            .filter(|previous| previous.last_valid.as_ref() == Some(shader) && previous.error().is_none())
+        {
+            let linked = Linked { variants: same.linked().variants.clone(), error: None };
+            return Self { last_valid: same.last_valid.clone(), linked: Mutex::new(linked) };
         }
-        let (good, passes, error) = match (with_surface(&GBUFFER, shader), was) {
+        let (last_valid, variants, error) = match (with_surface(&GBUFFER, shader), previous) {
             (Ok(opaque), _) => (Some(shader.clone()), HashMap::from_iter([(GBUFFER.clone(), opaque)]), None),
-            (Err(error), Some(was)) => (was.good.clone(), was.linked().passes.clone(), Some(error)),
+            (Err(error), Some(previous)) => {
+                (previous.last_valid.clone(), previous.linked().variants.clone(), Some(error))
+            }
             (Err(error), None) => (None, HashMap::default(), Some(error)),
         };
-        Self { good, linked: Mutex::new(Linked { passes, error }) }
+        Self { last_valid, linked: Mutex::new(Linked { variants, error }) }
     }
 
-    /// What draws in the place of a pass's shader. Each is linked when it is first drawn with.
-    pub fn in_place_of(&self, pass: &Shader) -> Shader {
-        let Some(good) = &self.good else { return pass.clone() };
-        let Linked { passes, error } = &mut *self.linked();
-        let link = || with_surface(pass, good).map_err(|cause| *error = Some(cause)).unwrap_or(pass.clone());
-        passes.entry(pass.clone()).or_insert_with(link).clone()
+    /// A pass's shader with this surface shader linked in. A variant is linked on first use.
+    pub fn variant_for(&self, pass: &Shader) -> Shader {
+        let Some(valid) = &self.last_valid else { return pass.clone() };
+        let Linked { variants, error } = &mut *self.linked();
+        let link = || with_surface(pass, valid).map_err(|cause| *error = Some(cause)).unwrap_or(pass.clone());
+        variants.entry(pass.clone()).or_insert_with(link).clone()
     }
 
     pub fn error(&self) -> Option<ShaderError> {

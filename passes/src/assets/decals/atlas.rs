@@ -9,7 +9,13 @@ use specula_framegraph::{Buffer, Graph, Texture};
 use wgpu::TextureUsages;
 
 use super::mips;
-use crate::{assets::image, packing::Shelves};
+use crate::{
+    assets::{
+        texture_data::rgba_format,
+        upload_queue::{Rows, UploadQueue, extent, texel_at},
+    },
+    packing::Shelves,
+};
 
 /// An image that goes out of sight stays for this many frames, unless its space is needed.
 const EVICT_AFTER_FRAMES: u64 = 1000;
@@ -17,8 +23,7 @@ const EVICT_AFTER_FRAMES: u64 = 1000;
 const FALLBACK_SIDE: u32 = 2048;
 
 pub(super) struct ImageAtlas {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    queue: UploadQueue,
     space: ColorSpace,
     texture: Option<wgpu::Texture>,
     shelves: Shelves,
@@ -54,9 +59,8 @@ struct Entry {
 }
 
 impl ImageAtlas {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, space: ColorSpace) -> Self {
+    pub fn new(queue: &UploadQueue, space: ColorSpace) -> Self {
         Self {
-            device: device.clone(),
             queue: queue.clone(),
             space,
             texture: None,
@@ -73,8 +77,8 @@ impl ImageAtlas {
     }
 
     /// Caches the current revisions of the images in these slots, in an atlas of at most `max_side` texels.
-    pub fn follow(&mut self, slots: impl Iterator<Item = usize>, assets: &Assets, max_side: u32) {
-        let max_side = max_side.clamp(1, self.device.limits().max_texture_dimension_2d.min(1 << 15));
+    pub fn sync(&mut self, slots: impl Iterator<Item = usize>, assets: &Assets, max_side: u32) {
+        let max_side = max_side.clamp(1, self.queue.device.limits().max_texture_dimension_2d.min(1 << 15));
         let find = |slot: usize| assets.all::<Image>().slot(slot);
         let image = |slot| find(slot).expect("frames are extracted from these assets").1;
         self.frame += 1;
@@ -118,7 +122,9 @@ impl ImageAtlas {
         let Some(texture) = &self.texture else { return };
         pending.par_iter().zip(&corners).for_each(|(&(slot, size), &corner)| {
             let packed_mips = mips::packed_mips(image(slot), size, self.space);
-            image::write(&self.queue, texture, corner, mips::footprint(size), packed_mips.as_flattened());
+            let footprint = mips::footprint(size);
+            let rows = Rows { bytes: packed_mips.as_flattened(), stride: 4 * footprint.x as usize };
+            self.queue.write_texture(texture, 0, corner, footprint, rows);
         });
         let pending = self.entries.values_mut().filter(|entry| entry.corner.is_none());
         pending.zip(corners).for_each(|(entry, corner)| entry.corner = Some(corner));
@@ -146,30 +152,30 @@ impl ImageAtlas {
         let (shelves, corners) = packed.expect("a frame has fewer records than the fallback atlas holds");
         let texture = self.create(shelves.page.x);
         let (mut encoder, mut pending) =
-            (self.device.create_command_encoder(&Default::default()), Vec::new());
+            (self.queue.device.create_command_encoder(&Default::default()), Vec::new());
         for (entry, corner) in self.entries.values_mut().zip(corners) {
             match self.texture.as_ref().zip(entry.corner.as_mut()) {
                 Some((old, from)) => encoder.copy_texture_to_texture(
-                    image::at(old, std::mem::replace(from, corner)),
-                    image::at(&texture, corner),
-                    image::extent(mips::footprint(entry.size)),
+                    texel_at(old, std::mem::replace(from, corner)),
+                    texel_at(&texture, corner),
+                    extent(mips::footprint(entry.size)),
                 ),
                 None => pending.push(corner),
             }
         }
-        self.queue.submit([encoder.finish()]);
+        self.queue.queue.submit([encoder.finish()]);
         (self.texture, self.shelves) = (Some(texture), shelves);
         pending
     }
 
     fn create(&self, side: u32) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
+        self.queue.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("decal_atlas"),
-            size: image::extent(UVec2::splat(side)),
+            size: extent(UVec2::splat(side)),
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: image::format(self.space),
+            format: rgba_format(self.space),
             usage: TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         })

@@ -40,7 +40,8 @@ pub(super) fn packed_mips(image: &Image, size: UVec2, space: ColorSpace) -> Vec<
             (0..width).for_each(|x| row[corner.x as usize + x] = to.encode(texel(y * width + x)));
         });
     };
-    let first = |index: usize| from.premultiplied(image.texels().as_chunks().0[index]);
+    let decoded = image.decoded();
+    let first = |index: usize| from.premultiplied(decoded.as_chunks().0[index]);
     store(image.size(), &first);
     let mut texels = Vec::new();
     for mip in 1..=last_mip(image.size()) {

@@ -7,6 +7,7 @@ use specula_ecs::{Assets, ColorSpace, Decal, Frame, Paint, records::ImageSlot};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture};
 
 use self::atlas::{AtlasSnapshot, ImageAtlas};
+use super::upload_queue::UploadQueue;
 
 /// A cache of the images of visible decals.
 pub(super) struct DecalCache {
@@ -15,19 +16,19 @@ pub(super) struct DecalCache {
 }
 
 impl DecalCache {
-    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let atlas = |space| ImageAtlas::new(device, queue, space);
+    pub(super) fn new(queue: &UploadQueue) -> Self {
+        let atlas = |space| ImageAtlas::new(queue, space);
         Self { colors: atlas(ColorSpace::Srgb), normals: atlas(ColorSpace::Linear) }
     }
 
     /// Caches the decal images that these frames show, in atlases of at most `side` texels.
-    pub fn follow(&mut self, frames: &[Frame], assets: &Assets, side: u32) -> DecalImages {
+    pub fn sync(&mut self, frames: &[Frame], assets: &Assets, side: u32) -> DecalImages {
         let views = || frames.iter().flat_map(|frame| (0..frame.views.len()).map(move |view| (frame, view)));
         let multiplied = views().flat_map(|(frame, view)| frame.visible::<Decal>().batches(view));
         let deferred = || views().flat_map(|(frame, view)| frame.visible::<Paint>().batches(view));
         let colors = multiplied.map(|batch| batch.key).chain(deferred().map(|batch| batch.key.image));
-        self.colors.follow(colors.filter_map(ImageSlot::get), assets, side);
-        self.normals.follow(deferred().filter_map(|batch| batch.key.normal_image.get()), assets, side);
+        self.colors.sync(colors.filter_map(ImageSlot::get), assets, side);
+        self.normals.sync(deferred().filter_map(|batch| batch.key.normal_image.get()), assets, side);
         DecalImages { colors: self.colors.snapshot(), normals: self.normals.snapshot() }
     }
 }
