@@ -39,7 +39,7 @@ fn a_bad_light_is_an_error_that_names_the_cause() {
     for (table, keys, cause) in [
         ("point_light", "outer_angle = 30", "are for a [[spot_light]]"),
         ("point_light", "range = 0", "above 0"),
-        ("spot_light", "inner_angle = 50", "inner angle"),
+        ("spot_light", "inner_angle = 50", "inner <= outer"),
         ("spot_light", "outer_angle = 91", "90 degrees"),
         ("spot_light", "look_at = [0, 1, 0]", "is its position"),
         ("spot_light", "look_at = [0, 0, 0]\ndirection = [1, 0, 0]", "not both"),
