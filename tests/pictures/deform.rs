@@ -314,6 +314,8 @@ fn a_face_with_hundreds_of_sparse_morph_targets_fits_the_default_limits() {
     let [morphed, reference, rest] = [morphed, reference, face].map(|mesh| {
         let (mut scene, morphs) = (stage(BLUE), !mesh.morph_targets().is_empty());
         scene.camera = eye([0.0, 0.5, 6.0], [0.0; 3]);
+        // The three meshes would be simplified differently.
+        scene.settings.lod_error = 0.0;
         let material = Material { double_sided: true, ..Material::unlit(RED) };
         let face = place(&mut scene, mesh, material, Transform::IDENTITY.scaled([4.0; 3]));
         if morphs {
