@@ -20,7 +20,7 @@ use crate::{
     geometry::Aabb,
     poses::Flags,
     records::{Kind, pose_for},
-    simd::prefetch_rows,
+    simd::Prefetcher,
 };
 
 /// The intermediate results of one block. They stay in the L1 cache.
@@ -42,8 +42,9 @@ pub(super) fn cull_archetype<K: Kind>(
     let Some(archetype) = world.archetypes().nth(index) else { return };
     let Some(components) = archetype.get::<&K>() else { return };
     let culled = with_pose_column(poses, (index, archetype), stages.deformed(poses, index), |poses| {
-        let others = K::columns(world, archetype);
-        let columns = ComponentColumns { pass, components: &components, others, poses, ids: archetype.ids() };
+        let optional = K::columns(world, archetype);
+        let columns =
+            ComponentColumns { pass, components: &components, optional, poses, ids: archetype.ids() };
         cull_blocks(&columns, stages, Flags::of_archetype(archetype), rows.clone(), scratch, job);
     });
     if culled.is_none() {
@@ -70,8 +71,13 @@ fn cull_blocks<K: Kind>(
     let mut awaiting_extraction = None;
     for first in rows.clone().step_by(BLOCK) {
         let block = first..rows.end.min(first + BLOCK);
-        set_radii(columns, stages, block.clone(), spheres);
-        poses.place_spheres(block.clone(), rows.end, K::SCALES, spheres, &mut job.prefetcher);
+        set_radii(columns, stages, block.clone(), spheres, &mut job.prefetcher);
+        let mut components = Prefetcher::default();
+        // Small components are all read for their radii; of large ones, at most the visible are.
+        if size_of::<K>() <= size_of::<u64>() {
+            components.follow(columns.components, block.end..block.end + BLOCK);
+        }
+        poses.place_spheres(block.clone(), K::SCALES, spheres, components, &mut job.prefetcher);
 
         extract(awaiting_extraction.take(), visible, job);
 
@@ -93,8 +99,8 @@ fn cull_blocks<K: Kind>(
             &mut job.prefetcher,
         );
         if !job.visibility.any.is_empty() {
-            stages.prefetch(columns, first, &job.visibility.rows);
-            poses.gather(block, &job.visibility.rows, visible, &mut job.prefetcher);
+            let next_read = stages.extracted_column(columns, first);
+            poses.gather(block, &job.visibility.rows, visible, next_read, &mut job.prefetcher);
             awaiting_extraction = Some(first);
         }
     }
@@ -107,13 +113,10 @@ fn set_radii<K: Kind>(
     stages: &impl Stages<K>,
     block: Range<usize>,
     spheres: &mut Spheres,
+    prefetcher: &mut Prefetcher,
 ) {
     let CullContext { assets, poses, .. } = columns.pass.context;
     dispatch!(poses.instruction_set.level, _ => {
-        // Small components are all read here; of large ones, at most the visible are.
-        if size_of::<K>() <= size_of::<u64>() {
-            prefetch_rows(columns.components, block.end, BLOCK);
-        }
         let common = match columns.poses.has_bounds() {
             true => Some((1.0, true)),
             false => K::common_bounds(&columns.components[block.clone()], assets)
@@ -121,7 +124,7 @@ fn set_radii<K: Kind>(
         };
         match common {
             Some((radius, centered)) => (spheres.radii, spheres.centered) = ([[radius; _]; _], centered),
-            None => stages.radii(columns, block, spheres),
+            None => stages.radii(columns, block, spheres, prefetcher),
         }
     });
 }

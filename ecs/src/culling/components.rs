@@ -10,7 +10,7 @@ use super::{
     frusta::Frusta,
     job::Job,
     pose_column::{PoseColumn, VisiblePoses},
-    row_set::{BLOCK, RowList},
+    row_set::BLOCK,
     spheres::Spheres,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
     geometry::Aabb,
     poses::{DeformedMesh, Poses},
     records::{Kind, pose_for},
-    simd::{GROUP, prefetch_row, prefetch_rows},
+    simd::{ColumnAddress, GROUP, Prefetcher, prefetch_rows},
 };
 
 /// The state that all jobs of a cull pass share.
@@ -34,7 +34,8 @@ pub(super) struct CullPass<'a, K: Kind> {
 pub(super) struct ComponentColumns<'a, K: Kind> {
     pub pass: &'a CullPass<'a, K>,
     pub components: &'a [K],
-    pub others: K::Columns<'a>,
+    /// The other components that go into a record, where the archetype has them.
+    pub optional: K::Columns<'a>,
     pub poses: &'a dyn PoseColumn,
     pub ids: &'a [u32],
 }
@@ -51,7 +52,13 @@ pub(super) trait Stages<K: Kind>: Sync {
     }
 
     /// Writes the radius of each component's bounds in object space, or NaN if it is invalid.
-    fn radii(&self, columns: &ComponentColumns<'_, K>, block: Range<usize>, spheres: &mut Spheres) {
+    fn radii(
+        &self,
+        columns: &ComponentColumns<'_, K>,
+        block: Range<usize>,
+        spheres: &mut Spheres,
+        _: &mut Prefetcher,
+    ) {
         spheres.centered = false;
         for (radius, component) in spheres.radii.as_flattened_mut().iter_mut().zip(&columns.components[block])
         {
@@ -61,9 +68,9 @@ pub(super) trait Stages<K: Kind>: Sync {
         }
     }
 
-    /// Prefetches the data that [`extract`](Self::extract) will read of a block's visible rows.
-    fn prefetch(&self, columns: &ComponentColumns<'_, K>, first: usize, rows: &RowList) {
-        rows.iter().for_each(|row| prefetch_row(columns.components, first + row));
+    /// The column to prefetch for [`extract`](Self::extract), from the row `first`.
+    fn extracted_column(&self, columns: &ComponentColumns<'_, K>, first: usize) -> ColumnAddress {
+        ColumnAddress::of(&columns.components[first..])
     }
 
     /// Pushes the records of the visible rows of the block from `first`, and sets their batch numbers.
@@ -89,18 +96,18 @@ impl<K: Kind> ComponentColumns<'_, K> {
         let CullContext { assets, poses, .. } = self.pass.context;
         let Job { records, new_keys, problems, visibility, batches, prefetcher, .. } = job;
         dispatch!(poses.instruction_set.level, simd => {
-            let (mut count, mut ahead, mut number) = (0, *prefetcher, self.pass.batches.numbering(new_keys));
+            let (mut count, mut ahead) = (0, *prefetcher);
             for (row, &pose) in visibility.rows.iter().zip(&visible.poses) {
-                ahead.advance(3);
+                ahead.fetch_lines(2);
                 prefetch_rows(records, records.len() + 2 * GROUP, 1);
                 let checked = if visible.finite { Ok(()) } else { self.poses.get(first + row).map(drop) };
                 let extracted = checked.and_then(#[inline(always)] |()| {
-                    self.components[first + row].extract(&pose_for::<K>(pose.into()), &self.others, first + row, assets)
+                    self.components[first + row].extract(&pose_for::<K>(pose.into()), &self.optional, first + row, assets)
                 });
                 match extracted {
                     Ok((record, key)) => {
                         records.push(record);
-                        batches[count % BLOCK] = number(key);
+                        batches[count % BLOCK] = self.pass.batches.number_of(key, new_keys);
                         count += 1;
                     }
                     Err(fault) => {

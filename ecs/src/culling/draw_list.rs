@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{job::Job, view_lists::Instance};
-use crate::records::Kind;
+use crate::{records::Kind, simd::prefetch_rows};
 
 /// The instances of one draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,6 +96,7 @@ fn scatter(instances: &[Instance], first_record: u32, cursors: &mut [u32], sorte
     for &Instance { record, batch } in instances {
         let cursor = &mut cursors[batch as usize];
         let place = std::mem::replace(cursor, *cursor + 1);
+        prefetch_rows(sorted, place as usize + 16, 1);
         sorted[place as usize].store(first_record + record, Relaxed);
     }
 }

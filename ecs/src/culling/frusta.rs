@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3};
 use super::{
     box_test::PlaneLanes,
     row_set::{RowList, RowSet},
-    spheres::{Spheres, ViewSphere},
+    spheres::{SphereTest, Spheres, ViewSphere},
     visibility::BlockVisibility,
 };
 use crate::{
@@ -36,7 +36,7 @@ pub(super) struct ViewFrustum {
 /// One block of rows, as the frustum tests see it.
 pub(super) struct BlockBounds<'a> {
     pub len: usize,
-    pub spheres: &'a Spheres,
+    pub spheres: &'a mut Spheres,
     /// The flags that all rows have.
     pub common_flags: Flags,
     /// The flags of each row, or nothing if all have only `common_flags`.
@@ -108,16 +108,16 @@ impl ViewFrustum {
         else {
             return RowSet::default();
         };
-        let (outside, certain) = block.spheres.test(simd, groups, &self.frustum, prefetcher);
+        let SphereTest { outside, visible } = block.spheres.test(simd, groups, &self.frustum, prefetcher);
         let mut rows = RowSet::first(block.len).difference(outside);
         if any_flags.intersects(excluded) {
             for row in RowList::default().fill(simd, rows).iter() {
                 rows.remove_if(row, block.flags[row].intersects(excluded));
             }
         }
-        let mut uncertain = rows.difference(certain);
+        let mut uncertain = rows.difference(visible);
         while let Some(row) = uncertain.pop_first() {
-            prefetcher.advance(4);
+            prefetcher.fetch_lines(4);
             let touches = match (block.oriented_box)(row) {
                 Some((bounds, pose)) => self.planes.touch(simd, &bounds, &pose),
                 None => false,

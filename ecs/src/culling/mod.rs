@@ -1,6 +1,6 @@
 //! Frustum culling and batching: one parallel pass over a component's columns serves every view.
 //!
-//! [`VisibleSet::cull`] shares the rows among jobs. A job takes them in blocks of 256, through these stages:
+//! [`VisibleSet::cull`] shares the rows among jobs. A job takes them in blocks of 1024, through these stages:
 //!
 //! | stage | for | in |
 //! |---|---|---|

@@ -9,7 +9,7 @@ use hecs::Archetype;
 
 use super::{
     pose_rows::PoseRow,
-    row_set::{BLOCK, GROUPS, RowList},
+    row_set::{BLOCK, RowList},
     spheres::Spheres,
 };
 use crate::{
@@ -17,22 +17,22 @@ use crate::{
     error::Fault,
     geometry::{Aabb, Pose},
     poses::{DeformedMesh, Flags, Poses},
-    simd::{GROUP, Prefetcher, for_each_group, store_lanes, vector_starts},
+    simd::{ColumnAddress, GROUP, Prefetcher, for_each_group, lane_count, vector_starts},
 };
 
 /// The poses of a block's visible rows, packed in row order.
 #[repr(C, align(64))]
 pub(super) struct VisiblePoses {
     pub poses: [Pose; BLOCK],
-    /// Negative for a pose that reverses the winding order, and not finite for one that may not be finite.
-    pub determinants: [[f32; GROUP]; GROUPS],
+    /// Has its sign bit set for a pose that reverses the winding order, and not finite for one that may not be finite.
+    pub determinants: [f32; BLOCK],
     /// Whether all of `determinants` are finite.
     pub finite: bool,
 }
 
 impl Default for VisiblePoses {
     fn default() -> Self {
-        Self { poses: [Pose::zeroed(); BLOCK], determinants: Default::default(), finite: true }
+        Self { poses: [Pose::zeroed(); BLOCK], determinants: [0.0; BLOCK], finite: true }
     }
 }
 
@@ -44,22 +44,23 @@ pub(super) trait PoseColumn {
     /// The flags of some rows, or nothing if the rows have no parents.
     fn flags(&self, rows: Range<usize>) -> &[Flags];
 
-    /// Moves a block's spheres from object space to the frame's, and prefetches up to the row `end`.
+    /// Moves a block's spheres from object space to the frame's, and prefetches `components` meanwhile.
     fn place_spheres(
         &self,
         block: Range<usize>,
-        end: usize,
         scaled: bool,
         spheres: &mut Spheres,
+        components: Prefetcher,
         prefetcher: &mut Prefetcher,
     );
 
-    /// Computes the poses of some rows of a block.
+    /// Computes the poses of some rows of a block, and prefetches the same rows of `next_read`.
     fn gather(
         &self,
         block: Range<usize>,
         rows: &RowList,
         visible: &mut VisiblePoses,
+        next_read: ColumnAddress,
         prefetcher: &mut Prefetcher,
     );
 
@@ -90,9 +91,6 @@ pub(super) fn with_pose_column(
     Some(())
 }
 
-/// The prefetcher stays at least this many rows ahead of the sphere kernel, and at most a block more.
-const MIN_ROWS_AHEAD: usize = 64;
-
 struct Column<'a, P> {
     rows: &'a [P],
     flags: &'a [Flags],
@@ -118,27 +116,27 @@ impl<P: PoseRow> PoseColumn for Column<'_, P> {
     fn place_spheres(
         &self,
         block: Range<usize>,
-        end: usize,
         scaled: bool,
         spheres: &mut Spheres,
+        components: Prefetcher,
         prefetcher: &mut Prefetcher,
     ) {
         dispatch!(self.level, simd => {
-            // Copies stay in registers.
-            let (rows, origin, mut ahead) = (self.rows, self.origin, *prefetcher);
-            ahead.follow(rows, block.start..end.min(block.start + 2 * BLOCK));
-            let weight = f32::from(scaled);
-            let target = rows.as_ptr().wrapping_add(block.start + MIN_ROWS_AHEAD);
-            spheres.groups = block.len().div_ceil(GROUP);
-            for_each_group(&rows[block.clone()], #[inline(always)] |index, group| {
-                ahead.catch_up(target.wrapping_add(index * GROUP));
-                for start in vector_starts(simd) {
-                    let [x, y, z, scale] = P::spheres(simd, |lane| &group[start + lane], origin);
-                    spheres.place(simd, index, start, [x, y, z, scale.mul_add(weight, 1.0 - weight)]);
-                }
-            });
-            *prefetcher = ahead;
-        });
+                    // Copies stay in registers.
+                    let (rows, origin, scaled) = (self.rows, self.origin, scaled);
+                    let (mut ahead, mut components) = (*prefetcher, components);
+                    ahead.follow(rows, block.end..rows.len().min(block.end + 2 * BLOCK));
+                    spheres.groups = block.len().div_ceil(GROUP);
+                    for_each_group(&rows[block.clone()], #[inline(always)] |index, group| {
+                        ahead.fetch_lines(4);
+        components.fetch_lines(2);
+                        for start in vector_starts(simd) {
+                            let vector = P::spheres(simd, |lane| &group[start + lane], origin);
+                            spheres.place(simd, index, start, vector, scaled);
+                        }
+                    });
+                    *prefetcher = ahead;
+                });
     }
 
     fn gather(
@@ -146,18 +144,21 @@ impl<P: PoseRow> PoseColumn for Column<'_, P> {
         block: Range<usize>,
         rows: &RowList,
         visible: &mut VisiblePoses,
+        next_read: ColumnAddress,
         prefetcher: &mut Prefetcher,
     ) {
         dispatch!(self.level, simd => {
-            let (origin, mut ahead, mut finite) = (self.origin, *prefetcher, true);
-            let outputs = visible.poses.as_chunks_mut::<GROUP>().0.iter_mut().zip(&mut visible.determinants);
-            for (row, (poses, determinants)) in rows.groups(&self.rows[block]).zip(outputs) {
-                ahead.advance(12);
-                for start in vector_starts(simd) {
-                    let vector = P::store_poses(simd, |lane| row(start + lane), origin, &mut poses[start..]);
-                    finite &= vector.is_finite().all_true();
-                    store_lanes(simd, vector, determinants, start);
-                }
+            let (lanes, origin, next_read) = (lane_count(simd), self.origin, next_read);
+            let (poses, mut ahead, mut finite) = (&self.rows[block.clone()], *prefetcher, true);
+            let outputs =
+                visible.poses.chunks_exact_mut(lanes).zip(visible.determinants.chunks_exact_mut(lanes));
+            for ((rows, row), (poses, determinants)) in rows.vectors(simd, poses).zip(outputs) {
+                ahead.fetch_lines(lanes / 2);
+                rows.iter().for_each(|&row| next_read.prefetch(row.into()));
+                let vector = P::store_poses(simd, row, origin, poses);
+                finite &= vector.is_finite().all_true();
+                // Adding zero removes the sign of a zero.
+                (vector + 0.0).store_slice(determinants);
             }
             (*prefetcher, visible.finite) = (ahead, finite);
         });

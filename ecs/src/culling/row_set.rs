@@ -1,12 +1,12 @@
 //! Subsets of a block's rows, as bit masks and as lists.
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u16x8, u16x32};
 
-use crate::simd::{GROUP, set_bits};
+use crate::simd::{Floats, GROUP, set_bits};
 
 /// The rows that go through each stage of the cull together: enough for the visible few to fill
 /// vectors, and few enough to stay in the L1 cache.
-pub(super) const BLOCK: usize = 256;
+pub(super) const BLOCK: usize = 1024;
 
 /// The groups of rows in a block.
 pub(super) const GROUPS: usize = BLOCK / GROUP;
@@ -18,15 +18,19 @@ pub(super) struct RowSet([u64; BLOCK / 64]);
 /// Some rows of a block, in rising order.
 pub(super) struct RowList {
     /// Padded with copies of the last row to a whole group.
-    rows: [u8; BLOCK + 64],
+    rows: [u16; BLOCK + 32],
     len: usize,
 }
 
-/// For each byte, the indices of its set bits, packed into the bytes of a word.
-static BIT_INDICES: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 1usize);
+/// For each byte, the indices of its set bits.
+static BIT_INDICES: [[u16; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 0);
     while byte < 256 {
-        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        let (mut bits, mut count) = (byte, 0);
+        while bits != 0 {
+            table[byte][count] = bits.trailing_zeros() as u16;
+            (bits, count) = (bits & (bits - 1), count + 1);
+        }
         byte += 1;
     }
     table
@@ -40,10 +44,16 @@ impl RowSet {
         Self(std::array::from_fn(word))
     }
 
-    /// From a mask for each group of rows.
+    /// From a mask for each group, with its low byte first.
     #[inline(always)]
-    pub fn from_groups(groups: [u16; GROUPS]) -> Self {
-        Self(bytemuck::cast::<_, [u64; BLOCK / 64]>(groups.map(u16::to_le)).map(u64::from_le))
+    pub fn from_groups(masks: [[u8; 2]; GROUPS]) -> Self {
+        Self(bytemuck::cast::<_, [u64; BLOCK / 64]>(masks).map(u64::from_le))
+    }
+
+    /// Adds the rows `first + bit` for the set bits, which must not cross a multiple of 64.
+    #[inline(always)]
+    pub fn insert_bits(&mut self, first: usize, bits: u64) {
+        self.0[first / 64] |= bits << (first % 64);
     }
 
     #[inline(always)]
@@ -87,18 +97,28 @@ impl RowList {
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, RowSet(words): RowSet) -> &Self {
         let mut len = 0;
-        for (index, word) in words.into_iter().enumerate() {
-            // Only the widest instruction set compresses bytes in one instruction.
-            if S::u8s::LEN == 64 {
-                let rows = u8x64::from_fn(simd, |lane| lane as u8) + 64 * index as u8;
-                rows.compress(SimdMask::from_bitmask(simd, word)).store_slice(&mut self.rows[len..][..64]);
-                len += word.count_ones() as usize;
-                continue;
+        // Only the widest instruction set compresses a vector in one instruction.
+        if S::u16s::LEN == 32 {
+            let mut rows = u16x32::from_fn(simd, |lane| lane as u16);
+            for bits in words.into_iter().flat_map(|word| [word as u32, (word >> 32) as u32]) {
+                rows.compress(SimdMask::from_bitmask(simd, bits.into()))
+                    .store_slice(&mut self.rows[len..][..32]);
+                (len, rows) = (len + bits.count_ones() as usize, rows + 32);
             }
-            for (first, byte) in (64 * index as u8..=u8::MAX).step_by(8).zip(word.to_le_bytes()) {
-                let rows = BIT_INDICES[usize::from(byte)] + u64::from_le_bytes([first; 8]);
-                self.rows[len % BLOCK..][..8].copy_from_slice(&rows.to_le_bytes());
-                len += byte.count_ones() as usize;
+        } else {
+            let mut first = u16x8::splat(simd, 0);
+            for bytes in &words.map(u64::to_le_bytes) {
+                if *bytes == [0; 8] {
+                    first += 64;
+                    continue;
+                }
+                let (rows, mut count) = (&mut self.rows[len..][..64], 0);
+                for byte in bytes.iter().map(|&byte| usize::from(byte)) {
+                    (first + u16x8::load_array_ref(simd, &BIT_INDICES[byte]))
+                        .store_slice(&mut rows[count..][..8]);
+                    (count, first) = (count + byte.count_ones() as usize, first + 8);
+                }
+                len += count;
             }
         }
         let last = self.rows[len.saturating_sub(1)];
@@ -122,13 +142,19 @@ impl RowList {
         self.rows[..self.len].iter().map(|&row| row.into())
     }
 
-    /// For each group of the list, a function from a lane to its row of `block`.
+    /// For each native vector of the list: its rows, and a function from a lane to its row of `block`.
     #[inline(always)]
-    pub fn groups<'b, T>(&self, block: &'b [T]) -> impl Iterator<Item = impl Fn(usize) -> &'b T + Copy> {
+    pub fn vectors<'b, S: Simd, T>(
+        &self,
+        _: S,
+        block: &'b [T],
+    ) -> impl Iterator<Item = (&[u16], impl Fn(usize) -> &'b T + Copy)> {
         assert!(self.len == 0 || usize::from(self.rows[self.len - 1]) < block.len());
-        let groups = self.rows.as_chunks::<GROUP>().0[..self.len.div_ceil(GROUP)].iter();
-        // SAFETY: the list rises to its last row and is padded with that, and the assertion covers that row.
-        groups.map(move |rows| move |lane: usize| unsafe { block.get_unchecked(usize::from(rows[lane])) })
+        let vectors = self.rows[..self.len.next_multiple_of(Floats::<S>::LEN)].chunks_exact(Floats::<S>::LEN);
+        vectors.map(move |rows| {
+            // SAFETY: the list rises to its last row and is padded with that, and the assertion covers that row.
+            (rows, move |lane: usize| unsafe { block.get_unchecked(usize::from(rows[lane])) })
+        })
     }
 }
 

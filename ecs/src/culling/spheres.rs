@@ -1,7 +1,7 @@
 //! The bounding sphere test, which decides nearly every entity.
 
 use fearless_simd::prelude::*;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::row_set::{GROUPS, RowSet};
 use crate::{
@@ -10,12 +10,15 @@ use crate::{
 };
 
 /// The bounding spheres of a block's rows, as a structure of arrays.
-#[derive(Default)]
 #[repr(C, align(64))]
 pub(super) struct Spheres {
-    centers: [[[f32; GROUP]; 3]; GROUPS],
-    /// In object space at first. [`Self::place`] scales them.
+    /// The coordinates x, y and z.
+    centers: [[[f32; GROUP]; GROUPS]; 3],
+    /// In object space at first. [`Self::place`] scales and negates them, which makes each the least plane
+    /// distance that is not outside.
     pub radii: [[f32; GROUP]; GROUPS],
+    /// Scratch space: each centre's least distance from the planes tested so far.
+    nearest: [[f32; GROUP]; GROUPS],
     /// The number of groups in use.
     pub groups: usize,
     /// Whether each row's box contains its sphere's centre, so that it is visible if the centre is.
@@ -31,26 +34,48 @@ pub(super) struct ViewSphere {
     pub growth: f32,
 }
 
+/// The result of testing a block's spheres against one frustum.
+pub(super) struct SphereTest {
+    /// The rows that are wholly outside some plane.
+    pub outside: RowSet,
+    /// The rows that are certainly visible. A row in neither set needs the box test.
+    pub visible: RowSet,
+}
+
+impl Default for Spheres {
+    fn default() -> Self {
+        Self {
+            centers: [[[0.0; _]; _]; _],
+            radii: [[0.0; _]; _],
+            nearest: [[0.0; _]; _],
+            groups: 0,
+            centered: false,
+        }
+    }
+}
+
 impl Spheres {
-    /// Sets the centres of one vector of spheres, scales their radii, and pads those by the test's rounding error.
+    /// Sets the centres of one vector of spheres, scales their radii if `scaled`, and pads those by the test's rounding error.
     ///
     /// If any input is not finite, the radius is not either. Such a sphere touches every view without
     /// being inside one, so the box test gets to report it.
     #[inline(always)]
-    pub fn place<S: Simd>(&mut self, simd: S, group: usize, start: usize, [x, y, z, scale]: [Floats<S>; 4]) {
-        let (centers, radii) = (&mut self.centers[group % GROUPS], &mut self.radii[group % GROUPS]);
-        let radius = load_lanes(simd, radii, start) * scale;
-        let size = x.abs() + y.abs() + z.abs() + radius;
-        store_lanes(simd, x, &mut centers[0], start);
-        store_lanes(simd, y, &mut centers[1], start);
-        store_lanes(simd, z, &mut centers[2], start);
-        store_lanes(simd, size.mul_add(ROUNDING, radius), radii, start);
-    }
-
-    /// A bit for each group in use.
-    #[inline(always)]
-    pub fn all_groups(&self) -> u64 {
-        (1 << self.groups) - 1
+    pub fn place<S: Simd>(
+        &mut self,
+        simd: S,
+        group: usize,
+        start: usize,
+        [x, y, z, scale]: [Floats<S>; 4],
+        scaled: bool,
+    ) {
+        let (centers, radii) = (&mut self.centers, &mut self.radii[group % GROUPS]);
+        let (weight, constant) = if scaled { (1.0 + ROUNDING, 0.0) } else { (0.0, 1.0 + ROUNDING) };
+        let radius = load_lanes(simd, radii, start) * scale.mul_add(weight, constant);
+        let size = x.abs() + y.abs() + z.abs();
+        store_lanes(simd, x, &mut centers[0][group % GROUPS], start);
+        store_lanes(simd, y, &mut centers[1][group % GROUPS], start);
+        store_lanes(simd, z, &mut centers[2][group % GROUPS], start);
+        store_lanes(simd, size.mul_sub(-ROUNDING, radius), radii, start);
     }
 
     /// A bit for each group in which some sphere may touch the views that `bounds` encloses.
@@ -61,7 +86,7 @@ impl Spheres {
             for start in vector_starts(simd) {
                 let [x, y, z, radius] = self.load(simd, group, start);
                 let (x, y, z) = (x - bounds.center.x, y - bounds.center.y, z - bounds.center.z);
-                let limit = radius.mul_add(bounds.growth, bounds.radius);
+                let limit = radius.mul_add(-bounds.growth, bounds.radius);
                 near |=
                     u64::from(x.mul_add(x, y.mul_add(y, z * z)).simd_gt(limit * limit).any_false()) << group;
             }
@@ -69,43 +94,72 @@ impl Spheres {
         near
     }
 
-    /// Tests some groups against a frustum. Returns the rows that are certainly outside it, with
-    /// those of all other groups, and the rows that are certainly visible.
+    /// A bit for each group in use.
+    #[inline(always)]
+    pub fn all_groups(&self) -> u64 {
+        u64::MAX.unbounded_shr(u64::BITS - self.groups as u32)
+    }
+
+    /// Tests the groups that have a bit in `groups`. All other rows count as outside.
     #[inline(always)]
     pub fn test<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         groups: u64,
         frustum: &Frustum,
         prefetcher: &mut Prefetcher,
-    ) -> (RowSet, RowSet) {
-        let (mut outside, mut visible) = ([u16::MAX; GROUPS], [0; GROUPS]);
-        // Copies stay in registers.
-        let (planes, mut ahead, margin) = (frustum.0, *prefetcher, if self.centered { 0.0 } else { 1.0 });
+    ) -> SphereTest {
+        let (mut ahead, margin) = (*prefetcher, if self.centered { 0.0 } else { -1.0 });
+        let Frustum([left, right, bottom, top, near, far]) = *frustum;
+        // Two passes, since three planes fit in 16 registers and six do not.
         for group in set_bits(groups).map(|group| group % GROUPS) {
-            ahead.advance(3);
-            let (mut outside_bits, mut visible_bits) = (0, 0);
+            ahead.fetch_lines(2);
             for start in vector_starts(simd) {
-                let [x, y, z, radius] = self.load(simd, group, start);
-                let mut distances = [x; 6];
-                for (distance, plane) in distances.iter_mut().zip(planes) {
-                    *distance = x.mul_add(plane.x, y.mul_add(plane.y, z.mul_add(plane.z, plane.w)));
-                }
-                let [a, b, c, d, e, f] = distances;
-                let nearest = a.min(b).min(c.min(d)).min(e.min(f));
-                outside_bits |= nearest.simd_lt(-radius).to_bitmask() << start;
-                visible_bits |= nearest.simd_gt(radius * margin).to_bitmask() << start;
+                let nearest = least_distance::<S>([left, right, bottom], self.load(simd, group, start));
+                store_lanes(simd, nearest, &mut self.nearest[group], start);
             }
-            (outside[group], visible[group]) = (outside_bits as u16, visible_bits as u16);
+        }
+        let (mut outside, mut visible) = ([[u8::MAX; 2]; GROUPS], [[0; 2]; GROUPS]);
+        for group in set_bits(groups).map(|group| group % GROUPS) {
+            ahead.fetch_lines(3);
+            (outside[group], visible[group]) = ([0; 2], [0; 2]);
+            for start in vector_starts(simd) {
+                let spheres @ [.., limit] = self.load(simd, group, start);
+                let nearest = least_distance::<S>([top, near, far], spheres).min(load_lanes(
+                    simd,
+                    &self.nearest[group],
+                    start,
+                ));
+                insert_lanes(&mut outside[group], start, nearest.simd_lt(limit).to_bitmask());
+                insert_lanes(&mut visible[group], start, nearest.simd_gt(limit * margin).to_bitmask());
+            }
         }
         *prefetcher = ahead;
-        (RowSet::from_groups(outside), RowSet::from_groups(visible))
+        SphereTest { outside: RowSet::from_groups(outside), visible: RowSet::from_groups(visible) }
     }
 
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, group: usize, start: usize) -> [Floats<S>; 4] {
-        let [x, y, z] = &self.centers[group];
+        let [x, y, z] = self.centers.each_ref().map(|axis| &axis[group]);
         let radius = load_lanes(simd, &self.radii[group], start);
         [load_lanes(simd, x, start), load_lanes(simd, y, start), load_lanes(simd, z, start), radius]
+    }
+}
+
+/// The least signed distance of each lane's centre from three planes.
+#[inline(always)]
+fn least_distance<S: Simd>([a, b, c]: [Vec4; 3], [x, y, z, _]: [Floats<S>; 4]) -> Floats<S> {
+    // Axis by axis, only one coordinate needs a register.
+    let sums = [z.mul_add(a.z, a.w), z.mul_add(b.z, b.w), z.mul_add(c.z, c.w)];
+    let sums = [y.mul_add(a.y, sums[0]), y.mul_add(b.y, sums[1]), y.mul_add(c.y, sums[2])];
+    let sums = [x.mul_add(a.x, sums[0]), x.mul_add(b.x, sums[1]), x.mul_add(c.x, sums[2])];
+    sums[0].min(sums[1]).min(sums[2])
+}
+
+/// Adds the bits of the vector from the lane `start` to its group's mask.
+#[inline(always)]
+fn insert_lanes(mask: &mut [u8; 2], start: usize, bits: u64) {
+    for (byte, bits) in mask[start / 8..].iter_mut().zip((bits << (start % 8)).to_le_bytes()) {
+        *byte |= bits;
     }
 }

@@ -14,8 +14,7 @@ use super::{
     frusta::Frusta,
     instance_bounds::RecordBounds,
     job::Job,
-    meshes::{AssetTables, InstanceBlocks, cull_instances},
-    row_set::BLOCK,
+    meshes::{InstanceBlocks, LEAVES_PER_BLOCK, MeshStages, cull_instances},
 };
 use crate::{
     archetypes::entity_of,
@@ -37,10 +36,12 @@ pub struct VisibleSet<K: Kind> {
     /// The first `active_jobs` are this frame's.
     jobs: Vec<Job<K>>,
     active_jobs: usize,
+    /// One for each job.
+    scratch: Vec<BlockScratch>,
     draws: Vec<DrawList<K::Key>>,
     problems: Vec<Problem>,
     /// Empty unless the kind is meshes.
-    mesh_state: (AssetTables, InstanceBlocks),
+    mesh_state: (MeshStages, InstanceBlocks),
 }
 
 /// Waking a thread for fewer rows takes longer than culling them.
@@ -101,18 +102,21 @@ impl<K: Kind> VisibleSet<K> {
         let (rows, views) = (self.find_spans(context.world), context.views.len());
         self.frusta.prepare(if rows + blocks > 0 { context.views } else { &[] }, K::CASTS_SHADOWS);
         // Most of a block's instances are copied, which takes about twice as long as reading as many rows.
-        let (row_jobs, block_jobs) = (job_count(rows, views), job_count(2 * BLOCK * blocks, views));
+        let (row_jobs, block_jobs) =
+            (job_count(rows, views), job_count(2 * LEAVES_PER_BLOCK * blocks, views));
         self.active_jobs = row_jobs + block_jobs;
         self.jobs.resize_with(self.jobs.len().max(self.active_jobs), Job::default);
+        self.scratch.resize_with(self.jobs.len(), BlockScratch::default);
 
         let pass = CullPass { context: *context, frusta: &self.frusta, batches: &self.batches };
         let share = |all: usize, job: usize, jobs: usize| all * job / jobs..all * (job + 1) / jobs;
-        self.jobs[..self.active_jobs].par_iter_mut().with_max_len(1).enumerate().for_each(|(number, job)| {
+        let jobs = self.jobs[..self.active_jobs].par_iter_mut().zip(&mut self.scratch);
+        jobs.with_max_len(1).enumerate().for_each(|(number, (job, scratch))| {
             job.start(views, with_entities);
             if number >= row_jobs {
                 return cull_blocks(&pass, share(blocks, number - row_jobs, block_jobs), job);
             }
-            let (share, mut scratch) = (share(rows, number, row_jobs), BlockScratch::default());
+            let share = share(rows, number, row_jobs);
             for (index, span) in &self.spans {
                 let (start, end) = (span.start.max(share.start), span.end.min(share.end));
                 if start < end {
@@ -120,7 +124,7 @@ impl<K: Kind> VisibleSet<K> {
                         &pass,
                         stages,
                         (*index, start - span.start..end - span.start),
-                        &mut scratch,
+                        scratch,
                         job,
                     );
                 }
@@ -178,7 +182,7 @@ impl VisibleSet<Handle<Mesh>> {
         &'a mut self,
         context: &CullContext<'a>,
     ) -> (&'a mut [DrawList<MeshBatch>], RecordBounds<'a>) {
-        let (jobs, local) = (&self.jobs[..self.active_jobs], &self.mesh_state.0.bounds);
+        let (jobs, local) = (&self.jobs[..self.active_jobs], &self.mesh_state.0.assets.bounds);
         (
             &mut self.draws[..context.views.len()],
             RecordBounds { jobs, local, deformed: &context.poses.deformed },
@@ -193,17 +197,19 @@ impl VisibleSet<Handle<Mesh>> {
 
     /// Meshes have faster stages than other kinds, and [`Instances`](crate::Instances) as a second source.
     fn cull_meshes(&mut self, context: &CullContext<'_>, with_entities: bool) {
-        let (mut tables, mut blocks) = std::mem::take(&mut self.mesh_state);
-        tables.update(context.assets);
+        let (mut stages, mut blocks) = std::mem::take(&mut self.mesh_state);
+        stages.update(context.assets, &self.batches);
         blocks.find(context);
         let cull_blocks =
             |pass: &CullPass<'_, _>, range, job: &mut _| cull_instances(pass, &blocks, range, job);
-        self.run_pass(context, &tables, blocks.len(), cull_blocks, with_entities);
+        self.run_pass(context, &stages, blocks.len(), cull_blocks, with_entities);
+        // Entering the new keys now leaves the next frame nothing to allocate.
+        stages.update(context.assets, &self.batches);
         blocks.release();
         self.problems.extend(&blocks.problems);
         self.problems.sort_unstable();
         self.problems.dedup();
-        self.mesh_state = (tables, blocks);
+        self.mesh_state = (stages, blocks);
     }
 }
 
@@ -223,6 +229,7 @@ impl<K: Kind> Default for VisibleSet<K> {
             batches: BatchTable::default(),
             jobs: Vec::new(),
             active_jobs: 0,
+            scratch: Vec::new(),
             draws: Vec::new(),
             problems: Vec::new(),
             mesh_state: Default::default(),

@@ -17,9 +17,11 @@ pub(super) struct ChildRows {
     starts: Vec<usize>,
     /// The entity id of each row.
     ids: Vec<u32>,
-    /// The row of each entity id. An entry is stale unless `ids` agrees with it.
+    /// The row of each entity id, or [`NO_ROW`].
     rows: Vec<u32>,
 }
+
+const NO_ROW: u32 = u32::MAX;
 
 impl ChildRows {
     /// The archetypes with parents and their indices, in the order of their rows.
@@ -39,16 +41,20 @@ impl ChildRows {
             let ids = archetype.ids();
             // Most frames have the rows of the frame before, and comparing is faster than scattering.
             if !self.ids.get(start..start + ids.len()).is_some_and(|known| equal(known, ids)) {
-                self.ids.truncate(start);
+                self.truncate(start);
                 self.ids.extend_from_slice(ids);
                 let end = ids.iter().max().map_or(0, |&id| id as usize + 1);
-                self.rows.resize(self.rows.len().max(end), 0);
+                self.rows.resize(self.rows.len().max(end), NO_ROW);
                 (start as u32..).zip(ids).for_each(|(row, &id)| self.rows[id as usize] = row);
             }
             self.starts[index] = start;
             start += ids.len();
         }
-        self.ids.truncate(start);
+        self.truncate(start);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.ids.drain(len..).for_each(|id| self.rows[id as usize] = NO_ROW);
     }
 
     pub fn len(&self) -> usize {
@@ -63,8 +69,7 @@ impl ChildRows {
     /// The row of a live entity, if it is a child.
     #[inline(always)]
     pub fn of_entity(&self, entity: Entity) -> Option<usize> {
-        let row = *self.rows.get(entity.id() as usize)? as usize;
-        (self.ids.get(row) == Some(&entity.id())).then_some(row)
+        self.rows.get(entity.id() as usize).filter(|&&row| row != NO_ROW).map(|&row| row as usize)
     }
 }
 

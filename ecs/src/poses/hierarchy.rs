@@ -78,7 +78,6 @@ impl Hierarchy {
                 let (earlier_flags, flags) = self.flags[..rows.end].split_at_mut(rows.start);
                 let (parents, transforms) = (archetype.get::<&Parent>(), archetype.get::<&Transform>());
                 let propagation = Propagation {
-                    world,
                     roots,
                     rows: &self.rows,
                     earlier: (earlier_poses, earlier_flags),

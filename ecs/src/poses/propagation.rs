@@ -3,19 +3,23 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use glam::Vec3A;
-use hecs::{Entity, World};
+use glam::{Affine3A, Vec3A};
+use hecs::Entity;
 
-use super::{child_rows::ChildRows, flags::Flags, roots::Roots, transform_lanes::store_matrices};
+use super::{
+    child_rows::ChildRows,
+    flags::Flags,
+    roots::{Root, Roots, relative_to},
+    transform_lanes::store_matrices,
+};
 use crate::{
     components::{Parent, Transform},
     geometry::Pose,
-    simd::{GROUP, for_each_group, prefetch_rows, vector_starts},
+    simd::{GROUP, for_each_group, lane_count, prefetch_rows, vector_starts},
 };
 
 /// The inputs for the children of one archetype.
 pub(super) struct Propagation<'a> {
-    pub world: &'a World,
     pub roots: &'a Roots<'a>,
     pub rows: &'a ChildRows,
     /// The results of all earlier archetypes.
@@ -36,67 +40,172 @@ pub(super) struct Run<'a> {
     pub parent_rows: &'a mut [u32],
 }
 
+/// The rows that go through each step together.
+const CHUNK: usize = 128;
+
+/// The parents of a chunk's rows.
+struct ChunkParents {
+    /// For each row, its parent's index in the run, or [`OUTSIDE`] plus its index in `outside`.
+    indices: [u32; CHUNK],
+    /// The poses of parents outside the run: first those of `root_transforms`, and from [`CHUNK`] on all others.
+    outside: [Pose; 2 * CHUNK],
+    /// Roots that have a [`Transform`], which are converted to matrices together.
+    root_transforms: [Transform; CHUNK],
+    roots: usize,
+    others: usize,
+}
+
+/// No run is this long.
+const OUTSIDE: usize = 1 << 31;
+
 impl Propagation<'_> {
     /// Resolves each child whose parent is a root, or is resolved in an earlier archetype or earlier in
     /// the run. The others become [`Flags::PENDING`], and lie in the returned range of rows.
     #[inline(always)]
-    pub fn resolve<S: Simd>(
-        &self,
-        simd: S,
-        Run { first, poses, flags, parent_rows }: Run<'_>,
-    ) -> Range<usize> {
-        let (start, flags) = (self.earlier.0.len() + first, &mut flags[..poses.len()]);
+    pub fn resolve<S: Simd>(&self, simd: S, mut run: Run<'_>) -> Range<usize> {
+        let start = self.earlier.0.len() + run.first;
         let mut pending = start..start;
-        let mut locals = [Pose::IDENTITY; GROUP];
-        // Siblings tend to be neighbours, so the last parent is kept.
-        let (mut parent, mut parent_pose, mut parent_flags) = (Entity::DANGLING, Pose::NAN, Flags::ORPHAN);
-        let mut parent_row = 0;
-        for (group, parents) in self.parents[first..][..poses.len()].chunks(GROUP).enumerate() {
-            self.local_matrices(simd, first + group * GROUP, &mut locals);
-            for ((index, &Parent(next)), local) in (group * GROUP..).zip(parents).zip(&locals) {
-                if next != parent {
-                    parent = next;
-                    (parent_pose, parent_flags) = match self.rows.of_entity(parent) {
-                        None => self.roots.get(parent).unwrap_or((Pose::NAN, Flags::ORPHAN)),
-                        Some(_) if !self.world.contains(parent) => (Pose::NAN, Flags::ORPHAN),
-                        Some(row) => {
-                            parent_row = row;
-                            match row.wrapping_sub(start) {
-                                within if within < index => (poses[within], flags[within]),
-                                _ if row < self.earlier.0.len() => (self.earlier.0[row], self.earlier.1[row]),
-                                _ => (Pose::NAN, Flags::PENDING),
-                            }
-                        }
-                    };
-                }
-                if parent_flags.intersects(Flags::PENDING) {
-                    std::hint::cold_path();
-                    (poses[index], flags[index]) = (*local, self.flags | Flags::PENDING);
-                    parent_rows[index] = parent_row as u32;
-                    pending =
-                        if pending.is_empty() { start + index } else { pending.start }..start + index + 1;
-                } else {
-                    (poses[index], flags[index]) =
-                        (parent_pose.compose(simd, local), self.flags | parent_flags);
-                }
+        // Children with no transform keep the identity.
+        let (mut locals, mut parents) = ([Pose::IDENTITY; CHUNK], ChunkParents::new());
+        // Each step has a short loop of its own, so that the processor overlaps the latencies of many rows.
+        for first in (0..run.poses.len()).step_by(CHUNK) {
+            let chunk = first..run.poses.len().min(first + CHUNK);
+            self.find_parents(&mut run, chunk.clone(), &mut parents);
+            let transforms = self.transforms.map_or(&[][..], |all| &all[run.first + first..][..chunk.len()]);
+            let roots = &parents.root_transforms[..parents.roots.next_multiple_of(GROUP)];
+            for (transforms, origin, poses) in
+                [(roots, self.roots.origin, &mut parents.outside[..]), (transforms, Vec3A::ZERO, &mut locals)]
+            {
+                store_all_matrices(simd, transforms, origin, poses);
+            }
+            let poses = &mut run.poses[..chunk.end];
+            for (index, (&parent, local)) in chunk.clone().zip(parents.indices.iter().zip(&locals)) {
+                let parent = poses
+                    .get(parent as usize)
+                    .unwrap_or_else(|| &parents.outside[parent as usize % (2 * CHUNK)]);
+                poses[index] = parent.compose(simd, local);
+            }
+            if run.flags[chunk.clone()]
+                .iter()
+                .fold(Flags::NONE, |any, &flags| any | flags)
+                .intersects(Flags::PENDING)
+            {
+                self.defer_pending(&mut run, chunk, &locals, &mut pending);
             }
         }
         pending
     }
 
-    /// The local matrices of the group of rows from `first`. Children with no transform keep the identity.
-    #[inline(always)]
-    fn local_matrices<S: Simd>(&self, simd: S, first: usize, locals: &mut [Pose; GROUP]) {
-        let Some(transforms) = self.transforms else { return };
-        prefetch_rows(transforms, first + 4 * GROUP, GROUP);
-        for_each_group(
-            &transforms[first..transforms.len().min(first + GROUP)],
-            #[inline(always)]
-            |_, group| {
-                for start in vector_starts(simd) {
-                    store_matrices(simd, |lane| &group[start + lane], Vec3A::ZERO, &mut locals[start..]);
+    /// Finds the parents of a chunk's rows, and sets the rows' flags.
+    // Inlined, the loop would run short of registers.
+    #[inline(never)]
+    fn find_parents(&self, run: &mut Run<'_>, chunk: Range<usize>, found: &mut ChunkParents) {
+        let (start, own_flags) = (self.earlier.0.len() + run.first, self.flags);
+        let (flags, parents) = (&mut run.flags[..chunk.end], &self.parents[run.first..][..chunk.end]);
+        (found.roots, found.others) = (0, 0);
+        let mut index = chunk.start;
+        while let Some(&Parent(parent)) = parents.get(index) {
+            prefetch_rows(parents, index + CHUNK, 1);
+            let row = self.rows.of_entity(parent).filter(|_| self.roots.world_contains(parent));
+            let (parent_index, inherited) = match row.map(|row| row.wrapping_sub(start)) {
+                Some(within) if within < index => (within, flags[within]),
+                _ => self.add_outside(parent, row, found),
+            };
+            // Siblings tend to be neighbours.
+            loop {
+                (found.indices[index % CHUNK], flags[index]) = (parent_index as u32, own_flags | inherited);
+                prefetch_rows(run.poses, index, 1);
+                index += 1;
+                if parents.get(index).is_none_or(|next| next.0.to_bits() != parent.to_bits()) {
+                    break;
                 }
-            },
-        );
+            }
+        }
     }
+
+    /// Adds a parent that is not an earlier row of the run. Returns its entry for [`ChunkParents::indices`],
+    /// and its flags.
+    #[inline(always)]
+    fn add_outside(&self, parent: Entity, row: Option<usize>, found: &mut ChunkParents) -> (usize, Flags) {
+        match row {
+            Some(row) if row < self.earlier.0.len() => {
+                (found.add_pose(self.earlier.0[row]), self.earlier.1[row])
+            }
+            Some(_) => (found.add_pose(Pose::NAN), Flags::PENDING),
+            None => match self.roots.get(parent) {
+                Some(Root { matrix: None, transform: Some(transform), flags }) => {
+                    (found.add_root(transform), flags)
+                }
+                Some(Root { matrix, flags, .. }) => {
+                    // A root with no pose is a plain group.
+                    let pose = matrix.map_or(Affine3A::IDENTITY, |matrix| matrix.0);
+                    (found.add_pose((&relative_to(pose, self.roots.origin)).into()), flags)
+                }
+                None => (found.add_pose(Pose::NAN), Flags::ORPHAN),
+            },
+        }
+    }
+
+    /// Gives each pending row of a chunk its local pose and its parent's row, and extends `pending` over it.
+    #[cold]
+    fn defer_pending(
+        &self,
+        run: &mut Run<'_>,
+        chunk: Range<usize>,
+        locals: &[Pose],
+        pending: &mut Range<usize>,
+    ) {
+        for (index, &local) in chunk.zip(locals) {
+            if run.flags[index].intersects(Flags::PENDING) {
+                (run.poses[index], run.flags[index]) = (local, self.flags | Flags::PENDING);
+                let parent_row = self.rows.of_entity(self.parents[run.first + index].0);
+                run.parent_rows[index] = parent_row.expect("only a child's child is pending") as u32;
+                let row = self.earlier.0.len() + run.first + index;
+                *pending = if Range::is_empty(pending) { row } else { pending.start }..row + 1;
+            }
+        }
+    }
+}
+
+impl ChunkParents {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            indices: [0; _],
+            outside: [Pose::IDENTITY; _],
+            root_transforms: [Transform::IDENTITY; _],
+            roots: 0,
+            others: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn add_root(&mut self, transform: &Transform) -> usize {
+        self.root_transforms[self.roots] = *transform;
+        self.roots += 1;
+        OUTSIDE + self.roots - 1
+    }
+
+    #[inline(always)]
+    fn add_pose(&mut self, pose: Pose) -> usize {
+        self.outside[CHUNK + self.others] = pose;
+        self.others += 1;
+        OUTSIDE + CHUNK + self.others - 1
+    }
+}
+
+/// Writes the matrices of some transforms, relative to `origin`. `poses` must have room for whole groups.
+#[inline(always)]
+fn store_all_matrices<S: Simd>(simd: S, transforms: &[Transform], origin: Vec3A, poses: &mut [Pose]) {
+    for_each_group(
+        transforms,
+        #[inline(always)]
+        |index, group| {
+            let poses = &mut poses[index * GROUP..][..GROUP];
+            for start in vector_starts(simd) {
+                prefetch_rows(group, CHUNK + start, lane_count(simd));
+                store_matrices(simd, |lane| &group[start + lane], origin, &mut poses[start..]);
+            }
+        },
+    );
 }

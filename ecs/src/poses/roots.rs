@@ -4,10 +4,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use hecs::{Entity, PreparedQuery, PreparedView, Satisfies, World};
 
 use super::flags::Flags;
-use crate::{
-    components::{Hidden, NoShadow, NotInMirrors, Transform, WorldTransform},
-    geometry::Pose,
-};
+use crate::components::{Hidden, NoShadow, NotInMirrors, Transform, WorldTransform};
 
 type RootComponents = (
     Option<&'static WorldTransform>,
@@ -30,7 +27,7 @@ unsafe impl Sync for RootQuery {}
 /// Random access to a world's roots, from any thread.
 pub(super) struct Roots<'w> {
     view: PreparedView<'w, RootComponents>,
-    origin: Vec3A,
+    pub origin: Vec3A,
 }
 
 impl RootQuery {
@@ -39,17 +36,25 @@ impl RootQuery {
     }
 }
 
+/// The components that give a root its pose, and the flags that it gives its children.
+pub(super) struct Root<'w> {
+    pub matrix: Option<&'w WorldTransform>,
+    pub transform: Option<&'w Transform>,
+    pub flags: Flags,
+}
+
 impl Roots<'_> {
-    /// The pose and flags that a root gives its children. `None` if it does not exist.
+    /// Whether any entity, root or not, exists.
     #[inline(always)]
-    pub fn get(&self, entity: Entity) -> Option<(Pose, Flags)> {
+    pub fn world_contains(&self, entity: Entity) -> bool {
+        self.view.contains(entity)
+    }
+
+    /// `None` if the entity does not exist.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<Root<'_>> {
         let (matrix, transform, hidden, no_shadow, not_in_mirrors) = self.view.get(entity)?;
-        // A root with no pose is a plain group.
-        let pose = root_pose(matrix, transform).unwrap_or_default();
-        Some((
-            (&relative_to(pose, self.origin)).into(),
-            Flags::from_markers(hidden, no_shadow, not_in_mirrors),
-        ))
+        Some(Root { matrix, transform, flags: Flags::from_markers(hidden, no_shadow, not_in_mirrors) })
     }
 }
 

@@ -40,7 +40,6 @@ pub(crate) fn store_matrices<'a, S: Simd>(
     origin: Vec3A,
     poses: &mut [Pose],
 ) -> Floats<S> {
-    let ([px, py, pz], [sx, sy, sz]) = positions_and_scales(simd, row, origin);
     let [x, y, z, w] = load_transposed(
         simd,
         #[inline(always)]
@@ -48,6 +47,8 @@ pub(crate) fn store_matrices<'a, S: Simd>(
     );
     let (one, two) = (Floats::<S>::splat(simd, 1.0), Floats::<S>::splat(simd, 2.0));
     let factor = two / ((x * x + z * z) + (y * y + w * w));
+    // These loads overlap the division's latency.
+    let ([px, py, pz], [sx, sy, sz]) = positions_and_scales(simd, row, origin);
     let (x2, y2, z2) = (x * factor, y * factor, z * factor);
     let (xx, yy, zz, xy, xz, yz) = (x2 * x, y2 * y, z2 * z, y2 * x, z2 * x, z2 * y);
     let (wx, wy, wz) = (x2 * w, y2 * w, z2 * w);

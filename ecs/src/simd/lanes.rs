@@ -13,6 +13,12 @@ pub(crate) const GROUP: usize = 16;
 /// A vector of the native width.
 pub(crate) type Floats<S> = <S as Simd>::f32s;
 
+/// The number of lanes in a native vector.
+#[inline(always)]
+pub(crate) fn lane_count<S: Simd>(_: S) -> usize {
+    Floats::<S>::LEN
+}
+
 /// The first lane of each native vector in a group.
 #[inline(always)]
 pub(crate) fn vector_starts<S: Simd>(_: S) -> impl Iterator<Item = usize> {

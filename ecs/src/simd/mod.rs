@@ -6,7 +6,7 @@ mod prefetch;
 
 pub use instruction_set::InstructionSet;
 pub(crate) use lanes::{
-    Floats, GROUP, for_each_group, from_blocks, load_lanes, load_transposed, set_bits, store_lanes,
-    store_transposed, transpose_blocks, vector_starts,
+    Floats, GROUP, for_each_group, from_blocks, lane_count, load_lanes, load_transposed, set_bits,
+    store_lanes, store_transposed, transpose_blocks, vector_starts,
 };
-pub(crate) use prefetch::{Prefetcher, append_with, prefetch_row, prefetch_rows};
+pub(crate) use prefetch::{ColumnAddress, Prefetcher, append_with, prefetch_row, prefetch_rows};

@@ -17,9 +17,30 @@ pub(crate) fn prefetch_rows<T>(column: &[T], first: usize, count: usize) {
 /// Prefetches one row, even if it straddles cache lines.
 #[inline(always)]
 pub(crate) fn prefetch_row<T>(column: &[T], row: usize) {
-    prefetch_rows(column, row, 1);
-    if size_of::<T>() > 8 {
-        prefetch_line(column.as_ptr().wrapping_add(row + 1).addr() - 1);
+    ColumnAddress::of(column).prefetch(row);
+}
+
+/// The place of a column of any type, for prefetching it from a loop that is not generic over that type.
+#[derive(Clone, Copy)]
+pub(crate) struct ColumnAddress {
+    start: usize,
+    stride: usize,
+}
+
+impl ColumnAddress {
+    #[inline(always)]
+    pub fn of<T>(column: &[T]) -> Self {
+        Self { start: column.as_ptr().addr(), stride: size_of::<T>() }
+    }
+
+    /// Prefetches both ends of a row.
+    #[inline(always)]
+    pub fn prefetch(self, row: usize) {
+        let start = self.start + row * self.stride;
+        prefetch_line(start);
+        if self.stride > size_of::<u64>() {
+            prefetch_line(start + self.stride - 1);
+        }
     }
 }
 
@@ -59,7 +80,8 @@ fn prefetch_line(_address: usize) {
 }
 
 /// Prefetches a column a few cache lines at a time, from within each loop of the cull, so that memory
-/// and arithmetic are both always busy. Requests made in bursts would only queue.
+/// and arithmetic are both always busy. A processor drops the prefetches that it has no buffer for, so each
+/// loop asks for about one line in ten cycles.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Prefetcher {
     next: usize,
@@ -76,23 +98,10 @@ impl Prefetcher {
 
     /// Prefetches the next cache lines, unless it has reached the end of its rows.
     #[inline(always)]
-    pub fn advance(&mut self, lines: usize) {
+    pub fn fetch_lines(&mut self, lines: usize) {
         if self.next < self.end {
-            self.issue(lines);
+            (0..lines).for_each(|line| prefetch_line(self.next + CACHE_LINE * line));
+            self.next += CACHE_LINE * lines;
         }
-    }
-
-    /// Advances at least to an address, for when there was too little other work to get there.
-    #[inline(always)]
-    pub fn catch_up<T>(&mut self, address: *const T) {
-        while self.next < address.addr() {
-            self.issue(4);
-        }
-    }
-
-    #[inline(always)]
-    fn issue(&mut self, lines: usize) {
-        (0..lines).for_each(|line| prefetch_line(self.next + CACHE_LINE * line));
-        self.next += CACHE_LINE * lines;
     }
 }

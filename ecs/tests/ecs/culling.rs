@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use hecs::Entity;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 use specula_ecs::{
-    culling::{Batch, VisibleSet},
+    culling::{Batch, InstructionSet, VisibleSet},
     geometry::{Frustum, Side},
     views::CASCADES,
     *,
@@ -157,28 +157,77 @@ fn the_bounding_sphere_of_a_lights_shadow_maps_loses_no_caster() {
 }
 
 #[test]
-fn records_and_batches_are_those_of_the_scalar_code_around_a_missing_material() {
-    let (mut scene, mut random) = (Scene::new(), Random(7));
-    let materials = [(); 300].map(|()| scene.assets.add(Material::default()));
+fn every_instruction_set_gives_the_same_records_and_lists() {
+    let mut scene = Scene::new();
+    scatter(&mut scene, &mut Random(8), Vec3::ZERO, &[2500; 3]);
+    let views = scene.extract().views;
+    let results = InstructionSet::available().map(|set| {
+        let (mut poses, mut visible) =
+            (Poses::with_instruction_set(set), VisibleSet::<Handle<Mesh>>::default());
+        poses.resolve(&scene.world, Vec3::ZERO);
+        visible.cull(&CullContext {
+            world: &scene.world,
+            assets: &scene.assets,
+            poses: &poses,
+            views: &views,
+        });
+        (set.name(), (0..views.len()).map(|view| listed(&visible, view)).collect::<Vec<_>>())
+    });
+    let results: Vec<_> = results.collect();
+    assert!(results[0].1[0].len() > 100);
+    results.iter().for_each(|(name, lists)| assert!(*lists == results[0].1, "{name}"));
+}
+
+/// Checks the first view's batches and the errors against a sort of the meshes, which must all be in view.
+fn check_batches(scene: &Scene, frame: &Frame) {
     let (mut expected, mut faults) = (Vec::new(), Vec::new());
-    for _ in 0..2000 {
-        let (pose, material) = (random.pose(Vec3::NEG_Z * 50.0, 10.0), materials[random.below(300)]);
-        let mesh = [scene.cube, scene.quad][random.below(2)];
-        let entity = scene.world.spawn((pose, mesh, material));
+    for (entity, pose, &mesh, &material) in
+        &mut scene.world.query::<(Entity, &Transform, &Handle<Mesh>, &Handle<Material>)>()
+    {
         let batch = (pose.scale.element_product() < 0.0, Some(material.slot()), mesh.slot());
-        match material == materials[9] {
-            true => faults.push((entity, Fault::NoSuchMaterial)),
-            false => expected.push((batch, pose.to_affine())),
+        match (scene.assets.get(mesh), scene.assets.get(material)) {
+            (None, _) => faults.push((entity, Fault::NoSuchMesh)),
+            (_, None) => faults.push((entity, Fault::NoSuchMaterial)),
+            _ => expected.push((batch, pose.to_affine())),
         }
     }
-    scene.assets.remove(materials[9]);
     expected.sort_by_key(|&(batch, _)| batch);
-
-    let frame = scene.extract();
     let batches = frame.visible::<Handle<Mesh>>().batches(0).iter();
     let keys = batches.flat_map(|Batch { key, instances }| {
         instances.clone().map(|_| (key.flipped(), key.material(), key.mesh()))
     });
-    assert!(keys.zip(meshes(&frame, 0)).eq(expected));
-    assert!(!faults.is_empty() && problems(&frame) == faults);
+    assert!(keys.zip(meshes(frame, 0)).eq(expected));
+    assert_eq!(problems(frame), faults);
+}
+
+#[test]
+fn a_kept_frame_has_the_right_records_and_batches_as_assets_come_and_go() {
+    let (mut scene, mut random, mut frame) = (Scene::new(), Random(7), Frame::default());
+    let meshes = [(); 40].map(|()| scene.assets.add(Mesh::cube()));
+    let materials = [(); 300].map(|()| scene.assets.add(Material::default()));
+    for _ in 0..3000 {
+        // The meshes have from one material up to some dozens, whose slots collide in the batch cache.
+        let mesh = random.below(40);
+        let material = materials[random.below(mesh + 1) * 8 % 300];
+        scene.world.spawn((random.pose(Vec3::NEG_Z * 50.0, 10.0), meshes[mesh], material));
+    }
+    let changes: [&dyn Fn(&mut Scene); 4] = [
+        &|_| {},
+        &|scene| assert!(scene.assets.remove(materials[8]).is_some()),
+        &|scene| assert!(scene.assets.remove(meshes[5]).is_some()),
+        &|scene| {
+            let (mesh, material) = (scene.assets.add(Mesh::quad()), scene.assets.add(Material::default()));
+            assert_eq!((mesh.slot(), material.slot()), (meshes[5].slot(), materials[8].slot()));
+            scene.world.spawn((Transform::at(0.0, 0.0, -5.0), mesh, material));
+        },
+    ];
+    for change in changes {
+        change(&mut scene);
+        // The second frame finds the batch numbers cached.
+        for _ in 0..2 {
+            scene.extract_into(&mut frame);
+            check_batches(&scene, &frame);
+        }
+    }
+    assert!(frame.problems().count() > 100);
 }

@@ -134,3 +134,23 @@ fn a_kept_frame_follows_a_hierarchy_that_spans_runs_and_changes() {
         }
     }
 }
+
+#[test]
+fn many_small_hierarchies_have_the_products_of_their_matrices() {
+    let (mut scene, mut random, mut nodes) = (Scene::new(), Random(2), Vec::new());
+    for _ in 0..3000 {
+        let local = random.pose(Vec3::ZERO, 3.0);
+        let (matrix, recent) = (local.to_affine(), nodes.iter().rev().nth(random.below(3)).copied());
+        nodes.push(match (random.below(5), recent) {
+            (0, _) | (_, None) => (scene.world.spawn((local,)), matrix),
+            (1, _) => (scene.world.spawn((WorldTransform(matrix),)), matrix),
+            (2, Some((parent, above))) => (scene.world.spawn((local, Parent(parent))), above * matrix),
+            (_, Some((parent, above))) => (scene.cube((local, Parent(parent))), above * matrix),
+        });
+    }
+    let mut poses = Poses::default();
+    poses.resolve(&scene.world, Vec3::ZERO);
+    for (entity, expected) in nodes {
+        assert_eq!(poses.place(scene.world.entity(entity).unwrap()).unwrap().pose, expected);
+    }
+}

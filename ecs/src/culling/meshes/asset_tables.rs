@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use crate::{
     assets::{Assets, Handle, Material, Mesh},
-    culling::row_set::BLOCK,
     geometry::Aabb,
+    simd::{GROUP, Prefetcher, for_each_group},
 };
 
 /// Tables by asset slot, rebuilt whenever a store's revision changes.
@@ -16,14 +16,13 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct AssetTables {
     mesh_revision: Option<u64>,
-    /// Each mesh's generation in the high half, and the bits of its radius in the low. The length is a power of two.
-    radii: Vec<u64>,
+    /// Each mesh's generation and radius.
+    radii: Vec<(u32, f32)>,
     pub bounds: Vec<Aabb>,
     /// Whether the bounds of every mesh contain its origin.
     pub centered: bool,
-    material_revision: Option<u64>,
-    /// Each material's generation if it is valid, or else 0.
-    materials: Vec<u32>,
+    pub material_revision: Option<u64>,
+    materials: Vec<Option<Handle<Material>>>,
 }
 
 impl AssetTables {
@@ -31,52 +30,60 @@ impl AssetTables {
         let (meshes, materials) = (assets.all::<Mesh>(), assets.all::<Material>());
         if self.mesh_revision.replace(meshes.revision()) != Some(meshes.revision()) {
             self.radii.clear();
-            self.radii.resize(meshes.slots().len().next_power_of_two(), 0);
+            self.radii.resize(meshes.slots().len(), (0, f32::NAN));
             self.bounds.resize(self.radii.len(), Aabb::UNIT);
             self.centered = true;
             for (handle, bounds) in meshes.iter().map(|(handle, mesh)| (handle, mesh.bounds())) {
-                self.radii[handle.slot()] =
-                    u64::from(handle.generation()) << 32 | u64::from(bounds.radius().to_bits());
+                self.radii[handle.slot()] = (handle.generation(), bounds.radius());
                 self.bounds[handle.slot()] = bounds;
                 self.centered &= bounds.contains(Vec3::ZERO);
             }
         }
         if self.material_revision.replace(materials.revision()) != Some(materials.revision()) {
             self.materials.clear();
-            self.materials.resize(materials.slots().len(), 0);
+            self.materials.resize(materials.slots().len(), None);
             for (handle, _) in materials.iter().filter(|&(handle, _)| assets.valid_material(handle).is_ok()) {
-                self.materials[handle.slot()] = handle.generation();
+                self.materials[handle.slot()] = Some(handle);
             }
         }
     }
 
     /// Writes the radius of each mesh, or NaN if it does not exist.
     #[inline(always)]
-    pub fn radii(&self, meshes: &[Handle<Mesh>], radii: &mut [f32]) {
-        let Some(mask) = self.radii.len().checked_sub(1) else { return };
-        // The loads have a loop of their own, so that the checks are vectorised.
-        let mut entries = [0; BLOCK];
-        for (entry, mesh) in entries.iter_mut().zip(meshes) {
-            *entry = self.radii[mesh.slot() & mask];
-        }
-        for ((radius, entry), mesh) in radii.iter_mut().zip(&entries).zip(meshes) {
-            *radius = if (entry >> 32) as u32 == mesh.generation() {
-                f32::from_bits(*entry as u32)
-            } else {
-                f32::NAN
-            };
-        }
+    pub fn radii(&self, meshes: &[Handle<Mesh>], radii: &mut [[f32; GROUP]], prefetcher: &mut Prefetcher) {
+        let (table, mut ahead) = (&self.radii[..], *prefetcher);
+        for_each_group(
+            meshes,
+            #[inline(always)]
+            |index, group| {
+                ahead.fetch_lines(3);
+                for (radius, &mesh) in radii[index].iter_mut().zip(group) {
+                    *radius = radius_of(table, mesh).unwrap_or(f32::NAN);
+                }
+            },
+        );
+        *prefetcher = ahead;
     }
 
     #[inline(always)]
     pub fn bounds(&self, mesh: Handle<Mesh>) -> Option<Aabb> {
-        ((self.radii.get(mesh.slot())? >> 32) as u32 == mesh.generation()).then(|| self.bounds[mesh.slot()])
+        radius_of(&self.radii, mesh).map(|_| self.bounds[mesh.slot()])
     }
 
-    /// A test of whether a material exists and passes [`Material::check`].
+    /// The handle of the material in a slot, if there is one and it passes [`Material::check`].
     #[inline(always)]
-    pub fn valid_materials(&self) -> impl Fn(Handle<Material>) -> bool {
-        let generations = &self.materials[..];
-        |material| generations.get(material.slot()) == Some(&material.generation())
+    pub fn valid_material(&self, slot: usize) -> Option<Handle<Material>> {
+        *self.materials.get(slot)?
+    }
+}
+
+#[inline(always)]
+fn radius_of(table: &[(u32, f32)], mesh: Handle<Mesh>) -> Option<f32> {
+    match table.get(mesh.slot()) {
+        Some(&(generation, radius)) if generation == mesh.generation() => Some(radius),
+        _ => {
+            std::hint::cold_path();
+            None
+        }
     }
 }

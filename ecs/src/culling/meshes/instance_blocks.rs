@@ -52,10 +52,13 @@ pub(super) struct BlockHit {
     pub wholly_inside: bool,
 }
 
+/// The instances under one node of a BVH's second level.
+pub(crate) const LEAVES_PER_BLOCK: usize = GROUP * GROUP;
+
 /// The BVH level whose children are whole blocks.
 const BLOCK_PARENTS: usize = 2;
 
-const _: () = assert!(GROUP * GROUP == BLOCK && BLOCK_PARENTS < Bvh::MIN_LEVELS);
+const _: () = assert!(LEAVES_PER_BLOCK <= BLOCK && BLOCK_PARENTS < Bvh::MIN_LEVELS);
 
 impl InstanceBlocks {
     pub fn find(&mut self, context: &CullContext<'_>) {

@@ -5,16 +5,12 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*};
 use glam::Affine3A;
 
-use super::instance_blocks::{BlockHit, InstanceBlocks, PlacedSet};
+use super::instance_blocks::{BlockHit, InstanceBlocks, LEAVES_PER_BLOCK, PlacedSet};
 use crate::{
     assets::{Handle, Mesh},
     components::{InstanceSet, Prototype},
     culling::{
-        box_test::PlaneLanes,
-        components::CullPass,
-        job::Job,
-        row_set::{BLOCK, GROUPS, RowSet},
-        visibility::BlockVisibility,
+        box_test::PlaneLanes, components::CullPass, job::Job, row_set::RowSet, visibility::BlockVisibility,
     },
     geometry::LocalFrustum,
     records::{MeshBatch, MeshRecord},
@@ -51,7 +47,7 @@ pub(in crate::culling) fn cull_instances(
                 false => set.visible_rows(simd, block, frustum, &pass.frusta.views[*view].planes),
             });
         }
-        set.extract(simd, pass, block * BLOCK, job);
+        set.extract(simd, pass, block * LEAVES_PER_BLOCK, job);
         job.list_block(pass.context.poses, |_| set.entity_id);
     });
 }
@@ -60,13 +56,13 @@ impl PlacedSet {
     /// Prefetches the data that is read first of a block.
     #[inline(always)]
     fn prefetch(&self, BlockHit { block, wholly_inside, .. }: BlockHit) {
-        prefetch_rows(&self.instances.prototype_indices, block as usize * BLOCK, BLOCK);
+        prefetch_rows(&self.instances.prototype_indices, block as usize * LEAVES_PER_BLOCK, LEAVES_PER_BLOCK);
         prefetch_rows(&self.bounds.bvh.levels[1], block as usize, usize::from(!wholly_inside));
     }
 
     #[inline(always)]
     fn rows_of(&self, block: usize) -> RowSet {
-        RowSet::first(self.instances.poses.len() - block * BLOCK)
+        RowSet::first(LEAVES_PER_BLOCK.min(self.instances.poses.len() - block * LEAVES_PER_BLOCK))
     }
 
     /// The instances of a block that a view sees. As with entities, those that cross a plane get the box test.
@@ -78,17 +74,20 @@ impl PlacedSet {
         frustum: &LocalFrustum,
         planes: &PlaneLanes,
     ) -> RowSet {
-        let (instances, levels, first) = (&*self.instances, &self.bounds.bvh.levels, block * BLOCK);
+        let (instances, levels, first) =
+            (&*self.instances, &self.bounds.bvh.levels, block * LEAVES_PER_BLOCK);
         let (touching, inside) = levels[1][block].test(simd, frustum);
-        set_bits(touching & !inside).for_each(|group| prefetch_row(&levels[0], block * GROUPS + group));
-        let mut visible = std::array::from_fn(|group| u16::MAX * (inside >> group & 1) as u16);
-        let mut uncertain = [0; GROUPS];
-        for group in set_bits(touching & !inside) {
-            let (touching, inside) = levels[0][block * GROUPS + group].test(simd, frustum);
-            prefetch_rows(&instances.poses, first + group * GROUP, GROUP);
-            (visible[group], uncertain[group]) = (touching as u16, (touching & !inside) as u16);
+        set_bits(touching & !inside).for_each(|group| prefetch_row(&levels[0], block * GROUP + group));
+        let [mut visible, mut uncertain] = [RowSet::default(); 2];
+        for group in 0..GROUP {
+            visible.insert_bits(group * GROUP, u64::from(u16::MAX) * (inside >> group & 1));
         }
-        let (mut visible, mut uncertain) = (RowSet::from_groups(visible), RowSet::from_groups(uncertain));
+        for group in set_bits(touching & !inside) {
+            let (touching, inside) = levels[0][block * GROUP + group].test(simd, frustum);
+            prefetch_rows(&instances.poses, first + group * GROUP, GROUP);
+            visible.insert_bits(group * GROUP, touching);
+            uncertain.insert_bits(group * GROUP, touching & !inside);
+        }
         while let Some(row) = uncertain.pop_first() {
             let pose = self.record.pose.compose(simd, &instances.poses[first + row]).into();
             let touches = match self.bounds.meshes[instances.prototype_indices[first + row] as usize] {
@@ -129,7 +128,7 @@ impl PlacedSet {
             prefetch_rows(poses, row, 1);
             let number = &mut numbers[indices[row] as usize];
             if *number == UNKNOWN {
-                *number = pass.batches.numbering(new_keys)(self.batch_key(prototypes[indices[row] as usize]));
+                *number = pass.batches.number_of(self.batch_key(prototypes[indices[row] as usize]), new_keys);
             }
             *batch = *number;
         }

@@ -3,45 +3,69 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use glam::Vec4;
 
-use super::asset_tables::AssetTables;
+use super::{
+    asset_tables::AssetTables,
+    batch_cache::{BatchCache, MISS},
+};
 use crate::{
     assets::{Assets, Handle, Mesh},
     culling::{
+        batch_table::BatchTable,
         components::{ComponentColumns, Stages},
         job::Job,
         pose_column::VisiblePoses,
-        row_set::RowList,
         spheres::Spheres,
-        visibility::BlockVisibility,
     },
     error::Fault,
-    geometry::Aabb,
+    geometry::{Aabb, Pose},
     poses::{DeformedMesh, Poses},
-    records::{MeshBatch, MeshRecord},
-    simd::{append_with, prefetch_row},
+    records::MeshBatch,
+    simd::{ColumnAddress, Prefetcher, append_with},
 };
 
 type MeshArchetype<'a> = ComponentColumns<'a, Handle<Mesh>>;
 
-impl Stages<Handle<Mesh>> for AssetTables {
+/// The tables that let meshes be culled and extracted without a look at the asset store.
+#[derive(Default)]
+pub(crate) struct MeshStages {
+    pub assets: AssetTables,
+    batches: BatchCache,
+}
+
+impl MeshStages {
+    pub(in crate::culling) fn update(&mut self, assets: &Assets, batches: &BatchTable<MeshBatch>) {
+        self.assets.update(assets);
+        self.batches.update(batches, &self.assets);
+    }
+}
+
+impl Stages<Handle<Mesh>> for MeshStages {
     fn deformed<'p>(&self, poses: &'p Poses, index: usize) -> Option<&'p [DeformedMesh]> {
         poses.deformed.of_archetype(index)
     }
 
     fn local_bounds(&self, &mesh: &Handle<Mesh>, _: &Assets) -> Result<Aabb, Fault> {
-        self.bounds(mesh).ok_or(Fault::NoSuchMesh)
+        self.assets.bounds(mesh).ok_or(Fault::NoSuchMesh)
     }
 
     #[inline(always)]
-    fn radii(&self, columns: &MeshArchetype<'_>, block: Range<usize>, spheres: &mut Spheres) {
-        spheres.centered = self.centered;
-        self.radii(&columns.components[block], spheres.radii.as_flattened_mut());
+    fn radii(
+        &self,
+        columns: &MeshArchetype<'_>,
+        block: Range<usize>,
+        spheres: &mut Spheres,
+        prefetcher: &mut Prefetcher,
+    ) {
+        spheres.centered = self.assets.centered;
+        self.assets.radii(&columns.components[block], &mut spheres.radii, prefetcher);
     }
 
-    fn prefetch(&self, columns: &MeshArchetype<'_>, first: usize, rows: &RowList) {
-        if let Some(materials) = columns.others.rigid_materials() {
-            rows.iter().for_each(|row| prefetch_row(materials, first + row));
+    fn extracted_column(&self, columns: &MeshArchetype<'_>, first: usize) -> ColumnAddress {
+        match columns.optional.rigid_materials() {
+            Some(materials) => ColumnAddress::of(&materials[first..]),
+            None => ColumnAddress::of(&columns.components[first..]),
         }
     }
 
@@ -52,46 +76,56 @@ impl Stages<Handle<Mesh>> for AssetTables {
         visible: &VisiblePoses,
         job: &mut Job<Handle<Mesh>>,
     ) {
-        let level = columns.pass.context.poses.instruction_set.level;
-        if dispatch!(level, _ => extract_rigid(self, columns, first, visible, job)).is_none() {
+        if self.extract_rigid(columns, first, visible, job).is_none() {
             job.has_deformed |= columns.poses.has_bounds();
             columns.extract_each(first, visible, job);
         }
     }
 }
 
-/// Extracts a block without a look at the asset store. If any row is invalid or not rigid, it pushes no record.
-#[inline(always)]
-fn extract_rigid(
-    tables: &AssetTables,
-    columns: &MeshArchetype<'_>,
-    first: usize,
-    visible: &VisiblePoses,
-    Job { records, new_keys, visibility: BlockVisibility { rows, .. }, batches, prefetcher, .. }: &mut Job<
-        Handle<Mesh>,
-    >,
-) -> Option<()> {
-    let materials = &columns.others.rigid_materials().filter(|_| visible.finite)?[first..];
-    let meshes = &columns.components[first..][..materials.len()];
-    let (mut number, is_valid, mut ahead) =
-        (columns.pass.batches.numbering(new_keys), tables.valid_materials(), *prefetcher);
-    // A missing mesh has a radius of NaN, so the box test has removed it.
-    for ((row, &determinant), batch) in rows.iter().zip(visible.determinants.as_flattened()).zip(batches) {
-        ahead.advance(3);
-        let material = Some(materials[row]).filter(|&material| is_valid(material))?;
-        *batch = number(MeshBatch::new(meshes[row], Some(material), determinant < 0.0));
-    }
-    *prefetcher = ahead;
+impl MeshStages {
+    /// Extracts a block of rigid meshes. If any row is invalid or not rigid, it pushes no record and returns
+    /// `None`: the block then needs the general path.
+    fn extract_rigid(
+        &self,
+        columns: &MeshArchetype<'_>,
+        first: usize,
+        visible: &VisiblePoses,
+        job: &mut Job<Handle<Mesh>>,
+    ) -> Option<()> {
+        let (optional, rows) = (&columns.optional, &job.visibility.rows);
+        let materials = &optional.rigid_materials().filter(|_| visible.finite)?[first..];
+        // A missing mesh has a radius of NaN, so the box test has removed it.
+        let meshes = &columns.components[first..][..materials.len()];
+        let batches = &mut job.batches[..rows.len()];
+        self.batches.look_up(rows, (meshes, materials), &visible.determinants, batches);
+        if batches.contains(&MISS) {
+            for ((row, &determinant), batch) in rows.iter().zip(&visible.determinants).zip(batches) {
+                if *batch == MISS {
+                    let material = self.assets.valid_material(materials[row].slot());
+                    let material = material.filter(|&valid| valid == materials[row])?;
+                    let key = MeshBatch::new(meshes[row], Some(material), determinant < 0.0);
+                    *batch = columns.pass.batches.number_of(key, &mut job.new_keys);
+                }
+            }
+        }
 
-    let (poses, others) = (&visible.poses[..rows.len()], &columns.others);
-    match others.common_record() {
-        Some(common) => {
-            append_with(records, poses.len(), |index| MeshRecord { pose: poses[index], ..common })
-        }
-        None => {
-            rows.iter().try_for_each(|row| others.check(first + row)).ok()?;
-            append_with(records, poses.len(), |index| others.record(poses[index], first + rows.get(index)));
-        }
+        let (poses, records) = (&visible.poses[..rows.len()], &mut job.records);
+        dispatch!(columns.pass.context.poses.instruction_set.level, _ => match optional.common_record() {
+            Some(common) => {
+                // As four vectors a record is copied in fewer moves than field by field.
+                let [.., tail]: [Vec4; 4] = bytemuck::cast(common);
+                append_with(records, poses.len(), |index| {
+                    let Pose([x, y, z]) = poses[index];
+                    bytemuck::cast([x, y, z, tail])
+                });
+                Some(())
+            }
+            None => {
+                rows.iter().try_for_each(|row| optional.check(first + row)).ok()?;
+                append_with(records, poses.len(), |index| optional.record(poses[index], first + rows.get(index)));
+                Some(())
+            }
+        })
     }
-    Some(())
 }
