@@ -1,6 +1,7 @@
 //! `specula bench`.
 
 use serde_json::Value;
+use specula::ecs::culling::InstructionSet;
 
 use crate::support::Folder;
 
@@ -30,16 +31,33 @@ fn views_add_up_and_movers_are_not_missed() {
 }
 
 #[test]
+fn every_instruction_set_sees_the_same_in_each_world_and_is_named() {
+    let sets: Vec<_> = InstructionSet::available().map(InstructionSet::name).collect();
+    assert_eq!(cull("--entities 1")["instruction_set"], sets[0]);
+    for (option, count) in [("meshes", 500), ("hierarchy", 10)] {
+        let options = format!("--entities 5000,5000 --{option} {count} --instruction-set {}", sets.join(","));
+        let study = cull(&options);
+        for (index, &set) in sets.iter().enumerate() {
+            let row = &study["rows"][2 * index];
+            assert!(row["instruction_set"] == set && row[option] == count && row["missed"] == 0, "{row}");
+            assert!(row["visible"].as_u64() > Some(300) && row["visible"] == study["rows"][0]["visible"]);
+        }
+    }
+    let table = Folder::with(&[]).succeed("bench cull --frames 1 --entities 1,2").stdout;
+    assert!(table.contains(sets[0]), "{table}");
+}
+
+#[test]
 fn an_empty_world_has_nothing_visible() {
     assert_eq!(cull("--entities 0")["visible"], 0);
 }
 
 #[test]
-fn all_paths_see_the_same_in_each_layout_and_a_study_writes_them_down() {
+fn all_paths_see_the_same_in_each_layout_and_a_study_saves_the_figures() {
     let folder = Folder::with(&[]);
-    let mixes =
+    let lists =
         "--entities 300,3000 --moving 0.1 --layout uniform,clustered,city --path scalar,vector,static";
-    let run = folder.succeed(&format!("bench cull --frames 1 {mixes} -o a.md -o a.json -o a.svg"));
+    let run = folder.succeed(&format!("bench cull --frames 1 {lists} -o a.md -o a.json -o a.svg"));
     assert_eq!((run.stdout.lines().count(), &run.stdout), (2 + 18, &folder.read("a.md")));
     let study: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
     for layout in study["rows"].as_array().unwrap().chunks(6) {

@@ -16,11 +16,13 @@ fn main() {
         ("1M, all moving", Workload { moving: 1.0, ..million }),
         ("1M, 6 views", Workload { views: 6, frames: 120, ..million }),
         ("1M, static", Workload { path: Path::Static, ..million }),
+        ("1M, 5000 meshes", Workload { meshes: 5000, ..million }),
+        ("1M, ten-node hierarchies", Workload { hierarchy: 10, frames: 120, ..million }),
         ("1M, scalar", Workload { path: Path::Scalar, frames: 60, ..million }),
         ("1M, clustered", Workload { layout: Layout::Clustered, ..million }),
         ("1M, city", Workload { layout: Layout::City, ..million }),
-        ("1M decals", Workload { subject: Subject::Decal, ..million }),
-        ("1M paints", Workload { subject: Subject::Paint, ..million }),
+        ("1M multiply decals", Workload { subject: Subject::Decal, ..million }),
+        ("1M deferred decals", Workload { subject: Subject::Paint, ..million }),
         ("1M reflective boxes", Workload { subject: Subject::Reflective, ..million }),
         ("100k, 6 views", Workload { entities: 100_000, views: 6, ..million }),
         ("10k, still", Workload { entities: 10_000, ..million }),
@@ -29,7 +31,7 @@ fn main() {
         "{:<44}{:>12}{:>12}",
         format!("{} threads", rayon::current_num_threads()),
         "median ms",
-        "least ms"
+        "minimum ms"
     );
     for (name, workload) in workloads.into_iter().filter(|(name, _)| wanted(name)) {
         let outcome = rayon::scope(|_| workload.run()).expect("the settings go together");
@@ -48,6 +50,6 @@ fn main() {
 
 fn print(name: &str, mut times: Vec<Duration>) {
     times.sort_unstable();
-    let [median, least] = [times.len() / 2, 0].map(|rank| times[rank].as_secs_f64() * 1e3);
-    println!("{name:<44}{median:>12.4}{least:>12.4}");
+    let [median, minimum] = [times.len() / 2, 0].map(|rank| times[rank].as_secs_f64() * 1e3);
+    println!("{name:<44}{median:>12.4}{minimum:>12.4}");
 }

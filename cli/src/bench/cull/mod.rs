@@ -1,4 +1,4 @@
-//! `specula bench cull`: one workload, or with lists in its options a study of every mix of them.
+//! `specula bench cull`: one workload, or with lists in its options a study of every combination.
 
 mod plot;
 mod study;
@@ -8,52 +8,67 @@ use std::{fmt::Debug, num::NonZeroUsize, path::PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
-use specula::ecs::bench::{Layout, Path, Subject, Workload};
+use specula::ecs::{
+    bench::{Layout, Path, Subject, Workload},
+    culling::InstructionSet,
+};
 
 use super::{Figures, figures, print};
 use crate::output;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Options that take several values, as in `--threads 1,2,4`, give a table of every mix."
+    after_help = "Options that take several values, as in `--threads 1,2,4`, give a table of every combination."
 )]
 pub struct Options {
-    /// How many boxes there are
+    /// The number of boxes
     #[arg(long, required = true, value_delimiter = ',', value_name = "N,...")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=100_000_000))]
     entities: Vec<u32>,
-    /// What they are
+    /// The component that they have
     #[arg(long, default_value = "mesh", value_delimiter = ',', value_name = "KIND,...")]
-    #[arg(value_parser = one_of(&Subject::ALL))]
+    #[arg(value_parser = one_of(Subject::ALL, name))]
     kind: Vec<Subject>,
-    /// Where they are
+    /// Their distribution in space
     #[arg(long, default_value = "uniform", value_delimiter = ',', value_name = "LAYOUT,...")]
-    #[arg(value_parser = one_of(&Layout::ALL))]
+    #[arg(value_parser = one_of(Layout::ALL, name))]
     layout: Vec<Layout>,
-    /// The share of them that move in every frame
+    /// The number of distinct meshes, each with its own material. One mesh has 16 materials
+    #[arg(long, default_value = "1", value_delimiter = ',', value_name = "M,...")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    meshes: Vec<u32>,
+    /// The number of boxes in each transform hierarchy, a binary tree. 1 is a flat world
+    #[arg(long, default_value = "1", value_delimiter = ',', value_name = "NODES,...")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    hierarchy: Vec<u32>,
+    /// The fraction of them that move in every frame
     #[arg(long, default_value = "0", value_parser = fraction, value_name = "FRACTION")]
     moving: f64,
-    /// How many views there are
+    /// The number of views
     #[arg(long, default_value = "1", value_delimiter = ',', value_name = "V,...")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=4096))]
     views: Vec<u32>,
-    /// How many threads cull [default: one for each core]
+    /// The number of threads [default: one for each core]
     #[arg(long, value_delimiter = ',', value_name = "T,...")]
     threads: Vec<NonZeroUsize>,
-    /// What culls: a scalar loop, the vectorised cull of entities, or the BVH of one set of instances
+    /// The code that culls: a scalar loop, the vectorised cull of entities, or the BVH of one set of instances
     #[arg(long, default_value = "vector", value_delimiter = ',', value_name = "PATH,...")]
-    #[arg(value_parser = one_of(&Path::ALL))]
+    #[arg(value_parser = one_of(Path::ALL, name))]
     path: Vec<Path>,
     /// The same as `--path static`
     #[arg(long = "static", conflicts_with = "path")]
     as_instances: bool,
-    /// How many frames are timed
+    /// The vector instructions, of those that this processor has
+    #[arg(long, default_value = InstructionSet::default().name(), value_delimiter = ',', value_name = "SET,...")]
+    #[arg(value_parser = one_of(InstructionSet::available(), |set| set.name().into()))]
+    instruction_set: Vec<InstructionSet>,
+    /// The number of timed frames
     #[arg(long, default_value = "360", value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
     /// Also writes a table (.md), the figures (.json) or a plot (.svg). May be given several times
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
-    /// Prints one JSON object. That of a table has its `rows`
+    /// Prints one JSON object. For a table, its `rows` hold the figures
     #[arg(long)]
     json: bool,
 }
@@ -110,6 +125,10 @@ impl Options {
         let all = vary(all, &self.kind, |one, subject| Workload { subject, ..one });
         let all = vary(all, &self.layout, |one, layout| Workload { layout, ..one });
         let all = vary(all, paths, |one, path| Workload { path, ..one });
+        let all =
+            vary(all, &self.instruction_set, |one, instruction_set| Workload { instruction_set, ..one });
+        let all = vary(all, &self.hierarchy, |one, nodes| Workload { hierarchy: nodes as usize, ..one });
+        let all = vary(all, &self.meshes, |one, meshes| Workload { meshes: meshes as usize, ..one });
         let all = vary(all, &self.views, |one, views| Workload { views, ..one });
         vary(all, &self.entities, |one, entities| Workload { entities: entities as usize, ..one })
     }
@@ -125,6 +144,9 @@ fn measure(workload: Workload) -> Result<Figures> {
         ("kind", json!(name(workload.subject))),
         ("layout", json!(name(workload.layout))),
         ("path", json!(name(workload.path))),
+        ("instruction_set", json!(workload.instruction_set.name())),
+        ("hierarchy", json!(workload.hierarchy)),
+        ("meshes", json!(workload.meshes)),
         ("views", json!(workload.views)),
         ("entities", json!(workload.entities)),
         ("threads", json!(rayon::current_num_threads())),
@@ -141,8 +163,13 @@ fn name(choice: impl Debug) -> String {
     format!("{choice:?}").to_lowercase()
 }
 
-fn one_of<T: Copy + Debug + Send + Sync>(choices: &'static [T]) -> impl TypedValueParser<Value = T> {
-    let names = choices.iter().map(|choice| &*name(choice).leak());
-    PossibleValuesParser::new(names)
-        .try_map(|given| choices.iter().copied().find(|choice| name(choice) == given).ok_or("no such choice"))
+/// Parses the name of one of `choices`.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = T>,
+    name: fn(T) -> String,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|&choice| &*name(choice).leak())).try_map(move |given| {
+        choices.iter().copied().find(|&choice| name(choice) == given).ok_or("no such choice")
+    })
 }

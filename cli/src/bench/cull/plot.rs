@@ -8,7 +8,7 @@ const RIGHT: f64 = 620.0;
 const TOP: f64 = 50.0;
 const BOTTOM: f64 = 430.0;
 const LEGEND_LINE: f64 = 20.0;
-/// Okabe and Ito's, which the colour-blind tell apart.
+/// The Okabe-Ito palette, which is safe for colour blindness.
 const COLORS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const DASHES: [&str; 3] = ["none", "8 4", "12 3 3 3"];
 
@@ -18,7 +18,7 @@ struct Line {
     is_floor: bool,
 }
 
-/// Time against the entities, or else the threads or the views, with a line for each mix of the other settings.
+/// Time against the last numeric setting that varies, with a line for each combination of the others.
 pub fn svg(rows: &[Figures]) -> String {
     let mut varied = varied(rows);
     let across = varied.pop_if(|name| rows[0][*name].is_number()).unwrap_or("entities");
@@ -37,11 +37,8 @@ pub fn svg(rows: &[Figures]) -> String {
 
     let fixed = SETTINGS.into_iter().filter(|name| *name != across && !varied.contains(name));
     let mut parts = vec![
-        label(
-            (LEFT, 28.0),
-            "start",
-            &format!("Median milliseconds of a cull: {}", describe(&rows[0], fixed)),
-        ),
+        label((LEFT, 18.0), "start", "Median milliseconds of a cull"),
+        label((LEFT, 36.0), "start", &describe(&rows[0], fixed)),
         label(((LEFT + RIGHT) / 2.0, BOTTOM + 44.0), "middle", across),
     ];
     for power in least as i32..=most as i32 {
@@ -86,7 +83,7 @@ pub fn svg(rows: &[Figures]) -> String {
     )
 }
 
-/// Those of the medians, then those of the floor, which depends on the entities and the threads alone.
+/// The lines of the medians, then of the floor, which depends on the entities and the threads alone.
 fn lines(rows: &[Figures], across: &str, varied: &[&str]) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for (time, is_floor) in [("median_ms", false), ("floor_ms", true)] {

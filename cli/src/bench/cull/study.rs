@@ -4,8 +4,9 @@ use serde_json::json;
 
 use crate::bench::{Figures, text};
 
-/// What a row was run with. The last three are numbers.
-pub const SETTINGS: [&str; 6] = ["kind", "layout", "path", "views", "threads", "entities"];
+/// The settings of a row. The numbers come last.
+pub const SETTINGS: [&str; 9] =
+    ["kind", "layout", "path", "instruction_set", "hierarchy", "meshes", "views", "threads", "entities"];
 const RESULTS: [&str; 6] = ["median_ms", "p99_ms", "floor_ms", "floors", "visible", "missed"];
 
 /// The settings in which some rows differ.
@@ -17,10 +18,12 @@ pub fn json(rows: &[Figures]) -> String {
     json!({ "rows": rows }).to_string()
 }
 
-/// Markdown, padded so that it also reads as it is.
+/// Markdown, padded so that its columns line up as plain text too. It always names the instruction set.
 pub fn table(rows: &[Figures]) -> String {
     let mut lines = vec![String::from("|"); rows.len() + 2];
-    for name in varied(rows).into_iter().chain(RESULTS) {
+    let varied = varied(rows);
+    let settings = SETTINGS.into_iter().filter(|name| *name == "instruction_set" || varied.contains(name));
+    for name in settings.chain(RESULTS) {
         let cells: Vec<_> = rows.iter().map(|row| text(&row[name])).collect();
         let width = cells.iter().map(String::len).fold(name.len(), usize::max);
         let head = [name.into(), format!("{:->width$}", ':')];
