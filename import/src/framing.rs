@@ -19,12 +19,12 @@ pub(crate) fn hull_points(world: &World, assets: &Assets) -> Vec<Vec3> {
     let shown = |entity: &EntityRef<'_>| poses.place(*entity).is_ok_and(|placed| !placed.is_hidden());
     for entity in world.iter().filter(shown) {
         let Some(mesh) = entity.get::<&Handle<Mesh>>().and_then(|mesh| assets.get(*mesh)) else { continue };
-        if points.len() + mesh.vertices().len() <= MAX_POINTS {
+        if points.len() + mesh.vertex_count() <= MAX_POINTS {
             // A mesh may leave some of its vertices unused.
             let Aabb { min, max } = mesh.bounds();
             let posed = poses.vertex_positions(world, assets, entity, 0.0).into_iter().flatten();
             let used = posed
-                .zip(mesh.vertices())
+                .zip(mesh.iter_vertices())
                 .filter(|(_, vertex)| vertex.position == vertex.position.clamp(min, max));
             points.extend(used.map(|(at, _)| at));
         } else {

@@ -32,7 +32,7 @@ pub fn bake_decal(receiver: &Mesh, pose: Affine3A, decal: Affine3A, facing_cos: 
 
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
     for triangle in receiver.triangles() {
-        let corners @ [a, b, c] = triangle.map(|index| receiver.vertices()[index as usize]);
+        let corners @ [a, b, c] = triangle.map(|index| receiver.vertex(index as usize));
         let face = (b.position - a.position).cross(c.position - a.position);
         let corners = corners.map(|Vertex { position, normal, .. }| Corner {
             position,

@@ -15,7 +15,7 @@ impl Mesh {
     ///
     /// Each vertex's weights are normalised. If all are 0, the vertex follows the first of its joints.
     pub fn with_influences(mut self, mut influences: Vec<Influence>) -> Result<Self, MeshError> {
-        let each = (influences.len() / self.vertices().len()).max(1);
+        let each = (influences.len() / self.vertex_count()).max(1);
         self.check("influences", &influences, each, |influence| {
             (0.0..f32::INFINITY).contains(&influence.weight)
         })?;
@@ -47,7 +47,7 @@ impl Mesh {
     pub fn with_sparse_morph_targets(mut self, targets: Vec<SparseMorphTarget>) -> Result<Self, MeshError> {
         targets.iter().try_for_each(|target| self.check_morph_target(target))?;
         let bounds = |SparseMorphTarget { offsets, .. }: &SparseMorphTarget| {
-            let unmoved = (offsets.positions.len() < self.vertices().len()).then_some(Vec3::ZERO);
+            let unmoved = (offsets.positions.len() < self.vertex_count()).then_some(Vec3::ZERO);
             Aabb::around(offsets.positions.iter().copied().chain(unmoved)).expect("a mesh has a vertex")
         };
         self.streams.target_bounds = targets.iter().map(bounds).collect();
@@ -69,7 +69,7 @@ impl Mesh {
     /// Each vertex's influences, strongest first. A mesh without skinning weights has none.
     pub fn influences(&self) -> std::slice::ChunksExact<'_, Influence> {
         let all = &self.streams.influences;
-        all.chunks_exact((all.len() / self.vertices().len()).max(1))
+        all.chunks_exact((all.len() / self.vertex_count()).max(1))
     }
 
     /// The morph targets.
@@ -104,7 +104,7 @@ impl Mesh {
         each: usize,
         valid: impl Fn(&T) -> bool,
     ) -> Result<(), MeshError> {
-        let vertices = self.vertices().len();
+        let vertices = self.vertex_count();
         if values.len() != vertices * each {
             return Err(MeshError::StreamLength { stream, values: values.len(), vertices });
         }
@@ -117,8 +117,8 @@ impl Mesh {
         SparseMorphTarget { vertices, offsets }: &SparseMorphTarget,
     ) -> Result<(), MeshError> {
         let stream = "morph offsets";
-        if let Some(&index) = vertices.iter().find(|&&index| index as usize >= self.vertices().len()) {
-            return Err(MeshError::IndexOutOfRange { index, vertices: self.vertices().len() });
+        if let Some(&index) = vertices.iter().find(|&&index| index as usize >= self.vertex_count()) {
+            return Err(MeshError::IndexOutOfRange { index, vertices: self.vertex_count() });
         }
         if let Some(pair) = vertices.windows(2).find(|pair| pair[0] >= pair[1]) {
             return Err(MeshError::UnsortedMorphTarget { vertex: pair[1] });

@@ -1,6 +1,6 @@
 //! Overwrites a range of a mesh's vertices.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use super::{
     edit_log::EditLog,
@@ -26,7 +26,7 @@ impl Mesh {
         }
         let Some(bounds) = Aabb::around(vertices.iter().map(|vertex| vertex.position)) else { return Ok(()) };
 
-        let written = &mut Arc::make_mut(&mut self.vertices)[range.clone()];
+        let written = &mut self.vertices.as_mut_slice()[range.clone()];
         written.copy_from_slice(vertices);
         written.iter_mut().for_each(Vertex::sanitize);
         self.bounds = if range.len() == total { bounds } else { self.bounds.union(bounds) };

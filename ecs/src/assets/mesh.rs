@@ -11,6 +11,7 @@ use super::{
     lod::{Lods, MAX_LODS},
     streams::Streams,
     vertex::Vertex,
+    vertex_storage::VertexStorage,
 };
 use crate::geometry::Aabb;
 
@@ -29,8 +30,7 @@ pub enum Topology {
 /// An indexed mesh of triangles, lines or points.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    /// Shared with clones, as the indices are, so that a background job can take a mesh without copying it.
-    pub(super) vertices: Arc<Vec<Vertex>>,
+    pub(super) vertices: VertexStorage,
     indices: Arc<Vec<u32>>,
     topology: Topology,
     pub(super) bounds: Aabb,
@@ -98,13 +98,40 @@ impl Mesh {
             .filter(|_| indices.len().is_multiple_of(corners))
             .ok_or(wrong_count)?;
         let (facets, streams) = (OnceLock::new(), Box::default());
-        let (vertices, indices, lods) = (Arc::new(vertices), Arc::new(indices), Box::new(Lods::new()));
+        let (vertices, indices, lods) =
+            (VertexStorage::Whole(Arc::new(vertices)), Arc::new(indices), Box::new(Lods::new()));
         Ok(Self { vertices, indices, topology, bounds, facets, streams, lods, edits: None })
     }
 
-    /// The vertices.
+    /// Stores each attribute that is the same in all vertices only once, which halves a typical mesh. It loses nothing.
+    ///
+    /// Imported meshes are compact. Call it last: adding streams or building levels of detail expands the vertices.
+    pub fn compacted(self) -> Self {
+        Self { vertices: self.vertices.compacted(), ..self }
+    }
+
+    /// The vertices. A [compact](Self::compacted) mesh expands them at the first call, and keeps that copy.
     pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+        self.vertices.as_slice()
+    }
+
+    /// The number of [`vertices`](Self::vertices).
+    pub fn vertex_count(&self) -> usize {
+        self.vertices.len()
+    }
+
+    /// One of the [`vertices`](Self::vertices), without expanding a compact mesh.
+    ///
+    /// # Panics
+    /// If there is no such vertex.
+    #[inline]
+    pub fn vertex(&self, index: usize) -> Vertex {
+        self.vertices.get(index)
+    }
+
+    /// All [`vertices`](Self::vertices), without expanding a compact mesh.
+    pub fn iter_vertices(&self) -> impl ExactSizeIterator<Item = Vertex> {
+        self.vertices.iter()
     }
 
     /// The indices.
@@ -130,6 +157,6 @@ impl Mesh {
 
     /// The flat faces, which can be mirrors, largest first. The first call takes time linear in the mesh.
     pub fn facets(&self) -> &[Facet] {
-        self.facets.get_or_init(|| find_facets(&self.vertices, self.triangles(), self.bounds))
+        self.facets.get_or_init(|| find_facets(self.vertices(), self.triangles(), self.bounds))
     }
 }

@@ -22,6 +22,7 @@ mod submesh;
 mod surface_shader;
 mod texture;
 mod vertex;
+mod vertex_storage;
 
 pub use bake::{Bake, BakeError};
 pub use collection::{Asset, Assets, AssetsId};

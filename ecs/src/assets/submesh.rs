@@ -32,10 +32,10 @@ impl Mesh {
 
     /// This mesh, with another's vertices after its own and within its bounds. Both have the same kinds of streams.
     pub(super) fn with_vertices_of(&self, other: &Self) -> Self {
-        let all = |mesh| (0..Self::vertices(mesh).len()).map(move |index| (mesh, index));
+        let all = |mesh| (0..Self::vertex_count(mesh)).map(move |index| (mesh, index));
         let sources: Vec<_> = all(self).chain(all(other)).collect();
         let pairs = self.morph_targets().iter().zip(other.morph_targets());
-        let targets = pairs.map(|(first, second)| joined(first, second, self.vertices().len() as u32));
+        let targets = pairs.map(|(first, second)| joined(first, second, self.vertex_count() as u32));
         let mut both = self.gather(&sources, self.indices().to_vec(), targets.collect());
         (both.bounds, both.lods.id) = (self.bounds.union(other.bounds), self.lods.id);
         both
@@ -49,7 +49,7 @@ impl Mesh {
         };
         let streams = |index: u32| {
             let index = index as usize;
-            (&self.vertices()[index], self.influences().nth(index), self.sway().get(index))
+            (self.vertex(index), self.influences().nth(index), self.sway().get(index))
         };
         streams(a) == streams(b)
             && self.morph_targets().iter().all(|target| offsets(target, a) == offsets(target, b))
@@ -57,7 +57,7 @@ impl Mesh {
 
     /// A mesh with this one's topology and kinds of streams.
     fn gather(&self, sources: &[Source<'_>], indices: Vec<u32>, targets: Vec<SparseMorphTarget>) -> Self {
-        let vertices = sources.iter().map(|&(mesh, index)| mesh.vertices()[index]).collect();
+        let vertices = sources.iter().map(|&(mesh, index)| mesh.vertex(index)).collect();
         let mut gathered =
             Self::of(self.topology(), vertices, indices).unwrap_or_else(|error| panic!("{error}"));
         gathered.streams.sway =

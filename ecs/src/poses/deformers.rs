@@ -89,7 +89,7 @@ impl Deformers<'_> {
     /// The deformed positions, as the vertex shader computes them.
     pub(super) fn positions(&self, origin: Vec3, time: f32) -> Result<Vec<Vec3>, Fault> {
         self.bounds()?;
-        let mut positions: Vec<_> = self.mesh.vertices().iter().map(|vertex| vertex.position).collect();
+        let mut positions: Vec<_> = self.mesh.iter_vertices().map(|vertex| vertex.position).collect();
         for (target, &weight) in
             self.mesh.morph_targets().iter().zip(self.weights.iter().flat_map(|all| &all.0))
         {

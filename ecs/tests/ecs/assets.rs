@@ -186,3 +186,16 @@ fn written_vertices_update_the_bounds_the_facets_and_the_levels() {
     quad.write_vertices(0, &raised).unwrap();
     assert_eq!(quad.facets()[0].corners[0].y, 1.0);
 }
+
+#[test]
+fn a_compact_mesh_has_the_same_vertices_and_can_be_written() {
+    let mut vertices = Mesh::cube().vertices().to_vec();
+    vertices[5].color = [0.5; 4];
+    vertices[23].uv[1] = Vec2::splat(7.0);
+    let mut compact = Mesh::new(vertices.clone(), Mesh::cube().indices().to_vec()).unwrap().compacted();
+    assert!(compact.iter_vertices().eq(vertices.iter().copied()) && compact.vertices() == vertices);
+
+    vertices[2].tangent = [1.0, 0.0, 0.0, 1.0];
+    compact.write_vertices(2, &vertices[2..3]).unwrap();
+    assert_eq!(compact.vertices(), vertices);
+}

@@ -60,8 +60,6 @@ pub(super) fn read(
 ) -> Outcome<(Parts, Primitives)> {
     let meshes = in_parallel(primitives, |primitive| {
         let mesh = primitive.read(source, &materials[&primitive.material()]);
-        // The levels of detail are built here, so that no frame has to.
-        mesh.iter().flatten().for_each(|mesh| _ = mesh.lods());
         tick();
         mesh.within(format_args!("mesh {}", primitive.mesh))
     })?;
@@ -142,7 +140,10 @@ impl Primitive<'_> {
         let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins)?;
         Mesh::of(topology, vertices, indices)
             .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
-            .and_then(|mesh| mesh.with_sparse_morph_targets(targets).map(Some))
+            .and_then(|mesh| mesh.with_sparse_morph_targets(targets))
+            // The levels of detail are built here, so that no frame has to.
+            .inspect(|mesh| _ = mesh.lods())
+            .map(|mesh| Some(mesh.compacted()))
             .map_err(|error| error.to_string())
     }
 

@@ -38,7 +38,7 @@ impl WindWeights {
         let parts: Vec<_> = parts.iter().filter_map(measure).collect();
         let heights = parts.iter().flat_map(|&(_, mesh, height)| {
             let mesh = assets.get(mesh).expect("it was just added");
-            mesh.indices().iter().map(move |&index| at(height, &mesh.vertices()[index as usize]))
+            mesh.indices().iter().map(move |&index| at(height, &mesh.vertex(index as usize)))
         });
         let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at), high.max(at)));
         if high <= low {

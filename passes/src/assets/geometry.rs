@@ -2,10 +2,11 @@
 
 use std::{
     borrow::Cow,
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
-use bytemuck::cast_slice;
+use bytemuck::{bytes_of, cast_slice};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use specula_ecs::{Mesh, Topology, Vertex, assets::EditLog};
@@ -84,7 +85,7 @@ impl GeometryPools {
             let is_whole = matches!(pieces[..], [Piece { mesh: Cow::Borrowed(_), .. }]);
             for piece in pieces {
                 let vertices =
-                    self.vertices[usize::from(piece.extras)].allocate(piece.mesh.vertices().len() as u32);
+                    self.vertices[usize::from(piece.extras)].allocate(piece.mesh.vertex_count() as u32);
                 let indices = self.indices.allocate(piece.index_words() as u32);
                 let offsets = [vertices.offset(), indices.offset()];
                 parts.extend(self.parts_of(executor, &piece, offsets)?);
@@ -112,14 +113,19 @@ impl GeometryPools {
             let mut total = 0;
             let has_room = |(piece, _): &&(Piece<'_>, _)| {
                 let before = total;
-                total += piece.mesh.vertices().len();
+                total += piece.mesh.vertex_count();
                 before < VERTICES_AT_ONCE
             };
             let batch;
             (batch, rest) = rest.split_at(rest.iter().take_while(has_room).count());
             let packed: Vec<_> = batch
                 .par_iter()
-                .map(|(piece, _)| (pack_vertices(piece.mesh.vertices(), piece.extras), piece.pack_indices()))
+                .map(|(piece, _)| {
+                    (
+                        pack_vertices(&piece.mesh, 0..piece.mesh.vertex_count(), piece.extras),
+                        piece.pack_indices(),
+                    )
+                })
                 .collect();
             for ((piece, [vertices, indices]), (streams, index_bytes)) in batch.iter().zip(packed) {
                 self.vertices[usize::from(piece.extras)].write(*vertices, &streams);
@@ -140,15 +146,15 @@ impl GeometryPools {
         let (edits, stamp) = (mesh.edits()?, Result::as_ref(&previous).ok()?.stamp?);
         let (Ok(spare), ranges) = spares.exchange(previous, stamp, edits)? else { return None };
         let (extras, first) = (spare.parts[0].buffers.extras, spare.allocations[0].offset());
-        let written = || ranges.iter().map(|range| (range.start as u32, &mesh.vertices()[range.clone()]));
-        let is_cheaper =
-            written().map(|(_, vertices)| vertices.len()).sum::<usize>() <= mesh.vertices().len();
-        if !is_cheaper || !extras && written().flat_map(|(_, vertices)| vertices).any(vertex::has_extras) {
+        let written = || ranges.iter().cloned().flatten();
+        let lacks_extras = !extras && written().any(|index| vertex::has_extras(&mesh.vertex(index)));
+        if lacks_extras || written().count() > mesh.vertex_count() {
             return None;
         }
         let pool = &mut self.vertices[usize::from(extras)];
-        for (start, vertices) in written() {
-            pool.write(PoolOffset { start: first.start + start, ..first }, &pack_vertices(vertices, extras));
+        for range in ranges {
+            let offset = PoolOffset { start: first.start + range.start as u32, ..first };
+            pool.write(offset, &pack_vertices(mesh, range, extras));
         }
         pool.flush();
         Some(GpuMesh { bounds: mesh.bounds(), stamp: Some(edits.stamp()), ..spare })
@@ -200,7 +206,7 @@ impl GeometryPools {
     fn check(&self, piece: &Piece<'_>) -> Result<(), TooLarge> {
         let stream_words = piece.streams.as_ref().map_or(0, |words| 1 + words.len());
         let needs = [
-            (piece.mesh.vertices().len(), u64::from(self.vertices[1].page_limit()), vertex::STRIDES[1]),
+            (piece.mesh.vertex_count(), u64::from(self.vertices[1].page_limit()), vertex::STRIDES[1]),
             (piece.index_words(), u64::from(self.indices.page_limit()), 4),
             (stream_words, self.queue.device.limits().max_storage_buffer_binding_size / 4, 4),
         ];
@@ -270,11 +276,12 @@ impl<'m> Piece<'m> {
     fn new(mesh: Cow<'m, Mesh>, first_level: usize) -> Self {
         let streams = streams::pack(&mesh);
         let welded = (streams.is_none() && mesh.edits().is_none()).then(|| weld_positions(&mesh)).flatten();
-        Self { extras: mesh.vertices().iter().any(vertex::has_extras), streams, welded, first_level, mesh }
+        let extras = mesh.iter_vertices().any(|vertex| vertex::has_extras(&vertex));
+        Self { mesh, first_level, extras, streams, welded }
     }
 
     fn index_format(&self) -> IndexFormat {
-        if u16::try_from(self.mesh.vertices().len()).is_ok() {
+        if u16::try_from(self.mesh.vertex_count()).is_ok() {
             IndexFormat::Uint16
         } else {
             IndexFormat::Uint32
@@ -309,29 +316,31 @@ impl<'m> Piece<'m> {
 /// An upper bound on the bytes of a mesh's upload, or `None` while its levels of detail are being built.
 pub(super) fn max_bytes(mesh: &Mesh) -> Option<u64> {
     let indices: usize = (0..mesh.built_lods()?.len()).map(|level| mesh.lod_indices(level).len()).sum();
-    let vertices = mesh.vertices().len() as u64 * vertex::STRIDES.iter().sum::<u64>();
+    let vertices = mesh.vertex_count() as u64 * vertex::STRIDES.iter().sum::<u64>();
     Some(vertices + (2 * size_of::<u32>() * indices + streams::max_bytes(mesh)) as u64)
 }
 
 /// The bytes of each vertex stream.
-fn pack_vertices(vertices: &[Vertex], extras: bool) -> Vec<Vec<u8>> {
-    fn stream<T: bytemuck::Pod>(vertices: &[Vertex], convert: impl Fn(&Vertex) -> T) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(vertices.len() * size_of::<T>());
-        vertices.iter().for_each(|vertex| bytes.extend_from_slice(bytemuck::bytes_of(&convert(vertex))));
-        bytes
+fn pack_vertices(mesh: &Mesh, range: Range<usize>, extras: bool) -> Vec<Vec<u8>> {
+    let strides = &vertex::STRIDES[..2 + usize::from(extras)];
+    let mut streams: Vec<_> =
+        strides.iter().map(|&stride| Vec::with_capacity(stride as usize * range.len())).collect();
+    for vertex in range.map(|index| mesh.vertex(index)) {
+        streams[0].extend_from_slice(bytes_of(&vertex.position));
+        streams[1].extend_from_slice(bytes_of(&Attributes::from(&vertex)));
+        if extras {
+            streams[2].extend_from_slice(bytes_of(&Extras::from(&vertex)));
+        }
     }
-    let mut streams =
-        vec![stream(vertices, |vertex| vertex.position), stream(vertices, |vertex| Attributes::from(vertex))];
-    streams.extend(extras.then(|| stream(vertices, |vertex| Extras::from(vertex))));
     streams
 }
 
 /// Maps each vertex to the first with its position, if that leaves at most two thirds of them, as on flat-shaded meshes.
 fn weld_positions(mesh: &Mesh) -> Option<Vec<u32>> {
-    let (mut firsts, most) = (HashMap::default(), mesh.vertices().len() * 2 / 3);
-    let first = |(index, vertex): (u32, &Vertex)| {
+    let (mut firsts, most) = (HashMap::default(), mesh.vertex_count() * 2 / 3);
+    let first = |(index, vertex): (u32, Vertex)| {
         let first = *firsts.entry(vertex.position.to_array().map(f32::to_bits)).or_insert(index);
         (firsts.len() <= most).then_some(first)
     };
-    (0..).zip(mesh.vertices()).map(first).collect()
+    (0..).zip(mesh.iter_vertices()).map(first).collect()
 }

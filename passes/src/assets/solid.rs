@@ -9,8 +9,8 @@ use specula_ecs::{Mesh, Topology};
 /// Whether a mesh is closed, and all of it faces away from its centroid, as a box, a ball or a rock does.
 /// Then a ray from outside meets a front face first.
 pub(super) fn is_solid(mesh: &Mesh) -> bool {
-    let positions = || mesh.vertices().iter().map(|vertex| vertex.position);
-    let centroid = positions().sum::<Vec3>() / mesh.vertices().len() as f32;
+    let positions = || mesh.iter_vertices().map(|vertex| vertex.position);
+    let centroid = positions().sum::<Vec3>() / mesh.vertex_count() as f32;
     // Adding 0 makes -0 the same point as 0.
     let hash = |edge: [Vec3; 2]| {
         FixedState::default().hash_one(edge.map(|end| (end + 0.0).to_array().map(f32::to_bits)))
@@ -18,7 +18,7 @@ pub(super) fn is_solid(mesh: &Mesh) -> bool {
     // In a closed mesh each edge is walked once each way, so these cancel.
     let mut open_edges = 0u64;
     let outward = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| mesh.vertices()[index as usize].position);
+        let [a, b, c] = triangle.map(|index| mesh.vertex(index as usize).position);
         for [from, to] in [[a, b], [b, c], [c, a]] {
             open_edges = open_edges.wrapping_add(hash([from, to])).wrapping_sub(hash([to, from]));
         }

@@ -14,21 +14,21 @@ pub(super) fn pack(mesh: &Mesh) -> Option<Vec<u32>> {
     words.resize(targets + 4 * mesh.morph_targets().len(), 0);
     for (header, target) in (targets..).step_by(4).zip(mesh.morph_targets()) {
         let lists = target.offsets.lists().map(bytemuck::cast_slice);
-        let blocks = vertex_blocks(&target.vertices, mesh.vertices().len());
+        let blocks = vertex_blocks(&target.vertices, mesh.vertex_count());
         for (start, part) in (header..).zip([blocks.as_flattened()].into_iter().chain(lists)) {
             words[start] = if part.is_empty() { 0 } else { words.len() as u32 };
             words.extend_from_slice(part);
         }
     }
 
-    let influences = sway / mesh.vertices().len();
+    let influences = sway / mesh.vertex_count();
     let header = [influences, sway, targets].map(|count| count as u32);
     (!words.is_empty()).then(|| [&header[..], &words].concat())
 }
 
 /// An upper bound on the bytes that [`pack`] returns.
 pub(super) fn max_bytes(mesh: &Mesh) -> usize {
-    let rank_table = 8 * mesh.vertices().len().div_ceil(32);
+    let rank_table = 8 * mesh.vertex_count().div_ceil(32);
     let targets = mesh.morph_targets().iter().map(|target| 16 + rank_table + 36 * target.vertices.len());
     16 + 4 * mesh.influences().flatten().count() + size_of_val(mesh.sway()) + targets.sum::<usize>()
 }

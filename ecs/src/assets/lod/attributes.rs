@@ -94,7 +94,7 @@ fn total_area(mesh: &Mesh, point: impl Fn(&Vertex) -> Vec3) -> f32 {
 /// Each vertex's motion in a test pose: every joint turns by a radian around an axis of its own, to first order,
 /// and every morph target has a weight of its own.
 fn displacements(mesh: &Mesh, pose: usize) -> Vec<Vec4> {
-    let mut motions = vec![Vec3::ZERO; mesh.vertices().len()];
+    let mut motions = vec![Vec3::ZERO; mesh.vertex_count()];
     let joints = &mesh.streams.joint_bounds;
     for ((motion, vertex), influences) in motions.iter_mut().zip(mesh.vertices()).zip(mesh.influences()) {
         for influence in influences {

@@ -38,7 +38,7 @@ impl Mesh {
             if layout(&coarser) != layout(&mesh) {
                 return Err(MeshError::LodMismatch(level));
             }
-            let first = mesh.vertices().len() as u32;
+            let first = mesh.vertex_count() as u32;
             lods.push(Lod {
                 indices: Some(coarser.indices().iter().map(|index| first + index).collect()),
                 error,
