@@ -1,74 +1,98 @@
-//! Explains the culling of extracted frames, as values and as tables for the inspector.
+//! Explains the fate of entities in each view: frustum culling, the level of detail, and occlusion culling.
+
+use std::collections::{HashMap, HashSet};
 
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Frame, Handle, Mesh, Name, Verdict, views::DeniedMirror};
+use specula_ecs::{Assets, Frame, Handle, Mesh, Name, Verdict};
 use specula_framegraph::report::Table;
+use specula_passes::DrawLog;
 
-/// Each view's name, and the reason that it draws or culls an entity.
-pub(crate) fn verdicts(
-    frames: &[Frame],
-    world: &World,
-    assets: &Assets,
-    entity: Entity,
-) -> Vec<(String, Verdict)> {
-    named_views(frames)
-        .filter_map(|(name, frame, view)| Some((name, frame.explain(world, assets, view, entity)?)))
-        .collect()
+use crate::view_report::{FrameView, all_views};
+
+/// The fate of some entities in every view.
+pub(crate) struct Explanation {
+    views: Vec<String>,
+    /// For each entity that has something to draw, its fate in each view.
+    rows: Vec<(Entity, Vec<Fate>)>,
 }
 
-/// The [`verdicts`] as a table, with a row for each entity and a column for each view.
-pub(crate) fn verdict_table(
-    frames: &[Frame],
-    world: &World,
-    assets: &Assets,
-    entities: impl IntoIterator<Item = Entity>,
-) -> Table {
-    let row = |entity| {
-        let name = world.get::<&Name>(entity).map_or_else(|_| format!("{entity:?}"), |name| name.0.clone());
-        let verdicts = named_views(frames)
-            .map(|(_, frame, view)| Some(frame.explain(world, assets, view, entity)?.to_string()));
-        std::iter::once(Some(name)).chain(verdicts).collect()
-    };
-    Table {
-        title: "Why an entity is drawn, or not".into(),
-        columns: std::iter::once("entity".into()).chain(named_views(frames).map(|(name, ..)| name)).collect(),
-        rows: entities.into_iter().filter_map(row).collect(),
+#[derive(Clone, Copy)]
+pub(crate) struct Fate {
+    pub verdict: Verdict,
+    /// The level of detail, if the view lists a mesh of the entity. For `Instances`, the finest in use.
+    pub level: Option<usize>,
+}
+
+/// One entity's mesh instances in one view.
+struct Listed {
+    finest_level: usize,
+    all_occluded: bool,
+}
+
+impl Explanation {
+    /// The world must be as it was extracted.
+    pub fn new(
+        (frames, logs): (&[Frame], &[DrawLog]),
+        world: &World,
+        assets: &Assets,
+        entities: &[Entity],
+    ) -> Self {
+        let wanted: HashSet<_> = entities.iter().copied().collect();
+        let owners: Vec<_> = frames.iter().map(|frame| frame.mesh_entities(world, assets)).collect();
+        let views: Vec<_> = all_views(frames, logs).collect();
+        let lists: Vec<_> = views.iter().map(|view| listed(view, &owners[view.camera], &wanted)).collect();
+        let row = |&entity: &Entity| {
+            let fates = views.iter().zip(&lists).map(|(view, list)| {
+                let (verdict, listed) =
+                    (view.frame.explain(world, assets, view.index, entity)?, list.get(&entity));
+                let occluded = verdict == Verdict::Drawn && listed.is_some_and(|listed| listed.all_occluded);
+                let verdict = if occluded { Verdict::Occluded } else { verdict };
+                Some(Fate { verdict, level: listed.map(|listed| listed.finest_level) })
+            });
+            Some((entity, fates.collect::<Option<_>>()?))
+        };
+        let rows = entities.iter().filter_map(row).collect();
+        Self { views: views.into_iter().map(|view| view.name).collect(), rows }
+    }
+
+    /// The first entity's fate, by the view's name.
+    pub fn into_fates(self) -> impl Iterator<Item = (String, Fate)> {
+        self.views.into_iter().zip(self.rows.into_iter().take(1).flat_map(|(_, fates)| fates))
+    }
+
+    /// A row for each entity, and a column for each view.
+    pub fn into_table(self, world: &World) -> Table {
+        let cell = |fate: Fate| match fate {
+            Fate { verdict: Verdict::Drawn, level: Some(level @ 1..) } => format!("drawn at LOD {level}"),
+            Fate { verdict, .. } => verdict.to_string(),
+        };
+        let row = |(entity, fates): (Entity, Vec<Fate>)| {
+            let name =
+                world.get::<&Name>(entity).map_or_else(|_| format!("{entity:?}"), |name| name.0.clone());
+            std::iter::once(name).chain(fates.into_iter().map(cell)).collect()
+        };
+        Table {
+            title: "Why an entity is drawn, or not".into(),
+            columns: std::iter::once("entity".into()).chain(self.views).collect(),
+            rows: self.rows.into_iter().map(row).collect(),
+        }
     }
 }
 
-/// The tables of views and of mirrors that got no view, unless they are empty.
-pub(crate) fn view_tables(frames: &[Frame]) -> impl Iterator<Item = Table> {
-    let views = named_views(frames).map(|(name, frame, view)| {
-        let (size, meshes) = (frame.views[view].size, frame.visible::<Handle<Mesh>>());
-        let [instances, draws] =
-            [meshes.instances(view).len(), meshes.batches(view).len()].map(|n| n.to_string());
-        vec![name, format!("{} x {}", size.x, size.y), instances, draws]
-    });
-    let denied = named_views(frames).flat_map(|(name, frame, view)| {
-        frame.denied_mirrors().iter().filter(move |denied| denied.view == view).map(move |denied| {
-            let DeniedMirror { entity, pixels, why, .. } = denied;
-            vec![format!("{entity:?}"), name.clone(), format!("{pixels:.0}"), why.to_string()]
-        })
-    });
-    let tables = [
-        table("Views", ["view", "pixels", "meshes", "draws"], views),
-        table("Mirrors with no view", ["entity", "seen in", "pixels", "why"], denied),
-    ];
-    tables.into_iter().filter(|table| !table.rows.is_empty())
-}
-
-/// Every view of every camera: its name, its frame, and its index there.
-fn named_views(frames: &[Frame]) -> impl Iterator<Item = (String, &Frame, usize)> {
-    let several = frames.len() > 1;
-    (1..).zip(frames).flat_map(move |(camera, frame)| {
-        (0..frame.views.len()).map(move |view| match (several, view) {
-            (false, _) => (frame.view_name(view), frame, view),
-            (true, 0) => (format!("camera_{camera}"), frame, view),
-            (true, _) => (format!("camera_{camera}.{}", frame.view_name(view)), frame, view),
-        })
-    })
-}
-
-fn table(title: &str, columns: [&str; 4], rows: impl Iterator<Item = Vec<String>>) -> Table {
-    Table { title: title.into(), columns: columns.map(String::from).into(), rows: rows.collect() }
+/// The `wanted` entities that a view lists. `owners` has the entity of each record.
+fn listed(view: &FrameView<'_>, owners: &[Entity], wanted: &HashSet<Entity>) -> HashMap<Entity, Listed> {
+    let meshes = view.frame.visible::<Handle<Mesh>>();
+    let (records, occluded) = (meshes.instances(view.index), view.occluded.records().unwrap_or_default());
+    let mut list = HashMap::new();
+    for batch in meshes.batches(view.index) {
+        for record in &records[batch.instances.start as usize..batch.instances.end as usize] {
+            if let Some(&entity) = owners.get(*record as usize).filter(|entity| wanted.contains(entity)) {
+                let listed =
+                    list.entry(entity).or_insert(Listed { finest_level: usize::MAX, all_occluded: true });
+                listed.finest_level = listed.finest_level.min(batch.key.lod());
+                listed.all_occluded &= occluded.binary_search(record).is_ok();
+            }
+        }
+    }
+    list
 }

@@ -17,6 +17,8 @@ mod onscreen;
 mod pick;
 mod renderer;
 mod report;
+mod tables;
+mod view_report;
 
 pub use baker::BakeProgress;
 pub use bytemuck;
@@ -36,6 +38,7 @@ pub use specula_framegraph::DeviceProfile;
 pub use specula_framegraph::{headless_device, open_device};
 pub use specula_import as import;
 pub use specula_passes as passes;
+pub use view_report::ViewReport;
 pub use wgpu;
 
 /// The types that most programs use.

@@ -9,13 +9,14 @@ use specula_passes::{Destination, DrawLog, GpuAssets, Ibl, Recipe, RenderContext
 use crate::{
     baker::{BakeProgress, BakeScene, Baker},
     error::{Error, check_device, check_size},
-    explain,
+    explain::Explanation,
     gpu::Gpu,
     pick::{Aim, Pick, Picker},
     report::FrameReport,
+    tables,
 };
 
-/// Draws worlds on one device. It is only a cache: a new one draws the same picture.
+/// Draws worlds on one device. It holds no scene state: a new one with the same settings and steps draws the same picture.
 pub struct Renderer {
     /// The settings of the next frame.
     pub settings: Settings,
@@ -25,7 +26,7 @@ pub struct Renderer {
     baker: Baker,
     /// Made by the first pick.
     picker: Option<Picker>,
-    /// Each makes a frame track one of the user's kinds.
+    /// Callbacks that register the user's component types with a frame.
     kinds: Vec<fn(&mut Frame)>,
     /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
@@ -34,7 +35,7 @@ pub struct Renderer {
     draw_logs: Vec<DrawLog>,
 }
 
-/// The state that the last frames were extracted with. Picks and bakes may move the caches on before they are recorded.
+/// A snapshot taken at extraction, since a pick or a bake may update the caches before the frames are recorded.
 struct Extracted {
     shots: Vec<Shot>,
     settings: Settings,
@@ -91,7 +92,7 @@ impl Renderer {
     }
 
     /// The first half of a frame: culls and copies on the current rayon pool, and submits new
-    /// assets and what is due of a bake. The frame holds its assets, so after it
+    /// assets and this frame's share of the probe bake. The frame holds its assets, so after it
     /// the world and the assets may change, and picks and bakes may run.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
         self.extracted = None;
@@ -144,8 +145,8 @@ impl Renderer {
         let mut capture = self.submit(|renderer, encoder| {
             renderer.with_graph(|executor, graph| executor.capture_with(pictures, graph, &queue, encoder))
         })?;
-        capture.report_mut().tables.extend(explain::view_tables(self.frames()));
         let report = self.report(capture.stats);
+        tables::add_to(&mut capture, self.frames(), &report.view_reports);
         Ok((capture, report))
     }
 
@@ -156,7 +157,7 @@ impl Renderer {
 
     /// Bakes up to this many more cube faces of the probes, whatever the pace in the settings.
     ///
-    /// A frame bakes what it needs by itself. This is for showing progress ahead of the first.
+    /// A frame bakes what it needs by itself. This is for showing progress before the first frame.
     /// It uploads all spawned assets, whatever the upload budget.
     pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
         let settings = &Settings { upload_budget: None, ..self.settings };
@@ -222,19 +223,32 @@ impl Renderer {
     }
 
     /// The reason that each view draws or culls an entity, by the view's name. It is empty if the entity
-    /// has nothing to draw. The world must be as it was extracted.
+    /// has nothing to draw. The world must be as it was extracted, since its meshes are culled again.
+    ///
+    /// [`Verdict::Occluded`] is known once the GPU has drawn the frame. Until then such an entity is `Drawn`.
     pub fn explain(&self, world: &World, assets: &Assets, entity: Entity) -> Vec<(String, Verdict)> {
-        explain::verdicts(self.frames(), world, assets, entity)
+        let fates = self.explanation(world, assets, &[entity]).into_fates();
+        fates.map(|(view, fate)| (view, fate.verdict)).collect()
     }
 
-    /// [`explain`](Self::explain) for several entities, to add to a report's tables.
+    /// Like [`explain`](Self::explain), for the level of detail in each view that lists the entity's mesh.
+    pub fn explain_lod(&self, world: &World, assets: &Assets, entity: Entity) -> Vec<(String, usize)> {
+        let fates = self.explanation(world, assets, &[entity]).into_fates();
+        fates.filter_map(|(view, fate)| Some((view, fate.level?))).collect()
+    }
+
+    /// Both explanations for several entities, to add to a report's tables.
     pub fn explain_table(
         &self,
         world: &World,
         assets: &Assets,
         entities: impl IntoIterator<Item = Entity>,
     ) -> Table {
-        explain::verdict_table(self.frames(), world, assets, entities)
+        self.explanation(world, assets, &Vec::from_iter(entities)).into_table(world)
+    }
+
+    fn explanation(&self, world: &World, assets: &Assets, entities: &[Entity]) -> Explanation {
+        Explanation::new((self.frames(), &self.draw_logs), world, assets, entities)
     }
 
     fn record_frames(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<FrameReport, Error> {

@@ -1,13 +1,16 @@
 //! A frame's statistics, and everything that it could not draw as asked.
 
 use specula_ecs::{
-    Frame, Handle, Image, Mesh, Problem, SurfaceShader,
+    Frame, Handle, Image, Problem, SurfaceShader,
     views::{DeniedMirror, DeniedShadow},
 };
 use specula_framegraph::Stats;
 use specula_passes::{DrawLog, GpuAssets, Oversized, ShaderError, Uploads};
 
-use crate::baker::{BakeProgress, Baker};
+use crate::{
+    baker::{BakeProgress, Baker},
+    view_report::{ViewReport, all_views},
+};
 
 /// A frame's statistics and warnings. Whatever is not drawn as the world asks is listed here.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +21,7 @@ pub struct FrameReport {
     pub denied_mirrors: Vec<DeniedMirror>,
     /// The visible punctual lights that ask for shadows, and that the budget left without.
     pub denied_shadows: Vec<DeniedShadow>,
-    /// How many punctual lights have coarser shadows than a larger atlas would give them.
+    /// The number of punctual lights that have coarser shadows than a larger atlas would give them.
     pub reduced_shadows: usize,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,
@@ -36,6 +39,8 @@ pub struct FrameReport {
     pub bake: BakeProgress,
     /// The views of all cameras: camera views, mirror views and shadow views.
     pub views: usize,
+    /// For each of those views, the work that culling and levels of detail removed.
+    pub view_reports: Vec<ViewReport>,
     /// The batches of meshes that share a mesh and a material, over all views.
     pub draws: usize,
     /// The draw calls that those took. A multi-draw counts as one.
@@ -58,11 +63,8 @@ impl FrameReport {
         problems.extend(&baker.problems);
         problems.sort_unstable();
         problems.dedup();
-        let views = || {
-            frames.iter().flat_map(|frame| {
-                std::iter::repeat(frame.visible::<Handle<Mesh>>()).zip(0..frame.views.len())
-            })
-        };
+        let view_reports: Vec<_> =
+            all_views(frames, logs).map(|view| ViewReport::new(view, assets)).collect();
         Self {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),
@@ -75,10 +77,11 @@ impl FrameReport {
             decal_image_limit: assets.decal_image_limit(),
             uploads: assets.uploads(),
             bake: baker.progress(),
-            views: views().count(),
-            draws: views().map(|(meshes, view)| meshes.batches(view).len()).sum(),
+            views: view_reports.len(),
+            draws: view_reports.iter().map(|view| view.batches).sum(),
             draw_calls: logs.iter().map(|log| log.calls).sum(),
-            instances: views().map(|(meshes, view)| meshes.instances(view).len()).sum(),
+            instances: view_reports.iter().map(|view| view.instances).sum(),
+            view_reports,
             graph,
         }
     }

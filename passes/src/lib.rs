@@ -27,7 +27,7 @@ mod steps;
 pub use assets::{AssetCache, GpuAssets, Oversized, Uploads};
 pub use frame::{
     bindings::NamedBindings,
-    draw_log::{DrawLog, OcclusionTest},
+    draw_log::{DrawLog, Occluded},
     gbuffer::Surfaces,
     scene::{Scene, Visible, pre_exposure},
     step::Views,

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    f32::consts::TAU,
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -28,6 +29,12 @@ pub struct Options {
     /// The share of the cubes that move in every frame
     #[arg(long, default_value = "0", value_parser = fraction, value_name = "FRACTION")]
     moving: f64,
+    /// Makes the camera walk 8 m ahead and back, and turn 30 degrees to each side
+    #[arg(long)]
+    walk: bool,
+    /// Turns occlusion culling off
+    #[arg(long)]
+    no_occlusion: bool,
     /// In pixels
     #[arg(long, default_value = "1920x1080", value_name = "WxH")]
     size: Size,
@@ -57,6 +64,7 @@ pub fn run(options: &Options) -> Result<Figures> {
     let population = Population { count: options.count, moving: options.moving };
     let mut animated = options.scene.load_with(options.size.aspect(), population)?;
     animated.set_time(0.0);
+    animated.scene.settings.occlusion_culling &= !options.no_occlusion;
     let mut headless = Headless::new(animated)?;
     let target = Offscreen::new(&headless.device, &headless.queue, options.size.0, options.size.1)?;
     headless.draw(target.texture())?;
@@ -71,7 +79,8 @@ pub fn run(options: &Options) -> Result<Figures> {
     }
 
     let warm_up = options.frames.clamp(2, WARM_UP);
-    let mut times = intervals(&mut headless, target.texture(), warm_up.saturating_add(options.frames))?;
+    let mut times =
+        intervals(&mut headless, target.texture(), warm_up.saturating_add(options.frames), options.walk)?;
     headless.warn();
     let mut figures = figures(times.split_off(warm_up as usize));
     figures.insert("first_frame_ms".into(), (first_frame.as_secs_f64() * 1e3).into());
@@ -100,11 +109,22 @@ fn pass_times(headless: &mut Headless) -> Result<Figures> {
 }
 
 /// Each frame waits for the one before it, so that at most two are in flight.
-fn intervals(headless: &mut Headless, target: &wgpu::Texture, frames: u32) -> Result<Vec<Duration>> {
+fn intervals(
+    headless: &mut Headless,
+    target: &wgpu::Texture,
+    frames: u32,
+    walk: bool,
+) -> Result<Vec<Duration>> {
     let (mut times, mut in_flight, mut last) = (Vec::new(), None, Instant::now());
     for frame in 1..=frames {
-        headless.animated.set_time(frame as f32 / FRAMES_PER_SECOND);
+        let seconds = frame as f32 / FRAMES_PER_SECOND;
+        headless.animated.set_time(seconds);
+        let start = headless.animated.scene.camera.transform;
+        if walk {
+            headless.animated.scene.camera.transform = walked(start, seconds);
+        }
         headless.draw(target)?;
+        headless.animated.scene.camera.transform = start;
         if let submission_index @ Some(_) = in_flight.replace(headless.queue.submit([])) {
             headless.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
         }
@@ -113,4 +133,24 @@ fn intervals(headless: &mut Headless, target: &wgpu::Texture, frames: u32) -> Re
     }
     headless.device.poll(wgpu::PollType::wait_indefinitely())?;
     Ok(times)
+}
+
+/// A camera's pose on its walk: level, out and back in 12 s, with a look to both sides every 3 s.
+fn walked(start: Transform, seconds: f32) -> Transform {
+    let ahead = (start.rotation * Vec3::NEG_Z).with_y(0.0).normalize_or_zero();
+    let (distance, yaw) =
+        (4.0 * (1.0 - (TAU * seconds / 12.0).cos()), 30f32.to_radians() * (TAU * seconds / 3.0).sin());
+    Transform {
+        position: start.position + distance * ahead,
+        rotation: Quat::from_rotation_y(yaw) * start.rotation,
+        ..start
+    }
+}
+
+#[test]
+fn a_walk_starts_at_the_camera_and_goes_level_to_8_metres() {
+    let start = Camera::looking_at([1.0, 5.0, 0.0], [1.0, 0.0, -5.0]).unwrap().transform;
+    assert_eq!(walked(start, 0.0), start);
+    assert!(walked(start, 6.0).position.abs_diff_eq(Vec3::new(1.0, 5.0, -8.0), 1e-4));
+    assert!((walked(start, 0.75).rotation.angle_between(start.rotation).to_degrees() - 30.0).abs() < 0.01);
 }

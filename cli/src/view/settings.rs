@@ -18,8 +18,9 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
         switch(ui, "bloom", &mut settings.post.bloom, bloom);
     });
     ui.collapsing("Ambient occlusion", |ui| switch(ui, "on", &mut settings.ambient_occlusion, occlusion));
-    ui.collapsing("Levels of detail", |ui| {
-        slider(ui, "error in pixels", &mut settings.lod_error, 0.0..=16.0)
+    ui.collapsing("Culling and levels of detail", |ui| {
+        ui.checkbox(&mut settings.occlusion_culling, "occlusion culling");
+        slider(ui, "LOD error in pixels", &mut settings.lod_error, 0.0..=16.0);
     });
     ui.collapsing("Sun", |ui| {
         optional(ui, world, sun);

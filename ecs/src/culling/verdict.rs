@@ -18,11 +18,14 @@ use crate::{
 
 /// The outcome of culling one entity for one view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The entity has a record, and the view lists it.
     Drawn,
     /// The entity's bounds lie beyond this plane. A mirror's view has the mirror as its near plane.
     Outside(Side),
+    /// The view lists the entity, and occlusion culling on the GPU then removed it. Only a renderer gives this verdict.
+    Occluded,
     /// The entity or an ancestor is [`Hidden`](crate::Hidden).
     Hidden,
     /// The entity or an ancestor is [`NotInMirrors`](crate::NotInMirrors).
@@ -102,6 +105,7 @@ impl fmt::Display for Verdict {
         match self {
             Self::Drawn => f.write_str("drawn"),
             Self::Outside(side) => write!(f, "outside the {side} plane"),
+            Self::Occluded => f.write_str("occluded"),
             Self::Hidden => f.write_str("hidden"),
             Self::NotInMirrors => f.write_str("kept out of mirrors"),
             Self::NoShadow => f.write_str("casts no shadow"),

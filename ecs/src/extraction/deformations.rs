@@ -1,6 +1,7 @@
 //! Extracts the wind, joint matrices and morph weights of the visible deformed meshes.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
 use hecs::World;
 
 use crate::{
@@ -23,6 +24,8 @@ pub struct DeformationRecord {
     pub first_joint: u32,
     /// Its range in [`Deformations::morphs`].
     pub morphs: [u32; 2],
+    /// The least and the greatest corner of its deformed vertices, relative to the frame's origin. `w` is unused.
+    pub bounds: [Vec4; 2],
 }
 
 /// A morph target whose weight is not 0.
@@ -76,7 +79,9 @@ impl Deformations {
                     break;
                 };
                 let row = record.deformation as usize - 1 - span.start;
+                let bounds = rows.bounds(span.start + row).expect("an invalid mesh has no record");
                 let deformation = DeformationRecord {
+                    bounds: [bounds.min, bounds.max].map(|corner| corner.extend(0.0)),
                     wave: winds
                         .as_ref()
                         .map_or(Wave::default(), |winds| winds[row].wave(poses.origin(), time)),

@@ -10,8 +10,8 @@ use super::{
     punctual_lights::PunctualLights, tracked_kinds::TrackedKinds, translucents::Translucents,
 };
 use crate::{
-    assets::Assets,
-    components::{Ambient, Camera, CameraError, Fog, Sky, Sun},
+    assets::{Assets, Handle, Mesh},
+    components::{Ambient, Camera, CameraError, Fog, Instances, Sky, Sun},
     culling::{AnyVisibleSet, CullContext, LodSelector, Verdict, VisibleSet},
     error::Problem,
     poses::Poses,
@@ -43,6 +43,7 @@ pub struct Frame {
     /// The wind, skins and morph weights of the visible meshes.
     pub deformations: Deformations,
     has_mesh_overrides: bool,
+    mesh_instances: usize,
     pub(super) kinds: TrackedKinds,
     lods: LodSelector,
     translucents: Vec<Translucents>,
@@ -164,6 +165,7 @@ impl Frame {
         self.has_mesh_overrides = world
             .archetypes()
             .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
+        self.mesh_instances = count_mesh_instances(world);
         self.kinds.cull(&CullContext { world, assets, poses: &self.poses, views: &self.views });
     }
 
@@ -196,6 +198,17 @@ impl Frame {
     /// Whether any entity has [`Layers`](crate::Layers), a [`Reflectance`](crate::Reflectance) or an [`Ambient`].
     pub fn has_mesh_overrides(&self) -> bool {
         self.has_mesh_overrides
+    }
+
+    /// The number of mesh instances in the world, before culling: entities with a mesh, and the members of [`Instances`].
+    pub fn mesh_instances(&self) -> usize {
+        self.mesh_instances
+    }
+
+    /// The entity of each mesh record. It costs a second cull, and the world must be as it was extracted.
+    pub fn mesh_entities(&self, world: &World, assets: &Assets) -> Vec<Entity> {
+        let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        VisibleSet::default().cull_with_entities(&context)
     }
 
     /// The translucent meshes of a view, from back to front.
@@ -272,4 +285,13 @@ impl Frame {
     fn sets_with_lights(&self) -> impl Iterator<Item = &dyn AnyVisibleSet> {
         self.visible_sets().chain(self.lights.visible_sets())
     }
+}
+
+fn count_mesh_instances(world: &World) -> usize {
+    let of_archetype = |archetype: &hecs::Archetype| {
+        let sets = archetype.get::<&Instances>();
+        let in_sets: usize = sets.iter().flat_map(|sets| sets.iter()).map(|set| set.iter().len()).sum();
+        in_sets + if archetype.has::<Handle<Mesh>>() { archetype.len() as usize } else { 0 }
+    };
+    world.archetypes().map(of_archetype).sum()
 }

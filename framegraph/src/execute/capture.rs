@@ -18,7 +18,12 @@ use crate::{
     },
     error::Error,
     readback::Readback,
-    report::{self, data::Report, describe::describe, picture::Picture},
+    report::{
+        self,
+        data::{Report, Table},
+        describe::describe,
+        picture::Picture,
+    },
     resource::{
         desc::TextureDesc,
         handles::{Subresource, Texture, VersionRef},
@@ -59,6 +64,13 @@ pub struct Capture {
     timestamps: Timestamps,
     nanoseconds_per_tick: f64,
     thumbnails: Vec<Thumbnail>,
+    pending_tables: Vec<PendingTable>,
+}
+
+/// A host's table that is made from readbacks.
+struct PendingTable {
+    readbacks: Vec<Readback>,
+    make: Box<dyn FnOnce() -> Table + Send + Sync>,
 }
 
 struct Thumbnail {
@@ -120,7 +132,16 @@ impl Executor {
         let stats = self.record(&graph, encoder, Some(&mut timer))?;
         let timestamps = timer.resolve(&self.gpu.device, &mut self.gpu.readbacks, encoder);
         let nanoseconds_per_tick = queue.get_timestamp_period().into();
-        Ok(Capture { stats, report, order, cpu: timer.cpu, timestamps, nanoseconds_per_tick, thumbnails })
+        Ok(Capture {
+            stats,
+            report,
+            order,
+            cpu: timer.cpu,
+            timestamps,
+            nanoseconds_per_tick,
+            thumbnails,
+            pending_tables: Vec::new(),
+        })
     }
 }
 
@@ -133,6 +154,15 @@ impl Capture {
     /// The report so far, for the host to add tables to.
     pub fn report_mut(&mut self) -> &mut Report {
         &mut self.report
+    }
+
+    /// Adds a table that needs the host's own readbacks. `make` runs once they have arrived, and its table goes first.
+    pub fn add_table_after(
+        &mut self,
+        readbacks: Vec<Readback>,
+        make: impl FnOnce() -> Table + Send + Sync + 'static,
+    ) {
+        self.pending_tables.push(PendingTable { readbacks, make: Box::new(make) });
     }
 
     /// Blocks until the report is whole. The encoder must have been submitted.
@@ -157,11 +187,19 @@ impl Capture {
             let picture = Picture::visualize(&texels, *size, desc, part.layer.filter(|_| desc.layers > 1));
             self.report.passes[*pass].writes[*write].pictures.push(picture);
         }
+        for (place, PendingTable { readbacks, make }) in self.pending_tables.into_iter().enumerate() {
+            for readback in readbacks {
+                readback.await?;
+            }
+            self.report.tables.insert(place, make());
+        }
         Ok(self.report)
     }
 
     fn readbacks(&self) -> impl Iterator<Item = &Readback> {
-        self.timestamps.readbacks.iter().chain(self.thumbnails.iter().map(|thumbnail| &thumbnail.texels))
+        let thumbnails = self.thumbnails.iter().map(|thumbnail| &thumbnail.texels);
+        let tables = self.pending_tables.iter().flat_map(|table| &table.readbacks);
+        self.timestamps.readbacks.iter().chain(thumbnails).chain(tables)
     }
 }
 

@@ -297,3 +297,24 @@ fn the_manual_s_keys_are_read_and_its_settings_are_the_defaults() {
     );
     assert_eq!((only(&scene), material(&scene)), (Reflective::default(), Material::default()));
 }
+
+#[test]
+fn a_scene_file_of_release_0_3_opens_whole() {
+    let scene = parse(include_str!("saved_scene.toml"));
+    let names = scene.world.query::<&Name>().iter().map(|name| name.0.clone()).collect::<Vec<_>>();
+    for kind in ["object", "point_light", "spot_light", "decal", "paint", "reflective", "probe"] {
+        assert!(names.contains(&format!("{kind} 1")), "no {kind} among {names:?}");
+    }
+    let (sun, sky, fog, grid): (Sun, Sky, Fog, ProbeGrid) =
+        (only(&scene), only(&scene), only(&scene), only(&scene));
+    assert_eq!(
+        (sun.illuminance, sky.above, fog.density, grid.spacing),
+        (3.0, Vec3::new(0.2, 0.3, 0.5), 0.02, Vec3::ONE)
+    );
+    let Settings { lamp_shadows, screen_space, mirrors, probes, decal_atlas, .. } = scene.settings;
+    assert_eq!(
+        (lamp_shadows.lamps, screen_space.steps, mirrors.views, probes.bounces, decal_atlas),
+        (32, 24, 64, 2, 8192)
+    );
+    assert_eq!((scene.camera.transform.position, scene.camera.far), (Vec3::new(0.0, 2.0, 7.0), 1000.0));
+}

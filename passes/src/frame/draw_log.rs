@@ -1,6 +1,6 @@
 //! A record of one camera's mesh draws, for reports.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use specula_framegraph::Readback;
 
@@ -14,41 +14,69 @@ pub(crate) const ALREADY_DRAWN: u32 = 1 << 31;
 pub struct DrawLog {
     /// The draw calls that were recorded. A multi-draw counts as one.
     pub calls: usize,
-    /// The views that had too little to gain have none.
-    pub occlusion_tests: Vec<OcclusionTest>,
+    pub(crate) occlusion_tests: Vec<Arc<OcclusionTest>>,
 }
 
 /// One occlusion test, of one view or of all the maps in a shadow atlas.
 #[derive(Clone)]
-pub struct OcclusionTest {
-    /// Their indices in the frame.
-    pub(crate) views: Arc<[usize]>,
-    pub(crate) instances: Arc<[Instance]>,
+pub(crate) struct OcclusionTest {
+    /// The views' indices in the frame.
+    pub views: Vec<usize>,
+    pub instances: Arc<[Instance]>,
     /// A bit for each instance.
-    pub(crate) visible: Readback,
+    pub visible: Readback,
 }
 
-impl OcclusionTest {
-    /// Whether it covers one of the frame's views.
-    pub fn covers(&self, view: usize) -> bool {
-        self.views.contains(&view)
+/// The mesh instances that occlusion culling removed from one view. Only the GPU knows them, so they arrive as a
+/// [`Readback`] does: after the frame has been drawn.
+#[derive(Clone, Default)]
+pub struct Occluded(Option<(Arc<OcclusionTest>, u32)>);
+
+impl DrawLog {
+    /// The result of occlusion culling in one of the frame's views.
+    pub fn occluded(&self, view: usize) -> Occluded {
+        Occluded(
+            self.occlusion_tests.iter().find_map(|test| {
+                Some((test.clone(), test.views.iter().position(|&own| own == view)? as u32))
+            }),
+        )
+    }
+}
+
+impl Occluded {
+    /// The GPU's answer, to await or wait for. `None` if the view had too little to gain from a test.
+    pub fn readback(&self) -> Option<&Readback> {
+        self.0.as_ref().map(|(test, _)| &test.visible)
     }
 
-    /// Its answer from the GPU, which [`occluded`](Self::occluded) needs.
-    pub fn readback(&self) -> &Readback {
-        &self.visible
+    /// The number of instances. `None` until the answer has arrived.
+    pub fn count(&self) -> Option<usize> {
+        self.records().map(|records| records.len())
     }
 
-    /// The indices of the mesh records that it removed from a view, in order. `None` until its answer has arrived.
-    pub fn occluded(&self, view: usize) -> Option<Vec<u32>> {
-        let (bits, local) =
-            (self.visible.get()?.ok()?, self.views.iter().position(|&own| own == view)? as u32);
-        let of_view = self.instances.iter().enumerate().filter(|(_, instance)| instance.view == local);
-        let hidden = of_view.filter(|(index, _)| bits[index / 8] >> (index % 8) & 1 == 0);
+    /// The indices of their mesh records, in order. `None` until the answer has arrived.
+    pub fn records(&self) -> Option<Vec<u32>> {
+        let Some((test, view)) = &self.0 else { return Some(Vec::new()) };
+        let visible = test.visible.get()?.ok()?;
+        let hidden = (0..).zip(&*test.instances).filter(|(index, instance): &(usize, _)| {
+            instance.view == *view && visible[index / 8] >> (index % 8) & 1 == 0
+        });
         let mut records: Vec<_> = hidden.map(|(_, instance)| instance.record).collect();
         // Each part of a split mesh is an instance of its own.
         records.sort_unstable();
         records.dedup();
         Some(records)
+    }
+}
+
+impl fmt::Debug for Occluded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Occluded").field(&self.count()).finish()
+    }
+}
+
+impl PartialEq for Occluded {
+    fn eq(&self, other: &Self) -> bool {
+        self.records() == other.records()
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A shorter run is quicker as plain draws, since wgpu validates indirect arguments in a compute pass.
-const LEAST_MULTI_DRAW: usize = 32;
+const MIN_MULTI_DRAW: usize = 32;
 pub(super) const ARGUMENT_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
 /// A draw list with its buffers in the graph.
@@ -38,8 +38,7 @@ impl<'f> DrawList<'f> {
     /// Prepares to draw every instance.
     pub fn upload(mut self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> DrawCalls<'f> {
         let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
-        let arguments = match self.assets.multi_draw() && self.runs().any(|run| run.len() >= LEAST_MULTI_DRAW)
-        {
+        let arguments = match self.assets.multi_draw() && self.runs().any(|run| run.len() >= MIN_MULTI_DRAW) {
             true => {
                 let all: Vec<_> = self.draws.iter().map(|draw| self.arguments(draw)).collect();
                 Arguments::Uploaded(graph.upload("draw_arguments", all))
@@ -112,7 +111,7 @@ impl<'f> DrawCalls<'f> {
     fn is_multi_draw(&self, run: &Range<usize>) -> bool {
         match self.arguments {
             Arguments::Direct => false,
-            Arguments::Uploaded(_) => run.len() >= LEAST_MULTI_DRAW,
+            Arguments::Uploaded(_) => run.len() >= MIN_MULTI_DRAW,
             Arguments::Culled(_) => self.list.assets.multi_draw(),
         }
     }

@@ -7,15 +7,15 @@ use specula_ecs::{Aabb, Frame, Handle, Mesh, View};
 use super::list::{Draw, DrawList};
 
 /// An occluder covers at least this share of its view, and this many pixels for each of its triangles.
-const LEAST_COVERAGE: f32 = 1.0 / 2000.0;
-const LEAST_PIXELS_A_TRIANGLE: f32 = 16.0;
+const MIN_COVERAGE: f32 = 1.0 / 2000.0;
+const MIN_PIXELS_PER_TRIANGLE: f32 = 16.0;
 /// Together they have at most this share of the list's triangles, and are at most this many.
 const TRIANGLE_SHARE: f32 = 1.0 / 8.0;
-const MOST_OCCLUDERS: usize = 512;
+const MAX_OCCLUDERS: usize = 512;
 /// Unless they cover this share of the views, too little would be hidden to pay for the test.
-const LEAST_TOTAL_COVERAGE: f32 = 0.25;
+const MIN_TOTAL_COVERAGE: f32 = 0.25;
 
-struct PickCandidate {
+struct Candidate {
     instance: u32,
     pixels: f32,
     triangles: f32,
@@ -33,21 +33,20 @@ impl DrawList<'_> {
             let (pixels, distance) =
                 eye.projected_area(draw.mesh.bounds, meshes.record(instance.record).pose.into());
             let triangles = (draw.part.indices.len() / 3) as f32;
-            (pixels >= (LEAST_COVERAGE * eye.pixels).max(LEAST_PIXELS_A_TRIANGLE * triangles))
-                .then_some(PickCandidate { instance: index as u32, pixels, triangles, distance })
+            (pixels >= (MIN_COVERAGE * eye.pixels).max(MIN_PIXELS_PER_TRIANGLE * triangles))
+                .then_some(Candidate { instance: index as u32, pixels, triangles, distance })
         };
         let mut chosen: Vec<_> =
             self.instances.par_iter().with_min_len(4096).enumerate().filter_map(candidate).collect();
 
         chosen.sort_by(|a, b| (b.pixels / b.triangles).total_cmp(&(a.pixels / a.triangles)));
-        chosen.truncate(MOST_OCCLUDERS);
+        chosen.truncate(MAX_OCCLUDERS);
         let mut budget = TRIANGLE_SHARE * triangles as f32;
         chosen.retain(|candidate| {
             budget -= candidate.triangles;
             budget >= 0.0
         });
-        if chosen.iter().map(|candidate| candidate.pixels).sum::<f32>() < LEAST_TOTAL_COVERAGE * pixels as f32
-        {
+        if chosen.iter().map(|candidate| candidate.pixels).sum::<f32>() < MIN_TOTAL_COVERAGE * pixels as f32 {
             return Vec::new();
         }
         chosen.sort_by(|a, b| a.distance.total_cmp(&b.distance));

@@ -31,8 +31,8 @@ static SCAN: BuiltIn = BuiltIn::new("occlusion_scan");
 static COMPACT: BuiltIn = BuiltIn::new("occlusion_compact");
 
 /// With fewer triangles than this, or than one for this many pixels, drawing them all is quicker than the test.
-const LEAST_TRIANGLES: u64 = 20_000;
-const PIXELS_A_TRIANGLE: u64 = 8;
+const MIN_TRIANGLES: u64 = 20_000;
+const PIXELS_PER_TRIANGLE: u64 = 8;
 /// As in `specula::occlusion`: a Hi-Z texel covers this many along a side of the level before, and a test reads at most this many along a side.
 const HI_Z_FACTOR: u32 = 4;
 const HI_Z_TEST_SPAN: u32 = 8;
@@ -59,7 +59,7 @@ impl<'f> DrawList<'f> {
         let triangles =
             self.draws.iter().map(|draw| (draw.instances.len() * draw.part.indices.len() / 3) as u64).sum();
         let pixels = self.views.iter().map(|(_, viewport)| viewport.area()).sum::<u64>();
-        let worthwhile = triangles >= LEAST_TRIANGLES.max(pixels / PIXELS_A_TRIANGLE);
+        let worthwhile = triangles >= MIN_TRIANGLES.max(pixels / PIXELS_PER_TRIANGLE);
         let bindable = (self.instances.len() * size_of::<Instance>())
             .max(self.draws.len() * size_of::<DrawRecord>()) as u64
             <= self.assets.most_binding_bytes();
@@ -117,6 +117,7 @@ impl<'f> DrawList<'f> {
         graph
             .compute("occlusion_test", &TEST)
             .read("records", scene.records::<Handle<Mesh>>())
+            .with(&scene.bindings)
             .read("candidates", instances)
             .read("draws", draws)
             .read("views", views)
@@ -141,11 +142,11 @@ impl<'f> DrawList<'f> {
             .dispatch(invocations);
         if let Some(log) = &scene.log {
             let views = self.views.iter().map(|&(view, _)| view).collect();
-            log.borrow_mut().occlusion_tests.push(OcclusionTest {
+            log.borrow_mut().occlusion_tests.push(Arc::new(OcclusionTest {
                 views,
                 instances: tested,
                 visible: graph.read_back(visible),
-            });
+            }));
         }
         self.with_buffers(graph, scene, survivors, Arguments::Culled(arguments))
     }

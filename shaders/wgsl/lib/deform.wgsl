@@ -1,4 +1,4 @@
-// What moves a vertex: morphs in the mesh's space, then a skin in place of its pose, then wind in the world.
+// Vertex deformation: morph targets in object space, then skinning in place of the pose, then wind in world space.
 
 import specula::math::PI;
 
@@ -23,13 +23,13 @@ struct Morph {
     weight: f32,
 }
 
-// What one mesh holds beside its vertices.
+// One mesh's skinning, wind and morph data.
 struct Streams {
     // The place of its first vertex in the geometry pool.
     first_vertex: u32,
     // Each vertex has this many, from word 0: a weight in the low half of a word, and a joint in the high half.
     influences: u32,
-    // Where each vertex has a weight for the wind, and its gradient.
+    // The start of the wind data: for each vertex, a weight and its gradient.
     sway: u32,
     // The start of the morph targets' headers. Each has four offsets: of its rank table, and of its
     // positions, normals and tangents, or 0 for a list that it lacks.
@@ -51,10 +51,19 @@ fn matrix_at(row: u32) -> mat3x4f {
     return mat3x4f(bitcast<vec4f>(deformations.rows[row]), bitcast<vec4f>(deformations.rows[row + 1]), bitcast<vec4f>(deformations.rows[row + 2]));
 }
 
+// Three rows hold a `Deformation`, and two its bounds.
+const DEFORMATION_ROWS = 5u;
+
 fn load_deformation(index: u32) -> Deformation {
-    let wave = matrix_at(3 * index);
-    let rest = deformations.rows[3 * index + 2];
+    let wave = matrix_at(DEFORMATION_ROWS * index);
+    let rest = deformations.rows[DEFORMATION_ROWS * index + 2];
     return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw);
+}
+
+// The least and the greatest corner of an instance's deformed vertices, in world space.
+fn load_deformed_bounds(index: u32) -> mat2x3f {
+    let rows = matrix_at(DEFORMATION_ROWS * index + 2);
+    return mat2x3f(rows[1].xyz, rows[2].xyz);
 }
 
 fn load_joint(index: u32) -> mat3x4f {
@@ -71,7 +80,7 @@ fn stream_vector(at: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(streams.words[at], streams.words[at + 1], streams.words[at + 2]));
 }
 
-// What the morphs add to a vertex's position, normal and tangent.
+// The morph targets' summed offsets of a vertex's position, normal and tangent.
 fn morph_offsets(deformation: Deformation, vertex: u32) -> mat3x3f {
     var sum = mat3x3f();
     for (var i = deformation.morphs.x; i < deformation.morphs.y; i++) {

@@ -10,7 +10,7 @@ struct Draw {
     index_count: u32,
     first_index: u32,
     base_vertex: i32,
-    // 1 if its vertices may leave those bounds.
+    // 1 if each instance has bounds of its own, with its deformation.
     deformed: u32,
 }
 

@@ -1,14 +1,15 @@
 // Tests each instance's bounding box against the Hi-Z pyramid, and sets its bit if any of it may show.
 
+import specula::deform::load_deformed_bounds;
 import specula::mesh::records;
-import specula::occlusion::{Draw, HI_Z_FACTOR, candidate_index, candidates, draws};
+import specula::occlusion::{HI_Z_FACTOR, candidate_index, candidates, draws};
 
 struct CullView {
     clip_from_world: mat4x4f,
     // Its viewport in the depth buffer.
     corner: vec2f,
     size: vec2f,
-    // How far the vertex stage may move a vertex, in metres.
+    // The greatest distance by which the vertex stage moves a vertex, in metres.
     slack: f32,
 }
 
@@ -37,21 +38,27 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let instance = candidates[index];
     let draw = draws[instance.z];
-    if (instance.w & ALREADY_DRAWN) == 0 && (draw.deformed != 0 || may_show(draw, records[instance.x].pose, views[instance.w])) {
+    var bounds = mat2x3f(draw.low, draw.high);
+    var pose = records[instance.x].pose;
+    if draw.deformed != 0 {
+        bounds = load_deformed_bounds(records[instance.x].deformation - 1);
+        pose = mat3x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
+    }
+    if (instance.w & ALREADY_DRAWN) == 0 && may_show(bounds, pose, views[instance.w]) {
         atomicOr(&visible[index / 32], 1u << (index % 32));
     }
 }
 
-fn may_show(draw: Draw, pose: mat3x4f, view: CullView) -> bool {
+fn may_show(box: mat2x3f, pose: mat3x4f, view: CullView) -> bool {
     let matrix = view.clip_from_world;
-    let reach = vec4f(max(abs(draw.low), abs(draw.high)), 1) * mat3x4f(abs(pose[0]), abs(pose[1]), abs(pose[2]));
+    let reach = vec4f(max(abs(box[0]), abs(box[1])), 1) * mat3x4f(abs(pose[0]), abs(pose[1]), abs(pose[2]));
     let error = mat4x4f(abs(matrix[0]), abs(matrix[1]), abs(matrix[2]), abs(matrix[3])) * vec4f(ROUNDING * reach + view.slack, ROUNDING);
 
     var low = vec2f(1);
     var high = vec3f(-1);
     var before_eye = true;
     for (var corner = 0u; corner < 8; corner++) {
-        let local = select(draw.low, draw.high, (vec3u(corner) & vec3u(1, 2, 4)) != vec3u(0));
+        let local = select(box[0], box[1], (vec3u(corner) & vec3u(1, 2, 4)) != vec3u(0));
         let clip = matrix * vec4f(vec4f(local, 1) * pose, 1);
         let ndc = clip.xyz / clip.w;
         let margin = (error.xyz + abs(ndc) * error.w) / (clip.w - error.w);
