@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Frame, Handle, Mesh, Name, Verdict};
+use specula_ecs::{Assets, Frame, Handle, Mesh, Name, Verdict, views::ViewKind};
 use specula_framegraph::report::Table;
 use specula_passes::DrawLog;
 
@@ -39,14 +39,20 @@ impl Explanation {
     ) -> Self {
         let wanted: HashSet<_> = entities.iter().copied().collect();
         let owners: Vec<_> = frames.iter().map(|frame| frame.mesh_entities(world, assets)).collect();
+        let meshes: HashSet<_> = owners.iter().flatten().filter(|entity| wanted.contains(entity)).collect();
         let views: Vec<_> = all_views(frames, logs).collect();
         let lists: Vec<_> = views.iter().map(|view| listed(view, &owners[view.camera], &wanted)).collect();
         let row = |&entity: &Entity| {
             let fates = views.iter().zip(&lists).map(|(view, list)| {
                 let (verdict, listed) =
                     (view.frame.explain(world, assets, view.index, entity)?, list.get(&entity));
-                let occluded = verdict == Verdict::Drawn && listed.is_some_and(|listed| listed.all_occluded);
-                let verdict = if occluded { Verdict::Occluded } else { verdict };
+                let verdict = match (verdict, listed, view.frame.views[view.index].kind) {
+                    (Verdict::Drawn, Some(Listed { all_occluded: true, .. }), _) => Verdict::Occluded,
+                    (Verdict::Drawn, None, ViewKind::Cascade(1..)) if meshes.contains(&entity) => {
+                        Verdict::InFinerCascade
+                    }
+                    _ => verdict,
+                };
                 Some(Fate { verdict, level: listed.map(|listed| listed.finest_level) })
             });
             Some((entity, fates.collect::<Option<_>>()?))

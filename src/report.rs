@@ -63,8 +63,7 @@ impl FrameReport {
         problems.extend(&baker.problems);
         problems.sort_unstable();
         problems.dedup();
-        let view_reports: Vec<_> =
-            all_views(frames, logs).map(|view| ViewReport::new(view, assets)).collect();
+        let view_reports: Vec<_> = all_views(frames, logs).map(ViewReport::new).collect();
         Self {
             problems,
             denied_mirrors: frames.iter().flat_map(Frame::denied_mirrors).copied().collect(),

@@ -1,7 +1,7 @@
 //! The statistics of each view: the work that frustum culling, levels of detail and occlusion culling removed.
 
 use specula_ecs::{Frame, Handle, Mesh};
-use specula_passes::{DrawLog, GpuAssets, Occluded};
+use specula_passes::{DrawLog, Occluded};
 
 /// The meshes of one view, stage by stage.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,8 @@ pub struct ViewReport {
     pub name: String,
     /// Its width and height, in pixels.
     pub size: [u32; 2],
-    /// The mesh instances that frustum culling removed, or a marker such as `Hidden`.
+    /// The mesh instances that frustum culling removed, or a marker such as `Hidden`. In a shadow map they
+    /// include the casters that can shade nothing in view.
     pub frustum_culled: usize,
     /// The mesh instances that are left.
     pub instances: usize,
@@ -26,13 +27,14 @@ pub struct ViewReport {
 }
 
 impl ViewReport {
-    pub(crate) fn new(view: FrameView<'_>, assets: &GpuAssets) -> Self {
+    pub(crate) fn new(view: FrameView<'_>) -> Self {
         let meshes = view.frame.visible::<Handle<Mesh>>();
         let (instances, batches) = (meshes.instances(view.index).len(), meshes.batches(view.index));
         let (mut triangles, mut full_triangles) = (0, 0);
         for batch in batches {
-            let [chosen, full] = assets.triangles(batch.key).map(|each| each * batch.instances.len() as u64);
-            (triangles, full_triangles) = (triangles + chosen, full_triangles + full);
+            let (lod, count) = (view.frame.lod(batch.key), batch.instances.len() as u64);
+            triangles += count * u64::from(lod.triangles);
+            full_triangles += count * u64::from(lod.full_triangles);
         }
         Self {
             size: view.frame.views[view.index].size.into(),

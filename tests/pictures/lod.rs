@@ -61,8 +61,8 @@ fn authored_levels_switch_at_their_error_and_are_explained() {
     let mut scene = stage(BLACK);
     let cube =
         place(&mut scene, mesh, Material { unlit: true, ..Material::color(WHITE) }, Transform::IDENTITY);
-    // 0.1 m is a pixel at 7.8 m from the cube's front.
-    for (distance, level, color, text) in [(8.0, 0, WHITE, "drawn"), (8.6, 1, RED, "drawn at LOD 1")] {
+    // 0.1 m is a pixel at 8.64 m from the cube's front.
+    for (distance, level, color, text) in [(8.9, 0, WHITE, "drawn"), (9.4, 1, RED, "drawn at LOD 1")] {
         scene.camera = eye([0.0, 0.0, distance], [0.0; 3]);
         let mut renderer = shared();
         assert_near(draw_with(&mut renderer, &scene, SIZE).at([0.0; 3]), color, 1e-3);

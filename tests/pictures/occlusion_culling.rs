@@ -78,7 +78,7 @@ fn a_wall_hides_a_crowd_and_a_cut_brings_it_back_at_once() {
 #[test]
 fn a_gap_narrower_than_a_pixel_loses_nothing() {
     let mut seen = 0;
-    // A pixel is 0.077 m wide at the wall.
+    // A pixel is 0.069 m wide at the wall.
     for left in (0..8).map(|step| 0.01 * step as f32) {
         let (mut scene, _) = crowd();
         block(&mut scene, [-9.0, -9.0, -0.01], [left, 9.0, 0.0]);
@@ -92,8 +92,8 @@ fn a_gap_narrower_than_a_pixel_loses_nothing() {
 
 #[test]
 fn an_opening_in_the_last_row_or_column_loses_nothing() {
-    // The picture's last pixel centres are at 6.12 and 3.43 m. 90 rows are no multiple of a Hi-Z texel.
-    for (wall, ball) in [([6.08, -9.0], [9.2, 0.0]), ([9.0, -3.39], [0.0, -5.2])] {
+    // The picture's last pixel centres are at 5.52 and 3.09 m. 90 rows are no multiple of a Hi-Z texel.
+    for (wall, ball) in [([5.48, -9.0], [8.3, 0.0]), ([9.0, -3.05], [0.0, -4.65])] {
         let (mut scene, _) = crowd();
         block(&mut scene, [-9.0, wall[1], -0.01], [wall[0], 9.0, 0.0]);
         balls(&mut scene, Material::color(RED), 0.45, [Vec2::from(ball).extend(-3.0)]);

@@ -2,12 +2,12 @@
 
 use glam::Vec3A;
 
-use super::job::Job;
+use super::job::{Job, record_in};
 use crate::{
     assets::{Handle, Mesh},
     geometry::{Aabb, Pose},
     poses::DeformedMeshes,
-    records::MeshBatch,
+    records::{MeshBatch, MeshRecord},
 };
 
 /// A world-aligned box around one instance, relative to the frame's origin.
@@ -51,10 +51,13 @@ impl RecordBounds<'_> {
     }
 
     #[inline]
-    pub fn get(&self, batch: MeshBatch, number: u32) -> InstanceBounds {
-        let job = &self.jobs[self.jobs.partition_point(|job| job.lists.first_record <= number) - 1];
-        let (record, local) =
-            (&job.records[(number - job.lists.first_record) as usize], &self.local[batch.mesh()]);
+    pub fn record(&self, number: u32) -> &MeshRecord {
+        record_in(self.jobs, number)
+    }
+
+    #[inline]
+    pub fn of(&self, batch: MeshBatch, record: &MeshRecord) -> InstanceBounds {
+        let local = &self.local[batch.mesh()];
         match (record.deformation as usize).checked_sub(1).and_then(|row| self.deformed.bounds(row)) {
             Some(world) => InstanceBounds::deformed(local, record.pose, world),
             None => InstanceBounds::rigid(local, record.pose),

@@ -77,3 +77,10 @@ impl<K: Kind> Default for Job<K> {
         }
     }
 }
+
+/// The record with this number, among those of a pass's merged jobs.
+#[inline]
+pub(super) fn record_in<K: Kind>(jobs: &[Job<K>], number: u32) -> &K::Record {
+    let job = &jobs[jobs.partition_point(|job| job.lists.first_record <= number) - 1];
+    &job.records[(number - job.lists.first_record) as usize]
+}

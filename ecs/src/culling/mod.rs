@@ -12,12 +12,14 @@
 //!
 //! Then `draw_list` sorts each view's instances by batch. [`verdict`] is the scalar reference for all of it.
 //!
-//! A frame then refines the sorted lists of meshes: `lod` splits their batches by level of detail.
+//! A frame then refines the sorted lists of meshes: `cascade_overlap` removes the casters that a finer cascade covers,
+//! and `lod` splits batches by level of detail.
 
 mod any_visible_set;
 mod archetype;
 mod batch_table;
 mod box_test;
+mod cascade_overlap;
 mod components;
 mod context;
 mod draw_list;
@@ -36,8 +38,10 @@ mod visibility;
 mod visible_set;
 
 pub use any_visible_set::AnyVisibleSet;
+pub(crate) use cascade_overlap::remove_covered_casters;
 pub use context::CullContext;
 pub use draw_list::Batch;
+pub use lod::BatchLod;
 pub(crate) use lod::LodSelector;
 pub use verdict::{Verdict, verdict};
 pub use visible_set::VisibleSet;

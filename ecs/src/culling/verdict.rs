@@ -26,6 +26,8 @@ pub enum Verdict {
     Outside(Side),
     /// The view lists the entity, and occlusion culling on the GPU then removed it. Only a renderer gives this verdict.
     Occluded,
+    /// A finer cascade serves every point that the entity shades. Only a renderer gives this verdict.
+    InFinerCascade,
     /// The entity or an ancestor is [`Hidden`](crate::Hidden).
     Hidden,
     /// The entity or an ancestor is [`NotInMirrors`](crate::NotInMirrors).
@@ -106,6 +108,7 @@ impl fmt::Display for Verdict {
             Self::Drawn => f.write_str("drawn"),
             Self::Outside(side) => write!(f, "outside the {side} plane"),
             Self::Occluded => f.write_str("occluded"),
+            Self::InFinerCascade => f.write_str("left to a finer cascade"),
             Self::Hidden => f.write_str("hidden"),
             Self::NotInMirrors => f.write_str("kept out of mirrors"),
             Self::NoShadow => f.write_str("casts no shadow"),

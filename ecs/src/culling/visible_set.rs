@@ -13,7 +13,7 @@ use super::{
     draw_list::{Batch, DrawList},
     frusta::Frusta,
     instance_bounds::RecordBounds,
-    job::Job,
+    job::{Job, record_in},
     meshes::{InstanceBlocks, LEAVES_PER_BLOCK, MeshStages, cull_instances},
 };
 use crate::{
@@ -70,9 +70,7 @@ impl<K: Kind> VisibleSet<K> {
     /// # Panics
     /// If no view lists the number.
     pub fn record(&self, number: u32) -> &K::Record {
-        let jobs = &self.jobs[..self.active_jobs];
-        let job = &jobs[jobs.partition_point(|job| job.lists.first_record <= number) - 1];
-        &job.records[(number - job.lists.first_record) as usize]
+        record_in(&self.jobs[..self.active_jobs], number)
     }
 
     /// The numbers of the records that a view sees, sorted by batch.

@@ -12,10 +12,12 @@ use super::{
 use crate::{
     assets::{Assets, Handle, Mesh},
     components::{Ambient, Camera, CameraError, Fog, Instances, Sky, Sun},
-    culling::{AnyVisibleSet, CullContext, LodSelector, Verdict, VisibleSet},
+    culling::{
+        AnyVisibleSet, BatchLod, CullContext, LodSelector, Verdict, VisibleSet, remove_covered_casters,
+    },
     error::Problem,
     poses::Poses,
-    records::{Kind, MeshColumns},
+    records::{Kind, MeshBatch, MeshColumns},
     settings::{MirrorBudget, Settings},
     views::{DeniedMirror, MirrorPlanner, ShadowMapLink, View, ViewKind, cascade_views},
 };
@@ -121,6 +123,7 @@ impl Frame {
     /// The stages that work on the meshes that frustum culling kept.
     pub(super) fn finish_meshes(&mut self, world: &World, assets: &Assets, settings: &Settings) {
         let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        remove_covered_casters(&mut self.kinds.meshes, &context, settings.shadow_texels);
         self.lods.select(&mut self.kinds.meshes, &context, settings.lod_error);
         self.deformations.extract(world, &self.poses, self.time, &mut self.kinds.meshes);
     }
@@ -209,6 +212,12 @@ impl Frame {
     pub fn mesh_entities(&self, world: &World, assets: &Assets) -> Vec<Entity> {
         let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
         VisibleSet::default().cull_with_entities(&context)
+    }
+
+    /// The level of detail of one of this frame's batches.
+    #[inline]
+    pub fn lod(&self, batch: MeshBatch) -> BatchLod {
+        self.lods.lod(batch)
     }
 
     /// The translucent meshes of a view, from back to front.

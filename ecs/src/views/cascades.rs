@@ -4,7 +4,7 @@
 //! are snapped to whole texels, so shadows do not shimmer. With no mirror in view, each is cropped to the
 //! camera's frustum.
 
-use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{
     optics::crop,
@@ -21,12 +21,18 @@ pub const CASCADES: usize = 4;
 /// Each cascade is this many times as wide as the one before.
 const GROWTH: f32 = 3.0;
 
+/// The share of a cascade's radius at which it starts to blend into the next, as `CASCADE_BLEND` in `specula::sun`.
+const BLEND_START: f32 = 0.88;
+
 /// The maximum distance of a caster toward the sun. Depth is a float that is 0 at the far side, so this range
 /// costs no precision.
 const CASTER_RANGE: f32 = 1e6;
 
 /// The maximum reach of the PCF kernel past its receiver, in texels.
 const MARGIN: f32 = 8.0;
+
+/// A plane that faces the sun by a lower cosine than this culls little that the wedge does not.
+const MIN_FACING: f32 = 0.1;
 
 /// A cropped map's side is a multiple of this fraction of the full side, so that its texture seldom changes
 /// size.
@@ -54,7 +60,8 @@ pub(crate) fn cascade_views(
     };
     let [eye, center] =
         [origin.as_dvec3(), origin.as_dvec3() + center.as_dvec3()].map(|at| light_from_world.as_dmat3() * at);
-    let wedge = if let [only] = receivers { Wedge::cascade_views(only, toward_sun) } else { None };
+    let wedge = if let [only] = receivers { Wedge::new(only, toward_sun) } else { None };
+    let floor = if let [only] = receivers { plane_facing(only, toward_sun) } else { None };
     let whole = UVec2::splat(texels);
     let crop_rect = wedge
         .map_or(Rect { min: UVec2::ZERO, size: whole }, |wedge| wedge.crop_rect(light_from_world, texels));
@@ -69,17 +76,37 @@ pub(crate) fn cascade_views(
             * Mat4::from_translation(Vec3::Z * depth);
         let view_from_world = Affine3A::from_mat3_translation(light_from_world, snap);
         let mut frustum = Frustum::new(lens * view_from_world).with(Side::Near, Frustum::OPEN);
+        let margin = MARGIN * texel as f32;
+        if let Some(floor) = floor {
+            frustum = frustum.with(Side::Far, floor + Vec4::W * margin);
+        }
         if let Some(Wedge { planes: [left, right], .. }) = wedge {
             // The wedge's planes replace the open near plane, and the side plane that is most behind the eye.
             let ahead = |side: &Side| frustum.0[*side as usize].truncate().dot(left + right);
             let sides = [Side::Left, Side::Right, Side::Bottom, Side::Top].into_iter();
             let behind = sides.max_by(|a, b| ahead(a).total_cmp(&ahead(b))).expect("there are four");
-            let margin = MARGIN * texel as f32;
             frustum = frustum.with(Side::Near, left.extend(margin)).with(behind, right.extend(margin));
         }
         let lens = crop(lens, whole, crop_rect);
         View { kind: ViewKind::Cascade(index), view_from_world, lens, frustum, size: crop_rect.size }
     })
+}
+
+/// The half width of the square around a cascade's centre in which no lookup reads a coarser cascade.
+pub(crate) fn exclusive_half_width(cascade: &View, texels: u32) -> f32 {
+    let texel = 2.0 / (cascade.lens.x_axis.x * cascade.size.x as f32);
+    texel * (BLEND_START * texels as f32 / 2.0 - MARGIN * GROWTH)
+}
+
+/// The side of a view's frustum that faces the sun most, if one does well. A caster beyond it throws its shadow
+/// away from the view, so for culling it serves better than a cascade's own far plane.
+fn plane_facing(view: &View, toward_sun: Vec3) -> Option<Vec4> {
+    let facing = |plane: &Vec4| plane.truncate().dot(toward_sun);
+    let sides = [Side::Left, Side::Right, Side::Bottom, Side::Top].map(|side| view.frustum.0[side as usize]);
+    sides
+        .into_iter()
+        .max_by(|a, b| facing(a).total_cmp(&facing(b)))
+        .filter(|plane| facing(plane) > MIN_FACING)
 }
 
 /// A perspective frustum projected along the light: a wedge, unless the camera looks along the light.
@@ -94,7 +121,7 @@ struct Wedge {
 const CORNERS: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
 
 impl Wedge {
-    fn cascade_views(view: &View, toward_sun: Vec3) -> Option<Self> {
+    fn new(view: &View, toward_sun: Vec3) -> Option<Self> {
         let half = Vec2::new(view.lens.x_axis.x, view.lens.y_axis.y).recip();
         let world_from_view = view.view_from_world.matrix3.transpose();
         let edges = CORNERS.map(|corner| (world_from_view * (corner * half).extend(-1.0)).normalize());

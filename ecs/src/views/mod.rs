@@ -9,7 +9,7 @@ mod punctual_shadows;
 mod view;
 
 pub use cascades::CASCADES;
-pub(crate) use cascades::cascade_views;
+pub(crate) use cascades::{cascade_views, exclusive_half_width};
 pub(crate) use light_masks::LightMasks;
 pub use mirror_link::{MirrorId, MirrorLink};
 pub(crate) use mirrors::MirrorPlanner;

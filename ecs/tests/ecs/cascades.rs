@@ -112,7 +112,29 @@ fn a_slab_far_overhead_casts_though_it_is_off_screen() {
     let mut scene = sunny(Vec3::NEG_Y);
     scene.cube((Transform::at(0.0, 5000.0, 0.0),));
     let frame = scene.extract();
-    assert_eq!((0..=CASCADES).map(|view| meshes(&frame, view).len()).collect::<Vec<_>>(), [0, 1, 1, 1, 1]);
+    assert_eq!((0..=CASCADES).map(|view| meshes(&frame, view).len()).collect::<Vec<_>>(), [0, 1, 0, 0, 0]);
+}
+
+#[test]
+fn a_caster_is_listed_only_in_the_cascades_that_serve_points_under_it() {
+    // The radii are 2, 6, 18 and 54 m, and each blends into the next from 88% of its own.
+    for (ahead, cascades) in
+        [(1.0, [1, 0, 0, 0]), (2.0, [1, 1, 0, 0]), (4.0, [0, 1, 0, 0]), (17.0, [0, 0, 1, 1])]
+    {
+        let mut scene = sunny(Vec3::NEG_Y);
+        scene.cube((Transform::at(0.0, 20.0, -ahead),));
+        let frame = scene.extract();
+        assert_eq!(frame.cascades().map(|view| meshes(&frame, view).len()).collect::<Vec<_>>(), cascades);
+    }
+}
+
+#[test]
+fn a_caster_under_the_view_is_culled() {
+    for (height, listed) in [(-9.0, 1), (-13.0, 0)] {
+        let mut scene = sunny(Vec3::NEG_Y);
+        scene.cube((Transform::at(0.0, height, -10.0),));
+        assert_eq!(meshes(&scene.extract(), 3).len(), listed);
+    }
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn markers_reach_grandchildren() {
         let child = scene.world.spawn((AHEAD, Parent(root)));
         scene.cube((Parent(child),));
         let frame = scene.extract();
-        [0, 1, 5].map(|view| meshes(&frame, view).iter().any(|pose| pose.translation.z == -10.0))
+        [0, 1, 3].map(|view| meshes(&frame, view).iter().any(|pose| pose.translation.z == -10.0))
     };
     assert_eq!(seen_under(|scene| scene.world.spawn(())), [true; 3]);
     assert_eq!(seen_under(|scene| scene.world.spawn((Hidden,))), [false; 3]);

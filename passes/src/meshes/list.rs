@@ -33,6 +33,7 @@ pub(crate) struct DrawList<'f> {
 #[derive(Clone)]
 pub(super) struct Draw<'f> {
     pub state: u32,
+    pub batch: MeshBatch,
     pub mesh: &'f GpuMesh,
     pub part: &'f Part,
     pub instances: Range<u32>,
@@ -85,6 +86,8 @@ impl<'f> DrawList<'f> {
         self.begin_view(view, Rect { min: corner, size: scene.frame.views[view].size });
         let meshes = scene.frame.visible::<Handle<Mesh>>();
         let records = meshes.instances(view);
+        self.instances.reserve(records.len());
+        self.draws.reserve(meshes.batches(view).len());
         for batch in meshes.batches(view) {
             if let Some(variant) = variant(batch.key, self.assets.material(batch.key)) {
                 self.push(
@@ -127,8 +130,7 @@ impl<'f> DrawList<'f> {
             let material = materials.index(batch);
             self.push_part(
                 state,
-                mesh,
-                part,
+                (batch, mesh, part),
                 records.iter().map(|&record| Instance { record, material, draw: 0, view }),
             );
         }
@@ -137,8 +139,7 @@ impl<'f> DrawList<'f> {
     pub(super) fn push_part(
         &mut self,
         state: State,
-        mesh: &'f GpuMesh,
-        part: &'f Part,
+        (batch, mesh, part): (MeshBatch, &'f GpuMesh, &'f Part),
         instances: impl Iterator<Item = Instance>,
     ) {
         let last =
@@ -151,7 +152,7 @@ impl<'f> DrawList<'f> {
         });
         let (draw, first) = (self.draws.len() as u32, self.instances.len() as u32);
         self.instances.extend(instances.map(|instance| Instance { draw, ..instance }));
-        self.draws.push(Draw { state, mesh, part, instances: first..self.instances.len() as u32 });
+        self.draws.push(Draw { state, batch, mesh, part, instances: first..self.instances.len() as u32 });
     }
 
     /// Puts draws of equal state together. The order depends on the batches alone, never on where assets lie in memory.

@@ -1,6 +1,6 @@
 //! Chooses occluders: the instances that cover the most pixels for their triangles. It needs no history.
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3A, Vec3Swizzles};
 use rayon::prelude::*;
 use specula_ecs::{Aabb, Frame, Handle, Mesh, View};
 
@@ -14,6 +14,8 @@ const TRIANGLE_SHARE: f32 = 1.0 / 8.0;
 const MAX_OCCLUDERS: usize = 512;
 /// Unless they cover this share of the views, too little would be hidden to pay for the test.
 const MIN_TOTAL_COVERAGE: f32 = 0.25;
+/// Fewer draws are not worth a thread.
+const MIN_DRAWS_PER_TASK: usize = 1024;
 
 struct Candidate {
     instance: u32,
@@ -24,20 +26,21 @@ struct Candidate {
 
 impl DrawList<'_> {
     /// Indices into the list's instances, from near to far. `triangles` and `pixels` are the whole list's.
-    pub(super) fn choose_occluders(&self, frame: &Frame, triangles: u64, pixels: u64) -> Vec<u32> {
-        let meshes = frame.visible::<Handle<Mesh>>();
+    pub(super) fn choose_occluders(
+        &self,
+        frame: &Frame,
+        lod_error: f32,
+        triangles: u64,
+        pixels: u64,
+    ) -> Vec<u32> {
         let eyes: Vec<_> = self.views.iter().map(|&(view, _)| Eye::of(&frame.views[view])).collect();
-        let candidate = |(index, instance): (usize, &crate::assets::vertex::Instance)| {
-            let draw = Some(&self.draws[instance.draw as usize]).filter(|draw| self.can_occlude(draw))?;
-            let eye = &eyes[instance.view as usize];
-            let (pixels, distance) =
-                eye.projected_area(draw.mesh.bounds, meshes.record(instance.record).pose.into());
-            let triangles = (draw.part.indices.len() / 3) as f32;
-            (pixels >= (MIN_COVERAGE * eye.pixels).max(MIN_PIXELS_PER_TRIANGLE * triangles))
-                .then_some(Candidate { instance: index as u32, pixels, triangles, distance })
-        };
-        let mut chosen: Vec<_> =
-            self.instances.par_iter().with_min_len(4096).enumerate().filter_map(candidate).collect();
+        let draws =
+            self.draws.par_iter().with_min_len(MIN_DRAWS_PER_TASK).filter(|draw| self.can_occlude(draw));
+        let mut chosen: Vec<_> = draws
+            .flat_map_iter(|draw| {
+                self.candidates(frame, lod_error, draw, &eyes[self.state_of(draw).view as usize])
+            })
+            .collect();
 
         chosen.sort_by(|a, b| (b.pixels / b.triangles).total_cmp(&(a.pixels / a.triangles)));
         chosen.truncate(MAX_OCCLUDERS);
@@ -51,6 +54,28 @@ impl DrawList<'_> {
         }
         chosen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         chosen.iter().map(|candidate| candidate.instance).collect()
+    }
+
+    /// The instances of a draw that are large enough.
+    fn candidates<'a>(
+        &'a self,
+        frame: &'a Frame,
+        lod_error: f32,
+        draw: &'a Draw<'_>,
+        eye: &'a Eye,
+    ) -> impl Iterator<Item = Candidate> + 'a {
+        let (meshes, lod) = (frame.visible::<Handle<Mesh>>(), frame.lod(draw.batch));
+        let triangles = lod.triangles as f32;
+        let min_pixels = (MIN_COVERAGE * eye.pixels).max(MIN_PIXELS_PER_TRIANGLE * triangles);
+        // The level's error is under `lod_error` pixels, which bounds the size of every instance without reading it.
+        let size = (draw.mesh.bounds.max - draw.mesh.bounds.min) * lod_error;
+        let too_small = size.dot(size.yzx()) < min_pixels * lod.error * lod.error;
+        let instances = if too_small { 0..0 } else { draw.instances.clone() };
+        instances.filter_map(move |instance| {
+            let pose = meshes.record(self.instances[instance as usize].record).pose;
+            let (pixels, distance) = eye.projected_area(draw.mesh.bounds, pose.into());
+            (pixels >= min_pixels).then_some(Candidate { instance, pixels, triangles, distance })
+        })
     }
 
     fn can_occlude(&self, draw: &Draw<'_>) -> bool {

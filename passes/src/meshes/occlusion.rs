@@ -33,6 +33,8 @@ static COMPACT: BuiltIn = BuiltIn::new("occlusion_compact");
 /// With fewer triangles than this, or than one for this many pixels, drawing them all is quicker than the test.
 const MIN_TRIANGLES: u64 = 20_000;
 const PIXELS_PER_TRIANGLE: u64 = 8;
+/// Testing an instance costs about as much as drawing this many triangles: those of its box.
+const TRIANGLES_PER_TEST: u64 = 12;
 /// As in `specula::occlusion`: a Hi-Z texel covers this many along a side of the level before, and a test reads at most this many along a side.
 const HI_Z_FACTOR: u32 = 4;
 const HI_Z_TEST_SPAN: u32 = 8;
@@ -56,15 +58,17 @@ impl<'f> DrawList<'f> {
         layer: u32,
         prepass: Prepass,
     ) -> DrawCalls<'f> {
-        let triangles =
+        let triangles: u64 =
             self.draws.iter().map(|draw| (draw.instances.len() * draw.part.indices.len() / 3) as u64).sum();
         let pixels = self.views.iter().map(|(_, viewport)| viewport.area()).sum::<u64>();
-        let worthwhile = triangles >= MIN_TRIANGLES.max(pixels / PIXELS_PER_TRIANGLE);
+        let worthwhile = triangles
+            >= TRIANGLES_PER_TEST * self.instances.len() as u64
+                + MIN_TRIANGLES.max(pixels / PIXELS_PER_TRIANGLE);
         let bindable = (self.instances.len() * size_of::<Instance>())
             .max(self.draws.len() * size_of::<DrawRecord>()) as u64
             <= self.assets.most_binding_bytes();
         let occluders = match scene.settings.occlusion_culling && worthwhile && bindable {
-            true => self.choose_occluders(scene.frame, triangles, pixels),
+            true => self.choose_occluders(scene.frame, scene.settings.lod_error, triangles, pixels),
             false => Vec::new(),
         };
         if occluders.is_empty() {
@@ -89,7 +93,7 @@ impl<'f> DrawList<'f> {
         for instance in occluders.iter().map(|&index| self.instances[index as usize]) {
             let draw = &self.draws[instance.draw as usize];
             let state = self.state_of(draw).for_depth(prepass == Prepass::Redrawn);
-            list.push_part(state, draw.mesh, draw.part, [instance].into_iter());
+            list.push_part(state, (draw.batch, draw.mesh, draw.part), [instance].into_iter());
         }
         list.grouped()
     }

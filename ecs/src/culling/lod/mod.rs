@@ -5,3 +5,4 @@ mod table;
 mod tolerance;
 
 pub(crate) use selection::LodSelector;
+pub use table::BatchLod;

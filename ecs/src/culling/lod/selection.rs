@@ -5,18 +5,24 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{table::LodTable, tolerance::Tolerance};
+use super::{
+    table::{BatchLod, LodTable},
+    tolerance::Tolerance,
+};
 use crate::{
     assets::{Assets, Handle, MAX_LODS, Mesh},
     culling::{Batch, CullContext, VisibleSet, draw_list::DrawList, instance_bounds::RecordBounds},
-    records::MeshBatch,
+    records::{MeshBatch, MeshRecord},
     views::View,
 };
 
 /// Fewer instances are not worth a thread.
 const INSTANCES_PER_TASK: usize = 2048;
+/// The records of this many instances are gathered in one tight loop, so that their cache misses overlap.
+const GROUP: usize = 64;
 
 /// The stage of LOD selection. Its memory is kept from frame to frame.
 #[derive(Default)]
@@ -49,6 +55,11 @@ impl LodSelector {
         self.table.update(assets);
     }
 
+    /// The level of detail that a batch is drawn at.
+    pub fn lod(&self, batch: MeshBatch) -> BatchLod {
+        self.table.lod(batch)
+    }
+
     /// Gives each instance the coarsest level whose error is under `pixels`.
     pub fn select(&mut self, meshes: &mut VisibleSet<Handle<Mesh>>, context: &CullContext<'_>, pixels: f32) {
         if pixels == 0.0 || !self.table.any_levels {
@@ -75,8 +86,10 @@ impl LodSelector {
 impl Selection<'_> {
     fn run(&self, view: &View, list: &mut DrawList<MeshBatch>, scratch: &mut ViewScratch) {
         scratch.levels.resize(list.instances.len(), 0);
-        let tasks = scratch.levels.par_chunks_mut(INSTANCES_PER_TASK).enumerate();
-        tasks.for_each(|(task, levels)| self.choose_levels(view, list, task * INSTANCES_PER_TASK, levels));
+        let tolerance = Tolerance::new(view, self.pixels);
+        let groups =
+            scratch.levels.par_chunks_mut(GROUP).enumerate().with_min_len(INSTANCES_PER_TASK / GROUP);
+        groups.for_each(|(group, levels)| self.choose_levels(view, tolerance, list, group * GROUP, levels));
 
         std::mem::swap(&mut list.batches, &mut scratch.batches);
         list.batches.clear();
@@ -88,20 +101,34 @@ impl Selection<'_> {
         }
     }
 
-    /// Writes the levels of a list's instances from `first` on.
-    fn choose_levels(&self, view: &View, list: &DrawList<MeshBatch>, first: usize, levels: &mut [u8]) {
-        let (tolerance, is_shadow_map) = (Tolerance::new(view, self.pixels), view.is_shadow_map());
-        let end = first + levels.len();
+    /// Writes the levels of one group of a list's instances, which starts at `first`.
+    fn choose_levels(
+        &self,
+        view: &View,
+        tolerance: Tolerance,
+        list: &DrawList<MeshBatch>,
+        first: usize,
+        levels: &mut [u8],
+    ) {
+        let (end, is_shadow_map) = (first + levels.len(), view.is_shadow_map());
         let batches =
             &list.batches[list.batches.partition_point(|batch| batch.instances.end as usize <= first)..];
-        for Batch { key, instances } in
-            batches.iter().take_while(|batch| (batch.instances.start as usize) < end)
-        {
-            let Some(errors) = self.table.errors(*key) else { continue };
-            let range = first.max(instances.start as usize)..end.min(instances.end as usize);
-            for (level, &record) in levels[range.start - first..].iter_mut().zip(&list.instances[range]) {
-                let in_shadows = &self.shadow_levels[record as usize];
-                *level = errors.level(tolerance.at(&self.bounds.get(*key, record)));
+        let mut with_levels = batches
+            .iter()
+            .take_while(|batch| (batch.instances.start as usize) < end)
+            .filter_map(|batch| Some((batch, self.table.errors(batch.key)?)))
+            .peekable();
+        if with_levels.peek().is_none() {
+            return;
+        }
+        let (numbers, mut records) = (&list.instances[first..end], [MeshRecord::zeroed(); GROUP]);
+        records.iter_mut().zip(numbers).for_each(|(record, &number)| *record = *self.bounds.record(number));
+
+        for (Batch { key, instances }, errors) in with_levels {
+            for index in first.max(instances.start as usize) - first..end.min(instances.end as usize) - first
+            {
+                let (level, in_shadows) = (&mut levels[index], &self.shadow_levels[numbers[index] as usize]);
+                *level = errors.level(tolerance.at(&self.bounds.of(*key, &records[index])));
                 if is_shadow_map {
                     in_shadows.fetch_min(*level, Relaxed);
                 } else {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::{
-    assets::{Assets, MAX_LODS, Material, Mesh, Store},
+    assets::{Assets, MAX_LODS, Material, Mesh, Store, Topology},
     records::MeshBatch,
 };
 
@@ -26,12 +26,24 @@ impl Errors {
     }
 }
 
+/// The level of detail that a batch of meshes is drawn at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BatchLod {
+    /// Its [error](crate::assets::Lod::error), in object space. It is 0 at full detail.
+    pub error: f32,
+    /// The triangles of one instance.
+    pub triangles: u32,
+    /// The same at full detail.
+    pub full_triangles: u32,
+}
+
 /// Tables by asset slot, rebuilt whenever a store's revision changes.
 #[derive(Default)]
 pub(super) struct LodTable {
     /// `None` while the loading pool is building some mesh's levels.
     mesh_revision: Option<u64>,
     errors: Vec<Errors>,
+    triangles: Vec<[u32; MAX_LODS]>,
     /// Whether each mesh has several levels. It spares reading `errors`.
     has_levels: Vec<bool>,
     /// Whether any mesh has.
@@ -47,6 +59,9 @@ impl LodTable {
         if self.mesh_revision.replace(meshes.revision()) != Some(meshes.revision()) {
             self.mesh_revision.take_if(|_| meshes.iter().any(|(_, mesh)| mesh.built_lods().is_none()));
             self.copy_errors(meshes);
+            self.triangles.clear();
+            self.triangles
+                .extend(meshes.slots().map(|slot| slot.map_or([0; MAX_LODS], |(_, mesh)| triangles(mesh))));
         }
         if self.material_revision.replace(materials.revision()) != Some(materials.revision()) {
             self.translucent.clear();
@@ -62,6 +77,13 @@ impl LodTable {
     pub fn errors(&self, batch: MeshBatch) -> Option<&Errors> {
         let exact = batch.mirror() || batch.material().is_some_and(|slot| self.translucent[slot]);
         (self.has_levels[batch.mesh()] && !exact).then(|| &self.errors[batch.mesh()])
+    }
+
+    #[inline]
+    pub fn lod(&self, batch: MeshBatch) -> BatchLod {
+        let triangles = &self.triangles[batch.mesh()];
+        let error = batch.lod().checked_sub(1).map_or(0.0, |level| self.errors[batch.mesh()].0[level]);
+        BatchLod { error, triangles: triangles[batch.lod()], full_triangles: triangles[0] }
     }
 
     fn copy_errors(&mut self, meshes: &Store<Mesh>) {
@@ -84,4 +106,15 @@ impl LodTable {
         self.has_levels.extend(self.errors.iter().map(Errors::has_levels));
         self.any_levels = self.has_levels.contains(&true);
     }
+}
+
+/// The number of triangles of each level that is built so far.
+fn triangles(mesh: &Mesh) -> [u32; MAX_LODS] {
+    let levels = mesh.built_lods().map_or(0, <[_]>::len);
+    std::array::from_fn(|level| match level {
+        1.. if level < levels && mesh.topology() == Topology::Triangles => {
+            mesh.lod_indices(level).len() as u32 / 3
+        }
+        _ => mesh.triangles().len() as u32,
+    })
 }

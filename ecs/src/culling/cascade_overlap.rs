@@ -1,0 +1,44 @@
+//! Removes from each shadow cascade the casters that shade only points which a finer cascade serves.
+
+use super::{context::CullContext, draw_list::DrawList, visible_set::VisibleSet};
+use crate::{
+    assets::{Handle, Mesh},
+    records::MeshBatch,
+    views::{ViewKind, exclusive_half_width},
+};
+
+/// It removes whole batches, so a batch that stays mostly costs the test of one instance.
+pub(crate) fn remove_covered_casters(
+    meshes: &mut VisibleSet<Handle<Mesh>>,
+    context: &CullContext<'_>,
+    texels: u32,
+) {
+    let (lists, bounds) = meshes.lists_with_bounds(context);
+    for (index, list) in lists.iter_mut().enumerate() {
+        let ViewKind::Cascade(1..) = context.views[index].kind else { continue };
+        let finer = &context.views[index - 1];
+        let (light_from_world, half_width) = (finer.view_from_world, exclusive_half_width(finer, texels));
+        remove_batches(list, |batch, number| {
+            let caster = bounds.of(batch, bounds.record(number));
+            let reach = light_from_world.transform_point3a(caster.center).abs()
+                + light_from_world.matrix3.abs() * caster.half_extents;
+            reach.x.max(reach.y) < half_width
+        });
+    }
+}
+
+/// Removes the batches whose instances are all `covered`.
+fn remove_batches(list: &mut DrawList<MeshBatch>, covered: impl Fn(MeshBatch, u32) -> bool) {
+    let (DrawList { batches, instances, .. }, mut end) = (list, 0);
+    batches.retain_mut(|batch| {
+        let own = batch.instances.start as usize..batch.instances.end as usize;
+        let keep = !instances[own.clone()].iter().all(|&number| covered(batch.key, number));
+        if keep {
+            instances.copy_within(own.clone(), end as usize);
+            batch.instances = end..end + own.len() as u32;
+            end = batch.instances.end;
+        }
+        keep
+    });
+    instances.truncate(end as usize);
+}
