@@ -16,7 +16,7 @@ use specula_ecs::{
 type Build = fn(&mut Scene, usize);
 
 /// Each world's name, its size, and its builder.
-pub const WORLDS: [(&str, usize, Build); 14] = [
+pub const WORLDS: [(&str, usize, Build); 16] = [
     ("entities with nothing to draw", 1_000_000, |scene, count| {
         scene.world.spawn_batch(Layout::Uniform.poses(count).map(|pose| (pose,))).for_each(drop);
     }),
@@ -24,9 +24,14 @@ pub const WORLDS: [(&str, usize, Build); 14] = [
         scene.boxes(count);
         scene.world.spawn((Sun::default(),));
     }),
+    ("cubes", 1_000_000, Scene::boxes),
+    ("spheres with levels of detail", 1_000_000, |scene, count| {
+        scene.mesh = scene.assets.add(Mesh::sphere());
+        scene.boxes(count);
+    }),
     ("archetypes of 2000", 500, archetypes),
     ("children of one root", 1_000_000, |scene, count| hierarchy(scene, count, |_| None)),
-    ("nodes of trees of 4 branches", 1_000_000, |scene, count| {
+    ("nodes of 4-ary trees", 1_000_000, |scene, count| {
         hierarchy(scene, count, |node| (node % 1365).checked_sub(1).map(|rank| node - 1 - rank + rank / 4));
     }),
     ("links of one chain", 1_000_000, |scene, count| hierarchy(scene, count, |node| node.checked_sub(1))),
@@ -43,7 +48,7 @@ pub const WORLDS: [(&str, usize, Build); 14] = [
         let glass = scene.assets.add(Material { alpha: 0.5, blended: true, ..Material::default() });
         Workload { entities: count, ..Workload::default() }.spawn_meshes(
             &mut scene.world,
-            scene.cube,
+            scene.mesh,
             &[glass],
         );
     }),
@@ -57,17 +62,17 @@ pub struct Scene {
     world: World,
     assets: Assets,
     settings: Settings,
-    cube: Handle<Mesh>,
+    mesh: Handle<Mesh>,
     materials: [Handle<Material>; 16],
-    /// How many of the oldest entities are replaced before each frame.
+    /// The number of entities, oldest first, that are replaced before each frame.
     churn: usize,
 }
 
 pub fn time(build: Build, count: usize) -> Vec<Duration> {
     let mut assets = Assets::default();
-    let (cube, materials) = (assets.add(cube()), [(); 16].map(|()| assets.add(Material::default())));
+    let (mesh, materials) = (assets.add(cube()), [(); 16].map(|()| assets.add(Material::default())));
     let mut scene =
-        Scene { world: World::new(), assets, settings: Settings::default(), cube, materials, churn: 0 };
+        Scene { world: World::new(), assets, settings: Settings::default(), mesh, materials, churn: 0 };
     build(&mut scene, count);
     let Scene { mut world, assets, settings, churn, .. } = scene;
     let mut by_age: VecDeque<_> = world.iter().map(|entity| entity.entity()).collect();
@@ -94,7 +99,7 @@ impl Scene {
     fn boxes(&mut self, entities: usize) {
         Workload { entities, ..Workload::default() }.spawn_meshes(
             &mut self.world,
-            self.cube,
+            self.mesh,
             &self.materials,
         );
     }
@@ -104,7 +109,7 @@ fn archetypes(scene: &mut Scene, count: usize) {
     struct Tag<const BIT: usize>;
     for (index, pose) in Layout::Uniform.poses(2000 * count).enumerate() {
         let mut parts = EntityBuilder::new();
-        parts.add_bundle((pose, scene.cube, scene.materials[index % 16]));
+        parts.add_bundle((pose, scene.mesh, scene.materials[index % 16]));
         macro_rules! tag {
             ($($bit:literal)*) => { $(if (index / 2000) >> $bit & 1 == 1 { parts.add(Tag::<$bit>); })* };
         }
@@ -120,7 +125,7 @@ fn hierarchy(scene: &mut Scene, count: usize, parent_of: fn(usize) -> Option<usi
     for (index, Transform { position, .. }) in Layout::Uniform.poses(count).enumerate() {
         let (parent, from) = parent_of(index).map_or(root, |parent| nodes[parent]);
         let pose = Transform { position: position - from, ..Transform::IDENTITY };
-        let parts = (pose, Parent(parent), scene.cube, scene.materials[index % 16]);
+        let parts = (pose, Parent(parent), scene.mesh, scene.materials[index % 16]);
         nodes.push((scene.world.spawn(parts), position));
     }
 }

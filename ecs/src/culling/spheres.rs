@@ -55,7 +55,8 @@ impl Default for Spheres {
 }
 
 impl Spheres {
-    /// Sets the centres of one vector of spheres, scales their radii if `scaled`, and pads those by the test's rounding error.
+    /// Sets the centres of one vector of spheres, scales their radii if `scaled`, and pads those by the
+    /// test's rounding error.
     ///
     /// If any input is not finite, the radius is not either. Such a sphere touches every view without
     /// being inside one, so the box test gets to report it.
@@ -125,11 +126,8 @@ impl Spheres {
             (outside[group], visible[group]) = ([0; 2], [0; 2]);
             for start in vector_starts(simd) {
                 let spheres @ [.., limit] = self.load(simd, group, start);
-                let nearest = least_distance::<S>([top, near, far], spheres).min(load_lanes(
-                    simd,
-                    &self.nearest[group],
-                    start,
-                ));
+                let so_far = load_lanes(simd, &self.nearest[group], start);
+                let nearest = least_distance::<S>([top, near, far], spheres).min(so_far);
                 insert_lanes(&mut outside[group], start, nearest.simd_lt(limit).to_bitmask());
                 insert_lanes(&mut visible[group], start, nearest.simd_gt(limit * margin).to_bitmask());
             }

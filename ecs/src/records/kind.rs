@@ -55,7 +55,7 @@ pub trait Kind: Component + Sized {
     /// The bounds of all that the component draws, in the entity's own space.
     fn local_bounds(&self, assets: &Assets) -> Result<Aabb, Fault>;
 
-    /// The bounds of a few hundred components, if all have the same. The default is free where bounds are a constant.
+    /// The bounds of up to 1024 components, if all have the same. The default is free where bounds are a constant.
     #[inline(always)]
     fn common_bounds(components: &[Self], assets: &Assets) -> Option<Aabb> {
         let first = components.first()?.local_bounds(assets).ok()?;

@@ -80,8 +80,7 @@ fn prefetch_line(_address: usize) {
 }
 
 /// Prefetches a column a few cache lines at a time, from within each loop of the cull, so that memory
-/// and arithmetic are both always busy. A processor drops the prefetches that it has no buffer for, so each
-/// loop asks for about one line in ten cycles.
+/// and arithmetic are both always busy. Requests made in bursts would only queue.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Prefetcher {
     next: usize,

@@ -1,4 +1,4 @@
-//! The store, meshes and their flat faces.
+//! The asset store, meshes and their planar facets.
 
 use glam::{Vec2, Vec3};
 use specula_ecs::{

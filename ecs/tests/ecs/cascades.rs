@@ -11,7 +11,7 @@ fn sunny(direction: Vec3) -> Scene {
     scene
 }
 
-/// Where a point of the world lies in each cascade's map: in texels, and from 0 to 1 in depth.
+/// The position of a world-space point in each shadow cascade: in texels, and from 0 to 1 in depth.
 fn project(frame: &Frame, point: Vec3) -> Vec<Vec3> {
     let project = |view: View| {
         let clip = (view.lens * view.view_from_world).project_point3(point - frame.origin());

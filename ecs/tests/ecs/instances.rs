@@ -25,7 +25,7 @@ fn spawn_set(scene: &mut Scene, parts: impl IntoIterator<Item = Parts>) -> Entit
     scene.world.spawn((Transform::IDENTITY, Instances::new(parts).unwrap()))
 }
 
-/// For each view, all that it draws, and then the translucent part in order.
+/// For each view, its instances, and then its translucent instances in draw order.
 fn drawn(frame: &Frame) -> Vec<[Vec<Drawn>; 2]> {
     let visible = frame.visible::<Handle<Mesh>>();
     let spell = |batches: &[Batch<MeshBatch>], numbers: &[u32]| {

@@ -40,12 +40,12 @@ pub fn scatter(scene: &mut Scene, random: &mut Random, center: Vec3, sizes: &[us
 
     let mut entities = Vec::new();
     let root = scene.world.spawn((random.pose(center, 1.0),));
-    let first_form = random.below(3);
-    for (form, &rows) in (first_form..).zip(sizes) {
+    let first_source = random.below(3);
+    for (pose_source, &rows) in (first_source..).zip(sizes) {
         let (marker, mesh_count) = (random.below(8), 1 + random.below(3));
         for _ in 0..rows {
             let (mut parts, number) = (EntityBuilder::new(), entities.len() as u32);
-            match form % 3 {
+            match pose_source % 3 {
                 0 => parts.add(random.pose(center, 30.0)),
                 1 => {
                     let skewed = Mat3::from_cols(random.vector(2.0), random.vector(2.0), random.vector(2.0));

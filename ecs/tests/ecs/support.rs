@@ -110,9 +110,9 @@ impl Random {
         (self.0 >> 33) as usize % count
     }
 
-    /// Within `reach` of the origin on each axis.
-    pub fn vector(&mut self, reach: f32) -> Vec3 {
-        [(); 3].map(|()| self.between(-reach, reach)).into()
+    /// Within `half_size` of the origin on each axis.
+    pub fn vector(&mut self, half_size: f32) -> Vec3 {
+        [(); 3].map(|()| self.between(-half_size, half_size)).into()
     }
 
     pub fn rotation(&mut self) -> Quat {
@@ -120,8 +120,8 @@ impl Random {
     }
 
     /// With scales of either sign.
-    pub fn pose(&mut self, center: Vec3, reach: f32) -> Transform {
-        let position = center + self.vector(reach);
+    pub fn pose(&mut self, center: Vec3, half_size: f32) -> Transform {
+        let position = center + self.vector(half_size);
         Transform { rotation: self.rotation(), position, scale: self.vector(2.0) }
     }
 }

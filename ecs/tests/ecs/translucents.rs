@@ -5,7 +5,7 @@ use specula_ecs::*;
 
 use crate::support::*;
 
-/// For each of some eyes around the origin, the widths of some blended cubes, from the first drawn.
+/// For several camera positions around the origin, the widths of some translucent cubes in draw order.
 fn orders(cubes: &[(Vec3, Vec3)], distance: f32) -> Vec<Vec<f32>> {
     let mut scene = Scene::new();
     let blended = scene.assets.add(Material { blended: true, alpha: 0.5, ..Material::default() });
