@@ -6,7 +6,7 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use crate::shader::shader;
+use crate::shader::{BINDLESS_GBUFFER, GBUFFER, shader};
 
 #[test]
 fn every_shader_needs_only_core_webgpu_and_translates_to_msl_and_hlsl() {
@@ -32,6 +32,14 @@ fn every_shader_needs_only_core_webgpu_and_translates_to_msl_and_hlsl() {
             .unwrap_or_else(|error| fail(&error));
         for_dx12.entry_point_names.iter().for_each(|entry| assert!(entry.is_ok(), "{name}: {entry:?}"));
     }
+}
+
+#[test]
+fn only_the_bindless_g_buffer_shader_has_a_binding_array() {
+    let has_array = |shader: &specula_framegraph::Shader| {
+        shader.module().types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::BindingArray { .. }))
+    };
+    assert!(has_array(&BINDLESS_GBUFFER) && !has_array(&GBUFFER));
 }
 
 /// The budget of `docs/architecture.md`: each of these leaves room below WebGPU's default limit.

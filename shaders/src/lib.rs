@@ -15,7 +15,7 @@
 
 mod link;
 
-pub use link::{LinkError, MODULES, link, link_surface, unlinked};
+pub use link::{LinkError, MODULES, link, link_bindless, link_surface, unlinked};
 
 /// The name and the source of each built-in pass: the files of `wgsl/passes`.
 pub const PASSES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/passes.rs"));

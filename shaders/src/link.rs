@@ -15,18 +15,23 @@ pub struct LinkError(String);
 
 /// Resolves a shader's imports, and returns WGSL with only what its entry points use.
 pub fn link(source: &str) -> Result<String, LinkError> {
-    Ok(compile(source, None, false)?.to_string())
+    Ok(compile(source, Mode::Plain)?.to_string())
+}
+
+/// Like [`link`], with the code under `@if(BINDING_ARRAYS)`, which needs a device with bindless textures.
+pub fn link_bindless(source: &str) -> Result<String, LinkError> {
+    Ok(compile(source, Mode::Bindless)?.to_string())
 }
 
 /// Like [`link`], with a material's own WGSL as `specula::custom`. Its names cannot clash with ours.
 pub fn link_surface(source: &str, surface: &str) -> Result<String, LinkError> {
-    Ok(compile(source, Some(surface), false)?.to_string())
+    Ok(compile(source, Mode::WithSurface(surface))?.to_string())
 }
 
 /// Plain WGSL that starts with the source, each line in its place, so that a compiler's messages fit the file.
 pub fn unlinked(source: &str) -> Result<String, LinkError> {
     let own = declared_in(source).len();
-    let imported = compile(source, None, true)?.global_declarations.into_iter().skip(own);
+    let imported = compile(source, Mode::KeepRoot)?.global_declarations.into_iter().skip(own);
     let mut importing = false;
     let lines = source.lines().map(|line| {
         let hidden = importing || line.trim_start().starts_with("import ");
@@ -36,11 +41,21 @@ pub fn unlinked(source: &str) -> Result<String, LinkError> {
     Ok(lines.chain(imported.map(|declaration| declaration.to_string())).collect::<Vec<_>>().join("\n"))
 }
 
-fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<TranslationUnit, LinkError> {
+#[derive(Clone, Copy, PartialEq)]
+enum Mode<'a> {
+    Plain,
+    Bindless,
+    WithSurface(&'a str),
+    /// Keeps the root's unused declarations too.
+    KeepRoot,
+}
+
+fn compile(source: &str, mode: Mode<'_>) -> Result<TranslationUnit, LinkError> {
+    let surface = if let Mode::WithSurface(surface) = mode { Some((CUSTOM, surface)) } else { None };
     let root = ModulePath::new(PathOrigin::Absolute, vec!["shader".into()]);
     let mut resolver = VirtualResolver::new();
     resolver.add_module(root.clone(), source.into());
-    for (name, module) in MODULES.iter().copied().chain(surface.map(|surface| (CUSTOM, surface))) {
+    for (name, module) in MODULES.iter().copied().chain(surface) {
         resolver.add_module(
             ModulePath::new(PathOrigin::Package("specula".into()), vec![name.into()]),
             module.into(),
@@ -48,7 +63,8 @@ fn compile(source: &str, surface: Option<&str>, keep_root: bool) -> Result<Trans
     }
     let linked = Wesl::new("")
         .set_custom_resolver(resolver)
-        .set_options(CompileOptions { keep_root, ..CompileOptions::default() })
+        .set_options(CompileOptions { keep_root: mode == Mode::KeepRoot, ..CompileOptions::default() })
+        .set_feature("BINDING_ARRAYS", mode == Mode::Bindless)
         .set_custom_mangler(MangleOnClash(declared_in(source)))
         .compile(&root);
     linked

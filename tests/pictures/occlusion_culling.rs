@@ -175,10 +175,16 @@ fn mirrors_and_shadow_maps_are_culled_too() {
 }
 
 #[test]
-fn multi_draws_give_the_same_picture_in_fewer_calls() {
+fn multi_draws_and_bindless_textures_give_the_same_picture_in_fewer_calls() {
     let mut scene = courtyard();
-    for index in 0..64 {
-        block(&mut scene, [0.2 * index as f32 - 6.4, 0.0, 8.0], [0.2 * index as f32 - 6.3, 0.3, 8.1]);
+    for index in 0..64u8 {
+        let left = 0.1 * f32::from(index) - 3.2;
+        let texture = Some(blocks(&mut scene, ColorSpace::Srgb, 1, &[[4 * index, 255 - 4 * index, 0, 255]]));
+        let material = match index % 2 {
+            0 => Material { color_texture: texture, ..Material::default() },
+            _ => Material { emissive_texture: texture, emissive: WHITE, ..Material::default() },
+        };
+        place(&mut scene, Mesh::cube(), material, Transform::at(left, 0.5, 8.0).scaled([0.09, 1.0, 0.1]));
     }
     let plain = draw(&scene);
     let (device, queue) = DeviceProfile::default().open_headless().unwrap();
@@ -187,7 +193,7 @@ fn multi_draws_give_the_same_picture_in_fewer_calls() {
     let report = renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
     assert!(target.read().unwrap() == plain.image);
     assert!(
-        4 * report.draw_calls < plain.report.draw_calls,
+        2 * report.draw_calls < plain.report.draw_calls,
         "{} of {}",
         report.draw_calls,
         plain.report.draw_calls

@@ -54,7 +54,15 @@ impl AssetCache {
             images: Slots::default(),
             panoramas: Slots::default(),
             shaders: Slots::default(),
-            materials: MaterialTable::new(device, &default_material, std::iter::empty()).into(),
+            materials: MaterialTable::new(
+                device,
+                executor,
+                &material_factory,
+                None,
+                &default_material,
+                std::iter::empty(),
+            )?
+            .into(),
             geometry: Arc::default(),
             no_streams: GeometryPools::new(&queue).no_streams(executor)?,
             multi_draw: device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE),

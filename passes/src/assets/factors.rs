@@ -23,18 +23,19 @@ wgsl_struct!(
         emissive: Vec3,
         metallic: f32,
         roughness: f32,
-        padding: [f32; 3],
+        textures: [u32; 3],
     }
 );
 
-impl From<&Material> for MaterialFactors {
-    fn from(material: &Material) -> Self {
+impl MaterialFactors {
+    /// `textures` are indices into the bindless texture array.
+    pub fn new(material: &Material, textures: [u16; 6]) -> Self {
         Self {
             color: material.color.extend(material.alpha),
             emissive: material.emissive,
             metallic: material.metallic.clamp(0.0, 1.0),
             roughness: material.roughness.clamp(0.0, 1.0),
-            padding: [0.0; 3],
+            textures: bytemuck::cast(textures),
         }
     }
 }

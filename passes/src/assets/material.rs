@@ -8,6 +8,7 @@ use specula_framegraph::{Error, Executor, Shader};
 use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
 
 use super::{
+    bindless::{self, TextureArray},
     factors::{MaterialFactors, MaterialUniform},
     material_traits::MaterialTraits,
 };
@@ -25,6 +26,8 @@ pub(super) struct GpuMaterial {
     pub factors: MaterialFactors,
     pub traits: MaterialTraits,
     pub bindings: Arc<MaterialBindings>,
+    /// The same with white for every image, if the G-buffer pass takes them from the bindless texture array.
+    pub bindless: Option<Arc<MaterialBindings>>,
     /// The surface shader that the material names and the store lacks.
     pub missing_shader: Option<Handle<SurfaceShader>>,
     /// The material's images, each with the texture that it is bound to.
@@ -39,21 +42,29 @@ pub(crate) struct MaterialBindings(Vec<(&'static Shader, wgpu::BindGroup)>);
 pub(super) struct MaterialFactory {
     device: wgpu::Device,
     white: wgpu::TextureView,
+    bindless: bool,
     samplers: HashMap<Option<Sampling>, wgpu::Sampler>,
     shared: HashMap<BindingsKey, Weak<MaterialBindings>>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct BindingsKey {
     uniform: Vec<u8>,
-    textures: [Option<(wgpu::Texture, Sampling)>; 13],
+    textures: [Option<wgpu::Texture>; 13],
+    samplers: [Option<Sampling>; 13],
     /// Whether the material is drawn by the pass of material layers, and by the transparent pass.
     passes: [bool; 2],
 }
 
 impl MaterialFactory {
     pub fn new(device: &wgpu::Device, white: wgpu::TextureView) -> Self {
-        Self { device: device.clone(), white, samplers: HashMap::default(), shared: HashMap::default() }
+        Self {
+            device: device.clone(),
+            white,
+            bindless: bindless::is_supported(device),
+            samplers: HashMap::default(),
+            shared: HashMap::default(),
+        }
     }
 
     /// A material whose image or shader is missing is drawn without it.
@@ -70,24 +81,23 @@ impl MaterialFactory {
         let missing_shader = resolved.shader.take_if(|&mut shader| !has_shader(shader));
         let key = BindingsKey {
             uniform: bytemuck::bytes_of(&MaterialUniform::from(&resolved)).to_vec(),
-            textures: material.textures().map(|slot| Some((find(slot?.image)?.clone(), slot?.sampling))),
+            textures: material.textures().map(|slot| find(slot?.image).cloned()),
+            samplers: material.textures().map(|slot| find(slot?.image).and(Some(slot?.sampling))),
             passes: [material.has_layers(), material.is_translucent()],
         };
-        let bindings = match self.shared.get(&key).and_then(Weak::upgrade) {
-            Some(shared) => shared,
-            None => {
-                let bindings = Arc::new(self.bind(executor, &key)?);
-                self.shared.insert(key, Arc::downgrade(&bindings));
-                bindings
-            }
-        };
+        // A surface shader is linked without the array, so that one version of it serves all passes and devices.
+        let indices = bindless::indices(material, |image| find(image).is_some())
+            .filter(|_| self.bindless && resolved.shader.is_none());
+        let untextured = || BindingsKey { textures: Default::default(), passes: [false; 2], ..key.clone() };
+        let bindless = indices.map(|_| self.shared_bindings(executor, untextured())).transpose()?;
         let images =
             material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image).cloned()));
         Ok(GpuMaterial {
-            factors: MaterialFactors::from(&resolved),
+            factors: MaterialFactors::new(&resolved, indices.unwrap_or_default()),
             traits: MaterialTraits::from(&resolved),
             images: images.collect(),
-            bindings,
+            bindings: self.shared_bindings(executor, key)?,
+            bindless,
             missing_shader,
         })
     }
@@ -97,20 +107,43 @@ impl MaterialFactory {
         self.shared.retain(|_, bindings| bindings.strong_count() > 0);
     }
 
+    /// The bindless array of some materials' images, if the device has such arrays.
+    pub fn texture_array(
+        &self,
+        executor: &mut Executor,
+        materials: &[&GpuMaterial],
+        previous: Option<&TextureArray>,
+    ) -> Result<Option<TextureArray>, Error> {
+        let images = materials.iter().flat_map(|material| &material.images);
+        let images = images.filter_map(|(image, texture)| Some((*image, texture.as_ref()?)));
+        self.bindless.then(|| TextureArray::new(executor, &self.white, images, previous)).transpose()
+    }
+
+    fn shared_bindings(
+        &mut self,
+        executor: &mut Executor,
+        key: BindingsKey,
+    ) -> Result<Arc<MaterialBindings>, Error> {
+        if let Some(shared) = self.shared.get(&key).and_then(Weak::upgrade) {
+            return Ok(shared);
+        }
+        let bindings = Arc::new(self.bind(executor, &key)?);
+        self.shared.insert(key, Arc::downgrade(&bindings));
+        Ok(bindings)
+    }
+
     fn bind(&mut self, executor: &mut Executor, key: &BindingsKey) -> Result<MaterialBindings, Error> {
         let uniform = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("material"),
             contents: &key.uniform,
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let textures = key.textures.each_ref().map(|slot| match slot {
-            Some((texture, sampling)) => {
-                (texture.create_view(&Default::default()), self.sampler(Some(*sampling)))
-            }
-            None => (self.white.clone(), self.sampler(None)),
-        });
+        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
+        let views =
+            key.textures.each_ref().map(|texture| texture.as_ref().map_or_else(|| self.white.clone(), view));
+        let samplers = key.samplers.map(|sampling| self.sampler(sampling));
         let mut resources = vec![("material", uniform.as_entire_binding())];
-        for ((view, sampler), (view_name, sampler_name)) in textures.iter().zip(SLOTS) {
+        for ((view, sampler), (view_name, sampler_name)) in views.iter().zip(&samplers).zip(SLOTS) {
             resources.extend([
                 (view_name, BindingResource::TextureView(view)),
                 (sampler_name, BindingResource::Sampler(sampler)),

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use specula_ecs::{Handle, Image, SurfaceShader, records::MeshBatch};
+use specula_framegraph::{Error, Executor};
 use wgpu::util::DeviceExt;
 
 use super::{
     attachments::Attachments,
-    material::{GpuMaterial, MaterialBindings},
+    bindless::TextureArray,
+    material::{GpuMaterial, MaterialBindings, MaterialFactory},
     material_traits::MaterialTraits,
 };
 
@@ -16,6 +18,7 @@ use super::{
 pub(crate) struct MaterialTable {
     pub buffer: wgpu::Buffer,
     rows: Vec<MaterialRow>,
+    texture_array: Option<TextureArray>,
     bindings: Vec<Arc<MaterialBindings>>,
     /// The G-buffer attachments that the most demanding material needs.
     pub(super) attachments: Attachments,
@@ -27,6 +30,8 @@ pub(crate) struct MaterialRow {
     pub traits: MaterialTraits,
     /// For [`MaterialTable::bindings`]. Materials with the same index can share a draw call.
     pub bindings: u32,
+    /// Takes the place of `bindings` in the G-buffer pass, if the material's textures are bindless.
+    pub bindless: Option<u32>,
     /// False for an empty slot, and for a material whose images are pending. Those rows copy the default material's.
     pub is_resident: bool,
 }
@@ -34,22 +39,32 @@ pub(crate) struct MaterialRow {
 impl MaterialTable {
     pub(super) fn new<'m>(
         device: &wgpu::Device,
+        executor: &mut Executor,
+        factory: &MaterialFactory,
+        previous: Option<&Self>,
         default: &'m GpuMaterial,
         slots: impl Iterator<Item = Option<&'m GpuMaterial>>,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let slots: Vec<_> = std::iter::once(Some(default)).chain(slots).collect();
         let all: Vec<_> = slots.iter().map(|slot| slot.unwrap_or(default)).collect();
         let (mut bindings, mut indices) = (Vec::new(), HashMap::default());
-        let row = |(material, slot): (&&GpuMaterial, Option<_>)| {
-            let index = indices.entry(Arc::as_ptr(&material.bindings)).or_insert_with(|| {
-                bindings.push(material.bindings.clone());
+        let mut index_of = |own: &Arc<MaterialBindings>| {
+            *indices.entry(Arc::as_ptr(own)).or_insert_with(|| {
+                bindings.push(own.clone());
                 bindings.len() as u32 - 1
-            });
-            MaterialRow { traits: material.traits, bindings: *index, is_resident: slot.is_some() }
+            })
+        };
+        let row = |(material, slot): (&&GpuMaterial, Option<_>)| MaterialRow {
+            traits: material.traits,
+            bindings: index_of(&material.bindings),
+            bindless: material.bindless.as_ref().map(&mut index_of),
+            is_resident: slot.is_some(),
         };
         let rows = all.iter().zip(slots).map(row).collect();
         let factors: Vec<_> = all.iter().map(|material| material.factors).collect();
-        Self {
+        let previous = previous.and_then(|previous| previous.texture_array.as_ref());
+        Ok(Self {
+            texture_array: factory.texture_array(executor, &all, previous)?,
             buffer: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("material_table"),
                 contents: bytemuck::cast_slice(&factors),
@@ -63,7 +78,7 @@ impl MaterialTable {
                 .fold(Attachments::Plain, Attachments::max),
             missing_images: all.iter().flat_map(|material| material.missing_images()).collect(),
             missing_shaders: all.iter().filter_map(|material| material.missing_shader).collect(),
-        }
+        })
     }
 
     /// The index of a batch's row.
@@ -73,6 +88,11 @@ impl MaterialTable {
 
     pub fn row(&self, batch: MeshBatch) -> &MaterialRow {
         &self.rows[self.index(batch) as usize]
+    }
+
+    /// The bind group of the bindless texture array, on a device that has one.
+    pub fn texture_array(&self) -> Option<&wgpu::BindGroup> {
+        self.texture_array.as_ref().map(|array| &array.bind_group)
     }
 
     pub fn bindings(&self, index: u32) -> &MaterialBindings {

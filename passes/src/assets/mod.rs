@@ -1,6 +1,7 @@
 //! Meshes, materials and images on the GPU: a cache that mirrors each asset store, and its snapshots.
 
 pub(crate) mod attachments;
+pub(crate) mod bindless;
 mod brdf_table;
 mod budget;
 mod cache;

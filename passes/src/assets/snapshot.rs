@@ -18,7 +18,7 @@ use super::{
     surface_shader::GpuSurfaceShader,
     texture::GpuTexture,
 };
-use crate::shader::ShaderError;
+use crate::shader::{BINDLESS_GBUFFER, GBUFFER, ShaderError};
 
 /// A snapshot of the meshes, images and materials on one device. A clone is cheap, and keeps them all alive
 /// and unchanged, whatever happens to the asset store: so an extracted frame holds one.
@@ -90,6 +90,11 @@ impl GpuAssets {
 
     pub(crate) fn materials(&self) -> &MaterialTable {
         &self.materials
+    }
+
+    /// The shader of the G-buffer pass on this device.
+    pub(crate) fn gbuffer_shader(&self) -> &'static Shader {
+        if self.materials.texture_array().is_some() { &BINDLESS_GBUFFER } else { &GBUFFER }
     }
 
     pub(crate) fn geometry(&self) -> &GeometryBuffers {

@@ -239,8 +239,14 @@ impl StoreCache {
             .materials
             .sync(assets.all(), is_stale, |materials| materials.into_iter().map(create).collect())?
         {
-            let table =
-                MaterialTable::new(&shared.queue.device, &shared.default_material, self.materials.slots());
+            let table = MaterialTable::new(
+                &shared.queue.device,
+                executor,
+                &shared.material_factory,
+                Some(&self.gpu.materials),
+                &shared.default_material,
+                self.materials.slots(),
+            )?;
             self.gpu.materials = Arc::new(table);
             shared.material_factory.prune();
         }

@@ -8,7 +8,7 @@ use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
 use super::list::{Draw, DrawList};
 use crate::{
-    assets::{geometry::STREAMS_GROUP, vertex::Instance},
+    assets::{bindless::BINDLESS_GROUP, geometry::STREAMS_GROUP, vertex::Instance},
     frame::{bindings::NamedBindings, scene::Scene},
     shader::DEPTH_ONLY,
 };
@@ -119,6 +119,11 @@ impl<'f> DrawCalls<'f> {
     fn record(&self, pass: &mut Draws<'_>) {
         let Self { list, .. } = self;
         let (mut pipeline, mut buffers, mut view) = (None, None, None);
+        if let Some(array) =
+            list.assets.materials().texture_array().filter(|_| pass.shader() == list.assets.gbuffer_shader())
+        {
+            pass.set_bind_group(BINDLESS_GROUP, array, &[]);
+        }
         for run in list.runs() {
             let first = &list.draws[run.start];
             let state = list.state_of(first);

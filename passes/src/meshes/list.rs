@@ -118,12 +118,18 @@ impl<'f> DrawList<'f> {
         let parts =
             if variant.transparent.is_some() { mesh.as_authored().parts(0) } else { mesh.parts(batch.lod()) };
         let (materials, view) = (self.assets.materials(), self.views.len() as u32 - 1);
+        let row = materials.row(batch);
+        let material_bindings = if variant.depth_only {
+            0
+        } else {
+            row.bindless.filter(|_| variant.bindless).unwrap_or(row.bindings)
+        };
         for part in parts {
             let extras = part.buffers.extras && !variant.depth_only;
             let state = State {
                 variant,
                 geometry: Geometry { topology: mesh.topology, deformed: batch.deformed(), extras },
-                material_bindings: if variant.depth_only { 0 } else { materials.row(batch).bindings },
+                material_bindings,
                 view,
                 index_format: part.buffers.index_format,
             };

@@ -17,6 +17,8 @@ pub(crate) struct Variant {
     pub culled: Option<Face>,
     pub color_texture: bool,
     pub other_textures: bool,
+    /// Its textures come from the bindless array.
+    pub bindless: bool,
     pub masked: bool,
     /// It reads positions alone, and has no fragment stage.
     pub depth_only: bool,
@@ -70,6 +72,7 @@ impl Variant {
         pipeline.unwritten = self.attachments.unwritten();
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
+        pipeline.set_constant("BINDLESS", self.bindless);
         pipeline.set_constant("MASKED", self.masked);
         pipeline.set_constant("DEFORMED", geometry.deformed);
         pipeline.set_constant("VERTEX_EXTRAS", geometry.extras);

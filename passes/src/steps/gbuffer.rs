@@ -7,7 +7,6 @@ use crate::{
     assets::attachments::Attachments,
     frame::{step::BuiltInStep, view::ViewFrame},
     meshes::{list::DrawList, occlusion::Prepass, variant::Variant},
-    shader::GBUFFER,
 };
 
 pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare);
@@ -28,6 +27,8 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::tagged_if(batch.mirror()));
         Some(Variant {
             attachments: material.attachments.max(of_mesh).max(least),
+            bindless: (material.color_texture || material.other_textures)
+                && scene.assets.materials().row(batch).bindless.is_some(),
             ..Variant::of(batch, material, flipped)
         })
     });
@@ -44,6 +45,8 @@ pub(crate) fn begin<'g, 'f>(
     let mut textures = view.surfaces.attachments();
     let (attached, unused) = textures.split_at_mut(attachments as usize);
     unused.iter_mut().for_each(|texture| graph.clear(&mut **texture));
-    let pass = graph.raster("opaque", &GBUFFER).depth(&mut view.depth, CompareFunction::Greater);
+    let pass = graph
+        .raster("opaque", view.scene.assets.gbuffer_shader())
+        .depth(&mut view.depth, CompareFunction::Greater);
     attached.iter_mut().fold(pass, |pass, texture| pass.color(&mut **texture))
 }

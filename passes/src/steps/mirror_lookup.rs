@@ -7,7 +7,7 @@ use wgpu::{PrimitiveState, PrimitiveTopology};
 use crate::{
     draw::glossy::Rays,
     frame::{step::BuiltInStep, view::ViewFrame},
-    shader::{BuiltIn, GBUFFER},
+    shader::BuiltIn,
 };
 
 pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["mirrored"]);
@@ -20,7 +20,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     }
     let glossy = view.requests.glossy_mirrors;
     // A decal or a user's pass may have perturbed the normals of a flat mirror.
-    let normals_edited = graph.sole_writer(view.surfaces.normal) != Some(&*GBUFFER);
+    let normals_edited = graph.sole_writer(view.surfaces.normal) != Some(view.scene.assets.gbuffer_shader());
     let perturbed = glossy || normals_edited || view.mirrors().any(|(_, link)| link.bumpy);
 
     let mut rays = Rays::new(graph, view, "mirror");

@@ -55,6 +55,8 @@ struct Material {
 @group(1) @binding(10) var emissive_sampler: sampler;
 @group(1) @binding(11) var transmission_texture: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
+// The images of all materials, so that those which differ only in their images can share a draw call.
+@if(BINDING_ARRAYS) @group(2) @binding(0) var bindless_textures: binding_array<texture_2d<f32>, 4096>;
 
 // Below this transmission, a surface is opaque.
 const MIN_TRANSMISSION = 0.001;
@@ -63,10 +65,20 @@ const MIN_TRANSMISSION = 0.001;
 override COLOR_TEXTURE = false;
 override OTHER_TEXTURES = false;
 override MASKED = false;
+// Whether the textures come from `bindless_textures`. Group 1 then has only their samplers.
+override BINDLESS = false;
 
 fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
     let map = material.maps[texture];
     return vec2f(dot(map.u, uv), dot(map.v, uv)) + map.shift;
+}
+
+fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
+    let uv = texture_uv(in.uv, slot);
+    @if(BINDING_ARRAYS) if BINDLESS {
+        return textureSample(bindless_textures[extractBits(in.textures[slot / 2], 16 * (slot % 2), 16)], filtering, uv);
+    }
+    return textureSample(bound, filtering, uv);
 }
 
 // The tangent and the bitangent: the directions of a texture's right and up on the surface.
@@ -93,7 +105,7 @@ fn normal_mapped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec
 fn material_surface(in: Varyings, front: bool) -> Surface {
     var color = in.base_color * in.color;
     if COLOR_TEXTURE {
-        color *= textureSample(color_texture, color_sampler, texture_uv(in.uv, 0));
+        color *= sample_slot(in, 0, color_texture, color_sampler);
     }
 
     let side = select(-1.0, 1.0, front);
@@ -107,15 +119,15 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.emissive = in.emissive;
     surface.transmission = material.transmission;
     if OTHER_TEXTURES {
-        let packed = textureSample(roughness_texture, roughness_sampler, texture_uv(in.uv, 1));
-        let normal_texel = textureSample(normal_texture, normal_sampler, texture_uv(in.uv, 2)).xyz;
-        let occlusion = textureSample(occlusion_texture, occlusion_sampler, texture_uv(in.uv, 3)).r;
+        let packed = sample_slot(in, 1, roughness_texture, roughness_sampler);
+        let normal_texel = sample_slot(in, 2, normal_texture, normal_sampler).xyz;
+        let occlusion = sample_slot(in, 3, occlusion_texture, occlusion_sampler).r;
         surface.roughness *= packed.g;
         surface.metallic *= packed.b;
         surface.normal = normal_mapped(in, front, normal, texture_uv(in.uv, 2), normal_texel, material.normal_scale);
         surface.occlusion = mix(1, occlusion, material.occlusion_strength);
-        surface.emissive *= textureSample(emissive_texture, emissive_sampler, texture_uv(in.uv, 4)).rgb;
-        surface.transmission *= textureSample(transmission_texture, transmission_sampler, texture_uv(in.uv, 5)).r;
+        surface.emissive *= sample_slot(in, 4, emissive_texture, emissive_sampler).rgb;
+        surface.transmission *= sample_slot(in, 5, transmission_texture, transmission_sampler).r;
     }
     surface.lit = material.lit != 0;
     surface.reflectivity = in.factors.z;

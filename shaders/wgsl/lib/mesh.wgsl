@@ -21,6 +21,8 @@ struct MaterialFactors {
     emissive: vec3f,
     metallic: f32,
     roughness: f32,
+    // Two 16-bit indices into the bindless texture array in each, in the order of the material's textures.
+    textures: array<u32, 3>,
 }
 
 var<storage> records: array<MeshRecord>;
@@ -68,6 +70,7 @@ struct Varyings {
     @location(7) @interpolate(flat, either) emissive: vec3f,
     // Metalness, roughness, reflectivity and environment gain.
     @location(8) @interpolate(flat, either) factors: vec4f,
+    @if(BINDING_ARRAYS) @location(9) @interpolate(flat, either) textures: vec3u,
 }
 
 // A vertex after morphs, skinning and wind.
@@ -119,5 +122,8 @@ fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varying
     out.base_color = material.color;
     out.emissive = material.emissive;
     out.factors = vec4f(material.metallic, material.roughness, record.reflectivity, record.environment_gain);
+    @if(BINDING_ARRAYS) {
+        out.textures = vec3u(material.textures[0], material.textures[1], material.textures[2]);
+    }
     return out;
 }
