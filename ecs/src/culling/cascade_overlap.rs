@@ -1,11 +1,16 @@
 //! Removes from each shadow cascade the casters that shade only points which a finer cascade serves.
 
+use rayon::prelude::*;
+
 use super::{context::CullContext, draw_list::DrawList, visible_set::VisibleSet};
 use crate::{
     assets::{Handle, Mesh},
     records::MeshBatch,
     views::{ViewKind, exclusive_half_width},
 };
+
+/// Fewer batches are not worth a thread.
+const BATCHES_PER_TASK: usize = 2048;
 
 /// It removes whole batches, so a batch that stays mostly costs the test of one instance.
 pub(crate) fn remove_covered_casters(
@@ -14,8 +19,10 @@ pub(crate) fn remove_covered_casters(
     texels: u32,
 ) {
     let (lists, bounds) = meshes.lists_with_bounds(context);
-    for (index, list) in lists.iter_mut().enumerate() {
-        let ViewKind::Cascade(1..) = context.views[index].kind else { continue };
+    let is_worth_threads = lists.iter().any(|list| list.batches.len() > BATCHES_PER_TASK);
+    let views_per_task = if is_worth_threads { 1 } else { usize::MAX };
+    lists.par_iter_mut().with_min_len(views_per_task).enumerate().for_each(|(index, list)| {
+        let ViewKind::Cascade(1..) = context.views[index].kind else { return };
         let finer = &context.views[index - 1];
         let (light_from_world, half_width) = (finer.view_from_world, exclusive_half_width(finer, texels));
         remove_batches(list, |batch, number| {
@@ -24,7 +31,7 @@ pub(crate) fn remove_covered_casters(
                 + light_from_world.matrix3.abs() * caster.half_extents;
             reach.x.max(reach.y) < half_width
         });
-    }
+    });
 }
 
 /// Removes the batches whose instances are all `covered`.

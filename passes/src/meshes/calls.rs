@@ -20,6 +20,7 @@ pub(super) const ARGUMENT_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u
 /// A draw list with its buffers in the graph.
 pub(crate) struct DrawCalls<'f> {
     list: DrawList<'f>,
+    runs: Vec<Range<usize>>,
     view: Uniform,
     instances: Buffer,
     arguments: Arguments,
@@ -34,18 +35,28 @@ pub(super) enum Arguments {
     Culled(Buffer),
 }
 
+impl Draw<'_> {
+    pub(super) fn arguments(&self) -> DrawIndexedIndirectArgs {
+        DrawIndexedIndirectArgs {
+            index_count: self.indices.len() as u32,
+            instance_count: self.instances.len() as u32,
+            first_index: self.indices.start,
+            base_vertex: self.base_vertex,
+            first_instance: self.instances.start,
+        }
+    }
+}
+
 impl<'f> DrawList<'f> {
     /// Prepares to draw every instance.
     pub fn upload(mut self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> DrawCalls<'f> {
         let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
-        let arguments = match self.assets.multi_draw() && self.runs().any(|run| run.len() >= MIN_MULTI_DRAW) {
-            true => {
-                let all: Vec<_> = self.draws.iter().map(|draw| self.arguments(draw)).collect();
-                Arguments::Uploaded(graph.upload("draw_arguments", all))
-            }
-            false => Arguments::Direct,
-        };
-        self.with_buffers(graph, scene, instances, arguments)
+        let mut calls = self.with_buffers(graph, scene, instances, Arguments::Direct);
+        if calls.list.assets.multi_draw() && calls.runs.iter().any(|run| run.len() >= MIN_MULTI_DRAW) {
+            let all: Vec<_> = calls.list.draws.iter().map(Draw::arguments).collect();
+            calls.arguments = Arguments::Uploaded(graph.upload("draw_arguments", all));
+        }
+        calls
     }
 
     pub(super) fn with_buffers(
@@ -55,17 +66,12 @@ impl<'f> DrawList<'f> {
         instances: Buffer,
         arguments: Arguments,
     ) -> DrawCalls<'f> {
-        DrawCalls { view: scene.view_uniform(graph, self.views[0].0), list: self, instances, arguments }
-    }
-
-    pub(super) fn arguments(&self, draw: &Draw<'_>) -> DrawIndexedIndirectArgs {
-        let indices = self.indices_of(draw);
-        DrawIndexedIndirectArgs {
-            index_count: indices.len() as u32,
-            instance_count: draw.instances.len() as u32,
-            first_index: indices.start,
-            base_vertex: draw.part.base_vertex,
-            first_instance: draw.instances.start,
+        DrawCalls {
+            view: scene.view_uniform(graph, self.views[0].0),
+            runs: self.runs().collect(),
+            list: self,
+            instances,
+            arguments,
         }
     }
 
@@ -73,7 +79,7 @@ impl<'f> DrawList<'f> {
     fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         let same = |a: &Draw<'_>, b: &Draw<'_>| {
             let same_streams = || !self.state_of(a).geometry.deformed || a.part.streams == b.part.streams;
-            a.state == b.state && a.part.buffers == b.part.buffers && same_streams()
+            a.state == b.state && a.buffers == b.buffers && same_streams()
         };
         self.draws.chunk_by(same).scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end))
     }
@@ -84,9 +90,9 @@ impl<'f> DrawCalls<'f> {
     pub fn draw(self, pass: PassBuilder<'_, 'f, Raster>, scene: &Scene<'f>) {
         if let Some(log) = &scene.log {
             log.borrow_mut().calls += self
-                .list
-                .runs()
-                .map(|run| if self.is_multi_draw(&run) { 1 } else { run.len() })
+                .runs
+                .iter()
+                .map(|run| if self.is_multi_draw(run) { 1 } else { run.len() })
                 .sum::<usize>();
         }
         let mut shared = NamedBindings::default();
@@ -124,7 +130,7 @@ impl<'f> DrawCalls<'f> {
         {
             pass.set_bind_group(BINDLESS_GROUP, array, &[]);
         }
-        for run in list.runs() {
+        for run in self.runs.iter().cloned() {
             let first = &list.draws[run.start];
             let state = list.state_of(first);
             if view.is_none() {
@@ -143,8 +149,8 @@ impl<'f> DrawCalls<'f> {
                 };
                 pass.set_pipeline_of(&shader, |pipeline| state.variant.apply(state.geometry, pipeline));
             }
-            if buffers.replace(first.part.buffers) != Some(first.part.buffers) {
-                list.assets.geometry().bind(pass, first.part.buffers);
+            if buffers.replace(first.buffers) != Some(first.buffers) {
+                list.assets.geometry().bind(pass, first.buffers);
             }
             // wgpu skips a bind group that is set already.
             let material = list.assets.materials().bindings(state.material_bindings).for_pass(pass.shader());
@@ -177,11 +183,7 @@ impl<'f> DrawCalls<'f> {
             }
             Arguments::Direct | Arguments::Uploaded(_) => {
                 for draw in draws {
-                    pass.draw_indexed(
-                        self.list.indices_of(draw),
-                        draw.part.base_vertex,
-                        draw.instances.clone(),
-                    );
+                    pass.draw_indexed(draw.indices.clone(), draw.base_vertex, draw.instances.clone());
                 }
             }
         }

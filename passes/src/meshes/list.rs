@@ -11,7 +11,7 @@ use crate::{
     assets::{
         GpuAssets,
         material_traits::MaterialTraits,
-        mesh::{GpuMesh, Part},
+        mesh::{BufferKey, GpuMesh, Part},
         vertex::Instance,
     },
     frame::scene::Scene,
@@ -37,6 +37,10 @@ pub(super) struct Draw<'f> {
     pub mesh: &'f GpuMesh,
     pub part: &'f Part,
     pub instances: Range<u32>,
+    // Copies from the part, which spare the later stages a cache miss for each draw.
+    pub buffers: BufferKey,
+    pub indices: Range<u32>,
+    pub base_vertex: i32,
 }
 
 /// Draws with equal states can share a draw call.
@@ -148,6 +152,7 @@ impl<'f> DrawList<'f> {
         (batch, mesh, part): (MeshBatch, &'f GpuMesh, &'f Part),
         instances: impl Iterator<Item = Instance>,
     ) {
+        let indices = if state.variant.depth_only { &part.depth_indices } else { &part.indices }.clone();
         let last =
             self.draws.last().map(|draw| draw.state).filter(|&last| self.states[last as usize] == state);
         let state = last.unwrap_or_else(|| {
@@ -158,7 +163,16 @@ impl<'f> DrawList<'f> {
         });
         let (draw, first) = (self.draws.len() as u32, self.instances.len() as u32);
         self.instances.extend(instances.map(|instance| Instance { draw, ..instance }));
-        self.draws.push(Draw { state, batch, mesh, part, instances: first..self.instances.len() as u32 });
+        self.draws.push(Draw {
+            state,
+            batch,
+            mesh,
+            part,
+            instances: first..self.instances.len() as u32,
+            buffers: part.buffers,
+            indices,
+            base_vertex: part.base_vertex,
+        });
     }
 
     /// Puts draws of equal state together. The order depends on the batches alone, never on where assets lie in memory.
@@ -179,10 +193,5 @@ impl<'f> DrawList<'f> {
 
     pub(super) fn state_of(&self, draw: &Draw<'_>) -> &State {
         &self.states[draw.state as usize]
-    }
-
-    pub(super) fn indices_of(&self, draw: &Draw<'_>) -> Range<u32> {
-        if self.state_of(draw).variant.depth_only { &draw.part.depth_indices } else { &draw.part.indices }
-            .clone()
     }
 }

@@ -59,7 +59,7 @@ impl<'f> DrawList<'f> {
         prepass: Prepass,
     ) -> DrawCalls<'f> {
         let triangles: u64 =
-            self.draws.iter().map(|draw| (draw.instances.len() * draw.part.indices.len() / 3) as u64).sum();
+            self.draws.iter().map(|draw| (draw.instances.len() * draw.indices.len() / 3) as u64).sum();
         let pixels = self.views.iter().map(|(_, viewport)| viewport.area()).sum::<u64>();
         let worthwhile = triangles
             >= TRIANGLES_PER_TEST * self.instances.len() as u64
@@ -157,7 +157,7 @@ impl<'f> DrawList<'f> {
 
     fn draw_record(&self, draw: &Draw<'_>) -> DrawRecord {
         let (arguments, bounds, State { geometry, .. }) =
-            (self.arguments(draw), draw.mesh.bounds, self.state_of(draw));
+            (draw.arguments(), draw.mesh.bounds, self.state_of(draw));
         DrawRecord {
             low: bounds.min,
             first_instance: draw.instances.start,
