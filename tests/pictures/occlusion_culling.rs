@@ -16,7 +16,7 @@ fn balls(
     places: impl IntoIterator<Item = Vec3>,
 ) -> Vec<Entity> {
     let (mesh, material) =
-        (scene.assets.add(Mesh::uv_sphere(48, 24).without_lods()), scene.assets.add(material));
+        (scene.assets.add(Mesh::uv_sphere(72, 36).without_lods()), scene.assets.add(material));
     let spawn = |at: Vec3| {
         scene.world.spawn((Transform::at(at.x, at.y, at.z).scaled([2.0 * radius; 3]), mesh, material))
     };

@@ -14,6 +14,7 @@ mod material_table;
 pub(crate) mod material_traits;
 pub(crate) mod mesh;
 pub(crate) mod mipmaps;
+pub(crate) mod multi_draw;
 mod oversized;
 mod pool;
 mod schedule;

@@ -13,6 +13,7 @@ use super::{
     material_table::MaterialTable,
     material_traits::MaterialTraits,
     mesh::{GeometryBuffers, GpuMesh},
+    multi_draw::MultiDraw,
     oversized::Oversized,
     slots::Slots,
     surface_shader::GpuSurfaceShader,
@@ -33,7 +34,7 @@ pub struct GpuAssets {
     pub(super) geometry: Arc<GeometryBuffers>,
     /// Bound for the meshes that have no deformation streams.
     pub(super) no_streams: wgpu::BindGroup,
-    pub(super) multi_draw: bool,
+    pub(super) multi_draw: Option<MultiDraw>,
     pub(super) most_binding_bytes: u64,
     pub(super) oversized: Arc<[Oversized]>,
     pub(super) uploads: Uploads,
@@ -105,9 +106,8 @@ impl GpuAssets {
         &self.no_streams
     }
 
-    /// Whether indirect draws may start at any instance, which one multi-draw of several meshes needs.
-    pub(crate) fn multi_draw(&self) -> bool {
-        self.multi_draw
+    pub(crate) fn multi_draw(&self) -> Option<&MultiDraw> {
+        self.multi_draw.as_ref()
     }
 
     /// The device's limit for one storage buffer binding.

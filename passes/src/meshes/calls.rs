@@ -8,14 +8,18 @@ use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
 use super::list::{Draw, DrawList};
 use crate::{
-    assets::{bindless::BINDLESS_GROUP, geometry::STREAMS_GROUP, vertex::Instance},
+    assets::{
+        bindless::BINDLESS_GROUP,
+        geometry::STREAMS_GROUP,
+        multi_draw::{ARGUMENT_BYTES, MultiDraw},
+        vertex::Instance,
+    },
     frame::{bindings::NamedBindings, scene::Scene},
     shader::DEPTH_ONLY,
 };
 
-/// A shorter run is quicker as plain draws, since wgpu validates indirect arguments in a compute pass.
+/// A shorter run is quicker as plain draws, which need no upload of arguments.
 const MIN_MULTI_DRAW: usize = 32;
-pub(super) const ARGUMENT_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
 /// A draw list with its buffers in the graph.
 pub(crate) struct DrawCalls<'f> {
@@ -52,7 +56,9 @@ impl<'f> DrawList<'f> {
     pub fn upload(mut self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> DrawCalls<'f> {
         let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
         let mut calls = self.with_buffers(graph, scene, instances, Arguments::Direct);
-        if calls.list.assets.multi_draw() && calls.runs.iter().any(|run| run.len() >= MIN_MULTI_DRAW) {
+        if calls.list.assets.multi_draw().is_some()
+            && calls.runs.iter().any(|run| run.len() >= MIN_MULTI_DRAW)
+        {
             let all: Vec<_> = calls.list.draws.iter().map(Draw::arguments).collect();
             calls.arguments = Arguments::Uploaded(graph.upload("draw_arguments", all));
         }
@@ -92,7 +98,7 @@ impl<'f> DrawCalls<'f> {
             log.borrow_mut().calls += self
                 .runs
                 .iter()
-                .map(|run| if self.is_multi_draw(run) { 1 } else { run.len() })
+                .map(|run| if self.multi_draw(run).is_some() { 1 } else { run.len() })
                 .sum::<usize>();
         }
         let mut shared = NamedBindings::default();
@@ -114,12 +120,14 @@ impl<'f> DrawCalls<'f> {
         self.list.views.iter().map(|&(view, _)| view)
     }
 
-    fn is_multi_draw(&self, run: &Range<usize>) -> bool {
-        match self.arguments {
-            Arguments::Direct => false,
-            Arguments::Uploaded(_) => run.len() >= MIN_MULTI_DRAW,
-            Arguments::Culled(_) => self.list.assets.multi_draw(),
-        }
+    /// The multi-draw for a run, and its arguments, if it gets one.
+    fn multi_draw(&self, run: &Range<usize>) -> Option<(&MultiDraw, Buffer)> {
+        let arguments = match self.arguments {
+            Arguments::Direct => None,
+            Arguments::Uploaded(arguments) => (run.len() >= MIN_MULTI_DRAW).then_some(arguments),
+            Arguments::Culled(arguments) => Some(arguments),
+        };
+        self.list.assets.multi_draw().zip(arguments)
     }
 
     fn record(&self, pass: &mut Draws<'_>) {
@@ -162,16 +170,12 @@ impl<'f> DrawCalls<'f> {
     }
 
     fn draw_run(&self, pass: &mut Draws<'_>, run: Range<usize>) {
+        if let Some((multi_draw, arguments)) = self.multi_draw(&run) {
+            let arguments = pass.buffer(arguments);
+            return multi_draw.record(pass, arguments, run);
+        }
         let draws = &self.list.draws[run.clone()];
         match self.arguments {
-            Arguments::Uploaded(arguments) | Arguments::Culled(arguments) if self.is_multi_draw(&run) => {
-                let arguments = pass.buffer(arguments);
-                pass.multi_draw_indexed_indirect(
-                    arguments,
-                    run.start as u64 * ARGUMENT_BYTES,
-                    run.len() as u32,
-                );
-            }
             // WebGPU's indirect draws start at instance 0, so the instance buffer moves instead.
             Arguments::Culled(arguments) => {
                 let [instances, arguments] = [self.instances, arguments].map(|buffer| pass.buffer(buffer));

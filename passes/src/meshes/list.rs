@@ -3,18 +3,15 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use specula_ecs::{Handle, Mesh, geometry::Rect, records::MeshBatch};
+use specula_ecs::{Frame, Handle, Mesh, geometry::Rect, records::MeshBatch};
 use wgpu::{Face, IndexFormat};
 
 use super::variant::{Geometry, Variant};
-use crate::{
-    assets::{
-        GpuAssets,
-        material_traits::MaterialTraits,
-        mesh::{BufferKey, GpuMesh, Part},
-        vertex::Instance,
-    },
-    frame::scene::Scene,
+use crate::assets::{
+    GpuAssets,
+    material_traits::MaterialTraits,
+    mesh::{BufferKey, GpuMesh, Part},
+    vertex::Instance,
 };
 
 /// The draws of one pass, which may cover several views of one attachment.
@@ -70,25 +67,26 @@ impl<'f> DrawList<'f> {
 
     /// The visible meshes of one view that fills its attachment, grouped by state. A batch with no variant is left out.
     pub fn of_view(
-        scene: &Scene<'f>,
+        frame: &Frame,
+        assets: &'f GpuAssets,
         view: usize,
         variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
     ) -> Self {
-        let mut list = Self::new(scene.assets);
-        list.add_view(scene, view, Default::default(), variant);
+        let mut list = Self::new(assets);
+        list.add_view(frame, view, Default::default(), variant);
         list.grouped()
     }
 
     /// Adds the visible meshes of a view that is drawn at `corner`.
     pub fn add_view(
         &mut self,
-        scene: &Scene<'f>,
+        frame: &Frame,
         view: usize,
         corner: glam::UVec2,
         mut variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
     ) {
-        self.begin_view(view, Rect { min: corner, size: scene.frame.views[view].size });
-        let meshes = scene.frame.visible::<Handle<Mesh>>();
+        self.begin_view(view, Rect { min: corner, size: frame.views[view].size });
+        let meshes = frame.visible::<Handle<Mesh>>();
         let records = meshes.instances(view);
         self.instances.reserve(records.len());
         self.draws.reserve(meshes.batches(view).len());

@@ -11,11 +11,11 @@ use specula_ecs::{Handle, Mesh, View, geometry::Rect};
 use specula_framegraph::{Buffer, Graph, Texture};
 
 use super::{
-    calls::{ARGUMENT_BYTES, Arguments, DrawCalls},
+    calls::{Arguments, DrawCalls},
     list::{Draw, DrawList, State},
 };
 use crate::{
-    assets::vertex::Instance,
+    assets::{multi_draw::ARGUMENT_BYTES, vertex::Instance},
     frame::{
         draw_log::{ALREADY_DRAWN, OcclusionTest},
         scene::Scene,
@@ -31,7 +31,7 @@ static SCAN: BuiltIn = BuiltIn::new("occlusion_scan");
 static COMPACT: BuiltIn = BuiltIn::new("occlusion_compact");
 
 /// With fewer triangles than this, or than one for this many pixels, drawing them all is quicker than the test.
-const MIN_TRIANGLES: u64 = 20_000;
+const MIN_TRIANGLES: u64 = 100_000;
 const PIXELS_PER_TRIANGLE: u64 = 8;
 /// Testing an instance costs about as much as drawing this many triangles: those of its box.
 const TRIANGLES_PER_TEST: u64 = 12;
@@ -140,7 +140,7 @@ impl<'f> DrawList<'f> {
             .read("draws", draws)
             .read("visible", visible)
             .read("ranks", ranks)
-            .constant("FIRST_INSTANCE", self.assets.multi_draw())
+            .constant("FIRST_INSTANCE", self.assets.multi_draw().is_some())
             .fill("survivors", &mut survivors)
             .fill("arguments", &mut arguments)
             .dispatch(invocations);

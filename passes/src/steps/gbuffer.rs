@@ -19,7 +19,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         true => Attachments::tagged_if(scene.frame.has_mesh_overrides()),
         false => Attachments::All,
     };
-    let list = DrawList::of_view(&scene, view.index, |batch, material| {
+    let list = DrawList::of_view(scene.frame, scene.assets, view.index, |batch, material| {
         let mesh = scene.assets.mesh(batch).filter(|_| material.opaque_parts)?;
         if let Some(roughness) = material.roughness().filter(|_| !view.is_mirrored(batch, mirrors_drawn)) {
             view.request_ssr(roughness);

@@ -12,7 +12,7 @@ use crate::{
 pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["surface_finish"]);
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let list = DrawList::of_view(&view.scene, view.index, |batch, material| {
+    let list = DrawList::of_view(view.scene.frame, view.scene.assets, view.index, |batch, material| {
         (material.material_layers && material.opaque_parts)
             .then(|| Variant::of(batch, material, view.view.flipped()))
     });

@@ -1,10 +1,12 @@
 //! The sun's cascaded shadow maps, and the depth-peeled second layer of shadows that fade with distance.
 
-use specula_ecs::views::CASCADES;
+use rayon::prelude::*;
+use specula_ecs::{Frame, Handle, Mesh, views::CASCADES};
 use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::{CompareFunction, Face};
 
 use crate::{
+    assets::GpuAssets,
     formats::DEPTH,
     frame::scene::Scene,
     meshes::{list::DrawList, occlusion::Prepass, variant::Variant},
@@ -15,6 +17,8 @@ static PEEL: BuiltIn = BuiltIn::new("shadow_peel");
 
 /// The share of the fading distance that is peeled off with the first layer. Shadows hardly fade within it.
 const PEELED: f32 = 1.0 / 8.0;
+/// Fewer batches are not worth a thread.
+const BATCHES_PER_TASK: usize = 4096;
 
 /// `first` is the view of the finest cascade.
 pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -> Texture {
@@ -23,23 +27,21 @@ pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -
     let layers = if fade.is_some() { 2 * count } else { count };
     let mut maps =
         graph.texture("shadow_maps", TextureDesc::new(DEPTH, frame.views[first].size).layers(layers));
-    for (layer, cascade) in (0..).zip(frame.cascades()) {
-        let flipped = frame.views[cascade].flipped();
-        let casters = DrawList::of_view(scene, cascade, |batch, material| {
-            // The sun is outside every solid, so the far side of one adds nothing.
-            let caster = Variant::caster(material)?;
-            let solid = scene.assets.mesh(batch)?.solid && !caster.masked && !batch.deformed();
-            Some(Variant {
-                culled: solid.then_some(Face::Back),
-                flipped: solid && batch.flipped() != flipped,
-                ..caster
-            })
-        });
+    let (cascades, assets) = (first..first + CASCADES, scene.assets);
+    let batches: usize =
+        cascades.clone().map(|view| frame.visible::<Handle<Mesh>>().batches(view).len()).sum();
+    let views_per_task = if batches > BATCHES_PER_TASK { 1 } else { CASCADES };
+    let lists = cascades
+        .clone()
+        .into_par_iter()
+        .with_min_len(views_per_task)
+        .map(|view| casters(frame, assets, view));
+    for ((layer, cascade), casters) in (0..).zip(cascades).zip(lists.collect::<Vec<_>>()) {
         let calls = casters.cull(graph, scene, &mut maps, layer, Prepass::Final);
         calls.draw_depth(graph, format!("shadow_{layer}"), scene, maps.layer_mut(layer));
 
         let Some(fade) = fade else { continue };
-        let casters = DrawList::of_view(scene, cascade, |_, material| {
+        let casters = DrawList::of_view(frame, assets, cascade, |_, material| {
             Some(Variant { depth_only: false, ..Variant::caster(material)? })
         });
         let calls = casters.upload(graph, scene);
@@ -51,4 +53,18 @@ pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -
         calls.draw(pass, scene);
     }
     maps
+}
+
+fn casters<'f>(frame: &Frame, assets: &'f GpuAssets, cascade: usize) -> DrawList<'f> {
+    let flipped = frame.views[cascade].flipped();
+    DrawList::of_view(frame, assets, cascade, |batch, material| {
+        // The sun is outside every solid, so the far side of one adds nothing.
+        let caster = Variant::caster(material)?;
+        let solid = assets.mesh(batch)?.solid && !caster.masked && !batch.deformed();
+        Some(Variant {
+            culled: solid.then_some(Face::Back),
+            flipped: solid && batch.flipped() != flipped,
+            ..caster
+        })
+    })
 }

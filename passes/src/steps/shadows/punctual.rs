@@ -21,7 +21,7 @@ pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &mut Scene<'f>) {
         graph.texture("shadow_atlas", TextureDesc::new(DEPTH, extent.map(u32::next_power_of_two)));
     let mut casters = DrawList::new(scene.assets);
     for (index, _, link) in maps() {
-        casters.add_view(scene, index, link.corner, |_, material| Variant::caster(material));
+        casters.add_view(scene.frame, index, link.corner, |_, material| Variant::caster(material));
     }
     let calls = casters.grouped().cull(graph, scene, &mut atlas, 0, Prepass::Final);
     calls.draw_depth(graph, "punctual_shadows", scene, atlas.layer_mut(0));

@@ -1,0 +1,52 @@
+//! The quickest form of multi-draw that a device has.
+
+use wgpu::{
+    Features,
+    util::{DeviceExt, DrawIndexedIndirectArgs},
+};
+
+pub(crate) const ARGUMENT_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
+/// The most draws in one call that every Vulkan device allows.
+const MAX_DRAWS: u32 = 65_535;
+
+#[derive(Clone)]
+pub(crate) struct MultiDraw {
+    /// Holds [`MAX_DRAWS`]. With a count buffer wgpu skips validating each draw, on the CPU and in a compute pass.
+    /// DX12 needs that pass for its vertex indices.
+    count: Option<wgpu::Buffer>,
+}
+
+impl MultiDraw {
+    /// `None` unless indirect draws may start at any instance, which one multi-draw of several meshes needs.
+    pub(super) fn new(device: &wgpu::Device) -> Option<Self> {
+        let is_counted = device.features().contains(Features::MULTI_DRAW_INDIRECT_COUNT)
+            && device.adapter_info().backend == wgpu::Backend::Vulkan;
+        let count = || {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("draw_count"),
+                contents: bytemuck::bytes_of(&MAX_DRAWS),
+                usage: wgpu::BufferUsages::INDIRECT,
+            })
+        };
+        device
+            .features()
+            .contains(Features::INDIRECT_FIRST_INSTANCE)
+            .then(|| Self { count: is_counted.then(count) })
+    }
+
+    /// Records a range of the indexed draws in `arguments`.
+    pub fn record(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        arguments: &wgpu::Buffer,
+        draws: std::ops::Range<usize>,
+    ) {
+        for first in draws.clone().step_by(MAX_DRAWS as usize) {
+            let (offset, length) = (first as u64 * ARGUMENT_BYTES, MAX_DRAWS.min((draws.end - first) as u32));
+            match &self.count {
+                Some(count) => pass.multi_draw_indexed_indirect_count(arguments, offset, count, 0, length),
+                None => pass.multi_draw_indexed_indirect(arguments, offset, length),
+            }
+        }
+    }
+}
