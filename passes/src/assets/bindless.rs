@@ -12,8 +12,6 @@ const LENGTH: usize = 4096;
 /// The G-buffer pass samples this many of a material's textures: the first of [`Material::textures`].
 const SLOTS: usize = 6;
 
-/// Whether the G-buffer pass uses the array. A software driver loops over the lanes of each lookup, which costs
-/// more than its bind groups do.
 pub(super) fn is_supported(device: &wgpu::Device) -> bool {
     let features = Features::TEXTURE_BINDING_ARRAY
         | Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING

@@ -13,6 +13,8 @@ pub(crate) struct MaterialTraits {
     pub attachments: Attachments,
     pub double_sided: bool,
     pub color_texture: bool,
+    /// A metallic-roughness texture or a normal map.
+    pub detail_textures: bool,
     pub other_textures: bool,
     /// Some fragments may be drawn into the G-buffer.
     pub opaque_parts: bool,
@@ -54,7 +56,8 @@ impl From<&Material> for MaterialTraits {
             attachments: Attachments::of_material(material),
             double_sided: material.double_sided,
             color_texture: material.color_texture.is_some(),
-            other_textures: material.textures()[1..].iter().any(Option::is_some),
+            detail_textures: material.textures()[1..3].iter().any(Option::is_some),
+            other_textures: material.textures()[3..].iter().any(Option::is_some),
             opaque_parts: has_opaque_parts(material),
             masked: material.alpha_cutoff.is_some() || material.is_translucent(),
             blended: material.blended,

@@ -32,7 +32,7 @@ static COMPACT: BuiltIn = BuiltIn::new("occlusion_compact");
 
 /// With fewer triangles than this, or than one for this many pixels, drawing them all is quicker than the test.
 const MIN_TRIANGLES: u64 = 100_000;
-const PIXELS_PER_TRIANGLE: u64 = 8;
+const PIXELS_PER_TRIANGLE: u64 = 16;
 /// Testing an instance costs about as much as drawing this many triangles: those of its box.
 const TRIANGLES_PER_TEST: u64 = 12;
 /// As in `specula::occlusion`: a Hi-Z texel covers this many along a side of the level before, and a test reads at most this many along a side.

@@ -16,6 +16,7 @@ pub(crate) struct Variant {
     pub flipped: bool,
     pub culled: Option<Face>,
     pub color_texture: bool,
+    pub detail_textures: bool,
     pub other_textures: bool,
     /// Its textures come from the bindless array.
     pub bindless: bool,
@@ -44,6 +45,7 @@ impl Variant {
             flipped: batch.flipped() != flipped_view,
             culled: (!material.double_sided).then_some(Face::Back),
             color_texture: material.color_texture,
+            detail_textures: material.detail_textures,
             other_textures: material.other_textures,
             masked: material.masked,
             shader: material.shader,
@@ -71,6 +73,7 @@ impl Variant {
         pipeline.depth_only = self.depth_only;
         pipeline.unwritten = self.attachments.unwritten();
         pipeline.set_constant("COLOR_TEXTURE", self.color_texture);
+        pipeline.set_constant("DETAIL_TEXTURES", self.detail_textures);
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
         pipeline.set_constant("BINDLESS", self.bindless);
         pipeline.set_constant("MASKED", self.masked);

@@ -63,7 +63,12 @@ impl<'f> RenderContext<'f> {
             list.push(
                 *batch,
                 &[record],
-                Variant { masked, other_textures: false, ..Variant::of(*batch, material, false) },
+                Variant {
+                    masked,
+                    detail_textures: false,
+                    other_textures: false,
+                    ..Variant::of(*batch, material, false)
+                },
             );
         }
         let calls = list.upload(graph, &view.scene);

@@ -27,7 +27,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::tagged_if(batch.mirror()));
         Some(Variant {
             attachments: material.attachments.max(of_mesh).max(least),
-            bindless: (material.color_texture || material.other_textures)
+            bindless: (material.color_texture || material.detail_textures || material.other_textures)
                 && scene.assets.materials().row(batch).bindless.is_some(),
             ..Variant::of(batch, material, flipped)
         })

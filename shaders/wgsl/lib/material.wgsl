@@ -63,6 +63,8 @@ const MIN_TRANSMISSION = 0.001;
 
 // Pipeline constants that compile out the features which a material does not use.
 override COLOR_TEXTURE = false;
+// The metallic-roughness texture and the normal map, which many materials have without the rest.
+override DETAIL_TEXTURES = false;
 override OTHER_TEXTURES = false;
 override MASKED = false;
 // Whether the textures come from `bindless_textures`. Group 1 then has only their samplers.
@@ -118,13 +120,15 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.roughness = in.factors.y;
     surface.emissive = in.emissive;
     surface.transmission = material.transmission;
-    if OTHER_TEXTURES {
+    if DETAIL_TEXTURES {
         let packed = sample_slot(in, 1, roughness_texture, roughness_sampler);
         let normal_texel = sample_slot(in, 2, normal_texture, normal_sampler).xyz;
-        let occlusion = sample_slot(in, 3, occlusion_texture, occlusion_sampler).r;
         surface.roughness *= packed.g;
         surface.metallic *= packed.b;
         surface.normal = normal_mapped(in, front, normal, texture_uv(in.uv, 2), normal_texel, material.normal_scale);
+    }
+    if OTHER_TEXTURES {
+        let occlusion = sample_slot(in, 3, occlusion_texture, occlusion_sampler).r;
         surface.occlusion = mix(1, occlusion, material.occlusion_strength);
         surface.emissive *= sample_slot(in, 4, emissive_texture, emissive_sampler).rgb;
         surface.transmission *= sample_slot(in, 5, transmission_texture, transmission_sampler).r;
