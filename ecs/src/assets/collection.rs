@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::{
     bake::Bake,
     image::Image,
-    lod::LodBuilder,
+    lod::MeshChanges,
     material::Material,
     mesh::Mesh,
     panorama::Panorama,
@@ -18,7 +18,7 @@ use crate::error::Fault;
 #[derive(Default)]
 pub struct Assets {
     meshes: Store<Mesh>,
-    pub(super) lod_builder: Mutex<LodBuilder>,
+    pub(super) mesh_changes: Mutex<MeshChanges>,
     materials: Store<Material>,
     images: Store<Image>,
     panoramas: Store<Panorama>,
