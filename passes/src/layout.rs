@@ -81,7 +81,7 @@ pub(crate) mod tests {
     fn extracted_records_are_laid_out_as_in_wgsl() {
         assert_layout!(LightRecord: position, range, cone, intensity, radius, highlight, shadow);
         assert_layout!(MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain, deformation);
-        assert_layout!(DeformationRecord: wave, skinned, first_joint, morphs);
+        assert_layout!(DeformationRecord: wave, skinned, first_joint, morphs, bounds);
         assert_layout!(Wave: swing, phase, lag, ripples);
         assert_layout!(MorphRecord: number, weight);
         assert_layout!(DecalRecord: pose, color, opacity, softness, facing_cos, layers, image);

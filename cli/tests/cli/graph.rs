@@ -50,7 +50,7 @@ fn the_five_passes_feed_later_ones_and_go_with_their_memory_when_unused() {
     assert_eq!(passes[place("composite")]["writes"][0]["resource"], "target");
 
     for (effects, pass, resource) in [
-        (&["reflective", "mirror"][..], "decal_multiply", "marks"),
+        (&["reflective", "mirror"][..], "decal_multiply", "decal_factor"),
         (&["decal", "reflective"], "planar_mirror", "mirror"),
         (&["decal"], "ssr_trace", "ssr_"),
     ] {

@@ -48,7 +48,8 @@ pub struct PaintRecord {
 impl PaintRecord {
     /// A sort key from the lowest decal to the topmost. It depends on content alone, not on spawn order.
     pub fn rank(&self) -> impl Ord + Send + '_ {
-        (self.order, ordered(self.place), TieBreaker(self))
+        // One integer compares in one step.
+        ((i64::from(self.order) << 32) + i64::from(ordered(self.place)), TieBreaker(self))
     }
 }
 

@@ -33,13 +33,14 @@ impl ColumnAddress {
         Self { start: column.as_ptr().addr(), stride: size_of::<T>() }
     }
 
-    /// Prefetches both ends of a row.
+    /// Prefetches each cache line of a row.
     #[inline(always)]
     pub fn prefetch(self, row: usize) {
         let start = self.start + row * self.stride;
         prefetch_line(start);
         if self.stride > size_of::<u64>() {
             prefetch_line(start + self.stride - 1);
+            (CACHE_LINE..self.stride).step_by(CACHE_LINE).for_each(|offset| prefetch_line(start + offset));
         }
     }
 }

@@ -16,6 +16,8 @@ struct Deformation {
     first_joint: u32,
     // The start and the end of its part of `morphs`.
     morphs: vec2u,
+    // The least and the greatest corner of the deformed vertices, in world space.
+    bounds: mat2x3f,
 }
 
 struct Morph {
@@ -51,19 +53,11 @@ fn matrix_at(row: u32) -> mat3x4f {
     return mat3x4f(bitcast<vec4f>(deformations.rows[row]), bitcast<vec4f>(deformations.rows[row + 1]), bitcast<vec4f>(deformations.rows[row + 2]));
 }
 
-// Three rows hold a `Deformation`, and two its bounds.
-const DEFORMATION_ROWS = 5u;
-
 fn load_deformation(index: u32) -> Deformation {
-    let wave = matrix_at(DEFORMATION_ROWS * index);
-    let rest = deformations.rows[DEFORMATION_ROWS * index + 2];
-    return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw);
-}
-
-// The least and the greatest corner of an instance's deformed vertices, in world space.
-fn load_deformed_bounds(index: u32) -> mat2x3f {
-    let rows = matrix_at(DEFORMATION_ROWS * index + 2);
-    return mat2x3f(rows[1].xyz, rows[2].xyz);
+    let wave = matrix_at(5 * index);
+    let rest = deformations.rows[5 * index + 2];
+    let bounds = matrix_at(5 * index + 2);
+    return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw, mat2x3f(bounds[1].xyz, bounds[2].xyz));
 }
 
 fn load_joint(index: u32) -> mat3x4f {

@@ -1,6 +1,6 @@
 // Tests each instance's bounding box against the Hi-Z pyramid, and sets its bit if any of it may show.
 
-import specula::deform::load_deformed_bounds;
+import specula::deform::load_deformation;
 import specula::mesh::records;
 import specula::occlusion::{HI_Z_FACTOR, candidate_index, candidates, draws};
 
@@ -41,7 +41,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var bounds = mat2x3f(draw.low, draw.high);
     var pose = records[instance.x].pose;
     if draw.deformed != 0 {
-        bounds = load_deformed_bounds(records[instance.x].deformation - 1);
+        bounds = load_deformation(records[instance.x].deformation - 1).bounds;
         pose = mat3x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
     }
     if (instance.w & ALREADY_DRAWN) == 0 && may_show(bounds, pose, views[instance.w]) {
