@@ -48,8 +48,13 @@ pub struct PaintRecord {
 impl PaintRecord {
     /// A sort key from the lowest decal to the topmost. It depends on content alone, not on spawn order.
     pub fn rank(&self) -> impl Ord + Send + '_ {
-        // One integer compares in one step.
-        ((i64::from(self.order) << 32) + i64::from(ordered(self.place)), TieBreaker(self))
+        (self.sort_key(), TieBreaker(self))
+    }
+
+    /// The first part of [`rank`](Self::rank): `order` and then `place`, as one integer.
+    #[inline]
+    pub fn sort_key(&self) -> i64 {
+        (i64::from(self.order) << 32).saturating_add(ordered(self.place).into())
     }
 }
 

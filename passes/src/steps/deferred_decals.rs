@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use glam::UVec2;
 use rayon::prelude::*;
-use specula_ecs::Paint;
+use specula_ecs::{Paint, culling::VisibleSet};
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, TextureDesc, Uniform};
 use wgpu::TextureFormat;
 
@@ -38,13 +38,23 @@ fn request(view: &mut ViewFrame<'_>) {
     }
 }
 
+/// Sorts by an integer first, which needs no branches, and then sorts only the ties by content.
+fn sorted_topmost_first(culled: &VisibleSet<Paint>, view: usize) -> Vec<u32> {
+    let keyed = |&index: &u32| (Reverse(culled.record(index).sort_key()), index);
+    let mut decals: Vec<_> = culled.instances(view).par_iter().with_min_len(4096).map(keyed).collect();
+    decals.par_sort_unstable_by_key(|&(key, _)| key);
+    for ties in decals.chunk_by_mut(|a, b| a.0 == b.0).filter(|ties| ties.len() > 1) {
+        ties.par_sort_unstable_by_key(|&(_, index)| (Reverse(culled.record(index).rank()), index));
+    }
+    decals.into_iter().map(|(_, index)| index).collect()
+}
+
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let culled = view.scene.frame.visible::<Paint>();
-    let mut topmost_first = culled.instances(view.index).to_vec();
-    if topmost_first.is_empty() {
+    if culled.instances(view.index).is_empty() {
         return;
     }
-    topmost_first.par_sort_by_cached_key(|&index| Reverse(culled.record(index).rank()));
+    let topmost_first = sorted_topmost_first(culled, view.index);
     let decals = view.scene.list::<Paint>(graph, view.index, topmost_first.into());
     let bins = bin(graph, view, &decals);
     let keys = || decals.batches.iter().map(|batch| batch.key);
