@@ -91,7 +91,7 @@ fn listed(view: &FrameView<'_>, owners: &[Entity], wanted: &HashSet<Entity>) -> 
     let (records, occluded) = (meshes.instances(view.index), view.occluded.records().unwrap_or_default());
     let mut list = HashMap::new();
     for batch in meshes.batches(view.index) {
-        for record in &records[batch.instances.start as usize..batch.instances.end as usize] {
+        for record in &records[batch.range()] {
             if let Some(&entity) = owners.get(*record as usize).filter(|entity| wanted.contains(entity)) {
                 let listed =
                     list.entry(entity).or_insert(Listed { finest_level: usize::MAX, all_occluded: true });

@@ -109,6 +109,12 @@ fn a_long_shadow_is_unbroken_across_the_cascades() {
     assert!(assert_shadow(&mut scene, SLANT, wall, 0.5) > 5000);
 }
 
+/// The number of pixels that show a surface, and the sun's least visibility among them.
+fn least_sunlit(scene: &mut Scene) -> (usize, f32) {
+    let visibilities: Vec<_> = sunlit(scene).into_iter().flatten().collect();
+    (visibilities.len(), visibilities.into_iter().fold(1.0, f32::min))
+}
+
 #[test]
 fn open_ground_has_no_acne_at_any_height_of_the_sun_in_any_cascade() {
     for degrees in [2f32, 6.0, 20.0, 50.0, 90.0] {
@@ -116,13 +122,8 @@ fn open_ground_has_no_acne_at_any_height_of_the_sun_in_any_cascade() {
         let mut scene = sunny([0.8 * cos, -sin, -0.6 * cos]);
         floor(&mut scene, Material::default(), 600.0);
         scene.camera = eye([0.0, 2.0, 0.0], [0.0, 0.0, -5.0]);
-        let visibilities: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
-        let minimum = visibilities.iter().copied().fold(1.0, f32::min);
-        assert!(
-            visibilities.len() > 10_000 && minimum > 0.99,
-            "at {degrees} degrees: {minimum} of {}",
-            visibilities.len()
-        );
+        let (pixels, minimum) = least_sunlit(&mut scene);
+        assert!(pixels > 10_000 && minimum > 0.99, "at {degrees} degrees: {minimum} of {pixels}");
     }
 }
 
@@ -139,13 +140,8 @@ fn a_ball_does_not_shadow_its_sunny_side() {
         let projection = Projection::Perspective { fov: 2.2 / distance };
         scene.camera =
             Camera { projection, ..eye([0.3 * distance, 0.0, 0.7 * distance], [distance, 0.0, 0.0]) };
-        let visibilities: Vec<_> = sunlit(&mut scene).into_iter().flatten().collect();
-        let minimum = visibilities.iter().copied().fold(1.0, f32::min);
-        assert!(
-            visibilities.len() > 2000 && minimum > 0.95,
-            "at {distance} m: {minimum} of {}",
-            visibilities.len()
-        );
+        let (pixels, minimum) = least_sunlit(&mut scene);
+        assert!(pixels > 2000 && minimum > 0.95, "at {distance} m: {minimum} of {pixels}");
     }
 }
 

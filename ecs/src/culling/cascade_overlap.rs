@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{context::CullContext, draw_list::DrawList, visible_set::VisibleSet};
 use crate::{
     assets::{Handle, Mesh},
+    geometry::Aabb,
     records::MeshBatch,
     views::{ViewKind, exclusive_half_width},
 };
@@ -27,9 +28,8 @@ pub(crate) fn remove_covered_casters(
         let (light_from_world, half_width) = (finer.view_from_world, exclusive_half_width(finer, texels));
         remove_batches(list, |batch, number| {
             let caster = bounds.of(batch, bounds.record(number));
-            let reach = light_from_world.transform_point3a(caster.center).abs()
-                + light_from_world.matrix3.abs() * caster.half_extents;
-            reach.x.max(reach.y) < half_width
+            let Aabb { min, max } = caster.aabb().transformed(&light_from_world);
+            max.max(-min).truncate().max_element() < half_width
         });
     });
 }
@@ -38,7 +38,7 @@ pub(crate) fn remove_covered_casters(
 fn remove_batches(list: &mut DrawList<MeshBatch>, covered: impl Fn(MeshBatch, u32) -> bool) {
     let (DrawList { batches, instances, .. }, mut end) = (list, 0);
     batches.retain_mut(|batch| {
-        let own = batch.instances.start as usize..batch.instances.end as usize;
+        let own = batch.range();
         let keep = !instances[own.clone()].iter().all(|&number| covered(batch.key, number));
         if keep {
             instances.copy_within(own.clone(), end as usize);

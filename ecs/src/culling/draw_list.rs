@@ -19,6 +19,14 @@ pub struct Batch<Key> {
     pub instances: Range<u32>,
 }
 
+impl<Key> Batch<Key> {
+    /// [`instances`](Self::instances), to index a slice with.
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.instances.start as usize..self.instances.end as usize
+    }
+}
+
 /// One view's record numbers, sorted by batch key and then in row order.
 pub(super) struct DrawList<Key> {
     pub instances: Vec<u32>,

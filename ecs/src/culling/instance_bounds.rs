@@ -27,6 +27,10 @@ impl InstanceBounds {
         Self { center: world.center().into(), half_extents: world.half_extents().into(), scale }
     }
 
+    pub fn aabb(&self) -> Aabb {
+        Aabb { min: (self.center - self.half_extents).into(), max: (self.center + self.half_extents).into() }
+    }
+
     /// `pose` is of one joint. Other joints, or morphs, may stretch the mesh more, which then shows in `world`.
     pub fn deformed(local: &Aabb, pose: Pose, world: &Aabb) -> Self {
         let stretch = world.half_extents().max_element() / local.half_extents().length();

@@ -53,7 +53,7 @@ impl Frame {
         self.views.truncate(1);
         let meshes = &self.kinds.meshes;
         let candidates = meshes.batches(0).iter().flat_map(|batch| {
-            let numbers = &meshes.instances(0)[batch.instances.start as usize..batch.instances.end as usize];
+            let numbers = &meshes.instances(0)[batch.range()];
             numbers.iter().map(|&number| PickCandidate {
                 entity: entities[number as usize],
                 batch: batch.key,

@@ -60,8 +60,10 @@ pub(crate) fn cascade_views(
     };
     let [eye, center] =
         [origin.as_dvec3(), origin.as_dvec3() + center.as_dvec3()].map(|at| light_from_world.as_dmat3() * at);
-    let wedge = if let [only] = receivers { Wedge::new(only, toward_sun) } else { None };
-    let floor = if let [only] = receivers { plane_facing(only, toward_sun) } else { None };
+    let (wedge, floor) = match receivers {
+        [only] => (Wedge::new(only, toward_sun), plane_facing(only, toward_sun)),
+        _ => (None, None),
+    };
     let whole = UVec2::splat(texels);
     let crop_rect = wedge
         .map_or(Rect { min: UVec2::ZERO, size: whole }, |wedge| wedge.crop_rect(light_from_world, texels));

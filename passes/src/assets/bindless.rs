@@ -4,6 +4,7 @@ use specula_ecs::{Handle, Image, Material};
 use specula_framegraph::{Error, Executor};
 use wgpu::Features;
 
+use super::texture::view_or;
 use crate::shader::BINDLESS_GBUFFER;
 
 /// The array's group and its length, as in `specula::material`.
@@ -64,9 +65,7 @@ impl TextureArray {
         if let Some(same) = previous.filter(|previous| previous.textures == textures) {
             return Ok(same.clone());
         }
-        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
-        let views: Vec<_> =
-            textures.iter().map(|texture| texture.as_ref().map_or_else(|| white.clone(), view)).collect();
+        let views: Vec<_> = textures.iter().map(|texture| view_or(texture.as_ref(), white)).collect();
         let views: Vec<_> = views.iter().collect();
         let array = [("bindless_textures", wgpu::BindingResource::TextureViewArray(&views))];
         Ok(Self { bind_group: executor.bind_group(&BINDLESS_GBUFFER, BINDLESS_GROUP, &array)?, textures })

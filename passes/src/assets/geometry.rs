@@ -7,9 +7,8 @@ use std::{
 };
 
 use bytemuck::{bytes_of, cast_slice};
-use foldhash::HashMap;
 use rayon::prelude::*;
-use specula_ecs::{Mesh, Topology, Vertex, assets::EditLog};
+use specula_ecs::{Mesh, Topology, assets::EditLog};
 use specula_framegraph::{Error, Executor};
 use wgpu::{BufferUsages, IndexFormat, PrimitiveTopology};
 
@@ -21,6 +20,7 @@ use super::{
     streams,
     upload_queue::UploadQueue,
     vertex::{self, Attributes, Extras},
+    weld,
 };
 use crate::shader::GBUFFER;
 
@@ -337,10 +337,10 @@ fn pack_vertices(mesh: &Mesh, range: Range<usize>, extras: bool) -> Vec<Vec<u8>>
 
 /// Maps each vertex to the first with its position, if that leaves at most two thirds of them, as on flat-shaded meshes.
 fn weld_positions(mesh: &Mesh) -> Option<Vec<u32>> {
-    let (mut firsts, most) = (HashMap::default(), mesh.vertex_count() * 2 / 3);
-    let first = |(index, vertex): (u32, Vertex)| {
-        let first = *firsts.entry(vertex.position.to_array().map(f32::to_bits)).or_insert(index);
-        (firsts.len() <= most).then_some(first)
+    let (mut distinct, most) = (0, mesh.vertex_count() * 2 / 3);
+    let within_limit = |(index, first): (u32, u32)| {
+        distinct += usize::from(index == first);
+        (distinct <= most).then_some(first)
     };
-    (0..).zip(mesh.iter_vertices()).map(first).collect()
+    weld::by_position(mesh).map(within_limit).collect()
 }

@@ -11,6 +11,7 @@ use super::{
     bindless::{self, TextureArray},
     factors::{MaterialFactors, MaterialUniform},
     material_traits::MaterialTraits,
+    texture::view_or,
 };
 use crate::shader::{GBUFFER, MATERIAL_LAYERS, TRANSPARENT};
 
@@ -138,9 +139,7 @@ impl MaterialFactory {
             contents: &key.uniform,
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
-        let views =
-            key.textures.each_ref().map(|texture| texture.as_ref().map_or_else(|| self.white.clone(), view));
+        let views = key.textures.each_ref().map(|texture| view_or(texture.as_ref(), &self.white));
         let samplers = key.samplers.map(|sampling| self.sampler(sampling));
         let mut resources = vec![("material", uniform.as_entire_binding())];
         for ((view, sampler), (view_name, sampler_name)) in views.iter().zip(&samplers).zip(SLOTS) {

@@ -30,6 +30,7 @@ mod texture_data;
 mod texture_uploader;
 mod upload_queue;
 pub(crate) mod vertex;
+mod weld;
 
 pub use budget::Uploads;
 pub use cache::AssetCache;

@@ -2,10 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::{HashMap, quality::FixedState};
-use glam::Vec3;
+use foldhash::quality::FixedState;
 use petgraph::unionfind::UnionFind;
 use specula_ecs::{Mesh, Topology};
+
+use super::weld;
 
 /// Whether a mesh is closed, and each of its connected parts faces outward. Then a ray from outside meets a front
 /// face first. The parts may overlap, as a house's walls and balconies do.
@@ -13,16 +14,11 @@ pub(super) fn is_solid(mesh: &Mesh) -> bool {
     mesh.topology() == Topology::Triangles && is_closed(mesh) && all_volumes_are_positive(mesh)
 }
 
-/// A position's bits, with -0 as 0.
-fn key(position: Vec3) -> [u32; 3] {
-    (position + 0.0).to_array().map(f32::to_bits)
-}
-
 /// In a closed mesh each edge is walked once each way, so the hashes of its edges cancel.
 fn is_closed(mesh: &Mesh) -> bool {
     let hash = |edge: [[u32; 3]; 2]| FixedState::default().hash_one(edge);
     let edges = mesh.triangles().iter().flat_map(|triangle| {
-        let [a, b, c] = triangle.map(|index| key(mesh.vertex(index as usize).position));
+        let [a, b, c] = triangle.map(|index| weld::position_key(mesh.vertex(index as usize).position));
         [[a, b], [b, c], [c, a]]
     });
     edges.fold(0u64, |open, [from, to]| open.wrapping_add(hash([from, to])).wrapping_sub(hash([to, from])))
@@ -31,9 +27,9 @@ fn is_closed(mesh: &Mesh) -> bool {
 
 /// The signed volume of a closed part is negative if it faces inward, as a room does.
 fn all_volumes_are_positive(mesh: &Mesh) -> bool {
-    let (mut parts, mut firsts) = (UnionFind::new(mesh.vertex_count()), HashMap::default());
-    for (index, vertex) in (0u32..).zip(mesh.iter_vertices()) {
-        parts.union(*firsts.entry(key(vertex.position)).or_insert(index), index);
+    let mut parts = UnionFind::new(mesh.vertex_count());
+    for (index, first) in weld::by_position(mesh) {
+        parts.union(first, index);
     }
     for &[a, b, c] in mesh.triangles() {
         parts.union(a, b);

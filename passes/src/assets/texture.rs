@@ -75,3 +75,8 @@ impl TextureUpload {
         true
     }
 }
+
+/// A view of a whole texture, or the placeholder for a missing one.
+pub(super) fn view_or(texture: Option<&wgpu::Texture>, placeholder: &wgpu::TextureView) -> wgpu::TextureView {
+    texture.map_or_else(|| placeholder.clone(), |texture| texture.create_view(&Default::default()))
+}

@@ -18,11 +18,10 @@ pub struct DrawLog {
 }
 
 /// One occlusion test, of one view or of all the maps in a shadow atlas.
-#[derive(Clone)]
 pub(crate) struct OcclusionTest {
     /// The views' indices in the frame.
     pub views: Vec<usize>,
-    pub instances: Arc<[Instance]>,
+    pub instances: Vec<Instance>,
     /// A bit for each instance.
     pub visible: Readback,
 }

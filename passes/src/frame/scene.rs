@@ -84,8 +84,7 @@ impl<'f> Scene<'f> {
         let culled = self.frame.visible::<K>();
         let mut instances = culled.instances(view).to_vec();
         for batch in culled.batches(view) {
-            let range = batch.instances.start as usize..batch.instances.end as usize;
-            instances[range].par_sort_by_cached_key(|&index| key(culled.record(index)));
+            instances[batch.range()].par_sort_by_cached_key(|&index| key(culled.record(index)));
         }
         self.list(graph, view, instances.into())
     }

@@ -92,11 +92,7 @@ impl<'f> DrawList<'f> {
         self.draws.reserve(meshes.batches(view).len());
         for batch in meshes.batches(view) {
             if let Some(variant) = variant(batch.key, self.assets.material(batch.key)) {
-                self.push(
-                    batch.key,
-                    &records[batch.instances.start as usize..batch.instances.end as usize],
-                    variant,
-                );
+                self.push(batch.key, &records[batch.range()], variant);
             }
         }
     }

@@ -102,7 +102,7 @@ impl<'f> DrawList<'f> {
         let count = self.instances.len() as u32;
         // One bit more than there are instances, so that the end of the last draw has a rank too.
         let mask_bytes = 4 * u64::from(count / 32 + 1);
-        let tested: Arc<[Instance]> = self.instances[..].into();
+        let tested = self.instances.clone();
         let draws = graph.upload(
             "occlusion_draws",
             self.draws.iter().map(|draw| self.draw_record(draw)).collect::<Vec<_>>(),

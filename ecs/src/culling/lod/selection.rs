@@ -141,7 +141,7 @@ impl Selection<'_> {
 
 /// Appends a batch for each level that `batch` has, and sorts its instances into them by a stable counting sort.
 fn split(batch: &Batch<MeshBatch>, levels: &[u8], list: &mut DrawList<MeshBatch>, unsorted: &mut Vec<u32>) {
-    let range = batch.instances.start as usize..batch.instances.end as usize;
+    let range = batch.range();
     let levels = &levels[range.clone()];
     if levels.iter().all(|&level| level == levels[0]) {
         return list.batches.push(Batch { key: batch.key.with_lod(levels[0].into()), ..batch.clone() });

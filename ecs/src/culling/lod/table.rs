@@ -110,11 +110,9 @@ impl LodTable {
 
 /// The number of triangles of each level that is built so far.
 fn triangles(mesh: &Mesh) -> [u32; MAX_LODS] {
-    let levels = mesh.built_lods().map_or(0, <[_]>::len);
-    std::array::from_fn(|level| match level {
-        1.. if level < levels && mesh.topology() == Topology::Triangles => {
-            mesh.lod_indices(level).len() as u32 / 3
-        }
-        _ => mesh.triangles().len() as u32,
-    })
+    let mut triangles = [mesh.triangles().len() as u32; MAX_LODS];
+    if let (Some(lods), Topology::Triangles) = (mesh.built_lods(), mesh.topology()) {
+        (1..lods.len()).for_each(|level| triangles[level] = mesh.lod_indices(level).len() as u32 / 3);
+    }
+    triangles
 }
