@@ -46,11 +46,12 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Ambient, AmbientOcclusion, Animation, Assets, Bloom, Camera, Clearcoat, ColorSpace, Decal,
-        DepthOfField, Film, Fog, Handle, Hidden, Image, Instances, Layers, Liquid, Material, Mesh, Mirror,
-        MorphWeights, Name, NoShadow, NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe,
-        ProbeGrid, Projection, Reflectance, Reflective, Settings, Sheen, Skin, Sky, Specular, SpotLight, Sun,
-        SurfaceShader, Tonemap, Transform, Vertex, Water, Wind, WorldTransform, animate,
+        Ambient, AmbientOcclusion, Animation, Anisotropy, Assets, BlendMode, Bloom, Camera, Clearcoat,
+        ColorSpace, Decal, DepthOfField, DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances,
+        Iridescence, Layers, Liquid, Material, Mesh, Mirror, MorphWeights, Name, NoShadow, NotInMirrors,
+        Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective,
+        Settings, Sheen, Skin, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex,
+        Volume, Water, Wind, WorldTransform, animate,
     };
     pub use specula_passes::{Shot, Step, Views};
 

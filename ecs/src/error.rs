@@ -42,6 +42,10 @@ pub enum Fault {
     BadMaterial,
     #[error("its material's index of refraction is below 1")]
     BadIor,
+    #[error(
+        "its material has a negative thickness or dispersion, or an attenuation distance that is not above 0"
+    )]
+    BadThickness,
     #[error("a liquid's parameters must be finite and not negative, and its wave length and bumps above 0")]
     BadLiquid,
     #[error("it is a mirror, but its mesh has no flat face")]

@@ -4,12 +4,12 @@ use glam::{Vec3, Vec4};
 
 use super::{
     liquid::Liquid,
-    material_layers::{Clearcoat, Sheen, Specular},
+    material_layers::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Sheen, Specular, Volume},
     store::Handle,
     surface_shader::SurfaceShader,
     texture::Texture,
 };
-use crate::error::Fault;
+use crate::{error::Fault, numbers::all_non_negative};
 
 /// A PBR metallic-roughness material, as in glTF. Each texture multiplies its factor, and colours are linear.
 ///
@@ -25,6 +25,8 @@ pub struct Material {
     pub alpha_cutoff: Option<f32>,
     /// Alpha blending. Where the alpha is 1, the surface acts as an opaque one.
     pub blended: bool,
+    /// The blend equation of a `blended` material.
+    pub blend_mode: BlendMode,
     /// The metalness, from 0 to 1.
     pub metallic: f32,
     /// The perceptual roughness, from 0 for a mirror finish to 1.
@@ -53,6 +55,10 @@ pub struct Material {
     pub transmission: f32,
     /// Its red channel multiplies `transmission`.
     pub transmission_texture: Option<Texture>,
+    /// The medium behind a transmissive surface. By default there is none.
+    pub volume: Volume,
+    /// The spread of a volume's refraction by wavelength: 20 over the Abbe number, so 0.36 for diamond.
+    pub dispersion: f32,
     /// The index of refraction, which sets a dielectric's reflectance: 4% at 1.5.
     pub ior: f32,
     /// Scales and tints a dielectric's reflectance.
@@ -61,6 +67,12 @@ pub struct Material {
     pub clearcoat: Clearcoat,
     /// The sheen layer, off by default.
     pub sheen: Sheen,
+    /// Thin-film interference, off by default.
+    pub iridescence: Iridescence,
+    /// The stretch of the specular reflection, off by default.
+    pub anisotropy: Anisotropy,
+    /// Diffuse light from the far side, off by default.
+    pub diffuse_transmission: DiffuseTransmission,
     /// Shades the surface as water or as a wet film.
     pub liquid: Option<Liquid>,
     /// Custom WGSL that modifies the surface which the other fields give.
@@ -69,7 +81,22 @@ pub struct Material {
     pub parameters: [Vec4; 4],
 }
 
+/// The way that a `blended` material's colour joins the background.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BlendMode {
+    /// `color * alpha + background * (1 - alpha)`.
+    #[default]
+    Alpha,
+    /// `color + background * (1 - alpha)`, for a colour that is already multiplied by its alpha.
+    Premultiplied,
+    /// `color * alpha + background`, for fire and glows. The surface is never opaque.
+    Additive,
+}
+
 impl Material {
+    /// The number of a material's textures.
+    pub const TEXTURES: usize = 19;
+
     /// A matt surface of this colour.
     pub fn color(color: impl Into<Vec3>) -> Self {
         Self { color: color.into(), ..Self::default() }
@@ -105,36 +132,51 @@ impl Material {
         self.transmission > 0.0 || self.liquid.is_some()
     }
 
-    /// Whether the material has a clearcoat, a sheen or a specular reflectance other than the default.
+    /// Whether the material has a clearcoat, a sheen, iridescence, anisotropy, diffuse transmission, or a specular
+    /// reflectance other than the default.
     pub fn has_layers(&self) -> bool {
         self.ior != 1.5
             || self.specular != Specular::default()
             || self.clearcoat.strength > 0.0
             || self.sheen.color != Vec3::ZERO
+            || self.iridescence.strength > 0.0
+            || self.anisotropy.strength > 0.0
+            || self.diffuse_transmission.strength > 0.0
     }
 
     /// Checks that the material can be drawn.
     pub fn check(&self) -> Result<(), Fault> {
-        let Self { specular, clearcoat: coat, sheen, .. } = self;
+        let Self { specular, clearcoat: coat, sheen, iridescence: film, anisotropy, volume, .. } = self;
         let sums = [
             (self.color + self.emissive + specular.color + sheen.color).element_sum(),
             self.alpha + self.alpha_cutoff.unwrap_or(0.0) + self.metallic + self.roughness,
             self.normal_scale + self.occlusion_strength + self.transmission + self.ior,
             specular.strength + coat.strength + coat.roughness + coat.normal_scale + sheen.roughness,
+            film.strength
+                + film.ior
+                + film.thickness
+                + film.min_thickness
+                + anisotropy.strength
+                + anisotropy.rotation,
+            (volume.attenuation_color + self.diffuse_transmission.color).element_sum(),
+            volume.thickness + self.dispersion + self.diffuse_transmission.strength,
         ];
         let finite = sums.iter().all(|sum| sum.is_finite())
             && self.parameters.iter().all(|four| four.is_finite())
             && self.textures().iter().flatten().all(|texture| texture.transform.is_finite());
+        let in_range = volume.attenuation_distance > 0.0
+            && all_non_negative([volume.thickness, self.dispersion, film.thickness, film.min_thickness]);
         match () {
             () if !finite => Err(Fault::BadMaterial),
-            () if self.ior < 1.0 => Err(Fault::BadIor),
+            () if self.ior.min(film.ior) < 1.0 => Err(Fault::BadIor),
+            () if !in_range => Err(Fault::BadThickness),
             () if self.liquid.is_some_and(|liquid| !liquid.is_valid()) => Err(Fault::BadLiquid),
             () => Ok(()),
         }
     }
 
-    /// All textures, in the order of the fields.
-    pub fn textures(&self) -> [Option<Texture>; 13] {
+    /// All textures: the six of the material itself, and then those of its layers.
+    pub fn textures(&self) -> [Option<Texture>; Self::TEXTURES] {
         [
             self.color_texture,
             self.metallic_roughness_texture,
@@ -149,6 +191,12 @@ impl Material {
             self.clearcoat.normal_texture,
             self.sheen.color_texture,
             self.sheen.roughness_texture,
+            self.iridescence.strength_texture,
+            self.iridescence.thickness_texture,
+            self.anisotropy.texture,
+            self.diffuse_transmission.strength_texture,
+            self.diffuse_transmission.color_texture,
+            self.volume.thickness_texture,
         ]
     }
 }
@@ -161,6 +209,7 @@ impl Default for Material {
             alpha: 1.0,
             alpha_cutoff: None,
             blended: false,
+            blend_mode: BlendMode::Alpha,
             metallic: 0.0,
             roughness: 0.7,
             emissive: Vec3::ZERO,
@@ -175,10 +224,15 @@ impl Default for Material {
             emissive_texture: None,
             transmission: 0.0,
             transmission_texture: None,
+            volume: Volume::default(),
+            dispersion: 0.0,
             ior: 1.5,
             specular: Specular::default(),
             clearcoat: Clearcoat::default(),
             sheen: Sheen::default(),
+            iridescence: Iridescence::default(),
+            anisotropy: Anisotropy::default(),
+            diffuse_transmission: DiffuseTransmission::default(),
             liquid: None,
             shader: None,
             parameters: [Vec4::ZERO; 4],

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 use specula_ecs::{
-    Clearcoat,
+    Anisotropy, Clearcoat,
     ColorSpace::{Linear, Srgb},
-    Material, Sheen, Specular, Texture,
+    DiffuseTransmission, Iridescence, Material, Sheen, Specular, Texture, Volume,
 };
 
 use super::{json::Json, source::Source, textures::TextureSlot};
@@ -15,7 +15,7 @@ pub(super) type TextureField = fn(&mut Material) -> &mut Option<Texture>;
 
 /// Reads a material without its textures.
 pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
-    let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
+    let [pbr, transmission, specular, clearcoat, sheen, film, anisotropy, diffuse, volume] = layers(json);
     let color = Vec4::from(pbr.or("baseColorFactor", [1.0; 4])?);
     let emissive_strength: f32 =
         json.extension("KHR_materials_emissive_strength").or("emissiveStrength", 1.0)?;
@@ -53,13 +53,44 @@ pub(super) fn factors(json: Json<'_>) -> Outcome<Material> {
             roughness: sheen.or("sheenRoughnessFactor", 0.0)?,
             ..Sheen::default()
         },
+        iridescence: Iridescence {
+            strength: film.or("iridescenceFactor", 0.0)?,
+            ior: film.or("iridescenceIor", 1.3)?,
+            thickness: film.or("iridescenceThicknessMaximum", 400.0)?,
+            min_thickness: film.or("iridescenceThicknessMinimum", 100.0)?,
+            ..Iridescence::default()
+        },
+        anisotropy: Anisotropy {
+            strength: anisotropy.or("anisotropyStrength", 0.0)?,
+            rotation: anisotropy.or("anisotropyRotation", 0.0)?,
+            texture: None,
+        },
+        diffuse_transmission: DiffuseTransmission {
+            strength: diffuse.or("diffuseTransmissionFactor", 0.0)?,
+            color: diffuse.or("diffuseTransmissionColorFactor", [1.0; 3])?.into(),
+            ..DiffuseTransmission::default()
+        },
+        volume: Volume {
+            thickness: volume.or("thicknessFactor", 0.0)?,
+            thickness_texture: None,
+            attenuation_color: volume.or("attenuationColor", [1.0; 3])?.into(),
+            // Some exporters write 0 for a clear medium.
+            attenuation_distance: volume
+                .get("attenuationDistance")?
+                .filter(|&distance| distance != 0.0)
+                .unwrap_or(f32::INFINITY),
+        },
+        dispersion: json.extension("KHR_materials_dispersion").or("dispersion", 0.0)?,
         ..Material::default()
     })
 }
 
 /// A material's textures, most important first: colour, normal, metallic-roughness, and the rest.
-pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<TextureSlot>, TextureField); 13]> {
-    let [pbr, transmission, specular, clearcoat, sheen] = layers(json);
+pub(super) fn slots(
+    source: &Source,
+    json: Json<'_>,
+) -> Outcome<[(Option<TextureSlot>, TextureField); Material::TEXTURES]> {
+    let [pbr, transmission, specular, clearcoat, sheen, film, anisotropy, diffuse, volume] = layers(json);
     let slot = |layer: Json<'_>, key, space, place: TextureField| {
         Outcome::Ok((TextureSlot::read(source, layer.at(key), space).within(key)?, place))
     };
@@ -77,16 +108,30 @@ pub(super) fn slots(source: &Source, json: Json<'_>) -> Outcome<[(Option<Texture
         slot(clearcoat, "clearcoatNormalTexture", Linear, |it| &mut it.clearcoat.normal_texture)?,
         slot(sheen, "sheenColorTexture", Srgb, |it| &mut it.sheen.color_texture)?,
         slot(sheen, "sheenRoughnessTexture", Linear, |it| &mut it.sheen.roughness_texture)?,
+        slot(film, "iridescenceTexture", Linear, |it| &mut it.iridescence.strength_texture)?,
+        slot(film, "iridescenceThicknessTexture", Linear, |it| &mut it.iridescence.thickness_texture)?,
+        slot(anisotropy, "anisotropyTexture", Linear, |it| &mut it.anisotropy.texture)?,
+        slot(diffuse, "diffuseTransmissionTexture", Linear, |it| {
+            &mut it.diffuse_transmission.strength_texture
+        })?,
+        slot(diffuse, "diffuseTransmissionColorTexture", Srgb, |it| {
+            &mut it.diffuse_transmission.color_texture
+        })?,
+        slot(volume, "thicknessTexture", Linear, |it| &mut it.volume.thickness_texture)?,
     ])
 }
 
 /// The JSON objects in a material that hold more textures.
-fn layers(json: Json<'_>) -> [Json<'_>; 5] {
+fn layers(json: Json<'_>) -> [Json<'_>; 9] {
     [
         json.at("pbrMetallicRoughness"),
         json.extension("KHR_materials_transmission"),
         json.extension("KHR_materials_specular"),
         json.extension("KHR_materials_clearcoat"),
         json.extension("KHR_materials_sheen"),
+        json.extension("KHR_materials_iridescence"),
+        json.extension("KHR_materials_anisotropy"),
+        json.extension("KHR_materials_diffuse_transmission"),
+        json.extension("KHR_materials_volume"),
     ]
 }

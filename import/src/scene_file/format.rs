@@ -113,7 +113,12 @@ tables! {
         texture_repeat: Array<Finite, 2>,
         alpha: Fraction,
         blended: bool,
+        blend: Blend,
         transmission: Fraction,
+        thickness: NonNegative,
+        attenuation_color: Color,
+        attenuation_distance: Positive,
+        dispersion: NonNegative,
         ior: RefractiveIndex,
         specular: Fraction,
         specular_color: Color,
@@ -121,6 +126,13 @@ tables! {
         clearcoat_roughness: Fraction,
         sheen: Color,
         sheen_roughness: Fraction,
+        iridescence: Fraction,
+        iridescence_ior: RefractiveIndex,
+        iridescence_thickness: NonNegative,
+        anisotropy: Fraction,
+        anisotropy_rotation: Finite,
+        diffuse_transmission: Fraction,
+        diffuse_transmission_color: Color,
         shader: PathBuf,
         parameters: Vec<Finite>,
         water: WaterTable,
@@ -155,6 +167,24 @@ pub(super) enum Shape {
     Sheet,
     Box,
     Sphere,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Blend {
+    Alpha,
+    Premultiplied,
+    Additive,
+}
+
+impl From<Blend> for specula_ecs::BlendMode {
+    fn from(blend: Blend) -> Self {
+        match blend {
+            Blend::Alpha => Self::Alpha,
+            Blend::Premultiplied => Self::Premultiplied,
+            Blend::Additive => Self::Additive,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use specula_ecs::{Clearcoat, ColorSpace, Film, Handle, Liquid, Material, Sheen, Specular, Texture, Water};
+use specula_ecs::{
+    Anisotropy, Clearcoat, ColorSpace, DiffuseTransmission, Film, Handle, Iridescence, Liquid, Material,
+    Sheen, Specular, Texture, Volume, Water,
+};
 
 use super::{format::MaterialTable, loader::Loader, values::overlay};
 use crate::{error::Outcome, scene::Scene};
@@ -15,9 +18,11 @@ impl Loader {
             let image = self.image(scene, path.as_deref(), space)?;
             Outcome::Ok(image.map(|image| Texture { transform: Affine2::from_scale(repeat), ..image.into() }))
         };
+        let film = Iridescence::default();
         let material = Material {
             alpha_cutoff: table.alpha_cutoff.map(Into::into),
-            blended: table.alpha.is_some() && table.alpha_cutoff.is_none(),
+            blended: table.blend.is_some() || table.alpha.is_some() && table.alpha_cutoff.is_none(),
+            blend_mode: table.blend.map(Into::into).unwrap_or_default(),
             color_texture: texture(&table.color_texture, ColorSpace::Srgb)?,
             metallic_roughness_texture: texture(&table.metallic_roughness_texture, ColorSpace::Linear)?,
             normal_texture: texture(&table.normal_texture, ColorSpace::Linear)?,
@@ -40,6 +45,23 @@ impl Loader {
                 roughness: table.sheen_roughness.map_or(0.0, Into::into),
                 ..Sheen::default()
             },
+            iridescence: Iridescence {
+                strength: table.iridescence.map_or(film.strength, Into::into),
+                ior: table.iridescence_ior.map_or(film.ior, Into::into),
+                thickness: table.iridescence_thickness.map_or(film.thickness, Into::into),
+                ..film
+            },
+            anisotropy: Anisotropy {
+                strength: table.anisotropy.map_or(0.0, Into::into),
+                rotation: table.anisotropy_rotation.map_or(0.0, f32::from).to_radians(),
+                texture: None,
+            },
+            diffuse_transmission: DiffuseTransmission {
+                strength: table.diffuse_transmission.map_or(0.0, Into::into),
+                color: table.diffuse_transmission_color.or(table.color).map_or(Vec3::ONE, Into::into),
+                ..DiffuseTransmission::default()
+            },
+            volume: overlay!(Volume::default(), table => thickness, attenuation_color, attenuation_distance),
             shader: table.shader.as_ref().map(|path| self.shader(scene, path)).transpose()?,
             parameters: parameters(table)?,
             ..preset(table)?
@@ -48,7 +70,7 @@ impl Loader {
             return Err("its material has a `texture_repeat`, but no texture".into());
         }
         let material = overlay!(material, table =>
-            color, alpha, blended, metallic, roughness, emissive, unlit, double_sided, transmission, ior);
+            color, alpha, blended, metallic, roughness, emissive, unlit, double_sided, transmission, ior, dispersion);
         Ok(self.share(scene, material))
     }
 }

@@ -1,7 +1,7 @@
 //! The scene-file keys of transparency, material layers and surface shaders.
 
 use glam::{Vec3, Vec4};
-use specula_ecs::{Clearcoat, Film, Liquid, Material, Sheen, Specular, Water};
+use specula_ecs::{BlendMode, Clearcoat, Film, Liquid, Material, Sheen, Specular, Water};
 
 use crate::support::*;
 
@@ -44,6 +44,28 @@ fn finishes() {
     assert_eq!(found.specular, Specular { strength: 0.5, color: Vec3::X, ..Specular::default() });
     assert_eq!(found.clearcoat, Clearcoat { strength: 1.0, roughness: 0.25, ..Clearcoat::default() });
     assert_eq!(found.sheen, Sheen { color: Vec3::Y, roughness: 0.75, ..Sheen::default() });
+}
+
+#[test]
+fn a_blend_mode_turns_blending_on() {
+    let additive = Material { blended: true, blend_mode: BlendMode::Additive, ..Material::default() };
+    assert_eq!(read("blend = 'additive'"), additive);
+    assert_eq!(read("blend = 'premultiplied'").blend_mode, BlendMode::Premultiplied);
+}
+
+#[test]
+fn volumes_films_anisotropy_and_diffuse_transmission() {
+    let Material { volume, dispersion, .. } =
+        read("thickness = 2, attenuation_color = [1, 0, 0], attenuation_distance = 3, dispersion = 4");
+    assert_eq!((volume.thickness, volume.attenuation_color), (2.0, Vec3::X));
+    assert_eq!((volume.attenuation_distance, dispersion), (3.0, 4.0));
+    let film = read("iridescence = 1, iridescence_ior = 2, iridescence_thickness = 300").iridescence;
+    assert_eq!((film.strength, film.ior, film.thickness), (1.0, 2.0, 300.0));
+    let brushed = read("anisotropy = 0.5, anisotropy_rotation = 180").anisotropy;
+    assert_eq!((brushed.strength, brushed.rotation), (0.5, std::f32::consts::PI));
+    let leaf = read("color = [0, 1, 0], diffuse_transmission = 0.5").diffuse_transmission;
+    assert_eq!((leaf.strength, leaf.color), (0.5, Vec3::Y));
+    assert_eq!(read("diffuse_transmission_color = [0, 0, 1]").diffuse_transmission.color, Vec3::Z);
 }
 
 #[test]

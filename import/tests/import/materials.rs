@@ -27,6 +27,12 @@ fn in_every_slot(texture: Value) -> Value {
                 "clearcoatTexture": texture, "clearcoatRoughnessTexture": texture, "clearcoatNormalTexture": texture,
             },
             "KHR_materials_sheen": { "sheenColorTexture": texture, "sheenRoughnessTexture": texture },
+            "KHR_materials_iridescence": { "iridescenceTexture": texture, "iridescenceThicknessTexture": texture },
+            "KHR_materials_anisotropy": { "anisotropyTexture": texture },
+            "KHR_materials_diffuse_transmission": {
+                "diffuseTransmissionTexture": texture, "diffuseTransmissionColorTexture": texture,
+            },
+            "KHR_materials_volume": { "thicknessTexture": texture },
         },
     })
 }
@@ -68,10 +74,9 @@ fn an_image_from_anywhere_is_loaded_once_for_colour_and_once_for_data() {
         let scene = load(&[("model.glb", &gltf.glb()), ("a b.png", &png(TEXEL))]).unwrap();
         let handles = material(&scene).textures().map(|texture| texture.unwrap().image);
         let images = handles.map(|handle| scene.assets.get(handle).unwrap());
-        assert_eq!(
-            images.map(|image| image.space()),
-            [Srgb, Linear, Linear, Linear, Srgb, Linear, Linear, Srgb, Linear, Linear, Linear, Srgb, Linear]
-        );
+        let spaces =
+            std::array::from_fn(|slot| if [0, 4, 7, 11, 17].contains(&slot) { Srgb } else { Linear });
+        assert_eq!(images.map(|image| image.space()), spaces);
         assert!(images.iter().all(|image| image.texels() == TEXEL));
         assert!(handles[0] == handles[4] && handles[1] == handles[3]);
     }
@@ -118,6 +123,26 @@ fn blending_and_the_factors_of_each_layer_are_read() {
     assert_eq!((specular.strength, specular.color.into()), (0.1, [2.0, 3.0, 4.0]));
     assert_eq!((clearcoat.strength, clearcoat.roughness, clearcoat.normal_scale), (0.2, 0.3, 5.0));
     assert_eq!((sheen.color.into(), sheen.roughness), ([0.4, 0.5, 0.6], 0.8));
+}
+
+#[test]
+fn the_factors_of_volumes_films_anisotropy_and_diffuse_transmission_are_read() {
+    let gltf = model(json!({ "extensions": {
+        "KHR_materials_volume": { "thicknessFactor": 2, "attenuationColor": [1, 0.5, 0.25], "attenuationDistance": 4 },
+        "KHR_materials_dispersion": { "dispersion": 0.5 },
+        "KHR_materials_iridescence": {
+            "iridescenceFactor": 0.1, "iridescenceIor": 1.8, "iridescenceThicknessMinimum": 20, "iridescenceThicknessMaximum": 30,
+        },
+        "KHR_materials_anisotropy": { "anisotropyStrength": 0.6, "anisotropyRotation": 1.5 },
+        "KHR_materials_diffuse_transmission": { "diffuseTransmissionFactor": 0.3, "diffuseTransmissionColorFactor": [0, 1, 0] },
+    } }));
+    let Material { volume, dispersion, iridescence: film, anisotropy, diffuse_transmission: diffuse, .. } =
+        material(&gltf.load().unwrap());
+    assert_eq!((volume.thickness, dispersion), (2.0, 0.5));
+    assert_near((-8.0 * volume.absorption()).exp(), [1.0, 0.25, 0.0625]);
+    assert_eq!((film.strength, film.ior, film.min_thickness, film.thickness), (0.1, 1.8, 20.0, 30.0));
+    assert_eq!((anisotropy.strength, anisotropy.rotation), (0.6, 1.5));
+    assert_eq!((diffuse.strength, diffuse.color), (0.3, Vec3::Y));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec4};
-use specula_ecs::{Film, Liquid, Material, Texture, Water};
+use specula_ecs::{BlendMode, Film, Liquid, Material, Texture, Water};
 
 use crate::layout::wgsl_struct;
 
@@ -13,7 +13,8 @@ const OPAQUE_ALPHA: f32 = 0.998;
 pub(super) fn has_opaque_parts(material: &Material) -> bool {
     let covers = !material.blended || material.alpha >= OPAQUE_ALPHA || material.shader.is_some();
     let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
-    covers && stops_light && material.liquid.is_none()
+    let adds = material.blended && material.blend_mode == BlendMode::Additive;
+    covers && !adds && stops_light && material.liquid.is_none()
 }
 
 wgsl_struct!(
@@ -49,7 +50,7 @@ wgsl_struct!(
         lit: u32,
         blended_alphas: Vec2,
         transmission: f32,
-        padding_before: f32,
+        thickness: f32,
         absorption: Vec3,
         ior: f32,
         wave_height: f32,
@@ -62,11 +63,12 @@ wgsl_struct!(
         clearcoat_normal_scale: f32,
         clearcoat: f32,
         clearcoat_roughness: f32,
-        padding: [u32; 2],
+        blend_mode: u32,
+        dispersion: f32,
         dielectric: Vec4,
         sheen: Vec4,
         parameters: [Vec4; 4],
-        maps: [UvMap; 13],
+        maps: [UvMap; Material::TEXTURES],
     }
 );
 
@@ -76,7 +78,9 @@ impl From<&Material> for MaterialUniform {
             match material.liquid {
                 Some(Liquid::Water(water)) => (water, Film::default()),
                 Some(Liquid::Film(film)) => (Water::default(), film),
-                None => Default::default(),
+                None => {
+                    (Water { absorption: material.volume.absorption(), ..Water::default() }, Film::default())
+                }
             };
         let Material { ior, specular, clearcoat, .. } = *material;
         let saturate = |value: f32| value.clamp(0.0, 1.0);
@@ -84,7 +88,7 @@ impl From<&Material> for MaterialUniform {
         // The two passes overlap a little, so that no rounding leaves a gap between them.
         let most_blended = if has_opaque_parts(material) { OPAQUE_ALPHA.midpoint(1.0) } else { 1.0 };
         Self {
-            padding_before: 0.0,
+            thickness: material.volume.thickness,
             // The white texture that stands in for a missing one is not flat.
             normal_scale: material.normal_texture.map_or(0.0, |_| material.normal_scale),
             occlusion_strength: saturate(material.occlusion_strength),
@@ -104,7 +108,8 @@ impl From<&Material> for MaterialUniform {
             clearcoat_normal_scale: clearcoat.normal_texture.map_or(0.0, |_| clearcoat.normal_scale),
             clearcoat: saturate(clearcoat.strength),
             clearcoat_roughness: saturate(clearcoat.roughness),
-            padding: [0; 2],
+            blend_mode: if material.blended { material.blend_mode as u32 } else { 0 },
+            dispersion: material.dispersion,
             dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).saturate().extend(1.0)
                 * saturate(specular.strength),
             sheen: material.sheen.color.extend(material.sheen.roughness).saturate(),

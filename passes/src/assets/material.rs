@@ -51,8 +51,8 @@ pub(super) struct MaterialFactory {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct BindingsKey {
     uniform: Vec<u8>,
-    textures: [Option<wgpu::Texture>; 13],
-    samplers: [Option<Sampling>; 13],
+    textures: [Option<wgpu::Texture>; Material::TEXTURES],
+    samplers: [Option<Sampling>; Material::TEXTURES],
     /// Whether the material is drawn by the pass of material layers, and by the transparent pass.
     passes: [bool; 2],
 }

@@ -22,6 +22,8 @@ struct Material {
     // The range of alpha that the transparent pass draws.
     blended_alphas: vec2f,
     transmission: f32,
+    thickness: f32,
+    // The Beer-Lambert coefficients of water or of a volume, per metre.
     absorption: vec3f,
     ior: f32,
     wave_height: f32,
@@ -34,11 +36,15 @@ struct Material {
     clearcoat_normal_scale: f32,
     clearcoat: f32,
     clearcoat_roughness: f32,
+    // 0 for alpha blending, 1 for premultiplied and 2 for additive.
+    blend_mode: u32,
+    // 20 over the Abbe number.
+    dispersion: f32,
     dielectric: vec4f,
     // The sheen's colour and roughness.
     sheen: vec4f,
     parameters: array<vec4f, 4>,
-    maps: array<UvMap, 13>,
+    maps: array<UvMap, 19>,
 }
 
 // A uniform, since on Mesa 22 the pixels that only help with derivatives read zeroes from storage.
@@ -120,6 +126,7 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.roughness = in.factors.y;
     surface.emissive = in.emissive;
     surface.transmission = material.transmission;
+    surface.thickness = material.thickness;
     if DETAIL_TEXTURES {
         let packed = sample_slot(in, 1, roughness_texture, roughness_sampler);
         let normal_texel = sample_slot(in, 2, normal_texture, normal_sampler).xyz;

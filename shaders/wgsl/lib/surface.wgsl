@@ -37,6 +37,8 @@ struct Surface {
     clearcoat_roughness: f32,
     clearcoat_normal: vec3f,
     transmission: f32,
+    // Of the volume under the surface, in the mesh's own units. 0 is a thin wall.
+    thickness: f32,
 }
 
 // The inputs of a material's surface shader.
@@ -86,7 +88,7 @@ const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0, 0);
 }
 
 // Tags are stored XORed with these defaults, so that a plain surface need not write them. `NO_DIRECTION` means that
