@@ -17,6 +17,7 @@ mod parallel;
 mod reader;
 mod scene;
 mod scene_file;
+mod studio;
 
 pub use error::Error;
 pub use gltf::{Instance, Model, ModelData};

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use hecs::EntityRef;
 use specula_ecs::{Camera, Name, PointLight, Poses, Projection, Sky, SpotLight, Sun, Transform};
 
-use crate::{error::Error, framing, options::Options, scene::Scene};
+use crate::{error::Error, framing, options::Options, scene::Scene, studio};
 
 /// The illuminance that shows a model well at an exposure of 1, in addition to the sky's light.
 const KEY_LIGHT_LUX: f32 = 2.4;
@@ -58,20 +58,15 @@ impl Scene {
         world.query_mut::<&mut SpotLight>().into_iter().for_each(|spot| spot.intensity *= exposure);
         // A world has one sun.
         if own < KEY_LIGHT_LUX && world.query_mut::<&Sun>().into_iter().next().is_none() {
-            let sun = Sun {
-                direction: Vec3::new(0.35, -1.0, -0.6),
-                illuminance: KEY_LIGHT_LUX - own,
-                ..Sun::default()
-            };
+            let sun =
+                Sun { direction: -studio::TOWARD_KEY, illuminance: KEY_LIGHT_LUX - own, ..Sun::default() };
             world.spawn((sun, Name("sun".into())));
         }
         for sun in world.query_mut::<&mut Sun>() {
             *sun = Sun { illuminance: sun.illuminance * exposure, shadow_distance, ..*sun };
         }
-        world.spawn((
-            Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.25), ..Sky::default() },
-            Name("sky".into()),
-        ));
+        world.spawn((Sky::image(self.assets.add(studio::panorama())), Name("studio".into())));
+        self.settings.sky.resolution = studio::RESOLUTION;
     }
 
     /// The median illuminance from the model's lights, over the points that they reach, without shadows.
