@@ -100,3 +100,59 @@ fn a_mirrors_image_is_not_blurred_or_bloomed_in_its_own_view() {
     let ([without, with], [bare_without, bare_with]) = (passes(&mut scene), passes(&mut stage(BLACK)));
     assert_eq!(with - without, bare_with - bare_without);
 }
+
+/// The colours at some distances to the right of the middle of the image.
+fn profile(scene: &Scene, offsets: [f32; 4]) -> [Vec3; 4] {
+    let picture = draw(scene);
+    offsets.map(|x| picture.at([x, 0.0, 0.0]))
+}
+
+/// A large square that ends at x = 0, and lies to the left of it.
+fn left_half(scene: &mut Scene, material: Material, height: f32) {
+    place(scene, Mesh::quad(), material, Transform::at(-10.0, height, 0.0).scaled([20.0; 3]));
+}
+
+#[test]
+fn a_transparent_surface_and_its_background_are_each_blurred_by_their_own_depth() {
+    const OFFSETS: [f32; 4] = [-0.35, -0.05, 0.05, 0.35];
+    let mut glass = Material { emissive: RED * 0.4, ..Material::glass([0.6; 3]) };
+    glass.specular.strength = 0.0;
+    for material in [crate::transparency::blended(RED, 0.4), glass] {
+        for (card_height, ground_height) in [(0.0, -3.0), (3.0, 0.0)] {
+            let mut scene = focused(BLACK);
+            left_half(&mut scene, Material::unlit(GREEN), ground_height);
+            place(
+                &mut scene,
+                Mesh::quad(),
+                Material::unlit(BLACK),
+                Transform::at(0.0, ground_height - 0.01, 0.0).scaled([40.0; 3]),
+            );
+            left_half(&mut scene, material.clone(), card_height);
+            for (x, found) in OFFSETS.into_iter().zip(profile(&scene, OFFSETS)) {
+                let covers =
+                    |height: f32| if height == 0.0 { f32::from(x < 0.0) } else { disc_segment(x / 0.72) };
+                assert_near(
+                    found,
+                    (GREEN * covers(ground_height)).lerp(RED, 0.4 * covers(card_height)),
+                    0.04,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_blurred_opaque_foreground_spreads_over_a_sharp_transparent_surface() {
+    const OFFSETS: [f32; 4] = [0.05, 0.25, 0.45, 1.0];
+    let mut scene = focused(BLACK);
+    place(
+        &mut scene,
+        Mesh::quad(),
+        crate::transparency::blended(RED, 0.5),
+        Transform::IDENTITY.scaled([40.0; 3]),
+    );
+    left_half(&mut scene, Material::unlit(BLACK), 3.0);
+    for (x, found) in OFFSETS.into_iter().zip(profile(&scene, OFFSETS)) {
+        assert_near(found, RED * 0.5 * (1.0 - disc_segment(x / 0.72)), 0.03);
+    }
+}

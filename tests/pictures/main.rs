@@ -33,6 +33,7 @@ mod punctual_lights;
 mod punctual_shadows;
 mod random_worlds;
 mod recipe;
+mod refraction;
 mod shadows;
 mod soak;
 #[allow(dead_code, reason = "other test binaries use the rest")]
@@ -41,4 +42,5 @@ mod support;
 mod surface_shaders;
 mod textures;
 mod transparency;
+mod transparency_order;
 mod uploads;

@@ -15,7 +15,7 @@ pub fn upright(at: impl Into<Vec3>, side: f32) -> Transform {
         .scaled([side; 3])
 }
 
-fn horizontal(height: f32, side: f32) -> Transform {
+pub fn horizontal(height: f32, side: f32) -> Transform {
     Transform::at(0.0, height, 0.0).scaled([side; 3])
 }
 

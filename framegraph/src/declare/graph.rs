@@ -134,6 +134,11 @@ impl<'a> Graph<'a> {
         Self { features: device.features(), limits: device.limits(), ..Self::default() }
     }
 
+    /// The limits that the graph is validated against.
+    pub fn limits(&self) -> &wgpu::Limits {
+        &self.limits
+    }
+
     /// A transient texture, which lives from its first pass to its last. Unused, it takes no memory.
     #[doc(alias("transient"))]
     pub fn texture(&mut self, name: impl Into<Name>, desc: TextureDesc) -> Texture {

@@ -30,6 +30,10 @@ pub(crate) struct MaterialTraits {
     pub film: bool,
     /// The material blurs or displaces the scene behind it.
     pub refracts: bool,
+    /// The material blurs it.
+    pub blurs: bool,
+    /// The material is the surface of a transmissive solid.
+    pub volume: bool,
     unlit: bool,
     roughness: [f32; 2],
 }
@@ -51,6 +55,13 @@ impl From<&Material> for MaterialTraits {
             0.0 => [least, most],
             _ => [least.min(coat.roughness_texture.map_or(coat.roughness, |_| 0.0)), most],
         };
+        let (is_glass, waves) = match material.liquid {
+            Some(Liquid::Water(water)) => (false, water.wave_height > 0.0),
+            Some(Liquid::Film(_)) => (false, false),
+            None => (material.transmission > 0.0, false),
+        };
+        let blurs = waves || is_glass && roughness[1] > 0.0;
+        let volume = is_glass && material.volume.thickness > 0.0;
         Self {
             shader: material.shader,
             attachments: Attachments::of_material(material),
@@ -66,11 +77,9 @@ impl From<&Material> for MaterialTraits {
             coat_or_sheen: coat.strength > 0.0 || material.sheen.color != Vec3::ZERO,
             water: matches!(material.liquid, Some(Liquid::Water(_))),
             film: matches!(material.liquid, Some(Liquid::Film(_))),
-            refracts: match material.liquid {
-                Some(Liquid::Water(water)) => water.wave_height > 0.0,
-                Some(Liquid::Film(_)) => false,
-                None => material.transmission > 0.0 && (most > 0.0 || material.normal_texture.is_some()),
-            },
+            refracts: blurs || volume || is_glass && material.normal_texture.is_some(),
+            blurs,
+            volume,
             unlit: material.unlit,
             roughness,
         }

@@ -24,15 +24,31 @@ pub(crate) fn padded(size: UVec2) -> TextureDesc {
 
 /// The mip chain of a view's colour as it is now. Mip 0 has a texel for each `stride` pixels along a side.
 pub(crate) fn of_view(graph: &mut Graph<'_>, prefix: &str, view: &ViewFrame<'_>, stride: u32) -> Texture {
-    let size = view.view.size.map(|side| side.div_ceil(stride));
-    let mut mips = graph.texture(format!("{prefix}_color_mips"), padded(size));
+    let desc = padded(view.view.size.map(|side| side.div_ceil(stride)));
+    let mut mips = base(graph, prefix, view, desc, stride);
+    downsample(graph, prefix, &mut mips);
+    mips
+}
+
+/// A copy of a view's colour as it is now: [`of_view`] without the mips.
+pub(crate) fn copy(graph: &mut Graph<'_>, prefix: &str, view: &ViewFrame<'_>) -> Texture {
+    base(graph, prefix, view, padded(view.view.size).mips(1), 1)
+}
+
+fn base(
+    graph: &mut Graph<'_>,
+    prefix: &str,
+    view: &ViewFrame<'_>,
+    desc: TextureDesc,
+    stride: u32,
+) -> Texture {
+    let mut mips = graph.texture(format!("{prefix}_color_mips"), desc);
     graph
         .compute(format!("{prefix}_mip_0"), &BASE)
         .uniform("stride", &stride)
         .with(view)
         .fill("base", mips.mip_mut(0))
         .each_texel();
-    downsample(graph, prefix, &mut mips);
     mips
 }
 

@@ -5,3 +5,4 @@ pub(crate) mod boxes;
 pub(crate) mod color_mips;
 pub(crate) mod glossy;
 pub(crate) mod hi_z;
+pub(crate) mod k_buffer;

@@ -7,7 +7,7 @@ use std::{
 
 use foldhash::quality::FixedState;
 use specula_ecs::{
-    Kind, Post, View,
+    DepthOfField, Kind, Post, View,
     geometry::Rect,
     records::MeshBatch,
     views::{MirrorLink, ViewKind},
@@ -22,7 +22,10 @@ use super::{
     gbuffer::Surfaces,
     scene::{Scene, Visible},
 };
-use crate::formats::{DEPTH, HDR};
+use crate::{
+    draw::k_buffer::TransparentLayers,
+    formats::{DEPTH, HDR},
+};
 
 /// One view while its passes are declared. A step takes handles from it, and leaves newer ones.
 ///
@@ -58,6 +61,8 @@ pub struct ViewFrame<'f> {
     pub requests: Requests,
     /// For later passes of this view alone.
     pub bindings: NamedBindings,
+    /// For depth of field: the transparent fragments, and the colour before they were composited.
+    pub(crate) transparent_layers: Option<(TransparentLayers, Texture)>,
     pub(crate) recipe: &'f dyn DrawView,
     uniform: Uniform,
 }
@@ -114,6 +119,7 @@ impl<'f> ViewFrame<'f> {
             post: scene.settings.post,
             requests: Requests::default(),
             bindings: NamedBindings::default(),
+            transparent_layers: None,
             uniform: scene.view_uniform(graph, index),
             scene,
             index,
@@ -140,6 +146,11 @@ impl<'f> ViewFrame<'f> {
     /// False for a mirror's view and for a probe's face.
     pub fn is_camera(&self) -> bool {
         self.view.kind == ViewKind::Camera
+    }
+
+    /// The camera's depth of field, if it blurs at all.
+    pub(crate) fn depth_of_field(&self) -> Option<DepthOfField> {
+        self.post.depth_of_field.filter(|it| it.strength > 0.0)
     }
 
     /// The mirror views that this view sees, each with its index in the frame.

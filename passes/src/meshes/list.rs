@@ -108,6 +108,17 @@ impl<'f> DrawList<'f> {
 
     /// Draws a batch's mesh and material for these records.
     pub fn push(&mut self, batch: MeshBatch, records: &[u32], variant: Variant) {
+        let view = self.views.len() as u32 - 1;
+        self.push_ordered(batch, records.iter().map(|&record| (record, view)), variant);
+    }
+
+    /// Like [`push`](Self::push), with each record's [`Instance::view`]. The transparent pass puts the draw order there.
+    pub fn push_ordered(
+        &mut self,
+        batch: MeshBatch,
+        records: impl Iterator<Item = (u32, u32)> + Clone,
+        variant: Variant,
+    ) {
         let Some(mesh) = self.assets.mesh(batch) else { return };
         // Lines and points have no back faces to draw.
         if !mesh.topology.is_triangles() && variant.culled == Some(Face::Front) {
@@ -135,7 +146,7 @@ impl<'f> DrawList<'f> {
             self.push_part(
                 state,
                 (batch, mesh, part),
-                records.iter().map(|&record| Instance { record, material, draw: 0, view }),
+                records.clone().map(|(record, view)| Instance { record, material, draw: 0, view }),
             );
         }
     }

@@ -75,7 +75,7 @@ frame! {
     SsrTrace => ssr,
     /// Height fog, blended over the colour and the sky.
     Fog => fog,
-    /// The forward pass: lights transparent meshes, and blends them from back to front.
+    /// The forward pass: lights transparent meshes, and blends them from back to front in each pixel (OIT).
     #[doc(alias = "Transparent")]
     Translucent => transparent,
     /// Depth of field. Once per camera.

@@ -1,16 +1,13 @@
 // Planar mirror reflections and SSR for forward-shaded (transparent) surfaces. With no denoiser, rough lobes read
 // mips.
 
+import specula::color_mips::{color_mips, lobe_mip, sample_color_mips};
 import specula::math::ramp;
 import specula::mirrors::{MIRRORS, MirrorImage, hit_coverage, march_mirror_image, mirror_images, mirror_radiance};
-import specula::response::linear;
 import specula::shading::or_else;
 import specula::ssr::{ssr_weight, trace};
 import specula::surface::{Surface, depth_snapshot};
-import specula::view::{clip_w, project, view};
-
-// The scene colour behind the surface, in the texture's top left corner. It has mips if anything is rough.
-var color_mips: texture_2d<f32>;
+import specula::view::{project, view};
 
 // Whether the material is smooth enough for SSR.
 override FORWARD_SSR = false;
@@ -32,16 +29,6 @@ fn forward_reflection(position: vec3f, surface: Surface, eye: vec3f, max_height:
         light = or_else(light, screen_space_reflection(start, direction, surface, can_trace && light.a < 0.996));
     }
     return light;
-}
-
-fn sample_color_mips(at: vec2f, mip: f32) -> vec3f {
-    let inset = 0.5 * exp2(mip);
-    return textureSampleLevel(color_mips, linear, clamp(at, vec2f(0), view.size - inset) / vec2f(textureDimensions(color_mips)), mip).rgb;
-}
-
-// The mip in which a texel is as wide as a lobe is after some distance.
-fn lobe_mip(alpha: f32, distance: f32, depth: f32) -> f32 {
-    return log2(max(2 * alpha * distance / (view.lens.x * clip_w(depth)), 1));
 }
 
 fn planar_reflection(position: vec3f, start: vec3f, direction: vec3f, surface: Surface, max_height: f32) -> vec4f {

@@ -1,7 +1,7 @@
 // Linear depth, and the cells of the Hi-Z pyramid that SSR traces.
 
 import specula::math::{NO_DIRECTION, unpack_direction};
-import specula::view::{SKY_DEPTH, center, view};
+import specula::view::{SKY_DEPTH, linear_depth};
 
 var raw_depth: texture_2d<f32>;
 
@@ -16,11 +16,8 @@ struct Cell {
 
 const MIXED = NO_DIRECTION;
 
-// Linear depth in metres. A mirror's oblique projection needs the full inverse matrix.
 fn linear_depth_at(pixel: vec2u) -> f32 {
-    let raw = textureLoad(raw_depth, pixel, 0).r;
-    let position = view.view_from_clip * vec4f((center(pixel) / view.size - 0.5) * vec2f(2, -2), raw, 1);
-    return select(SKY_DEPTH, -position.z / position.w, raw > 0);
+    return linear_depth(pixel, textureLoad(raw_depth, pixel, 0).r);
 }
 
 fn pack_cell(cell: Cell) -> vec4f {

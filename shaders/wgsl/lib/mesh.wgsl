@@ -45,7 +45,7 @@ const SAME_UV = 1u << 30;
 // The input of a depth-only pass.
 struct VertexPosition {
     @builtin(vertex_index) index: u32,
-    // The indices of the instance's record, material, draw and view.
+    // The indices of the instance's record, material and draw, and its view or its draw order.
     @location(0) instance: vec4u,
     @location(1) position: vec3f,
 }
@@ -71,6 +71,10 @@ struct Varyings {
     // Metalness, roughness, reflectivity and environment gain.
     @location(8) @interpolate(flat, either) factors: vec4f,
     @if(BINDING_ARRAYS) @location(9) @interpolate(flat, either) textures: vec3u,
+    // The entity's scale along the normal, which turns a thickness into metres.
+    @location(13) normal_scale: f32,
+    // In the transparent pass, the instance's place in the order from back to front.
+    @location(14) @interpolate(flat, either) draw_order: u32,
 }
 
 // A vertex after morphs, skinning and wind.
@@ -115,6 +119,8 @@ fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varying
     out.position = deformed_position(deformed);
     out.at = clip_position(out.position);
     out.normal = select(direction_or_zero(deformed.local[1] * cofactors(deformed.pose) * handedness), view.view_from_world[2].xyz, takes_no_light);
+    out.normal_scale = abs(volume(deformed.pose)) / max(length(select(vec3f(0, 1, 0), deformed.local[1], has_normal) * cofactors(deformed.pose)), 1e-30);
+    out.draw_order = vertex.instance.w;
     out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
     out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
     out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);

@@ -52,6 +52,12 @@ fn center(pixel: vec2u) -> vec2f {
     return vec2f(pixel) + 0.5;
 }
 
+// Turns a raw depth into metres. A mirror's oblique projection needs the full inverse matrix.
+fn linear_depth(pixel: vec2u, raw: f32) -> f32 {
+    let position = view.view_from_clip * vec4f((center(pixel) / view.size - 0.5) * vec2f(2, -2), raw, 1);
+    return select(SKY_DEPTH, -position.z / position.w, raw > 0);
+}
+
 // The clip-space w at a depth.
 fn clip_w(depth: f32) -> f32 {
     return select(1.0, depth, view.perspective > 0);

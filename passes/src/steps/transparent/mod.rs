@@ -1,0 +1,157 @@
+//! The forward pass, with order-independent transparency (OIT).
+//!
+//! It is hybrid transparency: a k-buffer orders the nearest fragments of each pixel, and the rest are blended in the
+//! order of their meshes. Each fragment is shaded once.
+
+mod depth_complexity;
+mod draw_lists;
+
+use glam::UVec2;
+use specula_ecs::{geometry::Rect, records::MeshBatch};
+use specula_framegraph::{Graph, PassBuilder, Texture};
+use wgpu::{BlendState, CompareFunction};
+
+use self::{
+    depth_complexity::DepthComplexity,
+    draw_lists::{TransparentMeshes, is_smooth},
+};
+use crate::{
+    draw::{
+        color_mips, hi_z,
+        k_buffer::{KBuffer, MAX_SLOTS, Slots, TransparentLayers},
+    },
+    formats::HDR,
+    frame::{step::BuiltInStep, view::ViewFrame},
+    shader::{BuiltIn, TRANSPARENT},
+};
+
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(request);
+
+static DEPTHS: BuiltIn = BuiltIn::new("transparent_depths");
+static RESOLVE: BuiltIn = BuiltIn::new("transparent_resolve");
+
+fn request(view: &mut ViewFrame<'_>) {
+    for batch in &view.scene.frame.translucents(view.index).batches {
+        let material = view.scene.assets.material(batch.key);
+        view.requests.hi_z |= needs_ssr(view, batch.key, true);
+        view.requests.glossy_mirrors |=
+            material.film && material.roughness().is_some_and(|range| *range.end() > 0.0);
+    }
+}
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    if view.scene.frame.translucents(view.index).batches.is_empty() {
+        return;
+    }
+    let complexity = DepthComplexity::of(view);
+    // Depth of field splits the whole image into its opaque and its transparent part.
+    let defocused = view.is_camera() && view.depth_of_field().is_some();
+    let rect = if defocused { Rect { min: UVec2::ZERO, size: view.view.size } } else { complexity.rect };
+    let foreground = complexity.blended > 0 && (complexity.transmissive > 0 || defocused);
+    let slots = Slots {
+        transmissive: complexity.transmissive.min(MAX_SLOTS),
+        // The deepest blended fragment needs no slot if nothing else must be ordered against it.
+        blended: complexity.blended.saturating_sub((!foreground).into()).min(MAX_SLOTS),
+    };
+    let mut layers = TransparentLayers {
+        k_buffers: KBuffer::covering(graph, rect, slots, foreground),
+        foreground: foreground.then(|| graph.texture("tail_foreground", view.desc(HDR))),
+        tint: (slots.transmissive > 0).then(|| graph.texture("tail_tint", view.desc(HDR))),
+        rounds: complexity.refracting.min(MAX_SLOTS),
+    };
+    for k_buffer in &mut layers.k_buffers {
+        find_nearest(graph, view, &complexity, slots, k_buffer);
+    }
+    shade(graph, view, &complexity, &mut layers);
+    if slots != Slots::NONE {
+        let backdrop = resolve(graph, view, &layers);
+        view.transparent_layers = defocused.then_some((layers, backdrop));
+    }
+}
+
+fn find_nearest<'f>(
+    graph: &mut Graph<'f>,
+    view: &ViewFrame<'f>,
+    complexity: &DepthComplexity,
+    slots: Slots,
+    k_buffer: &mut KBuffer,
+) {
+    let list = TransparentMeshes { view, complexity }
+        .for_depths(|material| material.transmissive || slots.blended > 0);
+    if list.is_empty() {
+        return;
+    }
+    let calls = list.upload(graph, &view.scene);
+    let pass = graph
+        .raster("transparent_depths", &DEPTHS)
+        .read("k_buffer", k_buffer.layout)
+        .read("opaque_depth", view.depth)
+        .write("sorted_keys", &mut k_buffer.keys);
+    calls.draw(pass.depth_test(view.depth, CompareFunction::GreaterEqual), &view.scene);
+}
+
+/// Lights all fragments. The transmissive ones go first, since their tail is taken to be behind the blended tail.
+fn shade<'f>(
+    graph: &mut Graph<'f>,
+    view: &mut ViewFrame<'f>,
+    complexity: &DepthComplexity,
+    layers: &mut TransparentLayers,
+) {
+    let batches = &view.scene.frame.translucents(view.index).batches;
+    let ssr = batches.iter().any(|batch| needs_ssr(view, batch.key, view.bindings.is_set("MIRRORS")));
+    let reflected = ssr.then(|| {
+        hi_z::ensure(graph, view);
+        color_mips::of_view(graph, "transparent_ssr", view, 1)
+    });
+    for k_buffer in &mut layers.k_buffers {
+        for (transmissive, second_tail) in [(true, &mut layers.tint), (false, &mut layers.foreground)] {
+            let list = TransparentMeshes { view, complexity }.for_shading(transmissive);
+            if list.is_empty() {
+                continue;
+            }
+            let calls = list.upload(graph, &view.scene);
+            // A slot is read only where a key points to it, so it needs no clear.
+            let store = if graph.is_blank(k_buffer.slots) { PassBuilder::fill } else { PassBuilder::write };
+            let pass = graph
+                .raster("transparent", &TRANSPARENT)
+                .read("color_mips", reflected)
+                .with(k_buffer)
+                .with(view)
+                .color(&mut view.color)
+                .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+                .depth_test(view.depth, CompareFunction::GreaterEqual);
+            let pass = store(pass, "k_buffer_slots", &mut k_buffer.slots);
+            calls.draw(second_tail.iter_mut().fold(pass, |pass, tail| pass.color(tail)), &view.scene);
+        }
+    }
+}
+
+/// Composites the k-buffer into the colour, in rounds. Returns the colour as it was before.
+fn resolve<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>, layers: &TransparentLayers) -> Texture {
+    let batches = &view.scene.frame.translucents(view.index).batches;
+    let blurred = batches.iter().any(|batch| view.scene.assets.material(batch.key).blurs);
+    let backdrop = color_mips::copy(graph, "backdrop", view);
+    for round in (0..=layers.rounds).rev() {
+        let background = match round {
+            _ if round == layers.rounds => backdrop,
+            _ if blurred => color_mips::of_view(graph, "refraction", view, 1),
+            _ => color_mips::copy(graph, "refraction", view),
+        };
+        for k_buffer in &layers.k_buffers {
+            graph
+                .compute("transparent_resolve", &RESOLVE)
+                .uniform("round", &[round, layers.rounds])
+                .read("color_mips", background)
+                .with(k_buffer)
+                .with(layers)
+                .with(view)
+                .write("resolved", &mut view.color)
+                .dispatch(k_buffer.each_pixel());
+        }
+    }
+    backdrop
+}
+
+fn needs_ssr(view: &ViewFrame<'_>, batch: MeshBatch, mirrors_drawn: bool) -> bool {
+    is_smooth(view, view.scene.assets.material(batch)) && !view.is_mirrored(batch, mirrors_drawn)
+}
