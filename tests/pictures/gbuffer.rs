@@ -43,11 +43,6 @@ fn red_box() -> Scene {
 
 const REFLECTED_BOX: [f32; 3] = [0.0, -0.4, 0.5];
 
-fn has_pass(renderer: &mut Renderer, name: &str) -> bool {
-    let (capture, _) = renderer.capture_with(specula::framegraph::Pictures::NONE).unwrap();
-    capture.wait(&GPU.0).unwrap().passes.iter().any(|pass| pass.name == name)
-}
-
 #[test]
 fn a_users_chrome_floor_gets_ssr_with_no_shiny_mesh_in_view_and_leaves_room_for_motion_vectors() {
     let (floor, mut renderer) = (chrome_floor(), shared());

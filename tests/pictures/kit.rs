@@ -138,3 +138,9 @@ pub fn busy() -> Scene {
     scene.world.spawn((Sun::default(),));
     scene
 }
+
+/// Whether the renderer's last frame ran a pass.
+pub fn has_pass(renderer: &mut Renderer, name: &str) -> bool {
+    let (capture, _) = renderer.capture_with(specula::framegraph::Pictures::NONE).unwrap();
+    capture.wait(&GPU.0).unwrap().passes.iter().any(|pass| pass.name == name)
+}

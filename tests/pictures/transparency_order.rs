@@ -1,6 +1,6 @@
 //! Order-independent transparency: the order of fragments in each pixel, the tail behind them, and the blend modes.
 
-use specula::ecs::BlendMode;
+use specula::{ecs::BlendMode, glam::Vec4};
 
 use crate::{
     kit::*,
@@ -205,8 +205,8 @@ fn one_flat_blended_mesh_needs_no_k_buffer() {
         place(&mut scene, mesh, blended(RED, 0.5), wide());
         let mut renderer = shared();
         draw_with(&mut renderer, &scene, SIZE);
-        PASSES
+        ["transparent_depths", "transparent", "transparent_resolve"].map(|pass| has_pass(&mut renderer, pass))
     };
-    assert_eq!(passes(Mesh::quad()), ["transparent"]);
-    assert_eq!(passes(Mesh::cube()), ["transparent_depths", "transparent", "transparent_resolve"]);
+    assert_eq!(passes(Mesh::quad()), [false, true, false]);
+    assert_eq!(passes(Mesh::cube()), [true; 3]);
 }

@@ -66,7 +66,10 @@ impl KBuffer {
             Self {
                 size,
                 layout: graph.upload("k_buffer", vec![record]),
-                keys: graph.buffer("depth_keys", (row_bytes * u64::from(size.y)).max(4)),
+                keys: match row_bytes * u64::from(size.y) {
+                    0 => graph.upload("depth_keys", vec![0u32]),
+                    bytes => graph.buffer("depth_keys", bytes),
+                },
                 slots: graph.texture("k_buffer_slots", TextureDesc::new(HDR, texels).layers(layers.max(1))),
             }
         };
