@@ -13,6 +13,7 @@ use specula::{
 
 use crate::{
     headless::{Headless, Size},
+    model_flags::ModelFlags,
     output,
     source::Source,
 };
@@ -33,6 +34,8 @@ pub struct Options {
     /// Lists what changed between two saved .json graphs. The exit status is 3 if anything did
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], action = clap::ArgAction::Set, conflicts_with_all = ["scene", "output", "size", "entity"])]
     diff: Vec<PathBuf>,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 /// The number of entities whose culling the report explains, besides those that were asked for.
@@ -56,7 +59,7 @@ fn export(scene: &Source, path: &Path, options: &Options) -> Result<()> {
         ("json", (Report::to_json, Pictures::NONE)),
     ];
     let (write, pictures) = output::format_of(path, &formats)?;
-    let mut animated = scene.load(options.size.aspect())?;
+    let mut animated = scene.load(&options.model, options.size.aspect())?;
     animated.set_time(0.0);
     let mut headless = Headless::new(animated)?;
     let named = options

@@ -6,6 +6,7 @@ mod bench;
 mod benchmark_scenes;
 mod graph;
 mod headless;
+mod model_flags;
 mod output;
 mod progress;
 mod render;

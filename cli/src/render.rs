@@ -13,6 +13,7 @@ use specula::prelude::*;
 
 use crate::{
     headless::{Headless, Size},
+    model_flags::ModelFlags,
     output,
     progress::Progress,
     sequence::{self, Frames},
@@ -38,6 +39,8 @@ pub struct Options {
     /// Frames per second
     #[arg(long, default_value_t = 30.0, value_parser = rate, requires = "frames")]
     fps: f64,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 /// Bounds memory: each frame that is being written holds a few copies of its image.
@@ -45,7 +48,15 @@ const MAX_WRITERS: usize = 8;
 
 impl Options {
     pub fn still(scene: Source, output: PathBuf) -> Self {
-        Self { scene, output, size: Size::default(), time: 0.0, frames: None, fps: 1.0 }
+        Self {
+            scene,
+            output,
+            size: Size::default(),
+            time: 0.0,
+            frames: None,
+            fps: 1.0,
+            model: ModelFlags::default(),
+        }
     }
 
     /// The time and the file of a frame. Neither depends on the frames before it.
@@ -63,7 +74,8 @@ impl Options {
 pub fn run(options: &Options) -> Result<()> {
     let format =
         output::format_of(&options.output, &[("png", ImageFormat::Png), ("exr", ImageFormat::OpenExr)])?;
-    let (mut animated, Size(width, height)) = (options.scene.load(options.size.aspect())?, options.size);
+    let (mut animated, Size(width, height)) =
+        (options.scene.load(&options.model, options.size.aspect())?, options.size);
     animated.set_time(options.time);
     let mut headless = Headless::new(animated)?;
     if format == ImageFormat::OpenExr {

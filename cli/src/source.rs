@@ -3,11 +3,12 @@
 use std::{ffi::OsString, fmt, path::PathBuf, sync::Mutex};
 
 use anyhow::{Result, bail, ensure};
-use specula::import::{Options, Scene};
+use specula::import::Scene;
 
 use crate::{
     animated::AnimatedScene,
     benchmark_scenes::{self, Population},
+    model_flags::ModelFlags,
     progress::Progress,
     showcase,
 };
@@ -37,16 +38,21 @@ pub enum Source {
 }
 
 impl Source {
-    pub const HELP: &str = "A .toml scene file, a .gltf or .glb model, or the name of a built-in scene";
+    pub const HELP: &str = "A .toml scene file, a .gltf, .glb or .vrm model, or the name of a built-in scene";
 
     /// Shows a bar while models are decoded.
-    pub fn load(&self, aspect: f32) -> Result<AnimatedScene> {
-        self.load_with(aspect, Population::default())
+    pub fn load(&self, flags: &ModelFlags, aspect: f32) -> Result<AnimatedScene> {
+        self.load_with(flags, aspect, Population::default())
     }
 
-    pub fn load_with(&self, aspect: f32, population: Population) -> Result<AnimatedScene> {
+    pub fn load_with(
+        &self,
+        flags: &ModelFlags,
+        aspect: f32,
+        population: Population,
+    ) -> Result<AnimatedScene> {
         let bar = Mutex::new(Progress::new("loading"));
-        self.load_with_progress(aspect, population, move |done, total| {
+        self.load_with_progress(flags, aspect, population, move |done, total| {
             bar.lock().into_iter().for_each(|mut bar| bar.show(done, total))
         })
     }
@@ -54,6 +60,7 @@ impl Source {
     /// Calls `on_progress` with the parts of a model that are done, and their total.
     pub fn load_with_progress(
         &self,
+        flags: &ModelFlags,
         aspect: f32,
         population: Population,
         on_progress: impl Fn(u64, u64) + Send + Sync + 'static,
@@ -62,15 +69,25 @@ impl Source {
         let counts = moves || matches!(self, Self::BuiltIn(_, Builder::Counted(_)));
         ensure!(moves || population.moving == 0.0, "{self}: this scene takes no --moving");
         ensure!(counts || population.count.is_none(), "{self}: this scene takes no --count");
-        let options =
-            Options::default().with_progress(move |progress| on_progress(progress.done, progress.all));
+        let (is_file, is_scene_file) = match self {
+            Self::File(path) => {
+                (true, path.extension().is_some_and(|found| found.eq_ignore_ascii_case("toml")))
+            }
+            Self::BuiltIn(..) => (false, false),
+        };
+        ensure!(
+            is_file || *flags == ModelFlags::default(),
+            "{self}: this scene has no model to take flags for"
+        );
+        ensure!(!is_scene_file || flags.model_scene.is_none(), "{self}: each object has its own key `scene`");
+        let options = flags.options().with_progress(move |progress| on_progress(progress.done, progress.all));
         match self {
             Self::BuiltIn(_, Builder::Fixed(build)) => build(),
             Self::BuiltIn(_, Builder::Counted(build)) => build(population.count),
             Self::BuiltIn(_, Builder::Moving(build)) => build(population),
             Self::File(path) if path.extension().is_none() => {
                 let names: Vec<_> = BUILT_IN.iter().map(|&(name, _)| name).collect();
-                bail!("{self}: a scene is a .toml, .gltf or .glb file, or one of: {}", names.join(", "))
+                bail!("{self}: a scene is a .toml, .gltf, .glb or .vrm file, or one of: {}", names.join(", "))
             }
             Self::File(path) => Ok(Scene::load_with(path, aspect, &options)?.into()),
         }

@@ -28,7 +28,7 @@ pub mod settings;
 mod simd;
 pub mod views;
 
-pub use animation::{Animation, Channel, Clip, Interpolation, Property, animate};
+pub use animation::{AnimatedValue, Animation, Channel, Clip, Interpolation, Property, animate};
 pub use assets::{
     Anisotropy, Assets, Bake, BlendMode, Clearcoat, ColorSpace, DiffuseTransmission, Film, Filter, Handle,
     Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MorphTarget, Panorama, Sampling, Sheen,

@@ -1,18 +1,26 @@
 //! The memory budget of a load, which guards against decompression bombs.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{
+    fmt::Display,
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
-use crate::error::Outcome;
+use crate::error::{Outcome, Warnings};
 
 /// Every allocation that follows a count in a file is charged before it is made. Nothing is refunded.
 pub(crate) struct Budget {
     limit: u64,
     left: AtomicU64,
+    /// The error of the first charge that was refused.
+    refusal: OnceLock<String>,
 }
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, left: limit.into() }
+        Self { limit, left: limit.into(), refusal: OnceLock::new() }
     }
 
     /// A limit well above the decoded size of real files of this many bytes.
@@ -35,7 +43,29 @@ impl Budget {
     pub fn spend(&self, count: usize, things: &str, size: usize) -> Outcome<()> {
         let bytes = (count as u64).saturating_mul(size as u64);
         self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).map(drop).map_err(|_| {
-            format!("{count} {things} go past the limit of {} MiB that it may unpack to", self.limit >> 20)
+            let cause = format!(
+                "{count} {things} go past the limit of {} MiB that it may unpack to",
+                self.limit >> 20
+            );
+            self.refusal.get_or_init(|| cause.clone());
+            cause
         })
+    }
+
+    /// Turns the failure of a `part` that a model can do without into a warning. A spent budget stays an error.
+    pub fn or_warn<T>(
+        &self,
+        outcome: Outcome<T>,
+        part: impl Display,
+        warnings: &mut Warnings,
+    ) -> Outcome<Option<T>> {
+        match (outcome, self.refusal.get()) {
+            (Ok(value), _) => Ok(Some(value)),
+            (Err(_), Some(refusal)) => Err(refusal.clone()),
+            (Err(cause), None) => {
+                warnings.insert(format!("{part} is left out: {cause}"));
+                Ok(None)
+            }
+        }
     }
 }

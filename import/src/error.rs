@@ -37,6 +37,11 @@ pub(crate) type Outcome<T> = Result<T, String>;
 /// A model's features that are not drawn as it asks, each named once.
 pub(crate) type Warnings = BTreeSet<String>;
 
+/// Prefixes each warning with the item that was being read.
+pub(crate) fn prefixed(what: impl Display, warnings: Warnings) -> Warnings {
+    warnings.iter().map(|warning| format!("{what}: {warning}")).collect()
+}
+
 pub(crate) trait Context<T> {
     /// Prefixes the cause with the item that was being read.
     fn within(self, what: impl Display) -> Outcome<T>;

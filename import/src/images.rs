@@ -1,6 +1,6 @@
 //! Decodes PNG, JPEG, WebP, KTX2, HDR and EXR files into images and panoramas.
 
-use std::{borrow::Cow, io::Cursor, sync::Arc};
+use std::{borrow::Cow, io::Cursor, path::Path, sync::Arc};
 
 use glam::Vec3;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
@@ -9,6 +9,7 @@ use specula_ecs::{ColorSpace, Image, Panorama, assets::ImageSource};
 use crate::{
     budget::Budget,
     error::{Error, Outcome},
+    reader::{self, Reader},
 };
 
 /// Decodes the bytes of a PNG or JPEG file, or with their cargo features of a WebP or KTX2 file.
@@ -19,6 +20,11 @@ pub fn decode_image(bytes: &[u8], space: ColorSpace) -> Result<Image, Error> {
 /// Decodes the bytes of an equirectangular `.hdr` or `.exr` file. A `.png` or `.jpg` is taken as sRGB.
 pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, Error> {
     panorama(bytes).map_err(Error::in_bytes)
+}
+
+pub(crate) fn read_panorama(reader: &dyn Reader, path: &Path) -> Result<Panorama, Error> {
+    let bytes = reader::read(reader, path).map_err(|error| Error::new(path, error))?;
+    panorama(&bytes).map_err(|cause| Error::new(path, cause))
 }
 
 pub(crate) fn panorama(bytes: &[u8]) -> Outcome<Panorama> {

@@ -4,6 +4,7 @@
 //! The cargo features `draco`, `ktx2`, `meshopt` and `webp` each add a decoder.
 
 mod budget;
+mod choices;
 mod error;
 mod framing;
 mod gltf;
@@ -20,11 +21,11 @@ mod scene_file;
 mod studio;
 
 pub use error::Error;
-pub use gltf::{Instance, Model, ModelData};
+pub use gltf::{Instance, Model, ModelData, animate_models};
 pub use images::{decode_image, decode_panorama};
 #[cfg(not(target_arch = "wasm32"))]
 pub use load::load_panorama;
-pub use options::{Choice, Options, Progress};
+pub use options::{Choice, Options, Progress, Staging};
 #[cfg(not(target_arch = "wasm32"))]
 pub use reader::FileSystem;
 pub use reader::{Blob, Reader};

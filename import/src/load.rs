@@ -4,14 +4,14 @@ use std::path::Path;
 
 use crate::{
     error::Error,
-    options::Options,
+    options::{Options, Staging},
     reader,
     scene::Scene,
     scene_file::{self, SavedBake},
 };
 
 impl Scene {
-    /// Reads a `.toml`, `.gltf` or `.glb` file. `aspect` is the picture's, for a camera that frames the scene.
+    /// Reads a `.toml`, `.gltf`, `.glb` or `.vrm` file. `aspect` is the picture's, for a camera that frames the scene.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn load(path: impl AsRef<Path>, aspect: f32) -> Result<Self, Error> {
         Self::load_with(path, aspect, &Options::default())
@@ -40,13 +40,17 @@ impl Scene {
 
     fn open(path: &Path, aspect: f32, bake: SavedBake, options: &Options) -> Result<Self, Error> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("toml") if options.staging != Staging::default() => Err(Error::new(
+                path,
+                "a scene file chooses its models' clips, variants and cameras, and its environment, with its own keys",
+            )),
             Some("toml") => {
                 let text =
                     reader::read_text(options.reader(), path).map_err(|error| Error::new(path, error))?;
                 scene_file::build(&text, path, aspect, bake, options)
             }
-            Some("gltf" | "glb") => Self::of_model(path, aspect, options),
-            _ => Err(Error::new(path, "a scene is a .toml, .gltf or .glb file")),
+            Some("gltf" | "glb" | "vrm") => Self::of_model(path, aspect, options),
+            _ => Err(Error::new(path, "a scene is a .toml, .gltf, .glb or .vrm file")),
         }
     }
 }
@@ -54,7 +58,5 @@ impl Scene {
 /// Reads a file with [`decode_panorama`](crate::decode_panorama).
 #[cfg(not(target_arch = "wasm32"))]
 pub fn load_panorama(path: impl AsRef<Path>) -> Result<specula_ecs::Panorama, Error> {
-    let path = path.as_ref();
-    let bytes = reader::read(&reader::FileSystem, path).map_err(|error| Error::new(path, error))?;
-    crate::images::panorama(&bytes).map_err(|cause| Error::new(path, cause))
+    crate::images::read_panorama(&reader::FileSystem, path.as_ref())
 }

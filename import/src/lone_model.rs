@@ -3,13 +3,26 @@
 use std::path::Path;
 
 use glam::{Affine3A, Vec3};
-use hecs::EntityRef;
-use specula_ecs::{Camera, Name, PointLight, Poses, Projection, Sky, SpotLight, Sun, Transform};
+use hecs::{Entity, EntityRef};
+use specula_ecs::{
+    Camera, Material, Mesh, Name, Panorama, PointLight, Poses, Projection, Sky, SpotLight, Sun, Tonemap,
+    Topology, Transform,
+};
 
-use crate::{error::Error, framing, options::Options, scene::Scene, studio};
+use crate::{
+    error::{Error, Outcome},
+    framing,
+    gltf::{Binding, Model},
+    images,
+    options::{Options, Staging},
+    scene::Scene,
+    studio,
+};
 
 /// The illuminance that shows a model well at an exposure of 1, in addition to the sky's light.
 const KEY_LIGHT_LUX: f32 = 2.4;
+/// The factor on all light that keeps a white surface below 1, where no tone map compresses it.
+const HEADROOM: f32 = 0.7;
 /// The number of times in its clip at which a model is measured for framing.
 const CLIP_SAMPLES: u8 = 8;
 /// The approximate number of points at which a model's own lights are metered.
@@ -22,11 +35,16 @@ impl Scene {
         let model = scene.load_model(path, options)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let root = scene.world.spawn((Transform::IDENTITY, Name(name.into())));
-        let instance = model.instantiate(&mut scene.world, root);
-        let duration = instance.playing(&scene.world).map_or(0.0, |clip| model.clips()[clip].duration());
-        scene.models.push(instance);
+        let duration =
+            scene.stage(&model, root, &options.staging).map_err(|cause| Error::new(path, cause))?;
 
-        let hull_points = scene.hull_points_over(duration);
+        let hull_points: Vec<_> =
+            scene.over_clip(duration, |scene| framing::hull_points(&scene.world, &scene.assets)).concat();
+        if hull_points.is_empty() && !scene.models[0].meshes.is_empty() {
+            scene
+                .warnings
+                .push(format!("{}: it has nothing to draw: its meshes are all hidden", path.display()));
+        }
         let (bounds, fov) = (framing::bounds(&hull_points), 35f32.to_radians());
         let (eye, size) =
             (framing::eye(&hull_points, bounds.center(), fov, aspect), bounds.half_extents().length());
@@ -35,38 +53,77 @@ impl Scene {
         scene.camera = Camera { projection: Projection::Perspective { fov }, near: size / 100.0, ..camera };
         (scene.settings.screen_space.reach, scene.settings.screen_space.thickness) =
             (2.0 * size, size / 40.0);
-        scene.light(&hull_points, 3.0 * (eye.distance(bounds.center()) + size));
+        if let Some(camera) = scene.viewpoint {
+            scene.look_through(camera);
+        }
+
+        let environment = options.staging.environment.as_ref();
+        let panorama = environment.map(|path| images::read_panorama(options.reader(), path)).transpose()?;
+        scene.files.extend(environment.cloned());
+        let own_lux =
+            scene.over_clip(duration, |scene| scene.own_light(&hull_points)).into_iter().fold(0.0, f32::max);
+        // Any curve would change unlit colours. Without one, lit surfaces need less light to stay below white.
+        let (tonemap, gain) =
+            if scene.has_unlit_colors() { (Tonemap::None, HEADROOM) } else { (Tonemap::Shoulder, 1.0) };
+        scene.settings.post.tonemap = tonemap;
+        // The lights are scaled, since an exposure in `Post` would darken unlit and emissive materials.
+        scene.scale_lights(gain * KEY_LIGHT_LUX / own_lux.max(KEY_LIGHT_LUX));
+        let panorama = panorama.unwrap_or_else(|| scene.studio(gain * (KEY_LIGHT_LUX - own_lux)));
+        let sky = Sky { intensity: gain, ..Sky::image(scene.assets.add(panorama)) };
+        scene.world.spawn((sky, Name("environment".into())));
+        let shadow_distance = 3.0 * (scene.camera.transform.position.distance(bounds.center()) + size);
+        scene.world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.shadow_distance = shadow_distance);
         Ok(scene)
     }
 
-    /// The model's points at several times in its clip. It leaves the time at 0.
-    fn hull_points_over(&mut self, duration: f32) -> Vec<Vec3> {
+    /// Spawns the model with its chosen clip, variant and camera, and returns the clip's duration.
+    fn stage(&mut self, model: &Model, root: Entity, staging: &Staging) -> Outcome<f32> {
+        let world = &mut self.world;
+        let mut instance = model.instantiate(world, root);
+        instance.choose_variant(world, staging.variant.as_ref())?;
+        self.viewpoint =
+            staging.camera.as_ref().map(|choice| instance.chosen_camera(world, choice)).transpose()?;
+        let clip = instance.chosen_clip(world, staging.clip.as_ref())?;
+        let duration = instance.play(world, clip).map_or(0.0, |animation| animation.clip.duration());
+        self.models.push(instance);
+        Ok(duration)
+    }
+
+    /// Measures the model at several times in its clip. It leaves the time at 0.
+    fn over_clip<T>(&mut self, duration: f32, measure: impl Fn(&Self) -> T) -> Vec<T> {
         let moments = if duration > 0.0 { CLIP_SAMPLES } else { 1 };
         let at = |moment| {
             self.set_time(duration * f32::from(moment) / f32::from(moments));
-            framing::hull_points(&self.world, &self.assets)
+            measure(self)
         };
-        (0..moments).rev().flat_map(at).collect()
+        (0..moments).rev().map(at).collect()
     }
 
-    /// Dims the model's own lights to the key light's level, or adds a sun to reach that level.
-    fn light(&mut self, hull_points: &[Vec3], shadow_distance: f32) {
-        let own = self.own_light(hull_points);
-        // The exposure scales the lights. In `Post` it would turn unlit and emissive materials black.
-        let (world, exposure) = (&mut self.world, KEY_LIGHT_LUX / own.max(KEY_LIGHT_LUX));
-        world.query_mut::<&mut PointLight>().into_iter().for_each(|point| point.intensity *= exposure);
-        world.query_mut::<&mut SpotLight>().into_iter().for_each(|spot| spot.intensity *= exposure);
+    /// Whether the model has an unlit material, or lines or points with no normals, such as a scanned point cloud.
+    fn has_unlit_colors(&self) -> bool {
+        let takes_no_light =
+            |mesh: &Mesh| mesh.topology() != Topology::Triangles && mesh.vertex(0).normal == Vec3::ZERO;
+        self.assets.all::<Material>().iter().any(|(_, material)| material.unlit)
+            || self.assets.all::<Mesh>().iter().any(|(_, mesh)| takes_no_light(mesh))
+    }
+
+    fn scale_lights(&mut self, gain: f32) {
+        let world = &mut self.world;
+        world.query_mut::<&mut PointLight>().into_iter().for_each(|point| point.intensity *= gain);
+        world.query_mut::<&mut SpotLight>().into_iter().for_each(|spot| spot.intensity *= gain);
+        world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.illuminance *= gain);
+        world.query_mut::<&mut Binding>().into_iter().for_each(|animated| animated.gain = gain);
+    }
+
+    /// Adds a key light of this illuminance, if it is positive, and returns the studio around it.
+    fn studio(&mut self, illuminance: f32) -> Panorama {
         // A world has one sun.
-        if own < KEY_LIGHT_LUX && world.query_mut::<&Sun>().into_iter().next().is_none() {
-            let sun =
-                Sun { direction: -studio::TOWARD_KEY, illuminance: KEY_LIGHT_LUX - own, ..Sun::default() };
-            world.spawn((sun, Name("sun".into())));
+        if illuminance > 0.0 && self.world.query_mut::<&Sun>().into_iter().next().is_none() {
+            let key = Sun { direction: -studio::TOWARD_KEY, illuminance, ..Sun::default() };
+            self.world.spawn((key, Name("sun".into())));
         }
-        for sun in world.query_mut::<&mut Sun>() {
-            *sun = Sun { illuminance: sun.illuminance * exposure, shadow_distance, ..*sun };
-        }
-        world.spawn((Sky::image(self.assets.add(studio::panorama())), Name("studio".into())));
         self.settings.sky.resolution = studio::RESOLUTION;
+        studio::panorama()
     }
 
     /// The median illuminance from the model's lights, over the points that they reach, without shadows.

@@ -2,7 +2,7 @@
 
 use std::{
     fmt,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -21,6 +21,8 @@ use crate::{error::Outcome, reader::Reader};
 pub struct Options {
     /// One of a model's scenes, in place of its default. In a scene file, each object chooses for itself.
     pub scene: Option<Choice>,
+    /// For a model that is loaded as a scene by itself.
+    pub staging: Staging,
     /// Lets a model name files outside its own folder and those below it.
     pub outside_files: bool,
     /// The bytes that one model may unpack to. By default 1 GiB and 256 times its files' size, up to 16 GiB.
@@ -29,6 +31,19 @@ pub struct Options {
     pub progress: Option<Arc<Listener>>,
     /// The source of every file. By default it is the file system on native targets, and nothing in a browser.
     pub reader: Option<Arc<dyn Reader>>,
+}
+
+/// The choices for a model that is shown alone, which a scene file would make with its keys.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Staging {
+    /// The clip to play, in place of the default.
+    pub clip: Option<Choice>,
+    /// The material variant to show.
+    pub variant: Option<Choice>,
+    /// One of the model's cameras, in place of one that frames it.
+    pub camera: Option<Choice>,
+    /// A panorama's file, in place of the studio and its key light.
+    pub environment: Option<PathBuf>,
 }
 
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
@@ -78,7 +93,7 @@ impl Options {
     }
 }
 
-/// A reference to one of a model's scenes, cameras or clips.
+/// A reference to one of a model's scenes, cameras, clips or variants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(untagged, expecting = "expected a name, or a number from 0")]
 pub enum Choice {

@@ -3,6 +3,7 @@
 use std::{
     borrow::{Borrow, Cow},
     collections::HashMap,
+    ffi::OsString,
     hash::{BuildHasher, Hash},
     io,
     ops::Range,
@@ -36,6 +37,11 @@ pub trait Reader: Send + Sync {
             }
         }
         Ok(resolved)
+    }
+
+    /// The names in a folder, among which a model's file is sought if its name has the wrong case. None by default.
+    fn list(&self, _folder: &Path) -> Vec<OsString> {
+        Vec::new()
     }
 }
 
@@ -130,6 +136,10 @@ mod native {
 
         fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
             path.canonicalize()
+        }
+
+        fn list(&self, folder: &Path) -> Vec<OsString> {
+            folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
         }
     }
 

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Camera, Poses, Problem, Settings, Transform, animate};
+use specula_ecs::{Assets, Camera, Poses, Problem, Settings, Transform};
 
 use crate::{
     error::Error,
     framing,
-    gltf::{Instance, Model},
+    gltf::{Instance, Model, animate_models},
     options::Options,
 };
 
@@ -38,13 +38,24 @@ impl Scene {
     /// Poses every animation at a time, whatever the time was before. An animation that fails adds a warning.
     pub fn set_time(&mut self, seconds: f32) {
         self.settings.time = seconds;
-        for Problem { entity, fault } in animate(&mut self.world, seconds) {
+        let old_lens = self.viewpoint_lens();
+        for Problem { entity, fault } in animate_models(&mut self.world, &mut self.assets, seconds) {
             let warning = format!("the animation of {entity:?}: {fault}");
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
         }
+        // Only the animated parts of a lens are followed, since a scene file may have set the others.
+        if let Some((old, new)) = old_lens.zip(self.viewpoint_lens()) {
+            follow(&mut self.camera.projection, old.projection, new.projection);
+            follow(&mut self.camera.near, old.near, new.near);
+            follow(&mut self.camera.far, old.far, new.far);
+        }
         self.follow_viewpoint();
+    }
+
+    fn viewpoint_lens(&self) -> Option<Camera> {
+        self.world.get::<&Camera>(self.viewpoint?).ok().map(|lens| *lens)
     }
 
     /// Takes `camera` from one of [`Instance::cameras`], and follows that from now on.
@@ -71,5 +82,11 @@ impl Scene {
         self.warnings.extend(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         self.files.extend_from_slice(&model.files);
         Ok(model)
+    }
+}
+
+fn follow<T: PartialEq>(follower: &mut T, old: T, new: T) {
+    if old != new {
+        *follower = new;
     }
 }

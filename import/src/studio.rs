@@ -1,5 +1,7 @@
 //! A photographer's studio as an environment map: a grey cyclorama with soft boxes, for metal and glass to reflect.
 
+use std::sync::LazyLock;
+
 use glam::{Vec2, Vec3};
 use specula_ecs::Panorama;
 
@@ -51,7 +53,13 @@ impl SoftBox {
     }
 }
 
+/// It is painted once, and clones share its texels.
 pub(crate) fn panorama() -> Panorama {
+    static STUDIO: LazyLock<Panorama> = LazyLock::new(paint);
+    STUDIO.clone()
+}
+
+fn paint() -> Panorama {
     let lights = SOFT_BOXES.each_ref().map(SoftBox::light);
     Panorama::from_directions(4 * RESOLUTION, 2 * RESOLUTION, |direction| {
         let cyclorama = FLOOR + (WALLS - FLOOR) * smoothstep(2.0 * direction.y + 0.4);

@@ -30,6 +30,25 @@ fn the_neutral_tone_map_follows_its_formula_after_the_exposure() {
 }
 
 #[test]
+fn the_shoulder_leaves_dark_colours_alone_and_rolls_highlights_off() {
+    let post = Post { tonemap: Tonemap::Shoulder, ..Post::PLAIN };
+    assert_near(shown([0.007, 0.03, 0.75], post), [0.007, 0.03, 0.75], 1e-4);
+    assert_near(shown([1.96, 0.96, 0.46], post), [0.96, 0.5341, 0.3211], 2e-3);
+}
+
+#[test]
+fn agx_keeps_middle_grey_spans_its_stops_and_fades_bright_colours_to_white() {
+    let agx = |radiance: Vec3| shown(radiance, Post { tonemap: Tonemap::AgX, ..Post::PLAIN });
+    for (stops, expected) in [(-10.0, 0.0), (0.0, 0.18), (6.5, 1.0), (12.0, 1.0)] {
+        assert_near(agx(Vec3::splat(0.18 * f32::exp2(stops))), [expected; 3], 1e-3);
+    }
+    let saturation = |color: Vec3| 1.0 - color.min_element() / color.max_element();
+    let brown = Vec3::new(0.04, 0.02, 0.01);
+    assert!((saturation(agx(brown)) - saturation(brown)).abs() < 0.12, "{}", agx(brown));
+    assert!(saturation(agx(RED * 0.2)) > 0.9 && saturation(agx(RED * 50.0)) < 0.4);
+}
+
+#[test]
 fn antialiasing_brings_slanted_edges_and_thin_bright_lines_closer_to_a_supersampled_picture() {
     const SUPERSAMPLING: u32 = 6;
     let (square, neon_tube) = ((0.9, [6.0; 3]), (500.0, [8.0, 1.0, 0.12]));

@@ -24,6 +24,7 @@ mod kit;
 mod limits;
 mod liquids;
 mod lod;
+mod lone_models;
 mod material_layers;
 mod materials;
 mod meshes;

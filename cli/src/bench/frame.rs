@@ -15,6 +15,7 @@ use super::{Figures, cull::fraction, figures};
 use crate::{
     benchmark_scenes::{FRAMES_PER_SECOND, Population},
     headless::{Headless, Size},
+    model_flags::ModelFlags,
     output, render,
     source::Source,
 };
@@ -50,6 +51,8 @@ pub struct Options {
     /// Prints one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 /// The warm-up is as long as the timed run, up to this many frames.
@@ -62,7 +65,7 @@ pub fn run(options: &Options) -> Result<Figures> {
         output::format_of(path, &[("png", ImageFormat::Png)])?;
     }
     let population = Population { count: options.count, moving: options.moving };
-    let mut animated = options.scene.load_with(options.size.aspect(), population)?;
+    let mut animated = options.scene.load_with(&options.model, options.size.aspect(), population)?;
     animated.set_time(0.0);
     animated.scene.settings.occlusion_culling &= !options.no_occlusion;
     let mut headless = Headless::new(animated)?;

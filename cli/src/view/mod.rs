@@ -24,7 +24,9 @@ use winit::{
 };
 
 use self::{reload::Reload, viewer::Viewer};
-use crate::{animated::AnimatedScene, headless::Size, output, render, source::Source};
+use crate::{
+    animated::AnimatedScene, headless::Size, model_flags::ModelFlags, output, render, source::Source,
+};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,6 +35,8 @@ pub struct Options {
     /// The window's initial size
     #[arg(long, default_value_t, value_name = "WxH")]
     size: Size,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -46,7 +50,7 @@ pub fn run(options: &Options) -> Result<()> {
 pub fn showcase() -> Result<()> {
     let scene = Source::from(std::ffi::OsString::from("showcase"));
     if let Some(events) = open_display() {
-        return view(&Options { scene, size: Size::default() }, events);
+        return view(&Options { scene, size: Size::default(), model: ModelFlags::default() }, events);
     }
     let drafts = tempfile::tempdir()?;
     let draft = drafts.path().join("showcase.png");
@@ -60,12 +64,16 @@ fn open_display() -> Option<EventLoop<Reload>> {
 }
 
 fn view(options: &Options, events: EventLoop<Reload>) -> Result<()> {
-    let animated = options.scene.load(options.size.aspect())?;
+    let animated = options.scene.load(&options.model, options.size.aspect())?;
     let proxy = events.create_proxy();
     let send = move |reload| proxy.send_event(reload).is_ok();
-    if let Err(error) =
-        reload::watch(options.scene.clone(), options.size.aspect(), &animated.scene.files, send)
-    {
+    if let Err(error) = reload::watch(
+        options.scene.clone(),
+        options.model.clone(),
+        options.size.aspect(),
+        &animated.scene.files,
+        send,
+    ) {
         output::print_error(format_args!("warning: a save will not reload the scene: {error}"));
     }
     let mut app = App { options, first_scene: Some(animated), viewer: None, outcome: Ok(()) };
@@ -83,7 +91,7 @@ struct App<'o> {
 
 impl App<'_> {
     fn open(&self, events: &ActiveEventLoop, animated: AnimatedScene) -> Result<Viewer> {
-        let Options { scene, size: Size(width, height) } = self.options;
+        let Options { scene, size: Size(width, height), .. } = self.options;
         let attributes = Window::default_attributes()
             .with_title(format!("{scene} - Specula"))
             .with_inner_size(LogicalSize::new(*width, *height));

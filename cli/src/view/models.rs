@@ -1,4 +1,4 @@
-//! The viewer's controls for the animation clips and the cameras of a scene's models.
+//! The viewer's controls for the animation clips, the material variants and the cameras of a scene's models.
 
 use egui::{CollapsingHeader, ComboBox, Ui};
 use specula::{
@@ -11,10 +11,18 @@ use crate::warnings::name_of;
 /// Returns the camera that the user chose, if any.
 pub fn controls(ui: &mut Ui, Scene { world, models, viewpoint, .. }: &mut Scene) -> Option<Entity> {
     let mut chosen = None;
-    for model in models.iter().filter(|model| !model.clips().is_empty() || !model.cameras.is_empty()) {
+    let has_choices =
+        |model: &Instance| model.clips().len() + model.variants().len() + model.cameras.len() > 0;
+    for model in models.iter_mut().filter(|model| has_choices(model)) {
         let name = name_of(world, model.root);
         CollapsingHeader::new(name).id_salt(model.root).default_open(true).show(ui, |ui| {
-            clip(ui, model, world);
+            let clips = Vec::from_iter(model.clips().iter().map(|clip| clip.name()));
+            if let Some(clip) = choose(ui, "clip", "at rest", &clips, model.playing(world)) {
+                model.play(world, clip);
+            }
+            if let Some(variant) = choose(ui, "variant", "default", model.variants(), model.variant()) {
+                model.set_variant(world, variant);
+            }
             for &camera in &model.cameras {
                 let label = format!("look through {}", name_of(world, camera));
                 if ui.selectable_label(*viewpoint == Some(camera), label).clicked() {
@@ -26,21 +34,25 @@ pub fn controls(ui: &mut Ui, Scene { world, models, viewpoint, .. }: &mut Scene)
     chosen
 }
 
-fn clip(ui: &mut Ui, model: &Instance, world: &mut World) {
-    let (clips, playing) = (model.clips(), model.playing(world));
-    if clips.is_empty() {
-        return;
+/// A list of `names`, and of `neither`. It returns the user's new choice, if there is one.
+fn choose(
+    ui: &mut Ui,
+    title: &str,
+    neither: &str,
+    names: &[impl AsRef<str>],
+    current: Option<usize>,
+) -> Option<Option<usize>> {
+    if names.is_empty() {
+        return None;
     }
     let label = |choice: Option<usize>| {
-        choice.map_or("at rest".into(), |clip| format!("{clip}: {}", clips[clip].name()))
+        choice.map_or(neither.into(), |index| format!("{index}: {}", names[index].as_ref()))
     };
-    let mut chosen = playing;
-    ComboBox::from_label("clip").selected_text(label(playing)).show_ui(ui, |ui| {
-        for choice in (0..clips.len()).map(Some).chain([None]) {
+    let mut chosen = current;
+    ComboBox::from_label(title).selected_text(label(current)).show_ui(ui, |ui| {
+        for choice in (0..names.len()).map(Some).chain([None]) {
             ui.selectable_value(&mut chosen, choice, label(choice));
         }
     });
-    if chosen != playing {
-        model.play(world, chosen);
-    }
+    (chosen != current).then_some(chosen)
 }

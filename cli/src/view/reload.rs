@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use notify::{Event, EventKind, RecursiveMode, Watcher, event::ModifyKind};
 
-use crate::{animated::AnimatedScene, source::Source};
+use crate::{animated::AnimatedScene, model_flags::ModelFlags, source::Source};
 
 /// An editor's save is several events, and is given this long to finish.
 const DEBOUNCE: Duration = Duration::from_millis(100);
@@ -24,6 +24,7 @@ pub enum Reload {
 /// Watches the scene's files on a new thread, until `send` returns false.
 pub fn watch(
     source: Source,
+    flags: ModelFlags,
     aspect: f32,
     files: &[PathBuf],
     send: impl Fn(Reload) -> bool + Clone + Send + Sync + 'static,
@@ -37,7 +38,7 @@ pub fn watch(
             std::thread::sleep(DEBOUNCE);
             events.try_iter().for_each(drop);
             let listener = send.clone();
-            let loaded = source.load_with_progress(aspect, Default::default(), move |done, total| {
+            let loaded = source.load_with_progress(&flags, aspect, Default::default(), move |done, total| {
                 listener(Reload::Loading(done as f32 / total.max(1) as f32));
             });
             watched.load_failed = loaded.is_err();

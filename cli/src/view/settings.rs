@@ -57,6 +57,8 @@ fn post(ui: &mut Ui, post: &mut Post) {
     ui.horizontal(|ui| {
         ui.selectable_value(&mut post.tonemap, Tonemap::None, "no tone map");
         ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
+        ui.selectable_value(&mut post.tonemap, Tonemap::Shoulder, "shoulder");
+        ui.selectable_value(&mut post.tonemap, Tonemap::AgX, "AgX");
     });
     ui.checkbox(&mut post.antialias, "anti-aliasing");
     ui.checkbox(&mut post.dither, "dither");

@@ -5,6 +5,7 @@ mod bench;
 mod bench_frame;
 mod failures;
 mod graph;
+mod models;
 mod render;
 mod showcase;
 mod support;

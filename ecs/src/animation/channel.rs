@@ -15,6 +15,8 @@ pub enum Property {
     Scale,
     /// [`MorphWeights`](crate::MorphWeights), with one for each target.
     Weights,
+    /// An [`AnimatedValue`](super::AnimatedValue), with any number.
+    Value,
 }
 
 /// The interpolation between two keyframes.
@@ -71,7 +73,7 @@ impl Channel {
         let width = match property {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
-            Property::Weights => (each / parts).max(1),
+            Property::Weights | Property::Value => (each / parts).max(1),
         };
         if floats != keys * parts * width {
             return Err(ChannelError::WrongLength { floats, keys });

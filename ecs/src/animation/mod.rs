@@ -1,4 +1,4 @@
-//! Keyframe animation of transforms and morph weights.
+//! Keyframe animation of transforms, morph weights and values of your own.
 
 mod channel;
 mod clip;
@@ -6,4 +6,4 @@ mod playback;
 
 pub use channel::{Channel, ChannelError, Interpolation, Property};
 pub use clip::Clip;
-pub use playback::{Animation, animate};
+pub use playback::{AnimatedValue, Animation, animate};

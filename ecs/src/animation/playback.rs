@@ -27,27 +27,29 @@ pub struct Animation {
     pub looping: bool,
 }
 
+/// The floats that a channel of [`Property::Value`] sets, for other code to apply.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AnimatedValue(pub Vec<f32>);
+
 impl Animation {
     /// Loops the clip from time 0, at a speed of 1.
     pub fn new(clip: impl Into<Arc<Clip>>, targets: impl Into<Arc<[Entity]>>) -> Self {
         Self { clip: clip.into(), targets: targets.into(), start: 0.0, speed: 1.0, looping: true }
     }
 
-    /// The position in the clip at `time`.
-    fn clip_time(&self, time: f32) -> f32 {
-        let (elapsed, duration) = ((time - self.start) * self.speed, self.clip.duration());
-        if self.looping && duration > 0.0 {
-            elapsed.rem_euclid(duration)
-        } else {
-            elapsed.clamp(0.0, duration)
-        }
-    }
-
     /// The values of all channels, concatenated.
     fn sample(&self, time: f32) -> Result<Vec<f32>, Fault> {
-        let time = Some(self.clip_time(time)).filter(|time| time.is_finite()).ok_or(Fault::BadValue)?;
+        let elapsed =
+            Some((time - self.start) * self.speed).filter(|time| time.is_finite()).ok_or(Fault::BadValue)?;
         let mut floats = Vec::with_capacity(4 * self.clip.channels().len());
-        self.clip.channels().iter().for_each(|channel| channel.sample(time, &mut floats));
+        for (channel, period) in self.clip.timed_channels() {
+            let time = if self.looping && period > 0.0 {
+                elapsed.rem_euclid(period)
+            } else {
+                elapsed.clamp(0.0, period)
+            };
+            channel.sample(time, &mut floats);
+        }
         Ok(floats)
     }
 
@@ -65,7 +67,7 @@ impl Animation {
     }
 }
 
-/// Sets the [`Transform`]s and [`MorphWeights`] that the world's [`Animation`]s name to their values at `time`.
+/// Sets the [`Transform`]s, [`MorphWeights`] and [`AnimatedValue`]s that the world's [`Animation`]s name to their values at `time`.
 ///
 /// The result does not depend on earlier calls, so any frame can be drawn alone. Clips are sampled on
 /// the current rayon pool. It returns the animations that could not be played in full.
@@ -73,7 +75,7 @@ pub fn animate(world: &mut World, time: f32) -> Vec<Problem> {
     let mut query = world.query::<(Entity, &Animation)>();
     let playing: Vec<_> = query.iter().collect();
     let samples: Vec<_> = playing.par_iter().with_min_len(16).map(|(_, one)| one.sample(time)).collect();
-    let mut properties = Properties { transforms: world.view(), weights: world.view() };
+    let mut properties = Properties { transforms: world.view(), weights: world.view(), values: world.view() };
     let problems = playing.into_iter().zip(samples).filter_map(|((entity, animation), floats)| {
         let fault = floats.and_then(|floats| animation.apply(&floats, &mut properties)).err()?;
         Some(Problem { entity, fault })
@@ -85,6 +87,7 @@ pub fn animate(world: &mut World, time: f32) -> Vec<Problem> {
 struct Properties<'w> {
     transforms: ViewBorrow<'w, &'static mut Transform>,
     weights: ViewBorrow<'w, &'static mut MorphWeights>,
+    values: ViewBorrow<'w, &'static mut AnimatedValue>,
 }
 
 impl Properties<'_> {
@@ -94,6 +97,9 @@ impl Properties<'_> {
             Property::Translation => transform?.position = Vec3::from_slice(value),
             Property::Rotation => transform?.rotation = Quat::from_slice(value),
             Property::Scale => transform?.scale = Vec3::from_slice(value),
+            Property::Value => {
+                value.clone_into(&mut self.values.get_mut(target).ok_or(Fault::NoSuchTarget)?.0)
+            }
             Property::Weights => {
                 value.clone_into(&mut self.weights.get_mut(target).ok_or(Fault::NoSuchTarget)?.0)
             }

@@ -53,6 +53,12 @@ impl Default for Post {
 pub enum Tonemap {
     /// No tone mapping: the target clamps, unless its format is floating-point.
     None,
-    /// Khronos PBR Neutral, which keeps base colours and rolls highlights off to white.
+    /// Khronos PBR Neutral, which keeps base colours and rolls highlights off to white. It subtracts up to 0.04 for
+    /// a dielectric's reflection, which darkens and saturates dark colours.
     Neutral,
+    /// Neutral's highlights alone: colours up to 0.76 stay exactly as they are.
+    Shoulder,
+    /// AgX, as in Blender: a filmic curve over 16.5 stops, along which bright colours fade to white.
+    #[doc(alias = "filmic")]
+    AgX,
 }

@@ -1,124 +1,151 @@
-//! glTF skins and animations. Both refer to entities by their indices in an [`Instance`](super::Instance).
+//! glTF animations. They refer to entities by their indices in an [`Instance`](super::Instance).
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     sync::Arc,
 };
 
-use glam::{Affine3A, Mat4};
-use gltf::animation::{Interpolation as GltfInterpolation, Property as Path};
 use specula_ecs::{Channel, Clip, Interpolation, Property};
 
-use super::{accessor::Values, source::Source};
+use super::{
+    accessor::Values,
+    json::{Json, nth},
+    nodes::Layout,
+    pointer::Pointer,
+    repair,
+    source::Source,
+};
 use crate::{
-    error::{Context, Outcome},
+    error::{Outcome, Warnings, prefixed},
     parallel::in_parallel,
 };
 
-/// Each joint's entity index, and its inverse bind matrix.
-pub(super) type Joints = Vec<(usize, Affine3A)>;
-
-/// The indices of a node's entities in an instance.
-pub(super) struct NodeEntities {
-    pub node: usize,
-    /// The entity index and the morph target count of each primitive that has targets.
-    pub morphed: Vec<(usize, usize)>,
+/// The property that a channel animates.
+enum Target {
+    Node(usize, Property),
+    Pointer(Pointer),
 }
 
-/// Keyed by node index in the file.
-pub(super) type Layout = HashMap<usize, NodeEntities>;
+/// The reader of one scene's clips.
+pub(super) struct Animations<'a, 'r> {
+    source: &'a Source<'r>,
+    layout: &'a Layout,
+    /// The index of each pointer's entity.
+    pub pointers: BTreeMap<Pointer, usize>,
+}
 
-/// Reads the `used` skins, except any whose joints are not all in the scene.
-pub(super) fn skins(
-    source: &Source,
-    layout: &Layout,
-    used: &BTreeSet<usize>,
-) -> Outcome<BTreeMap<usize, Joints>> {
-    let mut skins = BTreeMap::new();
-    for skin in source.document.skins().filter(|skin| used.contains(&skin.index())) {
-        let places: Option<Vec<_>> =
-            skin.joints().map(|joint| Some(layout.get(&joint.index())?.node)).collect();
-        let Some(places) = places else { continue };
-        let matrices =
-            skin.inverse_bind_matrices().map(|matrices| Values::open(source, &matrices)).transpose()?;
-        if matrices
-            .as_ref()
-            .is_some_and(|matrices| matrices.components != 16 || matrices.count < places.len())
-        {
-            return Err(format!(
-                "skin {}: its {} joints need an inverse bind matrix each",
-                skin.index(),
-                places.len()
-            ));
+impl<'a, 'r> Animations<'a, 'r> {
+    /// The pointers' entities are numbered from `first_free` on.
+    pub fn new(source: &'a Source<'r>, layout: &'a Layout, first_free: usize) -> Self {
+        let channels = source.json().at("animations").items().flat_map(|clip| clip.at("channels").items());
+        let mut pointers = BTreeMap::new();
+        for channel in channels {
+            if let Ok(Some(Target::Pointer(pointer))) = target(source, channel.at("target")) {
+                let next = first_free + pointers.len();
+                pointers.entry(pointer).or_insert(next);
+            }
         }
-        let matrix = |joint| match &matrices {
-            Some(matrices) => Affine3A::from_mat4(Mat4::from_cols_array(&matrices.get(joint, [0.0; 16]))),
-            None => Affine3A::IDENTITY,
+        Self { source, layout, pointers }
+    }
+
+    /// Reads the clips in the file's order, without channels that are broken or belong to other scenes.
+    pub fn clips(&self, warnings: &mut Warnings) -> Outcome<Vec<Arc<Clip>>> {
+        let animations = Vec::from_iter(self.source.json().at("animations").items().enumerate());
+        let read = in_parallel(&animations, |&(index, animation)| {
+            let (name, mut all, mut warnings) = (format!("animation {index}"), Vec::new(), Warnings::new());
+            for (number, channel) in animation.at("channels").items().enumerate() {
+                let channels = self.channels(animation, channel, &mut warnings);
+                let channels =
+                    self.source.budget.or_warn(channels, format_args!("channel {number}"), &mut warnings)?;
+                all.extend(channels.into_iter().flatten());
+            }
+            let warnings = prefixed(&name, warnings);
+            Ok((Arc::new(Clip::new(animation.or("name", name)?, all)), warnings))
+        })?;
+        let (clips, of_clips): (_, Vec<_>) = read.into_iter().unzip();
+        warnings.extend(of_clips.into_iter().flatten());
+        Ok(clips)
+    }
+
+    /// Converts one channel. A channel of morph weights becomes one for each of its node's primitives.
+    fn channels(
+        &self,
+        animation: Json<'_>,
+        channel: Json<'_>,
+        warnings: &mut Warnings,
+    ) -> Outcome<Vec<Channel>> {
+        let (place, property, morphed) = match target(self.source, channel.at("target"))? {
+            Some(Target::Pointer(pointer)) => (self.pointers[&pointer], Property::Value, &[][..]),
+            Some(Target::Node(node, property)) => match self.layout.get(&node) {
+                Some(places) => (places.node, property, &places.morphed[..]),
+                None => return Ok(Vec::new()),
+            },
+            None => return Ok(Vec::new()),
         };
-        skins.insert(skin.index(), places.into_iter().zip((0..).map(matrix)).collect());
+        let sampler = animation.item("samplers", channel.get("sampler")?.ok_or("it has no sampler")?);
+        let interpolation = match sampler.or("interpolation", "")? {
+            "STEP" => Interpolation::Step,
+            "CUBICSPLINE" => Interpolation::CubicSpline,
+            _ => Interpolation::Linear,
+        };
+        let (mut times, mut values) = (self.floats(sampler, "input")?, self.floats(sampler, "output")?);
+        repair::keyframes(&mut times, &mut values, warnings);
+        let keys =
+            Channel::new(place, property, interpolation, times, values).map_err(|error| error.to_string())?;
+        if property != Property::Weights {
+            return Ok(vec![keys]);
+        }
+        let size = 2 * size_of::<Channel>() + size_of::<f32>() * keys.width();
+        self.source.budget.spend(morphed.len(), "channels", size)?;
+        let for_part = |&(part, targets): &(usize, usize)| match keys.width() {
+            width if width == targets => Ok(keys.retargeted(part)),
+            width => Err(format!("it has {width} weights for {targets} morph targets")),
+        };
+        morphed.iter().map(for_part).collect()
     }
-    Ok(skins)
+
+    fn floats(&self, sampler: Json<'_>, key: &str) -> Outcome<Vec<f32>> {
+        let index = sampler.get(key)?.ok_or_else(|| format!("its sampler has no {key}"))?;
+        let values = Values::open(self.source, &nth(self.source.document.accessors(), "accessor", index)?)?;
+        self.source.budget.spend(values.count, "keys", 2 * values.components * size_of::<f32>())?;
+        let element = |index| values.get(index, [0.0; 16]).into_iter().take(values.components);
+        Ok((0..values.count).flat_map(element).collect())
+    }
 }
 
-/// Reads the clips in the file's order, without channels for nodes of other scenes.
-pub(super) fn clips(source: &Source, layout: &Layout) -> Outcome<Vec<Arc<Clip>>> {
-    in_parallel(&Vec::from_iter(source.document.animations()), |animation| {
-        let name = format!("animation {}", animation.index());
-        let each = animation.channels().enumerate().map(|(number, channel)| {
-            channels(source, layout, &channel).within(format_args!("{name}: channel {number}"))
-        });
-        let all = each.collect::<Outcome<Vec<_>>>()?.concat();
-        Ok(Clip::new(animation.name().unwrap_or(&name), all).into())
-    })
+/// `None` for a target that belongs to another extension.
+fn target(source: &Source, json: Json<'_>) -> Outcome<Option<Target>> {
+    let of_node = |node: usize, path| {
+        let property = match path {
+            "translation" => Property::Translation,
+            "rotation" => Property::Rotation,
+            "scale" => Property::Scale,
+            "weights" => Property::Weights,
+            _ => return Err(format!("`{path}` is no property of a node")),
+        };
+        nth(source.document.nodes(), "node", node).map(|_| Target::Node(node, property))
+    };
+    let Some(pointer) = json.extension("KHR_animation_pointer").get::<&str>("pointer")? else {
+        return json.get("node")?.map(|node| of_node(node, json.or("path", "")?)).transpose();
+    };
+    let plain = pointer.strip_prefix("/nodes/").and_then(|rest| {
+        let (node, path) = rest.split_once('/')?;
+        of_node(node.parse().ok()?, path).ok()
+    });
+    plain.map_or_else(|| Pointer::parse(pointer, source.json()).map(Target::Pointer), Ok).map(Some)
 }
 
-/// Merges all clips into one, if no two animate the same property. Blender exports each object's motion as a clip.
+/// Plays together each clip that sets nothing which an earlier one of them sets, if there are several.
+/// Blender exports each object's motion as a clip, and also the spare actions that an object once had.
 pub(super) fn merged(clips: &[Arc<Clip>]) -> Option<Arc<Clip>> {
-    let (channels, mut seen) = (clips.iter().flat_map(|clip| clip.channels()), HashSet::new());
-    let apart = channels.clone().all(|channel| seen.insert((channel.target, channel.property() as u8)));
-    (apart && clips.len() > 1).then(|| Clip::new("all", channels.cloned().collect()).into())
-}
-
-/// Converts one channel. A channel of morph weights becomes one for each of its node's primitives.
-fn channels(
-    source: &Source,
-    layout: &Layout,
-    channel: &gltf::animation::Channel<'_>,
-) -> Outcome<Vec<Channel>> {
-    let Some(places) = layout.get(&channel.target().node().index()) else { return Ok(Vec::new()) };
-    let property = match channel.target().property() {
-        Path::Translation => Property::Translation,
-        Path::Rotation => Property::Rotation,
-        Path::Scale => Property::Scale,
-        Path::MorphTargetWeights => Property::Weights,
-    };
-    let sampler = channel.sampler();
-    let interpolation = match sampler.interpolation() {
-        GltfInterpolation::Step => Interpolation::Step,
-        GltfInterpolation::Linear => Interpolation::Linear,
-        GltfInterpolation::CubicSpline => Interpolation::CubicSpline,
-    };
-    let (times, values) = (floats(source, &sampler.input())?, floats(source, &sampler.output())?);
-    let keys = Channel::new(places.node, property, interpolation, times, values)
-        .map_err(|error| error.to_string())?;
-    if property != Property::Weights {
-        return Ok(vec![keys]);
+    let (mut taken, mut together) = (HashSet::new(), Vec::new());
+    for clip in clips.iter().filter(|clip| !clip.channels().is_empty()) {
+        let properties = clip.channels().iter().map(|channel| (channel.target, channel.property() as u8));
+        if properties.clone().all(|property| !taken.contains(&property)) {
+            taken.extend(properties);
+            together.push(&**clip);
+        }
     }
-    source.budget.spend(
-        places.morphed.len(),
-        "channels",
-        2 * size_of::<Channel>() + size_of::<f32>() * keys.width(),
-    )?;
-    let for_part = |&(part, targets): &(usize, usize)| match keys.width() {
-        width if width == targets => Ok(keys.retargeted(part)),
-        width => Err(format!("it has {width} weights for {targets} morph targets")),
-    };
-    places.morphed.iter().map(for_part).collect()
-}
-
-fn floats(source: &Source, accessor: &gltf::Accessor<'_>) -> Outcome<Arc<[f32]>> {
-    let values = Values::open(source, accessor)?;
-    source.budget.spend(values.count, "keys", 2 * values.components * size_of::<f32>())?;
-    let element = |index| values.get(index, [0.0; 16]).into_iter().take(values.components);
-    Ok((0..values.count).flat_map(element).collect())
+    let first_is_empty = clips.len() > 1 && clips[0].channels().is_empty();
+    (together.len() > 1 || first_is_empty).then(|| Clip::together("all", together).into())
 }

@@ -6,6 +6,7 @@ use crate::{error::Outcome, reader::Blob};
 
 const HEADER_BYTES: u64 = 12;
 const CHUNK_HEADER_BYTES: u64 = 8;
+const MAX_PADDING: u64 = 3;
 
 /// Byte ranges in the file.
 pub(super) struct Chunks {
@@ -27,31 +28,32 @@ pub(super) fn chunks(file: &dyn Blob) -> Outcome<Chunks> {
         return Err(format!("it is cut off after {size} of {HEADER_BYTES} bytes"));
     };
     let (version, length) = (u32::from_le_bytes(version), u64::from(u32::from_le_bytes(length)));
-    if length < HEADER_BYTES {
-        return Err(format!("its header claims a length of {length} bytes"));
-    }
-    if length > size {
-        return Err(format!("it is cut off after {size} of {length} bytes"));
-    }
     if version != 2 {
         return Err(format!("it is not glTF 2: its header has version {version}"));
     }
-    let json = chunk(file, HEADER_BYTES..length, b"JSON")?;
-    let binary = (json.end < length).then(|| chunk(file, json.end..length, b"BIN\0")).transpose()?;
-    Ok(Chunks { json, binary })
+    // Exporters miscount the whole length, so it serves only to tell a file that is cut off.
+    let cut_off = || format!("it is cut off after {size} of {length} bytes");
+    let json = chunk(file, HEADER_BYTES, b"JSON")?.filter(|json| json.end <= size);
+    let json = json.ok_or_else(|| {
+        if length > size { cut_off() } else { "it is not glTF 2: it has no whole JSON chunk".into() }
+    })?;
+    let binary = match chunk(file, json.end, b"BIN\0")? {
+        None => chunk(file, json.end.next_multiple_of(4), b"BIN\0")?,
+        found => found,
+    };
+    let end = binary.as_ref().map_or(length, |binary| binary.end);
+    if length.min(end) > size + MAX_PADDING {
+        return Err(cut_off());
+    }
+    Ok(Chunks { json, binary: binary.map(|binary| binary.start..binary.end.min(size)) })
 }
 
-/// The data of the chunk at the start of `rest`.
-fn chunk(file: &dyn Blob, rest: Range<u64>, kind: &[u8; 4]) -> Outcome<Range<u64>> {
-    let name = String::from_utf8_lossy(kind).replace('\0', "");
-    let start = rest.start + CHUNK_HEADER_BYTES;
-    let header = file.read(rest.start..start.min(rest.end)).map_err(|error| error.to_string())?;
-    let end = match header.as_chunks().0 {
-        [length, found] if found == kind => start + u64::from(u32::from_le_bytes(*length)),
-        _ => return Err(format!("it is not glTF 2: there is no {name} chunk at byte {}", rest.start)),
-    };
-    if end > rest.end {
-        return Err(format!("its {name} chunk ends at byte {end}, past the file's {}", rest.end));
-    }
-    Ok(start..end)
+/// The range that a chunk claims for its data, if one of this kind has its header at byte `at`.
+fn chunk(file: &dyn Blob, at: u64, kind: &[u8; 4]) -> Outcome<Option<Range<u64>>> {
+    let start = at + CHUNK_HEADER_BYTES;
+    let header = file.read(at.min(file.size())..start.min(file.size())).map_err(|error| error.to_string())?;
+    Ok(match header.as_chunks().0 {
+        [length, found] if found == kind => Some(start..start + u64::from(u32::from_le_bytes(*length))),
+        _ => None,
+    })
 }

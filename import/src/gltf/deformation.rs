@@ -6,9 +6,10 @@ use specula_ecs::{Influence, MorphTarget, SparseMorphTarget};
 use super::{
     accessor::{self, Attributes},
     json::Json,
+    repair,
     source::Source,
 };
-use crate::error::{Context, Outcome};
+use crate::error::{Context, Outcome, Warnings};
 
 /// The names of each `JOINTS_n` and `WEIGHTS_n` pair.
 pub(super) fn influence_names(table: Json<'_>) -> Vec<[String; 2]> {
@@ -24,7 +25,8 @@ pub(super) fn influences(
     origins: &[u32],
 ) -> Outcome<Vec<Influence>> {
     source.budget.spend(origins.len(), "joint weights", 4 * names.len() * size_of::<Influence>())?;
-    let sets: Vec<_> = names.iter().map(|names| names.each_ref().map(|name| &attributes[name])).collect();
+    let set = |[joints, weights]: &[String; 2]| Some([attributes.get(joints)?, attributes.get(weights)?]);
+    let sets: Vec<_> = names.iter().filter_map(set).collect();
     let of_vertex = |&origin: &u32| {
         sets.iter().flat_map(move |set| {
             let [joints, weights] = set.map(|values| values.get(origin as usize, [0.0; 4]));
@@ -45,15 +47,19 @@ pub(super) fn morph_targets(
     wanted: &[&str],
     count: usize,
     origins: &[u32],
+    warnings: &mut Warnings,
 ) -> Outcome<Vec<SparseMorphTarget>> {
-    let target = |table: Json<'_>| {
-        let attributes = accessor::attributes(source, table, wanted)?;
-        accessor::expect_count(&attributes, count, "positions")?;
+    let mut target = |table: Json<'_>| {
+        let mut attributes = accessor::attributes(source, table, wanted)?;
+        repair::attributes(&mut attributes, count, warnings);
         // Charged as if dense, since every vertex is visited.
         source.budget.spend(origins.len(), "morph offsets", attributes.len().max(1) * size_of::<Vec3>())?;
         let [positions, normals, tangents] = ["POSITION", "NORMAL", "TANGENT"].map(|name| {
             let Some(values) = attributes.get(name) else { return Vec::new() };
-            origins.iter().map(|&origin| values.get(origin as usize, [0.0; 3]).into()).collect()
+            origins
+                .iter()
+                .map(|&origin| repair::offset(values.get(origin as usize, [0.0; 4])).truncate())
+                .collect()
         });
         Outcome::Ok((&MorphTarget { positions, normals, tangents }).into())
     };

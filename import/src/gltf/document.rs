@@ -12,23 +12,27 @@ use gltf::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, value::RawValue};
 
-use super::{extensions, json::Json};
+use super::{extensions, json::Json, repair};
 use crate::{
-    error::{Context, Outcome},
+    error::{Context, Outcome, Warnings},
     parallel::in_parallel,
 };
 
 /// The typed document, and the untyped JSON of all but its nodes, accessors and buffer views.
 ///
 /// Those three lists are parsed item by item: as untyped JSON they would take ten times the memory of their text.
-pub(super) fn parse(text: &[u8]) -> Outcome<(Document, Value)> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let mut fields: BTreeMap<String, &RawValue> = serde_json::from_slice(text).within("it is not glTF")?;
+pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Outcome<(Document, Value)> {
+    let text = String::from_utf8_lossy(bytes);
+    let mut fields: BTreeMap<String, &RawValue> =
+        serde_json::from_str(repair::text(&text)).within("it is not glTF")?;
     let [nodes, accessors, views] =
         ["nodes", "accessors", "bufferViews"].map(|key| (key, fields.remove(key)));
-    let fields = fields.into_iter().map(|(key, raw)| Ok((key, untyped(raw)?)));
+    let fields =
+        fields.into_iter().filter(|(_, raw)| raw.get() != "null").map(|(key, raw)| Ok((key, untyped(raw)?)));
     let mut value = Value::Object(fields.collect::<Outcome<_>>()?);
-    relax(&mut value);
+    repair::document(&mut value, warnings);
+    // The `gltf` crate does not know animation pointers, so it gets no animations.
+    let animations = value.as_object_mut().and_then(|fields| fields.remove("animations"));
     let json = Json(&value);
 
     // These two come first, since either explains any other fault.
@@ -45,12 +49,15 @@ pub(super) fn parse(text: &[u8]) -> Outcome<(Document, Value)> {
         ..json.parse()?
     };
     validate(&root)?;
+    value["animations"] = animations.unwrap_or_default();
     Ok((Document::from_json_without_validation(root), value))
 }
 
 fn list<T: DeserializeOwned + Send + Sync>((key, raw): (&str, Option<&RawValue>)) -> Outcome<Vec<T>> {
     const ITEMS_PER_JOB: usize = 1024;
-    let items: Vec<&RawValue> = serde_json::from_str(raw.map_or("[]", RawValue::get)).within(key)?;
+    let items: Option<Vec<&RawValue>> =
+        serde_json::from_str(raw.map_or("null", RawValue::get)).within(key)?;
+    let items = items.unwrap_or_default();
     let jobs: Vec<_> = (0usize..).step_by(ITEMS_PER_JOB).zip(items.chunks(ITEMS_PER_JOB)).collect();
     let parsed = in_parallel(&jobs, |&(first, chunk)| {
         let item = |(index, &raw)| Json(&untyped(raw)?).parse_item(key, index);
@@ -63,35 +70,8 @@ fn list<T: DeserializeOwned + Send + Sync>((key, raw): (&str, Option<&RawValue>)
 
 fn untyped(raw: &RawValue) -> Outcome<Value> {
     let mut value = serde_json::from_str(raw.get()).within("it is not glTF")?;
-    make_integers(&mut value);
+    repair::values(&mut value);
     Ok(value)
-}
-
-/// Rewrites the forms that glTF allows and the `gltf` crate refuses.
-fn relax(json: &mut Value) {
-    fn list<'v>(value: &'v mut Value, key: &str) -> Option<&'v mut Vec<Value>> {
-        value.get_mut(key)?.as_array_mut()
-    }
-    for scene in list(json, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    // A channel with no node belongs to an extension.
-    for channels in list(json, "animations").into_iter().flatten().filter_map(|clip| list(clip, "channels")) {
-        channels.retain(|channel| !channel["target"]["node"].is_null());
-    }
-}
-
-/// Turns whole floats into integers, since glTF lets an index be written as `3.0`.
-fn make_integers(value: &mut Value) {
-    match value {
-        Value::Array(values) => values.iter_mut().for_each(make_integers),
-        Value::Object(values) => values.values_mut().for_each(make_integers),
-        _ => {
-            if let Some(whole) = value.as_f64().filter(|&number| f64::from(number as u32) == number) {
-                *value = (whole as u32).into();
-            }
-        }
-    }
 }
 
 fn validate(root: &json::Root) -> Outcome<()> {
@@ -108,23 +88,17 @@ fn validate(root: &json::Root) -> Outcome<()> {
     let mut report = |path: &dyn Fn() -> json::Path, error| {
         let path = path().to_string();
         // The crate knows few extensions, so it demands fields that they make optional, and bounds that we never read.
-        let optional = path.starts_with("accessors") && path.ends_with(".bufferView")
-            || path.starts_with("textures") && path.ends_with(".source");
+        let optional = path.starts_with("accessors") && path.ends_with(".bufferView");
         let allowed = path.starts_with("extensionsRequired")
             || path.contains(".attributes[")
+            || path.starts_with("textures") && path.ends_with(".source")
+            || path.starts_with("bufferViews")
+                && (path.ends_with(".target") || path.ends_with(".byteStride"))
             || error == Invalid::Missing && optional;
         if !allowed {
             first.get_or_insert(format!("{path}: {error}"));
         }
     };
     root.validate(root, json::Path::new, &mut report);
-    // The crate does not validate channel targets.
-    for (number, clip) in root.animations.iter().enumerate() {
-        for (index, channel) in clip.channels.iter().enumerate() {
-            let path = || json::Path::new().field("animations").index(number).field("channels").index(index);
-            channel.target.node.validate(root, || path().field("target.node"), &mut report);
-            channel.target.path.validate(root, || path().field("target.path"), &mut report);
-        }
-    }
     first.map_or(Ok(()), Err)
 }

@@ -2,10 +2,12 @@
 
 use gltf::json::Root;
 
+use super::repair;
 use crate::error::Outcome;
 
 const ALWAYS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
+    "KHR_animation_pointer",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -19,10 +21,12 @@ const ALWAYS: &[&str] = &[
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_node_visibility",
     "KHR_texture_transform",
+    "KHR_xmp_json_ld",
 ];
 
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -47,11 +51,10 @@ pub(super) fn why_unsupported(name: &str) -> Option<String> {
 pub(super) fn require(required: &[String]) -> Outcome<()> {
     let refusal =
         |name: &String| Some(format!("it requires the extension {name}, which {}", why_unsupported(name)?));
-    required.iter().find_map(refusal).map_or(Ok(()), Err)
+    required.iter().filter(|name| !repair::is_dispensable(name)).find_map(refusal).map_or(Ok(()), Err)
 }
 
 pub(super) fn warnings(root: &Root) -> impl Iterator<Item = String> {
-    root.extensions_used
-        .iter()
-        .filter_map(|name| Some(format!("the optional extension {name} {}", why_unsupported(name)?)))
+    let names = root.extensions_used.iter().chain(&root.extensions_required);
+    names.filter_map(|name| Some(format!("the optional extension {name} {}", why_unsupported(name)?)))
 }

@@ -4,9 +4,16 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::HashSet;
 use hecs::{Entity, EntityBuilder, World};
-use specula_ecs::{Animation, Clip, Hidden, MorphWeights, Name, Parent, Skin, Transform};
+use specula_ecs::{
+    AnimatedValue, Animation, Clip, Handle, Hidden, Material, MorphWeights, Name, Parent, Skin, Transform,
+};
 
-use super::{lights::Light, model::Model};
+use super::{
+    lights::Light,
+    model::Model,
+    pointer::{Object, Target},
+    variants::VariantMaterials,
+};
 
 /// The entities of one spawned [`Model`].
 #[derive(Clone)]
@@ -20,10 +27,16 @@ pub struct Instance {
     /// The entities that have a light.
     pub lights: Vec<Entity>,
     clips: Arc<[Arc<Clip>]>,
-    /// The nodes' entities, then their primitives'. The first holds the [`Animation`].
+    /// The nodes' entities, then their primitives', then the animation pointers'. The first holds the [`Animation`].
     entities: Arc<[Entity]>,
     /// Each entity's rest pose and morph weights.
     rest: Vec<(Transform, Option<MorphWeights>)>,
+    /// The entities that carry the pointers' values to their targets.
+    bindings: Vec<Entity>,
+    variants: Arc<[String]>,
+    variant: Option<usize>,
+    /// The entities that a variant changes, each with its own material.
+    varying: Vec<(Entity, Handle<Material>, VariantMaterials)>,
 }
 
 impl Model {
@@ -39,9 +52,17 @@ impl Model {
 }
 
 impl Instance {
-    fn new(Model { hierarchy: model, primitives, .. }: &Model, world: &mut World, root: Entity) -> Self {
+    fn new(
+        Model { hierarchy: model, primitives, materials, .. }: &Model,
+        world: &mut World,
+        root: Entity,
+    ) -> Self {
         let (mut entities, mut cameras, mut lights) = (Vec::<Entity>::new(), Vec::new(), Vec::new());
-        let mut components = EntityBuilder::new();
+        let (mut components, mut varying) = (EntityBuilder::new(), Vec::new());
+        let mut targets =
+            Vec::from_iter(materials.iter().filter_map(|(&index, &material)| {
+                Some((Object::Material(index?), Target::Material(material)))
+            }));
         for node in &model.nodes {
             let parent = node.parent.map_or(root, |place| entities[place]);
             components.add_bundle((node.transform, Parent(parent), Name(node.name.clone())));
@@ -53,15 +74,19 @@ impl Instance {
             }
             let entity = world.spawn(components.build());
             cameras.extend(node.camera.map(|(number, _)| ((number, node.number), entity)));
+            targets.push((Object::Node(node.number), Target::Node(entity, node.hidden)));
+            targets.extend(node.camera.map(|(number, _)| (Object::Camera(number), Target::Camera(entity))));
             // A light is an entity of its own, so that it can be despawned without its node.
-            lights.extend(node.light.map(|light| {
+            lights.extend(node.light.map(|(number, light)| {
                 components.add_bundle((Transform::IDENTITY, Parent(entity), Name(node.name.clone())));
                 match light {
                     Light::Sun(sun) => components.add(sun),
                     Light::Point(point) => components.add(point),
                     Light::Spot(spot) => components.add(spot),
                 };
-                world.spawn(components.build())
+                let light = world.spawn(components.build());
+                targets.push((Object::Light(number), Target::Light(light)));
+                light
             }));
             entities.push(entity);
         }
@@ -75,7 +100,7 @@ impl Instance {
         let mut rest: Vec<_> = model.nodes.iter().map(|node| (node.transform, None)).collect();
         for (place, node) in model.nodes.iter().enumerate() {
             for (transform, part) in node.parts(&model.meshes) {
-                let (mesh, material) = primitives[part.index];
+                let (mesh, material, ref variants) = primitives[part.index];
                 components.add_bundle((
                     transform,
                     Parent(entities[place]),
@@ -92,12 +117,27 @@ impl Instance {
                     components.add(weights);
                 }
                 rest.push((transform, weights));
-                entities.push(world.spawn(components.build()));
+                let entity = world.spawn(components.build());
+                if !variants.is_empty() {
+                    varying.push((entity, material, variants.clone()));
+                }
+                entities.push(entity);
             }
         }
+        let meshes = entities[model.nodes.len()..].to_vec();
+        let name = || Name("animation pointer".into());
+        entities.extend((0..model.pointers).map(|_| world.spawn((AnimatedValue::default(), name()))));
+        let bindings = targets.into_iter().filter_map(|(object, target)| {
+            Some(world.spawn((model.animated.get(&object)?.bind(target, &entities), name())))
+        });
+        let bindings = bindings.collect();
         let instance = Self {
             root,
-            meshes: entities[model.nodes.len()..].to_vec(),
+            meshes,
+            bindings,
+            variants: model.variants.clone(),
+            variant: None,
+            varying,
             cameras: cameras.into_iter().map(|(_, entity)| entity).collect(),
             lights,
             clips: model.clips.clone(),
@@ -113,7 +153,8 @@ impl Instance {
     ///
     /// It takes time linear in the world's entities that have a [`Parent`].
     pub fn despawn(self, world: &mut World) {
-        let mut doomed: HashSet<_> = self.entities.iter().chain(&self.lights).copied().collect();
+        let mut doomed: HashSet<_> =
+            self.entities.iter().chain(&self.lights).chain(&self.bindings).copied().collect();
         let mut known = 0;
         while std::mem::replace(&mut known, doomed.len()) < doomed.len() {
             for (child, parent) in world.query_mut::<(Entity, &Parent)>() {
@@ -134,6 +175,26 @@ impl Instance {
         &self.clips
     }
 
+    /// See [`Model::variants`].
+    pub fn variants(&self) -> &[String] {
+        &self.variants
+    }
+
+    /// The index of the material variant that was last set.
+    pub fn variant(&self) -> Option<usize> {
+        self.variant
+    }
+
+    /// Gives the meshes the materials of the variant of this index, or with `None` the file's defaults.
+    pub fn set_variant(&mut self, world: &mut World, variant: Option<usize>) {
+        self.variant = variant.filter(|&variant| variant < self.variants.len());
+        for (entity, own, mappings) in &self.varying {
+            if let Ok(material) = world.query_one_mut::<&mut Handle<Material>>(*entity) {
+                *material = *self.variant.and_then(|variant| mappings.get(&variant)).unwrap_or(own);
+            }
+        }
+    }
+
     /// The index of the clip that is playing.
     pub fn playing(&self, world: &World) -> Option<usize> {
         let animation = world.get::<&Animation>(*self.entities.first()?).ok()?;
@@ -142,7 +203,7 @@ impl Instance {
 
     /// Resets to the rest pose, and then loops the clip of this index, if there is one.
     ///
-    /// Returns its [`Animation`], to set its start, speed or looping. [`animate`](specula_ecs::animate) moves it.
+    /// Returns its [`Animation`], to set its start, speed or looping. [`animate_models`](crate::animate_models) moves it.
     pub fn play<'w>(&self, world: &'w mut World, clip: Option<usize>) -> Option<&'w mut Animation> {
         for (&entity, (transform, weights)) in self.entities.iter().zip(&self.rest) {
             let Ok((posed, morphed)) =
@@ -154,6 +215,9 @@ impl Instance {
             if let Some((morphed, weights)) = morphed.zip(weights.as_ref()) {
                 morphed.clone_from(weights);
             }
+        }
+        for &pointer in &self.entities[self.rest.len()..] {
+            world.query_one_mut::<&mut AnimatedValue>(pointer).into_iter().for_each(|value| value.0.clear());
         }
         let player = *self.entities.first()?;
         world.remove_one::<Animation>(player).ok();

@@ -26,7 +26,7 @@ pub(super) fn of_node(source: &Source, extension: Json<'_>) -> Outcome<Option<Li
     read(json).map(Some).within(format_args!("light {number}"))
 }
 
-fn read(json: Json<'_>) -> Outcome<Light> {
+pub(super) fn read(json: Json<'_>) -> Outcome<Light> {
     let (color, intensity) = (Vec3::from(json.or("color", [1.0; 3])?), json.or("intensity", 1.0)?);
     // Some exporters write 0 for no range.
     let range = json.get("range")?.filter(|&range| range > 0.0);

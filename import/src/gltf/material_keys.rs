@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use specula_ecs::{
     Anisotropy, Clearcoat,
-    ColorSpace::{Linear, Srgb},
+    ColorSpace::{self, Linear, Srgb},
     DiffuseTransmission, Iridescence, Material, Sheen, Specular, Texture, Volume,
 };
 
@@ -90,35 +90,45 @@ pub(super) fn slots(
     source: &Source,
     json: Json<'_>,
 ) -> Outcome<[(Option<TextureSlot>, TextureField); Material::TEXTURES]> {
+    let infos = texture_infos(json);
+    let mut slots = infos.map(|(.., field)| (None, field));
+    for ((slot, _), (info, key, space, _)) in slots.iter_mut().zip(infos) {
+        *slot = TextureSlot::read(source, info, space).within(key)?;
+    }
+    Ok(slots)
+}
+
+/// Each texture's JSON, key, colour space and field, in the order of [`slots`].
+pub(super) fn texture_infos<'j>(
+    json: Json<'j>,
+) -> [(Json<'j>, &'static str, ColorSpace, TextureField); Material::TEXTURES] {
     let [pbr, transmission, specular, clearcoat, sheen, film, anisotropy, diffuse, volume] = layers(json);
-    let slot = |layer: Json<'_>, key, space, place: TextureField| {
-        Outcome::Ok((TextureSlot::read(source, layer.at(key), space).within(key)?, place))
-    };
-    Ok([
-        slot(pbr, "baseColorTexture", Srgb, |it| &mut it.color_texture)?,
-        slot(json, "normalTexture", Linear, |it| &mut it.normal_texture)?,
-        slot(pbr, "metallicRoughnessTexture", Linear, |it| &mut it.metallic_roughness_texture)?,
-        slot(json, "emissiveTexture", Srgb, |it| &mut it.emissive_texture)?,
-        slot(transmission, "transmissionTexture", Linear, |it| &mut it.transmission_texture)?,
-        slot(json, "occlusionTexture", Linear, |it| &mut it.occlusion_texture)?,
-        slot(specular, "specularTexture", Linear, |it| &mut it.specular.strength_texture)?,
-        slot(specular, "specularColorTexture", Srgb, |it| &mut it.specular.color_texture)?,
-        slot(clearcoat, "clearcoatTexture", Linear, |it| &mut it.clearcoat.strength_texture)?,
-        slot(clearcoat, "clearcoatRoughnessTexture", Linear, |it| &mut it.clearcoat.roughness_texture)?,
-        slot(clearcoat, "clearcoatNormalTexture", Linear, |it| &mut it.clearcoat.normal_texture)?,
-        slot(sheen, "sheenColorTexture", Srgb, |it| &mut it.sheen.color_texture)?,
-        slot(sheen, "sheenRoughnessTexture", Linear, |it| &mut it.sheen.roughness_texture)?,
-        slot(film, "iridescenceTexture", Linear, |it| &mut it.iridescence.strength_texture)?,
-        slot(film, "iridescenceThicknessTexture", Linear, |it| &mut it.iridescence.thickness_texture)?,
-        slot(anisotropy, "anisotropyTexture", Linear, |it| &mut it.anisotropy.texture)?,
+    let slot = |layer: Json<'j>, key, space, field: TextureField| (layer.at(key), key, space, field);
+    [
+        slot(pbr, "baseColorTexture", Srgb, |it| &mut it.color_texture),
+        slot(json, "normalTexture", Linear, |it| &mut it.normal_texture),
+        slot(pbr, "metallicRoughnessTexture", Linear, |it| &mut it.metallic_roughness_texture),
+        slot(json, "emissiveTexture", Srgb, |it| &mut it.emissive_texture),
+        slot(transmission, "transmissionTexture", Linear, |it| &mut it.transmission_texture),
+        slot(json, "occlusionTexture", Linear, |it| &mut it.occlusion_texture),
+        slot(specular, "specularTexture", Linear, |it| &mut it.specular.strength_texture),
+        slot(specular, "specularColorTexture", Srgb, |it| &mut it.specular.color_texture),
+        slot(clearcoat, "clearcoatTexture", Linear, |it| &mut it.clearcoat.strength_texture),
+        slot(clearcoat, "clearcoatRoughnessTexture", Linear, |it| &mut it.clearcoat.roughness_texture),
+        slot(clearcoat, "clearcoatNormalTexture", Linear, |it| &mut it.clearcoat.normal_texture),
+        slot(sheen, "sheenColorTexture", Srgb, |it| &mut it.sheen.color_texture),
+        slot(sheen, "sheenRoughnessTexture", Linear, |it| &mut it.sheen.roughness_texture),
+        slot(film, "iridescenceTexture", Linear, |it| &mut it.iridescence.strength_texture),
+        slot(film, "iridescenceThicknessTexture", Linear, |it| &mut it.iridescence.thickness_texture),
+        slot(anisotropy, "anisotropyTexture", Linear, |it| &mut it.anisotropy.texture),
         slot(diffuse, "diffuseTransmissionTexture", Linear, |it| {
             &mut it.diffuse_transmission.strength_texture
-        })?,
+        }),
         slot(diffuse, "diffuseTransmissionColorTexture", Srgb, |it| {
             &mut it.diffuse_transmission.color_texture
-        })?,
-        slot(volume, "thicknessTexture", Linear, |it| &mut it.volume.thickness_texture)?,
-    ])
+        }),
+        slot(volume, "thicknessTexture", Linear, |it| &mut it.volume.thickness_texture),
+    ]
 }
 
 /// The JSON objects in a material that hold more textures.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::Vec3;
 use specula_ecs::{ColorSpace, Handle, Image, Material};
 
 use super::{
@@ -25,6 +26,7 @@ pub(super) struct PendingMaterial {
     /// The two `TEXCOORD_n` sets that its meshes' vertices hold.
     pub uv_sets: [u32; 2],
     factors: Material,
+    masks_emission: bool,
     normal_map: Option<TextureSlot>,
     slots: Vec<(TextureSlot, TextureField)>,
     spec_gloss: Option<SpecGloss>,
@@ -63,7 +65,14 @@ impl PendingMaterial {
                 slot.set
             ));
         }
-        Ok(Self { uv_sets, factors, normal_map, slots, spec_gloss })
+        Ok(Self {
+            masks_emission: json.at("emissiveTexture").exists(),
+            uv_sets,
+            factors,
+            normal_map,
+            slots,
+            spec_gloss,
+        })
     }
 
     pub fn normal_map(&self) -> Option<Mapping> {
@@ -73,7 +82,12 @@ impl PendingMaterial {
     pub fn finish(self, images: &BTreeMap<(ImageOrigin, ColorSpace), Handle<Image>>) -> Material {
         let mut material = self.factors;
         for (slot, place) in self.slots {
-            *place(&mut material) = Some(slot.texture(self.uv_sets, images[&(slot.origin, slot.space)]));
+            let image = images.get(&(slot.origin, slot.space));
+            *place(&mut material) = image.map(|&image| slot.texture(self.uv_sets, image));
+        }
+        // Without the texture that masks it, the emission would cover the whole surface.
+        if self.masks_emission && material.emissive_texture.is_none() {
+            material.emissive = Vec3::ZERO;
         }
         material
     }
@@ -96,18 +110,23 @@ pub(super) fn image_indices(materials: &PendingMaterials) -> BTreeSet<usize> {
     shown.chain(converted).filter_map(number).collect()
 }
 
-/// Decodes each image once, in parallel.
+/// Decodes each image once, in parallel. One that is missing or broken is a warning.
 pub(super) fn decode_images(
     source: &Source,
     materials: &PendingMaterials,
     tick: impl Fn() + Sync,
+    warnings: &mut Warnings,
 ) -> Outcome<Images> {
-    let decoded = in_parallel(&Vec::from_iter(image_indices(materials)), |&number| {
+    let outcomes = in_parallel(&Vec::from_iter(image_indices(materials)), |&number| {
         let image = source.image(number).and_then(|bytes| images::load(bytes, &source.budget));
         tick();
-        Ok((ImageOrigin::File(number), image.within(format_args!("image {number}"))?))
+        Ok((number, image))
     })?;
-    let decoded: BTreeMap<ImageOrigin, Image> = decoded.into_iter().collect();
+    let mut decoded = BTreeMap::new();
+    for (number, image) in outcomes {
+        let image = source.budget.or_warn(image, format_args!("image {number}"), warnings)?;
+        decoded.extend(image.map(|image| (ImageOrigin::File(number), image)));
+    }
     let old = materials.values().flat_map(|material| &material.spec_gloss);
     let converted = in_parallel(&Vec::from_iter(old), |old| old.convert_images(&decoded, &source.budget))?;
 

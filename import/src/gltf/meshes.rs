@@ -4,26 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
 use gltf::mesh::Mode;
-use specula_ecs::{Mesh, Topology, Vertex, assets::MeshError};
+use specula_ecs::{Mesh, Topology, Vertex};
 
 use super::{
     accessor::{self, Attributes, Values},
     deformation,
     geometry::Geometry,
     json::Json,
-    materials::{PendingMaterial, PendingMaterials},
+    materials::PendingMaterials,
+    repair,
     source::Source,
     tangents,
+    variants::{self, Mappings},
 };
 use crate::{
-    error::{Context, Outcome},
+    error::{Context, Outcome, Warnings, prefixed},
     parallel::in_parallel,
 };
 
 /// The decoded primitives of each glTF mesh, by mesh index.
 pub(super) type Parts = BTreeMap<usize, Vec<Part>>;
-/// Decoded meshes, each with the index of its material.
-type Primitives = Vec<(Mesh, Option<usize>)>;
+/// Decoded meshes, each with the index of its material, and those of its variants.
+pub(super) type Primitives = Vec<(Mesh, Option<usize>, Mappings<usize>)>;
 
 /// A decoded primitive that has something to draw.
 pub(super) struct Part {
@@ -40,14 +42,18 @@ pub(super) struct Primitive<'s> {
     mesh: usize,
     inner: gltf::Primitive<'s>,
     json: Json<'s>,
+    variants: Mappings<usize>,
 }
 
 /// The primitives of the meshes with these indices.
-pub(super) fn primitives<'s>(source: &'s Source, meshes: BTreeSet<usize>) -> Vec<Primitive<'s>> {
+pub(super) fn primitives<'s>(source: &'s Source, meshes: BTreeSet<usize>) -> Outcome<Vec<Primitive<'s>>> {
     let of_mesh = |mesh| {
         let all = source.document.meshes().nth(mesh).into_iter().flat_map(|mesh| mesh.primitives());
         let json = source.json().item("meshes", mesh).at("primitives").items();
-        all.zip(json).map(move |(inner, json)| Primitive { mesh, inner, json })
+        all.zip(json).map(move |(inner, json)| {
+            let variants = variants::mappings(source.json(), json).within(format_args!("mesh {mesh}"))?;
+            Ok(Primitive { mesh, inner, json, variants })
+        })
     };
     meshes.into_iter().flat_map(of_mesh).collect()
 }
@@ -57,14 +63,17 @@ pub(super) fn read(
     primitives: &[Primitive<'_>],
     materials: &PendingMaterials,
     tick: impl Fn() + Sync,
+    warnings: &mut Warnings,
 ) -> Outcome<(Parts, Primitives)> {
     let meshes = in_parallel(primitives, |primitive| {
-        let mesh = primitive.read(source, &materials[&primitive.material()]);
+        let (name, mut warnings) = (format!("mesh {}", primitive.mesh), Warnings::new());
+        let mesh = primitive.read(source, materials, &mut warnings);
         tick();
-        mesh.within(format_args!("mesh {}", primitive.mesh))
+        Ok((mesh.within(&name)?, prefixed(name, warnings)))
     })?;
     let (mut parts, mut decoded) = (Parts::new(), Primitives::new());
-    for (primitive, mesh) in primitives.iter().zip(meshes) {
+    for (primitive, (mesh, flaws)) in primitives.iter().zip(meshes) {
+        warnings.extend(flaws);
         let Some(mesh) = mesh else { continue };
         let moving = mesh.influences().flatten().filter(|influence| influence.weight > 0.0);
         let joints = moving.map(|influence| usize::from(influence.joint) + 1).max().unwrap_or(0);
@@ -73,14 +82,19 @@ pub(super) fn read(
             joints,
             targets: mesh.morph_targets().len(),
         });
-        decoded.push((mesh, primitive.material()));
+        decoded.push((mesh, primitive.material(), primitive.variants.clone()));
     }
     Ok((parts, decoded))
 }
 
 impl Primitive<'_> {
-    pub fn material(&self) -> Option<usize> {
+    fn material(&self) -> Option<usize> {
         self.inner.material().index()
+    }
+
+    /// Its own material, and then those of its variants.
+    pub fn materials(&self) -> impl Iterator<Item = Option<usize>> {
+        [self.material()].into_iter().chain(self.variants.values().copied().map(Some))
     }
 
     /// A warning if its morph targets change colours or UVs, which are not morphed.
@@ -92,7 +106,19 @@ impl Primitive<'_> {
     }
 
     /// Decodes the primitive; `None` if it has nothing to draw.
-    fn read(&self, source: &Source, material: &PendingMaterial) -> Outcome<Option<Mesh>> {
+    fn read(
+        &self,
+        source: &Source,
+        materials: &PendingMaterials,
+        warnings: &mut Warnings,
+    ) -> Outcome<Option<Mesh>> {
+        let material = &materials[&self.material()];
+        if self.materials().any(|other| materials[&other].uv_sets != material.uv_sets) {
+            warnings.insert(
+                "a variant reads other sets of coordinates than the default material, and gets the default's"
+                    .into(),
+            );
+        }
         let table = self.json.at("attributes");
         let (uvs, influences) =
             (material.uv_sets.map(|set| format!("TEXCOORD_{set}")), deformation::influence_names(table));
@@ -105,7 +131,7 @@ impl Primitive<'_> {
         if components != 3 {
             return Err(format!("accessor {}: positions must be VEC3", table.at("POSITION").0));
         }
-        accessor::expect_count(&attributes, count, "positions")?;
+        repair::attributes(&mut attributes, count, warnings);
         if !attributes.contains_key("NORMAL") {
             // Tangents are valid only with the normals that they were made for.
             attributes.remove("TANGENT");
@@ -114,19 +140,17 @@ impl Primitive<'_> {
         let kept = order.as_ref().map_or(count, |order| order.len().min(count));
         source.budget.spend(kept, "vertices", size_of::<Vertex>() + 2 * size_of::<u32>())?;
         let order = order.unwrap_or_else(|| (0..count as u32).collect());
-        if let Some(&index) = order.iter().find(|&&index| index as usize >= count) {
-            return Err(MeshError::IndexOutOfRange { index, vertices: count }.to_string());
-        }
         let (origins, order) = used(order, count);
-        let (topology, indices) = list(source, self.inner.mode(), order)?;
+        let (topology, mut indices) = list(source, self.inner.mode(), order)?;
+        let mut vertices = vertices(&attributes, &uvs, &origins);
+        repair::elements(topology, &mut vertices, &mut indices, warnings);
         if indices.is_empty() {
             return Ok(None);
         }
-        let mut geometry = Geometry { vertices: vertices(&attributes, &uvs, &origins), origins, indices };
+        let mut geometry = Geometry { vertices, origins, indices };
         let lacks_tangents = attributes.contains_key("NORMAL") && !attributes.contains_key("TANGENT");
-        if let Some(mapping) =
-            material.normal_map().filter(|_| lacks_tangents && topology == Topology::Triangles)
-        {
+        let normal_map = self.materials().find_map(|material| materials[&material].normal_map());
+        if let Some(mapping) = normal_map.filter(|_| lacks_tangents && topology == Topology::Triangles) {
             source.budget.spend(geometry.indices.len(), "tangents", size_of::<Vertex>())?;
             tangents::generate(&mut geometry, mapping);
         }
@@ -137,7 +161,7 @@ impl Primitive<'_> {
             .into_iter()
             .filter(|&name| attributes.contains_key(name))
             .collect();
-        let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins)?;
+        let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins, warnings)?;
         Mesh::of(topology, vertices, indices)
             .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
             .and_then(|mesh| mesh.with_sparse_morph_targets(targets))
@@ -184,6 +208,8 @@ fn used(order: Vec<u32>, count: usize) -> (Vec<u32>, Vec<u32>) {
     let mut kept = order.clone();
     kept.sort_unstable();
     kept.dedup();
+    // An index that is out of range stays so.
+    kept.retain(|&index| (index as usize) < count);
     let order = order.iter().map(|index| kept.partition_point(|other| other < index) as u32).collect();
     (kept, order)
 }

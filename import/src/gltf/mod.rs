@@ -3,6 +3,7 @@
 mod accessor;
 mod animation;
 mod buffer;
+mod camera;
 mod container;
 mod deformation;
 mod document;
@@ -20,12 +21,18 @@ mod meshes;
 mod meshopt;
 mod model;
 mod nodes;
+mod pointer;
+mod repair;
+mod skins;
 mod source;
 mod spec_gloss;
 mod tangents;
 mod textures;
 mod transform;
 mod uri;
+mod variants;
 
 pub use instance::Instance;
 pub use model::{Model, ModelData};
+pub(crate) use pointer::Binding;
+pub use pointer::animate_models;

@@ -9,14 +9,17 @@ use std::{
 use specula_ecs::{Assets, Clip, Handle, Image, Material, Mesh, assets::loading_pool};
 
 use super::{
-    animation::{self, Joints},
+    animation::{self, Animations},
     extensions,
     materials::{self, PendingMaterials},
-    meshes::{self, Parts},
+    meshes::{self, Parts, Primitives},
     nodes::{self, Node},
+    pointer::{self, AnimatedObject, Object},
+    skins::{self, Joints},
     source::Source,
     textures::Images,
     uri::Folder,
+    variants::{self, VariantMaterials},
 };
 use crate::{
     error::{BYTES, Error, Outcome, Warnings},
@@ -40,8 +43,7 @@ pub struct ModelData {
     /// The model's file, and the files that it names.
     pub files: Vec<PathBuf>,
     hierarchy: Hierarchy,
-    /// Each with the index of its material.
-    primitives: Vec<(Mesh, Option<usize>)>,
+    primitives: Primitives,
     materials: PendingMaterials,
     images: Images,
 }
@@ -53,8 +55,9 @@ pub struct Model {
     /// The model's file, and the files that it names.
     pub files: Vec<PathBuf>,
     pub(super) hierarchy: Hierarchy,
-    pub(super) primitives: Vec<(Handle<Mesh>, Handle<Material>)>,
-    materials: Vec<Handle<Material>>,
+    pub(super) primitives: Vec<(Handle<Mesh>, Handle<Material>, VariantMaterials)>,
+    /// By material index. `None` is glTF's default material.
+    pub(super) materials: BTreeMap<Option<usize>, Handle<Material>>,
     images: Vec<Handle<Image>>,
 }
 
@@ -66,6 +69,10 @@ pub(super) struct Hierarchy {
     pub skins: BTreeMap<usize, Joints>,
     pub clips: Arc<[Arc<Clip>]>,
     pub default_clip: usize,
+    /// The number of animation pointers, and the objects that they lead to.
+    pub pointers: usize,
+    pub animated: BTreeMap<Object, AnimatedObject>,
+    pub variants: Arc<[String]>,
 }
 
 impl ModelData {
@@ -92,14 +99,17 @@ impl ModelData {
             .into_iter()
             .map(|(index, material)| (index, assets.add(material.finish(&images))))
             .collect();
-        let primitives =
-            primitives.into_iter().map(|(mesh, material)| (assets.add(mesh), materials[&material]));
+        let primitives = primitives.into_iter().map(|(mesh, material, variants)| {
+            let variants =
+                variants.into_iter().map(|(variant, material)| (variant, materials[&Some(material)]));
+            (assets.add(mesh), materials[&material], Arc::new(variants.collect()))
+        });
         Model {
             warnings,
             files,
             hierarchy,
             primitives: primitives.collect(),
-            materials: materials.into_values().collect(),
+            materials,
             images: images.into_values().collect(),
         }
     }
@@ -120,39 +130,67 @@ impl ModelData {
     ) -> Outcome<Self> {
         let folder =
             Folder { reader, path: path.parent().unwrap_or(path), allows_outside: options.outside_files };
-        let source = Source::open(file, &folder, options.memory)?;
+        let mut warnings = Warnings::new();
+        let source = Source::open(file, &folder, options.memory, &mut warnings)?;
         #[cfg(feature = "meshopt")]
         let source = super::meshopt::decompress_views(source)?;
-        let mut warnings: Warnings = extensions::warnings(source.document.as_json()).collect();
+        warnings.extend(extensions::warnings(source.document.as_json()));
         let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
-        let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect());
+        let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect())?;
         warnings.extend(primitives.iter().filter_map(meshes::Primitive::warning));
-        let used_materials = primitives.iter().map(meshes::Primitive::material).collect();
+        let used_materials = primitives.iter().flat_map(meshes::Primitive::materials).collect();
         let materials = materials::read(&source, used_materials, &mut warnings)?;
 
         let tick = options.ticker(path, primitives.len() + materials::image_indices(&materials).len());
+        let mut image_warnings = Warnings::new();
         let (meshes, images) = rayon::join(
-            || meshes::read(&source, &primitives, &materials, &tick),
-            || materials::decode_images(&source, &materials, &tick),
+            || meshes::read(&source, &primitives, &materials, &tick, &mut warnings),
+            || materials::decode_images(&source, &materials, &tick, &mut image_warnings),
         );
         let ((meshes, primitives), images) = (meshes?, images?);
+        warnings.extend(image_warnings);
+        if primitives.is_empty() {
+            warnings.insert(format!("it has nothing to draw: {}", why_empty(&source, &nodes)));
+        }
 
         let layout = nodes::layout(&source, &nodes, &meshes)?;
-        let skins = animation::skins(&source, &layout, &nodes.iter().filter_map(|node| node.skin).collect())?;
-        nodes.iter().try_for_each(|node| node.check_skin(&meshes, &skins, &mut warnings))?;
-        let mut clips = animation::clips(&source, &layout)?;
+        let skins = skins::read(&source, &nodes, &meshes, &layout, &mut warnings)?;
+        let entities = nodes.iter().map(|node| 1 + node.parts(&meshes).count()).sum();
+        let animations = Animations::new(&source, &layout, entities);
+        let mut clips = animations.clips(&mut warnings)?;
         let merged = animation::merged(&clips);
         let default_clip = if merged.is_some() { clips.len() } else { 0 };
         clips.extend(merged);
+        let hierarchy = Hierarchy {
+            nodes,
+            meshes,
+            skins,
+            clips: clips.into(),
+            default_clip,
+            pointers: animations.pointers.len(),
+            animated: pointer::objects(animations.pointers, source.json()),
+            variants: variants::names(source.json())?.into(),
+        };
 
         Ok(Self {
             warnings: warnings.into_iter().collect(),
             files: source.files(),
-            hierarchy: Hierarchy { nodes, meshes, skins, clips: clips.into(), default_clip },
+            hierarchy,
             primitives,
             materials,
             images,
         })
+    }
+}
+
+/// The reason that a scene has no primitive to draw.
+fn why_empty(source: &Source, nodes: &[Node]) -> &'static str {
+    if source.document.meshes().len() == 0 {
+        "the file has no mesh"
+    } else if nodes.iter().all(|node| node.mesh.is_none()) {
+        "no node of this scene has a mesh"
+    } else {
+        "its meshes have no triangle, line or point"
     }
 }
 
@@ -168,9 +206,19 @@ impl Model {
         Ok(ModelData::open(path.as_ref(), options)?.add_to(assets))
     }
 
-    /// The file's animations. If there are several and no two set the same thing, one more, `all`, plays them together.
+    /// The file's animations. If several set different things, one more, `all`, plays those together.
     pub fn clips(&self) -> &[Arc<Clip>] {
         &self.hierarchy.clips
+    }
+
+    /// The names of the file's material variants, for [`Instance::set_variant`](crate::Instance::set_variant).
+    pub fn variants(&self) -> &[String] {
+        &self.hierarchy.variants
+    }
+
+    /// Whether a clip changes a material, which all instances share.
+    pub fn animates_materials(&self) -> bool {
+        self.hierarchy.animated.keys().any(|object| matches!(object, Object::Material(_)))
     }
 
     /// Removes the model's meshes, materials and images from the store. Its clips go with its last instance.
@@ -178,8 +226,8 @@ impl Model {
     /// [`despawn`](crate::Instance::despawn) its instances first: an entity that is left is reported as
     /// having no mesh, and is not drawn.
     pub fn unload(self, assets: &mut Assets) {
-        self.primitives.into_iter().for_each(|(mesh, _)| _ = assets.remove(mesh));
-        self.materials.into_iter().for_each(|material| _ = assets.remove(material));
+        self.primitives.into_iter().for_each(|(mesh, ..)| _ = assets.remove(mesh));
+        self.materials.into_values().for_each(|material| _ = assets.remove(material));
         self.images.into_iter().for_each(|image| _ = assets.remove(image));
     }
 }

@@ -1,16 +1,16 @@
 //! Reads a glTF scene's node hierarchy, with each node's mesh instances, camera and light.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, VecDeque};
 
 use glam::Quat;
-use specula_ecs::{Camera, Projection, Transform};
+use specula_ecs::{Camera, Transform};
 
 use super::{
-    accessor,
-    animation::{Joints, Layout, NodeEntities},
+    accessor, camera,
     json::Json,
     lights::{self, Light},
     meshes::{Part, Parts},
+    repair,
     source::Source,
     transform,
 };
@@ -21,6 +21,16 @@ use crate::{
 
 /// The approximate bytes of an entity, in the world and in a frame.
 const ENTITY_SIZE: usize = 512;
+
+/// The indices of a node's entities in an instance.
+pub(super) struct NodeEntities {
+    pub node: usize,
+    /// The entity index and the morph target count of each primitive that has targets.
+    pub morphed: Vec<(usize, usize)>,
+}
+
+/// Keyed by node index in the file.
+pub(super) type Layout = HashMap<usize, NodeEntities>;
 
 pub(super) struct Node {
     /// The node's index in the file.
@@ -36,7 +46,8 @@ pub(super) struct Node {
     pub skin: Option<usize>,
     /// The default weights of its mesh's morph targets.
     pub weights: Vec<f32>,
-    pub light: Option<Light>,
+    /// The light, with its index in the file.
+    pub light: Option<(usize, Light)>,
     /// The camera, with its index in the file.
     pub camera: Option<(usize, Camera)>,
 }
@@ -51,17 +62,50 @@ pub(super) fn read(source: &Source, choice: Option<&Choice>, warnings: &mut Warn
         }
         None => document.default_scene().or_else(|| document.scenes().next()),
     };
-    let mut queue: Vec<_> = scene.ok_or("it has no scene")?.nodes().map(|root| (root, None)).collect();
-    let (mut nodes, mut seen) = (Vec::new(), vec![false; document.nodes().len()]);
-    while let Some((node, parent)) = queue.get(nodes.len()).cloned() {
-        if std::mem::replace(&mut seen[node.index()], true) {
-            return Err(format!("node {} has two parents, or is its own ancestor", node.index()));
+    let roots = match scene {
+        Some(scene) => repair::roots(scene.nodes()),
+        None => repair::roots(document.nodes()),
+    };
+    let mut walk = Walk { source, nodes: Vec::new(), seen: vec![false; document.nodes().len()] };
+    walk.add(roots, warnings)?;
+
+    // Skeletons that the scene leaves out still move its meshes, so the other nodes join it, as bare transforms.
+    let (shown, mut skins) = (walk.nodes.len(), vec![false; document.skins().len()]);
+    walk.nodes.iter().filter_map(|node| node.skin).for_each(|skin| skins[skin] = true);
+    let mut joints = document.skins().filter(|skin| skins[skin.index()]).flat_map(|skin| skin.joints());
+    if joints.any(|joint| !walk.seen[joint.index()]) {
+        walk.add(repair::roots(document.nodes().filter(|node| !walk.seen[node.index()])), warnings)?;
+        for node in &mut walk.nodes[shown..] {
+            (node.mesh, node.skin, node.light, node.camera) = (None, None, None, None);
         }
-        queue.extend(node.children().map(|child| (child, Some(nodes.len()))));
-        nodes
-            .push(Node::read(source, &node, parent, warnings).within(format_args!("node {}", node.index()))?);
     }
-    Ok(nodes)
+    Ok(walk.nodes)
+}
+
+/// A breadth-first walk of the node hierarchy.
+struct Walk<'s, 'r> {
+    source: &'s Source<'r>,
+    nodes: Vec<Node>,
+    /// By node index in the file.
+    seen: Vec<bool>,
+}
+
+impl Walk<'_, '_> {
+    fn add(&mut self, roots: Vec<gltf::Node<'_>>, warnings: &mut Warnings) -> Outcome<()> {
+        let mut queue: VecDeque<_> = roots.into_iter().map(|root| (root, None)).collect();
+        while let Some((node, parent)) = queue.pop_front() {
+            let number = node.index();
+            if std::mem::replace(&mut self.seen[number], true) {
+                warnings.insert(format!("node {number} has two parents, and stays with the first"));
+                continue;
+            }
+            queue.extend(node.children().map(|child| (child, Some(self.nodes.len()))));
+            self.nodes.push(
+                Node::read(self.source, &node, parent, warnings).within(format_args!("node {number}"))?,
+            );
+        }
+        Ok(())
+    }
 }
 
 /// Numbers an instance's entities: the nodes first, and then each node's primitives.
@@ -90,29 +134,7 @@ impl Node {
         self.primitives(meshes).flat_map(|part| self.instances.iter().map(move |&instance| (instance, part)))
     }
 
-    pub fn check_skin(
-        &self,
-        meshes: &Parts,
-        skins: &BTreeMap<usize, Joints>,
-        warnings: &mut Warnings,
-    ) -> Outcome<()> {
-        let Some(skin) = self.skin else { return Ok(()) };
-        let Some(joints) = skins.get(&skin) else {
-            warnings.insert(format!("skin {skin} is not applied, since its joints are not all in the scene"));
-            return Ok(());
-        };
-        match self.primitives(meshes).find(|part| part.joints > joints.len()) {
-            Some(part) => Err(format!(
-                "node {}: its mesh names joint {}, and skin {skin} has {}",
-                self.number,
-                part.joints - 1,
-                joints.len()
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn primitives<'m>(&self, meshes: &'m Parts) -> impl Iterator<Item = &'m Part> + use<'m> {
+    pub fn primitives<'m>(&self, meshes: &'m Parts) -> impl Iterator<Item = &'m Part> + use<'m> {
         self.mesh.and_then(|mesh| meshes.get(&mesh)).into_iter().flatten()
     }
 
@@ -127,7 +149,7 @@ impl Node {
             warnings.insert("the shear of node matrices is not applied".into());
         }
         let camera = node.camera().and_then(|found| {
-            let camera = camera(source.json().item("cameras", found.index()));
+            let camera = camera::read(source.json().item("cameras", found.index()));
             let camera = camera
                 .map_err(|cause| warnings.insert(format!("camera {} is left out: {cause}", found.index())));
             Some((found.index(), camera.ok()?))
@@ -135,6 +157,9 @@ impl Node {
         let name = node.name().or_else(|| {
             node.camera().and_then(|camera| source.document.as_json().cameras[camera.index()].name.as_deref())
         });
+        let light = lights::of_node(source, extension(lights::EXTENSION));
+        let light =
+            source.budget.or_warn(light, format_args!("the light of node {}", node.index()), warnings)?;
         let weights = node.weights().or_else(|| node.mesh()?.weights()).unwrap_or_default();
         source.budget.spend(weights.len(), "weights", size_of::<f32>())?;
         Ok(Self {
@@ -147,7 +172,7 @@ impl Node {
             instances: instances(source, extension("EXT_mesh_gpu_instancing"))?,
             skin: node.skin().map(|skin| skin.index()),
             weights: weights.to_vec(),
-            light: lights::of_node(source, extension(lights::EXTENSION))?,
+            light: extension(lights::EXTENSION).get("light").ok().flatten().zip(light.flatten()),
             camera,
         })
     }
@@ -169,17 +194,4 @@ fn instances(source: &Source, extension: Json<'_>) -> Outcome<Vec<Transform>> {
         scale: scale.map_or([1.0; 3], |values| values.get(index, [1.0; 3])).into(),
     };
     Ok((0..count).map(instance).collect())
-}
-
-/// Reads a camera. Its aspect ratio is the picture's, whatever the file says.
-fn camera(json: Json<'_>) -> Outcome<Camera> {
-    let kind = json.or("type", "")?;
-    let lens = json.at(kind);
-    let projection = match kind {
-        "orthographic" => Projection::Orthographic { height: 2.0 * lens.or("ymag", 0f32)?.abs() },
-        _ => Projection::Perspective { fov: lens.or("yfov", 0.0)? },
-    };
-    let (near, far) = (lens.or("znear", 0.0)?, lens.or("zfar", f32::INFINITY)?);
-    let camera = Camera { projection, near, far, ..Camera::default() };
-    camera.validate().map(|()| camera).map_err(|error| error.to_string())
 }

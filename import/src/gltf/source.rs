@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     budget::Budget,
-    error::{Context, Outcome},
+    error::{Context, Outcome, Warnings},
     reader::Blob,
 };
 
@@ -34,9 +34,15 @@ type OpenFile<'r> = (PathBuf, Arc<dyn Blob + 'r>);
 
 impl<'r> Source<'r> {
     /// With no `memory` limit, the budget follows from the size of the model's files.
-    pub fn open(file: Box<dyn Blob + 'r>, folder: &Folder<'r, '_>, memory: Option<u64>) -> Outcome<Self> {
+    pub fn open(
+        file: Box<dyn Blob + 'r>,
+        folder: &Folder<'r, '_>,
+        memory: Option<u64>,
+        warnings: &mut Warnings,
+    ) -> Outcome<Self> {
         let chunks = container::chunks(&*file)?;
-        let (document, json) = document::parse(&file.read(chunks.json).map_err(|error| error.to_string())?)?;
+        let (document, json) =
+            document::parse(&file.read(chunks.json).map_err(|error| error.to_string())?, warnings)?;
 
         let root = document.as_json();
         let uris =
@@ -84,11 +90,18 @@ impl<'r> Source<'r> {
             return Ok(bytes[clamped(bytes.len())].into());
         }
         let view = nth(self.document.views(), "buffer view", index)?;
-        let buffer = self.buffer(view.buffer().index(), view.offset(), view.length());
-        let buffer =
-            buffer.ok_or_else(|| format!("buffer view {index} reaches past the end of its buffer"))?;
         let range = clamped(view.length());
-        buffer.read(view.offset() + range.start, range.len())
+        // Only the bytes that are read must exist, since exporters overstate lengths.
+        let (declared, offset) = (view.buffer(), view.offset().saturating_add(range.start));
+        let buffer = self.buffer(declared.index(), offset, range.len()).ok_or_else(|| {
+            match (self.buffers[declared.index()].size(), declared.length() as u64) {
+                (size, length) if size < length => {
+                    format!("buffer {} is cut off after {size} of {length} bytes", declared.index())
+                }
+                _ => format!("buffer view {index} reaches past the end of its buffer"),
+            }
+        })?;
+        buffer.read(offset, range.len())
     }
 
     /// The bytes of an image's file.
@@ -113,12 +126,7 @@ impl<'r> Source<'r> {
                 }
                 None => binary_chunk.take(),
             };
-            match (buffer, declared.byte_length.0) {
-                (Some(buffer), length) if buffer.size() < length => {
-                    Err(format!("buffer {index} is cut off after {} of {length} bytes", buffer.size()))
-                }
-                (buffer, _) => Ok(buffer.unwrap_or_else(|| Buffer::whole_file(Arc::new([0u8; 0])))),
-            }
+            Ok(buffer.unwrap_or_else(|| Buffer::whole_file(Arc::new([0u8; 0]))))
         };
         self.document.as_json().buffers.iter().enumerate().map(open).collect()
     }

@@ -16,6 +16,8 @@ use super::{
 };
 use crate::{budget::Budget, error::Outcome, images};
 
+pub(super) const EXTENSION: &str = "KHR_materials_pbrSpecularGlossiness";
+
 /// The reflectance of a dielectric at normal incidence (F0).
 const DIELECTRIC: f32 = 0.04;
 
@@ -31,7 +33,7 @@ pub(super) struct SpecGloss {
 
 impl SpecGloss {
     pub fn read(source: &Source, json: Json<'_>, material: usize) -> Outcome<Option<Self>> {
-        let json = json.extension("KHR_materials_pbrSpecularGlossiness");
+        let json = json.extension(EXTENSION);
         let old = Self {
             material,
             diffuse: json.or("diffuseFactor", [1.0; 4])?.into(),
@@ -70,7 +72,7 @@ impl SpecGloss {
             return Ok(Images::new());
         }
         let [diffuse, specular] =
-            [self.diffuse_map, self.specular_map].map(|slot| Some(&decoded[&slot?.origin]));
+            [self.diffuse_map, self.specular_map].map(|slot| decoded.get(&slot?.origin));
         let sizes = diffuse.into_iter().chain(specular).map(Image::size);
         let size = sizes.fold(UVec2::ONE, UVec2::max);
         budget.spend(size.x as usize * size.y as usize, "texels", 8)?;

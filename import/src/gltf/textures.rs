@@ -61,12 +61,8 @@ impl TextureSlot {
             .find_map(|name| texture.extension(name).some());
         let Some(image) = holder.unwrap_or(texture).get("source")? else { return Ok(None) };
 
-        let map = info.extension("KHR_texture_transform");
-        let (scale, offset) = (map.or("scale", [1.0; 2])?, map.or("offset", [0.0; 2])?);
-        // The extension rotates counter-clockwise on the image, and v points down.
-        let transform =
-            Affine2::from_scale_angle_translation(scale.into(), -map.or("rotation", 0.0)?, offset.into());
-        let set = map.or("texCoord", info.or("texCoord", 0)?)?;
+        let transform = uv_transform(info)?;
+        let set = info.extension(TRANSFORM).or("texCoord", info.or("texCoord", 0)?)?;
         Ok(Some(Self { origin: ImageOrigin::File(image), space, set, transform, sampling }))
     }
 
@@ -84,6 +80,15 @@ impl TextureSlot {
         let Mapping { second_uv, transform } = self.mapping(uv_sets);
         Texture { image, second_uv, transform, sampling: self.sampling }
     }
+}
+
+const TRANSFORM: &str = "KHR_texture_transform";
+
+pub(super) fn uv_transform(info: Json<'_>) -> Outcome<Affine2> {
+    let map = info.extension(TRANSFORM);
+    let (scale, offset) = (map.or("scale", [1.0; 2])?, map.or("offset", [0.0; 2])?);
+    // The extension rotates counter-clockwise on the image, and v points down.
+    Ok(Affine2::from_scale_angle_translation(scale.into(), -map.or("rotation", 0.0)?, offset.into()))
 }
 
 fn sampling(sampler: &gltf::texture::Sampler<'_>) -> Sampling {

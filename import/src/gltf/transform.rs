@@ -1,6 +1,6 @@
 //! Reads a node's transform, and decomposes its matrix if it has one.
 
-use glam::{Mat3, Mat4, Quat, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 use gltf::{Node, scene::Transform as GltfTransform};
 use specula_ecs::Transform;
 
@@ -8,7 +8,7 @@ pub(super) fn of(node: &Node<'_>) -> Transform {
     match node.transform() {
         GltfTransform::Matrix { matrix } => decompose(Mat4::from_cols_array_2d(&matrix)),
         GltfTransform::Decomposed { translation, rotation, scale } => Transform {
-            rotation: Quat::from_array(rotation),
+            rotation: Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W)),
             position: translation.into(),
             scale: scale.into(),
         },

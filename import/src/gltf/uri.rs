@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use data_url::DataUrl;
 
+use super::repair;
 use crate::{
     error::{Context, Outcome},
     reader::{Blob, Reader},
@@ -35,24 +36,46 @@ impl<'r> Folder<'r, '_> {
         // Exporters on Windows write its separator.
         let [decoded, literal] = [&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy(), uri]
             .map(|name| name.replace('\\', "/"));
-        if decoded.contains("://") || decoded.starts_with("//") || decoded.starts_with("/??/") {
-            return Err(format!(
-                "`{uri}` is not a file beside the model, and nothing is fetched from a network"
-            ));
-        }
-        // Some leave a name's own percent sign as it is.
-        self.open_name(uri, &decoded).or_else(|error| match literal == decoded {
-            true => Err(error),
-            false => self.open_name(uri, &literal).or(Err(error)),
+        let remote = decoded.contains("://") || decoded.starts_with("//") || decoded.starts_with("/??/");
+        let exact = match remote {
+            true => {
+                Err(format!("`{uri}` is not a file beside the model, and nothing is fetched from a network"))
+            }
+            // Some leave a name's own percent sign as it is.
+            false => self
+                .open_path(uri, self.path.join(&decoded))
+                .or_else(|error| self.open_path(uri, self.path.join(&literal)).or(Err(error))),
+        };
+        // A file that exists and is refused must not give way to another of its name.
+        let exists = !remote
+            && exact.is_err()
+            && self
+                .reader
+                .resolve(&self.path.join(&decoded))
+                .is_ok_and(|path| self.reader.open(&path).is_ok());
+        exact.or_else(|error| {
+            let mut others = repair::other_names(&decoded)
+                .filter(|_| !exists)
+                .filter_map(|name| self.find_in_any_case(&name));
+            others.find_map(|path| self.open_path(uri, path).ok()).ok_or(error)
         })
     }
 
-    fn open_name(&self, uri: &str, name: &str) -> Outcome<NamedFile<'r>> {
-        let path = self.path.join(name);
+    /// The path of a file in the folder or below it, as a file system that ignores case would find it.
+    fn find_in_any_case(&self, name: &str) -> Option<PathBuf> {
+        name.split('/').filter(|&step| step != ".").try_fold(self.path.to_owned(), |folder, step| {
+            let (entries, step) = (self.reader.list(&folder.join(".")), step.to_lowercase());
+            let found =
+                entries.into_iter().filter(|entry| entry.to_string_lossy().to_lowercase() == step).min()?;
+            Some(folder.join(found))
+        })
+    }
+
+    fn open_path(&self, uri: &str, path: PathBuf) -> Outcome<NamedFile<'r>> {
         let resolved = self.reader.resolve(&path).within(path.display())?;
         if !self.allows_outside && !self.contains(&resolved)? {
             return Err(format!(
-                "`{uri}` lies outside the model's folder, which a scene file may allow with `outside_files = true`"
+                "`{uri}` lies outside the model's folder, which `--outside-files` or a scene file's `outside_files = true` allows"
             ));
         }
         Ok(NamedFile { blob: self.reader.open(&resolved).within(path.display())?, path, resolved })

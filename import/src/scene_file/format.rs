@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::values::*;
+use super::{
+    color::{Color, Radiance},
+    values::*,
+};
 use crate::options::Choice;
 
 /// Declares tables that refuse unknown keys. The keys before `;` are required, and the rest optional.
@@ -45,7 +48,7 @@ tables! {
     }
     CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
     EnvironmentTable { ;
-        sky: Color, ground: Color, image: PathBuf, rotation: Finite, intensity: NonNegative, reflections: bool,
+        sky: Radiance, ground: Radiance, image: PathBuf, rotation: Finite, intensity: NonNegative, reflections: bool,
         resolution: Resolution, samples: Count<4, 256>,
     }
     ProbesTable { ;
@@ -63,7 +66,7 @@ tables! {
     }
     SunTable { ; direction: Vector, color: Color, illuminance: NonNegative, shadow_distance: NonNegative, shadow_fade: NonNegative, shadow_texels: Count<16, 8192> }
     LodTable { ; error: NonNegative }
-    FogTable { ; color: Color, density: NonNegative, height: Finite, falloff: NonNegative, lamp_glow: NonNegative }
+    FogTable { ; color: Radiance, density: NonNegative, height: Finite, falloff: NonNegative, lamp_glow: NonNegative }
     LightTable { position: Vector;
         name: String, color: Color, intensity: NonNegative, range: Positive, radius: NonNegative, highlight: NonNegative,
         shadows: bool, hidden: bool, in_mirrors: bool,
@@ -80,7 +83,7 @@ tables! {
         name: String,
         shape: Shape,
         model: PathBuf,
-        scene: Choice, camera: Choice, lights: bool, outside_files: bool,
+        scene: Choice, camera: Choice, variant: Choice, lights: bool, outside_files: bool,
         animate: bool, clip: Choice, clip_start: Finite, clip_speed: Finite, clip_loop: bool,
         position: Vector,
         rotation: Vector,
@@ -101,7 +104,7 @@ tables! {
         color: Color,
         metallic: Fraction,
         roughness: Fraction,
-        emissive: Color,
+        emissive: Radiance,
         unlit: bool,
         double_sided: bool,
         alpha_cutoff: Fraction,
@@ -142,14 +145,14 @@ tables! {
         direction: Vector, amplitude: NonNegative, frequency: NonNegative, wavelength: Positive, ripples: Finite,
         free_end: Vector, stiffness: Positive,
     }
-    WaterTable { ; absorption: Color, wave_height: NonNegative, wave_length: Positive, speed: Finite }
+    WaterTable { ; absorption: Array<NonNegative, 3>, wave_height: NonNegative, wave_length: Positive, speed: Finite }
     FilmTable { ; sheen: NonNegative, image: NonNegative, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
         image: PathBuf,
     }
     PaintTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
-        name: String, color: Color, roughness: Fraction, metallic: Fraction, emissive: Color, darken: Fraction, flatten: Fraction,
+        name: String, color: Color, roughness: Fraction, metallic: Fraction, emissive: Radiance, darken: Fraction, flatten: Fraction,
         image: PathBuf, mask: PathBuf, normal_image: PathBuf, normal_scale: Finite, order: i32, puddle: bool, baked: bool,
         opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
     }
@@ -192,6 +195,8 @@ impl From<Blend> for specula_ecs::BlendMode {
 pub(super) enum Tonemap {
     None,
     Neutral,
+    Shoulder,
+    Agx,
 }
 
 impl From<Tonemap> for specula_ecs::Tonemap {
@@ -199,6 +204,8 @@ impl From<Tonemap> for specula_ecs::Tonemap {
         match tonemap {
             Tonemap::None => Self::None,
             Tonemap::Neutral => Self::Neutral,
+            Tonemap::Shoulder => Self::Shoulder,
+            Tonemap::Agx => Self::AgX,
         }
     }
 }

@@ -63,7 +63,12 @@ impl Loader {
         let options = Options { scene: object.scene.clone(), ..self.options.clone() };
         let options = overlay!(options, object => outside_files);
         let load = || scene.load_model(&path, &options).map_err(|error| error.to_string());
-        once(&mut self.models, (path.clone(), object.scene.clone(), options.outside_files), load)
+        let key = (path.clone(), object.scene.clone(), options.outside_files);
+        // Each object plays its own clip, so it cannot share materials that clips change.
+        if self.models.get(&key).is_some_and(Model::animates_materials) {
+            self.models.remove(&key);
+        }
+        once(&mut self.models, key, load)
     }
 
     pub fn image(

@@ -2,6 +2,7 @@
 
 mod build;
 mod camera;
+mod color;
 mod decals;
 mod environment;
 mod format;

@@ -112,8 +112,6 @@ impl From<Resolution> for u32 {
 }
 
 pub(super) type Vector = Array<Finite, 3>;
-/// Linear RGB, with no upper limit.
-pub(super) type Color = Array<NonNegative, 3>;
 
 /// A list of layer indices.
 #[derive(Clone, Deserialize)]

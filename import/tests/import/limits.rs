@@ -66,14 +66,14 @@ fn an_image_is_refused_by_the_size_that_it_claims() {
     bytes[size..size + 4].copy_from_slice(&[0x10, 0, 0x10, 0]);
     assert_refused(load_within(&showing(&bytes), 32 << 20), "16777216 texels go past the limit of 32 MiB");
     bytes[size] = 0x80;
-    assert_refused(showing(&bytes).load(), "4096 x 32768, and the limit is 16384");
+    assert_warned(showing(&bytes).load(), "4096 x 32768, and the limit is 16384");
 }
 
 #[test]
 fn a_jpeg_that_is_cut_off_is_not_filled_in() {
     let bytes = jpeg();
     assert!(showing(&[&bytes[..], b"a camera's notes"].concat()).load().is_ok());
-    assert_refused(showing(&bytes[..bytes.len() - 20]).load(), "image 0: it is cut off");
+    assert_warned(showing(&bytes[..bytes.len() - 20]).load(), "image 0 is left out: it is cut off");
 }
 
 #[test]
@@ -106,11 +106,13 @@ fn a_codec_is_held_to_the_limits_too() {
     assert_refused(gltf.load(), "80 faces, over the caller's ceiling");
 
     // The width, and the size of the first level once zstd has unpacked it.
-    for (place, cause) in [(21, "limit is 16384"), (101, TOO_MUCH)] {
+    let claiming = |place: usize| {
         let mut bytes = fs::read(sample("tiles-uastc-zstd.ktx2")).unwrap();
         bytes[place] = 0x70;
-        assert_refused(showing(&bytes).load(), cause);
-    }
+        showing(&bytes).load()
+    };
+    assert_warned(claiming(21), "limit is 16384");
+    assert_refused(claiming(101), TOO_MUCH);
 }
 
 #[test]
@@ -227,6 +229,9 @@ fn everything_else() -> Gltf {
         json!({ "KHR_lights_punctual": { "lights": [{ "type": "spot", "intensity": 9, "spot": {} }] } });
     gltf.json["nodes"] = json!([{ "camera": 0, "children": [1], "translation": [0, 0, 5] }, { "mesh": 0 }]);
     gltf.json["nodes"][0]["extensions"] = json!({ "KHR_lights_punctual": { "light": 0 } });
+    let pointer = json!({ "KHR_animation_pointer": { "pointer": "/materials/0/alphaCutoff" } });
+    let clip = gltf.clip("clip", &[0.0, 1.0], &[(1, "scale", &[1.0; 6]), (1, "weights", &[0.0, 1.0])]);
+    clip["channels"][1]["target"] = json!({ "path": "pointer", "extensions": pointer });
     gltf.json["nodes"][1]["matrix"] =
         json!(glam::Mat4::from_translation([0.0, 0.0, -5.0].into()).to_cols_array());
     gltf.json["nodes"][1]["extensions"] =

@@ -3,6 +3,8 @@
 mod broken_models;
 mod broken_scenes;
 mod codecs;
+mod colors;
+mod flawed_models;
 mod framing;
 mod geometry;
 mod lights;
@@ -11,6 +13,7 @@ mod material_keys;
 mod materials;
 mod motion;
 mod nodes;
+mod pointers;
 mod post_keys;
 mod readers;
 mod scene_keys;

@@ -61,11 +61,13 @@ fn a_skin_follows_every_set_of_joints_and_not_its_node() {
     assert_near(tip(&mut gltf.load().unwrap(), 0.0), [0.0, 1.0, 0.0]);
 
     gltf.json["skins"][0]["joints"] = json!([1]);
-    assert_refused(gltf.load(), "node 0: its mesh names joint 1, and skin 0 has 1");
+    assert_warned(gltf.load(), "skin 0 is left out: a mesh names joint 1, and it has 1");
     gltf.json["skins"][0]["joints"] = json!([1, 2, 0]);
-    assert_refused(gltf.load(), "its 3 joints need an inverse bind matrix each");
+    assert_warned(gltf.load(), "its 3 joints need an inverse bind matrix each");
     gltf.json["scenes"][0]["nodes"] = json!([0]);
-    assert!(gltf.load().unwrap().warnings[0].contains("skin 0 is not applied"));
+    gltf.json["skins"][0]["joints"] = json!([1, 2]);
+    // A skeleton outside the scene moves its mesh all the same.
+    assert_near(tip(&mut gltf.load().unwrap(), 0.0), [0.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -111,7 +113,7 @@ fn morph_weights_come_from_the_clip_the_node_or_the_mesh() {
     assert_near(tip(&mut scene, 0.5), [1.0, 3.0, 4.0]);
 
     gltf.clip("misfit", &[0.0], &[(0, "weights", &[0.0; 3])]);
-    assert_refused(gltf.load(), "animation 1: channel 0: it has 3 weights for 2 morph targets");
+    assert_warned(gltf.load(), "animation 1: channel 0 is left out: it has 3 weights for 2 morph targets");
 }
 
 #[test]
@@ -136,6 +138,15 @@ fn clips_that_set_different_things_play_together() {
     let mut scene = gltf.load().unwrap();
     assert_eq!(scene.models[0].clips()[2].name(), "all");
     assert_near(tip(&mut scene, 1.0), [3.0, 0.0, 2.0]);
+}
+
+#[test]
+fn a_spare_action_freezes_nothing_and_each_clip_loops_at_its_own_length() {
+    let mut gltf = two_clips();
+    gltf.clip("pulse", &[0.0, 0.5], &[(0, "scale", &[1.0, 1.0, 1.0, 3.0, 3.0, 3.0])]);
+    assert_near(tip(&mut gltf.load().unwrap(), 1.25), [2.0, 0.0, 2.5]);
+    assert_near(tip(&mut gltf.load().unwrap(), 2.125), [1.5, 0.0, 0.25]);
+    assert_near(tip(&mut gltf.as_object("clip_loop = false").unwrap(), 1.25), [3.0, 0.0, 2.5]);
 }
 
 #[test]

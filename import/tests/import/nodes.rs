@@ -147,7 +147,10 @@ fn lights_keep_their_units() {
     let sun = only::<Sun>(&scene(json!({ "type": "directional", "intensity": 683 })));
     assert_eq!((sun.direction, sun.illuminance), (Vec3::NEG_Z, 683.0));
     assert_eq!(all::<PointLight>(&lit_by(point).as_object("lights = false").unwrap()), []);
-    assert_refused(lit_by(json!({ "type": "area" })).load(), "node 1: light 0: `area` is no type of light");
+    assert_warned(
+        lit_by(json!({ "type": "area" })).load(),
+        "node 1 is left out: light 0: `area` is no type of light",
+    );
 }
 
 #[test]

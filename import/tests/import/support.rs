@@ -244,6 +244,12 @@ pub fn assert_near(found: impl Into<Vec3>, expected: impl Into<Vec3>) {
 }
 
 #[track_caller]
+pub fn assert_warned(result: Result<Scene, Error>, cause: &str) {
+    let warnings = result.unwrap().warnings;
+    assert!(warnings.iter().any(|warning| warning.contains(cause)), "{warnings:?} do not say `{cause}`");
+}
+
+#[track_caller]
 pub fn assert_refused(result: Result<Scene, Error>, cause: &str) -> Error {
     let Err(error) = result else { panic!("no error, where `{cause}` was expected") };
     assert!(error.cause.contains(cause), "`{error}` does not say `{cause}`");

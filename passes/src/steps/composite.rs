@@ -1,7 +1,6 @@
 //! The composite: exposure, tone mapping and morphological anti-aliasing, into the camera's target.
 
 use glam::Vec2;
-use specula_ecs::Tonemap;
 use specula_framegraph::{Graph, Sampler};
 use wgpu::TextureFormat::{Bgra8Unorm, R8Unorm, Rgb10a2Unorm, Rgba8Unorm};
 
@@ -20,18 +19,24 @@ wgsl_struct!(
     struct Post {
         viewport_origin: Vec2,
         exposure: f32,
-        tonemap: u32,
+        padding: f32,
     }
 );
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (settings, viewport) = (view.post, view.viewport);
-    let tonemap = (settings.tonemap == Tonemap::Neutral).into();
+    let tonemap = settings.tonemap as u32;
     let exposure = settings.exposure / view.scene.pre_exposure;
-    let post = graph.uniform(&Post { viewport_origin: viewport.min.as_vec2(), exposure, tonemap });
+    let post = graph.uniform(&Post { viewport_origin: viewport.min.as_vec2(), exposure, padding: 0.0 });
     let luma = settings.antialias.then(|| {
         let mut luma = graph.texture("luma", view.desc(R8Unorm));
-        graph.raster("luma", &LUMA).read("post", post).with(view).color(&mut luma).fullscreen();
+        graph
+            .raster("luma", &LUMA)
+            .read("post", post)
+            .constant("TONEMAP", tonemap)
+            .with(view)
+            .color(&mut luma)
+            .fullscreen();
         luma
     });
     // These formats have no hardware sRGB encoding, so the shader encodes for the display. A render-to-texture image
@@ -44,6 +49,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .read("post", post)
         .read("luma", luma)
         .read("nearest", Sampler::NEAREST)
+        .constant("TONEMAP", tonemap)
         .constant("ANTIALIAS", settings.antialias)
         .constant("DITHER", settings.dither)
         .constant("ENCODE_SRGB", encode_srgb)
