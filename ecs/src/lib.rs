@@ -31,8 +31,9 @@ pub mod views;
 pub use animation::{AnimatedValue, Animation, Channel, Clip, Interpolation, Property, animate};
 pub use assets::{
     Anisotropy, Assets, Bake, BlendMode, Clearcoat, ColorSpace, DiffuseTransmission, Film, Filter, Handle,
-    Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MorphTarget, Panorama, Sampling, Sheen,
-    SparseMorphTarget, Specular, SurfaceShader, Texture, Topology, Vertex, Volume, Water, Wrap, bake_decal,
+    Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MipFilter, MorphTarget, Panorama,
+    Sampling, Sheen, SparseMorphTarget, Specular, SurfaceShader, Texture, Topology, Vertex, Volume, Water,
+    Wrap, bake_decal,
 };
 pub use components::{
     Ambient, Camera, CameraId, Decal, Fog, Hidden, Instances, Layers, Mirror, MorphWeights, Name, NoShadow,

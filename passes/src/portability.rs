@@ -42,7 +42,7 @@ fn only_the_bindless_g_buffer_shader_has_a_binding_array() {
     assert!(has_array(&BINDLESS_GBUFFER) && !has_array(&GBUFFER));
 }
 
-/// The budget of `docs/architecture.md`: each of these leaves room below WebGPU's default limit.
+/// The budget of `docs/architecture.md`: textures and samplers at WebGPU's default limit, and buffers below it.
 #[test]
 fn no_shader_stage_exceeds_the_binding_budget() {
     for &(name, source) in specula_shaders::PASSES {
@@ -61,12 +61,17 @@ fn no_shader_stage_exceeds_the_binding_budget() {
                 count(
                     |_, ty| matches!(ty, TypeInner::Image { class, .. } if !matches!(class, ImageClass::Storage { .. })),
                 ),
+                count(|_, ty| matches!(ty, TypeInner::Sampler { .. })),
                 count(|space, _| matches!(space, AddressSpace::Storage { .. })),
                 count(|space, _| space == AddressSpace::Uniform),
             ];
             println!("{name} {:?}: {found:?}", entry.stage);
-            let [textures, storage, uniforms] = found;
-            assert!(textures <= 14 && storage <= 7 && uniforms <= 3, "{name}, {:?}: {found:?}", entry.stage);
+            let [textures, samplers, storage, uniforms] = found;
+            assert!(
+                textures <= 16 && samplers <= 16 && storage <= 7 && uniforms <= 3,
+                "{name}, {:?}: {found:?}",
+                entry.stage
+            );
         }
     }
 }

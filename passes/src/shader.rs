@@ -57,14 +57,13 @@ fn source_of(built_in: &str) -> &'static str {
         .1
 }
 
-// The shaders that draw meshes with their materials. The asset cache makes bind groups for each.
+// The shaders that draw meshes with their materials. They all have the same layout of a material's bind group.
 pub(crate) static GBUFFER: BuiltIn = BuiltIn::new("gbuffer");
 /// [`GBUFFER`] on a device with binding arrays. Its layout has one more group.
 pub(crate) static BINDLESS_GBUFFER: LazyLock<Shader> = LazyLock::new(|| {
     let wgsl = specula_shaders::link_bindless(source_of("gbuffer")).unwrap_or_else(|error| panic!("{error}"));
     Shader::new("gbuffer", &wgsl).unwrap_or_else(|error| panic!("{error}"))
 });
-pub(crate) static MATERIAL_LAYERS: BuiltIn = BuiltIn::new("material_layers");
 pub(crate) static TRANSPARENT: BuiltIn = BuiltIn::new("transparent");
 pub(crate) static DEPTH: BuiltIn = BuiltIn::new("depth");
 /// Stands in for [`DEPTH`], for meshes with no alpha test.

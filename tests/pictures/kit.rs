@@ -144,3 +144,29 @@ pub fn has_pass(renderer: &mut Renderer, name: &str) -> bool {
     let (capture, _) = renderer.capture_with(specula::framegraph::Pictures::NONE).unwrap();
     capture.wait(&GPU.0).unwrap().passes.iter().any(|pass| pass.name == name)
 }
+
+/// An image from a function of its texels' coordinates.
+pub fn painted(
+    scene: &mut Scene,
+    space: ColorSpace,
+    side: u32,
+    texel: impl Fn(u32, u32) -> [u8; 4],
+) -> Texture {
+    let texels = (0..side * side).flat_map(|index| texel(index % side, index / side)).collect();
+    scene.assets.add(Image::new(side, side, space, texels).unwrap()).into()
+}
+
+/// A material as it is, and for the forward pass. That one lets through too little to show.
+pub fn deferred_and_forward(material: Material) -> [Material; 2] {
+    [material.clone(), Material { blended: true, alpha: 0.997, ..material }]
+}
+
+/// A sun with no shadows, which shines from this direction.
+pub fn sun_from(scene: &mut Scene, toward: impl Into<Vec3>, illuminance: f32) {
+    scene.world.spawn((Sun {
+        direction: -toward.into(),
+        illuminance,
+        shadow_distance: 0.0,
+        ..Sun::default()
+    },));
+}

@@ -1,17 +1,20 @@
 //! Image tests: draws small scenes through the public API, and compares their pixels with analytic values.
 
 mod ambient_occlusion;
+mod anisotropy;
 mod assets;
 mod bloom;
 mod cameras;
 mod composite;
 mod compressed_images;
+mod cutouts;
 mod decals;
 mod decals_baked;
 mod decals_images;
 mod deferred_decals;
 mod deform;
 mod depth_of_field;
+mod diffuse_transmission;
 mod examples;
 mod exposure;
 mod faults;
@@ -20,7 +23,9 @@ mod frames;
 mod gbuffer;
 mod history;
 mod instances;
+mod iridescence;
 mod kit;
+mod layer_textures;
 mod limits;
 mod liquids;
 mod lod;
@@ -37,6 +42,7 @@ mod recipe;
 mod refraction;
 mod shadows;
 mod soak;
+mod specular_antialiasing;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

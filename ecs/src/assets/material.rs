@@ -144,6 +144,11 @@ impl Material {
             || self.diffuse_transmission.strength > 0.0
     }
 
+    /// Whether the material or its clearcoat has a normal map.
+    pub fn has_normal_map(&self) -> bool {
+        self.normal_texture.or(self.clearcoat.normal_texture).is_some()
+    }
+
     /// Checks that the material can be drawn.
     pub fn check(&self) -> Result<(), Fault> {
         let Self { specular, clearcoat: coat, sheen, iridescence: film, anisotropy, volume, .. } = self;
@@ -177,26 +182,31 @@ impl Material {
 
     /// All textures: the six of the material itself, and then those of its layers.
     pub fn textures(&self) -> [Option<Texture>; Self::TEXTURES] {
+        self.clone().textures_mut().map(|slot| *slot)
+    }
+
+    /// The fields of [`textures`](Self::textures).
+    pub fn textures_mut(&mut self) -> [&mut Option<Texture>; Self::TEXTURES] {
         [
-            self.color_texture,
-            self.metallic_roughness_texture,
-            self.normal_texture,
-            self.occlusion_texture,
-            self.emissive_texture,
-            self.transmission_texture,
-            self.specular.strength_texture,
-            self.specular.color_texture,
-            self.clearcoat.strength_texture,
-            self.clearcoat.roughness_texture,
-            self.clearcoat.normal_texture,
-            self.sheen.color_texture,
-            self.sheen.roughness_texture,
-            self.iridescence.strength_texture,
-            self.iridescence.thickness_texture,
-            self.anisotropy.texture,
-            self.diffuse_transmission.strength_texture,
-            self.diffuse_transmission.color_texture,
-            self.volume.thickness_texture,
+            &mut self.color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+            &mut self.transmission_texture,
+            &mut self.specular.strength_texture,
+            &mut self.specular.color_texture,
+            &mut self.clearcoat.strength_texture,
+            &mut self.clearcoat.roughness_texture,
+            &mut self.clearcoat.normal_texture,
+            &mut self.sheen.color_texture,
+            &mut self.sheen.roughness_texture,
+            &mut self.iridescence.strength_texture,
+            &mut self.iridescence.thickness_texture,
+            &mut self.anisotropy.texture,
+            &mut self.diffuse_transmission.strength_texture,
+            &mut self.diffuse_transmission.color_texture,
+            &mut self.volume.thickness_texture,
         ]
     }
 }

@@ -39,5 +39,5 @@ pub use panorama::Panorama;
 pub use store::{Handle, Store};
 pub use streams::{Influence, MorphTarget, SparseMorphTarget, Sway};
 pub use surface_shader::SurfaceShader;
-pub use texture::{Filter, Sampling, Texture, Wrap};
+pub use texture::{Filter, MipFilter, Sampling, Texture, Wrap};
 pub use vertex::Vertex;

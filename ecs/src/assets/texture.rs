@@ -29,8 +29,12 @@ impl From<Handle<Image>> for Texture {
 pub struct Sampling {
     /// The address modes along u and v.
     pub wrap: [Wrap; 2],
-    /// The magnification filter. Minification always uses mipmaps.
+    /// The magnification filter.
     pub magnify: Filter,
+    /// The minification filter, within one mip.
+    pub minify: Filter,
+    /// The filter between mips.
+    pub mips: MipFilter,
 }
 
 /// A sampler's address mode.
@@ -45,7 +49,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// A sampler's magnification filter.
+/// A sampler's magnification or minification filter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
     /// Bilinear.
@@ -53,4 +57,16 @@ pub enum Filter {
     Linear,
     /// Nearest neighbour.
     Nearest,
+}
+
+/// A sampler's mipmap filter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum MipFilter {
+    /// Blends the two nearest mips.
+    #[default]
+    Linear,
+    /// Takes the nearest mip.
+    Nearest,
+    /// Takes the full image at any distance, as an atlas with no margins needs.
+    None,
 }

@@ -169,8 +169,7 @@ impl MirrorPlanner {
                 area: normal.length(),
                 priority: mirror.priority,
                 roughness: material.roughness.max(implicit_roughness(material)),
-                bumpy: facet.uneven
-                    || material.normal_texture.or(material.clearcoat.normal_texture).is_some(),
+                bumpy: facet.uneven || material.has_normal_map(),
                 double_sided: material.double_sided,
                 in_mirrors: !placed.flags.intersects(Flags::NOT_IN_MIRRORS),
             })
@@ -260,11 +259,15 @@ impl Group {
     }
 }
 
-/// The roughness that scatters rays as widely as a material's waves do, or as its custom shader might.
+/// The roughness that scatters rays as widely as a material's waves or anisotropy do, or as its custom shader or the
+/// mips of its normal maps might.
 fn implicit_roughness(material: &Material) -> f32 {
     match material.liquid {
         Some(Liquid::Water(water)) => (4.0 * water.wave_height / water.wave_length).sqrt(),
-        _ => material.shader.map_or(0.0, |_| 0.3),
+        _ => {
+            let varies = material.shader.is_some() || material.has_normal_map();
+            material.anisotropy.strength.max(if varies { 0.3 } else { 0.0 })
+        }
     }
 }
 

@@ -52,9 +52,20 @@ impl PendingMaterial {
         let json = Json::or_null(number.map(|number| source.json().item("materials", number).0));
         let (mut factors, mut slots) = (material_keys::factors(json)?, material_keys::slots(source, json)?);
         let spec_gloss = SpecGloss::read(source, json, number.unwrap_or(0))?;
-        let [(color, _), (normal_map, _), (metallic_roughness, _), ..] = &mut slots;
+        let [
+            (color, _),
+            (normal_map, _),
+            (metallic_roughness, _),
+            _,
+            _,
+            _,
+            (specular, _),
+            (specular_color, _),
+            ..,
+        ] = &mut slots;
         if let Some(old) = &spec_gloss {
-            [*color, *metallic_roughness] = old.convert_factors(&mut factors);
+            [*color, *metallic_roughness, *specular] = old.convert_factors(&mut factors);
+            *specular_color = *specular;
         }
         let normal_map = *normal_map;
         let mut slots: Vec<_> = slots.into_iter().filter_map(|(slot, place)| Some((slot?, place))).collect();

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 use specula_ecs::{
     ColorSpace::{Linear, Srgb},
-    Image, Material,
+    Image, Material, Specular,
 };
 
 use super::{
@@ -20,6 +20,9 @@ pub(super) const EXTENSION: &str = "KHR_materials_pbrSpecularGlossiness";
 
 /// The reflectance of a dielectric at normal incidence (F0).
 const DIELECTRIC: f32 = 0.04;
+
+/// A specular image with no texel below this has a dielectric's usual reflectance, and needs no specular layer.
+const DULL: f32 = 0.03;
 
 pub(super) struct SpecGloss {
     material: usize,
@@ -49,16 +52,20 @@ impl SpecGloss {
         self.diffuse_map.iter().chain(&self.specular_map)
     }
 
-    /// Sets a material's factors, and returns its colour and metallic-roughness textures.
-    pub fn convert_factors(&self, material: &mut Material) -> [Option<TextureSlot>; 2] {
+    /// Sets a material's factors, and returns its colour, metallic-roughness and specular textures.
+    pub fn convert_factors(&self, material: &mut Material) -> [Option<TextureSlot>; 3] {
         let (color, metallic, roughness, slots) = match self.inputs().next() {
             Some(&slot) if self.needs_images() => {
                 let made = |space| Some(slot.with_image(ImageOrigin::Converted(self.material), space));
-                (Vec4::ONE, 1.0, 1.0, [made(Srgb), made(Linear)])
+                let specular = slot.with_image(ImageOrigin::ConvertedSpecular(self.material), Srgb);
+                (Vec4::ONE, 1.0, 1.0, [made(Srgb), made(Linear), Some(specular)])
             }
             _ => {
                 let (color, metallic) = solve(self.diffuse, self.specular);
-                (color, metallic, 1.0 - self.specular.w, [self.diffuse_map, None])
+                let layer = specular_layer(self.specular.truncate());
+                material.specular =
+                    Specular { color: layer.truncate(), strength: layer.w, ..Specular::default() };
+                (color, metallic, 1.0 - self.specular.w, [self.diffuse_map, None, None])
             }
         };
         (material.color, material.alpha) = (color.truncate(), color.w);
@@ -75,10 +82,11 @@ impl SpecGloss {
             [self.diffuse_map, self.specular_map].map(|slot| decoded.get(&slot?.origin));
         let sizes = diffuse.into_iter().chain(specular).map(Image::size);
         let size = sizes.fold(UVec2::ONE, UVec2::max);
-        budget.spend(size.x as usize * size.y as usize, "texels", 8)?;
+        budget.spend(size.x as usize * size.y as usize, "texels", 12)?;
         let [diffuse, specular] = [diffuse, specular].map(|image| Some((image?.size(), image?.decoded())));
         let linear: [f32; 256] = std::array::from_fn(|byte| Srgb.decode(byte as f32 / 255.0));
-        let [mut colors, mut metal_roughs] = [(); 2].map(|()| RgbaImage::new(size.x, size.y));
+        let [mut colors, mut metal_roughs, mut layers] = [(); 3].map(|()| RgbaImage::new(size.x, size.y));
+        let mut is_dull = false;
         for ((x, y, color), metal_rough) in colors.enumerate_pixels_mut().zip(metal_roughs.pixels_mut()) {
             let texel = |(own_size, texels): &(UVec2, Arc<Vec<u8>>)| {
                 let at = UVec2::new(x, y) * own_size / size;
@@ -87,13 +95,15 @@ impl SpecGloss {
             };
             let specular = self.specular * specular.as_ref().map_or(Vec4::ONE, texel);
             let (base, metallic) = solve(self.diffuse * diffuse.as_ref().map_or(Vec4::ONE, texel), specular);
-            *color = bytes(base.truncate().map(|linear| Srgb.encode(linear)).extend(base.w));
+            *color = srgb_bytes(base);
+            layers[(x, y)] = srgb_bytes(specular_layer(specular.truncate()));
+            is_dull |= specular.truncate().max_element() < DULL;
             *metal_rough = bytes(Vec4::new(1.0, 1.0 - specular.w, metallic, 1.0));
         }
-        let asset = |(image, space)| {
-            Ok(((ImageOrigin::Converted(self.material), space), images::asset(image, space)?))
-        };
-        [(colors, Srgb), (metal_roughs, Linear)].into_iter().map(asset).collect()
+        let converted = ImageOrigin::Converted(self.material);
+        let layers = is_dull.then_some((layers, ImageOrigin::ConvertedSpecular(self.material), Srgb));
+        let all = [(colors, converted, Srgb), (metal_roughs, converted, Linear)].into_iter().chain(layers);
+        all.map(|(image, origin, space)| Ok(((origin, space), images::asset(image, space)?))).collect()
     }
 
     /// Whether texels must be converted. A dielectric's diffuse image serves as it is.
@@ -116,6 +126,20 @@ fn solve(diffuse: Vec4, specular: Vec4) -> (Vec4, f32) {
     // The sum of the two equations needs no division.
     let base = dielectric + if c < 0.0 { specular - DIELECTRIC * (1.0 - metallic) } else { Vec3::ZERO };
     (base.clamp(Vec3::ZERO, Vec3::ONE).extend(alpha), metallic)
+}
+
+/// The colour and the strength of the specular layer that lowers a dielectric's reflectance to `f0`. No real material
+/// is below 2%, so from there down the grazing reflection fades too.
+fn specular_layer(f0: Vec3) -> Vec4 {
+    let strength = (f0.max_element() / (DIELECTRIC / 2.0)).min(1.0);
+    match f0.max_element() {
+        DIELECTRIC.. => Vec4::ONE,
+        _ => (f0 / (DIELECTRIC * strength.max(1e-6))).extend(strength),
+    }
+}
+
+fn srgb_bytes(linear: Vec4) -> Rgba<u8> {
+    bytes(linear.truncate().map(|channel| Srgb.encode(channel)).extend(linear.w))
 }
 
 fn bytes(value: Vec4) -> Rgba<u8> {

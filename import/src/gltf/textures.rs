@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine2, Vec2};
-use gltf::texture::{MagFilter, WrappingMode};
-use specula_ecs::{ColorSpace, Filter, Handle, Image, Sampling, Texture, Vertex, Wrap};
+use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use specula_ecs::{ColorSpace, Filter, Handle, Image, MipFilter, Sampling, Texture, Vertex, Wrap};
 
 use super::{
     extensions,
@@ -31,6 +31,8 @@ pub(super) enum ImageOrigin {
     File(usize),
     /// The conversion of the specular-glossiness material of this index: colour in sRGB, metallic-roughness in linear.
     Converted(usize),
+    /// Its specular layer, which exists only if some texel reflects less than a dielectric does.
+    ConvertedSpecular(usize),
 }
 
 /// A model's decoded images, by origin and colour space.
@@ -99,5 +101,13 @@ fn sampling(sampler: &gltf::texture::Sampler<'_>) -> Sampling {
     });
     let magnify =
         if sampler.mag_filter() == Some(MagFilter::Nearest) { Filter::Nearest } else { Filter::Linear };
-    Sampling { wrap, magnify }
+    let (minify, mips) = match sampler.min_filter() {
+        Some(MinFilter::Nearest) => (Filter::Nearest, MipFilter::None),
+        Some(MinFilter::Linear) => (Filter::Linear, MipFilter::None),
+        Some(MinFilter::NearestMipmapNearest) => (Filter::Nearest, MipFilter::Nearest),
+        Some(MinFilter::LinearMipmapNearest) => (Filter::Linear, MipFilter::Nearest),
+        Some(MinFilter::NearestMipmapLinear) => (Filter::Nearest, MipFilter::Linear),
+        Some(MinFilter::LinearMipmapLinear) | None => (Filter::Linear, MipFilter::Linear),
+    };
+    Sampling { wrap, magnify, minify, mips }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
-use specula_ecs::{ColorSpace, Filter, Material, Sampling, Wrap};
+use specula_ecs::{ColorSpace, Filter, Material, MipFilter, Sampling, Wrap};
 
 use crate::support::*;
 
@@ -97,10 +97,24 @@ fn a_texture_transform_scales_turns_and_shifts_in_every_slot() {
 fn a_sampler_gives_the_wrapping_and_the_filter() {
     let mut gltf = model(json!({ "emissiveTexture": { "index": 0 } }));
     let sampling = |gltf: &Gltf| material(&gltf.load().unwrap()).emissive_texture.unwrap().sampling;
-    assert_eq!(sampling(&gltf), Sampling { wrap: [Wrap::Repeat; 2], magnify: Filter::Linear });
+    assert_eq!(sampling(&gltf), Sampling::default());
     gltf.json["samplers"] = json!([{ "wrapS": 33071, "wrapT": 33648, "magFilter": 9728 }]);
     gltf.json["textures"][0]["sampler"] = 0.into();
-    assert_eq!(sampling(&gltf), Sampling { wrap: [Wrap::Clamp, Wrap::Mirror], magnify: Filter::Nearest });
+    assert_eq!(
+        sampling(&gltf),
+        Sampling { wrap: [Wrap::Clamp, Wrap::Mirror], magnify: Filter::Nearest, ..Sampling::default() }
+    );
+    for (code, minify, mips) in [
+        (9728, Filter::Nearest, MipFilter::None),
+        (9729, Filter::Linear, MipFilter::None),
+        (9984, Filter::Nearest, MipFilter::Nearest),
+        (9985, Filter::Linear, MipFilter::Nearest),
+        (9986, Filter::Nearest, MipFilter::Linear),
+        (9987, Filter::Linear, MipFilter::Linear),
+    ] {
+        gltf.json["samplers"] = json!([{ "minFilter": code }]);
+        assert_eq!(sampling(&gltf), Sampling { minify, mips, ..Sampling::default() });
+    }
 }
 
 #[test]
@@ -187,4 +201,23 @@ fn specular_and_glossiness_become_metalness_and_roughness() {
     let texels = [color_texture, metallic_roughness_texture]
         .map(|texture| scene.assets.get(texture.unwrap().image).unwrap().texels());
     assert_eq!(texels, [TEXEL, [255, 215, 0, 255]]);
+}
+
+#[test]
+fn a_specular_colour_below_a_dielectric_s_is_kept() {
+    let old = |keys| json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": keys } });
+    for (f0, strength) in [([0.0; 3], 0.0), ([0.01, 0.005, 0.0], 0.5), ([0.03; 3], 1.0)] {
+        let found = material(&model(old(json!({ "specularFactor": f0 }))).load().unwrap()).specular;
+        assert_near(found.color * found.strength * 4.0, Vec3::from(f0) * 100.0);
+        assert_eq!(found.strength, strength);
+    }
+    for (texel, strength) in [([0, 0, 0, 255], Some(0)), ([56, 56, 56, 255], None)] {
+        let mut gltf = Gltf::new(&TRIANGLE);
+        let keys = json!({ "specularGlossinessTexture": { "index": 0 } });
+        gltf.material(old(keys), json!({ "uri": data_uri(&png(texel)) }));
+        let scene = gltf.load().unwrap();
+        let texture = material(&scene).specular.strength_texture;
+        assert_eq!(texture.map(|texture| scene.assets.get(texture.image).unwrap().texels()[3]), strength);
+        assert_eq!(material(&scene).has_layers(), strength.is_some());
+    }
 }

@@ -4,14 +4,12 @@ use specula_ecs::{Handle, Image, Material};
 use specula_framegraph::{Error, Executor};
 use wgpu::Features;
 
-use super::texture::view_or;
+use super::{layer_textures::BOUND_TEXTURES, texture::view_or};
 use crate::shader::BINDLESS_GBUFFER;
 
 /// The array's group and its length, as in `specula::material`.
 pub(crate) const BINDLESS_GROUP: u32 = 2;
 const LENGTH: usize = 4096;
-/// The G-buffer pass samples this many of a material's textures: the first of [`Material::textures`].
-const SLOTS: usize = 6;
 
 pub(super) fn is_supported(device: &wgpu::Device) -> bool {
     let features = Features::TEXTURE_BINDING_ARRAY
@@ -30,8 +28,8 @@ fn index_of(image: Handle<Image>) -> Option<u16> {
 pub(super) fn indices(
     material: &Material,
     is_resident: impl Fn(Handle<Image>) -> bool,
-) -> Option<[u16; SLOTS]> {
-    let mut indices = [0; SLOTS];
+) -> Option<[u16; BOUND_TEXTURES]> {
+    let mut indices = [0; BOUND_TEXTURES];
     for (index, texture) in indices.iter_mut().zip(material.textures()) {
         if let Some(texture) = texture.filter(|texture| is_resident(texture.image)) {
             *index = index_of(texture.image)?;
@@ -81,5 +79,5 @@ fn an_image_past_the_end_of_the_array_makes_its_material_bind_its_own() {
         |image: Handle<Image>| Material { emissive_texture: Some(image.into()), ..Material::default() };
     assert_eq!(indices(&with(images[LENGTH - 2]), |_| true), Some([0, 0, 0, 0, 4095, 0]));
     assert_eq!(indices(&with(images[LENGTH - 1]), |_| true), None);
-    assert_eq!(indices(&with(images[0]), |_| false), Some([0; SLOTS]));
+    assert_eq!(indices(&with(images[0]), |_| false), Some([0; BOUND_TEXTURES]));
 }

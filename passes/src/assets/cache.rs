@@ -46,7 +46,7 @@ impl AssetCache {
         let queue = UploadQueue::new(device, queue);
         let white = TextureData::single(wgpu::TextureFormat::Rgba8Unorm, UVec2::ONE, vec![255; 4]);
         let white = TextureUpload::whole(&queue, white).texture.create_view(&Default::default());
-        let mut material_factory = MaterialFactory::new(device, white);
+        let mut material_factory = MaterialFactory::new(&queue, white);
         let default_material =
             material_factory.create(executor, &Material::default(), |_| None, |_| false)?;
         let empty = GpuAssets {

@@ -1,9 +1,9 @@
 //! A material's factors and parameters, as `specula::material` reads them.
 
-use bytemuck::Zeroable;
-use glam::{Vec2, Vec3, Vec4};
-use specula_ecs::{BlendMode, Film, Liquid, Material, Texture, Water};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use specula_ecs::{BlendMode, Film, Liquid, Material, Sampling, Water};
 
+use super::sampler;
 use crate::layout::wgsl_struct;
 
 /// From this alpha on, a blended surface is drawn with the opaque ones.
@@ -67,8 +67,13 @@ wgsl_struct!(
         dispersion: f32,
         dielectric: Vec4,
         sheen: Vec4,
+        iridescence: Vec4,
+        diffuse_transmission: Vec4,
+        anisotropy_rotation: Vec2,
+        anisotropy: f32,
+        pub premultiplied_color: u32,
         parameters: [Vec4; 4],
-        maps: [UvMap; Material::TEXTURES],
+        pub maps: [UvMap; Material::TEXTURES],
     }
 );
 
@@ -82,7 +87,15 @@ impl From<&Material> for MaterialUniform {
                     (Water { absorption: material.volume.absorption(), ..Water::default() }, Film::default())
                 }
             };
-        let Material { ior, specular, clearcoat, .. } = *material;
+        let Material {
+            ior,
+            specular,
+            clearcoat,
+            iridescence: film,
+            anisotropy,
+            diffuse_transmission: diffuse,
+            ..
+        } = *material;
         let saturate = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
@@ -110,30 +123,49 @@ impl From<&Material> for MaterialUniform {
             clearcoat_roughness: saturate(clearcoat.roughness),
             blend_mode: if material.blended { material.blend_mode as u32 } else { 0 },
             dispersion: material.dispersion,
-            dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2)).saturate().extend(1.0)
-                * saturate(specular.strength),
+            dielectric: (specular.color * ((ior - 1.0) / (ior + 1.0)).powi(2))
+                .max(Vec3::ZERO)
+                .extend(saturate(specular.strength)),
             sheen: material.sheen.color.extend(material.sheen.roughness).saturate(),
+            iridescence: Vec4::new(saturate(film.strength), film.ior, film.min_thickness, film.thickness),
+            diffuse_transmission: diffuse.color.extend(diffuse.strength).saturate(),
+            anisotropy_rotation: Vec2::from_angle(anisotropy.rotation),
+            anisotropy: saturate(anisotropy.strength),
+            premultiplied_color: 0,
             parameters: material.parameters,
-            maps: material.textures().map(|texture| texture.map_or(UvMap::zeroed(), UvMap::from)),
+            maps: material.textures().map(|texture| match texture {
+                Some(texture) => UvMap::new(texture.transform, texture.second_uv),
+                None => UvMap::new(Affine2::IDENTITY, false),
+            }),
         }
     }
 }
 
 wgsl_struct!(
-    struct UvMap {
+    pub(super) struct UvMap {
         u: Vec4,
         v: Vec4,
         shift: Vec2,
-        padding: Vec2,
+        layer: u32,
+        sampling: u32,
     }
 );
 
-impl From<Texture> for UvMap {
-    fn from(Texture { transform, second_uv, .. }: Texture) -> Self {
+impl UvMap {
+    /// In `sampling`, above the sampler state.
+    const SRGB: u32 = 1 << 8;
+
+    /// For a layer texture: its layer of the array, whether that must be decoded from sRGB, and its sampler.
+    pub fn place_in_array(&mut self, (layer, srgb): (u32, bool), sampling: Sampling) {
+        self.layer = layer;
+        self.sampling = sampler::packed(sampling) | if srgb { Self::SRGB } else { 0 };
+    }
+
+    fn new(transform: Affine2, second_uv: bool) -> Self {
         let row = |row| match (transform.matrix2.row(row), second_uv) {
             (row, false) => Vec4::from((row, Vec2::ZERO)),
             (row, true) => Vec4::from((Vec2::ZERO, row)),
         };
-        Self { u: row(0), v: row(1), shift: transform.translation, padding: Vec2::ZERO }
+        Self { u: row(0), v: row(1), shift: transform.translation, layer: 0, sampling: 0 }
     }
 }

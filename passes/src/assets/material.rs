@@ -1,27 +1,34 @@
-//! A material on the GPU: its row of the material table, and the bind groups that it shares with similar materials.
+//! A material on the GPU: its row of the material table, and the bind group that it shares with similar materials.
 
-use std::sync::{Arc, Weak};
+use std::{
+    hash::Hash,
+    sync::{Arc, Weak},
+};
 
 use foldhash::HashMap;
-use specula_ecs::{Filter, Handle, Image, Material, Sampling, SurfaceShader, Wrap};
-use specula_framegraph::{Error, Executor, Shader};
-use wgpu::{AddressMode, BindingResource, FilterMode, util::DeviceExt};
+use specula_ecs::{BlendMode, Handle, Image, Material, MipFilter, Sampling, SurfaceShader};
+use specula_framegraph::{Error, Executor};
+use wgpu::{BindingResource, util::DeviceExt};
 
 use super::{
+    alpha,
     bindless::{self, TextureArray},
     factors::{MaterialFactors, MaterialUniform},
+    layer_textures::{ArrayLayout, BOUND_TEXTURES, LayerArray, common_sampling},
     material_traits::MaterialTraits,
-    texture::view_or,
+    sampler,
+    texture::{BoundImage, view_or},
+    upload_queue::UploadQueue,
 };
-use crate::shader::{GBUFFER, MATERIAL_LAYERS, TRANSPARENT};
+use crate::shader::GBUFFER;
 
 macro_rules! names {
     ($($name:ident),*) => { [$((concat!(stringify!($name), "_texture"), concat!(stringify!($name), "_sampler"))),*] };
 }
 
 /// The names in WGSL, in the order of [`Material::textures`].
-const SLOTS: [(&str, &str); 13] = names! { color, roughness, normal, occlusion, emissive, transmission,
-specular, specular_color, coat, coat_roughness, coat_normal, sheen, sheen_roughness };
+const SLOTS: [(&str, &str); BOUND_TEXTURES] =
+    names! { color, roughness, normal, occlusion, emissive, transmission };
 
 pub(super) struct GpuMaterial {
     pub factors: MaterialFactors,
@@ -32,80 +39,113 @@ pub(super) struct GpuMaterial {
     /// The surface shader that the material names and the store lacks.
     pub missing_shader: Option<Handle<SurfaceShader>>,
     /// The material's images, each with the texture that it is bound to.
-    images: Vec<(Handle<Image>, Option<wgpu::Texture>)>,
+    images: Vec<(Handle<Image>, Option<BoundImage>)>,
 }
 
-/// A bind group of textures and rare parameters, for each pass that may draw with it.
-/// The first serves every pass with the G-buffer pass's layout.
-pub(crate) struct MaterialBindings(Vec<(&'static Shader, wgpu::BindGroup)>);
+/// A bind group of textures and rare parameters, which serves every pass, and the copies of images in it.
+pub(crate) struct MaterialBindings {
+    pub group: wgpu::BindGroup,
+    pub layer_array: Option<Arc<LayerArray>>,
+    premultiplied: Option<Arc<wgpu::Texture>>,
+}
 
 /// Creates materials. Materials that differ only in their [`MaterialFactors`] share bind groups, and so draw calls.
 pub(super) struct MaterialFactory {
-    device: wgpu::Device,
+    queue: UploadQueue,
     white: wgpu::TextureView,
     bindless: bool,
     samplers: HashMap<Option<Sampling>, wgpu::Sampler>,
-    shared: HashMap<BindingsKey, Weak<MaterialBindings>>,
+    emulating_sampler: wgpu::Sampler,
+    bindings: Interner<BindingsKey, MaterialBindings>,
+    layer_arrays: Interner<ArrayLayout, LayerArray>,
+    premultiplied: Interner<BoundImage, wgpu::Texture>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct BindingsKey {
     uniform: Vec<u8>,
-    textures: [Option<wgpu::Texture>; Material::TEXTURES],
-    samplers: [Option<Sampling>; Material::TEXTURES],
-    /// Whether the material is drawn by the pass of material layers, and by the transparent pass.
-    passes: [bool; 2],
+    textures: [Option<wgpu::Texture>; BOUND_TEXTURES],
+    samplers: [Option<Sampling>; BOUND_TEXTURES],
+    /// The colour image, if its premultiplied copy is bound in its place.
+    premultiplied: Option<BoundImage>,
+    layers: ArrayLayout,
+    /// `None` if shaders emulate each layer texture's sampler.
+    layer_sampling: Option<Sampling>,
 }
 
+/// Shares a value among all who ask with the same key, for as long as one of them holds it.
+struct Interner<K, V>(HashMap<K, Weak<V>>);
+
 impl MaterialFactory {
-    pub fn new(device: &wgpu::Device, white: wgpu::TextureView) -> Self {
+    pub fn new(queue: &UploadQueue, white: wgpu::TextureView) -> Self {
         Self {
-            device: device.clone(),
+            queue: queue.clone(),
             white,
-            bindless: bindless::is_supported(device),
+            bindless: bindless::is_supported(&queue.device),
             samplers: HashMap::default(),
-            shared: HashMap::default(),
+            emulating_sampler: queue.device.create_sampler(&sampler::emulating()),
+            bindings: Interner(HashMap::default()),
+            layer_arrays: Interner(HashMap::default()),
+            premultiplied: Interner(HashMap::default()),
         }
     }
 
     /// A material whose image or shader is missing is drawn without it.
-    pub fn create<'t>(
+    pub fn create(
         &mut self,
         executor: &mut Executor,
         material: &Material,
-        find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>,
+        find: impl Fn(Handle<Image>) -> Option<BoundImage>,
         has_shader: impl Fn(Handle<SurfaceShader>) -> bool,
     ) -> Result<GpuMaterial, Error> {
         let mut resolved = material.clone();
-        resolved.normal_texture.take_if(|texture| find(texture.image).is_none());
-        resolved.clearcoat.normal_texture.take_if(|texture| find(texture.image).is_none());
+        for slot in resolved.textures_mut() {
+            slot.take_if(|texture| find(texture.image).is_none());
+        }
         let missing_shader = resolved.shader.take_if(|&mut shader| !has_shader(shader));
+        let slots = resolved.textures().map(|slot| Some((find(slot?.image)?, slot?)));
+        let color = slots[0].as_ref().map(|(image, _)| image);
+        let premultiplied = color.filter(|image| image.alphas.has_transparency() && hides_texels(&resolved));
+        let layers = ArrayLayout::new(slots[BOUND_TEXTURES..].iter().flatten().cloned());
+
+        let mut uniform = MaterialUniform::from(&resolved);
+        uniform.premultiplied_color = premultiplied.is_some().into();
+        for (map, slot) in uniform.maps.iter_mut().zip(&slots).skip(BOUND_TEXTURES) {
+            if let Some((image, texture)) = slot {
+                map.place_in_array(layers.place(image, texture.sampling), texture.sampling);
+            }
+        }
+        let untextured = BindingsKey {
+            uniform: bytemuck::bytes_of(&uniform).to_vec(),
+            samplers: std::array::from_fn(|slot| Some(slots[slot].as_ref()?.1.sampling)),
+            ..BindingsKey::default()
+        };
         let key = BindingsKey {
-            uniform: bytemuck::bytes_of(&MaterialUniform::from(&resolved)).to_vec(),
-            textures: material.textures().map(|slot| find(slot?.image).cloned()),
-            samplers: material.textures().map(|slot| find(slot?.image).and(Some(slot?.sampling))),
-            passes: [material.has_layers(), material.is_translucent()],
+            textures: std::array::from_fn(|slot| Some(slots[slot].as_ref()?.0.texture.clone())),
+            premultiplied: premultiplied.cloned(),
+            layers,
+            layer_sampling: common_sampling(&resolved),
+            ..untextured.clone()
         };
         // A surface shader is linked without the array, so that one version of it serves all passes and devices.
         let indices = bindless::indices(material, |image| find(image).is_some())
-            .filter(|_| self.bindless && resolved.shader.is_none());
-        let untextured = || BindingsKey { textures: Default::default(), passes: [false; 2], ..key.clone() };
-        let bindless = indices.map(|_| self.shared_bindings(executor, untextured())).transpose()?;
-        let images =
-            material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image).cloned()));
+            .filter(|_| self.bindless && resolved.shader.is_none() && premultiplied.is_none());
+        let images = material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image)));
         Ok(GpuMaterial {
             factors: MaterialFactors::new(&resolved, indices.unwrap_or_default()),
             traits: MaterialTraits::from(&resolved),
             images: images.collect(),
-            bindings: self.shared_bindings(executor, key)?,
-            bindless,
+            bindings: self.shared_bindings(executor, &key)?,
+            bindless: indices.map(|_| self.shared_bindings(executor, &untextured)).transpose()?,
             missing_shader,
         })
     }
 
     /// Releases the textures of bind groups that no material uses any more.
     pub fn prune(&mut self) {
-        self.shared.retain(|_, bindings| bindings.strong_count() > 0);
+        self.bindings.prune();
+        self.layer_arrays.prune();
+        self.premultiplied.prune();
     }
 
     /// The bindless array of some materials' images, if the device has such arrays.
@@ -116,61 +156,80 @@ impl MaterialFactory {
         previous: Option<&TextureArray>,
     ) -> Result<Option<TextureArray>, Error> {
         let images = materials.iter().flat_map(|material| &material.images);
-        let images = images.filter_map(|(image, texture)| Some((*image, texture.as_ref()?)));
+        let images = images.filter_map(|(image, bound)| Some((*image, &bound.as_ref()?.texture)));
         self.bindless.then(|| TextureArray::new(executor, &self.white, images, previous)).transpose()
     }
 
     fn shared_bindings(
         &mut self,
         executor: &mut Executor,
-        key: BindingsKey,
+        key: &BindingsKey,
     ) -> Result<Arc<MaterialBindings>, Error> {
-        if let Some(shared) = self.shared.get(&key).and_then(Weak::upgrade) {
-            return Ok(shared);
-        }
-        let bindings = Arc::new(self.bind(executor, &key)?);
-        self.shared.insert(key, Arc::downgrade(&bindings));
-        Ok(bindings)
-    }
+        let Self { queue, white, samplers, .. } = self;
+        self.bindings.get_or_create(key, || {
+            let copy = |image: &BoundImage| {
+                self.premultiplied
+                    .get_or_create(image, || alpha::premultiplied(queue, executor, &image.texture))
+            };
+            let premultiplied = key.premultiplied.as_ref().map(copy).transpose()?;
+            let copy = || {
+                self.layer_arrays.get_or_create(&key.layers, || LayerArray::new(queue, executor, &key.layers))
+            };
+            let layer_array = key.layers.needs_copy().then(copy).transpose()?;
 
-    fn bind(&mut self, executor: &mut Executor, key: &BindingsKey) -> Result<MaterialBindings, Error> {
-        let uniform = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("material"),
-            contents: &key.uniform,
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
-        let views = key.textures.each_ref().map(|texture| view_or(texture.as_ref(), &self.white));
-        let samplers = key.samplers.map(|sampling| self.sampler(sampling));
-        let mut resources = vec![("material", uniform.as_entire_binding())];
-        for ((view, sampler), (view_name, sampler_name)) in views.iter().zip(&samplers).zip(SLOTS) {
-            resources.extend([
-                (view_name, BindingResource::TextureView(view)),
-                (sampler_name, BindingResource::Sampler(sampler)),
-            ]);
-        }
-        let passes = [(&GBUFFER, true), (&MATERIAL_LAYERS, key.passes[0]), (&TRANSPARENT, key.passes[1])];
-        let groups = (passes.into_iter().filter(|&(_, draws_it)| draws_it))
-            .map(|(pass, _)| Ok((&**pass, executor.bind_group(pass, 1, &resources)?)));
-        groups.collect::<Result<_, _>>().map(MaterialBindings)
-    }
+            let mut textures = key.textures.each_ref().map(Option::as_ref);
+            textures[0] = premultiplied.as_deref().or(textures[0]);
+            let views = textures.map(|texture| view_or(texture, white));
+            let layers = layer_array.as_ref().map(|array| &array.texture).or(key.layers.only_image());
+            let layers = layers.unwrap_or(white.texture()).create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2Array),
+                ..Default::default()
+            });
+            // `None` gives the cheapest sampler, for the white placeholder texture.
+            let mut sampler = |sampling: Option<Sampling>| {
+                let create = || {
+                    queue.device.create_sampler(&sampling.map_or_else(Default::default, sampler::descriptor))
+                };
+                samplers.entry(sampling).or_insert_with(create).clone()
+            };
+            let layer_sampler =
+                key.layer_sampling.map_or_else(|| self.emulating_sampler.clone(), |it| sampler(Some(it)));
+            let cutout_sampler =
+                sampler(key.samplers[0].map(|color| Sampling { mips: MipFilter::None, ..color }));
+            let own_samplers = key.samplers.map(sampler);
+            let uniform = queue.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("material"),
+                contents: &key.uniform,
+                usage: wgpu::BufferUsages::UNIFORM,
+            });
 
-    /// `None` gives the cheapest sampler, for the white placeholder texture.
-    fn sampler(&mut self, sampling: Option<Sampling>) -> wgpu::Sampler {
-        let create = || self.device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
-        self.samplers.entry(sampling).or_insert_with(create).clone()
-    }
-}
-
-impl MaterialBindings {
-    pub fn for_pass(&self, pass: &Shader) -> &wgpu::BindGroup {
-        &self.0.iter().find(|(shader, _)| *shader == pass).unwrap_or(&self.0[0]).1
+            let mut resources = vec![
+                ("material", uniform.as_entire_binding()),
+                ("cutout_sampler", BindingResource::Sampler(&cutout_sampler)),
+            ];
+            let last = ((&layers, &layer_sampler), ("layer_textures", "layer_sampler"));
+            for ((view, sampler), (view_name, sampler_name)) in
+                views.iter().zip(&own_samplers).zip(SLOTS).chain([last])
+            {
+                resources.extend([
+                    (view_name, BindingResource::TextureView(view)),
+                    (sampler_name, BindingResource::Sampler(sampler)),
+                ]);
+            }
+            let group = executor.bind_group(&GBUFFER, 1, &resources)?;
+            Ok(MaterialBindings { group, layer_array, premultiplied })
+        })
     }
 }
 
 impl GpuMaterial {
-    /// Whether its images are still bound to these textures.
-    pub fn is_bound_to<'t>(&self, find: impl Fn(Handle<Image>) -> Option<&'t wgpu::Texture>) -> bool {
-        self.images.iter().all(|(image, bound)| find(*image) == bound.as_ref())
+    /// Whether its images are still bound to these textures, and its copies of them are up to date.
+    pub fn is_bound_to(&self, find: impl Fn(Handle<Image>) -> Option<BoundImage>) -> bool {
+        let has_copies = self.bindings.layer_array.is_some() || self.bindings.premultiplied.is_some();
+        self.images.iter().all(|(image, bound)| match (find(*image), bound) {
+            (Some(now), Some(bound)) if !has_copies => now.serves_as(bound),
+            (now, bound) => now == *bound,
+        })
     }
 
     pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
@@ -178,24 +237,26 @@ impl GpuMaterial {
     }
 }
 
-fn descriptor(Sampling { wrap, magnify }: Sampling) -> wgpu::SamplerDescriptor<'static> {
-    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
-        Wrap::Repeat => AddressMode::Repeat,
-        Wrap::Mirror => AddressMode::MirrorRepeat,
-        Wrap::Clamp => AddressMode::ClampToEdge,
-    });
-    // wgpu allows anisotropy only where every filter is linear.
-    let (mag_filter, anisotropy_clamp) = match magnify {
-        Filter::Linear => (FilterMode::Linear, 8),
-        Filter::Nearest => (FilterMode::Nearest, 1),
-    };
-    wgpu::SamplerDescriptor {
-        address_mode_u,
-        address_mode_v,
-        mag_filter,
-        min_filter: FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp,
-        ..Default::default()
+impl<K: Clone + Eq + Hash, V> Interner<K, V> {
+    fn get_or_create(&mut self, key: &K, create: impl FnOnce() -> Result<V, Error>) -> Result<Arc<V>, Error> {
+        if let Some(shared) = self.0.get(key).and_then(Weak::upgrade) {
+            return Ok(shared);
+        }
+        let value = Arc::new(create()?);
+        self.0.insert(key.clone(), Arc::downgrade(&value));
+        Ok(value)
     }
+
+    fn prune(&mut self) {
+        self.0.retain(|_, value| value.strong_count() > 0);
+    }
+}
+
+/// Whether the colour of a texel with no alpha never shows. A surface shader may sample the texture, and show it.
+fn hides_texels(material: &Material) -> bool {
+    let by_alpha = match material.blended {
+        true => material.blend_mode != BlendMode::Premultiplied,
+        false => material.alpha_cutoff.is_some_and(|cutoff| cutoff > 0.0),
+    };
+    by_alpha && material.shader.is_none()
 }

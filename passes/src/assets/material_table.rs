@@ -10,6 +10,7 @@ use wgpu::util::DeviceExt;
 use super::{
     attachments::Attachments,
     bindless::TextureArray,
+    layer_textures::LayerArray,
     material::{GpuMaterial, MaterialBindings, MaterialFactory},
     material_traits::MaterialTraits,
 };
@@ -93,6 +94,11 @@ impl MaterialTable {
     /// The bind group of the bindless texture array, on a device that has one.
     pub fn texture_array(&self) -> Option<&wgpu::BindGroup> {
         self.texture_array.as_ref().map(|array| &array.bind_group)
+    }
+
+    /// The texture arrays of all materials' layers. One that several materials share comes up more than once.
+    pub fn layer_arrays(&self) -> impl Iterator<Item = &LayerArray> {
+        self.bindings.iter().filter_map(|bindings| bindings.layer_array.as_deref())
     }
 
     pub fn bindings(&self, index: u32) -> &MaterialBindings {

@@ -3,9 +3,12 @@
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use specula_ecs::{Handle, Liquid, Material, SurfaceShader};
+use specula_ecs::{Handle, Liquid, Material, Specular, SurfaceShader};
 
-use super::{attachments::Attachments, factors::has_opaque_parts};
+use super::{
+    attachments::Attachments, factors::has_opaque_parts, layer_textures::BOUND_TEXTURES,
+    layer_traits::LayerTraits,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct MaterialTraits {
@@ -20,12 +23,15 @@ pub(crate) struct MaterialTraits {
     pub opaque_parts: bool,
     /// Some fragments may be discarded from the G-buffer, by an alpha test or for the transparent pass.
     pub masked: bool,
+    /// The colour texture's alpha is tested, and not blended.
+    pub cutout: bool,
     pub blended: bool,
     /// The material transmits light.
     pub transmissive: bool,
     /// The material has a clearcoat, a sheen or an unusual specular.
     pub material_layers: bool,
     pub coat_or_sheen: bool,
+    pub layers: LayerTraits,
     pub water: bool,
     pub film: bool,
     /// The material blurs or displaces the scene behind it.
@@ -39,6 +45,11 @@ pub(crate) struct MaterialTraits {
 }
 
 impl MaterialTraits {
+    /// Its layers, for a pass that does not shade them. There only a surface shader can read them.
+    pub fn unshaded_layers(&self) -> LayerTraits {
+        self.shader.map_or_else(LayerTraits::default, |_| self.layers)
+    }
+
     /// The roughness range of its smoothest layer, or `None` if it is unlit.
     pub fn roughness(&self) -> Option<RangeInclusive<f32>> {
         (!self.unlit).then_some(self.roughness[0]..=self.roughness[1])
@@ -50,10 +61,14 @@ impl From<&Material> for MaterialTraits {
         // A texture may lower roughness to 0, and a surface shader may make it anything.
         let (coat, most) = (&material.clearcoat, material.roughness);
         let least = material.metallic_roughness_texture.map_or(most, |_| 0.0);
+        // Anisotropy raises it, and so do the mips of a normal map.
+        let widens = material.has_normal_map() || material.anisotropy.strength > 0.0;
+        let widest = if widens { 1.0 } else { most };
+        let coat_or_sheen = coat.strength > 0.0 || material.sheen.color != Vec3::ZERO;
         let roughness = match coat.strength {
             _ if material.shader.is_some() => [0.0, 1.0],
-            0.0 => [least, most],
-            _ => [least.min(coat.roughness_texture.map_or(coat.roughness, |_| 0.0)), most],
+            0.0 => [least, widest],
+            _ => [least.min(coat.roughness_texture.map_or(coat.roughness, |_| 0.0)), widest],
         };
         let (is_glass, waves) = match material.liquid {
             Some(Liquid::Water(water)) => (false, water.wave_height > 0.0),
@@ -68,13 +83,15 @@ impl From<&Material> for MaterialTraits {
             double_sided: material.double_sided,
             color_texture: material.color_texture.is_some(),
             detail_textures: material.textures()[1..3].iter().any(Option::is_some),
-            other_textures: material.textures()[3..].iter().any(Option::is_some),
+            other_textures: material.textures()[3..BOUND_TEXTURES].iter().any(Option::is_some),
             opaque_parts: has_opaque_parts(material),
             masked: material.alpha_cutoff.is_some() || material.is_translucent(),
+            cutout: material.alpha_cutoff.is_some() && !material.blended && material.color_texture.is_some(),
             blended: material.blended,
             transmissive: material.is_transmissive(),
-            material_layers: material.has_layers(),
-            coat_or_sheen: coat.strength > 0.0 || material.sheen.color != Vec3::ZERO,
+            material_layers: coat_or_sheen || material.ior != 1.5 || material.specular != Specular::default(),
+            coat_or_sheen,
+            layers: material.into(),
             water: matches!(material.liquid, Some(Liquid::Water(_))),
             film: matches!(material.liquid, Some(Liquid::Film(_))),
             refracts: blurs || volume || is_glass && material.normal_texture.is_some(),

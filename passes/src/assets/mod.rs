@@ -1,5 +1,6 @@
 //! Meshes, materials and images on the GPU: a cache that mirrors each asset store, and its snapshots.
 
+mod alpha;
 pub(crate) mod attachments;
 pub(crate) mod bindless;
 mod brdf_table;
@@ -9,6 +10,8 @@ mod codec;
 mod decals;
 mod factors;
 pub(crate) mod geometry;
+pub(crate) mod layer_textures;
+pub(crate) mod layer_traits;
 mod material;
 mod material_table;
 pub(crate) mod material_traits;
@@ -17,6 +20,7 @@ pub(crate) mod mipmaps;
 pub(crate) mod multi_draw;
 mod oversized;
 mod pool;
+mod sampler;
 mod schedule;
 mod slots;
 mod snapshot;

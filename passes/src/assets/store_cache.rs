@@ -74,6 +74,9 @@ impl StoreCache {
                 images.invalidate(target);
             }
         }
+        if self.render_targets != render_targets {
+            self.materials.recheck();
+        }
         self.render_targets = render_targets;
     }
 
@@ -222,9 +225,10 @@ impl StoreCache {
         shared: &mut Shared,
         executor: &mut Executor,
     ) -> Result<(), Error> {
-        let images = &self.gpu.images;
+        let (images, render_targets) = (&self.gpu.images, &self.render_targets);
         let find = |image: Handle<Image>| {
-            assets.get(image).and(images.get(image.slot())).map(|image| &image.texture)
+            let on_gpu = assets.get(image).and(images.get(image.slot()))?;
+            Some(on_gpu.bound(render_targets.contains(&image)))
         };
         let is_pending = |image: Handle<Image>| assets.get(image).is_some() && find(image).is_none();
         let has_shader = |shader| assets.get(shader).is_some();

@@ -5,6 +5,7 @@ use specula_ecs::assets::Stamp;
 use wgpu::{TextureDimension, TextureUsages};
 
 use super::{
+    alpha::AlphaCounts,
     budget::UploadBudget,
     texture_data::TextureData,
     upload_queue::{Rows, UploadQueue, block_bytes, extent},
@@ -16,6 +17,31 @@ pub(crate) struct GpuTexture {
     pub scale: f32,
     /// The image's content, if a changed region can be written alone.
     pub(super) stamp: Option<Stamp>,
+    /// A region's texels are added to it, and those that they replace stay in it.
+    pub(super) alphas: AlphaCounts,
+}
+
+/// One state of an image's texture. A copy of the texture is valid while this stays equal.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct BoundImage {
+    pub texture: wgpu::Texture,
+    pub alphas: AlphaCounts,
+    stamp: Option<Stamp>,
+}
+
+impl BoundImage {
+    /// Whether a material that has no copy of `earlier` would bind this image in the same way.
+    pub fn serves_as(&self, earlier: &Self) -> bool {
+        self.texture == earlier.texture && self.alphas.has_transparency() == earlier.alphas.has_transparency()
+    }
+}
+
+impl GpuTexture {
+    /// The texels of a render target are not known.
+    pub(super) fn bound(&self, is_render_target: bool) -> BoundImage {
+        let alphas = if is_render_target { AlphaCounts::default() } else { self.alphas };
+        BoundImage { texture: self.texture.clone(), alphas, stamp: self.stamp }
+    }
 }
 
 /// A texture that is being filled, perhaps over several frames.
@@ -30,7 +56,7 @@ pub(super) struct TextureUpload {
 impl TextureUpload {
     pub fn new(device: &wgpu::Device, data: TextureData) -> Self {
         let (size, format) = (extent(data.size), data.format);
-        let mut usage = TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
+        let mut usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
         // Mips are drawn, and so is an image that a camera has as its destination.
         usage.set(TextureUsages::RENDER_ATTACHMENT, data.lacks_mips());
         let texture = device.create_texture(&wgpu::TextureDescriptor {

@@ -11,6 +11,7 @@ use specula_ecs::{
 use wgpu::{AstcBlock, AstcChannel, Features, TextureFormat};
 
 use super::{
+    alpha::AlphaCounts,
     codec::Codec,
     oversized::{resized, shrunk_size},
 };
@@ -51,6 +52,8 @@ pub(super) struct TextureData {
     pub scale: f32,
     /// The image's content, if the first mip is its texels and the others are generated.
     pub stamp: Option<Stamp>,
+    /// Not counted in an image that has its own mips.
+    pub alphas: AlphaCounts,
 }
 
 impl TextureSupport {
@@ -88,7 +91,14 @@ impl TextureSource {
 
 impl TextureData {
     pub fn single(format: TextureFormat, size: UVec2, texels: impl Into<Arc<Vec<u8>>>) -> Self {
-        Self { format, size, mips: vec![texels.into()], scale: 1.0, stamp: None }
+        Self {
+            format,
+            size,
+            mips: vec![texels.into()],
+            scale: 1.0,
+            stamp: None,
+            alphas: AlphaCounts::default(),
+        }
     }
 
     /// Whether the GPU generates the mips from the first.
@@ -102,17 +112,21 @@ impl TextureData {
             FORMATS.into_iter().filter(|(_, format)| features.contains(format.required_features()));
         let (format, mips) = usable.find_map(|(asked, format)| Some((format, image.mips(asked)?)))?;
         let format = if image.space() == ColorSpace::Srgb { format.add_srgb_suffix() } else { format };
-        Some(Self { format, size, mips: mips.into_iter().map(Arc::new).collect(), scale: 1.0, stamp: None })
+        Some(Self {
+            mips: mips.into_iter().map(Arc::new).collect(),
+            ..Self::single(format, size, Vec::new())
+        })
     }
 
     fn rgba(image: &Image, support: TextureSupport) -> Self {
         let (size, format, texels) = (image.size(), rgba_format(image.space()), image.decoded());
+        let alphas = AlphaCounts::of(&texels);
         let Some(shrunk) = shrunk_size(size, support.max_side) else {
-            return Self { stamp: Some(image.edits().stamp()), ..Self::single(format, size, texels) };
+            return Self { stamp: Some(image.edits().stamp()), alphas, ..Self::single(format, size, texels) };
         };
         let (codec, texels) = (Codec::of(image.space()), texels.as_chunks().0);
         let texels = resized(size, shrunk, |at| codec.decode(texels[at]), |mean| codec.encode(mean));
-        Self::single(format, shrunk, texels.into_flattened())
+        Self { alphas, ..Self::single(format, shrunk, texels.into_flattened()) }
     }
 
     /// Half floats end at 65504, and a photographed sun may be brighter, so the radiance is scaled.

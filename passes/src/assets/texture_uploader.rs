@@ -9,6 +9,7 @@ use specula_ecs::{Image, assets::loading_pool, geometry::Rect};
 use specula_framegraph::{Error, Executor, Graph};
 
 use super::{
+    alpha::AlphaCounts,
     budget::UploadBudget,
     mipmaps,
     schedule::Urgency,
@@ -93,17 +94,15 @@ impl TextureUploader {
         if regions.iter().map(Rect::area).sum::<u64>() > whole.area() {
             regions = vec![whole];
         }
-        for region in &regions {
-            self.queue.write_texture(
-                &spare.texture,
-                0,
-                region.min,
-                region.size,
-                rows_from(image, region.min),
-            );
+        let mut alphas = spare.alphas;
+        for &Rect { min, size } in &regions {
+            let rows = rows_from(image, min);
+            self.queue.write_texture(&spare.texture, 0, min, size, rows);
+            let written = rows.bytes.chunks(rows.stride).take(size.y as usize);
+            alphas = written.fold(alphas, |sum, row| sum + AlphaCounts::of(&row[..4 * size.x as usize]));
         }
         self.lacking_mips.extend(regions.first().map(|_| spare.texture.clone()));
-        Some(GpuTexture { stamp: Some(image.edits().stamp()), ..spare })
+        Some(GpuTexture { stamp: Some(image.edits().stamp()), alphas, ..spare })
     }
 
     /// Decodes in parallel, a few images at a time.
@@ -166,7 +165,7 @@ impl TextureUploader {
 
     fn finish(&mut self, TextureUpload { texture, data, .. }: TextureUpload) -> GpuTexture {
         self.lacking_mips.extend(data.lacks_mips().then(|| texture.clone()));
-        GpuTexture { texture, scale: data.scale, stamp: data.stamp }
+        GpuTexture { texture, scale: data.scale, stamp: data.stamp, alphas: data.alphas }
     }
 
     fn generate_mips(&mut self, executor: &mut Executor) -> Result<(), Error> {

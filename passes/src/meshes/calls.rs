@@ -161,7 +161,7 @@ impl<'f> DrawCalls<'f> {
                 list.assets.geometry().bind(pass, first.buffers);
             }
             // wgpu skips a bind group that is set already.
-            let material = list.assets.materials().bindings(state.material_bindings).for_pass(pass.shader());
+            let material = &list.assets.materials().bindings(state.material_bindings).group;
             pass.set_bind_group(1, material, &[]);
             let streams = first.part.streams.as_ref().filter(|_| state.geometry.deformed);
             pass.set_bind_group(STREAMS_GROUP, streams.unwrap_or(list.assets.no_streams()), &[]);

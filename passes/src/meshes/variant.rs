@@ -5,7 +5,10 @@ use specula_framegraph::Pipeline;
 use wgpu::{Face, FrontFace, PrimitiveTopology};
 
 use crate::{
-    assets::{attachments::Attachments, material_traits::MaterialTraits, vertex::VERTEX_BUFFERS},
+    assets::{
+        attachments::Attachments, layer_traits::LayerTraits, material_traits::MaterialTraits,
+        vertex::VERTEX_BUFFERS,
+    },
     draw::blend::TransparentDraw,
 };
 
@@ -21,6 +24,8 @@ pub(crate) struct Variant {
     /// Its textures come from the bindless array.
     pub bindless: bool,
     pub masked: bool,
+    pub cutout: bool,
+    pub layers: LayerTraits,
     /// It reads positions alone, and has no fragment stage.
     pub depth_only: bool,
     /// Its depth is biased away from the eye, so that the same surface passes the test later.
@@ -48,6 +53,8 @@ impl Variant {
             detail_textures: material.detail_textures,
             other_textures: material.other_textures,
             masked: material.masked,
+            cutout: material.cutout,
+            layers: material.layers,
             shader: material.shader,
             ..Self::default()
         }
@@ -58,6 +65,8 @@ impl Variant {
         material.opaque_parts.then_some(Self {
             masked: material.masked,
             color_texture: material.masked && material.color_texture,
+            cutout: material.cutout,
+            layers: if material.masked { material.unshaded_layers() } else { LayerTraits::default() },
             other_textures: material.transmissive,
             shader: material.shader.filter(|_| material.masked),
             depth_only: !material.masked,
@@ -77,6 +86,8 @@ impl Variant {
         pipeline.set_constant("OTHER_TEXTURES", self.other_textures);
         pipeline.set_constant("BINDLESS", self.bindless);
         pipeline.set_constant("MASKED", self.masked);
+        pipeline.set_constant("CUTOUT", self.cutout);
+        self.layers.apply(pipeline);
         pipeline.set_constant("DEFORMED", geometry.deformed);
         pipeline.set_constant("VERTEX_EXTRAS", geometry.extras);
         pipeline.set_constant("LINES_OR_POINTS", !geometry.topology.is_triangles());

@@ -8,7 +8,7 @@ use wgpu::TextureUsages;
 
 use super::context::RenderContext;
 use crate::{
-    assets::{GpuAssets, mipmaps},
+    assets::{GpuAssets, layer_textures::LayerArray, mipmaps},
     frame::{
         draw_log::DrawLog,
         scene::pre_exposure,
@@ -83,6 +83,7 @@ impl<'f> RenderContext<'f> {
         let environment = self.environment(graph);
         let mut targets =
             Targets::import(graph, self.assets, cameras.iter().map(|(shot, _)| &shot.destination));
+        let mut copies = targets.layer_arrays(graph, self.assets);
         let into_image = |index: &usize| matches!(cameras[*index].0.destination, Destination::Image(_));
         let (to_images, to_textures): (Vec<_>, Vec<_>) = (0..cameras.len()).partition(into_image);
         for &index in to_images.iter().chain(&to_textures) {
@@ -92,14 +93,20 @@ impl<'f> RenderContext<'f> {
                 let mut scene =
                     self.scene(graph, &environment, frame, self.ibl.shown, pre_exposure(post.exposure));
                 scene.log = Some(logs[index].clone());
-                scene.camera_images = targets.images().collect();
+                scene.camera_images =
+                    targets.images().chain(copies.iter().map(|&(_, array)| array)).collect();
                 let target = targets.of(&shot.destination);
                 let mut view = ViewFrame::new(graph, self.recipe, scene, 0, *target);
                 (view.id, view.post) = (Some(shot.view_id()), post);
                 view.viewport = shot.viewport.unwrap_or(view.viewport);
                 *target = view.draw(graph).target;
-                if into_image(&index) {
+                if let Destination::Image(image) = shot.destination {
                     mipmaps::generate(graph, target);
+                    for (array, texture) in &mut copies {
+                        for layer in array.layers_of(self.assets.image(image)) {
+                            array.draw_layer(graph, texture, layer, *target);
+                        }
+                    }
                 }
             };
             if to_textures.first() == Some(&index) {
@@ -136,6 +143,21 @@ impl<'f> Targets<'f> {
             }
         }
         Self(targets)
+    }
+
+    /// Imports the texture arrays that hold a copy of a destination.
+    fn layer_arrays(&self, graph: &mut Graph<'f>, assets: &'f GpuAssets) -> Vec<(&'f LayerArray, Texture)> {
+        let mut arrays: Vec<(&LayerArray, Texture)> = Vec::new();
+        for (destination, _) in &self.0 {
+            let Destination::Image(image) = destination else { continue };
+            for array in assets.materials().layer_arrays() {
+                let is_new = arrays.iter().all(|(known, _)| known.texture != array.texture);
+                if is_new && array.layers_of(assets.image(*image)).next().is_some() {
+                    arrays.push((array, array.import(graph)));
+                }
+            }
+        }
+        arrays
     }
 
     fn of(&mut self, destination: &Destination) -> &mut Texture {

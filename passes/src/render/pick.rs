@@ -67,6 +67,7 @@ impl<'f> RenderContext<'f> {
                     masked,
                     detail_textures: false,
                     other_textures: false,
+                    layers: material.unshaded_layers(),
                     ..Variant::of(*batch, material, false)
                 },
             );

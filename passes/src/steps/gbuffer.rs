@@ -29,6 +29,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
             attachments: material.attachments.max(of_mesh).max(least),
             bindless: (material.color_texture || material.detail_textures || material.other_textures)
                 && scene.assets.materials().row(batch).bindless.is_some(),
+            layers: material.unshaded_layers(),
             ..Variant::of(batch, material, flipped)
         })
     });

@@ -1,5 +1,6 @@
 // Image-based lighting (IBL) from the probes and the sky: the last two sources of the reflection fallback chain.
 
+import specula::anisotropy::reflection_normal;
 import specula::cube_maps::sample_panorama;
 import specula::environment_data::{ambient_coefficient, environment};
 import specula::fog::{FOG, FOG_END, height_fog, seen_through};
@@ -41,7 +42,8 @@ fn ambient_light(position: vec3f, surface: Surface) -> vec3f {
 fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     // A rough lobe leans from the mirror direction toward the normal.
-    let direction = normalize(mix(reflect(-eye, surface.normal), surface.normal, alpha * 0.99));
+    let normal = reflection_normal(surface, eye);
+    let direction = normalize(mix(reflect(-eye, normal), normal, alpha * 0.99));
     // Specular anti-aliasing: on a curved surface one pixel reflects a patch of the image, and a point sample would
     // sparkle.
     var width = alpha;

@@ -1,6 +1,7 @@
 // Planar mirror reflections and SSR for forward-shaded (transparent) surfaces. With no denoiser, rough lobes read
 // mips.
 
+import specula::anisotropy::reflection_normal;
 import specula::color_mips::{color_mips, lobe_mip, sample_color_mips};
 import specula::math::ramp;
 import specula::mirrors::{MIRRORS, MirrorImage, hit_coverage, march_mirror_image, mirror_images, mirror_radiance};
@@ -17,7 +18,7 @@ override FORWARD_SSR = false;
 fn forward_reflection(position: vec3f, surface: Surface, eye: vec3f, max_height: f32) -> vec4f {
     let start = vec4f(position, 1) * view.view_from_world;
     // A steep ripple must not turn the ray into the surface.
-    let reflected = reflect(-eye, surface.normal);
+    let reflected = reflect(-eye, reflection_normal(surface, eye));
     let direction = reflected - 2 * min(dot(reflected, surface.smooth_normal), 0) * surface.smooth_normal;
     var light = vec4f(0);
     if MIRRORS {

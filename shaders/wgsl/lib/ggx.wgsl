@@ -9,6 +9,12 @@ fn ggx_distribution(n_h: f32, alpha: f32) -> f32 {
     return a2 / (PI * d * d);
 }
 
+// The distribution of Gaussian slopes. `variance` is alpha squared.
+fn beckmann_distribution(n_h: f32, variance: f32) -> f32 {
+    let cos2 = clamp(n_h * n_h, 1e-4, 1);
+    return exp((cos2 - 1) / (cos2 * variance)) / (PI * variance * cos2 * cos2);
+}
+
 // The square root in Smith's masking term.
 fn smith_root(cosine: f32, alpha: f32) -> f32 {
     return sqrt(mix(cosine * cosine, 1, alpha * alpha));

@@ -4,8 +4,10 @@
 // number of tiles wide, so it gives every direction the same weight. Each ray reads a mip as coarse as the gap to its
 // neighbours, so that no highlight falls between rays.
 
+import specula::anisotropy::narrowed_direction;
 import specula::ggx::{ggx_distribution, sample_visible_normal, sample_weight, schlick_weight, smith_root};
 import specula::math::{pack_direction, tangent_frame, unpack_direction};
+import specula::surface::Surface;
 import specula::view::{clip_w, view};
 
 struct Ray {
@@ -52,6 +54,12 @@ fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, f0: f32) 
     let weight = 0.25 * sample_weight(direction.z, local_eye.z, alpha) * fresnel.x / fresnel.y;
     let pdf = ggx_distribution(microfacet.z, alpha) / (2 * (local_eye.z + smith_root(local_eye.z, alpha)));
     return Ray(frame * direction, weight, inverseSqrt(pdf) / f32(side));
+}
+
+// `glossy_ray` for a surface that may be anisotropic. `roughness` is that of the lobe's long axis.
+fn surface_ray(pixel: vec2u, surface: Surface, eye: vec3f, roughness: f32, f0: f32) -> Ray {
+    let ray = glossy_ray(pixel, surface.normal, eye, roughness, f0);
+    return Ray(narrowed_direction(ray.direction, surface, eye), ray.weight, ray.spread);
 }
 
 // The mip to read at a ray's hit, after `distance` and at `depth`. It is a little finer than the ray cone's

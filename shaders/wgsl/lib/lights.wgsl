@@ -2,7 +2,7 @@
 
 import specula::light_clusters::{LightIterator, PUNCTUAL_LIGHTS, is_done, lamps, lights_at, next_light};
 import specula::punctual_shadows::{PUNCTUAL_SHADOWS, punctual_shadow};
-import specula::response::{Response, respond_to, respond_to_sphere_light};
+import specula::response::{Response, respond_to, respond_to_sphere_light, shadow_normal};
 import specula::sun::{SUN, sun, sunlit};
 import specula::surface::Surface;
 import specula::view::{clip_w, view};
@@ -16,7 +16,7 @@ fn direct_light(position: vec3f, surface: Surface, response: Response, eye: vec3
     if SUN {
         radiance = sun.illuminance * respond_to(sun.toward, surface, response, eye);
         if any(radiance > vec3f(0)) {
-            radiance *= sunlit(position, surface.smooth_normal);
+            radiance *= sunlit(position, shadow_normal(surface, sun.toward));
         }
     }
     if PUNCTUAL_LIGHTS {
@@ -48,7 +48,7 @@ fn punctual_lighting(position: vec3f, surface: Surface, response: Response, eye:
                 break if !more || shadow > 0;
             }
         }
-        radiance += unshadowed * punctual_shadow(shadow, -lights.toward * lights.distance, surface.smooth_normal);
+        radiance += unshadowed * punctual_shadow(shadow, -lights.toward * lights.distance, shadow_normal(surface, lights.toward));
         continuing {
             break if !more;
         }

@@ -1,8 +1,12 @@
 // Evaluates a material: its factors, textures and surface shader give a `Surface`.
 
 import specula::custom;
-import specula::math::direction_or_zero;
+import specula::finish::ANISOTROPY;
+import specula::math::{direction_or_zero, pixel_noise, tangent_frame};
 import specula::mesh::{TAKES_NO_LIGHT, Varyings};
+import specula::normal_mapping::{bend_of, normal_mapped, tangents, with_normal_variance};
+import specula::sampling::{footprint_lod, sample_emulated};
+import specula::srgb::srgb_decode;
 import specula::surface::{Fragment, Surface, matt_surface};
 import specula::view::{pre_exposed, sight, view};
 
@@ -11,6 +15,9 @@ struct UvMap {
     u: vec4f,
     v: vec4f,
     shift: vec2f,
+    // For a layer texture: its layer of the array; and its sampler state, with a flag for sRGB texels above that.
+    layer: u32,
+    sampling: u32,
 }
 
 // The parameters that are not in the material table.
@@ -40,9 +47,19 @@ struct Material {
     blend_mode: u32,
     // 20 over the Abbe number.
     dispersion: f32,
+    // F0 before the specular textures and strength, and that strength.
     dielectric: vec4f,
     // The sheen's colour and roughness.
     sheen: vec4f,
+    // The strength, the index of refraction, and the least and the greatest thickness.
+    iridescence: vec4f,
+    // The colour and the strength.
+    diffuse_transmission: vec4f,
+    // The cosine and the sine.
+    anisotropy_rotation: vec2f,
+    anisotropy: f32,
+    // Whether `color_texture` is a copy of the image with premultiplied alpha.
+    premultiplied_color: u32,
     parameters: array<vec4f, 4>,
     maps: array<UvMap, 19>,
 }
@@ -61,6 +78,11 @@ struct Material {
 @group(1) @binding(10) var emissive_sampler: sampler;
 @group(1) @binding(11) var transmission_texture: texture_2d<f32>;
 @group(1) @binding(12) var transmission_sampler: sampler;
+// The images of all other textures.
+@group(1) @binding(13) var layer_textures: texture_2d_array<f32>;
+@group(1) @binding(14) var layer_sampler: sampler;
+// `color_sampler` without mips. Lavapipe would apply its anisotropic filter even at an explicit level.
+@group(1) @binding(15) var cutout_sampler: sampler;
 // The images of all materials, so that those which differ only in their images can share a draw call.
 @if(BINDING_ARRAYS) @group(2) @binding(0) var bindless_textures: binding_array<texture_2d<f32>, 4096>;
 
@@ -72,7 +94,13 @@ override COLOR_TEXTURE = false;
 // The metallic-roughness texture and the normal map, which many materials have without the rest.
 override DETAIL_TEXTURES = false;
 override OTHER_TEXTURES = false;
+// A bit for each slot that has a layer texture.
+override LAYER_TEXTURES = 0u;
+// Whether the layer textures differ in their sampler states.
+override EMULATED_SAMPLERS = false;
 override MASKED = false;
+// Whether the colour texture's alpha is tested, and not blended.
+override CUTOUT = false;
 // Whether the textures come from `bindless_textures`. Group 1 then has only their samplers.
 override BINDLESS = false;
 
@@ -81,39 +109,119 @@ fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
     return vec2f(dot(map.u, uv), dot(map.v, uv)) + map.shift;
 }
 
+@if(BINDING_ARRAYS) fn bindless_index(in: Varyings, slot: u32) -> u32 {
+    return extractBits(in.textures[slot / 2], 16 * (slot % 2), 16);
+}
+
 fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
     let uv = texture_uv(in.uv, slot);
     @if(BINDING_ARRAYS) if BINDLESS {
-        return textureSample(bindless_textures[extractBits(in.textures[slot / 2], 16 * (slot % 2), 16)], filtering, uv);
+        return textureSample(bindless_textures[bindless_index(in, slot)], filtering, uv);
     }
     return textureSample(bound, filtering, uv);
 }
 
-// The tangent and the bitangent: the directions of a texture's right and up on the surface.
-fn tangents(in: Varyings, normal: vec3f, uv: vec2f, side: f32) -> mat2x3f {
-    // Without vertex tangents, use the UV gradients from screen-space derivatives.
-    let across = cross(dpdy(in.position), normal);
-    let down = cross(normal, dpdx(in.position));
-    let handedness = sign(dot(dpdx(in.position), across));
-    let right = direction_or_zero((across * dpdx(uv.x) + down * dpdy(uv.x)) * handedness);
-    let up = direction_or_zero((across * dpdx(uv.y) + down * dpdy(uv.y)) * -handedness);
-    if in.tangent.w == 0 {
-        return mat2x3f(right, up) * side;
+// The colour texture's texel in the full image, whatever the distance.
+fn sample_finest(in: Varyings, uv: vec2f) -> vec4f {
+    @if(BINDING_ARRAYS) if BINDLESS {
+        return textureSampleLevel(bindless_textures[bindless_index(in, 0)], cutout_sampler, uv, 0);
     }
-    let tangent = direction_or_zero(in.tangent.xyz);
-    return mat2x3f(tangent * side, cross(normal, tangent) * sign(in.tangent.w));
+    return textureSampleLevel(color_texture, cutout_sampler, uv, 0);
 }
 
-// Normal mapping: perturbs a normal by a tangent-space texel.
-fn normal_mapped(in: Varyings, front: bool, normal: vec3f, uv: vec2f, texel: vec3f, scale: f32) -> vec3f {
-    let tangent_normal = texel * 2 - 1;
-    return normalize(tangents(in, normal, uv, select(-1.0, 1.0, front)) * tangent_normal.xy * scale + normal * max(tangent_normal.z, 1e-3));
+fn slot_size(in: Varyings, slot: u32, bound: texture_2d<f32>) -> vec2u {
+    @if(BINDING_ARRAYS) if BINDLESS {
+        return textureDimensions(bindless_textures[bindless_index(in, slot)]);
+    }
+    return textureDimensions(bound);
+}
+
+// The colour texture's texel, with straight alpha.
+//
+// A mip's mean alpha says nothing of the share of its texels that pass an alpha test. So a cutout is tested in the full
+// image, as if it were geometry, and keeps its coverage at every distance and for every cutoff.
+fn sample_color(in: Varyings) -> vec4f {
+    // A filtered alpha this close to the full image's gives the smoother outline.
+    const SMOOTH_ALPHA = 0.02;
+    var texel = sample_slot(in, 0, color_texture, color_sampler);
+    var alpha = texel.a;
+    if CUTOUT {
+        // Where the mips show no edge, the detail is finer than a pixel, and a fixed sample position would give moire.
+        let jitter = (pixel_noise(in.at.xy) - 0.5) * saturate(1 - 8 * fwidth(alpha));
+        let uv = texture_uv(in.uv, 0);
+        let jittered = uv + mat2x2f(dpdx(uv), dpdy(uv)) * jitter;
+        if alpha > 0 && alpha < 1 {
+            let finest = sample_finest(in, jittered);
+            alpha = select(finest.a, alpha, abs(finest.a - alpha) < SMOOTH_ALPHA);
+            // A nearly empty mip has few bits of colour left.
+            texel = mix(texel, finest, 1.0 / 64);
+        }
+    }
+    return vec4f(texel.rgb / select(1, max(texel.a, 1e-6), material.premultiplied_color != 0), alpha);
+}
+
+fn has_layer_texture(slot: u32) -> bool {
+    return ((LAYER_TEXTURES >> slot) & 1) != 0;
+}
+
+// A layer texture's texel, or white if the material has none.
+fn sample_layer(in: Varyings, slot: u32) -> vec4f {
+    const SRGB = 0x100u;
+    var texel = vec4f(1);
+    if has_layer_texture(slot) {
+        let map = material.maps[slot];
+        if EMULATED_SAMPLERS {
+            texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer, map.sampling);
+        } else {
+            texel = textureSample(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer);
+        }
+        texel = vec4f(select(texel.rgb, srgb_decode(texel.rgb), (map.sampling & SRGB) != 0), texel.a);
+    }
+    return texel;
+}
+
+// Adds the material's layers to a surface. The slots are in the order of `Material::textures`.
+fn with_layers(base: Surface, in: Varyings, front: bool) -> Surface {
+    var s = base;
+    s.dielectric_edge = material.dielectric.a * sample_layer(in, 6).a;
+    s.dielectric = saturate(material.dielectric.rgb * sample_layer(in, 7).rgb) * s.dielectric_edge;
+
+    s.clearcoat = material.clearcoat * sample_layer(in, 8).r;
+    s.clearcoat_roughness = material.clearcoat_roughness * sample_layer(in, 9).g;
+    if has_layer_texture(10) {
+        let uv = texture_uv(in.uv, 10);
+        let texel = sample_layer(in, 10).xyz;
+        let lod = footprint_lod(uv, textureDimensions(layer_textures));
+        s.clearcoat_normal = normal_mapped(in, front, s.smooth_normal, uv, texel, material.clearcoat_normal_scale);
+        s.clearcoat_roughness = with_normal_variance(s.clearcoat_roughness, texel, material.clearcoat_normal_scale, lod);
+    }
+
+    s.sheen = material.sheen.rgb * sample_layer(in, 11).rgb;
+    s.sheen_roughness = material.sheen.a * sample_layer(in, 12).a;
+
+    s.iridescence = material.iridescence.x * sample_layer(in, 13).r;
+    s.iridescence_ior = material.iridescence.y;
+    s.iridescence_thickness = mix(material.iridescence.z, material.iridescence.w, sample_layer(in, 14).g);
+
+    if ANISOTROPY {
+        let texel = sample_layer(in, 15);
+        let mapped = select(vec2f(1, 0), texel.xy * 2 - 1, has_layer_texture(15));
+        let turn = material.anisotropy_rotation;
+        let direction = tangents(in, s.smooth_normal, texture_uv(in.uv, 15), select(-1.0, 1.0, front)) * (mat2x2f(turn, vec2f(-turn.y, turn.x)) * mapped);
+        s.anisotropy = material.anisotropy * texel.b;
+        s.anisotropy_direction = tangent_frame(s.normal, direction_or_zero(direction))[0];
+    }
+
+    s.diffuse_transmission = material.diffuse_transmission.a * sample_layer(in, 16).a;
+    s.diffuse_transmission_color = material.diffuse_transmission.rgb * sample_layer(in, 17).rgb;
+    s.thickness = material.thickness * sample_layer(in, 18).g;
+    return s;
 }
 
 fn material_surface(in: Varyings, front: bool) -> Surface {
     var color = in.base_color * in.color;
     if COLOR_TEXTURE {
-        color *= sample_slot(in, 0, color_texture, color_sampler);
+        color *= sample_color(in);
     }
 
     let side = select(-1.0, 1.0, front);
@@ -126,11 +234,11 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.roughness = in.factors.y;
     surface.emissive = in.emissive;
     surface.transmission = material.transmission;
-    surface.thickness = material.thickness;
     if DETAIL_TEXTURES {
         let packed = sample_slot(in, 1, roughness_texture, roughness_sampler);
         let normal_texel = sample_slot(in, 2, normal_texture, normal_sampler).xyz;
-        surface.roughness *= packed.g;
+        let lod = footprint_lod(texture_uv(in.uv, 2), slot_size(in, 2, normal_texture));
+        surface.roughness = with_normal_variance(surface.roughness * packed.g, normal_texel, material.normal_scale, lod);
         surface.metallic *= packed.b;
         surface.normal = normal_mapped(in, front, normal, texture_uv(in.uv, 2), normal_texel, material.normal_scale);
     }
@@ -144,15 +252,12 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.reflectivity = in.factors.z;
     surface.environment_gain = in.factors.w;
     surface.alpha = color.a;
-    surface.dielectric = material.dielectric.rgb;
-    surface.dielectric_edge = material.dielectric.a;
-    surface.sheen = material.sheen.rgb;
-    surface.sheen_roughness = material.sheen.a;
-    surface.clearcoat = material.clearcoat;
-    surface.clearcoat_roughness = material.clearcoat_roughness;
+    surface = with_layers(surface, in, front);
 
     let fragment_inputs = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
     surface = custom::surface(fragment_inputs, surface);
+    surface.bend = bend_of(surface.normal);
+    surface.clearcoat_bend = bend_of(surface.clearcoat_normal);
     // The tags belong to the entity, so a surface shader cannot change them.
     surface.layers = in.tags & 0xff;
     surface.mirror = (in.tags & 0x100) != 0;

@@ -64,6 +64,11 @@ fn hammersley(index: u32, count: u32) -> vec2f {
     return vec2f((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
 }
 
+// Two low-discrepancy values from 0 to 1 for a pixel: the R2 sequence, and interleaved gradient noise.
+fn pixel_noise(at: vec2f) -> vec2f {
+    return fract(vec2f(dot(at, vec2f(0.75487767, 0.56984029)), 52.9829189 * fract(dot(at, vec2f(0.06711056, 0.00583715)))));
+}
+
 // Load balancing: interleaves a dispatch's bands of 8 rows, so that lavapipe's threads get equal work. It gives each
 // thread one run of rows, and the top of an image is seldom as expensive as its bottom.
 fn load_balanced_id(id: vec2u, rows: u32) -> vec2u {

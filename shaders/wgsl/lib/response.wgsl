@@ -1,10 +1,11 @@
-// The material's BRDF: Lambert diffuse, GGX specular with multiple-scattering compensation, sheen and clearcoat.
+// The material's BRDF: Lambert diffuse, GGX specular with multiple-scattering compensation, and its layers.
 
-import specula::finish::MATERIAL_LAYERS;
-import specula::ggx::{ggx_distribution, schlick_weight, sheen_brdf, smith_visibility};
+import specula::finish::{DIFFUSE_TRANSMISSION, IRIDESCENCE, MATERIAL_LAYERS};
+import specula::ggx::{schlick_weight, sheen_brdf};
 import specula::math::PI;
-import specula::sphere_light::sphere_light_distribution;
+import specula::specular_lobe::specular_lobe;
 import specula::surface::{DIELECTRIC, Surface};
+import specula::thin_film::thin_film_reflectance;
 
 // The split-sum (DFG) lookup table: A and B, and the sheen's directional albedo. Its axes are the square root of n.v,
 // and roughness, from edge to edge.
@@ -12,8 +13,6 @@ var brdf_table: texture_2d<f32>;
 var linear: sampler;
 
 const BRDF_TABLE_SIDE = 32.0;
-// Keeps the highlight of a light with no size finite.
-const MIN_ALPHA = 0.002;
 
 // The terms of the BRDF that depend on the view direction alone.
 struct Response {
@@ -27,6 +26,10 @@ struct Response {
     sheen: vec2f,
     // The fraction of light that passes the clearcoat.
     uncoated: f32,
+    // The specular reflectance at normal incidence, or the one that stands for a thin film at this angle.
+    f0: vec3f,
+    // The diffuse albedo for light from the far side.
+    transmitted: vec3f,
 }
 
 // F0, the reflectance at normal incidence, averaged over the channels.
@@ -55,6 +58,16 @@ fn dielectric_albedo(f0: vec3f, f90: f32, dfg: vec2f) -> vec3f {
     return (f0 * dfg.x + f90 * dfg.y) * multiple_scattering(f0, dfg);
 }
 
+// The F0 with which Schlick's Fresnel term has the reflectance of a surface's thin film, at this view angle.
+fn iridescent_f0(surface: Surface, n_v: f32, f0: vec3f, f90: f32) -> vec3f {
+    if !IRIDESCENCE || surface.iridescence <= 0 {
+        return f0;
+    }
+    let film = thin_film_reflectance(saturate(n_v), f0 / max(f90, 1e-4), surface.iridescence_ior, surface.iridescence_thickness);
+    let grazing = min(schlick_weight(n_v), 0.9999);
+    return mix(f0, f90 * saturate((film - grazing) / (1 - grazing)), surface.iridescence);
+}
+
 // Evaluates the BRDF's view-dependent terms. Each layer gets the energy that those above it leave: clearcoat, sheen,
 // specular, diffuse.
 fn respond(surface: Surface, eye: vec3f) -> Response {
@@ -70,16 +83,29 @@ fn respond(surface: Surface, eye: vec3f) -> Response {
     }
     let remaining = uncoated * (1 - sheen.y * max_channel(surface.sheen));
     let dfg = split_sum(n_v, surface.roughness);
-    let factor = array(multiple_scattering(surface.dielectric, dfg), multiple_scattering(surface.color, dfg));
-    let non_metal = dielectric_albedo(surface.dielectric, surface.dielectric_edge, dfg) * surface.reflectivity;
-    let metal = (surface.color * dfg.x + dfg.y) * factor[1] * surface.reflectivity;
+    let dielectric_f0 = iridescent_f0(surface, n_v, surface.dielectric, surface.dielectric_edge);
+    let metal_f0 = iridescent_f0(surface, n_v, surface.color, 1);
+    let factor = array(multiple_scattering(dielectric_f0, dfg), multiple_scattering(metal_f0, dfg));
+    let non_metal = dielectric_albedo(dielectric_f0, surface.dielectric_edge, dfg) * surface.reflectivity;
+    let metal = (metal_f0 * dfg.x + dfg.y) * factor[1] * surface.reflectivity;
+    let scattered = saturate(1 - max_channel(non_metal)) * (1 - surface.metallic) * remaining;
+    // Specular transmission takes precedence.
+    let through = select(0, surface.diffuse_transmission * saturate(1 - surface.transmission), DIFFUSE_TRANSMISSION);
     return Response(
         mix(non_metal, metal, surface.metallic) * remaining,
-        surface.color * (saturate(1 - max_channel(non_metal)) * (1 - surface.metallic) * remaining),
+        surface.color * (scattered * (1 - through)),
         mix(factor[0], factor[1], surface.metallic) * (surface.reflectivity * remaining),
         sheen * uncoated,
         uncoated,
+        mix(dielectric_f0, metal_f0, surface.metallic),
+        surface.diffuse_transmission_color * (scattered * through),
     );
+}
+
+// The normal for a shadow lookup. A surface that a light shines through is looked up on its lit side.
+fn shadow_normal(surface: Surface, light: vec3f) -> vec3f {
+    let back_lit = DIFFUSE_TRANSMISSION && surface.diffuse_transmission > 0 && dot(surface.smooth_normal, light) < 0;
+    return select(surface.smooth_normal, -surface.smooth_normal, back_lit);
 }
 
 fn max_channel(color: vec3f) -> f32 {
@@ -96,15 +122,14 @@ fn respond_to_sphere_light(light: vec3f, spread: f32, surface: Surface, response
     let n_l = saturate(dot(surface.normal, light));
     let n_v = saturate(dot(surface.normal, eye));
     let half_vector = normalize(light + eye + surface.normal * 1e-6);
-    let alpha = max(surface.roughness * surface.roughness, MIN_ALPHA);
-    let f0 = mix(surface.dielectric, surface.color, surface.metallic);
-    let fresnel = mix(f0, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), schlick_weight(dot(eye, half_vector)));
-    // The sun's spread is the constant 0, so the compiler drops the sphere light's code for it.
-    let ndf = select(sphere_light_distribution(surface.normal, light, half_vector, alpha, spread), ggx_distribution(dot(surface.normal, half_vector), alpha), spread == 0);
-    let lobe = ndf * smith_visibility(n_l, n_v, alpha);
+    let fresnel = mix(response.f0, vec3f(mix(surface.dielectric_edge, 1, surface.metallic)), schlick_weight(dot(eye, half_vector)));
+    let lobe = specular_lobe(surface, light, eye, half_vector, spread);
     var brdf = response.diffuse / PI + fresnel * lobe * response.compensation;
     if MATERIAL_LAYERS {
         brdf += surface.sheen * (response.sheen.x * sheen_brdf(dot(surface.normal, half_vector), n_l, n_v, surface.sheen_roughness));
+    }
+    if DIFFUSE_TRANSMISSION {
+        return brdf * n_l + response.transmitted * (saturate(-dot(surface.normal, light)) / PI);
     }
     return brdf * n_l;
 }

@@ -4,7 +4,7 @@
 // a `vec4f` of radiance times its coverage, and that coverage. The next source fills the remainder.
 
 import specula::environment::{ambient_light, reflected_light};
-import specula::finish::{MATERIAL_LAYERS, clearcoat_is_smoother, clearcoat_layer};
+import specula::finish::{DIFFUSE_TRANSMISSION, MATERIAL_LAYERS, clearcoat_is_smoother, clearcoat_layer};
 import specula::lights::direct_light;
 import specula::response::{Response, respond};
 import specula::surface::Surface;
@@ -28,6 +28,12 @@ fn shade(position: vec3f, surface: Surface, response: Response, eye: vec3f, refl
     var shading = shade_layer(position, surface, response, eye, reflection * f32(!coat_reflects));
     shading.rest += surface.emissive * response.uncoated
         + (response.diffuse + surface.sheen * response.sheen.y) * ambient_light(position, surface);
+    if DIFFUSE_TRANSMISSION && surface.diffuse_transmission > 0 {
+        var far_side = surface;
+        far_side.normal = -surface.normal;
+        far_side.smooth_normal = -surface.smooth_normal;
+        shading.rest += response.transmitted * ambient_light(position, far_side);
+    }
     if MATERIAL_LAYERS && surface.clearcoat > 0 {
         let coat = clearcoat_layer(surface);
         let coat_shading = shade_layer(position, coat, respond(coat, eye), eye, reflection * f32(coat_reflects));

@@ -1,6 +1,7 @@
 // Decides whether a pixel traces an SSR ray, and with which parameters: those of its reflective box, or else its
 // material's.
 
+import specula::anisotropy::widest_roughness;
 import specula::box::{box_backward, facing};
 import specula::mirrors::mirrored_at;
 import specula::response::mean_f0;
@@ -50,9 +51,10 @@ fn ray_request(pixel: vec2u, surface: Surface) -> RayRequest {
         let f0 = select(1, box.strength, box.fresnel != 0);
         request = RayRequest(weight, box.roughness, f0, box.reach, box.thickness, box.steps, region);
     } else if surface.lit && surface.reflectivity > 0 {
-        let weight = ssr_weight(surface.roughness);
+        let roughness = widest_roughness(surface);
+        let weight = ssr_weight(roughness);
         let f0 = mean_f0(surface);
-        request = RayRequest(weight, surface.roughness, f0, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
+        request = RayRequest(weight, roughness, f0, screen_space.reach, screen_space.thickness, screen_space.steps, 0);
     }
     // A planar mirror that covers the pixel leaves nothing to trace.
     request.weight *= f32(mirrored_at(pixel).a < 0.996);

@@ -24,7 +24,7 @@ struct Surface {
     environment_gain: f32,
     // 1 + the index of the entity's own ambient light, or 0.
     ambient: u32,
-    // Curvature: the angle by which the normal turns from pixel to pixel. Only `load_surface` sets it.
+    // Curvature: the angle by which the normal turns from pixel to pixel. It drives specular anti-aliasing.
     bend: f32,
     // Coverage. This field and those below are not in a `PackedSurface`.
     alpha: f32,
@@ -36,9 +36,19 @@ struct Surface {
     clearcoat: f32,
     clearcoat_roughness: f32,
     clearcoat_normal: vec3f,
+    clearcoat_bend: f32,
     transmission: f32,
     // Of the volume under the surface, in the mesh's own units. 0 is a thin wall.
     thickness: f32,
+    // The weight of the thin film, its index of refraction, and its thickness in nanometres.
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,
+    anisotropy: f32,
+    // The world-space direction in which the reflection is stretched.
+    anisotropy_direction: vec3f,
+    diffuse_transmission: f32,
+    diffuse_transmission_color: vec3f,
 }
 
 // The inputs of a material's surface shader.
@@ -88,7 +98,7 @@ const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0, 0);
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0, 0, 0, 0, 1, 0, 0, vec3f(1, 0, 0), 0, vec3f(1));
 }
 
 // Tags are stored XORed with these defaults, so that a plain surface need not write them. `NO_DIRECTION` means that

@@ -1,6 +1,7 @@
 // The composite: exposure, tone mapping, morphological anti-aliasing and dithering, into the user's target.
 
 import specula::antialias::{find_edges, texel_at};
+import specula::srgb::srgb_encode;
 import specula::tonemap::{post, tone_mapped};
 
 var color: texture_2d<f32>;
@@ -27,7 +28,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
         display += 0.95 * noise * min(step, 2 * display);
     }
     if ENCODE_SRGB {
-        display = select(1.055 * pow(display, vec3f(1 / 2.4)) - 0.055, 12.92 * display, display <= vec3f(0.0031308));
+        display = srgb_encode(display);
     }
     return vec4f(display, 1);
 }

@@ -1,8 +1,9 @@
 // Resolves planar reflections: finds each mirror pixel's radiance in that mirror's rendered view. Rough and bumpy
 // mirrors march a ray into the view's depths.
 
+import specula::anisotropy::widest_roughness;
 import specula::finish::load_smoothest_layer;
-import specula::glossy::{glossy_ray, hit_mip, pack_guide};
+import specula::glossy::{hit_mip, pack_guide, surface_ray};
 import specula::mirrors::{hit_coverage, march_mirror_image, mirror_images, mirror_radiance, mirror_texel};
 import specula::response::mean_f0;
 import specula::surface::{depth_at, is_sky, position_at};
@@ -40,8 +41,9 @@ fn fragment(in: Varyings) -> Reflection {
     if is_sky(pixel) || !(surface.mirror && in_plane && dot(surface.smooth_normal, image.plane.xyz) > 0.99) {
         discard;
     }
-    let ray = glossy_ray(pixel, surface.normal, -sight(in.at.xy), surface.roughness, mean_f0(surface));
-    let guide = pack_guide(depth, image.plane.xyz, surface.roughness, ray.weight);
+    let roughness = widest_roughness(surface);
+    let ray = surface_ray(pixel, surface, -sight(in.at.xy), roughness, mean_f0(surface));
+    let guide = pack_guide(depth, image.plane.xyz, roughness, ray.weight);
     if !PERTURBED || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
         return Reflection(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }

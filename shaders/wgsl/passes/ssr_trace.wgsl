@@ -3,7 +3,7 @@
 
 import specula::finish::load_smoothest_layer;
 import specula::fog::{height_fog, seen_through};
-import specula::glossy::{Ray, glossy_ray, hit_mip, pack_guide};
+import specula::glossy::{Ray, hit_mip, pack_guide, surface_ray};
 import specula::math::{load_balanced_id, storable};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
@@ -30,7 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
         if request.weight > 0 {
-            let ray = glossy_ray(pixel, surface.normal, -sight(center(pixel)), request.roughness, request.f0);
+            let ray = surface_ray(pixel, surface, -sight(center(pixel)), request.roughness, request.f0);
             light = trace_radiance(ray, pixel, surface, request);
             packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
         }
