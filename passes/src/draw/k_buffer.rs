@@ -2,9 +2,12 @@
 
 use glam::UVec2;
 use specula_ecs::geometry::Rect;
-use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture, TextureDesc};
+use specula_framegraph::{Bindings, Buffer, Graph, Offers, Texture, TextureDesc, Uniform};
 
-use crate::{formats::HDR, layout::wgsl_struct};
+use crate::{
+    formats::HDR,
+    frame::uniforms::{KBufferLayout, ViewUniform},
+};
 
 /// The most fragments that a pixel keeps in each list.
 pub(crate) const MAX_SLOTS: u32 = 3;
@@ -26,46 +29,35 @@ impl Slots {
     }
 }
 
-wgsl_struct!(
-    struct KBufferRecord {
-        origin: UVec2,
-        size: UVec2,
-        slots: UVec2,
-        foreground: u32,
-        padding: u32,
-    }
-);
-
 /// The k-buffer of some rows of a view.
 #[derive(Clone, Copy)]
 pub(crate) struct KBuffer {
     pub size: UVec2,
-    pub layout: Buffer,
+    /// The view's uniform, with this k-buffer's layout.
+    pub view: Uniform,
     pub keys: Buffer,
     pub slots: Texture,
 }
 
 impl KBuffer {
     /// Covers a rectangle: with one k-buffer, unless its keys would exceed the device's limit for a storage buffer.
-    pub fn covering(graph: &mut Graph<'_>, rect: Rect, slots: Slots, foreground: bool) -> Vec<Self> {
+    pub fn covering(graph: &mut Graph<'_>, view: ViewUniform, rect: Rect, slots: Slots) -> Vec<Self> {
         let row_bytes = u64::from(rect.size.x * slots.keys()) * size_of::<u32>() as u64;
         let rows = (graph.limits().max_storage_buffer_binding_size / row_bytes.max(1)).min(rect.size.y.into())
             as u32;
         let band = |top| {
             let size = UVec2::new(rect.size.x, rows.min(rect.size.y - top));
-            let record = KBufferRecord {
+            let layout = KBufferLayout {
                 origin: rect.min + UVec2::Y * top,
                 size,
                 slots: UVec2::new(slots.transmissive, slots.blended),
-                foreground: foreground.into(),
-                padding: 0,
             };
             let layers = TRANSMISSIVE_TEXELS * slots.transmissive + slots.blended;
             // lavapipe would compile the shaders again for a side that is a power of two.
             let texels = (size * layers.min(1)) | 3;
             Self {
                 size,
-                layout: graph.upload("k_buffer", vec![record]),
+                view: graph.uniform(&view.with_k_buffer(layout)),
                 keys: match row_bytes * u64::from(size.y) {
                     0 => graph.upload("depth_keys", vec![0u32]),
                     bytes => graph.buffer("depth_keys", bytes),
@@ -84,7 +76,7 @@ impl KBuffer {
 
 impl Bindings for KBuffer {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
-        offers.read("k_buffer", self.layout).read("depth_keys", self.keys).read("stored_slots", self.slots);
+        offers.read("view", self.view).read("depth_keys", self.keys).read("stored_slots", self.slots);
     }
 }
 

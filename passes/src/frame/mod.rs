@@ -6,5 +6,5 @@ pub(crate) mod draw_log;
 pub(crate) mod gbuffer;
 pub(crate) mod scene;
 pub(crate) mod step;
-mod uniforms;
+pub(crate) mod uniforms;
 pub(crate) mod view;

@@ -154,12 +154,11 @@ impl<'f> Scene<'f> {
     }
 
     pub(crate) fn view_uniform(&self, graph: &mut Graph<'_>, view: usize) -> Uniform {
-        graph.uniform(&ViewUniform::new(
-            self.frame,
-            &self.frame.views[view],
-            self.settings,
-            self.pre_exposure,
-        ))
+        graph.uniform(&self.view_values(view))
+    }
+
+    pub(crate) fn view_values(&self, view: usize) -> ViewUniform {
+        ViewUniform::new(self.frame, &self.frame.views[view], self.settings, self.pre_exposure)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The uniforms of a view and of the sun.
 
 use bytemuck::Zeroable;
-use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use specula_ecs::{Frame, Settings, View, geometry::Pose, views::CASCADES};
 
 use crate::layout::wgsl_struct;
 
 wgsl_struct!(
-    pub(super) struct ViewUniform {
+    pub(crate) struct ViewUniform {
         clip_from_world: Mat4,
         view_from_clip: Mat4,
         view_from_world: Pose,
@@ -22,7 +22,17 @@ wgsl_struct!(
         pre_exposure: f32,
         padding: [u32; 3],
         screen_space: ScreenSpace,
-        padding_at_end: [u32; 3],
+        padding_before_k_buffer: [u32; 3],
+        k_buffer: KBufferLayout,
+        padding_at_end: [u32; 2],
+    }
+);
+
+wgsl_struct!(
+    pub(crate) struct KBufferLayout {
+        pub origin: UVec2,
+        pub size: UVec2,
+        pub slots: UVec2,
     }
 );
 
@@ -57,9 +67,12 @@ impl ViewUniform {
             time: frame.time,
             screen_space: ScreenSpace { max_roughness, reach, thickness, steps, blur },
             pre_exposure,
-            padding: [0; 3],
-            padding_at_end: [0; 3],
+            ..Self::zeroed()
         }
+    }
+
+    pub fn with_k_buffer(self, k_buffer: KBufferLayout) -> Self {
+        Self { k_buffer, ..self }
     }
 }
 

@@ -4,7 +4,8 @@
 // count down to 0. A round composites at most one refracting fragment in each pixel, and those in front of it up to
 // the next. The first round, number `rounds`, composites the fragments behind them all.
 
-import specula::k_buffer::{BLENDED_LIST, DepthKeys, TRANSMISSIVE_LIST, k_buffer, load_depth_keys, slot_layer};
+import specula::k_buffer::{BLENDED_LIST, DepthKeys, TRANSMISSIVE_LIST, load_depth_keys, slot_layer};
+import specula::view::view;
 
 var stored_slots: texture_2d_array<f32>;
 var tail_foreground: texture_2d<f32>;
@@ -24,7 +25,7 @@ struct Stack {
 }
 
 fn slot_texel(pixel: vec2u, list: u32, slot: u32, texel: u32) -> vec4f {
-    return textureLoad(stored_slots, pixel - k_buffer.origin, slot_layer(list, slot) + texel, 0);
+    return textureLoad(stored_slots, pixel - view.k_buffer.origin, slot_layer(list, slot) + texel, 0);
 }
 
 fn over(behind: Stack, key: u32, radiance: vec3f, transmittance: vec3f) -> Stack {

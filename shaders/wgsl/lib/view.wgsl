@@ -11,6 +11,15 @@ struct ScreenSpace {
     blur: f32,
 }
 
+// The layout of the k-buffer, in the passes that use one. They have no room for a uniform of its own.
+struct KBufferLayout {
+    // The pixels that it covers.
+    origin: vec2u,
+    size: vec2u,
+    // The slots in the transmissive list and in the blended one.
+    slots: vec2u,
+}
+
 struct View {
     clip_from_world: mat4x4f,
     view_from_clip: mat4x4f,
@@ -32,6 +41,7 @@ struct View {
     // All light in shaders and textures is multiplied by this, so that it fits half floats.
     pre_exposure: f32,
     @align(16) screen_space: ScreenSpace,
+    @align(16) k_buffer: KBufferLayout,
 }
 
 var<uniform> view: View;

@@ -1,11 +1,11 @@
 // Depth of field: splits the colour into `radiance + transmittance * background`. The first two are the transparent
 // fragments', and are blurred by their depth. The background is blurred by the opaque depth.
 
-import specula::k_buffer::{in_k_buffer, k_buffer, key_depth};
+import specula::k_buffer::{in_k_buffer, key_depth};
 import specula::math::storable;
 import specula::surface::depth_at;
 import specula::transparent_stack::stack_at;
-import specula::view::linear_depth;
+import specula::view::{linear_depth, view};
 
 var color: texture_2d<f32>;
 // The colour before any of the k-buffer's fragments were composited.
@@ -18,7 +18,7 @@ var transparent_depth: texture_storage_2d<r32float, write>;
 
 @compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = k_buffer.origin + id.xy;
+    let pixel = view.k_buffer.origin + id.xy;
     if !in_k_buffer(pixel) {
         return;
     }

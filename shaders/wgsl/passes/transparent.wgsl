@@ -4,7 +4,7 @@
 import specula::finish::smoothest_layer;
 import specula::fog::air_to;
 import specula::forward_reflections::forward_reflection;
-import specula::k_buffer::{KEY_LOW_BITS, TRANSMISSIVE_LIST, in_k_buffer, k_buffer, load_depth_keys, slot_layer};
+import specula::k_buffer::{KEY_LOW_BITS, TRANSMISSIVE_LIST, in_k_buffer, load_depth_keys, slot_layer};
 import specula::liquid::{iridescence, planar_mapping, with_bumps, with_waves};
 import specula::material::{material, material_surface};
 import specula::math::storable;
@@ -21,6 +21,8 @@ var k_buffer_slots: texture_storage_2d_array<rgba16float, write>;
 override WATER = false;
 // Whether the material blurs or displaces its background.
 override REFRACTED = false;
+// Whether the blended tail has an attachment of its own, for its fragments in front of all transmissive ones.
+override FOREGROUND = false;
 
 struct Layer {
     surface: Surface,
@@ -71,7 +73,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Tail {
     let radiance = storable(radiance_of(layer, in.position, eye) * coverage * fog_segment.transmittance + (1 - uncovered - transmitted) * fog_segment.inscatter);
 
     if slot >= 0 {
-        let texel = pixel - k_buffer.origin;
+        let texel = pixel - view.k_buffer.origin;
         let first = slot_layer(own_list(), u32(slot));
         textureStore(k_buffer_slots, texel, first, vec4f(radiance, uncovered));
         if TRANSMISSIVE {
@@ -100,7 +102,7 @@ fn tail(pixel: vec2u, key: u32, radiance: vec3f, transmittance: vec3f) -> Tail {
     if TRANSMISSIVE {
         return Tail(blended, vec4f(log2((transmittance + 1e-6) / (brightest + 1e-6)), 0));
     }
-    let in_foreground = k_buffer.foreground != 0 && key > load_depth_keys(pixel, TRANSMISSIVE_LIST).keys.x;
+    let in_foreground = FOREGROUND && key > load_depth_keys(pixel, TRANSMISSIVE_LIST).keys.x;
     return Tail(blended * f32(!in_foreground), blended * f32(in_foreground));
 }
 

@@ -1,10 +1,10 @@
 // The last pass of OIT: composites one round of the k-buffer's fragments over a copy of the scene colour.
 
 import specula::color_mips::{color_mips, sample_color_mips};
-import specula::k_buffer::{in_k_buffer, k_buffer};
+import specula::k_buffer::in_k_buffer;
 import specula::math::storable;
 import specula::transparent_stack::stack_at;
-import specula::view::center;
+import specula::view::{center, view};
 
 // This round's number, and the first round's.
 var<uniform> round: vec2u;
@@ -12,7 +12,7 @@ var resolved: texture_storage_2d<rgba16float, write>;
 
 @compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = k_buffer.origin + id.xy;
+    let pixel = view.k_buffer.origin + id.xy;
     if !in_k_buffer(pixel) {
         return;
     }

@@ -54,7 +54,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         blended: complexity.blended.saturating_sub((!foreground).into()).min(MAX_SLOTS),
     };
     let mut layers = TransparentLayers {
-        k_buffers: KBuffer::covering(graph, rect, slots, foreground),
+        k_buffers: KBuffer::covering(graph, view.scene.view_values(view.index), rect, slots),
         foreground: foreground.then(|| graph.texture("tail_foreground", view.desc(HDR))),
         tint: (slots.transmissive > 0).then(|| graph.texture("tail_tint", view.desc(HDR))),
         rounds: complexity.refracting.min(MAX_SLOTS),
@@ -84,7 +84,7 @@ fn find_nearest<'f>(
     let calls = list.upload(graph, &view.scene);
     let pass = graph
         .raster("transparent_depths", &DEPTHS)
-        .read("k_buffer", k_buffer.layout)
+        .read("view", k_buffer.view)
         .read("opaque_depth", view.depth)
         .write("sorted_keys", &mut k_buffer.keys);
     calls.draw(pass.depth_test(view.depth, CompareFunction::GreaterEqual), &view.scene);
@@ -115,6 +115,7 @@ fn shade<'f>(
             let pass = graph
                 .raster("transparent", &TRANSPARENT)
                 .read("color_mips", reflected)
+                .constant("FOREGROUND", !transmissive && second_tail.is_some())
                 .with(k_buffer)
                 .with(view)
                 .color(&mut view.color)
