@@ -238,3 +238,18 @@ fn where_a_texture_transmits_nothing_glass_is_opaque_and_casts_a_shadow() {
     assert_near(picture.at([0.5, 0.0, 0.0]), RED * picture.at([0.5, 0.0, 3.0]) * 0.96, 3e-3);
     assert_near(picture.at([-0.5, 0.0, 0.0]), RED * 0.96 * 3.0 / 2f32.sqrt() / std::f32::consts::PI, 3e-3);
 }
+
+#[test]
+fn the_dense_core_of_a_smoke_sprite_is_lit_as_its_rim_is() {
+    let mut scene = stage(WHITE);
+    scene.settings.ambient_occlusion = Some(Default::default());
+    floor(&mut scene, Material::unlit(BLACK), 20.0);
+    place(&mut scene, Mesh::cube(), Material::unlit(BLACK), Transform::at(0.0, 0.6, 0.7));
+    scene.world.spawn((downward([0.0; 3], [9.0; 3]), Decal::color([0.5; 3])));
+    let texture =
+        blocks(&mut scene, ColorSpace::Srgb, 3, &[[255, 255, 255, 128], [255; 4], [255, 255, 255, 128]]);
+    let smoke = Material { blended: true, color_texture: Some(texture), ..Material::default() };
+    place(&mut scene, Mesh::quad(), smoke, horizontal(0.3, 3.0));
+    let picture = draw(&scene);
+    assert_near(picture.at([0.0; 3]), picture.at([1.0, 0.0, 0.0]) * 255.0 / 128.0, 5e-3);
+}

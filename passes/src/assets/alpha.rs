@@ -10,7 +10,7 @@ use crate::shader::BuiltIn;
 
 static PREMULTIPLY: BuiltIn = BuiltIn::new("premultiply");
 
-/// The numbers of texels whose alpha is 0, between 0 and 1, and 1. All are 0 for an image that was not looked at.
+/// The numbers of texels whose alpha is 0, between 0 and 1, and 1 or the step below it. All are 0 for an image that was not looked at.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct AlphaCounts {
     pub clear: usize,
@@ -21,14 +21,19 @@ pub(super) struct AlphaCounts {
 impl AlphaCounts {
     pub fn of(rgba: &[u8]) -> Self {
         let texels = rgba.as_chunks::<4>().0;
-        let count = |alpha| texels.iter().filter(|&&texel| u32::from_le_bytes(texel) >> 24 == alpha).count();
-        let solid = count(255);
-        let clear = if solid == texels.len() { 0 } else { count(0) };
+        let alphas = || texels.iter().map(|&texel| u32::from_le_bytes(texel) >> 24);
+        let solid = alphas().filter(|&alpha| alpha >= 254).count();
+        let clear = if solid == texels.len() { 0 } else { alphas().filter(|&alpha| alpha == 0).count() };
         Self { clear, soft: texels.len() - clear - solid, solid }
     }
 
     pub fn has_transparency(self) -> bool {
         self.clear + self.soft > 0
+    }
+
+    /// Whether the image is of something like smoke, and not of a solid with holes or soft edges.
+    pub fn is_mostly_soft(self) -> bool {
+        2 * self.soft > self.solid
     }
 }
 

@@ -3,15 +3,18 @@
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use specula_ecs::{BlendMode, Film, Liquid, Material, Sampling, Water};
 
-use super::sampler;
+use super::{alpha::AlphaCounts, sampler};
 use crate::layout::wgsl_struct;
 
-/// From this alpha on, a blended surface is drawn with the opaque ones.
-const OPAQUE_ALPHA: f32 = 0.998;
+/// From this alpha on, a blended surface is drawn with the opaque ones. Exporters often leave 254/255 for 1.
+const OPAQUE_ALPHA: f32 = 0.995;
 
-/// Whether any of a material's fragments can be opaque.
-pub(super) fn has_opaque_parts(material: &Material) -> bool {
-    let covers = !material.blended || material.alpha >= OPAQUE_ALPHA || material.shader.is_some();
+/// Whether any of a material's fragments go into the G-buffer. `alphas` are those of its colour image.
+///
+/// The dense core of a smoke sprite must not, since it would get ambient occlusion and decals that its rim does not.
+pub(super) fn has_opaque_parts(material: &Material, alphas: AlphaCounts) -> bool {
+    let is_solid = (material.alpha >= OPAQUE_ALPHA || material.shader.is_some()) && !alphas.is_mostly_soft();
+    let covers = !material.blended || is_solid;
     let stops_light = material.transmission <= 0.0 || material.transmission_texture.is_some();
     let adds = material.blended && material.blend_mode == BlendMode::Additive;
     covers && !adds && stops_light && material.liquid.is_none()
@@ -77,8 +80,8 @@ wgsl_struct!(
     }
 );
 
-impl From<&Material> for MaterialUniform {
-    fn from(material: &Material) -> Self {
+impl MaterialUniform {
+    pub fn new(material: &Material, opaque_parts: bool) -> Self {
         let (Water { absorption, wave_height, wave_length, speed }, Film { sheen, image, bumps }) =
             match material.liquid {
                 Some(Liquid::Water(water)) => (water, Film::default()),
@@ -99,7 +102,7 @@ impl From<&Material> for MaterialUniform {
         let saturate = |value: f32| value.clamp(0.0, 1.0);
         let cutoff = material.alpha_cutoff.unwrap_or(0.0);
         // The two passes overlap a little, so that no rounding leaves a gap between them.
-        let most_blended = if has_opaque_parts(material) { OPAQUE_ALPHA.midpoint(1.0) } else { 1.0 };
+        let most_blended = if opaque_parts { OPAQUE_ALPHA + 5e-4 } else { 1.0 };
         Self {
             thickness: material.volume.thickness,
             // The white texture that stands in for a missing one is not flat.

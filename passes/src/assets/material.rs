@@ -13,7 +13,7 @@ use wgpu::{BindingResource, util::DeviceExt};
 use super::{
     alpha,
     bindless::{self, TextureArray},
-    factors::{MaterialFactors, MaterialUniform},
+    factors::{MaterialFactors, MaterialUniform, has_opaque_parts},
     layer_textures::{ArrayLayout, BOUND_TEXTURES, LayerArray, common_sampling},
     material_traits::MaterialTraits,
     sampler,
@@ -108,7 +108,8 @@ impl MaterialFactory {
         let premultiplied = color.filter(|image| image.alphas.has_transparency() && hides_texels(&resolved));
         let layers = ArrayLayout::new(slots[BOUND_TEXTURES..].iter().flatten().cloned());
 
-        let mut uniform = MaterialUniform::from(&resolved);
+        let opaque_parts = has_opaque_parts(&resolved, color.map(|image| image.alphas).unwrap_or_default());
+        let mut uniform = MaterialUniform::new(&resolved, opaque_parts);
         uniform.premultiplied_color = premultiplied.is_some().into();
         for (map, slot) in uniform.maps.iter_mut().zip(&slots).skip(BOUND_TEXTURES) {
             if let Some((image, texture)) = slot {
@@ -133,7 +134,7 @@ impl MaterialFactory {
         let images = material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image)));
         Ok(GpuMaterial {
             factors: MaterialFactors::new(&resolved, indices.unwrap_or_default()),
-            traits: MaterialTraits::from(&resolved),
+            traits: MaterialTraits::new(&resolved, opaque_parts),
             images: images.collect(),
             bindings: self.shared_bindings(executor, &key)?,
             bindless: indices.map(|_| self.shared_bindings(executor, &untextured)).transpose()?,

@@ -5,10 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 use specula_ecs::{Handle, Liquid, Material, Specular, SurfaceShader};
 
-use super::{
-    attachments::Attachments, factors::has_opaque_parts, layer_textures::BOUND_TEXTURES,
-    layer_traits::LayerTraits,
-};
+use super::{attachments::Attachments, layer_textures::BOUND_TEXTURES, layer_traits::LayerTraits};
 
 #[derive(Clone, Copy)]
 pub(crate) struct MaterialTraits {
@@ -56,8 +53,8 @@ impl MaterialTraits {
     }
 }
 
-impl From<&Material> for MaterialTraits {
-    fn from(material: &Material) -> Self {
+impl MaterialTraits {
+    pub(super) fn new(material: &Material, opaque_parts: bool) -> Self {
         // A texture may lower roughness to 0, and a surface shader may make it anything.
         let (coat, most) = (&material.clearcoat, material.roughness);
         let least = material.metallic_roughness_texture.map_or(most, |_| 0.0);
@@ -84,7 +81,7 @@ impl From<&Material> for MaterialTraits {
             color_texture: material.color_texture.is_some(),
             detail_textures: material.textures()[1..3].iter().any(Option::is_some),
             other_textures: material.textures()[3..BOUND_TEXTURES].iter().any(Option::is_some),
-            opaque_parts: has_opaque_parts(material),
+            opaque_parts,
             masked: material.alpha_cutoff.is_some() || material.is_translucent(),
             cutout: material.alpha_cutoff.is_some() && !material.blended && material.color_texture.is_some(),
             blended: material.blended,
