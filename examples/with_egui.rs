@@ -33,7 +33,7 @@ impl Host {
         let screen = Onscreen::open(window.clone())?;
         let (mut scene, floor) = common::still_life(Material::metal([0.5; 3], 0.1));
         scene.world.insert_one(floor, Mirror::default())?;
-        scene.camera = Camera::looking_at([1.0, 1.6, 4.5], [0.0, 0.4, 0.0])?;
+        scene.camera = Camera::looking_at([1.0, 1.6, 4.5], [0.0, 0.4, 0.0])?.with_id(0);
         let floor = *scene.world.query_one_mut::<&Handle<Material>>(floor)?;
         Ok(Self {
             input: egui_winit::State::new(

@@ -12,6 +12,7 @@ mod baker;
 mod error;
 mod explain;
 mod gpu;
+mod histories;
 mod offscreen;
 mod onscreen;
 mod pick;
@@ -48,10 +49,10 @@ pub mod prelude {
     pub use specula_ecs::{
         Ambient, AmbientOcclusion, Animation, Anisotropy, Assets, BlendMode, Bloom, Camera, Clearcoat,
         ColorSpace, Decal, DepthOfField, DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances,
-        Iridescence, Layers, Liquid, Material, Mesh, Mirror, MorphWeights, Name, NoShadow, NotInMirrors,
-        Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Reflectance, Reflective,
-        Settings, Sheen, Skin, Sky, Specular, SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex,
-        Volume, Water, Wind, WorldTransform, animate,
+        Iridescence, Layers, Liquid, Material, Mesh, Mirror, MorphWeights, MotionBlur, Name, NoShadow,
+        NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Quality,
+        Reflectance, Reflective, Settings, Sheen, Skin, Sky, Specular, SpotLight, Sun, SurfaceShader,
+        Tonemap, Transform, Vertex, Volume, Water, Wind, WorldTransform, animate,
     };
     pub use specula_passes::{Shot, Step, Views};
 

@@ -11,12 +11,14 @@ use crate::{
     error::{Error, check_device, check_size},
     explain::Explanation,
     gpu::Gpu,
+    histories::Histories,
     pick::{Aim, Pick, Picker},
     report::FrameReport,
     tables,
 };
 
-/// Draws worlds on one device. It holds no scene state: a new one with the same settings and steps draws the same picture.
+/// Draws worlds on one device. Apart from the history of cameras with an id it holds no scene state: a new one with
+/// the same settings and steps draws the same picture.
 pub struct Renderer {
     /// The settings of the next frame.
     pub settings: Settings,
@@ -30,6 +32,7 @@ pub struct Renderer {
     kinds: Vec<fn(&mut Frame)>,
     /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
+    histories: Histories,
     extracted: Option<Extracted>,
     /// For each shot, once the extracted frames are recorded.
     draw_logs: Vec<DrawLog>,
@@ -53,6 +56,7 @@ impl Renderer {
             picker: None,
             kinds: Vec::new(),
             frames: Vec::new(),
+            histories: Histories::default(),
             extracted: None,
             draw_logs: Vec::new(),
             settings,
@@ -110,11 +114,14 @@ impl Renderer {
             BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
         self.baker.bake(&mut self.gpu, scene, faces, exposure)?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
+        self.histories.begin_frame();
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
             self.kinds.iter().for_each(|track| track(frame));
             self.settings.cull_from.iter().try_for_each(Camera::validate)?;
             let size = viewport_size(&self.gpu.device, shot, assets)?;
-            frame.extract(world, assets, &shot.camera, size, &self.settings)?;
+            let settings = Settings { post: shot.post.unwrap_or(self.settings.post), ..self.settings };
+            let history = shot.camera.id.map(|id| self.histories.of(id));
+            frame.extract_with(world, assets, &shot.camera, size, &settings, history)?;
         }
         self.gpu.sync_visible(&self.frames[..shots.len()], assets, &self.settings)?;
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {

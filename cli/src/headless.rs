@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use anyhow::{Result, bail};
-use specula::{prelude::*, wgpu};
+use specula::{ecs::CameraId, prelude::*, wgpu};
 
 use crate::{animated::AnimatedScene, output, progress::Progress, warnings};
 
@@ -48,6 +48,8 @@ pub struct Headless {
     pub renderer: Renderer,
     /// Post-processing in place of the scene's.
     pub post: Option<Post>,
+    /// The camera's identity, for history.
+    pub camera_id: Option<CameraId>,
     /// The warnings of the frames so far, each once.
     warnings: Vec<String>,
 }
@@ -59,7 +61,8 @@ impl Headless {
         let (device, queue) = specula::headless_device()?;
         exit_on_failure(&device);
         let renderer = Renderer::new(&device, &queue, animated.scene.settings)?;
-        let mut headless = Self { animated, device, queue, renderer, post: None, warnings: Vec::new() };
+        let mut headless =
+            Self { animated, device, queue, renderer, post: None, camera_id: None, warnings: Vec::new() };
         headless.bake()?;
         Ok(headless)
     }
@@ -76,11 +79,22 @@ impl Headless {
         }
     }
 
-    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+    /// Makes the scene as it stands the camera's previous frame, without drawing it.
+    pub fn skip(&mut self, target: &wgpu::Texture) -> Result<()> {
+        let (shot, scene) = (self.prepare(target), &self.animated.scene);
+        Ok(self.renderer.extract(&scene.world, &scene.assets, &[shot])?)
+    }
+
+    fn prepare(&mut self, target: &wgpu::Texture) -> Shot {
         let scene = &self.animated.scene;
         self.renderer.settings =
             Settings { post: self.post.unwrap_or(scene.settings.post), ..scene.settings };
-        let report = self.renderer.render(&scene.world, &scene.assets, &scene.camera, target)?;
+        Shot::new(Camera { id: self.camera_id, ..scene.camera }, target)
+    }
+
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+        let (shot, scene) = (self.prepare(target), &self.animated.scene);
+        let report = self.renderer.render_shots(&scene.world, &scene.assets, &[shot])?;
         if let Some(error) = report.shader_errors.first() {
             bail!("{error}");
         }

@@ -4,6 +4,7 @@ mod animated;
 mod bake;
 mod bench;
 mod benchmark_scenes;
+mod frame_options;
 mod graph;
 mod headless;
 mod model_flags;

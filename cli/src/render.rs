@@ -12,6 +12,7 @@ use image::{DynamicImage, ImageFormat};
 use specula::prelude::*;
 
 use crate::{
+    frame_options::FrameOptions,
     headless::{Headless, Size},
     model_flags::ModelFlags,
     output,
@@ -24,7 +25,7 @@ use crate::{
 pub struct Options {
     #[arg(help = Source::HELP)]
     scene: Source,
-    /// A .png, or an .exr of the linear radiance, with no exposure, tone map or anti-aliasing
+    /// A .png, or an .exr of the linear radiance, with no exposure, tone map or bloom
     #[arg(short, long)]
     output: PathBuf,
     /// In pixels
@@ -41,7 +42,14 @@ pub struct Options {
     fps: f64,
     #[command(flatten)]
     model: ModelFlags,
+    /// Jittered samples in each pixel [default: the scene's, or 4, or 1 with `antialias = false`]
+    #[arg(long, value_name = "N", conflicts_with = "realtime", value_parser = clap::value_parser!(u32).range(1..=i64::from(Post::MAX_SAMPLES)))]
+    samples: Option<u32>,
+    #[command(flatten)]
+    frame: FrameOptions,
 }
+
+const DEFAULT_SAMPLES: u32 = 4;
 
 /// Bounds memory: each frame that is being written holds a few copies of its image.
 const MAX_WRITERS: usize = 8;
@@ -56,6 +64,8 @@ impl Options {
             frames: None,
             fps: 1.0,
             model: ModelFlags::default(),
+            samples: None,
+            frame: FrameOptions::default(),
         }
     }
 
@@ -77,11 +87,19 @@ pub fn run(options: &Options) -> Result<()> {
     let (mut animated, Size(width, height)) =
         (options.scene.load(&options.model, options.size.aspect())?, options.size);
     animated.set_time(options.time);
+    options.frame.apply(&mut animated.scene);
+    let post = &mut animated.scene.settings.post;
+    if !options.frame.realtime {
+        let default = if post.antialias { DEFAULT_SAMPLES } else { 1 };
+        post.samples = options.samples.or(post.samples).or(Some(default));
+    }
+    let Post { samples, render_scale, .. } = *post;
     let mut headless = Headless::new(animated)?;
+    headless.camera_id = options.frame.camera_id();
     if format == ImageFormat::OpenExr {
         // Draw at the scene's pre-exposure, so that daylight does not clip, and then scale back exactly.
         let exposure = specula::passes::pre_exposure(headless.animated.scene.settings.post.exposure);
-        headless.post = Some(Post { exposure, ..Post::PLAIN });
+        headless.post = Some(Post { exposure, samples, render_scale, ..Post::PLAIN });
         let target = Offscreen::linear(&headless.device, &headless.queue, width, height)?;
         render_frames(&mut headless, &target, options, &|image| {
             let mut radiance = DynamicImage::from(image).into_rgb32f();
@@ -114,6 +132,12 @@ fn render_frames<P>(
         for (done, number) in (0..).zip(frames.clone()) {
             bar.show(done, frames.len() as u64);
             let (time, path) = options.frame(number);
+            if !options.frame.realtime && headless.animated.scene.settings.post.motion_blur.is_some() {
+                // A history of the frame before and no other, so that any split of a range gives the same bytes.
+                headless.camera_id = Some(u64::from(number).into());
+                headless.animated.set_time(time - options.fps.recip() as f32);
+                headless.skip(target.texture())?;
+            }
             headless.animated.set_time(time);
             headless.draw(target.texture())?;
             let image = target.start_read()?;

@@ -7,6 +7,7 @@
 //! 2. [`views`] plans the views of mirrors and shadow maps.
 //! 3. [`culling`] tests each kind of component against all views in one pass, and makes [`records`] of the visible.
 //! 4. [`extraction`] gathers lights and deformations, and sorts translucent meshes.
+//! 5. [`motion`] compares the result with the last frame, for a camera that keeps history.
 //!
 //! The names that most programs need are also exported here.
 
@@ -20,6 +21,7 @@ mod error;
 pub mod extraction;
 pub mod geometry;
 mod limits;
+pub mod motion;
 mod numbers;
 pub mod poses;
 pub mod probes;
@@ -47,7 +49,7 @@ pub use geometry::Aabb;
 pub use poses::Poses;
 pub use records::{Extract, Kind};
 pub use settings::{
-    AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, Post, Prefilter, ProbeSettings, ScreenSpace,
-    Settings, ShadowBudget, Tonemap,
+    AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, MotionBlur, Post, Prefilter, ProbeSettings, Quality,
+    ScreenSpace, Settings, ShadowBudget, Tonemap,
 };
 pub use views::View;

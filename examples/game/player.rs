@@ -82,7 +82,8 @@ pub fn walk(world: &mut World, body: Entity, input: &mut Input, dt: f32) -> Resu
 pub fn camera(world: &World, body: Entity) -> Result<Camera> {
     let (pose, pitch) = (*world.get::<&Transform>(body)?, world.get::<&Player>(body)?.pitch);
     let eye = Transform { position: pose.position + Vec3::Y * EYE_HEIGHT, ..pose };
-    Ok(Camera { transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)), ..Camera::default() })
+    Ok(Camera { transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)), ..Camera::default() }
+        .with_id(body))
 }
 
 fn resolve_collision(position: Vec2, solid: &Transform) -> Vec2 {

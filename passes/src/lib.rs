@@ -29,6 +29,7 @@ pub use frame::{
     bindings::NamedBindings,
     draw_log::{DrawLog, Occluded},
     gbuffer::Surfaces,
+    sample::Sample,
     scene::{Scene, Visible, pre_exposure},
     step::Views,
     view::{Requests, ViewFrame, ViewId},

@@ -1,6 +1,9 @@
 //! Helpers of the image tests: a shared renderer, builders of small scenes, and each pixel's camera ray.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{
+    LazyLock, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicU64, Ordering},
+};
 
 use specula::{
     ecs::{Filter, Sampling, Texture},
@@ -33,6 +36,28 @@ pub fn shared() -> MutexGuard<'static, Renderer> {
 
 pub fn draw(scene: &Scene) -> Picture {
     draw_with(&mut shared(), scene, SIZE)
+}
+
+/// An id that no other camera has had, since the shared renderer keeps histories.
+pub fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1000);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Draws frames with one camera id. `step` poses the scene for each, and the last is returned.
+pub fn play(
+    renderer: &mut Renderer,
+    scene: &mut Scene,
+    frames: u32,
+    mut step: impl FnMut(&mut Scene, u32),
+) -> Picture {
+    let id = scene.camera.id.unwrap_or_else(|| fresh_id().into());
+    let pictures = (0..frames).map(|frame| {
+        step(scene, frame);
+        scene.camera.id = Some(id);
+        draw_with(renderer, scene, SIZE)
+    });
+    pictures.reduce(|_, next| next).unwrap()
 }
 
 /// An empty scene under a uniform sky, seen straight down at 10 pixels a metre, with -Z at the top.
@@ -110,6 +135,7 @@ pub fn rays(camera: Camera) -> impl Iterator<Item = (Vec3, Vec3)> {
             Projection::Orthographic { height } => {
                 (position + rotation * across * height, rotation * Vec3::NEG_Z)
             }
+            Projection::Custom(_) => panic!("these rays are for the built-in projections"),
         }
     })
 }

@@ -33,6 +33,8 @@ mod lone_models;
 mod material_layers;
 mod materials;
 mod meshes;
+mod motion_blur;
+mod motion_vectors;
 mod occlusion_culling;
 mod picking;
 mod punctual_lights;
@@ -43,10 +45,12 @@ mod refraction;
 mod shadows;
 mod soak;
 mod specular_antialiasing;
+mod stills;
 #[allow(dead_code, reason = "other test binaries use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 mod surface_shaders;
+mod taa;
 mod textures;
 mod transparency;
 mod transparency_order;

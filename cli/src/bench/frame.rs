@@ -14,6 +14,7 @@ use specula::{framegraph::Pictures, prelude::*, wgpu};
 use super::{Figures, cull::fraction, figures};
 use crate::{
     benchmark_scenes::{FRAMES_PER_SECOND, Population},
+    frame_options::FrameOptions,
     headless::{Headless, Size},
     model_flags::ModelFlags,
     output, render,
@@ -36,6 +37,8 @@ pub struct Options {
     /// Turns occlusion culling off
     #[arg(long)]
     no_occlusion: bool,
+    #[command(flatten)]
+    frame: FrameOptions,
     /// In pixels
     #[arg(long, default_value = "1920x1080", value_name = "WxH")]
     size: Size,
@@ -68,7 +71,9 @@ pub fn run(options: &Options) -> Result<Figures> {
     let mut animated = options.scene.load_with(&options.model, options.size.aspect(), population)?;
     animated.set_time(0.0);
     animated.scene.settings.occlusion_culling &= !options.no_occlusion;
+    options.frame.apply(&mut animated.scene);
     let mut headless = Headless::new(animated)?;
+    headless.camera_id = options.frame.camera_id();
     let target = Offscreen::new(&headless.device, &headless.queue, options.size.0, options.size.1)?;
     headless.draw(target.texture())?;
     headless.device.poll(wgpu::PollType::wait_indefinitely())?;

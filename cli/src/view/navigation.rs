@@ -126,10 +126,8 @@ fn orbit(camera: &mut Camera, by: Vec2) {
 
 /// Pans so that the focus plane moves by these fractions of the viewport's height.
 fn pan(camera: &mut Camera, by: Vec2) {
-    let height = match camera.projection {
-        Projection::Perspective { fov } => 2.0 * camera.focus * (fov / 2.0).tan(),
-        Projection::Orthographic { height } => height,
-    };
+    let lens = camera.clip_from_view(1.0);
+    let height = 2.0 * (lens * (-camera.focus * Vec3::Z).extend(1.0)).w / lens.y_axis.y;
     camera.transform.position += camera.transform.rotation * Vec3::new(-by.x, by.y, 0.0) * height;
 }
 

@@ -29,7 +29,14 @@ pub struct Panels {
     /// Whether the first frame is past. It shows only the panels, since the scene's shaders take a while to compile.
     past_first_frame: bool,
     last_frame: Option<Result<FrameReport, String>>,
+    /// Counts the scenes. It is the camera's id, so that a reload is a cut.
+    scenes: u64,
+    /// The frames that TAA still needs, since the last input or change.
+    unsettled_frames: u32,
 }
+
+/// TAA has converged after this many frames of a still scene.
+const SETTLING_FRAMES: u32 = 24;
 
 impl Panels {
     pub fn new(renderer: Renderer, animated: AnimatedScene) -> Result<Self> {
@@ -47,6 +54,8 @@ impl Panels {
             loading: None,
             past_first_frame: false,
             last_frame: None,
+            scenes: 0,
+            unsettled_frames: 0,
         };
         panels.set_scene(animated)?;
         Ok(panels)
@@ -67,6 +76,9 @@ impl Panels {
 
     pub fn lay_out(&mut self, ui: &mut Ui) {
         self.handle_keys(ui);
+        if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty() || input.is_scrolling()) {
+            self.unsettled_frames = SETTLING_FRAMES;
+        }
         if self.show_panels {
             Panel::bottom("playback").show(ui, |ui| self.playback.controls(ui, &self.animated.scene.world));
             Panel::left("settings").default_size(270.0).show(ui, |ui| {
@@ -89,7 +101,7 @@ impl Panels {
         if min.cmpge(max).any() {
             return false;
         }
-        let shot = Shot::new(self.camera(), target).within(min, max - min);
+        let shot = Shot::new(self.camera().with_id(self.scenes), target).within(min, max - min);
         let summary = |frame: &Result<FrameReport, String>| {
             frame.clone().map(|report| (report.problems, report.bake, report.instances, report.draws))
         };
@@ -97,12 +109,19 @@ impl Panels {
         // The panels were laid out before this frame, so they show the previous report.
         let changed = Some(summary(&frame)) != self.last_frame.as_ref().map(summary);
         self.last_frame = Some(frame);
-        changed
+        let moved = self
+            .renderer
+            .frames()
+            .first()
+            .is_some_and(|frame| !frame.motion.has_previous() || frame.motion.any());
+        self.unsettled_frames = if moved { SETTLING_FRAMES } else { self.unsettled_frames.saturating_sub(1) };
+        changed || (self.unsettled_frames > 0 && self.animated.scene.settings.post.antialias)
     }
 
     fn draw_shot(&mut self, screen: &Onscreen, shot: Shot) -> Result<FrameReport, specula::Error> {
         let scene = &self.animated.scene;
         self.renderer.settings = Settings { cull_from: self.frozen, ..scene.settings };
+        self.renderer.settings.post.samples = None;
         // A whole bake in one frame would freeze the window.
         let faces_per_frame = &mut self.renderer.settings.probes.faces_per_frame;
         *faces_per_frame = faces_per_frame.or(std::num::NonZeroU32::new(FACES));
@@ -115,6 +134,7 @@ impl Panels {
         self.renderer.settings = animated.scene.settings;
         self.renderer.bake(&animated.scene.world, &animated.scene.assets, 0)?;
         self.renderer.rebake();
+        self.scenes += 1;
         (self.animated, self.last_frame, self.selection) = (animated, None, Selection::default());
         Ok(())
     }

@@ -12,9 +12,20 @@ use specula::{
 };
 
 pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer: &mut Renderer) {
+    ui.horizontal(|ui| {
+        ui.label("Quality");
+        for quality in Quality::ALL {
+            if ui.button(quality.name()).clicked() {
+                settings.set_quality(quality);
+            }
+        }
+    });
     ui.collapsing("Post-processing", |ui| post(ui, &mut settings.post));
     ui.collapsing("Lens", |ui| {
         switch(ui, "depth of field", &mut settings.post.depth_of_field, depth_of_field);
+        switch(ui, "motion blur", &mut settings.post.motion_blur, |ui, blur| {
+            slider(ui, "shutter", &mut blur.shutter, 0.0..=1.0);
+        });
         switch(ui, "bloom", &mut settings.post.bloom, bloom);
     });
     ui.collapsing("Ambient occlusion", |ui| switch(ui, "on", &mut settings.ambient_occlusion, occlusion));
@@ -61,6 +72,7 @@ fn post(ui: &mut Ui, post: &mut Post) {
         ui.selectable_value(&mut post.tonemap, Tonemap::AgX, "AgX");
     });
     ui.checkbox(&mut post.antialias, "anti-aliasing");
+    slider(ui, "render scale", &mut post.render_scale, 0.5..=1.0);
     ui.checkbox(&mut post.dither, "dither");
 }
 

@@ -1,6 +1,6 @@
 //! Cameras and their projections.
 
-use glam::{Mat4, Vec3, Vec4, camera::rh::proj::directx};
+use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles, camera::rh::proj::directx};
 use hecs::Entity;
 
 use super::transform::{BoxError, Transform};
@@ -40,7 +40,7 @@ impl From<Entity> for CameraId {
     }
 }
 
-/// A camera's projection. The aspect ratio is that of the render target.
+/// A camera's projection. Unless it is custom, its aspect ratio is that of the render target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
     /// A perspective projection.
@@ -53,6 +53,10 @@ pub enum Projection {
         /// The height of the view volume, in metres.
         height: f32,
     },
+    /// A right-handed perspective or orthographic matrix of your own, which may be off centre, as for a headset's eye.
+    ///
+    /// Its depth row is replaced by one for the camera's `near` and `far`, so any depth convention will do.
+    Custom(Mat4),
 }
 
 /// The error of [`Camera::validate`].
@@ -67,6 +71,10 @@ pub enum CameraError {
     Orthographic,
     #[error("the camera's far must lie beyond its near, which in perspective must be positive")]
     Range,
+    #[error(
+        "a custom projection must be a right-handed perspective or orthographic one, which may be off centre but not sheared, rolled or flipped"
+    )]
+    Custom,
 }
 
 impl Camera {
@@ -88,7 +96,9 @@ impl Camera {
         }
     }
 
-    /// The same camera with a stable identity, which owns its history from frame to frame.
+    /// The same camera with a stable identity, which owns its history, and so turns on motion vectors and TAA.
+    ///
+    /// A new id is a cut: the next frame starts afresh.
     pub fn with_id(self, id: impl Into<CameraId>) -> Self {
         Self { id: Some(id.into()), ..self }
     }
@@ -105,6 +115,14 @@ impl Camera {
             Projection::Orthographic { height } => {
                 let finite = (height + self.focus + self.far - self.near).is_finite();
                 require(height > 0.0 && finite, CameraError::Orthographic)?;
+            }
+            Projection::Custom(matrix) => {
+                let Mat4 { x_axis, y_axis, z_axis, w_axis } = matrix;
+                let upright = x_axis.x > 0.0 && y_axis.y > 0.0 && x_axis.y == 0.0 && y_axis.x == 0.0;
+                let perspective = matrix.row(3) == Vec4::NEG_Z && w_axis.xy() == Vec2::ZERO;
+                let orthographic = matrix.row(3) == Vec4::W && z_axis.xy() == Vec2::ZERO;
+                require(matrix.is_finite() && upright && (perspective || orthographic), CameraError::Custom)?;
+                self.centered(matrix).validate()?;
             }
         }
         require(self.far > self.near, CameraError::Range)
@@ -125,7 +143,21 @@ impl Camera {
                 let (x, y) = (height * aspect / 2.0, height / 2.0);
                 directx::orthographic(-x, x, -y, y, far, near)
             }
+            Projection::Custom(matrix) => {
+                let depth_row = self.centered(matrix).clip_from_view(aspect).row(2);
+                Mat4 { z_axis: depth_row, ..matrix.transpose() }.transpose()
+            }
         }
+    }
+
+    /// This camera with the built-in projection of a custom matrix's kind and height.
+    fn centered(&self, matrix: Mat4) -> Self {
+        let half_height = matrix.y_axis.y.recip();
+        let projection = match matrix.w_axis.w {
+            0.0 => Projection::Perspective { fov: 2.0 * half_height.atan() },
+            _ => Projection::Orthographic { height: 2.0 * half_height },
+        };
+        Self { projection, ..*self }
     }
 }
 

@@ -14,7 +14,8 @@ use crate::{error::Problem, poses::Poses, records::Kind, simd::Prefetcher};
 pub(super) struct Job<K: Kind> {
     pub records: Vec<K::Record>,
     /// The entity id of each record, if the caller asked for them.
-    pub entity_ids: Option<Vec<u32>>,
+    pub entity_ids: Vec<u32>,
+    with_entities: bool,
     /// Whether any record is of a deformed mesh.
     pub has_deformed: bool,
     pub lists: ViewLists,
@@ -33,7 +34,8 @@ pub(super) struct Job<K: Kind> {
 impl<K: Kind> Job<K> {
     pub fn start(&mut self, views: usize, with_entities: bool) {
         self.records.clear();
-        self.entity_ids = with_entities.then(Vec::new);
+        self.entity_ids.clear();
+        self.with_entities = with_entities;
         self.has_deformed = false;
         self.lists.clear(views);
         self.new_keys.clear();
@@ -42,8 +44,8 @@ impl<K: Kind> Job<K> {
 
     /// Lists the current block, whose records were pushed last, for each view that sees it.
     pub fn list_block(&mut self, poses: &Poses, entity_id: impl Fn(usize) -> u32) {
-        if let Some(ids) = &mut self.entity_ids {
-            ids.extend(self.visibility.rows.iter().map(entity_id));
+        if self.with_entities {
+            self.entity_ids.extend(self.visibility.rows.iter().map(entity_id));
         }
         let first = self.records.len() - self.visibility.rows.len();
         self.lists.append(poses.instruction_set.level, &self.visibility, first as u32, &self.batches);
@@ -65,7 +67,8 @@ impl<K: Kind> Default for Job<K> {
     fn default() -> Self {
         Self {
             records: Vec::new(),
-            entity_ids: None,
+            entity_ids: Vec::new(),
+            with_entities: false,
             has_deformed: false,
             lists: ViewLists::default(),
             new_keys: KeyNumbers::default(),

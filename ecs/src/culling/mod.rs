@@ -44,6 +44,7 @@ pub use draw_list::Batch;
 pub use lod::BatchLod;
 pub(crate) use lod::LodSelector;
 pub use verdict::{Verdict, verdict};
+pub(crate) use visible_set::RecordPage;
 pub use visible_set::VisibleSet;
 
 pub use crate::simd::InstructionSet;

@@ -36,12 +36,23 @@ pub struct VisibleSet<K: Kind> {
     /// The first `active_jobs` are this frame's.
     jobs: Vec<Job<K>>,
     active_jobs: usize,
+    /// The first `row_jobs` cull entities, and the rest the members of [`Instances`](crate::Instances).
+    row_jobs: usize,
     /// One for each job.
     scratch: Vec<BlockScratch>,
     draws: Vec<DrawList<K::Key>>,
     problems: Vec<Problem>,
     /// Empty unless the kind is meshes.
     mesh_state: (MeshStages, InstanceBlocks),
+}
+
+/// One job's mesh records.
+pub(crate) struct RecordPage<'a> {
+    /// The number of the first.
+    pub first: usize,
+    pub records: &'a [MeshRecord],
+    /// Empty unless the cull was asked for them.
+    pub entity_ids: &'a [u32],
 }
 
 /// Waking a thread for fewer rows takes longer than culling them.
@@ -102,7 +113,7 @@ impl<K: Kind> VisibleSet<K> {
         // Most of a block's instances are copied, which takes about twice as long as reading as many rows.
         let (row_jobs, block_jobs) =
             (job_count(rows, views), job_count(2 * LEAVES_PER_BLOCK * blocks, views));
-        self.active_jobs = row_jobs + block_jobs;
+        (self.row_jobs, self.active_jobs) = (row_jobs, row_jobs + block_jobs);
         self.jobs.resize_with(self.jobs.len().max(self.active_jobs), Job::default);
         self.scratch.resize_with(self.jobs.len(), BlockScratch::default);
 
@@ -171,8 +182,23 @@ impl VisibleSet<Handle<Mesh>> {
     /// Like [`cull`](Self::cull), and returns the entity of each record.
     pub(crate) fn cull_with_entities(&mut self, context: &CullContext<'_>) -> Vec<Entity> {
         self.cull_meshes(context, true);
-        let ids = self.jobs[..self.active_jobs].iter().flat_map(|job| job.entity_ids.iter().flatten());
+        let ids = self.jobs[..self.active_jobs].iter().flat_map(|job| &job.entity_ids);
         ids.map(|&id| entity_of(context.world, id)).collect()
+    }
+
+    /// The indices of the pages of entities that have a mesh.
+    pub(crate) fn entity_pages(&self) -> Range<usize> {
+        0..self.row_jobs
+    }
+
+    /// The indices of the pages of the members of [`Instances`](crate::Instances).
+    pub(crate) fn instance_pages(&self) -> Range<usize> {
+        self.row_jobs..self.active_jobs
+    }
+
+    pub(crate) fn page(&self, index: usize) -> RecordPage<'_> {
+        let Job { lists, records, entity_ids, .. } = &self.jobs[index];
+        RecordPage { first: lists.first_record as usize, records, entity_ids }
     }
 
     /// Each view's list, for a later stage to refine, and the bounds of the records.
@@ -194,7 +220,7 @@ impl VisibleSet<Handle<Mesh>> {
     }
 
     /// Meshes have faster stages than other kinds, and [`Instances`](crate::Instances) as a second source.
-    fn cull_meshes(&mut self, context: &CullContext<'_>, with_entities: bool) {
+    pub(crate) fn cull_meshes(&mut self, context: &CullContext<'_>, with_entities: bool) {
         let (mut stages, mut blocks) = std::mem::take(&mut self.mesh_state);
         stages.update(context.assets, &self.batches);
         blocks.find(context);
@@ -227,6 +253,7 @@ impl<K: Kind> Default for VisibleSet<K> {
             batches: BatchTable::default(),
             jobs: Vec::new(),
             active_jobs: 0,
+            row_jobs: 0,
             scratch: Vec::new(),
             draws: Vec::new(),
             problems: Vec::new(),

@@ -1,7 +1,7 @@
 //! Extracts the wind, joint matrices and morph weights of the visible deformed meshes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use hecs::World;
 
 use crate::{
@@ -39,6 +39,8 @@ pub struct MorphRecord {
 }
 
 /// The wind, joint matrices and morph weights of the meshes that some view sees.
+///
+/// For a camera with history, those of its last frame follow this frame's.
 #[derive(Default)]
 pub struct Deformations {
     /// Indexed by [`MeshRecord::deformation`](crate::records::MeshRecord::deformation), less 1.
@@ -51,7 +53,40 @@ pub struct Deformations {
     first_joints: Vec<Option<u32>>,
 }
 
+/// The length of each list in [`Deformations`].
+#[derive(Clone, Copy)]
+pub(crate) struct Lengths {
+    pub records: usize,
+    joints: usize,
+    morphs: usize,
+}
+
 impl Deformations {
+    pub(crate) fn lengths(&self) -> Lengths {
+        Lengths { records: self.records.len(), joints: self.joints.len(), morphs: self.morphs.len() }
+    }
+
+    /// Becomes a copy of the start of `source`.
+    pub(crate) fn copy_prefix(&mut self, source: &Self, lengths: Lengths) {
+        source.records[..lengths.records].clone_into(&mut self.records);
+        source.joints[..lengths.joints].clone_into(&mut self.joints);
+        source.morphs[..lengths.morphs].clone_into(&mut self.morphs);
+    }
+
+    /// Appends the deformations of an earlier frame, since which the origin has moved by `travel`.
+    pub(crate) fn append(&mut self, earlier: &Self, travel: Vec3) {
+        let Lengths { joints, morphs, .. } = self.lengths();
+        self.records.extend(earlier.records.iter().map(|&record| DeformationRecord {
+            wave: Wave { phase: record.wave.phase - record.wave.lag.dot(travel), ..record.wave },
+            first_joint: record.first_joint + joints as u32,
+            morphs: record.morphs.map(|index| index + morphs as u32),
+            bounds: record.bounds.map(|corner| corner - travel.extend(0.0)),
+            ..record
+        }));
+        self.joints.extend(earlier.joints.iter().map(|joint| joint.translated(-travel)));
+        self.morphs.extend(&earlier.morphs);
+    }
+
     /// Culling left each deformed mesh's row, counted from 1, in its record. This replaces it with its number
     /// in `records`.
     pub(crate) fn extract(

@@ -16,6 +16,7 @@ use crate::{
         AnyVisibleSet, BatchLod, CullContext, LodSelector, Verdict, VisibleSet, remove_covered_casters,
     },
     error::Problem,
+    motion::{CameraHistory, Motion},
     poses::Poses,
     records::{Kind, MeshBatch, MeshColumns},
     settings::{MirrorBudget, Settings},
@@ -44,6 +45,10 @@ pub struct Frame {
     pub ambients: Vec<Ambient>,
     /// The wind, skins and morph weights of the visible meshes.
     pub deformations: Deformations,
+    /// The changes since the camera's last frame.
+    pub motion: Motion,
+    /// The camera's view at the size of its output.
+    output_view: Option<View>,
     has_mesh_overrides: bool,
     mesh_instances: usize,
     pub(super) kinds: TrackedKinds,
@@ -61,7 +66,7 @@ impl Frame {
         self.kinds.track::<K>();
     }
 
-    /// Culls and extracts for a camera whose image has `size` pixels, on the current rayon pool.
+    /// Culls and extracts for a camera whose output has `size` pixels, on the current rayon pool.
     pub fn extract(
         &mut self,
         world: &World,
@@ -70,11 +75,34 @@ impl Frame {
         size: UVec2,
         settings: &Settings,
     ) -> Result<(), CameraError> {
+        self.extract_with(world, assets, camera, size, settings, None)
+    }
+
+    /// Like [`extract`](Self::extract). With a history, it also fills [`motion`](Self::motion) from the camera's
+    /// last frame, and leaves this frame in its place.
+    pub fn extract_with(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        camera: &Camera,
+        size: UVec2,
+        settings: &Settings,
+        history: Option<&mut CameraHistory>,
+    ) -> Result<(), CameraError> {
         camera.validate()?;
         let origin = camera.transform.position;
+        let output = *self.output_view.insert(View::of_camera(camera, size, origin));
+        let view = View { size: settings.post.render_size(size), ..output };
         self.views.clear();
-        self.views.push(View::of_camera(camera, size, origin));
-        self.run_stages(world, assets, origin, camera.focus, settings);
+        self.views.push(view);
+        // The error is in pixels of the output, so that levels of detail stay as the render scale changes.
+        let lod_error = settings.lod_error * (view.size.y as f32 / size.y as f32);
+        let settings = &Settings { lod_error, ..*settings };
+        self.run_stages(world, assets, origin, camera.focus, settings, history.is_some());
+        if let Some(history) = history {
+            let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+            history.advance(&context, size, &self.kinds.meshes, &mut self.deformations, &mut self.motion);
+        }
         Ok(())
     }
 
@@ -93,13 +121,22 @@ impl Frame {
     ) {
         self.views.clear();
         self.views.extend(faces.map(|face| View::of_probe_face(face, side)));
-        self.run_stages(world, assets, position, 0.0, settings);
+        self.output_view = None;
+        self.run_stages(world, assets, position, 0.0, settings, false);
     }
 
-    fn run_stages(&mut self, world: &World, assets: &Assets, origin: Vec3, focus: f32, settings: &Settings) {
+    fn run_stages(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        origin: Vec3,
+        focus: f32,
+        settings: &Settings,
+        with_entities: bool,
+    ) {
         self.plan_views(world, assets, origin, focus, settings);
         self.freeze_culling(settings.cull_from);
-        self.cull(world, assets);
+        self.cull(world, assets, with_entities);
         self.finish_meshes(world, assets, settings);
         self.sort_translucents(assets);
     }
@@ -113,6 +150,7 @@ impl Frame {
         focus: f32,
         settings: &Settings,
     ) {
+        self.motion.clear();
         self.lods.prepare(assets);
         self.resolve_poses(world, assets, origin, settings.time);
         self.add_mirror_views(world, assets, &settings.mirrors);
@@ -164,12 +202,13 @@ impl Frame {
         }
     }
 
-    fn cull(&mut self, world: &World, assets: &Assets) {
+    fn cull(&mut self, world: &World, assets: &Assets, with_entities: bool) {
         self.has_mesh_overrides = world
             .archetypes()
             .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
         self.mesh_instances = count_mesh_instances(world);
-        self.kinds.cull(&CullContext { world, assets, poses: &self.poses, views: &self.views });
+        self.kinds
+            .cull(&CullContext { world, assets, poses: &self.poses, views: &self.views }, with_entities);
     }
 
     fn sort_translucents(&mut self, assets: &Assets) {
@@ -191,6 +230,11 @@ impl Frame {
         self.kinds
             .get()
             .unwrap_or_else(|| panic!("the kind `{}` is not tracked; call `track` first", K::NAME))
+    }
+
+    /// The camera's view at the size of its output, which is larger than `views[0]` at a render scale below 1.
+    pub fn output_view(&self) -> &View {
+        self.output_view.as_ref().unwrap_or(&self.views[0])
     }
 
     /// The visible entities of every tracked kind.

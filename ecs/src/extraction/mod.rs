@@ -1,7 +1,7 @@
 //! Copies all that one camera draws out of the world, into a [`Frame`].
 
 mod ambients;
-mod deformations;
+pub(crate) mod deformations;
 mod environment;
 mod frame;
 mod picking;

@@ -32,8 +32,9 @@ impl TrackedKinds {
         }
     }
 
-    pub fn cull(&mut self, context: &CullContext<'_>) {
-        self.meshes.cull(context);
+    /// `with_entities` keeps the entity of each mesh record.
+    pub fn cull(&mut self, context: &CullContext<'_>, with_entities: bool) {
+        self.meshes.cull_meshes(context, with_entities);
         self.others.iter_mut().for_each(|set| set.cull(context));
     }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, prelude::*};
-use glam::{Affine3A, Mat4, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use crate::simd::{Floats, from_blocks, transpose_blocks};
 
@@ -14,6 +14,12 @@ pub struct Pose(pub [Vec4; 3]);
 impl Pose {
     pub(crate) const IDENTITY: Self = Self([Vec4::X, Vec4::Y, Vec4::Z]);
     pub(crate) const NAN: Self = Self([Vec4::NAN; 3]);
+
+    /// The same pose, moved by an offset.
+    #[inline]
+    pub(crate) fn translated(self, offset: Vec3) -> Self {
+        Self([0, 1, 2].map(|axis| self.0[axis] + Vec4::W * offset[axis]))
+    }
 
     /// The matrix product `self * local`, with as many rows in a vector as fit. It equals the product of
     /// the two as [`Affine3A`]s with every instruction set, since it fuses no multiply and add.

@@ -1,9 +1,12 @@
 //! The settings of post-processing: one field for each effect.
 
+use glam::UVec2;
+
 use super::{
     bloom::Bloom,
     depth_of_field::DepthOfField,
-    validation::{SettingError, non_negative},
+    motion_blur::MotionBlur,
+    validation::{SettingError, non_negative, require},
 };
 
 /// The post-processing of a camera's image.
@@ -11,14 +14,25 @@ use super::{
 pub struct Post {
     /// Depth of field, off by default.
     pub depth_of_field: Option<DepthOfField>,
+    /// Motion blur, off by default.
+    pub motion_blur: Option<MotionBlur>,
     /// Bloom, off by default.
     pub bloom: Option<Bloom>,
     /// Multiplies the radiance.
     pub exposure: f32,
     /// The tone mapping operator.
     pub tonemap: Tonemap,
-    /// Morphological anti-aliasing, from this frame alone. It clamps the image to 1.
+    /// Anti-aliasing: TAA for a camera with an [id](crate::Camera::with_id), and otherwise morphological, from
+    /// this frame alone. It clamps the image to 1.
+    #[doc(alias = "TAA")]
     pub antialias: bool,
+    /// Draws a still: the mean of this many jittered samples of one moment, at the full size and with no TAA.
+    /// `None`, the default, draws in real time.
+    #[doc(alias = "supersampling")]
+    pub samples: Option<u32>,
+    /// The side of the rendered image as a fraction of the output's, from 0.5 to 1. TAA reconstructs the full size.
+    #[doc(alias("upscaling", "dynamic resolution"))]
+    pub render_scale: f32,
     /// Dithers by half an 8-bit step with a fixed pattern, to hide banding. Off by default.
     pub dither: bool,
 }
@@ -27,16 +41,32 @@ impl Post {
     /// No post-processing: linear radiance, with one sample at each pixel's centre.
     pub const PLAIN: Self = Self {
         depth_of_field: None,
+        motion_blur: None,
         bloom: None,
         exposure: 1.0,
         tonemap: Tonemap::None,
         antialias: false,
+        samples: None,
+        render_scale: 1.0,
         dither: false,
     };
+
+    /// The most [`samples`](Self::samples).
+    pub const MAX_SAMPLES: u32 = 256;
+
+    /// The size at which an output is rendered.
+    pub fn render_size(&self, output: UVec2) -> UVec2 {
+        let scale = if self.samples.is_some() { 1.0 } else { self.render_scale };
+        (output.as_vec2() * scale).round().as_uvec2()
+    }
 
     /// Checks the values that would spoil a frame. Renderers call it.
     pub fn validate(&self) -> Result<(), SettingError> {
         non_negative("post.exposure", self.exposure)?;
+        let (samples, scale) = (self.samples.unwrap_or(1), self.render_scale);
+        require("post.samples", samples as f32, (1..=Self::MAX_SAMPLES).contains(&samples), "from 1 to 256")?;
+        require("post.render_scale", scale, (0.5..=1.0).contains(&scale), "from 0.5 to 1")?;
+        self.motion_blur.unwrap_or_default().validate()?;
         self.depth_of_field.unwrap_or_default().validate()?;
         self.bloom.unwrap_or_default().validate()
     }

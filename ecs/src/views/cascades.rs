@@ -54,7 +54,7 @@ pub(crate) fn cascade_views(
     let (center, breadth) = match camera.perspective() {
         true => (Vec3::ZERO, 0.0),
         false => (
-            -focus * camera.eye().truncate(),
+            camera.view_from_world.inverse().transform_vector3(camera.unproject(Vec2::ZERO).extend(-focus)),
             camera.lens.x_axis.x.recip().hypot(camera.lens.y_axis.y.recip()),
         ),
     };
@@ -124,9 +124,8 @@ const CORNERS: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0,
 
 impl Wedge {
     fn new(view: &View, toward_sun: Vec3) -> Option<Self> {
-        let half = Vec2::new(view.lens.x_axis.x, view.lens.y_axis.y).recip();
         let world_from_view = view.view_from_world.matrix3.transpose();
-        let edges = CORNERS.map(|corner| (world_from_view * (corner * half).extend(-1.0)).normalize());
+        let edges = CORNERS.map(|corner| (world_from_view * view.unproject(corner).extend(-1.0)).normalize());
         let plane = |side: f32| {
             let mut normals = edges.iter().filter_map(|edge| (side * edge.cross(toward_sun)).try_normalize());
             normals.find(|normal| edges.iter().all(|edge| normal.dot(*edge) > -1e-5))

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{mirror_link::MirrorLink, optics::oblique};
 use crate::{
@@ -57,6 +57,18 @@ impl View {
         let upright = Camera::looking_at(Vec3::ZERO, face_axis(face)).expect("an axis has a direction");
         let camera = Camera { projection: Projection::Perspective { fov: FRAC_PI_2 }, near: 0.01, ..upright };
         Self { kind: ViewKind::ProbeFace(face), ..Self::of_camera(&camera, UVec2::splat(side), Vec3::ZERO) }
+    }
+
+    /// The same view, with each pixel's sample `jitter` pixels right of and below its centre.
+    pub fn jittered(&self, jitter: Vec2) -> Self {
+        let shift = jitter / self.size.as_vec2() * Vec2::new(-2.0, 2.0);
+        Self { lens: Mat4::from_translation(shift.extend(0.0)) * self.lens, ..*self }
+    }
+
+    /// The view-space x and y of a point in normalised device coordinates, at a depth of 1.
+    pub(crate) fn unproject(&self, point: Vec2) -> Vec2 {
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.lens;
+        (point + (z_axis - w_axis).truncate().truncate()) / Vec2::new(x_axis.x, y_axis.y)
     }
 
     /// The link to the parent, if this is a mirror's view.

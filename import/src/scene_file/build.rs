@@ -76,6 +76,7 @@ pub(crate) fn build(
 
 fn settings(file: &File) -> Settings {
     let mut settings = Settings::default();
+    file.quality.iter().for_each(|name| settings.set_quality(name.0));
     if let Some(side) = file.decals.as_ref().and_then(|table| table.atlas) {
         settings.decal_atlas = side.into();
     }

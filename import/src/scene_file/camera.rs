@@ -1,6 +1,6 @@
 //! Builds the camera from a scene file's `[camera]`.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 use hecs::Entity;
 use specula_ecs::{Camera, Projection, Transform};
 
@@ -21,9 +21,10 @@ fn model_camera(table: &CameraTable, scene: &mut Scene, entity: Entity) -> Outco
     if table.position.or(table.look_at).or(table.up).is_some()
         || table.fov.is_some()
         || table.ortho_height.is_some()
+        || table.projection.is_some()
     {
         return Err("an object's `camera` gives the pose and the projection, so [camera] may not set \
-                    `position`, `look_at`, `up`, `fov` or `ortho_height`"
+                    `position`, `look_at`, `up`, `fov`, `ortho_height` or `projection`"
             .into());
     }
     scene.look_through(entity);
@@ -48,6 +49,14 @@ fn look_at_camera(table: &CameraTable, scene: &Scene, aspect: f32) -> Outcome<Ca
     if let Some(up) = table.up {
         let oriented = Transform::facing(eye, target - eye, up.into());
         camera.transform = oriented.map_err(|_| "the camera's `up` is zero, or along its line of sight")?;
+    }
+    if let Some(columns) = table.projection {
+        if table.fov.is_some() || table.ortho_height.is_some() {
+            return Err("a camera with a `projection` has no `fov` or `ortho_height`".into());
+        }
+        let matrix = Mat4::from_cols_array(&columns.0.map(f32::from));
+        let ranged = if matrix.w_axis.w == 0.0 { camera } else { camera.orthographic(1.0) };
+        return Ok(Camera { projection: Projection::Custom(matrix), ..ranged });
     }
     Ok(match (table.fov, table.ortho_height) {
         (Some(_), Some(_)) => return Err("a camera has `fov` or `ortho_height`, not both".into()),

@@ -25,6 +25,7 @@ macro_rules! tables {
 
 tables! {
     File { ;
+        quality: QualityName,
         camera: Spanned<CameraTable>,
         environment: Spanned<EnvironmentTable>,
         probes: Spanned<ProbesTable>,
@@ -46,7 +47,7 @@ tables! {
         decals: DecalsTable,
         reflective: Vec<Spanned<ReflectiveTable>>,
     }
-    CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, near: Finite, far: Positive }
+    CameraTable { ; position: Vector, look_at: Vector, up: Vector, fov: Angle, ortho_height: Positive, projection: Array<Finite, 16>, near: Finite, far: Positive }
     EnvironmentTable { ;
         sky: Radiance, ground: Radiance, image: PathBuf, rotation: Finite, intensity: NonNegative, reflections: bool,
         resolution: Resolution, samples: Count<4, 256>,
@@ -72,8 +73,9 @@ tables! {
         shadows: bool, hidden: bool, in_mirrors: bool,
         direction: Vector, look_at: Vector, inner_angle: NonNegative, outer_angle: Positive,
     }
-    PostTable { ; exposure: NonNegative, tonemap: Tonemap, antialias: bool, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
+    PostTable { ; exposure: NonNegative, tonemap: Tonemap, antialias: bool, samples: Count<1, 256>, render_scale: RenderScale, motion_blur: MotionBlurTable, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
     DepthOfFieldTable { ; focus: NonNegative, range: NonNegative, strength: Blur }
+    MotionBlurTable { ; shutter: Fraction }
     BloomTable { ; strength: Fraction, radius: Fraction }
     AmbientOcclusionTable { ; radius: Positive, strength: NonNegative }
     LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }

@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Quat, UVec3, Vec3};
 use serde::Deserialize;
-use specula_ecs::{Layers, Transform};
+use specula_ecs::{Layers, Quality, Transform, settings::UnknownQuality};
 
 use crate::error::Outcome;
 
@@ -39,6 +39,7 @@ number! {
     RefractiveIndex: "a number of at least 1" if |value| value >= 1.0;
     Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
     Blur: "a number from 0 to 0.1" if |value| (0.0..=0.1).contains(&value);
+    RenderScale: "a number from 0.5 to 1" if |value| (0.5..=1.0).contains(&value);
     Gain: "a number from 0 to 16" if |value| (0.0..=16.0).contains(&value);
 }
 
@@ -108,6 +109,19 @@ impl TryFrom<Count<32, 1024>> for Resolution {
 impl From<Resolution> for u32 {
     fn from(resolution: Resolution) -> Self {
         resolution.0
+    }
+}
+
+/// The name of a quality preset.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct QualityName(pub Quality);
+
+impl TryFrom<String> for QualityName {
+    type Error = UnknownQuality;
+
+    fn try_from(name: String) -> Result<Self, UnknownQuality> {
+        name.parse().map(Self)
     }
 }
 

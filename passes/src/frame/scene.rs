@@ -9,7 +9,7 @@ use std::{
 
 use rayon::slice::ParallelSliceMut;
 use specula_ecs::{
-    Frame, Handle, Kind, Mesh, Settings,
+    Frame, Handle, Kind, Mesh, Settings, View,
     culling::{Batch, VisibleSet},
 };
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
@@ -19,6 +19,7 @@ use super::{
     bindings::NamedBindings,
     deformations,
     draw_log::DrawLog,
+    sample::Sample,
     uniforms::{Sunlight, ViewUniform},
 };
 use crate::assets::{GpuAssets, attachments::Attachments};
@@ -32,6 +33,8 @@ pub struct Scene<'f> {
     pub settings: &'f Settings,
     /// Multiplies all light in shaders and textures. See [`pre_exposure`].
     pub pre_exposure: f32,
+    /// The jitter of the camera's view and of its mirrors' views. After [`Step::Taa`](crate::Step::Taa) there is none.
+    pub sample: Sample,
     /// The sun's cascaded shadow maps, once they are drawn: a layer of reversed depth each, then any peeled layers.
     pub shadows: Option<Texture>,
     /// For later passes of this view and of the mirror views that are drawn after this point.
@@ -41,6 +44,8 @@ pub struct Scene<'f> {
     pub(crate) attachments: Attachments,
     /// The images that cameras draw into, which materials may sample.
     pub(crate) camera_images: Rc<[Texture]>,
+    /// The camera's view: at the render size, and after [`Step::Taa`](crate::Step::Taa) at the output's.
+    pub(crate) camera: &'f View,
     /// Only cameras keep one.
     pub(crate) log: Option<Rc<RefCell<DrawLog>>>,
     records: Rc<[(TypeId, Buffer)]>,
@@ -87,6 +92,19 @@ impl<'f> Scene<'f> {
             instances[batch.range()].par_sort_by_cached_key(|&index| key(culled.record(index)));
         }
         self.list(graph, view, instances.into())
+    }
+
+    /// One of the frame's views as it is drawn, with the jitter.
+    pub fn jittered_view(&self, index: usize) -> View {
+        self.unjittered_view(index).jittered(self.sample_of(index).jitter)
+    }
+
+    fn sample_of(&self, view: usize) -> Sample {
+        if self.frame.views[view].is_shadow_map() { Sample::CENTER } else { self.sample }
+    }
+
+    fn unjittered_view(&self, index: usize) -> &'f View {
+        if index == 0 { self.camera } else { &self.frame.views[index] }
     }
 
     /// Uploads a list of record indices as a view's instances.
@@ -137,6 +155,8 @@ impl<'f> Scene<'f> {
             frame,
             settings,
             pre_exposure,
+            sample: Sample::CENTER,
+            camera: &frame.views[0],
             shadows: None,
             bindings,
             assets,
@@ -157,8 +177,10 @@ impl<'f> Scene<'f> {
         graph.uniform(&self.view_values(view))
     }
 
-    pub(crate) fn view_values(&self, view: usize) -> ViewUniform {
-        ViewUniform::new(self.frame, &self.frame.views[view], self.settings, self.pre_exposure)
+    pub(crate) fn view_values(&self, index: usize) -> ViewUniform {
+        let previous = self.frame.motion.previous_view(index).copied();
+        let views = (&self.jittered_view(index), &previous.unwrap_or(self.unjittered_view(index).into()));
+        ViewUniform::new(self.frame, views, self.sample_of(index), self.settings, self.pre_exposure)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use bytemuck::Zeroable;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
-use specula_ecs::{Frame, Settings, View, geometry::Pose, views::CASCADES};
+use specula_ecs::{Frame, Settings, View, geometry::Pose, motion::PreviousView, views::CASCADES};
 
+use super::sample::Sample;
 use crate::layout::wgsl_struct;
 
 wgsl_struct!(
@@ -13,6 +14,9 @@ wgsl_struct!(
         view_from_world: Pose,
         world_from_view: Pose,
         lens: Vec4,
+        previous_clip_from_world: Mat4,
+        previous_view_from_world: Pose,
+        previous_lens: Vec4,
         mirror_plane: Vec4,
         mirror_tolerance: f32,
         perspective: f32,
@@ -20,7 +24,11 @@ wgsl_struct!(
         origin: Vec3,
         time: f32,
         pre_exposure: f32,
-        padding: [u32; 3],
+        mip_bias: f32,
+        jitter: Vec2,
+        sample_index: u32,
+        sample_count: u32,
+        padding: [u32; 2],
         screen_space: ScreenSpace,
         padding_before_k_buffer: [u32; 3],
         k_buffer: KBufferLayout,
@@ -47,18 +55,25 @@ wgsl_struct!(
 );
 
 impl ViewUniform {
-    pub fn new(frame: &Frame, view: &View, settings: &Settings, pre_exposure: f32) -> Self {
-        let (projection, size, lens) = (view.clip_from_view(), view.size.as_vec2(), view.lens);
-        let focal = Vec2::new(lens.x_axis.x, lens.y_axis.y);
-        let shift = (lens.z_axis - lens.w_axis).truncate().truncate();
-        let (scale, offset) = (Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal);
+    /// `view` has the sample's jitter already.
+    pub fn new(
+        frame: &Frame,
+        (view, previous): (&View, &PreviousView),
+        sample: Sample,
+        settings: &Settings,
+        pre_exposure: f32,
+    ) -> Self {
+        let (projection, size) = (view.clip_from_view(), view.size.as_vec2());
         let specula_ecs::ScreenSpace { max_roughness, reach, thickness, steps, blur } = settings.screen_space;
         Self {
             clip_from_world: view.clip_from_world(),
             view_from_clip: projection.as_dmat4().inverse().as_mat4(),
             view_from_world: (&view.view_from_world).into(),
             world_from_view: (&view.view_from_world.inverse()).into(),
-            lens: Vec4::from((scale, offset)),
+            lens: pixels_to_view(view.lens, size),
+            previous_clip_from_world: previous.lens * previous.view_from_world,
+            previous_view_from_world: (&previous.view_from_world).into(),
+            previous_lens: pixels_to_view(previous.lens, size),
             mirror_plane: view.mirror().map_or(Vec4::ZERO, |link| link.plane.to_vec4()),
             mirror_tolerance: view.mirror().map_or(0.0, |link| link.tolerance),
             perspective: f32::from(view.perspective()),
@@ -67,6 +82,10 @@ impl ViewUniform {
             time: frame.time,
             screen_space: ScreenSpace { max_roughness, reach, thickness, steps, blur },
             pre_exposure,
+            mip_bias: sample.mip_bias,
+            jitter: sample.jitter,
+            sample_index: sample.index,
+            sample_count: sample.count,
             ..Self::zeroed()
         }
     }
@@ -74,6 +93,12 @@ impl ViewUniform {
     pub fn with_k_buffer(self, k_buffer: KBufferLayout) -> Self {
         Self { k_buffer, ..self }
     }
+}
+
+/// The scale and the offset from pixels to view space, at a depth of 1.
+fn pixels_to_view(lens: Mat4, size: Vec2) -> Vec4 {
+    let (focal, shift) = (Vec2::new(lens.x_axis.x, lens.y_axis.y), (lens.z_axis - lens.w_axis).xy());
+    Vec4::from((Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal))
 }
 
 wgsl_struct!(

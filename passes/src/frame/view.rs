@@ -20,11 +20,12 @@ use wgpu::{CompareFunction, TextureFormat};
 use super::{
     bindings::NamedBindings,
     gbuffer::Surfaces,
+    sample::Sample,
     scene::{Scene, Visible},
 };
 use crate::{
     draw::k_buffer::TransparentLayers,
-    formats::{DEPTH, HDR},
+    formats::{DEPTH, HDR, MOTION},
 };
 
 /// One view while its passes are declared. A step takes handles from it, and leaves newer ones.
@@ -35,7 +36,7 @@ pub struct ViewFrame<'f> {
     pub scene: Scene<'f>,
     /// Its index in the frame's views.
     pub index: usize,
-    /// Its matrices and size.
+    /// Its matrices, with no jitter, and its size.
     pub view: &'f View,
     /// The owner of its [`history`](Graph::history) textures. A probe's face has none.
     pub id: Option<ViewId>,
@@ -46,6 +47,10 @@ pub struct ViewFrame<'f> {
     pub depth: Texture,
     /// Linear depth in metres, to read while `depth` is attached. On request it is the Hi-Z pyramid.
     pub depth_snapshot: Texture,
+    /// The motion vectors of the opaque things that move, from `pack_motion`. Read it with `motion_at` in WGSL, which
+    /// derives the other pixels' from their depth.
+    #[doc(alias = "velocity")]
+    pub motion: Texture,
     /// The scene colour: pre-exposed HDR radiance. A step may write it, or put another texture of its size here.
     pub color: Texture,
     /// Reflected light times its BRDF weight, while it is not yet in `color`: in a view with SSR, from
@@ -113,6 +118,7 @@ impl<'f> ViewFrame<'f> {
             depth: graph.texture("depth", desc(DEPTH)),
             surfaces: Surfaces::new(graph, view.size),
             depth_snapshot: graph.texture("linear_depth", linear_depth),
+            motion: graph.texture("object_motion", desc(MOTION)),
             color: graph.texture("color", desc(HDR)),
             indirect_specular: None,
             viewport: Rect { min: glam::UVec2::ZERO, size: view.size },
@@ -140,7 +146,27 @@ impl<'f> ViewFrame<'f> {
         let mirror = self.scene.frame.views[index].mirror().map(|link| link.id);
         let id = self.id.map(|parent| ViewId::of((parent, mirror)));
         let view = Self::new(graph, self.recipe, self.scene.clone(), index, self.target);
-        Self { id, viewport: self.viewport, ..view }.draw(graph)
+        Self { id, viewport: self.viewport, post: self.post, ..view }.draw(graph)
+    }
+
+    /// The same view with another jitter, and with nothing drawn yet.
+    pub(crate) fn with_sample(&self, graph: &mut Graph<'f>, sample: Sample) -> Self {
+        let (&Self { id, viewport, post, requests, .. }, mut scene) = (self, self.scene.clone());
+        scene.sample = sample;
+        let view = Self::new(graph, self.recipe, scene, self.index, self.target);
+        Self { id, viewport, post, requests, bindings: self.bindings.clone(), ..view }
+    }
+
+    /// Gives the camera's view the size of its output, and no jitter.
+    pub(crate) fn switch_to_output(&mut self, graph: &mut Graph<'f>) {
+        self.view = self.scene.frame.output_view();
+        (self.scene.camera, self.scene.sample) = (self.view, Sample::CENTER);
+        self.uniform = self.scene.view_uniform(graph, self.index);
+    }
+
+    /// Whether TAA blends this frame with earlier ones, so that an effect may spread its samples over them.
+    pub fn accumulates(&self) -> bool {
+        self.scene.sample.count > 1 && self.post.samples.is_none()
     }
 
     /// False for a mirror's view and for a probe's face.
@@ -206,10 +232,12 @@ impl<'f> ViewFrame<'f> {
 
 impl Bindings for ViewFrame<'_> {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
+        let motion = (!offers.is_blank(self.motion)).then_some(self.motion);
         offers
             .read("view", self.uniform)
             .read("depth_snapshot", self.depth_snapshot)
             .read("color", self.color)
+            .read("object_motion", motion)
             .read("indirect_specular", self.indirect_specular)
             .constant("INDIRECT_SPECULAR", self.indirect_specular.is_some());
         self.surfaces.offer(offers);

@@ -108,7 +108,7 @@ impl<'f> DrawList<'f> {
             self.draws.iter().map(|draw| self.draw_record(draw)).collect::<Vec<_>>(),
         );
         let views =
-            self.views.iter().map(|&(view, viewport)| CullView::new(&scene.frame.views[view], viewport));
+            self.views.iter().map(|&(view, viewport)| CullView::new(&scene.jittered_view(view), viewport));
         let views = graph.upload("occlusion_views", views.collect::<Vec<_>>());
         let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
         let [mut visible, mut ranks] =

@@ -11,9 +11,11 @@ use crate::{
     assets::{GpuAssets, layer_textures::LayerArray, mipmaps},
     frame::{
         draw_log::DrawLog,
+        sample::Sample,
         scene::pre_exposure,
         view::{ViewFrame, ViewId},
     },
+    steps::Step,
 };
 
 /// A camera with its render target and viewport.
@@ -92,13 +94,15 @@ impl<'f> RenderContext<'f> {
             let draw = |graph: &mut Graph<'f>| {
                 let mut scene =
                     self.scene(graph, &environment, frame, self.ibl.shown, pre_exposure(post.exposure));
+                scene.sample = self.real_time_sample(frame, &post);
                 scene.log = Some(logs[index].clone());
                 scene.camera_images =
                     targets.images().chain(copies.iter().map(|&(_, array)| array)).collect();
                 let target = targets.of(&shot.destination);
                 let mut view = ViewFrame::new(graph, self.recipe, scene, 0, *target);
                 (view.id, view.post) = (Some(shot.view_id()), post);
-                view.viewport = shot.viewport.unwrap_or(view.viewport);
+                view.viewport =
+                    shot.viewport.unwrap_or(Rect { size: frame.output_view().size, ..view.viewport });
                 *target = view.draw(graph).target;
                 if let Destination::Image(image) = shot.destination {
                     mipmaps::generate(graph, target);
@@ -116,6 +120,15 @@ impl<'f> RenderContext<'f> {
             }
         }
         logs.iter().map(|log| log.take()).collect()
+    }
+
+    /// A frame is jittered only if TAA will resolve it.
+    fn real_time_sample(self, frame: &Frame, post: &Post) -> Sample {
+        let age = frame
+            .motion
+            .age
+            .filter(|_| post.antialias && post.samples.is_none() && self.recipe.has(Step::Taa));
+        age.map_or(Sample::CENTER, |age| Sample::of_frame(age, post.render_scale))
     }
 }
 

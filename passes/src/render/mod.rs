@@ -5,3 +5,4 @@ pub(crate) mod cameras;
 pub(crate) mod context;
 pub(crate) mod pick;
 pub(crate) mod recipe;
+mod still;

@@ -2,12 +2,13 @@
 
 use specula_framegraph::Graph;
 
+use super::still;
 use crate::{
     frame::{
         step::Views,
         view::{DrawView, ViewFrame},
     },
-    steps::{Step, compose_specular},
+    steps::{Step, compose_specular, ensure_output_size},
 };
 
 /// The render pipeline of each view: the built-in [`Step`]s, and the passes that you add around them.
@@ -29,6 +30,12 @@ enum Slot {
     After,
 }
 
+impl Entry {
+    fn draws_shadows(&self) -> bool {
+        self.key.0 == Step::Shadows && self.views == Views::Camera
+    }
+}
+
 impl Default for Recipe {
     /// The whole built-in frame.
     fn default() -> Self {
@@ -39,6 +46,8 @@ impl Default for Recipe {
         // Composition is not a step of its own, so that the colour is complete after `SsrTrace`, even if that step is
         // replaced or removed.
         recipe.after(Step::SsrTrace, Views::All, compose_specular);
+        // Likewise, the view has the output's size after `Taa`.
+        recipe.after(Step::Taa, Views::Camera, ensure_output_size);
         recipe
     }
 }
@@ -74,10 +83,13 @@ impl Recipe {
         self
     }
 
+    pub(super) fn has(&self, step: Step) -> bool {
+        self.0.iter().any(|entry| entry.key == (step, Slot::Itself))
+    }
+
     /// Runs the camera's shadow steps alone, which a probe's faces share.
     pub(super) fn draw_shadows<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-        let shadow_entries =
-            self.0.iter().filter(|entry| entry.key.0 == Step::Shadows && entry.views == Views::Camera);
+        let shadow_entries = self.0.iter().filter(|entry| entry.draws_shadows());
         graph.owned_by(None, |graph| shadow_entries.for_each(|entry| (entry.declare)(graph, view)));
     }
 
@@ -95,6 +107,18 @@ impl DrawView for Recipe {
         for Entry { key: (step, _), .. } in entries.clone().filter(|entry| entry.key.1 == Slot::Itself) {
             (step.definition().request)(view);
         }
-        entries.for_each(|entry| (entry.declare)(graph, view));
+        let run = |graph: &mut Graph<'f>, view: &mut ViewFrame<'f>, wanted: fn(&Entry) -> bool| {
+            entries.clone().filter(|entry| wanted(entry)).for_each(|entry| (entry.declare)(graph, view));
+        };
+        let Some(samples) = view.post.samples.filter(|&samples| is_camera && samples > 1) else {
+            return run(graph, view, |_| true);
+        };
+        // A still's samples share the shadow maps, and all that follows their mean.
+        const RESOLVE: (Step, Slot) = (Step::Taa, Slot::Itself);
+        run(graph, view, Entry::draws_shadows);
+        still::average(graph, view, samples, |graph, view| {
+            run(graph, view, |entry| !entry.draws_shadows() && entry.key < RESOLVE);
+        });
+        run(graph, view, |entry| entry.key > RESOLVE);
     }
 }

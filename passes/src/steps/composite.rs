@@ -43,6 +43,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     // stays linear, since materials sample it without decoding.
     let encode_srgb = matches!(graph.desc(view.target).format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
         && !view.scene.camera_images.contains(&view.target);
+    let supersampled = view.bindings.is_set("SUPERSAMPLED");
     graph
         .raster("composite", &COMPOSITE)
         .read("color", view.color)
@@ -51,6 +52,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .read("nearest", Sampler::NEAREST)
         .constant("TONEMAP", tonemap)
         .constant("ANTIALIAS", settings.antialias)
+        .constant("SUPERSAMPLED", supersampled)
         .constant("DITHER", settings.dither)
         .constant("ENCODE_SRGB", encode_srgb)
         .color(&mut view.target)

@@ -15,12 +15,17 @@ mod light_clusters;
 mod lighting;
 mod material_layers;
 mod mirror_lookup;
+mod motion_blur;
+mod motion_vectors;
 mod planar_mirror;
+mod reflection_motion;
 mod shadows;
 mod ssr;
+mod taa;
 mod transparent;
 
 pub(crate) use lighting::compose_specular;
+pub(crate) use taa::ensure_output_size;
 
 use crate::frame::step::{BuiltInStep, DeclareFn};
 
@@ -55,6 +60,9 @@ frame! {
     /// Linear depth, or the Hi-Z pyramid, in [`ViewFrame::depth_snapshot`](crate::ViewFrame::depth_snapshot).
     #[doc(alias = "HiZ")]
     DepthSnapshot => depth_snapshot,
+    /// The motion vectors of meshes that move, in [`ViewFrame::motion`](crate::ViewFrame::motion), and of transparent ones.
+    #[doc(alias = "Velocity")]
+    MotionVectors => motion_vectors,
     /// Deferred decals: blends each `Paint` into the G-buffer.
     #[doc(alias = "DeferredDecals")]
     DecalPaint => deferred_decals,
@@ -73,6 +81,8 @@ frame! {
     /// Screen-space reflections. After it, the indirect specular buffer is composed into the colour.
     #[doc(alias = "SSR")]
     SsrTrace => ssr,
+    /// The motion vectors of the images in mirrors and in SSR, for `specula::motion_layers::visible_motion`.
+    ReflectionMotion => reflection_motion,
     /// Height fog, blended over the colour and the sky.
     Fog => fog,
     /// The forward pass: lights transparent meshes, and blends them from back to front in each pixel (OIT).
@@ -80,6 +90,11 @@ frame! {
     Translucent => transparent,
     /// Depth of field. Once per camera.
     DepthOfField => depth_of_field,
+    /// Temporal anti-aliasing and upscaling. After it the view has the output's size, and no jitter. Once per camera.
+    #[doc(alias = "Upscaling")]
+    Taa => taa,
+    /// Motion blur. Once per camera.
+    MotionBlur => motion_blur,
     /// Bloom. Once per camera.
     Bloom => bloom,
     /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once per camera.

@@ -2,21 +2,25 @@
 
 use glam::{Vec2, Vec4};
 use specula_ecs::views::MirrorLink;
-use specula_framegraph::{Graph, TextureDesc};
+use specula_framegraph::{Graph, Texture, TextureDesc};
 
 use crate::{
     draw::color_mips,
-    formats::HDR,
+    formats::{HDR, MOTION},
     frame::{step::BuiltInStep, view::ViewFrame},
     layout::wgsl_struct,
     packing::Packing,
     shader::BuiltIn,
 };
 
-pub(super) const STEP: BuiltInStep =
-    BuiltInStep::new(declare).requesting(request).binding(&["mirror_images", "mirror_atlas"]);
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(request).binding(&[
+    "mirror_images",
+    "mirror_atlas",
+    "mirror_motion",
+]);
 
 static STORE: BuiltIn = BuiltIn::new("mirror_store");
+static STORE_MOTION: BuiltIn = BuiltIn::new("mirror_store_motion");
 
 wgsl_struct!(
     struct MirrorImage {
@@ -44,14 +48,16 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         false => TextureDesc::new(HDR, packing.size),
     };
     let mut atlas = graph.texture("mirror_atlas", page.layers(packing.layers));
+    let motion = TextureDesc::new(MOTION, packing.size).layers(packing.layers);
+    let mut motion = view.scene.frame.motion.any().then(|| graph.texture("mirror_motion", motion));
     for (number, (&mirror, &(corner, layer))) in (1..).zip(mirrors.iter().zip(&packing.places)) {
         let reflected = graph.group(format!("mirror_{number}"), |graph| view.draw_mirror(graph, mirror));
-        graph
-            .raster("planar_mirror", &STORE)
-            .with(&reflected)
-            .color(atlas.layer_mut(layer))
-            .viewport(corner, reflected.view.size)
-            .fullscreen();
+        let mut store = |name: &'static str, shader: &BuiltIn, atlas: &mut Texture| {
+            let pass = graph.raster(name, shader).with(&reflected).color(atlas.layer_mut(layer));
+            pass.viewport(corner, reflected.view.size).fullscreen();
+        };
+        store("planar_mirror", &STORE, &mut atlas);
+        motion.iter_mut().for_each(|motion| store("mirror_motion", &STORE_MOTION, motion));
     }
     color_mips::downsample(graph, "mirror", &mut atlas);
     let images = links.iter().zip(&packing.places).map(|(link, &(corner, layer))| MirrorImage {
@@ -63,5 +69,9 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         tolerance: link.tolerance,
     });
     let images = graph.upload("mirror_images", images.collect::<Vec<_>>());
-    view.bindings.bind("mirror_images", images).bind("mirror_atlas", atlas).flag("MIRRORS", true);
+    view.bindings
+        .bind("mirror_images", images)
+        .bind("mirror_atlas", atlas)
+        .bind("mirror_motion", motion)
+        .flag("MIRRORS", true);
 }

@@ -1,7 +1,8 @@
 //! Screen-space reflections: one Hi-Z traced ray per pixel, and a denoiser for rough surfaces.
 
+use glam::UVec2;
 use specula_ecs::Reflective;
-use specula_framegraph::Graph;
+use specula_framegraph::{Graph, TextureDesc};
 use wgpu::{CompareFunction, TextureFormat};
 
 use crate::{
@@ -11,8 +12,12 @@ use crate::{
     shader::BuiltIn,
 };
 
-pub(super) const STEP: BuiltInStep =
-    BuiltInStep::new(declare).requesting(request).binding(&["ssr_hits", "regions", "reflectives"]);
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(request).binding(&[
+    "ssr_hits",
+    "ssr_hit_pixels",
+    "regions",
+    "reflectives",
+]);
 
 static REGIONS: BuiltIn = BuiltIn::new("ssr_regions");
 static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
@@ -37,15 +42,20 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let mips = glossy.then(|| color_mips::of_view(graph, "ssr", view, 2));
 
     let mut rays = Rays::new(graph, view, "ssr");
+    // Only motion vectors need the pixels that were hit. Without them, one texel stands in.
+    let moves = view.scene.frame.motion.any();
+    let size = if moves { view.view.size } else { UVec2::ONE };
+    let mut hit_pixels = graph.texture("ssr_hit_pixels", TextureDesc::new(TextureFormat::R32Uint, size));
     graph
         .compute("ssr_trace", &TRACE)
         .read("color_mips", mips)
         .with(view)
         .fill("hits", &mut rays.hits)
         .fill("guide", &mut rays.guide)
+        .fill("hit_pixels", &mut hit_pixels)
         .each_texel();
     let hits = if glossy { rays.denoised(graph, view) } else { rays.hits };
-    view.bindings.bind("ssr_hits", hits).flag("SSR_HITS", true);
+    view.bindings.bind("ssr_hits", hits).bind("ssr_hit_pixels", hit_pixels).flag("SSR_HITS", true);
 }
 
 /// Writes the index of the reflective box that holds each pixel.

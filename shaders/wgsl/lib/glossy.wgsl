@@ -1,13 +1,15 @@
-// Glossy reflections with one ray per pixel, by interleaved sampling, with no noise and no history.
+// Glossy reflections with one ray per pixel, by interleaved sampling, with no noise and no need of history.
 //
 // The pixels of a small tile stratify the specular lobe, and the tile repeats. The denoiser's tent filter is a whole
 // number of tiles wide, so it gives every direction the same weight. Each ray reads a mip as coarse as the gap to its
 // neighbours, so that no highlight falls between rays.
+//
+// Where samples are averaged, a large tile is interlaced: each sample traces every other row, for half of the strata.
 
 import specula::anisotropy::narrowed_direction;
 import specula::ggx::{ggx_distribution, sample_visible_normal, sample_weight, schlick_weight, smith_root};
 import specula::math::{pack_direction, tangent_frame, unpack_direction};
-import specula::surface::Surface;
+import specula::surface::{Surface, depth_at, surface_normal};
 import specula::view::{clip_w, view};
 
 struct Ray {
@@ -33,6 +35,18 @@ fn tile_side(width_level: u32) -> u32 {
     return 1u << (width_level / LEVELS_PER_OCTAVE);
 }
 
+fn is_interlaced(roughness: f32) -> bool {
+    return view.sample_count > 1 && tile_side(filter_level(roughness)) >= 8;
+}
+
+// Whether this sample leaves out a pixel's ray. The row beside it must show the same surface, to stand in for it.
+fn skips_ray(pixel: vec2u, roughness: f32) -> bool {
+    let beside = vec2u(pixel.x, min(pixel.y ^ 1, u32(view.size.y) - 1));
+    let same_surface = abs(depth_at(beside) - depth_at(pixel)) < 0.05 * abs(depth_at(pixel))
+        && dot(textureLoad(surface_normal, beside, 0).xyz, textureLoad(surface_normal, pixel, 0).xyz) > 0.9;
+    return is_interlaced(roughness) && (pixel.y + view.sample_index) % 2 == 1 && same_surface;
+}
+
 // The pixel's sample of the GGX lobe. `f0` sets the Fresnel term that shapes the lobe.
 fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, f0: f32) -> Ray {
     let side = tile_side(filter_level(roughness));
@@ -40,7 +54,9 @@ fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, f0: f32) 
         return Ray(reflect(-eye, normal), 0.25, 0);
     }
     // A Latin square of strata, so that each row and each column covers the lobe too.
-    let reversed = reverseBits(pixel) >> vec2u(countLeadingZeros(side) + 1);
+    // Interlaced, the even rows and the odd rows each have every other stratum.
+    let row = select(pixel.y, pixel.y / 2 % (side / 2) + pixel.y % 2 * side / 2, is_interlaced(roughness));
+    let reversed = reverseBits(vec2u(pixel.x, row)) >> vec2u(countLeadingZeros(side) + 1);
     let stratum = vec2f(vec2u(reversed.x, (reversed.y + 3 * reversed.x) % side));
     let random = (stratum + (stratum.yx + 0.5) / f32(side)) / f32(side);
 
@@ -68,10 +84,14 @@ fn hit_mip(ray: Ray, distance: f32, depth: f32) -> f32 {
     return log2(max(0.75 * ray.spread * distance / (view.lens.x * clip_w(depth)), 1));
 }
 
-// Packs the denoiser's guide: the values for its edge-stopping weights. Zero means that the pixel has no ray.
+// In place of a guide's weight.
+const SKIPPED = 127u;
+
+// Packs the denoiser's guide: the values for its edge-stopping weights. Zero means that the pixel has no ray. A
+// negative weight marks a ray that was skipped.
 fn pack_guide(depth: f32, normal: vec3f, roughness: f32, weight: f32) -> vec2u {
     let in_view = vec4f(normal, 0) * view.view_from_world;
-    let fields = filter_level(roughness) | (u32(roughness * 15 + 0.5) << 5) | (u32(saturate(weight) * 126 + 1) << 9);
+    let fields = filter_level(roughness) | (u32(roughness * 15 + 0.5) << 5) | (select(u32(min(saturate(weight) * 126 + 1, 126)), SKIPPED, weight < 0) << 9);
     return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (fields << 16));
 }
 
@@ -84,9 +104,11 @@ struct Guide {
     roughness: i32,
     // 0 with no ray.
     weight: f32,
+    // The pixel takes its neighbours' rays, and has none of its own in this sample.
+    skipped: bool,
 }
 
 fn unpack_guide(bits: vec2u) -> Guide {
     let fields = bits.y >> 16;
-    return Guide(bitcast<f32>(bits.x), unpack_direction(bits.y), fields & 31, i32((fields >> 5) & 15), f32(fields >> 9));
+    return Guide(bitcast<f32>(bits.x), unpack_direction(bits.y), fields & 31, i32((fields >> 5) & 15), f32(fields >> 9), fields >> 9 == SKIPPED);
 }

@@ -116,9 +116,9 @@ fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
 fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
     let uv = texture_uv(in.uv, slot);
     @if(BINDING_ARRAYS) if BINDLESS {
-        return textureSample(bindless_textures[bindless_index(in, slot)], filtering, uv);
+        return textureSampleBias(bindless_textures[bindless_index(in, slot)], filtering, uv, view.mip_bias);
     }
-    return textureSample(bound, filtering, uv);
+    return textureSampleBias(bound, filtering, uv, view.mip_bias);
 }
 
 // The colour texture's texel in the full image, whatever the distance.
@@ -147,7 +147,8 @@ fn sample_color(in: Varyings) -> vec4f {
     var alpha = texel.a;
     if CUTOUT {
         // Where the mips show no edge, the detail is finer than a pixel, and a fixed sample position would give moire.
-        let jitter = (pixel_noise(in.at.xy) - 0.5) * saturate(1 - 8 * fwidth(alpha));
+        // A view that averages several samples has a jitter already.
+        let jitter = (pixel_noise(in.at.xy) - 0.5) * saturate(1 - 8 * fwidth(alpha)) * f32(view.sample_count == 1);
         let uv = texture_uv(in.uv, 0);
         let jittered = uv + mat2x2f(dpdx(uv), dpdy(uv)) * jitter;
         if alpha > 0 && alpha < 1 {
@@ -173,7 +174,7 @@ fn sample_layer(in: Varyings, slot: u32) -> vec4f {
         if EMULATED_SAMPLERS {
             texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer, map.sampling);
         } else {
-            texel = textureSample(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer);
+            texel = textureSampleBias(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer, view.mip_bias);
         }
         texel = vec4f(select(texel.rgb, srgb_decode(texel.rgb), (map.sampling & SRGB) != 0), texel.a);
     }

@@ -86,11 +86,15 @@ struct Deformed {
 }
 
 fn deform_vertex(vertex: VertexPosition, normal: vec3f, tangent: vec3f) -> Deformed {
+    return deform_by(records[vertex.instance.x], vertex, normal, tangent);
+}
+
+fn deform_by(record: MeshRecord, vertex: VertexPosition, normal: vec3f, tangent: vec3f) -> Deformed {
     var local = mat3x3f(vertex.position, normal, tangent);
-    var pose = records[vertex.instance.x].pose;
+    var pose = record.pose;
     var mirrored = volume(pose) < 0;
     if DEFORMED {
-        let deformation = load_deformation(records[vertex.instance.x].deformation - 1);
+        let deformation = load_deformation(record.deformation - 1);
         let index = vertex.index - streams.first_vertex;
         local += morph_offsets(deformation, index);
         pose = skinned_pose(deformation, index, pose);

@@ -26,9 +26,18 @@ var mirrored: texture_2d<f32>;
 // Whether the view sees a mirror.
 override MIRRORS = false;
 
+// Whether a surface lies in the plane of an image's mirror, and faces the same way.
+fn lies_in_mirror(image: MirrorImage, position: vec3f, depth: f32, normal: vec3f) -> bool {
+    let in_plane = abs(dot(image.plane, vec4f(position, 1))) < 2 * image.tolerance + 3e-4 * abs(depth);
+    return in_plane && dot(normal, image.plane.xyz) > 0.99;
+}
+
+fn atlas_texel(image: MirrorImage, at: vec2f) -> vec2u {
+    return vec2u(image.corner + clamp(at - image.min, vec2f(0.5), image.size - 0.5));
+}
+
 fn mirror_texel(image: MirrorImage, at: vec2f) -> vec4f {
-    let texel = image.corner + clamp(at - image.min, vec2f(0.5), image.size - 0.5);
-    return textureLoad(mirror_atlas, vec2u(texel), image.layer, 0);
+    return textureLoad(mirror_atlas, atlas_texel(image, at), image.layer, 0);
 }
 
 // Samples a mip, or a finer one where that would smear a nearer object over the one behind it.

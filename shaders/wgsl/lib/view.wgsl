@@ -28,6 +28,11 @@ struct View {
     // A pixel's x and y in view space, at depth 1, are `pixel * lens.xy + lens.zw`. So `lens.x` is a pixel's size
     // there.
     lens: vec4f,
+    // The same view in the last frame, with no jitter, for positions relative to this frame's origin. With no last
+    // frame it is this one.
+    previous_clip_from_world: mat4x4f,
+    previous_view_from_world: mat3x4f,
+    previous_lens: vec4f,
     // The plane of the mirror that this view is seen in, and its thickness, which is 0 for no mirror.
     mirror_plane: vec4f,
     mirror_tolerance: f32,
@@ -40,6 +45,14 @@ struct View {
     time: f32,
     // All light in shaders and textures is multiplied by this, so that it fits half floats.
     pre_exposure: f32,
+    // For the mips of materials' textures.
+    mip_bias: f32,
+    // The offset of each pixel's sample from its centre, in pixels. The matrices and `lens` include it.
+    jitter: vec2f,
+    // Counts a still's samples, or the frames under TAA. Vary noise by it.
+    sample_index: u32,
+    // About how many samples are averaged into each pixel. At 1, an effect must be complete by itself.
+    sample_count: u32,
     @align(16) screen_space: ScreenSpace,
     @align(16) k_buffer: KBufferLayout,
 }
@@ -66,6 +79,11 @@ fn center(pixel: vec2u) -> vec2f {
 fn linear_depth(pixel: vec2u, raw: f32) -> f32 {
     let position = view.view_from_clip * vec4f((center(pixel) / view.size - 0.5) * vec2f(2, -2), raw, 1);
     return select(SKY_DEPTH, -position.z / position.w, raw > 0);
+}
+
+// A point of the unit square that differs for each sample, by the R2 sequence. The first is the middle.
+fn sample_phase() -> vec2f {
+    return fract(0.5 + f32(view.sample_index % 4096) * vec2f(0.7548777, 0.5698403));
 }
 
 // The clip-space w at a depth.

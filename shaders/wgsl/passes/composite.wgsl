@@ -1,12 +1,15 @@
 // The composite: exposure, tone mapping, morphological anti-aliasing and dithering, into the user's target.
 
 import specula::antialias::{find_edges, texel_at};
+import specula::math::ramp;
 import specula::srgb::srgb_encode;
 import specula::tonemap::{post, tone_mapped};
 
 var color: texture_2d<f32>;
 
 override ANTIALIAS = false;
+// Whether the colour is the mean of several samples, from TAA or from a still.
+override SUPERSAMPLED = false;
 override DITHER = false;
 // For a target of 8 or 10 bits whose format does not encode sRGB by itself.
 override ENCODE_SRGB = false;
@@ -17,8 +20,9 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     var display = display_color(pixel);
     if ANTIALIAS {
         let edges = find_edges(pixel);
-        display += (display_color(pixel + edges.across) - display) * edges.coverage.x
-            + (display_color(pixel - edges.across) - display) * edges.coverage.y;
+        let coverage = edges.coverage * vec2f(aliasing(pixel, pixel + edges.across), aliasing(pixel, pixel - edges.across));
+        display += (display_color(pixel + edges.across) - display) * coverage.x
+            + (display_color(pixel - edges.across) - display) * coverage.y;
     }
     if DITHER {
         // Low-discrepancy (R2) noise, times the size of an sRGB step at this brightness.
@@ -31,6 +35,13 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
         display = srgb_encode(display);
     }
     return vec4f(display, 1);
+}
+
+// How much of an edge is left to smooth. Samples are averaged in linear light, which keeps their energy for bloom. So
+// only an edge that is brighter than white, where a little coverage saturates a pixel, is still jagged after that.
+fn aliasing(pixel: vec2i, neighbor: vec2i) -> f32 {
+    let brighter = max(texel_at(color, pixel).rgb, texel_at(color, neighbor).rgb) * post.exposure;
+    return select(1, ramp(1, 3, max(max(brighter.r, brighter.g), brighter.b)), SUPERSAMPLED);
 }
 
 fn display_color(pixel: vec2i) -> vec3f {

@@ -78,7 +78,7 @@ fn gather_rays(run: Run, first: vec2u, start: i32, end: i32) -> mat4x4f {
         let step = tap - IN_RUN;
         let pair = select(vec4u(0), vec4u(1) << vec4u(step & (run.radius - 1) & vec4i(31)), abs(step) < run.radius);
         let edge_weight = edge_stopping_weight(run, offset_pixel(first, tap));
-        let counts = select(pair, pair & rejected, second_round) != vec4u(0);
+        let counts = (select(pair, pair & rejected, second_round) != vec4u(0)) & vec4(!guide_at(offset_pixel(first, tap)).skipped);
         let weight = select(vec4f(0), edge_weight * tent_weights(run, select(abs(step), run.radius - abs(step), second_round)), counts);
         let ray = ray_at(offset_pixel(first, tap));
         sums += mat4x4f(ray * weight.x, ray * weight.y, ray * weight.z, ray * weight.w);
@@ -135,7 +135,7 @@ fn pixel_kernel(pixel: vec2u) -> mat3x4f {
     return mat3x4f(
         vec4f(view_position(center(pixel), center_guide.depth), 3 * view.lens.x * clip_w(center_guide.depth)),
         vec4f(center_guide.normal, f32(center_guide.roughness)),
-        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(center_guide.weight > 0), 0),
+        vec4f(side, widening, select(side, 2 * side, widening > 0) * f32(center_guide.weight > 0 && (VERTICAL || !center_guide.skipped)), 0),
     );
 }
 

@@ -5,12 +5,13 @@
 import specula::gtao::view_normal_at;
 import specula::math::{PI, load_balanced_id, ramp};
 import specula::surface::depth_at;
-import specula::view::{SKY_DEPTH, center, clip_w, on_screen, view, view_position};
+import specula::view::{SKY_DEPTH, center, clip_w, on_screen, sample_phase, view, view_position};
 
 var<uniform> radius: f32;
 var occlusion: texture_storage_2d<rg32float, write>;
 
-const SLICES = 5;
+// The slices of a lone sample. Several samples share them, and each turns its own by a different phase.
+const SLICES = 5u;
 const STEPS = 8;
 
 @compute @workgroup_size(8, 8)
@@ -31,11 +32,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // an edge.
     let cell = texel % 3;
     let digits = vec2f((cell.xx + vec2u(1, 2) * cell.y) % 3);
-    let phase = (3 * digits + digits.yx + 0.5) / 9;
+    let phase = (3 * digits + digits.yx + sample_phase()) / 9;
+    let slices = max((SLICES + view.sample_count - 1) / view.sample_count, 2);
 
     var occluded = 0.0;
-    for (var side = 0; side < 2 * SLICES && depth < SKY_DEPTH; side++) {
-        let slice_angle = (f32(side) + phase.x) * (PI / SLICES);
+    for (var side = 0u; side < 2 * slices && depth < SKY_DEPTH; side++) {
+        let slice_angle = (f32(side) + phase.x) * (PI / f32(slices));
         let across = cos(slice_angle) * right + sin(slice_angle) * cross(to_eye, right);
         let screen_direction = normalize(across.xy - to_eye.xy * across.z / to_eye.z) * vec2f(1, -1);
         let projected_normal = vec2f(dot(normal, across), max(dot(normal, to_eye), 1e-3));
@@ -55,7 +57,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         occluded += select(0.0, visible_arc(tangent_horizon, projected_normal) - visible_arc(horizon, projected_normal), horizon > tangent_horizon);
     }
-    textureStore(occlusion, texel, vec4f(occluded / SLICES, depth, 0, 0));
+    textureStore(occlusion, texel, vec4f(occluded / f32(slices), depth, 0, 0));
 }
 
 // The visible arc: the integral of sin(t) (n.x sin(t) + n.y cos(t)), from the view ray to a horizon, where n is the

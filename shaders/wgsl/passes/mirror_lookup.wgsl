@@ -4,7 +4,7 @@
 import specula::anisotropy::widest_roughness;
 import specula::finish::load_smoothest_layer;
 import specula::glossy::{hit_mip, pack_guide, surface_ray};
-import specula::mirrors::{hit_coverage, march_mirror_image, mirror_images, mirror_radiance, mirror_texel};
+import specula::mirrors::{hit_coverage, lies_in_mirror, march_mirror_image, mirror_images, mirror_radiance, mirror_texel};
 import specula::response::mean_f0;
 import specula::surface::{depth_at, is_sky, position_at};
 import specula::view::{project, sight, view, view_position};
@@ -37,8 +37,7 @@ fn fragment(in: Varyings) -> Reflection {
     let surface = load_smoothest_layer(pixel);
     let position = position_at(pixel);
     let depth = depth_at(pixel);
-    let in_plane = abs(dot(image.plane, vec4f(position, 1))) < 2 * image.tolerance + 3e-4 * abs(depth);
-    if is_sky(pixel) || !(surface.mirror && in_plane && dot(surface.smooth_normal, image.plane.xyz) > 0.99) {
+    if is_sky(pixel) || !(surface.mirror && lies_in_mirror(image, position, depth, surface.smooth_normal)) {
         discard;
     }
     let roughness = widest_roughness(surface);

@@ -3,13 +3,13 @@
 
 import specula::finish::load_smoothest_layer;
 import specula::fog::{height_fog, seen_through};
-import specula::glossy::{Ray, hit_mip, pack_guide, surface_ray};
+import specula::glossy::{Ray, hit_mip, pack_guide, skips_ray, surface_ray};
 import specula::math::{load_balanced_id, storable};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
 import specula::ssr::{Hit, trace};
-import specula::ssr_requests::{RayRequest, ray_request};
-import specula::surface::{Surface, depth_at, is_sky, position_at};
+import specula::ssr_requests::ray_request;
+import specula::surface::{depth_at, is_sky, position_at};
 import specula::view::{center, on_screen, sight, view, view_position};
 
 // The scene colour's mips, in the texture's top left corner, if anything is rough. They start at half its size.
@@ -17,6 +17,8 @@ var color_mips: texture_2d<f32>;
 var hits: texture_storage_2d<rgba16float, write>;
 // The denoiser's guide.
 var guide: texture_storage_2d<rg32uint, write>;
+// The hit's x, and from bit 16 its y, each plus 1; or 0. It is a single texel if no pass reads it.
+var hit_pixels: texture_storage_2d<r32uint, write>;
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -26,23 +28,29 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var light = vec4f(0);
     var packed = vec2u(0);
+    var hit = Hit();
     if !is_sky(pixel) {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
-        if request.weight > 0 {
+        if request.weight > 0 && skips_ray(pixel, request.roughness) {
+            packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, -1);
+        } else if request.weight > 0 {
             let ray = surface_ray(pixel, surface, -sight(center(pixel)), request.roughness, request.f0);
-            light = trace_radiance(ray, pixel, surface, request);
+            // A normal map can turn a ray into its own surface, where there is nothing to hit.
+            let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
+            hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, request.thickness, steps);
+            light = hit_light(hit, ray, pixel);
             packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
         }
     }
     textureStore(hits, pixel, light);
     textureStore(guide, pixel, vec4u(packed, 0, 0));
+    if all(pixel < textureDimensions(hit_pixels)) {
+        textureStore(hit_pixels, pixel, vec4u(select(0, dot(hit.pixel + 1, vec2u(1, 0x10000)), hit.confidence > 0)));
+    }
 }
 
-fn trace_radiance(ray: Ray, pixel: vec2u, surface: Surface, request: RayRequest) -> vec4f {
-    // A normal map can turn a ray into its own surface, where there is nothing to hit.
-    let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
-    let hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, request.thickness, steps);
+fn hit_light(hit: Hit, ray: Ray, pixel: vec2u) -> vec4f {
     if hit.confidence == 0 {
         return vec4f(0);
     }

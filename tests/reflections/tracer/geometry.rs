@@ -34,6 +34,7 @@ impl Ray {
                 (DVec3::ZERO, across * 2.0 * (f64::from(fov) / 2.0).tan() - DVec3::Z)
             }
             Projection::Orthographic { height } => (across * f64::from(height), DVec3::NEG_Z),
+            Projection::Custom(_) => panic!("the tracer has the built-in projections alone"),
         };
         let (position, rotation) =
             (camera.transform.position, camera.transform.rotation.as_dquat().normalize());

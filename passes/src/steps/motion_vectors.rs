@@ -1,0 +1,90 @@
+//! Motion vectors. Those of the camera follow from depth, so only the meshes that move are drawn again, at equal
+//! depth. Transparent meshes have no depth, and get a texture of their own.
+
+use glam::UVec2;
+use specula_ecs::{Handle, Mesh, geometry::Rect};
+use specula_framegraph::{Graph, Texture};
+use wgpu::CompareFunction;
+
+use crate::{
+    formats::MOTION,
+    frame::{step::BuiltInStep, view::ViewFrame},
+    meshes::{list::DrawList, variant::Variant},
+    shader::BuiltIn,
+};
+
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).binding(&["transparent_motion"]);
+
+static SHADER: BuiltIn = BuiltIn::new("motion_vectors");
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Opaque,
+    Transparent,
+}
+
+fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    if !view.scene.frame.motion.any() {
+        return;
+    }
+    view.motion = draw(graph, view, Layer::Opaque, view.motion);
+    if !view.scene.frame.translucents(view.index).batches.is_empty() {
+        let motion = graph.texture("transparent_motion", view.desc(MOTION));
+        let motion = draw(graph, view, Layer::Transparent, motion);
+        view.bindings.bind("transparent_motion", (!graph.is_blank(motion)).then_some(motion));
+    }
+}
+
+fn draw<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, layer: Layer, mut target: Texture) -> Texture {
+    let mut list = DrawList::new(view.scene.assets);
+    list.begin_view(view.index, Rect { min: UVec2::ZERO, size: view.view.size });
+    let (list, name, depth_test) = match layer {
+        Layer::Opaque => (with_moved_meshes(list, view), "motion_vectors", CompareFunction::Equal),
+        Layer::Transparent => {
+            (with_transparent_meshes(list, view), "transparent_motion", CompareFunction::GreaterEqual)
+        }
+    };
+    if list.is_empty() {
+        return target;
+    }
+    let (calls, moved) = (list.upload(graph, &view.scene), &view.scene.frame.motion.meshes);
+    let any_moved = !moved.previous_records.is_empty();
+    let records = any_moved.then(|| graph.upload("previous_records", &moved.previous_records[..]));
+    let numbers = any_moved.then(|| graph.upload("previous_numbers", &moved.previous_numbers[..]));
+    let pass = graph
+        .raster(name, &SHADER)
+        .read("previous_records", records)
+        .read("previous_numbers", numbers)
+        .constant("TRANSPARENT", layer == Layer::Transparent)
+        .color(&mut target);
+    calls.draw(pass.depth_test(view.depth, depth_test), &view.scene);
+    target
+}
+
+fn with_moved_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawList<'f> {
+    let (meshes, moved) = (view.scene.frame.visible::<Handle<Mesh>>(), &view.scene.frame.motion.meshes);
+    let mut records = Vec::new();
+    for batch in meshes.batches(view.index).iter().filter(|_| !moved.previous_records.is_empty()) {
+        let material = view.scene.assets.material(batch.key);
+        records.clear();
+        records.extend(
+            meshes.instances(view.index)[batch.range()].iter().filter(|&&record| moved.contains(record)),
+        );
+        if material.opaque_parts && !records.is_empty() {
+            // The depth test stands in for the alpha test, so the material does not matter.
+            let Variant { flipped, culled, .. } = Variant::of(batch.key, material, view.view.flipped());
+            list.push(batch.key, &records, Variant { flipped, culled, ..Variant::default() });
+        }
+    }
+    list.grouped()
+}
+
+/// From back to front, so that the nearest stays.
+fn with_transparent_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawList<'f> {
+    let order = view.scene.frame.translucents(view.index);
+    for batch in &order.batches {
+        let variant = Variant::of(batch.key, view.scene.assets.material(batch.key), view.view.flipped());
+        list.push(batch.key, &order.instances[batch.range()], Variant { detail_textures: false, ..variant });
+    }
+    list
+}

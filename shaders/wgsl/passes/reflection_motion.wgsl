@@ -1,0 +1,81 @@
+// The motion vectors of reflections: for a mirror those of its own view, and for SSR those of the hit's virtual image.
+
+import specula::finish::load_smoothest_layer;
+import specula::math::ramp;
+import specula::mirrors::{MIRRORS, atlas_texel, lies_in_mirror, mirror_images, mirrored_at};
+import specula::motion::{Motion, motion_between, pack_motion, previous_position_at, unpack_motion};
+import specula::response::{mean_f0, split_sum};
+import specula::surface::{Surface, depth_at, position_at};
+import specula::view::{center, clip_w, on_screen, sight, view};
+
+// With all reflections in it.
+var color: texture_2d<f32>;
+var ssr_hits: texture_2d<f32>;
+var ssr_hit_pixels: texture_2d<u32>;
+// Laid out as `mirror_atlas` is.
+var mirror_motion: texture_2d_array<u32>;
+var reflected: texture_storage_2d<rg32uint, write>;
+
+override SSR_HITS = false;
+
+@compute @workgroup_size(32, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if !on_screen(pixel) {
+        return;
+    }
+    var hit = 0u;
+    if SSR_HITS {
+        // A skipped ray takes the hit of the row beside it.
+        let own = textureLoad(ssr_hit_pixels, pixel, 0).x;
+        hit = select(own, textureLoad(ssr_hit_pixels, vec2u(pixel.x, min(pixel.y ^ 1, u32(view.size.y) - 1)), 0).x, own == 0);
+    }
+    var reflection = mirrored_at(pixel);
+    let in_mirror = reflection.a > 0.5;
+    var motion = Motion();
+    if in_mirror || hit != 0 {
+        let surface = load_smoothest_layer(pixel);
+        if MIRRORS && in_mirror {
+            motion = motion_in_mirror(pixel, surface);
+        } else if SSR_HITS {
+            motion = motion_of_hit(pixel, surface, vec2u(hit & 0xffff, hit >> 16) - 1);
+            reflection = textureLoad(ssr_hits, pixel, 0);
+        }
+        motion.share = reflected_share(pixel, surface, reflection);
+    }
+    textureStore(reflected, pixel, vec4u(pack_motion(motion), 0, 0));
+}
+
+fn motion_in_mirror(pixel: vec2u, surface: Surface) -> Motion {
+    var found = 0u;
+    for (var index = 0u; index < arrayLength(&mirror_images); index++) {
+        let image = mirror_images[index];
+        let covers = all(center(pixel) > image.min) && all(center(pixel) < image.min + image.size);
+        found = select(found, index, covers && lies_in_mirror(image, position_at(pixel), depth_at(pixel), surface.smooth_normal));
+    }
+    let image = mirror_images[found];
+    return unpack_motion(textureLoad(mirror_motion, atlas_texel(image, center(pixel)), image.layer, 0).xy);
+}
+
+fn motion_of_hit(pixel: vec2u, surface: Surface, hit: vec2u) -> Motion {
+    let position = position_at(pixel);
+    let ray_length = distance(position, position_at(hit));
+    // The mirror equation: a curved reflector forms its image nearer to itself, and smaller.
+    let curvature = surface.bend / (view.lens.x * clip_w(depth_at(pixel)));
+    let magnification = 1 / (1 + 2 * curvature * ray_length);
+    let image = position + sight(center(pixel)) * ray_length * magnification;
+    let own_step = previous_position_at(pixel) - position;
+    let hit_step = previous_position_at(hit) - position_at(hit);
+    return motion_between(image, image + own_step + reflect(hit_step - own_step, surface.normal) * magnification);
+}
+
+// The reflection's share of the colour, or of the albedo if that is more, since a dark reflection in a metal is still all
+// that it shows. A rough reflection has no detail to keep, and yields to the surface's.
+fn reflected_share(pixel: vec2u, surface: Surface, reflection: vec4f) -> f32 {
+    let dfg = split_sum(dot(surface.normal, -sight(center(pixel))), surface.roughness);
+    let specular = (mean_f0(surface) * dfg.x + dfg.y) * surface.reflectivity;
+    let diffuse = dot(surface.color, vec3f(1.0 / 3)) * (1 - surface.metallic);
+    let of_albedo = reflection.a * specular / max(specular + diffuse, 1e-6) * surface.metallic;
+    let of_color = specular * dot(reflection.rgb, vec3f(1)) / max(dot(textureLoad(color, pixel, 0).rgb, vec3f(1)), 1e-9);
+    return saturate(max(of_albedo, of_color)) * (1 - ramp(0.15, 0.5, surface.roughness));
+}

@@ -1,0 +1,192 @@
+// Temporal anti-aliasing with upscaling (TAAU). Each output pixel keeps a running mean, in linear light, of the jittered
+// samples that fell near its centre. That history is reprojected by the motion vectors, dropped where it shows another
+// surface, and clamped to the colours of this frame's 3 x 3 samples.
+
+import specula::bicubic::{sample_at, sample_bicubic};
+import specula::math::storable;
+import specula::motion::{Motion, camera_motion};
+import specula::motion_layers::{DepthCross, depth_cross, depth_tolerance, visible_motion};
+import specula::view::{center, view};
+
+var color: texture_2d<f32>;
+// The mean, and the sum of its samples' weights.
+var previous_color: texture_2d<f32>;
+// A packed `Trace` for each pixel.
+var previous_surfaces: texture_2d<u32>;
+var previous_pre_exposure: texture_2d<f32>;
+var next_color: texture_storage_2d<rgba16float, write>;
+var next_surfaces: texture_storage_2d<r32uint, write>;
+var next_pre_exposure: texture_storage_2d<r32float, write>;
+var resolved: texture_storage_2d<rgba16float, write>;
+
+// The most weight that a history keeps. At full size, a frame's samples add about 0.4.
+const MAX_WEIGHT = 6.0;
+// The least weight of a pixel. Interpolation makes up for the lack.
+const MIN_WEIGHT = 0.3;
+// The inverse of the sample filter's radius, in output pixels.
+const SHARPNESS = 1.0;
+// How much resampling, and layers that slide over each other, shorten the history.
+const BLUR_COST = 0.5;
+const SMEAR_COST = 2.0;
+// A history may stay outside the box by this fraction, so that ambient occlusion and glossy reflections converge.
+const SLACK = 0.03;
+// A history that is outside the box by the inverse of this, in sizes of the box, counts as about one sample.
+const REJECTION = 2.0;
+// A lock holds while the thin surface slides over its background by less than this many pixels a frame.
+const LOCK_PARALLAX = 0.7;
+// The frames for which a surface that is thinner than a pixel is remembered, after a sample last hit it.
+const LOCK_FRAMES = 7u;
+
+// The surface that a pixel's history shows.
+struct Trace {
+    depth: f32,
+    // Whether it was moving through the world.
+    moving: bool,
+    // The frames that are left of a thin surface's lock.
+    lock: u32,
+}
+
+// This frame's samples around an output pixel.
+struct Samples {
+    // The weighted sum of their radiances, and the sum of the weights.
+    sum: vec4f,
+    // Their bounding box in YCoCg.
+    low: vec3f,
+    high: vec3f,
+}
+
+// The place of a pixel's history, and the verdict on it.
+struct Reprojection {
+    motion: Motion,
+    valid: bool,
+    // It shows a thin surface that this frame's samples all missed, so they must not clamp it.
+    locked: bool,
+    trace: Trace,
+}
+
+@compute @workgroup_size(16, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = vec2f(textureDimensions(resolved));
+    if any(vec2f(id.xy) >= size) {
+        return;
+    }
+    let scale = view.size / size;
+    // The output pixel's centre in the jittered image.
+    let at = center(id.xy) * scale - view.jitter;
+    let samples = gather_samples(at, scale);
+    let reprojection = reproject(at, scale);
+    let previous_at = center(id.xy) + reprojection.motion.offset / scale;
+
+    var history = vec4f(0);
+    let pre_exposure = textureLoad(previous_pre_exposure, vec2u(0), 0).r;
+    if reprojection.valid && view.sample_index > 0 && pre_exposure > 0 {
+        let stored = sample_bicubic(previous_color, previous_at);
+        history = vec4f(storable(stored.rgb * (view.pre_exposure / pre_exposure)), max(stored.a, 0));
+        history.a = min(history.a, max_weight(previous_at, reprojection.motion.share));
+        if !reprojection.locked {
+            history = clamped(history, samples);
+        }
+    }
+    // A short history is made up by interpolation, since no sample may have fallen near the centre yet.
+    var total = samples.sum + vec4f(history.rgb, 1) * history.a;
+    let lacking = MIN_WEIGHT - total.a;
+    if lacking > 0 {
+        total += vec4f(storable(sample_at(color, at).rgb), 1) * lacking;
+    }
+    let mean = storable(total.rgb / total.a);
+    textureStore(resolved, id.xy, vec4f(mean, 1));
+    textureStore(next_color, id.xy, vec4f(mean, total.a));
+    textureStore(next_surfaces, id.xy, vec4u(pack_trace(reprojection.trace)));
+    if all(id.xy == vec2u(0)) {
+        textureStore(next_pre_exposure, id.xy, vec4f(view.pre_exposure));
+    }
+}
+
+fn gather_samples(at: vec2f, scale: vec2f) -> Samples {
+    // A squared tent, as wide as a box of one output pixel, for the three columns and the three rows.
+    let to_middle = floor(at) + 0.5 - at;
+    let x = saturate(1 - abs(to_middle.x + vec3f(-1, 0, 1)) / scale.x * SHARPNESS);
+    let y = saturate(1 - abs(to_middle.y + vec3f(-1, 0, 1)) / scale.y * SHARPNESS);
+    let middle = vec2i(floor(at));
+    let empty = Samples(vec4f(0), vec3f(1e9), vec3f(-1e9));
+    let above = with_row(empty, middle - vec2i(0, 1), x * x * (y.x * y.x));
+    return with_row(with_row(above, middle, x * x * (y.y * y.y)), middle + vec2i(0, 1), x * x * (y.z * y.z));
+}
+
+fn with_row(samples: Samples, middle: vec2i, weights: vec3f) -> Samples {
+    let left = with_sample(samples, middle - vec2i(1, 0), weights.x);
+    return with_sample(with_sample(left, middle, weights.y), middle + vec2i(1, 0), weights.z);
+}
+
+fn with_sample(samples: Samples, pixel: vec2i, weight: f32) -> Samples {
+    let radiance = storable(textureLoad(color, clamp(pixel, vec2i(0), vec2i(view.size) - 1), 0).rgb);
+    let ycocg = to_ycocg(radiance);
+    return Samples(samples.sum + vec4f(radiance, 1) * weight, min(samples.low, ycocg), max(samples.high, ycocg));
+}
+
+fn reproject(at: vec2f, scale: vec2f) -> Reprojection {
+    // Speeds in pixels a frame. The gap between them spares a thing that slows down.
+    const MOVING = 0.4;
+    const AT_REST = 0.1;
+    let depths = depth_cross(vec2u(clamp(at, vec2f(0), view.size - 1)));
+    let motion = visible_motion(depths.nearest_pixel);
+    let previous_at = at + view.jitter + motion.offset;
+    let last = unpack_trace(textureLoad(previous_surfaces, vec2u(clamp(previous_at, vec2f(0), view.size - 0.25) / scale), 0).x);
+    let was_on_screen = all(previous_at > vec2f(0)) && all(previous_at < view.size);
+
+    let last_depth = last.depth - motion.depth_change * f32(last.depth < 1e9);
+    let was_nearer = last_depth < depths.nearest - depth_tolerance(depths.nearest);
+    let left_behind = last.moving && motion.speed < AT_REST;
+    var result = Reprojection(motion, was_on_screen && !was_nearer && !left_behind, false, Trace(depths.middle, motion.speed > MOVING, 0));
+    if is_thin(depths) {
+        result.trace.lock = LOCK_FRAMES;
+    } else if last.lock > 0 && !was_nearer {
+        result.trace = Trace(depths.nearest, result.trace.moving, last.lock - 1);
+    } else if last.lock > 0 && !last.moving && view.sample_index > 0 {
+        // The thin surface is taken to be at rest, and followed while it stays in front of the same background.
+        let own = camera_motion(at, last_depth);
+        if was_on_screen && distance(own.offset, motion.offset) < LOCK_PARALLAX {
+            result = Reprojection(own, true, true, Trace(last_depth, false, last.lock - 1));
+        }
+    }
+    return result;
+}
+
+// Whether the middle sample is on a line in front of its neighbours. A corner has one neighbour on its own surface.
+fn is_thin(depths: DepthCross) -> bool {
+    let behind = depths.corners > vec4f(depths.middle + depth_tolerance(depths.middle));
+    return behind.x == behind.y && behind.z == behind.w && any(behind);
+}
+
+// Resampling between texels blurs the history, so it is kept shorter there, and where layers slide over each other.
+fn max_weight(previous_at: vec2f, share: f32) -> f32 {
+    let between = fract(previous_at - 0.5);
+    let blur = dot(between, 1 - between);
+    return share / (1 / MAX_WEIGHT + BLUR_COST * blur + SMEAR_COST * (1 - share));
+}
+
+// A history that lies far outside the box shows something else, such as a shadow that has moved on, and loses its weight.
+fn clamped(history: vec4f, samples: Samples) -> vec4f {
+    let ycocg = to_ycocg(history.rgb);
+    let slack = SLACK * abs(samples.low + samples.high) / 2;
+    let inside = clamp(ycocg, samples.low - slack, samples.high + slack);
+    let excess = REJECTION * distance(ycocg, inside) / (distance(samples.low, samples.high) + 0.1 * samples.high.x + 1e-9);
+    return vec4f(from_ycocg(inside), history.a / (1 + min(excess * excess * excess, 1e6) * history.a));
+}
+
+fn to_ycocg(rgb: vec3f) -> vec3f {
+    return rgb * mat3x3f(0.25, 0.5, 0.25, 0.5, 0, -0.5, -0.25, 0.5, -0.25);
+}
+
+fn from_ycocg(ycocg: vec3f) -> vec3f {
+    return ycocg * mat3x3f(1, 1, -1, 1, 0, 1, 1, -1, -1);
+}
+
+// The flags take the depth's lowest four bits.
+fn pack_trace(trace: Trace) -> u32 {
+    return (bitcast<u32>(trace.depth) & ~15u) | (u32(trace.moving) << 3) | trace.lock;
+}
+
+fn unpack_trace(bits: u32) -> Trace {
+    return Trace(bitcast<f32>(bits & ~15u), (bits & 8) != 0, bits & 7);
+}
