@@ -8,7 +8,7 @@ mod common;
 use common::Result;
 use specula::{
     bytemuck::{Pod, Zeroable},
-    ecs::{Aabb, Extract, Fault},
+    ecs::{Aabb, Extract, Fault, Field, fields},
     glam::Affine3A,
     import::Scene,
     passes::shader,
@@ -36,6 +36,7 @@ pub(crate) struct FireflyRecord {
 impl Extract for Firefly {
     type Record = FireflyRecord;
     const NAME: &'static str = "firefly";
+    const FIELDS: &'static [Field] = fields!(FireflyRecord: center, radius, radiance);
 
     fn bounds(&self) -> Aabb {
         Aabb { min: Vec3::splat(-self.radius), max: Vec3::splat(self.radius) }

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Bake, Camera, Frame, Kind, Post, Settings, Verdict};
+use specula_ecs::{Assets, Bake, Camera, DebugLines, Frame, Kind, Post, Settings, Verdict};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures, Stats, report::Table};
 use specula_passes::{Destination, DrawLog, GpuAssets, Ibl, Recipe, RenderContext, Shot};
 
@@ -24,6 +24,8 @@ pub struct Renderer {
     pub settings: Settings,
     /// The frame's steps, to add to, replace or remove.
     pub recipe: Recipe,
+    /// Debug lines for every camera of the next frame, which empties the list.
+    pub debug: DebugLines,
     gpu: Gpu,
     baker: Baker,
     /// Made by the first pick.
@@ -52,6 +54,7 @@ impl Renderer {
         Ok(Self {
             gpu: Gpu::new(device, queue)?,
             recipe: Recipe::default(),
+            debug: DebugLines::default(),
             baker: Baker::default(),
             picker: None,
             kinds: Vec::new(),
@@ -100,6 +103,7 @@ impl Renderer {
     /// the world and the assets may change, and picks and bakes may run.
     pub fn extract(&mut self, world: &World, assets: &Assets, shots: &[Shot]) -> Result<(), Error> {
         self.extracted = None;
+        let debug_lines = std::mem::take(&mut self.debug);
         let render_targets = shots.iter().filter_map(|shot| match shot.destination {
             Destination::Image(image) => Some(image),
             Destination::Texture(_) => None,
@@ -122,6 +126,7 @@ impl Renderer {
             let settings = Settings { post: shot.post.unwrap_or(self.settings.post), ..self.settings };
             let history = shot.camera.id.map(|id| self.histories.of(id));
             frame.extract_with(world, assets, &shot.camera, size, &settings, history)?;
+            frame.debug_lines.clone_from(&debug_lines);
         }
         self.gpu.sync_visible(&self.frames[..shots.len()], assets, &self.settings)?;
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
@@ -265,7 +270,14 @@ impl Renderer {
 
     fn report(&self, stats: Stats) -> FrameReport {
         let assets = self.extracted.as_ref().map_or(self.gpu.assets.current(), |extracted| &extracted.assets);
-        FrameReport::new(self.frames(), &self.draw_logs, assets, &self.baker, stats)
+        FrameReport::new(
+            self.frames(),
+            &self.draw_logs,
+            assets,
+            &self.baker,
+            stats,
+            self.gpu.executor.unused_passes(),
+        )
     }
 
     fn with_graph<R>(

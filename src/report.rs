@@ -31,6 +31,8 @@ pub struct FrameReport {
     pub oversized: Vec<Oversized>,
     /// The compile errors of surface shaders. The last version that compiled stands in for each.
     pub shader_errors: Vec<ShaderError>,
+    /// Your own passes whose results nothing uses, such as one that writes the colour after `Composite`.
+    pub unused_passes: Vec<String>,
     /// The longest side that decals' images were shrunk to, if they did not all fit their atlas.
     pub decal_image_limit: Option<u32>,
     /// The bytes that were uploaded, and the assets that are still pending.
@@ -58,6 +60,7 @@ impl FrameReport {
         assets: &GpuAssets,
         baker: &Baker,
         graph: Stats,
+        unused_passes: &[String],
     ) -> Self {
         let mut problems: Vec<_> = frames.iter().flat_map(Frame::problems).collect();
         problems.extend(&baker.problems);
@@ -73,6 +76,7 @@ impl FrameReport {
             missing_shaders: assets.missing_shaders().collect(),
             oversized: assets.oversized().to_vec(),
             shader_errors: assets.shader_errors().collect(),
+            unused_passes: unused_passes.to_vec(),
             decal_image_limit: assets.decal_image_limit(),
             uploads: assets.uploads(),
             bake: baker.progress(),

@@ -17,6 +17,7 @@ pub mod assets;
 pub mod bench;
 pub mod components;
 pub mod culling;
+mod debug_lines;
 mod error;
 pub mod extraction;
 pub mod geometry;
@@ -43,11 +44,12 @@ pub use components::{
     Sky, SpotLight, Sun, Transform, Wind, WorldTransform,
 };
 pub use culling::{CullContext, Verdict, verdict};
+pub use debug_lines::{DebugLine, DebugLines, Pen};
 pub use error::{Fault, Problem};
 pub use extraction::Frame;
 pub use geometry::Aabb;
 pub use poses::Poses;
-pub use records::{Extract, Kind};
+pub use records::{Extract, Field, Kind};
 pub use settings::{
     AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, MotionBlur, Post, Prefilter, ProbeSettings, Quality,
     ScreenSpace, Settings, ShadowBudget, Tonemap,

@@ -27,6 +27,7 @@ pub(crate) mod tests {
 
     use foldhash::HashMap;
     use specula_ecs::{
+        DebugLine,
         components::Wave,
         extraction::{DeformationRecord, MorphRecord},
         records::{DecalRecord, LightRecord, MeshRecord, PaintRecord, ReflectiveRecord},
@@ -83,6 +84,7 @@ pub(crate) mod tests {
         assert_layout!(MeshRecord: pose, tags, reflectance.reflectivity, reflectance.environment_gain, deformation);
         assert_layout!(DeformationRecord: wave, skinned, first_joint, morphs, bounds);
         assert_layout!(Wave: swing, phase, lag, ripples);
+        assert_layout!(DebugLine: start, width, end, depth_tested, color);
         assert_layout!(MorphRecord: number, weight);
         assert_layout!(DecalRecord: pose, color, opacity, softness, facing_cos, layers, image);
         assert_layout!(PaintRecord: pose, color, roughness, emissive, metallic, hides, flatten, normal_scale,

@@ -15,6 +15,7 @@ use crate::{
     culling::{
         AnyVisibleSet, BatchLod, CullContext, LodSelector, Verdict, VisibleSet, remove_covered_casters,
     },
+    debug_lines::DebugLines,
     error::Problem,
     motion::{CameraHistory, Motion},
     poses::Poses,
@@ -47,6 +48,8 @@ pub struct Frame {
     pub deformations: Deformations,
     /// The changes since the camera's last frame.
     pub motion: Motion,
+    /// The debug lines to draw. Extraction leaves them as they are.
+    pub debug_lines: DebugLines,
     /// The camera's view at the size of its output.
     output_view: Option<View>,
     has_mesh_overrides: bool,

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use glam::{Affine3A, Vec3A};
 use hecs::{Archetype, Component, World};
 
+use super::field::Field;
 use crate::{assets::Assets, error::Fault, geometry::Aabb};
 
 /// A component that is culled for every view, and copied into a GPU record if any view sees it.
@@ -17,6 +18,9 @@ pub trait Extract: Component {
 
     /// The name of the records in the frame graph.
     const NAME: &'static str;
+
+    /// See [`Kind::FIELDS`].
+    const FIELDS: &'static [Field] = &[];
 
     /// Whether the component is also culled for shadow maps.
     const CASTS_SHADOWS: bool = false;
@@ -44,6 +48,9 @@ pub trait Kind: Component + Sized {
     type Columns<'a>;
     /// The name of the records in the frame graph.
     const NAME: &'static str;
+    /// The record's [`fields!`](crate::fields). A shader that lays one out differently is an error. With none listed,
+    /// only the record's size is checked.
+    const FIELDS: &'static [Field] = &[];
     /// Whether the component is also culled for shadow maps.
     const CASTS_SHADOWS: bool;
     /// Whether the entity's scale applies. If not, its pose keeps only its position and its Z direction, as for a light.
@@ -88,6 +95,7 @@ impl<E: Extract> Kind for E {
     type Key = ();
     type Columns<'a> = ();
     const NAME: &'static str = <E as Extract>::NAME;
+    const FIELDS: &'static [Field] = <E as Extract>::FIELDS;
     const CASTS_SHADOWS: bool = <E as Extract>::CASTS_SHADOWS;
 
     fn columns(_: &World, _: &Archetype) {}

@@ -1,6 +1,7 @@
 //! The GPU records that visible components are copied into, and the traits that make them. Shaders read these layouts.
 
 mod deferred_decal;
+mod field;
 mod image_slot;
 mod kind;
 mod light;
@@ -11,6 +12,7 @@ mod reflective;
 mod validation;
 
 pub use deferred_decal::{PaintBatch, PaintColumns, PaintRecord};
+pub use field::Field;
 pub use image_slot::ImageSlot;
 pub(crate) use kind::pose_for;
 pub use kind::{Extract, Kind};

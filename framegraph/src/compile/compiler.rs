@@ -1,5 +1,7 @@
 //! Runs the compiler's stages, and caches the plan. Time is linear in the passes, apart from the sort's heap.
 
+use foldhash::HashSet;
+
 use super::{
     aliasing::{Allocation, Lifetime},
     liveness::Liveness,
@@ -79,6 +81,19 @@ impl Compiler {
 impl Plan {
     pub fn live_passes(&self) -> impl Iterator<Item = usize> {
         self.order.iter().copied().filter(|&pass| self.liveness[pass] != Liveness::Culled)
+    }
+
+    /// See [`Executor::unused_passes`](crate::Executor::unused_passes).
+    pub fn unused_passes(&self, graph: &Graph<'_>) -> Vec<String> {
+        let expected = graph.passes.iter().zip(&self.liveness).filter(|(pass, _)| pass.expects_use);
+        let (unused, used): (Vec<_>, Vec<_>) =
+            expected.partition(|(_, liveness)| matches!(liveness, Liveness::Culled | Liveness::CullingOff));
+        let mut known: HashSet<_> = used.iter().map(|(pass, _)| &pass.name).collect();
+        unused
+            .iter()
+            .filter(|(pass, _)| known.insert(&pass.name))
+            .map(|(pass, _)| pass.name.to_string())
+            .collect()
     }
 
     /// Whether the `index`th use's write must be stored, for a later pass or for the caller.

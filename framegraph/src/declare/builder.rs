@@ -58,6 +58,15 @@ impl Offers<'_, '_> {
         self
     }
 
+    /// Tests the shader's declaration of a name, if it uses the name. A failure becomes the graph's [`Error::Misfit`].
+    pub fn check(&mut self, name: &str, test: impl FnOnce(&Shader, &str) -> Result<(), String>) -> &mut Self {
+        if self.shader.slot(name).is_some() {
+            let result = test(self.shader, name).map_err(|why| self.graph.misfit(name.into(), why));
+            self.graph.keep_first_error(result);
+        }
+        self
+    }
+
     /// See [`Graph::is_blank`]. Pass the answer to the shader as an `override`, and it can skip its loads.
     pub fn is_blank(&self, texture: Texture) -> bool {
         self.graph.is_blank(texture)

@@ -35,6 +35,8 @@ pub struct Graph<'a> {
     pub(crate) history_owner: Owner,
     /// Whether any [`Graph::owned_by`] named an owner. Only such graphs age the owners' histories.
     pub(crate) has_owners: bool,
+    /// See [`Graph::expecting_use`].
+    expects_use: bool,
     pub(crate) uniforms: Vec<u8>,
     /// For each subresource of each resource, the first version in which it has content.
     pub(crate) first_written: Vec<u32>,
@@ -120,6 +122,7 @@ impl Default for Graph<'_> {
             open_group: 0,
             history_owner: Owner::Executor,
             has_owners: false,
+            expects_use: false,
             uniforms: Vec::new(),
             first_written: Vec::new(),
             error: None,
@@ -223,6 +226,15 @@ impl<'a> Graph<'a> {
         result
     }
 
+    /// Says whether the passes that are declared inside are meant to run. If they are, and nothing uses one's result,
+    /// [`Executor::unused_passes`](crate::Executor::unused_passes) names it.
+    pub fn expecting_use<R>(&mut self, expected: bool, declare: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.expects_use, expected);
+        let result = declare(self);
+        self.expects_use = outer;
+        result
+    }
+
     /// Keeps the last version of a transient texture for the caller, until a frame exports its name again.
     pub fn export(&mut self, texture: Texture) -> Exported {
         let to = Exported::default();
@@ -280,6 +292,7 @@ impl<'a> Graph<'a> {
         self.passes.push(Pass {
             name,
             group: self.open_group,
+            expects_use: self.expects_use && work.shader().is_some(),
             bound,
             own_groups: Vec::new(),
             pipeline: Pipeline::default(),

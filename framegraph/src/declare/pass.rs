@@ -17,6 +17,8 @@ pub type Name = Cow<'static, str>;
 pub(crate) struct Pass<'a> {
     pub name: Name,
     pub group: usize,
+    /// Whether it is reported if nothing uses its result.
+    pub expects_use: bool,
     /// The binding of each of the shader's slots; `None` in a group that the caller sets.
     pub bound: SmallVec<[Option<Bound>; 12]>,
     /// Bind groups that the caller made, with their indices.

@@ -17,6 +17,7 @@ use crate::{
 pub struct Executor {
     pub(super) compiler: Compiler,
     pub(super) gpu: Gpu,
+    unused_passes: Vec<String>,
 }
 
 /// The statistics of one run.
@@ -33,7 +34,7 @@ pub struct Stats {
 impl Executor {
     /// Creates nothing on the device yet.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { compiler: Compiler::default(), gpu: Gpu::new(device) }
+        Self { compiler: Compiler::default(), gpu: Gpu::new(device), unused_passes: Vec::new() }
     }
 
     /// The compiler's options for later graphs.
@@ -54,6 +55,12 @@ impl Executor {
         let stats = self.run(graph, &mut encoder)?;
         queue.submit([encoder.finish()]);
         Ok(stats)
+    }
+
+    /// The passes of the last graph that were [meant to run](Graph::expecting_use), and whose results nothing used.
+    /// A pass that is declared in several groups is listed once, and only if it is unused in all.
+    pub fn unused_passes(&self) -> &[String] {
+        &self.unused_passes
     }
 
     /// Frees a [`persistent`](Graph::persistent), history or exported texture, by its full name.
@@ -94,6 +101,7 @@ impl Executor {
         mut timer: Option<&mut Timer>,
     ) -> Result<Stats, Error> {
         let plan = self.compiler.plan(graph)?;
+        self.unused_passes = plan.unused_passes(graph);
         let (created, labels) = (self.gpu.created(), graph.pass_names());
         plan.live_passes()
             .try_for_each(|pass| prepare_pipeline(&mut self.gpu.pipelines, graph, pass, &labels[pass]))?;

@@ -4,6 +4,7 @@ pub(crate) mod bindings;
 mod deformations;
 pub(crate) mod draw_log;
 pub(crate) mod gbuffer;
+pub(crate) mod record_layout;
 pub(crate) mod sample;
 pub(crate) mod scene;
 pub(crate) mod step;

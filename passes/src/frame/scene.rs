@@ -19,6 +19,7 @@ use super::{
     bindings::NamedBindings,
     deformations,
     draw_log::DrawLog,
+    record_layout,
     sample::Sample,
     uniforms::{Sunlight, ViewUniform},
 };
@@ -193,6 +194,7 @@ impl Bindings for Scene<'_> {
 
 impl<K: Kind> Bindings for Visible<'_, K> {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
+        offers.check("records", record_layout::check::<K>);
         offers.read("view", self.view).read("records", self.records).read("instances", self.instances);
     }
 }

@@ -83,9 +83,20 @@ impl<'f> DrawList<'f> {
         frame: &Frame,
         view: usize,
         corner: glam::UVec2,
+        variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
+    ) {
+        self.add_view_at(frame, view, Rect { min: corner, size: frame.views[view].size }, variant);
+    }
+
+    /// Like [`add_view`](Self::add_view), for a view that is drawn at another size than its own.
+    pub fn add_view_at(
+        &mut self,
+        frame: &Frame,
+        view: usize,
+        viewport: Rect,
         mut variant: impl FnMut(MeshBatch, &MaterialTraits) -> Option<Variant>,
     ) {
-        self.begin_view(view, Rect { min: corner, size: frame.views[view].size });
+        self.begin_view(view, viewport);
         let meshes = frame.visible::<Handle<Mesh>>();
         let records = meshes.instances(view);
         self.instances.reserve(records.len());

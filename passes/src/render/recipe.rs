@@ -19,6 +19,8 @@ struct Entry {
     key: (Step, Slot),
     views: Views,
     declare: Box<Declare>,
+    /// Built-in passes may go unused by design. Any other is reported.
+    built_in: bool,
 }
 
 type Declare = dyn for<'f> Fn(&mut Graph<'f>, &mut ViewFrame<'f>) + Send + Sync;
@@ -31,6 +33,10 @@ enum Slot {
 }
 
 impl Entry {
+    fn run<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        graph.expecting_use(!self.built_in, |graph| (self.declare)(graph, view));
+    }
+
     fn draws_shadows(&self) -> bool {
         self.key.0 == Step::Shadows && self.views == Views::Camera
     }
@@ -48,6 +54,7 @@ impl Default for Recipe {
         recipe.after(Step::SsrTrace, Views::All, compose_specular);
         // Likewise, the view has the output's size after `Taa`.
         recipe.after(Step::Taa, Views::Camera, ensure_output_size);
+        recipe.0.iter_mut().for_each(|entry| entry.built_in = true);
         recipe
     }
 }
@@ -90,11 +97,14 @@ impl Recipe {
     /// Runs the camera's shadow steps alone, which a probe's faces share.
     pub(super) fn draw_shadows<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let shadow_entries = self.0.iter().filter(|entry| entry.draws_shadows());
-        graph.owned_by(None, |graph| shadow_entries.for_each(|entry| (entry.declare)(graph, view)));
+        graph.owned_by(None, |graph| shadow_entries.for_each(|entry| entry.run(graph, view)));
     }
 
     fn insert(&mut self, key: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
-        self.0.insert(self.0.partition_point(|entry| entry.key <= key), Entry { key, views, declare });
+        self.0.insert(
+            self.0.partition_point(|entry| entry.key <= key),
+            Entry { key, views, declare, built_in: false },
+        );
         self
     }
 }
@@ -108,7 +118,7 @@ impl DrawView for Recipe {
             (step.definition().request)(view);
         }
         let run = |graph: &mut Graph<'f>, view: &mut ViewFrame<'f>, wanted: fn(&Entry) -> bool| {
-            entries.clone().filter(|entry| wanted(entry)).for_each(|entry| (entry.declare)(graph, view));
+            entries.clone().filter(|entry| wanted(entry)).for_each(|entry| entry.run(graph, view));
         };
         let Some(samples) = view.post.samples.filter(|&samples| is_camera && samples > 1) else {
             return run(graph, view, |_| true);

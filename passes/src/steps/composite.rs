@@ -51,6 +51,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .read("luma", luma)
         .read("nearest", Sampler::NEAREST)
         .constant("TONEMAP", tonemap)
+        .with(view)
         .constant("ANTIALIAS", settings.antialias)
         .constant("SUPERSAMPLED", supersampled)
         .constant("DITHER", settings.dither)

@@ -5,6 +5,7 @@
 mod ambient_occlusion;
 mod bloom;
 mod composite;
+mod debug_lines;
 mod decal_multiply;
 mod deferred_decals;
 mod depth_of_field;
@@ -97,6 +98,8 @@ frame! {
     MotionBlur => motion_blur,
     /// Bloom. Once per camera.
     Bloom => bloom,
+    /// Debug lines, in an overlay for the composite. Once per camera.
+    DebugLines => debug_lines,
     /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once per camera.
     Composite => composite,
 }

@@ -6,10 +6,13 @@ import specula::srgb::srgb_encode;
 import specula::tonemap::{post, tone_mapped};
 
 var color: texture_2d<f32>;
+// Debug lines, in the display's colours with premultiplied alpha.
+var overlay: texture_2d<f32>;
 
 override ANTIALIAS = false;
 // Whether the colour is the mean of several samples, from TAA or from a still.
 override SUPERSAMPLED = false;
+override OVERLAY = false;
 override DITHER = false;
 // For a target of 8 or 10 bits whose format does not encode sRGB by itself.
 override ENCODE_SRGB = false;
@@ -23,6 +26,10 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
         let coverage = edges.coverage * vec2f(aliasing(pixel, pixel + edges.across), aliasing(pixel, pixel - edges.across));
         display += (display_color(pixel + edges.across) - display) * coverage.x
             + (display_color(pixel - edges.across) - display) * coverage.y;
+    }
+    if OVERLAY {
+        let over = textureLoad(overlay, pixel, 0);
+        display = mix(display, vec3f(0), over.a) + over.rgb;
     }
     if DITHER {
         // Low-discrepancy (R2) noise, times the size of an sRGB step at this brightness.
