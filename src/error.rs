@@ -25,6 +25,8 @@ pub enum Error {
     NoSuchImage,
     #[error("the settings name a bake that is not in the asset store")]
     NoSuchBake,
+    #[error("the colour grading names a look-up table that is not in the asset store")]
+    NoSuchLut,
     #[error(
         "the saved bake is of {baked} probes that are not the world's {probes}, or it is damaged; bake again"
     )]

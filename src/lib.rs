@@ -47,12 +47,13 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Ambient, AmbientOcclusion, Animation, Anisotropy, Assets, BlendMode, Bloom, Camera, Clearcoat,
-        ColorSpace, Decal, DepthOfField, DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances,
-        Iridescence, Layers, Liquid, Material, Mesh, Mirror, MorphWeights, MotionBlur, Name, NoShadow,
-        NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Quality,
-        Reflectance, Reflective, Settings, Sheen, Skin, Sky, Specular, SpotLight, Sun, SurfaceShader,
-        Tonemap, Transform, Vertex, Volume, Water, Wind, WorldTransform, animate,
+        Ambient, AmbientOcclusion, Animation, Anisotropy, Assets, AutoExposure, BlendMode, Bloom, Camera,
+        Clearcoat, ColorGrading, ColorLut, ColorSpace, Decal, DepthOfField, DiffuseTransmission, Film, Fog,
+        Handle, Hidden, Image, Instances, Iridescence, Layers, Liquid, Material, Mesh, Mirror, MorphWeights,
+        MotionBlur, Name, NoShadow, NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe,
+        ProbeGrid, Projection, Quality, Reflectance, Reflective, Settings, Sheen, Skin, Sky, Specular,
+        SpotLight, Sun, SurfaceShader, Tonemap, Transform, Vertex, Volume, Water, Wind, WorldTransform,
+        animate,
     };
     pub use specula_passes::{Shot, Step, Views};
 

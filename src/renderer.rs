@@ -111,8 +111,14 @@ impl Renderer {
         self.gpu.assets.begin_frame(assets, &self.settings, render_targets.collect());
         self.draw_logs.clear();
         shots.iter().filter_map(|shot| shot.post.as_ref()).try_for_each(Post::validate)?;
+        let metered =
+            |shot: &Shot| Shot { post: Some(self.post_for(shot.post, world, assets)), ..shot.clone() };
+        let shots = &Vec::from_iter(shots.iter().map(metered));
+        let mut luts = shots.iter().filter_map(|shot| shot.post?.color_grading?.lut);
+        luts.try_for_each(|lut| assets.get(lut).map(drop).ok_or(Error::NoSuchLut))?;
         let main = shots.iter().find(|shot| matches!(shot.destination, Destination::Texture(_)));
-        let exposure = main.and_then(|shot| shot.post).unwrap_or(self.settings.post).exposure;
+        let exposure =
+            main.and_then(|shot| shot.post).unwrap_or_else(|| self.post_for(None, world, assets)).exposure;
         let faces = self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from);
         let scene =
             BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
@@ -174,7 +180,8 @@ impl Renderer {
     pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
         let settings = &Settings { upload_budget: None, ..self.settings };
         let scene = BakeScene { world, assets, settings, recipe: &self.recipe, kinds: &self.kinds };
-        self.baker.bake(&mut self.gpu, scene, faces, self.settings.post.exposure)
+        let exposure = self.post_for(None, world, assets).exposure;
+        self.baker.bake(&mut self.gpu, scene, faces, exposure)
     }
 
     /// Bakes the probes again, from the next frame on. A bake does not notice that the world has changed.
@@ -257,6 +264,11 @@ impl Renderer {
         entities: impl IntoIterator<Item = Entity>,
     ) -> Table {
         self.explanation(world, assets, &Vec::from_iter(entities)).into_table(world)
+    }
+
+    /// A shot's post-processing or else the settings', with the exposure that auto exposure starts from.
+    fn post_for(&self, own: Option<Post>, world: &World, assets: &Assets) -> Post {
+        own.unwrap_or(self.settings.post).for_world(world, assets)
     }
 
     fn explanation(&self, world: &World, assets: &Assets, entities: &[Entity]) -> Explanation {

@@ -98,7 +98,10 @@ pub fn run(options: &Options) -> Result<()> {
     headless.camera_id = options.frame.camera_id();
     if format == ImageFormat::OpenExr {
         // Draw at the scene's pre-exposure, so that daylight does not clip, and then scale back exactly.
-        let exposure = specula::passes::pre_exposure(headless.animated.scene.settings.post.exposure);
+        let scene = &headless.animated.scene;
+        let exposure = specula::passes::pre_exposure(
+            scene.settings.post.for_world(&scene.world, &scene.assets).exposure,
+        );
         headless.post = Some(Post { exposure, samples, render_scale, ..Post::PLAIN });
         let target = Offscreen::linear(&headless.device, &headless.queue, width, height)?;
         render_frames(&mut headless, &target, options, &|image| {

@@ -33,10 +33,10 @@ pub mod views;
 
 pub use animation::{AnimatedValue, Animation, Channel, Clip, Interpolation, Property, animate};
 pub use assets::{
-    Anisotropy, Assets, Bake, BlendMode, Clearcoat, ColorSpace, DiffuseTransmission, Film, Filter, Handle,
-    Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MipFilter, MorphTarget, Panorama,
-    Sampling, Sheen, SparseMorphTarget, Specular, SurfaceShader, Texture, Topology, Vertex, Volume, Water,
-    Wrap, bake_decal,
+    Anisotropy, Assets, Bake, BlendMode, Clearcoat, ColorLut, ColorSpace, DiffuseTransmission, Film, Filter,
+    Handle, Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MipFilter, MorphTarget,
+    Panorama, Sampling, Sheen, SparseMorphTarget, Specular, SurfaceShader, Texture, Topology, Vertex, Volume,
+    Water, Wrap, bake_decal,
 };
 pub use components::{
     Ambient, Camera, CameraId, Decal, Fog, Hidden, Instances, Layers, Mirror, MorphWeights, Name, NoShadow,
@@ -51,7 +51,7 @@ pub use geometry::Aabb;
 pub use poses::Poses;
 pub use records::{Extract, Field, Kind};
 pub use settings::{
-    AmbientOcclusion, Bloom, DepthOfField, MirrorBudget, MotionBlur, Post, Prefilter, ProbeSettings, Quality,
-    ScreenSpace, Settings, ShadowBudget, Tonemap,
+    AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, MirrorBudget, MotionBlur, Post,
+    Prefilter, ProbeSettings, Quality, ScreenSpace, Settings, ShadowBudget, Tonemap,
 };
 pub use views::View;

@@ -5,6 +5,7 @@
 
 mod budget;
 mod choices;
+mod cube;
 mod error;
 mod framing;
 mod gltf;
@@ -20,6 +21,7 @@ mod scene;
 mod scene_file;
 mod studio;
 
+pub use cube::decode_lut;
 pub use error::Error;
 pub use gltf::{Instance, Model, ModelData, animate_models};
 pub use images::{decode_image, decode_panorama};

@@ -46,9 +46,9 @@ impl Scene {
                 .push(format!("{}: it has nothing to draw: its meshes are all hidden", path.display()));
         }
         let (bounds, fov) = (framing::bounds(&hull_points), 35f32.to_radians());
-        let (eye, size) =
-            (framing::eye(&hull_points, bounds.center(), fov, aspect), bounds.half_extents().length());
-        let camera = Camera::looking_at(eye, bounds.center())
+        let (target, size) =
+            (framing::balanced_target(&hull_points, fov, aspect), bounds.half_extents().length());
+        let camera = Camera::looking_at(framing::eye(&hull_points, target, fov, aspect), target)
             .map_err(|_| Error::new(path, "it is too large to frame"))?;
         scene.camera = Camera { projection: Projection::Perspective { fov }, near: size / 100.0, ..camera };
         (scene.settings.screen_space.reach, scene.settings.screen_space.thickness) =

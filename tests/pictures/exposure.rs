@@ -3,7 +3,7 @@
 use crate::kit::*;
 
 /// Every source of light, times `gain`, with every pass that stores radiance.
-fn lit_by(gain: f32) -> Scene {
+pub fn lit_by(gain: f32) -> Scene {
     let mut scene = busy();
     let orange = Vec3::new(3.0, 0.9, 0.1) * gain;
     scene.world.query_mut::<&mut Sky>().into_iter().for_each(|sky| sky.intensity *= gain);

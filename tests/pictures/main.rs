@@ -3,8 +3,10 @@
 mod ambient_occlusion;
 mod anisotropy;
 mod assets;
+mod auto_exposure;
 mod bloom;
 mod cameras;
+mod color_grading;
 mod composite;
 mod compressed_images;
 mod cutouts;

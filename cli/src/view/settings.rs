@@ -64,8 +64,12 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
 }
 
 fn post(ui: &mut Ui, post: &mut Post) {
-    log_slider(ui, "exposure", &mut post.exposure, 1e-4..=100.0);
-    ui.horizontal(|ui| {
+    ui.add_enabled_ui(post.auto_exposure.is_none(), |ui| {
+        log_slider(ui, "exposure", &mut post.exposure, 1e-4..=100.0)
+    });
+    switch(ui, "auto exposure", &mut post.auto_exposure, auto_exposure);
+    switch(ui, "colour grading", &mut post.color_grading, color_grading);
+    ui.horizontal_wrapped(|ui| {
         ui.selectable_value(&mut post.tonemap, Tonemap::None, "no tone map");
         ui.selectable_value(&mut post.tonemap, Tonemap::Neutral, "neutral");
         ui.selectable_value(&mut post.tonemap, Tonemap::Shoulder, "shoulder");
@@ -74,6 +78,20 @@ fn post(ui: &mut Ui, post: &mut Post) {
     ui.checkbox(&mut post.antialias, "anti-aliasing");
     slider(ui, "render scale", &mut post.render_scale, 0.5..=1.0);
     ui.checkbox(&mut post.dither, "dither");
+}
+
+fn auto_exposure(ui: &mut Ui, auto: &mut AutoExposure) {
+    slider(ui, "compensation in stops", &mut auto.compensation, -4.0..=4.0);
+    log_slider(ui, "speed", &mut auto.speed, 0.1..=20.0);
+    log_slider(ui, "least exposure", &mut auto.min, 1e-8..=auto.max);
+    log_slider(ui, "greatest exposure", &mut auto.max, auto.min..=1e4);
+}
+
+fn color_grading(ui: &mut Ui, grading: &mut ColorGrading) {
+    log_slider(ui, "temperature", &mut grading.temperature, 2000.0..=15000.0);
+    slider(ui, "tint", &mut grading.tint, -1.0..=1.0);
+    log_slider(ui, "contrast", &mut grading.contrast, 0.5..=2.0);
+    slider(ui, "saturation", &mut grading.saturation, 0.0..=2.0);
 }
 
 fn depth_of_field(ui: &mut Ui, lens: &mut DepthOfField) {

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::{
     bake::Bake,
+    color_lut::ColorLut,
     image::Image,
     lod::MeshChanges,
     material::Material,
@@ -23,6 +24,7 @@ pub struct Assets {
     images: Store<Image>,
     panoramas: Store<Panorama>,
     bakes: Store<Bake>,
+    luts: Store<ColorLut>,
     shaders: Store<SurfaceShader>,
     identity: Arc<()>,
 }
@@ -66,7 +68,7 @@ macro_rules! asset {
     )*};
 }
 
-asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, SurfaceShader => shaders);
+asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, ColorLut => luts, SurfaceShader => shaders);
 
 impl Assets {
     /// Adds an asset, which stays until it is removed.

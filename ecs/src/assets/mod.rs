@@ -2,6 +2,7 @@
 
 mod bake;
 mod collection;
+mod color_lut;
 mod decal_mesh;
 mod deformable;
 mod dynamic_mesh;
@@ -26,6 +27,7 @@ mod vertex_storage;
 
 pub use bake::{Bake, BakeError};
 pub use collection::{Asset, Assets, AssetsId};
+pub use color_lut::ColorLut;
 pub use decal_mesh::bake_decal;
 pub use edit_log::{EditLog, Stamp};
 pub use facets::Facet;

@@ -4,6 +4,7 @@ mod ambients;
 pub(crate) mod deformations;
 mod environment;
 mod frame;
+mod light_meter;
 mod picking;
 mod punctual_lights;
 mod spawned_assets;

@@ -3,7 +3,9 @@
 //! Each effect has one file with its settings, defaults and validation, and a field in [`Settings`] or [`Post`].
 
 mod ambient_occlusion;
+mod auto_exposure;
 mod bloom;
+mod color_grading;
 mod depth_of_field;
 mod mirrors;
 mod motion_blur;
@@ -17,7 +19,9 @@ mod screen_space;
 mod validation;
 
 pub use ambient_occlusion::AmbientOcclusion;
+pub use auto_exposure::AutoExposure;
 pub use bloom::Bloom;
+pub use color_grading::ColorGrading;
 pub use depth_of_field::DepthOfField;
 pub use mirrors::MirrorBudget;
 pub use motion_blur::MotionBlur;

@@ -3,7 +3,9 @@
 use glam::UVec2;
 
 use super::{
+    auto_exposure::AutoExposure,
     bloom::Bloom,
+    color_grading::ColorGrading,
     depth_of_field::DepthOfField,
     motion_blur::MotionBlur,
     validation::{SettingError, non_negative, require},
@@ -20,6 +22,10 @@ pub struct Post {
     pub bloom: Option<Bloom>,
     /// Multiplies the radiance.
     pub exposure: f32,
+    /// Auto exposure, off by default. It takes the place of `exposure`.
+    pub auto_exposure: Option<AutoExposure>,
+    /// Colour grading, off by default.
+    pub color_grading: Option<ColorGrading>,
     /// The tone mapping operator.
     pub tonemap: Tonemap,
     /// Anti-aliasing: TAA for a camera with an [id](crate::Camera::with_id), and otherwise morphological, from
@@ -44,6 +50,8 @@ impl Post {
         motion_blur: None,
         bloom: None,
         exposure: 1.0,
+        auto_exposure: None,
+        color_grading: None,
         tonemap: Tonemap::None,
         antialias: false,
         samples: None,
@@ -67,6 +75,8 @@ impl Post {
         require("post.samples", samples as f32, (1..=Self::MAX_SAMPLES).contains(&samples), "from 1 to 256")?;
         require("post.render_scale", scale, (0.5..=1.0).contains(&scale), "from 0.5 to 1")?;
         self.motion_blur.unwrap_or_default().validate()?;
+        self.auto_exposure.unwrap_or_default().validate()?;
+        self.color_grading.unwrap_or_default().validate()?;
         self.depth_of_field.unwrap_or_default().validate()?;
         self.bloom.unwrap_or_default().validate()
     }

@@ -71,6 +71,7 @@ pub(crate) fn build(
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &mut scene, aspect).map_err(|cause| text.at(table, &cause))?;
     post::apply_effects(&mut scene, &file);
+    text.one("post", &file.post, |table| loader.apply_color(&mut scene, table))?;
     Ok(scene)
 }
 

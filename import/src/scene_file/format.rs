@@ -38,7 +38,7 @@ tables! {
         ambient_occlusion: AmbientOcclusionTable,
         lamp_shadows: LampShadowsTable,
         lod: LodTable,
-        post: PostTable,
+        post: Spanned<PostTable>,
         mirrors: MirrorsTable,
         screen_space: ScreenSpaceTable,
         object: Vec<Spanned<ObjectTable>>,
@@ -73,9 +73,15 @@ tables! {
         shadows: bool, hidden: bool, in_mirrors: bool,
         direction: Vector, look_at: Vector, inner_angle: NonNegative, outer_angle: Positive,
     }
-    PostTable { ; exposure: NonNegative, tonemap: Tonemap, antialias: bool, samples: Count<1, 256>, render_scale: RenderScale, motion_blur: MotionBlurTable, dither: bool, depth_of_field: DepthOfFieldTable, bloom: BloomTable }
+    PostTable { ;
+        exposure: NonNegative, auto_exposure: AutoExposureTable, color_grading: ColorGradingTable, tonemap: Tonemap,
+        antialias: bool, samples: Count<1, 256>, render_scale: RenderScale, dither: bool,
+        motion_blur: MotionBlurTable, depth_of_field: DepthOfFieldTable, bloom: BloomTable,
+    }
     DepthOfFieldTable { ; focus: NonNegative, range: NonNegative, strength: Blur }
     MotionBlurTable { ; shutter: Fraction }
+    AutoExposureTable { ; compensation: Finite, speed: NonNegative, min: Positive, max: Positive }
+    ColorGradingTable { ; temperature: Kelvin, tint: Tint, contrast: Contrast, saturation: NonNegative, lut: PathBuf }
     BloomTable { ; strength: Fraction, radius: Fraction }
     AmbientOcclusionTable { ; radius: Positive, strength: NonNegative }
     LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }

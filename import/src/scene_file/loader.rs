@@ -6,7 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use specula_ecs::{Bake, ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader, assets::Asset};
+use specula_ecs::{
+    Bake, ColorLut, ColorSpace, Handle, Image, Material, Mesh, Panorama, SurfaceShader, assets::Asset,
+};
 
 use super::{
     format::{ObjectTable, Shape},
@@ -14,6 +16,7 @@ use super::{
     wind::WindWeights,
 };
 use crate::{
+    cube,
     error::{Context, Outcome},
     gltf::Model,
     images,
@@ -91,6 +94,10 @@ impl Loader {
     pub fn bake(&self, scene: &mut Scene, path: &Path) -> Outcome<Handle<Bake>> {
         let decode = |bytes: &[u8]| Bake::from_bytes(bytes).map_err(|error| error.to_string());
         add_file(scene, &self.options, &self.folder.join(path), decode)
+    }
+
+    pub fn lut(&self, scene: &mut Scene, path: &Path) -> Outcome<Handle<ColorLut>> {
+        add_file(scene, &self.options, &self.folder.join(path), cube::lut)
     }
 
     pub fn shader(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<SurfaceShader>> {

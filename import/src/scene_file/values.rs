@@ -40,6 +40,9 @@ number! {
     Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
     Blur: "a number from 0 to 0.1" if |value| (0.0..=0.1).contains(&value);
     RenderScale: "a number from 0.5 to 1" if |value| (0.5..=1.0).contains(&value);
+    Kelvin: "a temperature from 2000 to 15000" if |value| (2000.0..=15000.0).contains(&value);
+    Tint: "a number from -1 to 1" if |value| value.abs() <= 1.0;
+    Contrast: "a number above 0 and at most 4" if |value| value > 0.0 && value <= 4.0;
     Gain: "a number from 0 to 16" if |value| (0.0..=16.0).contains(&value);
 }
 

@@ -24,6 +24,16 @@ fn a_model_of_any_size_fills_the_picture() {
 }
 
 #[test]
+fn a_deep_model_has_equal_margins() {
+    let points = [[-4.0, 0.0, 4.0], [4.0, 0.0, 4.0], [0.0, 1.0, -4.0]];
+    let view = View::of_camera(&Gltf::new(&points).load().unwrap().camera, UVec2::ONE, Vec3::ZERO);
+    let seen =
+        Aabb::around(points.map(|point| (view.lens * view.view_from_world).project_point3(point.into())))
+            .unwrap();
+    assert!(seen.center().truncate().length() < 0.03 && seen.half_extents().x > 0.87, "{seen:?}");
+}
+
+#[test]
 fn vertices_that_no_triangle_uses_are_not_framed() {
     let mut gltf = Gltf::new(&[TRIANGLE, [[100.0; 3]; 3]].concat());
     gltf.indices(U8, &[0u8, 1, 2]);

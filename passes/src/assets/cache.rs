@@ -54,6 +54,7 @@ impl AssetCache {
             meshes: Slots::default(),
             images: Slots::default(),
             panoramas: Slots::default(),
+            luts: Slots::default(),
             shaders: Slots::default(),
             materials: MaterialTable::new(
                 device,

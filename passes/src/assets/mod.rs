@@ -7,6 +7,7 @@ mod brdf_table;
 mod budget;
 mod cache;
 mod codec;
+mod color_lut;
 mod decals;
 mod factors;
 pub(crate) mod geometry;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use specula_ecs::{Handle, Image, Mesh, Panorama, SurfaceShader, records::MeshBatch};
+use specula_ecs::{ColorLut, Handle, Image, Mesh, Panorama, SurfaceShader, records::MeshBatch};
 use specula_framegraph::Shader;
 
 use super::{
@@ -29,6 +29,7 @@ pub struct GpuAssets {
     pub(super) meshes: Slots<Mesh, MeshUpload>,
     pub(super) images: Slots<Image, GpuTexture>,
     pub(super) panoramas: Slots<Panorama, GpuTexture>,
+    pub(super) luts: Slots<ColorLut, wgpu::Buffer>,
     pub(super) materials: Arc<MaterialTable>,
     pub(super) shaders: Slots<SurfaceShader, GpuSurfaceShader>,
     pub(super) geometry: Arc<GeometryBuffers>,
@@ -121,6 +122,10 @@ impl GpuAssets {
 
     pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuTexture {
         self.panoramas.get(panorama.slot()).expect("a spawned panorama is uploaded at once")
+    }
+
+    pub(crate) fn color_lut(&self, lut: Handle<ColorLut>) -> Option<&wgpu::Buffer> {
+        self.luts.get(lut.slot())
     }
 
     pub(crate) fn attachments(&self) -> Attachments {

@@ -9,6 +9,7 @@ use wgpu::TextureUsages;
 use super::{
     attachments::Attachments,
     budget::{UploadBudget, Uploads},
+    color_lut,
     decals::DecalCache,
     geometry::{self, GeometryPools, MeshUpload, TooLarge},
     material::{GpuMaterial, MaterialFactory},
@@ -90,6 +91,7 @@ impl StoreCache {
         let meshes = self.sync_meshes(assets, schedule, &mut shared.budget, executor)?;
         let images = self.sync_images(assets, schedule, &mut shared.budget, executor)?;
         let panoramas = self.sync_panoramas(assets, schedule, &mut shared.budget, executor)?;
+        self.sync_luts(assets, &shared.queue.device)?;
         if self.sync_shaders(assets)? || images {
             self.materials.recheck();
         }
@@ -209,6 +211,11 @@ impl StoreCache {
             self.panoramas.upload(panoramas.into_iter().map(request).collect(), budget, executor)
         };
         self.gpu.panoramas.sync(assets.all(), |_| false, upload)
+    }
+
+    fn sync_luts(&mut self, assets: &Assets, device: &wgpu::Device) -> Result<bool, Error> {
+        let upload = |lut: Outdated<'_, _, _>| Some(color_lut::upload(device, lut.asset));
+        self.gpu.luts.sync(assets.all(), |_| false, |luts| Ok(luts.into_iter().map(upload).collect()))
     }
 
     fn sync_shaders(&mut self, assets: &Assets) -> Result<bool, Error> {

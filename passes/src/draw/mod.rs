@@ -6,3 +6,4 @@ pub(crate) mod color_mips;
 pub(crate) mod glossy;
 pub(crate) mod hi_z;
 pub(crate) mod k_buffer;
+pub(crate) mod tone_mapping;

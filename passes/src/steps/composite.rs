@@ -1,12 +1,11 @@
-//! The composite: exposure, tone mapping and morphological anti-aliasing, into the camera's target.
+//! The composite: exposure, colour grading, tone mapping and morphological anti-aliasing, into the camera's target.
 
-use glam::Vec2;
 use specula_framegraph::{Graph, Sampler};
 use wgpu::TextureFormat::{Bgra8Unorm, R8Unorm, Rgb10a2Unorm, Rgba8Unorm};
 
 use crate::{
+    draw::tone_mapping::ToneMapping,
     frame::{step::BuiltInStep, view::ViewFrame},
-    layout::wgsl_struct,
     shader::BuiltIn,
 };
 
@@ -15,28 +14,12 @@ pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).per_camera();
 static LUMA: BuiltIn = BuiltIn::new("luma");
 static COMPOSITE: BuiltIn = BuiltIn::new("composite");
 
-wgsl_struct!(
-    struct Post {
-        viewport_origin: Vec2,
-        exposure: f32,
-        padding: f32,
-    }
-);
-
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let (settings, viewport) = (view.post, view.viewport);
-    let tonemap = settings.tonemap as u32;
-    let exposure = settings.exposure / view.scene.pre_exposure;
-    let post = graph.uniform(&Post { viewport_origin: viewport.min.as_vec2(), exposure, padding: 0.0 });
+    let tone_mapping = ToneMapping::new(graph, view);
     let luma = settings.antialias.then(|| {
         let mut luma = graph.texture("luma", view.desc(R8Unorm));
-        graph
-            .raster("luma", &LUMA)
-            .read("post", post)
-            .constant("TONEMAP", tonemap)
-            .with(view)
-            .color(&mut luma)
-            .fullscreen();
+        graph.raster("luma", &LUMA).with(&tone_mapping).with(view).color(&mut luma).fullscreen();
         luma
     });
     // These formats have no hardware sRGB encoding, so the shader encodes for the display. A render-to-texture image
@@ -46,11 +29,9 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let supersampled = view.bindings.is_set("SUPERSAMPLED");
     graph
         .raster("composite", &COMPOSITE)
-        .read("color", view.color)
-        .read("post", post)
         .read("luma", luma)
         .read("nearest", Sampler::NEAREST)
-        .constant("TONEMAP", tonemap)
+        .with(&tone_mapping)
         .with(view)
         .constant("ANTIALIAS", settings.antialias)
         .constant("SUPERSAMPLED", supersampled)

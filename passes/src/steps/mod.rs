@@ -3,6 +3,7 @@
 //! A new effect is a file here that defines `STEP`, and its entry in the list.
 
 mod ambient_occlusion;
+mod auto_exposure;
 mod bloom;
 mod composite;
 mod debug_lines;
@@ -98,9 +99,11 @@ frame! {
     MotionBlur => motion_blur,
     /// Bloom. Once per camera.
     Bloom => bloom,
+    /// Auto exposure: meters the colour for the composite. Once per camera.
+    AutoExposure => auto_exposure,
     /// Debug lines, in an overlay for the composite. Once per camera.
     DebugLines => debug_lines,
-    /// Exposure, tone mapping and anti-aliasing, into the camera's target. Once per camera.
+    /// Exposure, colour grading, tone mapping and anti-aliasing, into the camera's target. Once per camera.
     Composite => composite,
 }
 

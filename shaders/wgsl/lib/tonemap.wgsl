@@ -1,5 +1,6 @@
-// Exposure and tone mapping.
+// Exposure, colour grading and tone mapping.
 
+import specula::color_grading::{graded, looked_up};
 import specula::math::storable;
 
 struct Post {
@@ -10,21 +11,40 @@ struct Post {
 }
 
 var<uniform> post: Post;
+// With auto exposure, its red takes the place of `post.exposure`.
+var metered_exposure: texture_2d<f32>;
 
 // The variants of the Rust enum `Tonemap`.
 const NEUTRAL = 1u;
 const SHOULDER = 2u;
 const AGX = 3u;
 override TONEMAP = 0u;
+override AUTO_EXPOSURE = false;
+override COLOR_GRADING = false;
+override LUT = false;
+
+fn exposed(radiance: vec3f) -> vec3f {
+    var exposure = post.exposure;
+    if AUTO_EXPOSURE {
+        exposure = textureLoad(metered_exposure, vec2u(0), 0).r;
+    }
+    return storable(radiance) * min(exposure, 1e25);
+}
 
 fn tone_mapped(radiance: vec3f) -> vec3f {
-    var color = storable(radiance) * min(post.exposure, 1e25);
+    var color = exposed(radiance);
+    if COLOR_GRADING {
+        color = graded(color);
+    }
     if TONEMAP == NEUTRAL {
         color = neutral_shoulder(neutral_toe(color));
     } else if TONEMAP == SHOULDER {
         color = neutral_shoulder(color);
     } else if TONEMAP == AGX {
         color = agx(color);
+    }
+    if LUT {
+        color = looked_up(color);
     }
     return color;
 }
