@@ -350,3 +350,20 @@ fn each_vertex_follows_its_own_joints() {
         }
     }
 }
+
+#[test]
+fn morphs_change_vertex_colours_and_coordinates() {
+    use specula::ecs::assets::SurfaceOffset;
+    let mut scene = stage(BLACK);
+    let halves = blocks(&mut scene, ColorSpace::Linear, 2, &[[255; 4], [255, 0, 255, 255]]);
+    let fade = SurfaceOffset { color: [-1.0, 0.0, -0.5, 0.0], ..Default::default() };
+    let slide = SurfaceOffset { uv: [Vec2::X, Vec2::ZERO], ..Default::default() };
+    let mesh = Mesh::quad().with_morph_targets(vec![MorphTarget::default(); 3]).unwrap();
+    let mesh = mesh.with_surface_morphs(vec![vec![fade; 4], vec![], vec![slide; 4]]).unwrap();
+    let material = Material { color_texture: Some(halves), ..Material::unlit(WHITE) };
+    let quad = place(&mut scene, mesh, material, Transform::IDENTITY.scaled([4.0; 3]));
+    for (weights, expected) in [([0.0, 1.0, 0.0], WHITE), ([0.5, 1.0, 0.5], Vec3::new(0.5, 0.0, 0.75))] {
+        add(&mut scene, quad, MorphWeights(weights.into()));
+        assert_near(draw(&scene).at([-1.0, 0.0, 0.0]), expected, 2e-3);
+    }
+}

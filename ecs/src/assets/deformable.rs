@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     mesh::{Mesh, MeshError},
-    streams::{Influence, MorphTarget, SparseMorphTarget, Sway},
+    streams::{Influence, MorphTarget, SparseMorphTarget, SurfaceOffset, Sway},
     vertex::Vertex,
 };
 use crate::geometry::Aabb;
@@ -52,6 +52,28 @@ impl Mesh {
         };
         self.streams.target_bounds = targets.iter().map(bounds).collect();
         self.streams.targets = targets;
+        self.streams.surface_offsets.clear();
+        self.invalidate_caches();
+        Ok(self)
+    }
+
+    /// Makes the morph targets, which the mesh must have already, change colours and coordinates too.
+    ///
+    /// Each target has a list, which is empty or has a value for each vertex.
+    pub fn with_surface_morphs(mut self, mut lists: Vec<Vec<SurfaceOffset>>) -> Result<Self, MeshError> {
+        if lists.len() > self.morph_targets().len() {
+            return Err(MeshError::NoSuchMorphTarget(self.morph_targets().len()));
+        }
+        for list in lists.iter_mut().filter(|list| !list.is_empty()) {
+            let finite = |offset: &SurfaceOffset| {
+                bytemuck::cast::<_, [f32; 8]>(*offset).iter().all(|float| float.is_finite())
+            };
+            self.check("morph offsets", list, 1, finite)?;
+            if list.iter().all(|offset| *offset == SurfaceOffset::default()) {
+                *list = Vec::new();
+            }
+        }
+        self.streams.surface_offsets = if lists.iter().all(Vec::is_empty) { Vec::new() } else { lists };
         self.invalidate_caches();
         Ok(self)
     }
@@ -75,6 +97,11 @@ impl Mesh {
     /// The morph targets.
     pub fn morph_targets(&self) -> &[SparseMorphTarget] {
         &self.streams.targets
+    }
+
+    /// Each morph target's offsets of colours and coordinates, or nothing if no target has any.
+    pub fn surface_morphs(&self) -> &[Vec<SurfaceOffset>] {
+        &self.streams.surface_offsets
     }
 
     /// The wind weight of each vertex, or nothing if the mesh has none.

@@ -62,6 +62,8 @@ pub enum MeshError {
     StreamValue { stream: &'static str, vertex: usize },
     #[error("a sparse morph target lists vertex {vertex} twice, or out of order")]
     UnsortedMorphTarget { vertex: u32 },
+    #[error("the mesh has no morph target {0}")]
+    NoSuchMorphTarget(usize),
     #[error("a mesh has at most {MAX_LODS} levels of detail, itself included")]
     TooManyLods,
     #[error("the error or distance of level {0} is not finite, or is less than that of the level before")]

@@ -39,7 +39,7 @@ pub use material_layers::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescenc
 pub use mesh::{Mesh, MeshError, Topology};
 pub use panorama::Panorama;
 pub use store::{Handle, Store};
-pub use streams::{Influence, MorphTarget, SparseMorphTarget, Sway};
+pub use streams::{Influence, MorphTarget, SparseMorphTarget, SurfaceOffset, Sway};
 pub use surface_shader::SurfaceShader;
 pub use texture::{Filter, MipFilter, Sampling, Texture, Wrap};
 pub use vertex::Vertex;

@@ -1,7 +1,7 @@
 //! The optional vertex streams for skinning, morph targets and wind.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::geometry::Aabb;
 
@@ -76,6 +76,15 @@ impl SparseMorphTarget {
     }
 }
 
+/// The offsets that a morph target adds to one vertex's colour and coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "the fields are the vertex's")]
+pub struct SurfaceOffset {
+    pub color: [f32; 4],
+    pub uv: [Vec2; 2],
+}
+
 /// The weight of [`Wind`](crate::Wind) on one vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -90,6 +99,8 @@ pub struct Sway {
 pub(crate) struct Streams {
     pub(super) influences: Vec<Influence>,
     pub(super) targets: Vec<SparseMorphTarget>,
+    /// Empty, or for each morph target a list that is empty or has a value for each vertex.
+    pub(super) surface_offsets: Vec<Vec<SurfaceOffset>>,
     pub(super) sway: Vec<Sway>,
     /// The bounds of the vertices that each joint moves, sorted by joint. Unused joints are left out.
     pub joint_bounds: Vec<(usize, Aabb)>,

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::{
     mesh::Mesh,
-    streams::{Influence, MorphTarget, SparseMorphTarget},
+    streams::{Influence, MorphTarget, SparseMorphTarget, SurfaceOffset},
 };
 
 /// One vertex of a mesh, by its index.
@@ -52,6 +52,7 @@ impl Mesh {
             (self.vertex(index), self.influences().nth(index), self.sway().get(index))
         };
         streams(a) == streams(b)
+            && self.surface_morphs().iter().all(|list| list.get(a as usize) == list.get(b as usize))
             && self.morph_targets().iter().all(|target| offsets(target, a) == offsets(target, b))
     }
 
@@ -65,7 +66,9 @@ impl Mesh {
         if self.influences().len() > 0 {
             gathered = gathered.with_influences(gather_influences(sources)).expect("they were valid");
         }
-        gathered.with_sparse_morph_targets(targets).expect("they were valid")
+        let surface_morphs = (0..targets.len()).map(|target| surface_offsets(sources, target)).collect();
+        let gathered = gathered.with_sparse_morph_targets(targets);
+        gathered.and_then(|mesh| mesh.with_surface_morphs(surface_morphs)).expect("they were valid")
     }
 }
 
@@ -74,6 +77,17 @@ fn gather_influences(sources: &[Source<'_>]) -> Vec<Influence> {
     let lists = sources.iter().map(|&(mesh, index)| mesh.influences().nth(index).unwrap_or_default());
     let each = lists.clone().map(<[_]>::len).max().unwrap_or(0);
     lists.flat_map(|list| (0..each).map(|place| list.get(place).copied().unwrap_or_default())).collect()
+}
+
+/// One morph target's offsets of the sources' colours and coordinates, or nothing if none has any.
+fn surface_offsets(sources: &[Source<'_>], target: usize) -> Vec<SurfaceOffset> {
+    let offsets =
+        sources.iter().map(|&(mesh, vertex)| mesh.surface_morphs().get(target)?.get(vertex).copied());
+    if offsets.clone().all(|offset| offset.is_none()) {
+        Vec::new()
+    } else {
+        offsets.map(Option::unwrap_or_default).collect()
+    }
 }
 
 /// One target of two meshes, of which the second's vertices start at `start`.

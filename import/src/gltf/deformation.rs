@@ -1,7 +1,7 @@
 //! Reads a primitive's joint weights and morph targets.
 
-use glam::Vec3;
-use specula_ecs::{Influence, MorphTarget, SparseMorphTarget};
+use glam::{Vec3, Vec4, Vec4Swizzles};
+use specula_ecs::{Influence, MorphTarget, SparseMorphTarget, assets::SurfaceOffset};
 
 use super::{
     accessor::{self, Attributes},
@@ -40,28 +40,46 @@ pub(super) fn influences(
     Ok(origins.iter().flat_map(of_vertex).collect())
 }
 
-/// The morph targets of the vertices at `origins`, out of the file's `count`. Only the `wanted` attributes are read.
+/// A morph target's offsets of the shape, and of the colours and coordinates.
+type Target = (SparseMorphTarget, Vec<SurfaceOffset>);
+
+/// The morph targets of the vertices at `origins`. They change only the attributes in `base`, where `uvs` names the two
+/// sets of coordinates.
 pub(super) fn morph_targets(
     source: &Source,
     primitive: Json<'_>,
-    wanted: &[&str],
-    count: usize,
+    base: &Attributes<'_>,
+    uvs: &[String; 2],
     origins: &[u32],
     warnings: &mut Warnings,
-) -> Outcome<Vec<SparseMorphTarget>> {
+) -> Outcome<Vec<Target>> {
+    let (shape, surface) = (["POSITION", "NORMAL", "TANGENT"], ["COLOR_0", &uvs[0], &uvs[1]]);
+    let wanted = Vec::from_iter(shape.into_iter().chain(surface).filter(|&name| base.contains_key(name)));
     let mut target = |table: Json<'_>| {
-        let mut attributes = accessor::attributes(source, table, wanted)?;
-        repair::attributes(&mut attributes, count, warnings);
+        let mut attributes = accessor::attributes(source, table, &wanted)?;
+        repair::attributes(&mut attributes, base["POSITION"].count, warnings);
+        let offset = |name, origin: u32| {
+            attributes
+                .get(name)
+                .map_or(Vec4::ZERO, |values| repair::offset(values.get(origin as usize, [0.0; 4])))
+        };
         // Charged as if dense, since every vertex is visited.
         source.budget.spend(origins.len(), "morph offsets", attributes.len().max(1) * size_of::<Vec3>())?;
-        let [positions, normals, tangents] = ["POSITION", "NORMAL", "TANGENT"].map(|name| {
+        let [positions, normals, tangents] = shape.map(|name| {
             let Some(values) = attributes.get(name) else { return Vec::new() };
             origins
                 .iter()
                 .map(|&origin| repair::offset(values.get(origin as usize, [0.0; 4])).truncate())
                 .collect()
         });
-        Outcome::Ok((&MorphTarget { positions, normals, tangents }).into())
+        let on_surface =
+            if surface.iter().any(|&name| attributes.contains_key(name)) { origins } else { &[] };
+        source.budget.spend(on_surface.len(), "morph offsets", size_of::<SurfaceOffset>())?;
+        let on_surface = on_surface.iter().map(|&origin| {
+            let [color, first, second] = surface.map(|name| offset(name, origin));
+            SurfaceOffset { color: color.into(), uv: [first.xy(), second.xy()] }
+        });
+        Outcome::Ok(((&MorphTarget { positions, normals, tangents }).into(), on_surface.collect()))
     };
     let targets = primitive.at("targets").items().enumerate();
     targets.map(|(number, table)| target(table).within(format_args!("morph target {number}"))).collect()

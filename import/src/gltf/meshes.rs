@@ -97,14 +97,6 @@ impl Primitive<'_> {
         [self.material()].into_iter().chain(self.variants.values().copied().map(Some))
     }
 
-    /// A warning if its morph targets change colours or UVs, which are not morphed.
-    pub fn warning(&self) -> Option<String> {
-        let moves =
-            |target: Json<'_>| ["COLOR_0", "TEXCOORD_0", "TEXCOORD_1"].map(|name| target.at(name).exists());
-        let unmorphed = self.json.at("targets").items().flat_map(moves).any(|moved| moved);
-        unmorphed.then(|| format!("mesh {}: morphs of colours and coordinates are not applied", self.mesh))
-    }
-
     /// Decodes the primitive; `None` if it has nothing to draw.
     fn read(
         &self,
@@ -157,14 +149,12 @@ impl Primitive<'_> {
 
         let Geometry { vertices, origins, indices } = geometry;
         let influences = deformation::influences(source, &attributes, &influences, &origins)?;
-        let morphed: Vec<_> = ["POSITION", "NORMAL", "TANGENT"]
-            .into_iter()
-            .filter(|&name| attributes.contains_key(name))
-            .collect();
-        let targets = deformation::morph_targets(source, self.json, &morphed, count, &origins, warnings)?;
+        let targets = deformation::morph_targets(source, self.json, &attributes, &uvs, &origins, warnings)?;
+        let (targets, surface_morphs) = targets.into_iter().unzip();
         Mesh::of(topology, vertices, indices)
             .and_then(|mesh| if influences.is_empty() { Ok(mesh) } else { mesh.with_influences(influences) })
             .and_then(|mesh| mesh.with_sparse_morph_targets(targets))
+            .and_then(|mesh| mesh.with_surface_morphs(surface_morphs))
             // The levels of detail are built here, so that no frame has to.
             .inspect(|mesh| _ = mesh.lods())
             .map(|mesh| Some(mesh.compacted()))

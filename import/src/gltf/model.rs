@@ -137,7 +137,6 @@ impl ModelData {
         warnings.extend(extensions::warnings(source.document.as_json()));
         let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
         let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect())?;
-        warnings.extend(primitives.iter().filter_map(meshes::Primitive::warning));
         let used_materials = primitives.iter().flat_map(meshes::Primitive::materials).collect();
         let materials = materials::read(&source, used_materials, &mut warnings)?;
 

@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 use serde_json::json;
-use specula_ecs::{Animation, MorphWeights, View};
+use specula_ecs::{Animation, MorphWeights, View, assets::SurfaceOffset};
 use specula_import::Scene;
 
 use crate::support::*;
@@ -71,13 +71,14 @@ fn a_skin_follows_every_set_of_joints_and_not_its_node() {
 }
 
 #[test]
-fn a_morph_of_colours_is_a_warning() {
+fn a_morph_target_has_offsets_of_colours_and_coordinates() {
     let mut gltf = Gltf::new(&TRIANGLE);
-    let offsets = gltf.floats("VEC3", 3, &[0.5; 9]);
-    gltf.primitive()["targets"] = json!([{ "POSITION": offsets }]);
-    assert_eq!(gltf.load().unwrap().warnings, [""; 0]);
-    gltf.primitive()["targets"][0]["COLOR_0"] = json!(offsets);
-    assert!(gltf.load().unwrap().warnings[0].contains("mesh 0: morphs of colours"));
+    gltf.attribute("COLOR_0", F32, &[[0f32; 3]; 3]);
+    gltf.attribute("TEXCOORD_0", F32, &[[0f32; 2]; 3]);
+    let (colors, uvs) = (gltf.floats("VEC3", 3, &[0.5; 9]), gltf.floats("VEC2", 2, &[0.25; 6]));
+    gltf.primitive()["targets"] = json!([{ "POSITION": colors }, { "COLOR_0": colors, "TEXCOORD_0": uvs }]);
+    let offset = SurfaceOffset { color: [0.5, 0.5, 0.5, 0.0], uv: [Vec2::splat(0.25), Vec2::ZERO] };
+    assert_eq!(gltf.mesh().surface_morphs(), [vec![], vec![offset; 3]]);
 }
 
 #[test]

@@ -21,16 +21,28 @@ pub(super) fn pack(mesh: &Mesh) -> Option<Vec<u32>> {
         }
     }
 
+    let surfaces = if mesh.surface_morphs().is_empty() { 0 } else { words.len() };
+    if surfaces > 0 {
+        words.resize(surfaces + mesh.morph_targets().len(), 0);
+    }
+    for (start, list) in (surfaces..).zip(mesh.surface_morphs()).filter(|(_, list)| !list.is_empty()) {
+        words[start] = words.len() as u32;
+        words.extend_from_slice(bytemuck::cast_slice(list));
+    }
+
     let influences = sway / mesh.vertex_count();
-    let header = [influences, sway, targets].map(|count| count as u32);
+    let header = [influences, sway, targets, surfaces].map(|count| count as u32);
     (!words.is_empty()).then(|| [&header[..], &words].concat())
 }
 
 /// An upper bound on the bytes that [`pack`] returns.
 pub(super) fn max_bytes(mesh: &Mesh) -> usize {
     let rank_table = 8 * mesh.vertex_count().div_ceil(32);
-    let targets = mesh.morph_targets().iter().map(|target| 16 + rank_table + 36 * target.vertices.len());
-    16 + 4 * mesh.influences().flatten().count() + size_of_val(mesh.sway()) + targets.sum::<usize>()
+    let targets = mesh.morph_targets().iter().map(|target| 20 + rank_table + 36 * target.vertices.len());
+    let surfaces = mesh.surface_morphs().iter().map(|list| size_of_val(&list[..]));
+    20 + 4 * mesh.influences().flatten().count()
+        + size_of_val(mesh.sway())
+        + targets.chain(surfaces).sum::<usize>()
 }
 
 /// A rank table. For each 32 vertices: a mask of the moved ones, and the number of moved vertices before them.

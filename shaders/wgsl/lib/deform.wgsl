@@ -36,6 +36,9 @@ struct Streams {
     // The start of the morph targets' headers. Each has four offsets: of its rank table, and of its
     // positions, normals and tangents, or 0 for a list that it lacks.
     targets: u32,
+    // The start of a word for each morph target, or 0 if none changes colours or coordinates. The word is the start
+    // of those offsets, 8 floats a vertex, or 0.
+    surfaces: u32,
     words: array<u32>,
 }
 
@@ -92,6 +95,23 @@ fn morph_offsets(deformation: Deformation, vertex: u32) -> mat3x3f {
         sum += offsets * morph.weight;
     }
     return sum;
+}
+
+// The morph targets' summed offsets of a vertex's colour, and of its two sets of coordinates.
+fn surface_offsets(deformation: Deformation, vertex: u32) -> mat2x4f {
+    var sum = mat2x4f();
+    for (var i = deformation.morphs.x; i < select(deformation.morphs.y, 0, streams.surfaces == 0); i++) {
+        let morph = load_morph(i);
+        let start = streams.words[streams.surfaces + morph.number];
+        if start != 0 {
+            sum += mat2x4f(stream_vector4(start + 8 * vertex), stream_vector4(start + 8 * vertex + 4)) * morph.weight;
+        }
+    }
+    return sum;
+}
+
+fn stream_vector4(at: u32) -> vec4f {
+    return vec4f(stream_vector(at), bitcast<f32>(streams.words[at + 3]));
 }
 
 fn morph_offset(start_at: u32, row: u32) -> vec3f {

@@ -1,6 +1,6 @@
 // The vertex stage of every pass that draws meshes: the G-buffer, shadow maps and transparent surfaces.
 
-import specula::deform::{load_deformation, morph_offsets, skinned_pose, streams, swayed_pose};
+import specula::deform::{load_deformation, morph_offsets, skinned_pose, streams, surface_offsets, swayed_pose};
 import specula::math::{direction_or_zero, from_octahedron};
 import specula::pose::{cofactors, volume};
 import specula::view::{clip_position, view};
@@ -128,6 +128,11 @@ fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varying
     out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
     out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
     out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);
+    if DEFORMED {
+        let offsets = surface_offsets(load_deformation(record.deformation - 1), vertex.index - streams.first_vertex);
+        out.color = max(out.color + offsets[0], vec4f(0));
+        out.uv += offsets[1];
+    }
     out.tags = record.tags | select(0, TAKES_NO_LIGHT, takes_no_light);
     out.base_color = material.color;
     out.emissive = material.emissive;

@@ -49,6 +49,9 @@ impl ErrorAttributes {
 
         add(Unit::Weighted(NORMAL_WEIGHT), each(&|vertex| vertex.normal.normalize_or_zero().extend(0.0)));
         add(Unit::Weighted(COLOR_WEIGHT), each(&|vertex| vertex.color.into()));
+        if !mesh.surface_morphs().is_empty() {
+            add(Unit::Weighted(COLOR_WEIGHT), surface_changes(mesh));
+        }
         let uv_sets = if vertices.iter().all(|vertex| vertex.uv[0] == vertex.uv[1]) { 1 } else { 2 };
         for set in 0..uv_sets {
             let scale = (area / total_area(mesh, |vertex| vertex.uv[set].extend(0.0))).sqrt();
@@ -105,13 +108,30 @@ fn displacements(mesh: &Mesh, pose: usize) -> Vec<Vec4> {
         }
     }
     for (number, target) in mesh.morph_targets().iter().enumerate() {
-        let axis = scattered_axis(number * TEST_POSES + pose);
-        let weight = axis.abs().max_element().copysign(axis.x);
+        let weight = test_weight(number * TEST_POSES + pose);
         for (&vertex, offset) in target.vertices.iter().zip(&target.offsets.positions) {
             motions[vertex as usize] += offset * weight;
         }
     }
     motions.into_iter().map(|motion| motion.extend(0.0)).collect()
+}
+
+/// Each vertex's change of colour plus its change of coordinates, when every morph target has a weight of its own.
+fn surface_changes(mesh: &Mesh) -> Vec<Vec4> {
+    let mut changes = vec![Vec4::ZERO; mesh.vertex_count()];
+    for (number, list) in mesh.surface_morphs().iter().enumerate() {
+        for (change, offset) in changes.iter_mut().zip(list) {
+            *change +=
+                (Vec4::from(offset.color) + Vec4::from((offset.uv[0], offset.uv[1]))) * test_weight(number);
+        }
+    }
+    changes
+}
+
+/// A morph weight that differs from one number to the next, and is never small.
+fn test_weight(number: usize) -> f32 {
+    let axis = scattered_axis(number);
+    axis.abs().max_element().copysign(axis.x)
 }
 
 /// Unit vectors that differ widely from one number to the next: an additive recurrence of irrational steps.
