@@ -22,7 +22,7 @@ use crate::{
 /// The illuminance that shows a model well at an exposure of 1, in addition to the sky's light.
 const KEY_LIGHT_LUX: f32 = 2.4;
 /// The factor on all light that keeps a white surface below 1, where no tone map compresses it.
-const HEADROOM: f32 = 0.7;
+const HEADROOM: f32 = 0.62;
 /// The number of times in its clip at which a model is measured for framing.
 const CLIP_SAMPLES: u8 = 8;
 /// The approximate number of points at which a model's own lights are metered.

@@ -17,14 +17,14 @@ const WALLS: f32 = 0.15;
 /// None of them is behind the subject and below the horizon, where the default camera looks.
 const SOFT_BOXES: [SoftBox; 6] = [
     // The key light, and the fill light opposite.
-    SoftBox { toward: TOWARD_KEY, half_size: Vec2::new(0.42, 0.3), radiance: 3.6 },
+    SoftBox { toward: TOWARD_KEY, half_size: Vec2::new(0.34, 0.24), radiance: 2.8 },
     SoftBox { toward: Vec3::new(1.0, 0.3, 0.3), half_size: Vec2::new(0.26, 0.42), radiance: 3.0 },
     // Strip lights that reach below the horizon, where upright faces reflect them.
     SoftBox { toward: Vec3::new(-0.75, 0.05, 0.8), half_size: Vec2::new(0.13, 0.6), radiance: 3.4 },
     SoftBox { toward: Vec3::new(0.3, 0.2, 1.0), half_size: Vec2::new(0.2, 0.16), radiance: 2.4 },
     // Rim lights, which outline glass.
     SoftBox { toward: Vec3::new(-1.0, 0.35, -0.35), half_size: Vec2::new(0.16, 0.5), radiance: 4.5 },
-    SoftBox { toward: Vec3::new(0.1, 0.75, -1.0), half_size: Vec2::new(0.6, 0.17), radiance: 4.0 },
+    SoftBox { toward: Vec3::new(0.1, 0.75, -1.0), half_size: Vec2::new(0.6, 0.17), radiance: 3.2 },
 ];
 
 /// An upright rectangle that faces the subject from a distance of 1.

@@ -36,11 +36,16 @@ fn colored(color: Vec3, more: &str) -> String {
 fn unlit_colours_come_out_as_authored_beside_lit_ones() {
     let colors = [[20; 3], [255, 128, 0], [255; 3]].map(|bytes| Vec3::from(bytes.map(from_srgb)));
     let unlit = colors.map(|color| colored(color, r#", "extensions": { "KHR_materials_unlit": {} }"#));
-    let picture = draw(&squares(&[&unlit[..], &[colored(WHITE, "")]].concat()));
+    let mut scene = squares(&[&unlit[..], &[colored(WHITE, "")]].concat());
+    let matt = Material { roughness: 1.0, ..Material::default() };
+    place(&mut scene, Mesh::sphere(), matt, Transform::at(9.0, 0.0, 1.0).scaled([1.5; 3]));
+    let picture = draw(&scene);
     for (x, color) in [0.0, 3.0, 6.0].into_iter().zip(colors) {
         assert_near(picture.at([x, 0.0, 0.0]), color, 0.002 * color.x);
     }
-    assert!((0.5..1.0).contains(&picture.at([9.0, 0.0, 0.0]).x), "white paint is bright, and does not clip");
+    scene.settings.post.antialias = false;
+    assert!(radiances(&draw(&scene)).all(|color| color.x <= 1.0), "white paint clips");
+    assert!(picture.at([9.0, 0.5, 1.5]).x > 0.7, "white paint is dim");
 }
 
 #[test]

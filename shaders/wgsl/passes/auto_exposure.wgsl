@@ -71,9 +71,9 @@ fn add(histogram: u32, bin: f32, weight: f32) {
 fn expose() {
     let last = textureLoad(previous, vec2u(0), 0);
     let stored = log2(view.pre_exposure);
-    // The subject averages middle grey, unless that would burn out more than a small part of the picture.
+    // The subject averages middle grey, unless that would burn out more than a small part of it or of the picture.
     let for_subject = log2(MIDDLE_GREY) - mean_stops(SUBJECT, 0.1, 0.9);
-    let for_highlights = -mean_stops(EVERYTHING, 0.85, 0.97);
+    let for_highlights = -max(mean_stops(SUBJECT, 0.85, 0.97), mean_stops(EVERYTHING, 0.85, 0.97));
     let wanted = min(for_subject, for_highlights) + stored + metering.compensation;
     // A black frame says nothing about the light.
     let lit = total(EVERYTHING) > 0;
