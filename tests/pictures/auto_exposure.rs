@@ -61,7 +61,7 @@ fn neither_a_dark_backdrop_nor_a_small_lamp_sets_the_exposure_but_a_large_highli
         Material::unlit([0.02; 3]),
         Transform::at(3.0, 0.0, 0.0).scaled([3.0; 3]),
     );
-    assert_stops(draw(&scene).at([0.0; 3]), 1.0);
+    assert_near(draw(&scene).at([0.0; 3]), WHITE, 0.12);
 
     let mut scene = even(1.0);
     let lamp = place(&mut scene, Mesh::quad(), Material::unlit([500.0; 3]), Transform::at(4.0, 1.0, 0.0));

@@ -27,7 +27,8 @@ wgsl_struct!(
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     let Some(AutoExposure { compensation, speed, min, max }) = view.post.auto_exposure else { return };
     let (desc, motion) = (TextureDesc::new(TextureFormat::Rgba32Float, UVec2::ONE), &view.scene.frame.motion);
-    let (previous, mut metered) = match motion.age {
+    // A still is of one moment, even if its camera has an id for the sake of motion blur.
+    let (previous, mut metered) = match motion.age.filter(|_| view.post.samples.is_none()) {
         Some(_) => {
             let history = graph.history("metered_exposure", desc);
             (motion.has_previous().then_some(history.previous), history.current)

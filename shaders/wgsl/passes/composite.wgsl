@@ -3,7 +3,7 @@
 import specula::antialias::{find_edges, texel_at};
 import specula::math::ramp;
 import specula::srgb::srgb_encode;
-import specula::tonemap::{post, tone_mapped};
+import specula::tonemap::{exposed, post, tone_mapped};
 
 var color: texture_2d<f32>;
 // Debug lines, in the display's colours with premultiplied alpha.
@@ -47,7 +47,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
 // How much of an edge is left to smooth. Samples are averaged in linear light, which keeps their energy for bloom. So
 // only an edge that is brighter than white, where a little coverage saturates a pixel, is still jagged after that.
 fn aliasing(pixel: vec2i, neighbor: vec2i) -> f32 {
-    let brighter = max(texel_at(color, pixel).rgb, texel_at(color, neighbor).rgb) * post.exposure;
+    let brighter = exposed(max(texel_at(color, pixel).rgb, texel_at(color, neighbor).rgb));
     return select(1, ramp(1, 3, max(max(brighter.r, brighter.g), brighter.b)), SUPERSAMPLED);
 }
 
