@@ -80,7 +80,7 @@ pub enum Fault {
     BadCone,
     #[error("its fog has a value that is negative or not finite")]
     BadFog,
-    #[error("a world has one sun, one sky and one fog, and another is brighter or denser")]
+    #[error("a world has one sky and one fog, and another is brighter or denser")]
     Superseded,
     #[error("no such panorama is in the asset store")]
     NoSuchPanorama,

@@ -208,7 +208,16 @@ fn slot(
     let (ResourceBinding { group, binding }, name) = (global.binding?, global.name.clone()?);
     let users = stages.iter().filter(|(_, info)| !info[handle].is_empty());
     let visibility = users.map(|&(stage, _)| wgpu_naga_bridge::map_naga_stage(stage)).reduce(|a, b| a | b)?;
-    let filtered = stages.iter().any(|(_, info)| info.sampling_set.iter().any(|key| key.image == handle));
+    let mut samplings = stages.iter().flat_map(|(_, info)| &info.sampling_set);
+    let is_depth = |image: Handle<naga::GlobalVariable>| {
+        let ty = &module.types[module.global_variables[image].ty].inner;
+        matches!(ty, TypeInner::Image { class: ImageClass::Depth { .. }, .. })
+    };
+    // WebGPU filters depth only in comparisons.
+    let filtered = match module.types[global.ty].inner {
+        TypeInner::Sampler { .. } => !samplings.any(|key| key.sampler == handle && is_depth(key.image)),
+        _ => samplings.any(|key| key.image == handle),
+    };
     let (element, count) = match module.types[global.ty].inner {
         TypeInner::BindingArray { base, size: naga::ArraySize::Constant(count) } => (base, Some(count)),
         TypeInner::BindingArray { .. } => {
@@ -243,7 +252,10 @@ fn binding_type(
         (_, TypeInner::Sampler { comparison: true }) => {
             BindingType::Sampler(wgpu::SamplerBindingType::Comparison)
         }
-        (_, TypeInner::Sampler { .. }) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        (_, TypeInner::Sampler { .. }) if filterable => {
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering)
+        }
+        (_, TypeInner::Sampler { .. }) => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         (_, &TypeInner::Image { dim, arrayed, class }) => texture_type(dim, arrayed, class, filterable)?,
         _ => return None,
     })

@@ -5,8 +5,8 @@ use std::path::Path;
 use glam::{Affine3A, Vec3};
 use hecs::{Entity, EntityRef};
 use specula_ecs::{
-    Camera, Material, Mesh, Name, Panorama, PointLight, Poses, Projection, Sky, SpotLight, Sun, Tonemap,
-    Topology, Transform,
+    Camera, Material, Mesh, Name, NoShadow, Panorama, PointLight, Poses, Projection, Sky, SpotLight, Sun,
+    Tonemap, Topology, Transform,
 };
 
 use crate::{
@@ -27,6 +27,8 @@ const HEADROOM: f32 = 0.62;
 const CLIP_SAMPLES: u8 = 8;
 /// The approximate number of points at which a model's own lights are metered.
 const LIGHT_SAMPLES: usize = 256;
+/// The approximate number of times that a point is tested against a bulb.
+const MAX_BULB_TESTS: usize = 1 << 22;
 
 impl Scene {
     /// A scene of one model in neutral light, with the settings' lengths scaled to its size.
@@ -136,11 +138,39 @@ impl Scene {
         });
         let lights: Vec<_> = lights.collect();
         let at = |&point: &Vec3| lights.iter().map(|(light, pose)| lux(*light, pose, point)).sum::<f32>();
+        let points = outside_bulbs(points, &self.bulbs(&poses, &lights));
         let points = points.iter().step_by(1 + points.len() / LIGHT_SAMPLES);
         let mut readings: Vec<_> = points.map(at).filter(|&lux| lux > 0.0 && lux.is_finite()).collect();
         readings.sort_by(f32::total_cmp);
         readings.get(readings.len() / 2).copied().unwrap_or(0.0)
     }
+
+    /// The centre and the radius of each light's own mesh. One that casts no shadow is a tube.
+    fn bulbs(&self, poses: &Poses, lights: &[(EntityRef<'_>, Affine3A)]) -> Vec<(Vec3, f32)> {
+        let tubes = self.world.iter().filter(|entity| entity.has::<NoShadow>());
+        let tubes = tubes.filter_map(|tube| poses.mesh_bounds(&self.world, &self.assets, tube).ok());
+        let spheres = lights.iter().filter_map(|(light, pose)| {
+            let spot = light.get::<&SpotLight>().map(|spot| spot.radius);
+            Some((pose.translation.into(), spot.or(light.get::<&PointLight>().map(|point| point.radius))?))
+        });
+        tubes
+            .map(|tube| (tube.center(), tube.half_extents().length()))
+            .chain(spheres)
+            .filter(|bulb| bulb.1 > 0.0)
+            .collect()
+    }
+}
+
+/// A bulb may have most of a model's vertices, and shows nothing of its light.
+fn outside_bulbs(points: &[Vec3], bulbs: &[(Vec3, f32)]) -> Vec<Vec3> {
+    let is_outside =
+        |point: &Vec3| bulbs.iter().all(|&(center, radius)| point.distance(center) > 1.01 * radius);
+    points
+        .iter()
+        .copied()
+        .step_by(1 + points.len() * bulbs.len() / MAX_BULB_TESTS)
+        .filter(is_outside)
+        .collect()
 }
 
 /// One light's illuminance at a point, with hard edges to its range and its cone.

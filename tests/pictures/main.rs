@@ -46,8 +46,11 @@ mod punctual_shadows;
 mod random_worlds;
 mod recipe;
 mod refraction;
+mod several_lights;
+mod shadow_contact;
 mod shadows;
 mod soak;
+mod soft_shadows;
 mod specular_antialiasing;
 mod stills;
 #[allow(dead_code, reason = "other test binaries use the rest")]
@@ -58,4 +61,5 @@ mod taa;
 mod textures;
 mod transparency;
 mod transparency_order;
+mod transparent_shadows;
 mod uploads;

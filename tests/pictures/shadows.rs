@@ -149,6 +149,7 @@ fn a_ball_does_not_shadow_its_sunny_side() {
 fn a_slab_overhead_keeps_its_shadow_through_a_full_turn() {
     let direction = Vec3::new(0.02, -1.0, 0.01);
     let mut scene = sunny(direction);
+    scene.settings.sun_angular_diameter = 0.0;
     floor(&mut scene, Material::default(), 100.0);
     let slab = Transform::at(-1.0, 50.0, -0.5).scaled([6.0, 0.5, 5.0]);
     place(&mut scene, Mesh::cube(), Material::default(), slab);

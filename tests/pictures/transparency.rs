@@ -235,7 +235,9 @@ fn where_a_texture_transmits_nothing_glass_is_opaque_and_casts_a_shadow() {
     scene.settings.shadow_texels = 512;
     let picture = draw(&scene);
     assert_near(picture.at([-0.5, 0.0, 3.0]), BLACK, 1e-3);
-    assert_near(picture.at([0.5, 0.0, 0.0]), RED * picture.at([0.5, 0.0, 3.0]) * 0.96, 3e-3);
+    // The glass tints the sun on its way in as it does the view of the floor.
+    assert!(picture.at([0.5, 0.0, 3.0]).x > 0.6);
+    assert_near(picture.at([0.5, 0.0, 0.0]), picture.at([0.5, 0.0, 3.0]), 3e-3);
     assert_near(picture.at([-0.5, 0.0, 0.0]), RED * 0.96 * 3.0 / 2f32.sqrt() / std::f32::consts::PI, 3e-3);
 }
 

@@ -36,10 +36,11 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
     ui.collapsing("Sun", |ui| {
         optional(ui, world, sun);
         power_of_two(ui, "shadow texels", &mut settings.shadow_texels, 256..=4096);
+        slider(ui, "angular diameter in radians", &mut settings.sun_angular_diameter, 0.0..=0.2);
         slider(ui, "shadow fade", &mut settings.shadow_fade, 0.0..=50.0);
     });
     ui.collapsing("Point and spot lights", |ui| {
-        slider(ui, "with shadows", &mut settings.lamp_shadows.lamps, 0..=128);
+        slider(ui, "with shadows", &mut settings.lamp_shadows.lamps, 0..=256);
         power_of_two(ui, "shadow texels", &mut settings.lamp_shadows.texels, 64..=4096);
     });
     ui.collapsing("Sky", |ui| {

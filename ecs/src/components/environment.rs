@@ -1,10 +1,12 @@
-//! The sun, the sky and fog. A world has one of each.
+//! Suns, the sky and fog.
 
 use glam::Vec3;
 
 use crate::assets::{Handle, Panorama};
 
 /// A directional light with cascaded shadow maps. The entity's pose, if it has one, rotates `direction`.
+///
+/// A world may have several. The four brightest of those that ask get shadows.
 #[doc(alias = "directional light")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {

@@ -15,9 +15,9 @@ pub struct PointLight {
     /// The distance at which the light has faded to zero, in metres. The light's cost grows with it.
     ///
     /// With `None`, the distance at which the illuminance falls to
-    /// [`MIN_ILLUMINANCE`](Self::MIN_ILLUMINANCE).
+    /// [`MIN_ILLUMINANCE`](Self::MIN_ILLUMINANCE), or to that over the exposure where the exposure is above 1.
     pub range: Option<f32>,
-    /// The radius of the source, in metres. It widens highlights, and nothing within it casts a shadow.
+    /// The radius of the source, in metres. It widens highlights and softens shadows, and nothing within it casts a shadow.
     pub radius: f32,
     /// Scales the specular highlights. Use 0 for a light that stands for an emissive mesh, which reflections
     /// show already.
@@ -35,7 +35,7 @@ impl PointLight {
         Self { color: color.into(), intensity, ..Self::default() }
     }
 
-    /// The range, whether given or derived from the intensity.
+    /// The range, whether given or derived from the intensity for an exposure of up to 1.
     pub fn effective_range(&self) -> f32 {
         self.range
             .unwrap_or_else(|| (self.color.max_element() * self.intensity / Self::MIN_ILLUMINANCE).sqrt())

@@ -1,4 +1,6 @@
-//! Selects the world's one sun, sky and fog.
+//! Finds the world's suns, and selects its one sky and fog.
+
+use std::cmp::Ordering;
 
 use glam::Vec3;
 use hecs::{Component, Entity, EntityRef, World};
@@ -12,36 +14,58 @@ use crate::{
 };
 
 /// The strongest valid component of one type. The others are reported.
-pub(super) fn strongest<T: Singleton>(
+pub(super) fn strongest<T: Ranked>(
     world: &World,
     assets: &Assets,
     poses: &Poses,
     problems: &mut Vec<Problem>,
 ) -> Option<T> {
     let mut best: Option<(Entity, T)> = None;
+    for_each_valid(world, assets, poses, problems, |entity, component: T, problems| {
+        let weaker = match best.is_some_and(|(_, best)| best.rank() >= component.rank()) {
+            true => Some(entity),
+            false => best.replace((entity, component)).map(|(weaker, _)| weaker),
+        };
+        problems.extend(weaker.map(|entity| Problem { entity, fault: Fault::Superseded }));
+    });
+    best.map(|(_, component)| component)
+}
+
+/// Replaces `suns` with the valid ones, from the brightest.
+pub(super) fn gather_suns(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+    suns: &mut Vec<Sun>,
+) {
+    suns.clear();
+    for_each_valid(world, assets, poses, problems, |_, sun, _| suns.push(sun));
+    suns.sort_unstable_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
+}
+
+/// Visits the components of one type that have an effect, in world space, and reports the invalid ones.
+fn for_each_valid<T: Ranked>(
+    world: &World,
+    assets: &Assets,
+    poses: &Poses,
+    problems: &mut Vec<Problem>,
+    mut visit: impl FnMut(Entity, T, &mut Vec<Problem>),
+) {
     for (entity, component) in &mut world.query::<(Entity, &T)>() {
         let Some(found) = world.entity(entity).ok().filter(|&found| !poses.is_hidden(found)) else {
             continue;
         };
-        let mut report = |entity, fault| problems.push(Problem { entity, fault });
         match component.in_world(found, assets, poses) {
-            Err(fault) => report(entity, fault),
+            Err(fault) => problems.push(Problem { entity, fault }),
             Ok(None) => {}
-            Ok(Some(component)) if best.is_some_and(|(_, best)| best.rank() >= component.rank()) => {
-                report(entity, Fault::Superseded);
-            }
-            Ok(Some(component)) => {
-                if let Some((weaker, _)) = best.replace((entity, component)) {
-                    report(weaker, Fault::Superseded);
-                }
-            }
+            Ok(Some(component)) => visit(entity, component, problems),
         }
     }
-    best.map(|(_, component)| component)
 }
 
-/// A component that a world has at most one of.
-pub(super) trait Singleton: Component + Copy {
+/// A component of the environment, which is ordered by its strength and not by its spawning.
+pub(super) trait Ranked: Component + Copy {
     /// Validates the component and brings it into world space. `None` if it has no effect.
     fn in_world(self, entity: EntityRef<'_>, assets: &Assets, poses: &Poses) -> Result<Option<Self>, Fault>;
 
@@ -49,7 +73,7 @@ pub(super) trait Singleton: Component + Copy {
     fn rank(self) -> impl PartialOrd;
 }
 
-impl Singleton for Sun {
+impl Ranked for Sun {
     fn in_world(self, entity: EntityRef<'_>, _: &Assets, poses: &Poses) -> Result<Option<Self>, Fault> {
         let direction = match poses.place(entity) {
             Ok(placed) => placed.pose.transform_vector3(self.direction),
@@ -68,7 +92,7 @@ impl Singleton for Sun {
     }
 }
 
-impl Singleton for Sky {
+impl Ranked for Sky {
     fn in_world(self, _: EntityRef<'_>, assets: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
         if self.image.is_some_and(|image| assets.get(image).is_none()) {
             return Err(Fault::NoSuchPanorama);
@@ -92,7 +116,7 @@ impl Singleton for Sky {
     }
 }
 
-impl Singleton for Fog {
+impl Ranked for Fog {
     fn in_world(self, _: EntityRef<'_>, _: &Assets, _: &Poses) -> Result<Option<Self>, Fault> {
         let valid = self.height.is_finite() && all_non_negative(self.parameters());
         valid.then_some((self.density > 0.0).then_some(self)).ok_or(Fault::BadFog)

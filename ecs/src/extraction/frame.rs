@@ -6,8 +6,12 @@ use glam::{UVec2, Vec3};
 use hecs::{Entity, World};
 
 use super::{
-    ambients::gather_ambients, deformations::Deformations, environment::strongest,
-    punctual_lights::PunctualLights, tracked_kinds::TrackedKinds, translucents::Translucents,
+    ambients::gather_ambients,
+    deformations::Deformations,
+    environment::{gather_suns, strongest},
+    punctual_lights::PunctualLights,
+    tracked_kinds::TrackedKinds,
+    translucents::Translucents,
 };
 use crate::{
     assets::{Assets, Handle, Mesh},
@@ -21,7 +25,10 @@ use crate::{
     poses::Poses,
     records::{Kind, MeshBatch, MeshColumns},
     settings::{MirrorBudget, Settings},
-    views::{DeniedMirror, MirrorPlanner, ShadowMapLink, View, ViewKind, cascade_views},
+    views::{
+        CASCADES, DeniedMirror, MAX_SHADOWED_SUNS, MirrorPlanner, ShadowMapLink, View, ViewKind,
+        cascade_views, share_layers,
+    },
 };
 
 /// A snapshot of all that one camera draws, which no later edit of the world can change.
@@ -34,7 +41,7 @@ pub struct Frame {
     pub views: Vec<View>,
     /// [`Settings::time`] at the time of extraction.
     pub time: f32,
-    /// The sun, with a unit direction in world space.
+    /// The brightest of [`suns`](Self::suns).
     pub sun: Option<Sun>,
     /// The point and spot lights.
     pub lights: PunctualLights,
@@ -52,6 +59,8 @@ pub struct Frame {
     pub debug_lines: DebugLines,
     /// The camera's view at the size of its output.
     output_view: Option<View>,
+    suns: Vec<Sun>,
+    shadow_layer_size: Option<UVec2>,
     has_mesh_overrides: bool,
     mesh_instances: usize,
     pub(super) kinds: TrackedKinds,
@@ -157,7 +166,7 @@ impl Frame {
         self.lods.prepare(assets);
         self.resolve_poses(world, assets, origin, settings.time);
         self.add_mirror_views(world, assets, &settings.mirrors);
-        self.find_lights(world, assets);
+        self.find_lights(world, assets, settings.post.exposure);
         self.add_shadow_views(world, focus, settings);
     }
 
@@ -181,21 +190,25 @@ impl Frame {
         self.mirrors.plan(&mut self.views, budget, self.poses.origin());
     }
 
-    fn find_lights(&mut self, world: &World, assets: &Assets) {
+    fn find_lights(&mut self, world: &World, assets: &Assets, exposure: f32) {
         let Self { poses, views, problems, .. } = self;
-        self.lights.gather(&CullContext { world, assets, poses, views });
+        self.lights.gather(&CullContext { world, assets, poses, views }, exposure);
         gather_ambients(world, &mut self.ambients, problems);
         self.sky = strongest(world, assets, poses, problems).unwrap_or_default();
         self.fog = strongest(world, assets, poses, problems);
-        self.sun = strongest(world, assets, poses, problems);
+        gather_suns(world, assets, poses, problems, &mut self.suns);
+        self.sun = self.suns.first().copied();
     }
 
     fn add_shadow_views(&mut self, world: &World, focus: f32, settings: &Settings) {
-        let sun = self.sun.filter(|sun| sun.shadow_distance > 0.0);
-        let cascades =
-            sun.map(|sun| cascade_views(&sun, &self.views, self.origin(), focus, settings.shadow_texels));
+        let (receivers, origin) = (self.views.len(), self.origin());
         self.lights.plan_shadows(world, &mut self.views, &settings.lamp_shadows);
-        self.views.extend(cascades.into_iter().flatten());
+        for sun in self.suns.iter().filter(|sun| sun.shadow_distance > 0.0).take(MAX_SHADOWED_SUNS) {
+            let cascades =
+                cascade_views(sun, &self.views[..receivers], origin, focus, settings.shadow_texels);
+            self.views.extend(cascades);
+        }
+        self.shadow_layer_size = share_layers(&mut self.views);
     }
 
     /// Gives the camera's view the frustum of another camera.
@@ -306,7 +319,12 @@ impl Frame {
         match self.views[view].kind {
             ViewKind::Camera => "camera".into(),
             ViewKind::ProbeFace(face) => format!("face_{face}"),
-            ViewKind::Cascade(cascade) => format!("cascade_{cascade}"),
+            ViewKind::Cascade(cascade) => {
+                match self.cascades().take_while(|&other| other < view).count() / CASCADES {
+                    0 => format!("cascade_{cascade}"),
+                    sun => format!("sun_{sun}.cascade_{cascade}"),
+                }
+            }
             ViewKind::PunctualShadow(ShadowMapLink { light, face: None, .. }) => format!("light_{light}"),
             ViewKind::PunctualShadow(ShadowMapLink { light, face: Some(face), .. }) => {
                 format!("light_{light}.face_{face}")
@@ -325,7 +343,17 @@ impl Frame {
             .filter(move |&other| self.views[other].mirror().is_some_and(|link| link.parent == view))
     }
 
-    /// The indices of the sun's shadow cascades, from the finest.
+    /// The directional lights, from the brightest, with unit directions in world space.
+    pub fn suns(&self) -> impl Iterator<Item = &Sun> {
+        self.suns.iter()
+    }
+
+    /// The size of each cascade and of each page of the punctual lights' atlas, if there is any.
+    pub fn shadow_layer_size(&self) -> Option<UVec2> {
+        self.shadow_layer_size
+    }
+
+    /// The indices of the shadow cascades: those of each sun that has any in turn, from the finest.
     pub fn cascades(&self) -> impl Iterator<Item = usize> {
         (0..self.views.len()).filter(|&view| matches!(self.views[view].kind, ViewKind::Cascade(_)))
     }

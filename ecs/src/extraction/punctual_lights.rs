@@ -1,7 +1,8 @@
 //! Culls the punctual lights, sorts them in space, and plans their shadow maps.
 
+use foldhash::HashSet;
 use glam::{UVec3, Vec3};
-use hecs::World;
+use hecs::{Entity, Or, World};
 
 use crate::{
     archetypes::entity_of,
@@ -22,6 +23,8 @@ pub struct PunctualLights {
     masks: LightMasks,
     /// The records of both visible sets, concatenated.
     unsorted: Vec<LightRecord>,
+    /// The views of the records that follow those in `unsorted`, whose range the exposure has extended.
+    extended_masks: LightMasks,
     order: Vec<(u32, usize)>,
     sorted_indices: Vec<Option<usize>>,
     shadows: ShadowPlanner,
@@ -58,20 +61,27 @@ impl PunctualLights {
         [&self.points, &self.spots]
     }
 
-    pub(crate) fn gather(&mut self, context: &CullContext<'_>) {
+    pub(crate) fn gather(&mut self, context: &CullContext<'_>, exposure: f32) {
         self.points.cull(context);
         self.spots.cull(context);
         self.unsorted.clear();
         self.unsorted.extend(self.points.pages().flatten());
         let first_spot = self.unsorted.len() as u32;
         self.unsorted.extend(self.spots.pages().flatten());
+        let first_extended = self.unsorted.len();
+        if exposure > 1.0 {
+            self.extend_ranges(context, exposure);
+        }
         self.sort();
 
         self.masks.clear(context.views.len(), self.records.len());
         for view in 0..context.views.len() {
             let spots = self.spots.instances(view).iter().map(|spot| first_spot + spot);
+            let extended = (first_extended..self.unsorted.len())
+                .filter(|&number| self.extended_masks.contains(view, number - first_extended));
             let numbers = self.points.instances(view).iter().copied().chain(spots);
-            for index in numbers.filter_map(|number| self.sorted_indices[number as usize]) {
+            let numbers = numbers.map(|number| number as usize).chain(extended);
+            for index in numbers.filter_map(|number| self.sorted_indices[number]) {
                 self.masks.insert(view, index);
             }
         }
@@ -82,6 +92,35 @@ impl PunctualLights {
         self.shadows.collect(&self.records, &self.masks, views);
         self.shadows.fit(budget, |light| entity_of(world, self.records[light].entity_id));
         self.shadows.lay_out(&mut self.records, &self.masks, views);
+    }
+
+    /// Culls the lights with no range again, since a high exposure shows them from farther away. Their new
+    /// records are appended, and the old ones turned off.
+    fn extend_ranges(&mut self, context: &CullContext<'_>, exposure: f32) {
+        let CullContext { world, poses, views, .. } = *context;
+        let first = self.unsorted.len();
+        self.extended_masks.clear(views.len(), world.query::<Or<&PointLight, &SpotLight>>().iter().len());
+        for (entity, _) in &mut world.query::<(Entity, Or<&PointLight, &SpotLight>)>() {
+            let Ok(entity) = world.entity(entity) else { continue };
+            let Ok(placed) = poses.place(entity) else { continue };
+            let Some(record) = LightRecord::without_range(entity, &placed.pose, exposure) else { continue };
+            let (center, number, mut seen) =
+                (record.position.extend(1.0), self.unsorted.len() - first, false);
+            for (index, view) in views.iter().enumerate() {
+                let touches = view.frustum.0.iter().all(|plane| plane.dot(center) >= -record.range);
+                if touches && !placed.flags.intersects(view.excluded_flags()) {
+                    self.extended_masks.insert(index, number);
+                    seen = true;
+                }
+            }
+            self.unsorted.extend(seen.then_some(record));
+        }
+        let (culled, extended) = self.unsorted.split_at_mut(first);
+        let replaced: HashSet<_> = extended.iter().map(|light| light.entity_id).collect();
+        culled
+            .iter_mut()
+            .filter(|light| replaced.contains(&light.entity_id))
+            .for_each(|light| light.intensity = Vec3::ZERO);
     }
 
     /// Sorts the lights that are on in Morton order, so that the lights of any one cluster lie in few words

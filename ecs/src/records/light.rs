@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
-use hecs::{Archetype, World};
+use hecs::{Archetype, Component, EntityRef, World};
 
 use super::kind::Kind;
 use crate::{
@@ -38,6 +38,18 @@ pub struct LightRecord {
 }
 
 impl LightRecord {
+    /// The record of an entity's valid light that has no range of its own, with the range that an exposure needs.
+    pub(crate) fn without_range(entity: EntityRef<'_>, pose: &Affine3A, exposure: f32) -> Option<Self> {
+        fn of<L: Punctual + Component>(entity: EntityRef<'_>, pose: &Affine3A) -> Option<LightRecord> {
+            let light = entity.get::<&L>()?;
+            let applies = light.point_light().range.is_none() && bounds(&*light).is_ok();
+            applies.then(|| record(&*light, pose, entity.entity().id()))
+        }
+        let light = of::<PointLight>(entity, pose).or_else(|| of::<SpotLight>(entity, pose))?;
+        Some(Self { range: light.range * exposure.sqrt(), ..light })
+            .filter(|light| light.range.powi(2).is_finite())
+    }
+
     /// The record without its entity id, to break ties in sorting.
     pub(crate) fn content(&self) -> &[u32] {
         let words: &[u32; 16] = bytemuck::cast_ref(self);
@@ -107,7 +119,7 @@ fn record(light: &impl Punctual, pose: &Affine3A, entity_id: u32) -> LightRecord
     LightRecord {
         position: pose.translation.into(),
         range: point_light.effective_range(),
-        cone: light.cone((-pose.z_axis).into()),
+        cone: light.cone((-pose.z_axis).normalize_or_zero().into()),
         intensity: point_light.color * point_light.intensity,
         radius: point_light.radius,
         highlight: point_light.highlight,

@@ -14,6 +14,6 @@ pub struct ShadowBudget {
 
 impl Default for ShadowBudget {
     fn default() -> Self {
-        Self { lamps: 32, texels: 1024, atlas: 4096 }
+        Self { lamps: 128, texels: 1024, atlas: 4096 }
     }
 }

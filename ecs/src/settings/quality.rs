@@ -51,7 +51,7 @@ impl Settings {
         self.lamp_shadows = quality.choose([
             ShadowBudget { lamps: 8, texels: 512, atlas: 2048 },
             ShadowBudget::default(),
-            ShadowBudget { lamps: 64, texels: 2048, atlas: 8192 },
+            ShadowBudget { lamps: 256, texels: 2048, atlas: 8192 },
         ]);
         self.mirrors = quality.choose([
             MirrorBudget { views: 4, frames: 1.0, depth: 1 },

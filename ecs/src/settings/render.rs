@@ -1,5 +1,7 @@
 //! [`Settings`]: one field for each effect.
 
+use std::f32::consts::FRAC_PI_2;
+
 use super::{
     ambient_occlusion::AmbientOcclusion,
     mirrors::MirrorBudget,
@@ -43,6 +45,11 @@ pub struct Settings {
     ///
     /// It takes a second, depth-peeled layer of shadow maps.
     pub shadow_fade: f32,
+    /// The angle that each sun spans, in radians, by which its shadows soften with distance. 0 keeps them sharp.
+    ///
+    /// The default is the real sun's 0.53 degrees.
+    #[doc(alias("PCSS", "soft shadows"))]
+    pub sun_angular_diameter: f32,
     /// The budget for the shadow maps of punctual lights.
     #[doc(alias = "punctual_shadows")]
     pub lamp_shadows: ShadowBudget,
@@ -73,6 +80,7 @@ impl Default for Settings {
             lod_error: 1.0,
             shadow_texels: 2048,
             shadow_fade: 0.0,
+            sun_angular_diameter: 0.53f32.to_radians(),
             lamp_shadows: ShadowBudget::default(),
             upload_budget: None,
             post: Post::default(),
@@ -88,6 +96,13 @@ impl Settings {
         non_negative("lod_error", self.lod_error)?;
         require("shadow_texels", self.shadow_texels as f32, self.shadow_texels > 0, "at least 1")?;
         non_negative("shadow_fade", self.shadow_fade)?;
+        let diameter = self.sun_angular_diameter;
+        require(
+            "sun_angular_diameter",
+            diameter,
+            (0.0..=FRAC_PI_2).contains(&diameter),
+            "from 0 to a right angle",
+        )?;
         self.mirrors.validate()?;
         self.screen_space.validate()?;
         self.ambient_occlusion.unwrap_or_default().validate()?;

@@ -18,6 +18,9 @@ use crate::{
 /// The number of the sun's shadow cascades.
 pub const CASCADES: usize = 4;
 
+/// The number of suns that get cascades: the brightest of those that ask.
+pub(crate) const MAX_SHADOWED_SUNS: usize = 4;
+
 /// Each cascade is this many times as wide as the one before.
 const GROWTH: f32 = 3.0;
 
@@ -28,8 +31,8 @@ const BLEND_START: f32 = 0.88;
 /// costs no precision.
 const CASTER_RANGE: f32 = 1e6;
 
-/// The maximum reach of the PCF kernel past its receiver, in texels.
-const MARGIN: f32 = 8.0;
+/// The maximum reach of a lookup past its receiver, in texels: `MAX_SUN_SEARCH` in `specula::sun`, and a few more.
+const MARGIN: f32 = 28.0;
 
 /// A plane that faces the sun by a lower cosine than this culls little that the wedge does not.
 const MIN_FACING: f32 = 0.1;

@@ -6,14 +6,16 @@ mod mirror_link;
 mod mirrors;
 pub mod optics;
 mod punctual_shadows;
+mod shadow_layers;
 mod view;
 
 pub use cascades::CASCADES;
-pub(crate) use cascades::{cascade_views, exclusive_half_width};
+pub(crate) use cascades::{MAX_SHADOWED_SUNS, cascade_views, exclusive_half_width};
 pub(crate) use light_masks::LightMasks;
 pub use mirror_link::{MirrorId, MirrorLink};
 pub(crate) use mirrors::MirrorPlanner;
 pub use mirrors::{Denial, DeniedMirror};
 pub(crate) use punctual_shadows::ShadowPlanner;
 pub use punctual_shadows::{DeniedShadow, ShadowDenial};
+pub(crate) use shadow_layers::share_layers;
 pub use view::{ShadowMapLink, View, ViewKind};

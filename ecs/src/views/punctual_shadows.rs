@@ -13,6 +13,7 @@ use super::{
     view::{ShadowMapLink, View, ViewKind, face_axis},
 };
 use crate::{
+    components::PointLight,
     geometry::{Frustum, Side},
     records::LightRecord,
     settings::ShadowBudget,
@@ -39,15 +40,18 @@ pub enum ShadowDenial {
 
 const MIN_SIDE: u32 = 64;
 
-/// The border of a map, in texels. The PCF kernel and the bias stay within it, so cube faces meet with no
-/// seam.
+/// The border of a map, in texels. The PCF kernel stays within it, so cube faces meet with no seam.
 const BORDER: f32 = 5.0;
+
+/// A light with a radius has this share of a map's side as a further border, for its penumbrae.
+const PENUMBRA_BORDER: f32 = 1.0 / 10.0;
 
 /// The cosine of the widest cone that one map covers: 65 degrees.
 const WIDEST_CONE: f32 = 0.42;
 
-/// The near plane of a light of no radius, in metres.
-const MIN_NEAR: f32 = 0.01;
+/// The near plane of a light of no radius is at this share of its reach, and at most at this many metres.
+const NEAR_SHARE: f32 = 1e-3;
+const MAX_NEAR: f32 = 0.01;
 
 /// A light's request for shadow maps.
 struct Request {
@@ -133,8 +137,10 @@ impl ShadowPlanner {
             let record = &mut lights[light];
             record.shadow = 1 + 6 * number;
             for face in record.faces() {
-                let shadow_view =
-                    record.shadow_view(ShadowMapLink { light, face, corner: morton_position(filled) }, side);
+                let shadow_view = record.shadow_view(
+                    ShadowMapLink { light, face, page: 0, corner: morton_position(filled) },
+                    side,
+                );
                 let mut lit = (0..receivers).filter(|&view| masks.contains(view, light));
                 if lit.any(|view| intersects(&shadow_view, record.range, &views[view].frustum)) {
                     views.push(shadow_view);
@@ -146,6 +152,17 @@ impl ShadowPlanner {
 }
 
 impl LightRecord {
+    /// The radius of the widest penumbra that a shadow map of this side has room for, in texels.
+    pub fn max_blocker_search(&self, side: u32) -> f32 {
+        if self.radius > 0.0 { PENUMBRA_BORDER * side as f32 } else { 0.0 }
+    }
+
+    /// The distance beyond the light's radius at which casters start. It follows the scale of the lit scene.
+    fn near(&self) -> f32 {
+        let reach = PointLight::new(self.intensity, 1.0).effective_range().min(self.range);
+        (NEAR_SHARE * reach).clamp(1e-9, MAX_NEAR)
+    }
+
     /// The axis, and the cosine of the outer angle, which is -1 for a point light.
     fn axis(&self) -> (Vec3, f32) {
         match self.cone.truncate().normalize_and_length() {
@@ -173,7 +190,7 @@ impl LightRecord {
     /// nearest to the eye.
     fn ideal_side(&self, view: &View) -> f32 {
         let distance = view.view_from_world.transform_point3(self.position).length();
-        let nearest = (distance - self.range).max(distance / 8.0).max(MIN_NEAR);
+        let nearest = (distance - self.range).max(distance / 8.0).max(self.near());
         let focal = view.lens.y_axis.y * view.size.y as f32 / 2.0;
         self.range * self.tangent() * focal / if view.perspective() { nearest } else { 1.0 }
     }
@@ -183,8 +200,9 @@ impl LightRecord {
         let (right, up) = back.any_orthonormal_pair();
         let rotation = Mat3::from_cols(right, up, back).transpose();
         let view_from_world = Affine3A::from_mat3_translation(rotation, rotation * -self.position);
-        let fov = 2.0 * (self.tangent() / (1.0 - 2.0 * BORDER / side as f32)).atan();
-        let lens = directx::perspective_infinite_reverse(fov, 1.0, MIN_NEAR + self.radius);
+        let border = BORDER + self.max_blocker_search(side);
+        let fov = 2.0 * (self.tangent() / (1.0 - 2.0 * border / side as f32)).atan();
+        let lens = directx::perspective_infinite_reverse(fov, 1.0, self.near() + self.radius);
         let far = back.extend(self.range - back.dot(self.position));
         let frustum = Frustum::new(lens * view_from_world).with(Side::Far, far);
         View {

@@ -36,7 +36,7 @@ pub enum ViewKind {
     ProbeFace(u32),
     /// The reflection in some coplanar mirrors, as another view sees it.
     Mirror(MirrorLink),
-    /// One of the sun's shadow cascades, counted from the finest.
+    /// One of a sun's shadow cascades, counted from the finest.
     Cascade(usize),
     /// One of the shadow maps of a point or spot light.
     PunctualShadow(ShadowMapLink),
@@ -131,6 +131,8 @@ pub struct ShadowMapLink {
     pub light: usize,
     /// The cube face: +X, -X, +Y, -Y, +Z or -Z. `None` for a spot light that one map covers.
     pub face: Option<u32>,
-    /// The map's top left texel in the atlas.
+    /// The page of the atlas that has the map.
+    pub page: u32,
+    /// The map's top left texel in its page.
     pub corner: UVec2,
 }

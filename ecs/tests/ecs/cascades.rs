@@ -36,7 +36,7 @@ fn turning_the_camera_keeps_the_texel_grid() {
         scene.camera.transform.rotation = glam::Quat::from_rotation_y(yaw);
         let frame = scene.extract();
         let whole = scene.settings.shadow_texels.pow(2);
-        assert!(frame.cascades().all(|view| 5 * frame.views[view].size.element_product() < 2 * whole));
+        assert!(frame.cascades().all(|view| 7 * frame.views[view].size.element_product() < 3 * whole));
         project(&frame, Vec3::new(0.3, 0.2, 0.1))
     });
     assert_eq!(before.len(), CASCADES);

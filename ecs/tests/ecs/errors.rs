@@ -74,19 +74,14 @@ fn a_mirror_that_cannot_reflect_is_still_drawn() {
 }
 
 #[test]
-fn the_brightest_valid_sun_is_used() {
+fn the_valid_suns_are_listed_from_the_brightest() {
     let mut scene = Scene::new();
     let sun = |illuminance| (Sun { illuminance, ..Default::default() },);
-    let [dim, _, broken, dimmer] = [2.0, 5.0, f32::NAN, 1.0].map(|lux| scene.world.spawn(sun(lux)));
+    let [_, _, broken, _] = [2.0, 5.0, f32::NAN, 1.0].map(|lux| scene.world.spawn(sun(lux)));
     let sky = scene.world.spawn((Sky::even(Vec3::NAN),));
     let frame = scene.extract();
-    let expected = [
-        (dim, Fault::Superseded),
-        (broken, Fault::BadLight),
-        (dimmer, Fault::Superseded),
-        (sky, Fault::BadLight),
-    ];
-    assert_eq!(problems(&frame), expected);
+    assert_eq!(problems(&frame), [(broken, Fault::BadLight), (sky, Fault::BadLight)]);
+    assert_eq!(frame.suns().map(|sun| sun.illuminance).collect::<Vec<_>>(), [5.0, 2.0, 1.0]);
     assert_eq!((frame.sun.unwrap().illuminance, frame.sky), (5.0, Sky::default()));
 }
 

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashSet;
 use hecs::{Entity, EntityBuilder, World};
 use specula_ecs::{
-    AnimatedValue, Animation, Clip, Handle, Hidden, Material, MorphWeights, Name, Parent, Skin, Transform,
+    AnimatedValue, Animation, Clip, Handle, Hidden, Material, MorphWeights, Name, NoShadow, Parent, Skin,
+    Transform,
 };
 
 use super::{
@@ -63,6 +64,8 @@ impl Instance {
             Vec::from_iter(materials.iter().filter_map(|(&index, &material)| {
                 Some((Object::Material(index?), Target::Material(material)))
             }));
+        // Lights ignore scale, and their bulbs do not.
+        let scale = world.get::<&Transform>(root).map_or(1.0, |root| root.scale.abs().max_element());
         for node in &model.nodes {
             let parent = node.parent.map_or(root, |place| entities[place]);
             components.add_bundle((node.transform, Parent(parent), Name(node.name.clone())));
@@ -77,7 +80,8 @@ impl Instance {
             targets.push((Object::Node(node.number), Target::Node(entity, node.hidden)));
             targets.extend(node.camera.map(|(number, _)| (Object::Camera(number), Target::Camera(entity))));
             // A light is an entity of its own, so that it can be despawned without its node.
-            lights.extend(node.light.map(|(number, light)| {
+            lights.extend(node.light.map(|(number, mut light)| {
+                light.radius_mut().into_iter().for_each(|radius| *radius *= scale);
                 components.add_bundle((Transform::IDENTITY, Parent(entity), Name(node.name.clone())));
                 match light {
                     Light::Sun(sun) => components.add(sun),
@@ -108,6 +112,9 @@ impl Instance {
                     mesh,
                     material,
                 ));
+                if node.shadowless.contains(&part.index) {
+                    components.add(NoShadow);
+                }
                 if let Some(skin) = node.skin.filter(|_| part.joints > 0).and_then(|skin| skins.get(&skin)) {
                     components.add(skin.clone());
                 }

@@ -17,6 +17,15 @@ pub(super) enum Light {
     Spot(SpotLight),
 }
 
+impl Light {
+    pub fn radius_mut(&mut self) -> Option<&mut f32> {
+        match self {
+            Self::Sun(_) => None,
+            Self::Point(PointLight { radius, .. }) | Self::Spot(SpotLight { radius, .. }) => Some(radius),
+        }
+    }
+}
+
 pub(super) fn of_node(source: &Source, extension: Json<'_>) -> Outcome<Option<Light>> {
     let Some(number) = extension.get("light")? else { return Ok(None) };
     let json = source.json().extension(EXTENSION).item("lights", number);

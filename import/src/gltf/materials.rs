@@ -25,7 +25,7 @@ pub(super) type PendingMaterials = BTreeMap<Option<usize>, PendingMaterial>;
 pub(super) struct PendingMaterial {
     /// The two `TEXCOORD_n` sets that its meshes' vertices hold.
     pub uv_sets: [u32; 2],
-    factors: Material,
+    pub factors: Material,
     masks_emission: bool,
     normal_map: Option<TextureSlot>,
     slots: Vec<(TextureSlot, TextureField)>,

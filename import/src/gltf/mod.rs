@@ -3,6 +3,7 @@
 mod accessor;
 mod animation;
 mod buffer;
+mod bulbs;
 mod camera;
 mod container;
 mod deformation;

@@ -10,7 +10,7 @@ use specula_ecs::{Assets, Clip, Handle, Image, Material, Mesh, assets::loading_p
 
 use super::{
     animation::{self, Animations},
-    extensions,
+    bulbs, extensions,
     materials::{self, PendingMaterials},
     meshes::{self, Parts, Primitives},
     nodes::{self, Node},
@@ -135,7 +135,7 @@ impl ModelData {
         #[cfg(feature = "meshopt")]
         let source = super::meshopt::decompress_views(source)?;
         warnings.extend(extensions::warnings(source.document.as_json()));
-        let nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
+        let mut nodes = nodes::read(&source, options.scene.as_ref(), &mut warnings)?;
         let primitives = meshes::primitives(&source, nodes.iter().filter_map(|node| node.mesh).collect())?;
         let used_materials = primitives.iter().flat_map(meshes::Primitive::materials).collect();
         let materials = materials::read(&source, used_materials, &mut warnings)?;
@@ -152,6 +152,9 @@ impl ModelData {
             warnings.insert(format!("it has nothing to draw: {}", why_empty(&source, &nodes)));
         }
 
+        bulbs::fit(&mut nodes, &meshes, |index| {
+            (&primitives[index].0, &materials[&primitives[index].1].factors)
+        });
         let layout = nodes::layout(&source, &nodes, &meshes)?;
         let skins = skins::read(&source, &nodes, &meshes, &layout, &mut warnings)?;
         let entities = nodes.iter().map(|node| 1 + node.parts(&meshes).count()).sum();

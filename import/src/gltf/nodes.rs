@@ -48,6 +48,8 @@ pub(super) struct Node {
     pub weights: Vec<f32>,
     /// The light, with its index in the file.
     pub light: Option<(usize, Light)>,
+    /// The primitives of its mesh that cast no shadow, by their index in the model.
+    pub shadowless: Vec<usize>,
     /// The camera, with its index in the file.
     pub camera: Option<(usize, Camera)>,
 }
@@ -173,6 +175,7 @@ impl Node {
             skin: node.skin().map(|skin| skin.index()),
             weights: weights.to_vec(),
             light: extension(lights::EXTENSION).get("light").ok().flatten().zip(light.flatten()),
+            shadowless: Vec::new(),
             camera,
         })
     }

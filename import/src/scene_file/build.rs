@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use specula_ecs::{Name, Reflective, Settings, Sun};
+use specula_ecs::{Name, Reflective, Settings};
 use toml::Spanned;
 
 use super::{
     camera::camera,
     format::{File, ProbeGridTable, ProbesTable},
     loader::Loader,
-    post,
+    post, suns,
     text::Text,
     values::{overlay, pose},
 };
@@ -60,16 +60,11 @@ pub(crate) fn build(
     text.one("environment", &file.environment, |table| loader.spawn_sky(&mut scene, table))?;
     text.each("point_light", &file.point_light, |table, name| table.spawn_point(&mut scene.world, name))?;
     text.each("spot_light", &file.spot_light, |table, name| table.spawn_spot(&mut scene.world, name))?;
-    text.one("sun", &file.sun, |table| {
-        let sun = overlay!(Sun::default(), table => direction, color, illuminance, shadow_distance);
-        sun.direction.try_normalize().ok_or("`direction` is zero")?;
-        scene.world.spawn((sun, Name("sun".into())));
-        Ok(())
-    })?;
     scene.set_time(scene.settings.time);
     let unset = Spanned::new(0..0, toml::from_str("").expect("no key is required"));
     let table = file.camera.as_ref().unwrap_or(&unset);
     scene.camera = camera(table.get_ref(), &mut scene, aspect).map_err(|cause| text.at(table, &cause))?;
+    text.one("sun", &file.sun, |tables| suns::spawn(&tables.0, &mut scene))?;
     post::apply_effects(&mut scene, &file);
     text.one("post", &file.post, |table| loader.apply_color(&mut scene, table))?;
     Ok(scene)
@@ -93,9 +88,6 @@ fn settings(file: &File) -> Settings {
     }
     if let Some(table) = &file.lamp_shadows {
         settings.lamp_shadows = overlay!(settings.lamp_shadows, table => lamps, texels, atlas);
-    }
-    if let Some(table) = &file.sun {
-        settings = overlay!(settings, table.get_ref() => shadow_texels, shadow_fade);
     }
     if let Some(table) = file.environment.as_ref().map(Spanned::get_ref) {
         settings.sky = overlay!(settings.sky, table => resolution, samples);

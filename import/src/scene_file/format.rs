@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use super::{
     color::{Color, Radiance},
+    one_or_many::OneOrMany,
     values::*,
 };
 use crate::options::Choice;
@@ -31,7 +32,7 @@ tables! {
         probes: Spanned<ProbesTable>,
         probe_grid: Spanned<ProbeGridTable>,
         probe: Vec<Spanned<ProbeTable>>,
-        sun: Spanned<SunTable>,
+        sun: Spanned<OneOrMany<SunTable>>,
         fog: FogTable,
         point_light: Vec<Spanned<LightTable>>,
         spot_light: Vec<Spanned<LightTable>>,
@@ -65,7 +66,7 @@ tables! {
         name: String, half_extents: Array<Positive, 3>, center: Vector, rotation: Vector, blend: NonNegative,
         image: PathBuf,
     }
-    SunTable { ; direction: Vector, color: Color, illuminance: NonNegative, shadow_distance: NonNegative, shadow_fade: NonNegative, shadow_texels: Count<16, 8192> }
+    SunTable { ; direction: Vector, color: Color, illuminance: NonNegative, shadow_distance: NonNegative, shadow_fade: NonNegative, shadow_texels: Count<16, 8192>, angular_diameter: AngularDiameter }
     LodTable { ; error: NonNegative }
     FogTable { ; color: Radiance, density: NonNegative, height: Finite, falloff: NonNegative, lamp_glow: NonNegative }
     LightTable { position: Vector;

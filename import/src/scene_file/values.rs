@@ -36,6 +36,7 @@ number! {
     Fraction: "a number from 0 to 1" if |value| (0.0..=1.0).contains(&value);
     Cosine: "a cosine, from -1 to 1" if |value| value.abs() <= 1.0;
     Angle: "degrees between 0 and 180" if |value| value > 0.0 && value < 180.0;
+    AngularDiameter: "degrees from 0 to 90" if |value| (0.0..=90.0).contains(&value);
     RefractiveIndex: "a number of at least 1" if |value| value >= 1.0;
     Reflectivity: "a number from 0 to 4" if |value| (0.0..=4.0).contains(&value);
     Blur: "a number from 0 to 0.1" if |value| (0.0..=0.1).contains(&value);

@@ -35,6 +35,21 @@ fn the_keys_of_shadows_reach_the_settings() {
 }
 
 #[test]
+fn a_file_may_have_several_suns_and_give_their_size() {
+    let scene = parse("[[sun]]\nilluminance = 5\nangular_diameter = 3\n[[sun]]\nilluminance = 2");
+    assert_eq!(all::<Sun>(&scene).iter().map(|sun| sun.illuminance).collect::<Vec<_>>(), [5.0, 2.0]);
+    assert_eq!(scene.settings.sun_angular_diameter, 3f32.to_radians());
+}
+
+#[test]
+fn a_suns_shadows_reach_a_subject_at_any_scale() {
+    for (distance, expected) in [(0.005, 0.2), (10.0, 150.0), (2000.0, 6000.0)] {
+        let sun = only::<Sun>(&parse(&format!("camera.position = [0, 0, {distance}]\n[sun]")));
+        assert!((sun.shadow_distance / expected - 1.0).abs() < 1e-4, "{sun:?}");
+    }
+}
+
+#[test]
 fn a_bad_light_is_an_error_that_names_the_cause() {
     for (table, keys, cause) in [
         ("point_light", "outer_angle = 30", "are for a [[spot_light]]"),

@@ -2,6 +2,7 @@
 
 mod broken_models;
 mod broken_scenes;
+mod bulbs;
 mod codecs;
 mod colors;
 mod flawed_models;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use specula_ecs::{Handle, Liquid, Material, Specular, SurfaceShader};
+use specula_ecs::{BlendMode, Handle, Liquid, Material, Specular, SurfaceShader};
 
 use super::{attachments::Attachments, layer_textures::BOUND_TEXTURES, layer_traits::LayerTraits};
 
@@ -25,6 +25,8 @@ pub(crate) struct MaterialTraits {
     pub blended: bool,
     /// The material transmits light.
     pub transmissive: bool,
+    /// The material casts a shadow that lets some light through.
+    pub filters_light: bool,
     /// The material has a clearcoat, a sheen or an unusual specular.
     pub material_layers: bool,
     pub coat_or_sheen: bool,
@@ -86,6 +88,10 @@ impl MaterialTraits {
             cutout: material.alpha_cutoff.is_some() && !material.blended && material.color_texture.is_some(),
             blended: material.blended,
             transmissive: material.is_transmissive(),
+            // A liquid's own shading darkens the ground under it.
+            filters_light: material.is_translucent()
+                && material.liquid.is_none()
+                && !(material.blended && material.blend_mode == BlendMode::Additive),
             material_layers: coat_or_sheen || material.ior != 1.5 || material.specular != Specular::default(),
             coat_or_sheen,
             layers: material.into(),

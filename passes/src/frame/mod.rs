@@ -8,5 +8,6 @@ pub(crate) mod record_layout;
 pub(crate) mod sample;
 pub(crate) mod scene;
 pub(crate) mod step;
+pub(crate) mod sunlight;
 pub(crate) mod uniforms;
 pub(crate) mod view;

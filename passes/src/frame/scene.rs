@@ -16,12 +16,8 @@ use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Unif
 use wgpu::CompareFunction;
 
 use super::{
-    bindings::NamedBindings,
-    deformations,
-    draw_log::DrawLog,
-    record_layout,
-    sample::Sample,
-    uniforms::{Sunlight, ViewUniform},
+    bindings::NamedBindings, deformations, draw_log::DrawLog, record_layout, sample::Sample,
+    sunlight::Sunlight, uniforms::ViewUniform,
 };
 use crate::assets::{GpuAssets, attachments::Attachments};
 
@@ -36,7 +32,8 @@ pub struct Scene<'f> {
     pub pre_exposure: f32,
     /// The jitter of the camera's view and of its mirrors' views. After [`Step::Taa`](crate::Step::Taa) there is none.
     pub sample: Sample,
-    /// The sun's cascaded shadow maps, once they are drawn: a layer of reversed depth each, then any peeled layers.
+    /// The shadow maps, once they are drawn: a layer of reversed depth for each cascade, then any peeled layers,
+    /// then the pages of the punctual lights' atlas.
     pub shadows: Option<Texture>,
     /// For later passes of this view and of the mirror views that are drawn after this point.
     pub bindings: NamedBindings,
@@ -142,12 +139,15 @@ impl<'f> Scene<'f> {
         bindings
             .bind("deformations", deformations::upload(graph, &frame.deformations))
             .bind("material_table", graph.import_buffer("material_table", &assets.materials().buffer))
-            .bind("sun", graph.uniform(&Sunlight::new(frame, settings, pre_exposure)))
+            .bind("sun", graph.uniform(&Sunlight::new(frame, settings, pre_exposure, |_| 0)))
             .flag("SUN", frame.sun.is_some())
+            .flag("SEVERAL_SUNS", frame.suns().count() > 1)
+            .flag("SOFT_SUN_SHADOWS", settings.sun_angular_diameter > 0.0)
             .flag("FADING_SHADOWS", settings.shadow_fade > 0.0)
             .bind("lamps", lights.map(|all| graph.upload("punctual_lights", all)))
             .flag("PUNCTUAL_LIGHTS", lights.is_some())
             .bind("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
+            .bind("shadow_gather", Sampler::NEAREST)
             .bind("linear", Sampler::LINEAR);
         let mut batches =
             (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
@@ -187,7 +187,8 @@ impl<'f> Scene<'f> {
 
 impl Bindings for Scene<'_> {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
-        offers.read("shadow_maps", self.shadows).constant("SUN_SHADOWS", self.shadows.is_some());
+        let has_cascades = self.shadows.is_some() && self.frame.cascades().next().is_some();
+        offers.read("shadow_maps", self.shadows).constant("SUN_SHADOWS", has_cascades);
         self.bindings.offer(offers);
     }
 }

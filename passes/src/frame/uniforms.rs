@@ -1,8 +1,8 @@
-//! The uniforms of a view and of the sun.
+//! The uniform of a view.
 
 use bytemuck::Zeroable;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
-use specula_ecs::{Frame, Settings, View, geometry::Pose, motion::PreviousView, views::CASCADES};
+use specula_ecs::{Frame, Settings, View, geometry::Pose, motion::PreviousView};
 
 use super::sample::Sample;
 use crate::layout::wgsl_struct;
@@ -99,41 +99,4 @@ impl ViewUniform {
 fn pixels_to_view(lens: Mat4, size: Vec2) -> Vec4 {
     let (focal, shift) = (Vec2::new(lens.x_axis.x, lens.y_axis.y), (lens.z_axis - lens.w_axis).xy());
     Vec4::from((Vec2::new(2.0, -2.0) / (size * focal), (Vec2::new(-1.0, 1.0) + shift) / focal))
-}
-
-wgsl_struct!(
-    pub(super) struct Sunlight {
-        axes: Pose,
-        shifts: [[f32; CASCADES]; 3],
-        scales: [f32; CASCADES],
-        toward: Vec3,
-        texels: f32,
-        illuminance: Vec3,
-        fade: f32,
-        middle: Vec2,
-        size: Vec2,
-        depth_scale: f32,
-        padding: [f32; 3],
-    }
-);
-
-impl Sunlight {
-    pub fn new(frame: &Frame, settings: &Settings, pre_exposure: f32) -> Self {
-        let texels = settings.shadow_texels as f32;
-        let mut light = Self { toward: Vec3::Y, texels, fade: settings.shadow_fade, ..Self::zeroed() };
-        if let Some(sun) = frame.sun {
-            (light.toward, light.illuminance) = (-sun.direction, sun.color * sun.illuminance * pre_exposure);
-        }
-        for (cascade, view) in frame.cascades().map(|view| &frame.views[view]).enumerate() {
-            // A cascade's projection is cropped to the visible part, and shaders want that of the whole square.
-            let size = view.size.as_vec2();
-            let scale = Vec2::splat(view.lens.x_axis.x * size.x / light.texels).extend(view.lens.z_axis.z);
-            let shift = scale * Vec3::from(view.view_from_world.translation) + Vec3::Z * view.lens.w_axis.z;
-            (0..3).for_each(|axis| light.shifts[axis][cascade] = shift[axis]);
-            (light.scales[cascade], light.depth_scale) = (scale.x, scale.z);
-            light.middle = (size * (1.0 + view.lens.w_axis.xy() * Vec2::new(1.0, -1.0))).round() / 2.0;
-            (light.axes, light.size) = ((&view.view_from_world).into(), size);
-        }
-        light
-    }
 }

@@ -22,6 +22,7 @@ use crate::{
 const MIN_MULTI_DRAW: usize = 32;
 
 /// A draw list with its buffers in the graph.
+#[derive(Clone)]
 pub(crate) struct DrawCalls<'f> {
     list: DrawList<'f>,
     runs: Vec<Range<usize>>,

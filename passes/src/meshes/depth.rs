@@ -4,7 +4,10 @@ use specula_framegraph::{Graph, Name, Target};
 use wgpu::CompareFunction;
 
 use super::calls::DrawCalls;
-use crate::{frame::scene::Scene, shader::DEPTH};
+use crate::{
+    frame::{bindings::NamedBindings, scene::Scene},
+    shader::DEPTH,
+};
 
 impl<'f> DrawCalls<'f> {
     /// Draws into a depth attachment alone.
@@ -15,12 +18,19 @@ impl<'f> DrawCalls<'f> {
         scene: &Scene<'f>,
         target: Target<'_>,
     ) {
+        let projections = self.projections(graph, scene);
+        self.draw(
+            graph.raster(name, &DEPTH).with(&projections).depth(target, CompareFunction::Greater),
+            scene,
+        );
+    }
+
+    /// The inputs of `specula::depth`, which projects each instance by its own view.
+    pub fn projections(&self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> NamedBindings {
         let matrices: Vec<_> = self.views().map(|view| scene.frame.views[view].clip_from_world()).collect();
         let matrices = (matrices.len() > 1).then(|| graph.upload("view_matrices", matrices));
-        let pass = graph
-            .raster(name, &DEPTH)
-            .read("clip_from_worlds", matrices)
-            .constant("MULTI_VIEW", matrices.is_some());
-        self.draw(pass.depth(target, CompareFunction::Greater), scene);
+        let mut bindings = NamedBindings::default();
+        bindings.bind("clip_from_worlds", matrices).flag("MULTI_VIEW", matrices.is_some());
+        bindings
     }
 }

@@ -15,6 +15,7 @@ use crate::assets::{
 };
 
 /// The draws of one pass, which may cover several views of one attachment.
+#[derive(Clone)]
 pub(crate) struct DrawList<'f> {
     pub(super) assets: &'f GpuAssets,
     /// The index of each view in the frame, and its part of the attachment.

@@ -95,7 +95,7 @@ fn light_chord(light: u32, start: vec3f, direction: vec3f, ray_length: f32) -> C
     let closest_distance = dot(offset, direction);
     let closest_offset = direction * closest_distance - offset;
     // The light gets a minimum size, since a ray through a point light would gather infinite radiance.
-    let min_radius = max(lamps[light].radius, view.lens.x * clip_w(max(closest_distance, 1)));
+    let min_radius = max(lamps[light].radius, view.lens.x * clip_w(max(closest_distance, min(0.1 * range, 1))));
     let separation = sqrt(dot(closest_offset, closest_offset) + min_radius * min_radius);
     let half_chord = sqrt(max(range * range - separation * separation, 0));
     return Chord(clamp(vec2f(0, ray_length) - closest_distance, vec2f(-half_chord), vec2f(half_chord)), closest_distance, closest_offset, separation, range);

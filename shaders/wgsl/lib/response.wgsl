@@ -102,12 +102,6 @@ fn respond(surface: Surface, eye: vec3f) -> Response {
     );
 }
 
-// The normal for a shadow lookup. A surface that a light shines through is looked up on its lit side.
-fn shadow_normal(surface: Surface, light: vec3f) -> vec3f {
-    let back_lit = DIFFUSE_TRANSMISSION && surface.diffuse_transmission > 0 && dot(surface.smooth_normal, light) < 0;
-    return select(surface.smooth_normal, -surface.smooth_normal, back_lit);
-}
-
 fn max_channel(color: vec3f) -> f32 {
     return max(max(color.r, color.g), color.b);
 }

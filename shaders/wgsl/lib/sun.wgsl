@@ -1,93 +1,100 @@
-// The directional light, and lookups in its cascaded shadow maps (CSM).
+// The directional lights, and lookups in their cascaded shadow maps (CSM).
 
-import specula::math::ramp;
-import specula::pcf::{MIN_FACING, Receiver, pcf_3x3, receiver_depth, shadow_bias};
-
-const CASCADES = 4;
+import specula::pcf::receiver_on_plane;
+import specula::pcss::{Fading, LightSource, opaque_visibility};
+import specula::transmittance_maps::transmittance_to;
 
 // The cascades differ only in a scale and a shift, so each is a component of a vector.
-struct Sunlight {
+struct DirectionalLight {
     // Rotates from world space to light space.
     axes: mat3x4f,
-    // From light space to x, y and depth in each cascade.
+    // From light space to x, y and depth in each cascade. The scales are 0 for a light with no shadows.
     shifts: mat3x4f,
     scales: vec4f,
+    // 1 + the layer of each cascade's transmittance map, or 0.
+    transmittance_layers: vec4f,
+    toward: vec3f,
+    first_layer: u32,
+    illuminance: vec3f,
+    depth_scale: f32,
+    // A map is cropped from its cascade. This is the cascade's centre in the map's texels.
+    middle: vec2f,
+}
+
+struct Sunlight {
+    // The direction toward the brightest sun, and below its illuminance.
     toward: vec3f,
     // The resolution of a cascade.
     texels: f32,
     illuminance: vec3f,
     // The distance behind its caster at which a shadow has faded, in metres.
     fade: f32,
-    // A map is cropped from its cascade. These are the cascade's centre in the map's texels, and the map's size.
-    middle: vec2f,
-    size: vec2f,
-    depth_scale: f32,
+    // The tangent of a sun's angular radius.
+    spread: f32,
+    // The number of layers from a cascade to its depth-peeled one.
+    peeled_offset: u32,
+    count: u32,
+    // From the brightest.
+    lights: array<DirectionalLight, 16>,
 }
 
 var<uniform> sun: Sunlight;
-var shadow_maps: texture_depth_2d_array;
 
-// Whether the world has a sun, and whether its maps have been drawn.
+// Whether the world has a sun, whether it has more, and whether any cascades have been drawn.
 override SUN = false;
+override SEVERAL_SUNS = false;
 override SUN_SHADOWS = false;
-// Whether shadows fade. Then `shadow_maps` has a second, depth-peeled layer for each cascade, after their own.
+override SOFT_SUN_SHADOWS = false;
+// Whether shadows fade. Then `shadow_maps` has a second, depth-peeled layer for each cascade.
 override FADING_SHADOWS = false;
 
 // Each cascade blends into the next between these distances from its centre.
 const CASCADE_BLEND = vec2f(0.88, 0.98);
+// The widest blocker search, in texels.
+const MAX_SUN_SEARCH = 24.0;
 
-// The sun's visibility from a point of a surface: 0 in shadow, and 1 in light.
+// The brightest sun's visibility from a point of a surface: 0 in shadow, and 1 in light.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
+    return dot(sun_shadow(0, position, normal), vec3f(1.0 / 3));
+}
+
+// The share of one sun's light that reaches a point of a surface, in each channel.
+fn sun_shadow(index: u32, position: vec3f, normal: vec3f) -> vec3f {
     if !SUN_SHADOWS {
-        return 1;
+        return vec3f(1);
     }
-    let at = vec4f(position, 0) * sun.axes;
-    let outward = max(abs(at.x * sun.scales + sun.shifts[0]), abs(at.y * sun.scales + sun.shifts[1]));
-    let passed = smoothstep(vec4f(CASCADE_BLEND.x), vec4f(CASCADE_BLEND.y), outward);
+    let light = sun.lights[index];
+    let at = vec4f(position, 0) * light.axes;
+    let facing = vec4f(normal, 0) * light.axes;
+    let outward = max(abs(at.x * light.scales + light.shifts[0]), abs(at.y * light.scales + light.shifts[1]));
+    let passed = select(vec4f(1), smoothstep(vec4f(CASCADE_BLEND.x), vec4f(CASCADE_BLEND.y), outward), light.scales.x > 0);
     let remaining = vec4f(1, passed.x, passed.x * passed.y, passed.x * passed.y * passed.z);
     var weights = remaining * (1 - passed);
-    var light = remaining.w * passed.w;
+    var visibility = vec3f(remaining.w * passed.w);
     if any(weights > vec4f(0)) {
         loop {
             let cascade = select(select(select(3u, 2u, weights.z > 0), 1u, weights.y > 0), 0u, weights.x > 0);
             let chosen = vec4f(vec4u(cascade) == vec4u(0, 1, 2, 3));
-            light += dot(weights, chosen) * cascade_visibility(cascade, chosen, position, normal);
+            visibility += dot(weights, chosen) * cascade_visibility(light, cascade, chosen, at, facing);
             weights *= 1 - chosen;
             continuing {
                 break if !any(weights > vec4f(0));
             }
         }
     }
-    return light;
+    return visibility;
 }
 
-// `chosen` is 1 in the cascade's component, and 0 in the others.
-fn cascade_visibility(cascade: u32, chosen: vec4f, position: vec3f, normal: vec3f) -> f32 {
-    let scale = vec3f(vec2f(dot(chosen, sun.scales)), sun.depth_scale);
-    let texel = 2 / (scale.x * sun.texels);
-    let facing = vec4f(normal, 0) * sun.axes;
-    let slope = vec2f(-facing.x, facing.y) / max(facing.z, MIN_FACING) * texel * scale.z;
-    let clip = vec4f(position + texel * shadow_bias(normal, sun.toward), 0) * sun.axes * scale + chosen * sun.shifts;
-    let receiver = Receiver(cascade, sun.middle + clip.xy * vec2f(0.5, -0.5) * sun.texels, clip.z, slope);
-    if FADING_SHADOWS {
-        return pcf_fading(receiver, sun.fade * scale.z);
-    }
-    return pcf_3x3(shadow_maps, sun.size, receiver);
-}
-
-// The same kernel as `pcf_3x3`, for fading shadows. Each texel is as dark as the nearer of its two casters makes it.
-fn pcf_fading(receiver: Receiver, fade: f32) -> f32 {
-    let first = floor(receiver.at - 1.5);
-    var darkness = 0.0;
-    for (var tap = 0u; tap < 16; tap++) {
-        let texel = first + vec2f(vec2u(tap % 4, tap / 4));
-        let offset = texel + 0.5 - receiver.at;
-        let weight = saturate(2 - abs(offset));
-        let at = vec2u(clamp(texel, vec2f(0), sun.size - 1));
-        let above = vec2f(textureLoad(shadow_maps, at, receiver.layer, 0), textureLoad(shadow_maps, at, receiver.layer + CASCADES, 0))
-            - receiver_depth(receiver, offset);
-        let nearest = select(above.x, above.y, above.y > 0);
-        darkness += weight.x * weight.y * f32(nearest > 0) * (1 - ramp(0, 1, nearest / fade));
-    }
-    return 1 - darkness / 9;
+// `chosen` is 1 in the cascade's component, and 0 in the others. The position and the normal are in light space.
+fn cascade_visibility(light: DirectionalLight, cascade: u32, chosen: vec4f, position: vec3f, normal: vec3f) -> vec3f {
+    let scale = vec3f(vec2f(dot(chosen, light.scales)), light.depth_scale);
+    let texels_per_metre = 0.5 * scale.x * sun.texels;
+    let clip = position * scale + chosen * light.shifts;
+    let at = light.middle + clip.xy * vec2f(0.5, -0.5) * sun.texels;
+    let receiver = receiver_on_plane(light.first_layer + cascade, at, max(clip.z, 0), texels_per_metre / scale.z, normal * vec3f(1, -1, 1));
+    // The search allows for casters as far away as the last cascade reaches.
+    let source = LightSource(sun.spread, min(sun.spread * texels_per_metre / light.scales.w, MAX_SUN_SEARCH));
+    let fading = Fading(sun.fade * texels_per_metre, receiver.layer + sun.peeled_offset);
+    return opaque_visibility(receiver, source, SOFT_SUN_SHADOWS, fading, FADING_SHADOWS)
+        * transmittance_to(receiver, u32(dot(chosen, light.transmittance_layers)));
 }

@@ -1,13 +1,12 @@
-//! The sun's cascaded shadow maps, and the depth-peeled second layer of shadows that fade with distance.
+//! The suns' cascaded shadow maps, and the depth-peeled second layer of shadows that fade with distance.
 
 use rayon::prelude::*;
-use specula_ecs::{Frame, Handle, Mesh, views::CASCADES};
-use specula_framegraph::{Graph, Texture, TextureDesc};
+use specula_ecs::{Frame, Handle, Mesh};
+use specula_framegraph::{Graph, Texture};
 use wgpu::{CompareFunction, Face};
 
 use crate::{
     assets::GpuAssets,
-    formats::DEPTH,
     frame::scene::Scene,
     meshes::{list::DrawList, occlusion::Prepass, variant::Variant},
     shader::BuiltIn,
@@ -20,24 +19,16 @@ const PEELED: f32 = 1.0 / 8.0;
 /// Fewer batches are not worth a thread.
 const BATCHES_PER_TASK: usize = 4096;
 
-/// `first` is the view of the finest cascade.
-pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -> Texture {
-    let (frame, count) = (scene.frame, CASCADES as u32);
+/// `cascades` are the indices of the views of all suns.
+pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, cascades: &[usize], maps: &mut Texture) {
+    let (frame, assets, count) = (scene.frame, scene.assets, cascades.len() as u32);
     let fade = Some(scene.settings.shadow_fade).filter(|&fade| fade > 0.0);
-    let layers = if fade.is_some() { 2 * count } else { count };
-    let mut maps =
-        graph.texture("shadow_maps", TextureDesc::new(DEPTH, frame.views[first].size).layers(layers));
-    let (cascades, assets) = (first..first + CASCADES, scene.assets);
     let batches: usize =
-        cascades.clone().map(|view| frame.visible::<Handle<Mesh>>().batches(view).len()).sum();
-    let views_per_task = if batches > BATCHES_PER_TASK { 1 } else { CASCADES };
-    let lists = cascades
-        .clone()
-        .into_par_iter()
-        .with_min_len(views_per_task)
-        .map(|view| casters(frame, assets, view));
-    for ((layer, cascade), casters) in (0..).zip(cascades).zip(lists.collect::<Vec<_>>()) {
-        let calls = casters.cull(graph, scene, &mut maps, layer, Prepass::Final);
+        cascades.iter().map(|&view| frame.visible::<Handle<Mesh>>().batches(view).len()).sum();
+    let views_per_task = if batches > BATCHES_PER_TASK { 1 } else { cascades.len() };
+    let lists = cascades.par_iter().with_min_len(views_per_task).map(|&view| casters(frame, assets, view));
+    for ((layer, &cascade), casters) in (0..).zip(cascades).zip(lists.collect::<Vec<_>>()) {
+        let calls = casters.cull(graph, scene, maps, layer, Prepass::Final);
         calls.draw_depth(graph, format!("shadow_{layer}"), scene, maps.layer_mut(layer));
 
         let Some(fade) = fade else { continue };
@@ -52,7 +43,6 @@ pub(super) fn draw<'f>(graph: &mut Graph<'f>, scene: &Scene<'f>, first: usize) -
             .depth(maps.layer_mut(count + layer), CompareFunction::Greater);
         calls.draw(pass, scene);
     }
-    maps
 }
 
 fn casters<'f>(frame: &Frame, assets: &'f GpuAssets, cascade: usize) -> DrawList<'f> {

@@ -1,18 +1,41 @@
-//! Shadow maps: the sun's cascades, and an atlas for point and spot lights.
+//! Shadow maps: the suns' cascades and an atlas for point and spot lights, as layers of one texture.
 
 mod cascades;
+mod layer;
 mod punctual;
+mod transmittance;
 
-use specula_framegraph::Graph;
+use specula_framegraph::{Graph, TextureDesc};
 
-use crate::frame::{step::BuiltInStep, view::ViewFrame};
+use crate::{
+    formats::DEPTH,
+    frame::{step::BuiltInStep, sunlight::Sunlight, view::ViewFrame},
+};
+use layer::Layer;
 
 pub(super) const STEP: BuiltInStep =
-    BuiltInStep::new(declare).per_camera().binding(&["shadow_atlas", "shadow_faces"]);
+    BuiltInStep::new(declare).per_camera().binding(&["shadow_faces", "transmittance_maps"]);
 
 fn declare<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f>) {
-    if let Some(first) = scene.frame.cascades().next() {
-        scene.shadows = Some(graph.plain_group("sun", |graph| cascades::draw(graph, scene, first)));
+    let frame = scene.frame;
+    let Some(size) = frame.shadow_layer_size() else { return };
+    let cascades: Vec<_> = frame.cascades().collect();
+    let first_page = cascades.len() as u32 * if scene.settings.shadow_fade > 0.0 { 2 } else { 1 };
+    let pages = Layer::of_atlas(frame, first_page);
+    let desc = TextureDesc::new(DEPTH, size).layers(first_page + pages.len() as u32);
+    let mut maps = graph.texture("shadow_maps", desc);
+    if !cascades.is_empty() {
+        graph.plain_group("sun", |graph| cascades::draw(graph, scene, &cascades, &mut maps));
     }
-    punctual::draw(graph, scene);
+    punctual::draw(graph, scene, &pages, &mut maps);
+    scene.shadows = Some(maps);
+
+    let tinted = transmittance::draw(graph, scene, maps, Layer::of_cascades(frame).chain(pages));
+    let transmittance_layer =
+        |layer| (1..).zip(&tinted).find(|(_, other)| **other == layer).map_or(0, |(n, _)| n);
+    if !tinted.is_empty() {
+        let suns = Sunlight::new(frame, scene.settings, scene.pre_exposure, transmittance_layer);
+        scene.bindings.bind("sun", graph.uniform(&suns));
+    }
+    punctual::bind(graph, scene, first_page, transmittance_layer);
 }

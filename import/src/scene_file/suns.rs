@@ -1,0 +1,25 @@
+//! Spawns a scene file's one `[sun]`, or each `[[sun]]`.
+
+use specula_ecs::{Name, Sun};
+
+use super::{format::SunTable, values::overlay};
+use crate::{error::Outcome, scene::Scene};
+
+pub(super) fn spawn(tables: &[SunTable], scene: &mut Scene) -> Outcome<()> {
+    let default = Sun { shadow_distance: shadow_distance(scene.camera.focus), ..Sun::default() };
+    for (number, table) in (1..).zip(tables) {
+        let sun = overlay!(default, table => direction, color, illuminance, shadow_distance);
+        sun.direction.try_normalize().ok_or("`direction` is zero")?;
+        scene.world.spawn((sun, Name(if number == 1 { "sun".into() } else { format!("sun {number}") })));
+        scene.settings = overlay!(scene.settings, table => shadow_texels, shadow_fade);
+        if let Some(degrees) = table.angular_diameter {
+            scene.settings.sun_angular_diameter = f32::from(degrees).to_radians();
+        }
+    }
+    Ok(())
+}
+
+/// The default suits a subject some metres away. One that is far nearer or farther gets shadows at its own scale.
+fn shadow_distance(focus: f32) -> f32 {
+    if focus > 0.0 && focus < 0.25 { 40.0 * focus } else { Sun::default().shadow_distance.max(3.0 * focus) }
+}
