@@ -125,6 +125,9 @@ impl Instance {
                 }
                 rest.push((transform, weights));
                 let entity = world.spawn(components.build());
+                if part.targets > 0 {
+                    targets.push((Object::Weights(node.number), Target::Weights(entity)));
+                }
                 if !variants.is_empty() {
                     varying.push((entity, material, variants.clone()));
                 }

@@ -1,4 +1,4 @@
-//! `KHR_animation_pointer`: the animation of materials, lights, cameras and visibility.
+//! `KHR_animation_pointer`: the animation of materials, lights, cameras, visibility and single morph weights.
 //!
 //! Each pointer has an entity, whose [`AnimatedValue`] the clips set. The values are written into a copy of the
 //! object's JSON, which is then read as it was at load time. So every key that can be loaded can be animated.
@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use hecs::{Entity, World};
 use serde_json::{Value, json};
 use specula_ecs::{
-    AnimatedValue, Assets, Camera, Fault, Handle, Hidden, Material, PointLight, Problem, SpotLight, Sun,
-    Texture,
+    AnimatedValue, Assets, Camera, Fault, Handle, Hidden, Material, MorphWeights, PointLight, Problem,
+    SpotLight, Sun, Texture,
 };
 
 use super::{
@@ -28,6 +28,8 @@ pub(super) enum Object {
     Light(usize),
     Camera(usize),
     Node(usize),
+    /// The morph weights of this node, one by one.
+    Weights(usize),
 }
 
 /// A JSON pointer to an animated property.
@@ -53,6 +55,7 @@ impl Pointer {
         within("/extensions/KHR_lights_punctual/lights/", Object::Light)
             .or_else(|| within("/cameras/", Object::Camera))
             .or_else(|| within("/nodes/", Object::Node).filter(|found| found.path == VISIBLE))
+            .or_else(|| within("/nodes/", Object::Weights).filter(|found| found.path.starts_with("weights/")))
             .or_else(material)
             .filter(|found| found.object.json(root).is_object() && found.path.split('/').count() <= MAX_DEPTH)
             .ok_or_else(|| format!("`{pointer}` cannot be animated"))
@@ -68,7 +71,7 @@ impl Object {
             Self::Material(index) => root.item("materials", index).0.clone(),
             Self::Light(index) => root.extension(lights::EXTENSION).item("lights", index).0.clone(),
             Self::Camera(index) => root.item("cameras", index).0.clone(),
-            Self::Node(_) => json!({}),
+            Self::Node(_) | Self::Weights(_) => json!({}),
         }
     }
 }
@@ -100,6 +103,7 @@ pub(super) enum Target {
     Camera(Entity),
     /// With whether it is hidden at rest.
     Node(Entity, bool),
+    Weights(Entity),
 }
 
 /// The component that carries animated values to their target.
@@ -127,7 +131,8 @@ pub fn animate_models(world: &mut World, assets: &mut Assets, time: f32) -> Vec<
     let mut changes = Vec::new();
     for (entity, binding) in &mut world.query::<(Entity, &mut Binding)>() {
         let json = binding.patched(world);
-        if json != binding.applied {
+        // `Instance::play` resets morph weights, so they are set each time.
+        if json != binding.applied || matches!(binding.target, Target::Weights(_)) {
             binding.applied = json.clone();
             changes.push((entity, binding.target, json, binding.gain));
         }
@@ -179,6 +184,13 @@ impl Target {
                 let Camera { projection, near, far, .. } = camera::read(json)?;
                 if let Ok(camera) = world.query_one_mut::<&mut Camera>(entity) {
                     *camera = Camera { projection, near, far, ..*camera };
+                }
+            }
+            Self::Weights(entity) => {
+                if let Ok(MorphWeights(weights)) = world.query_one_mut::<&mut MorphWeights>(entity) {
+                    for (target, weight) in weights.iter_mut().enumerate() {
+                        *weight = json.at("weights").or(&target.to_string(), *weight)?;
+                    }
                 }
             }
             Self::Node(entity, hidden_at_rest) => {

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use serde_json::json;
-use specula_ecs::{Handle, Hidden, Material, PointLight, Projection, SpotLight};
+use specula_ecs::{Handle, Hidden, Material, MorphWeights, PointLight, Projection, SpotLight};
 use specula_import::{Options, Scene, Staging};
 
 use crate::support::*;
@@ -62,6 +62,22 @@ fn pointers_move_nodes_factors_and_texture_transforms_as_a_function_of_time() {
 
     scene.models.remove(0).despawn(&mut scene.world);
     assert!(all::<specula_ecs::Name>(&scene).iter().all(|name| !name.0.contains("pointer")));
+}
+
+#[test]
+fn a_pointer_moves_all_morph_weights_or_one() {
+    for (pointer, values, expected) in [
+        ("/nodes/0/weights", &[0.0, 0.0, 2.0, 4.0][..], [1.0, 2.0]),
+        ("/nodes/0/weights/1", &[0.0, 4.0], [7.0, 2.0]),
+    ] {
+        let mut gltf = Gltf::new(&TRIANGLE);
+        gltf.primitive()["targets"] = json!([{ "POSITION": 0 }, { "POSITION": 0 }]);
+        gltf.json["meshes"][0]["weights"] = json!([7, 8]);
+        animate(&mut gltf, &[(pointer, values)]);
+        let mut scene = gltf.load().unwrap();
+        scene.set_time(1.0);
+        assert_eq!(only::<MorphWeights>(&scene).0, expected);
+    }
 }
 
 #[test]
