@@ -40,13 +40,13 @@ pub struct Options {
     /// Frames per second
     #[arg(long, default_value_t = 30.0, value_parser = rate, requires = "frames")]
     fps: f64,
-    #[command(flatten)]
-    model: ModelFlags,
     /// Jittered samples in each pixel [default: the scene's, or 4, or 1 with `antialias = false`]
     #[arg(long, value_name = "N", conflicts_with = "realtime", value_parser = clap::value_parser!(u32).range(1..=i64::from(Post::MAX_SAMPLES)))]
     samples: Option<u32>,
     #[command(flatten)]
     frame: FrameOptions,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 const DEFAULT_SAMPLES: u32 = 4;

@@ -27,8 +27,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Outcome<(Document,
         serde_json::from_str(repair::text(&text)).within("it is not glTF")?;
     let [nodes, accessors, views] =
         ["nodes", "accessors", "bufferViews"].map(|key| (key, fields.remove(key)));
-    let fields =
-        fields.into_iter().filter(|(_, raw)| raw.get() != "null").map(|(key, raw)| Ok((key, untyped(raw)?)));
+    let fields = fields.into_iter().map(|(key, raw)| Ok((key, untyped(raw)?)));
     let mut value = Value::Object(fields.collect::<Outcome<_>>()?);
     repair::document(&mut value, warnings);
     // The `gltf` crate does not know animation pointers, so it gets no animations.

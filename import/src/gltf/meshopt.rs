@@ -56,7 +56,7 @@ pub(super) fn decompress_views(mut source: Source<'_>) -> Outcome<Source<'_>> {
 
 fn decompress(source: &Source, compressed: &Compressed) -> Outcome<Vec<u8>> {
     let &Compressed { count, byte_stride: stride, .. } = compressed;
-    let buffer = source.buffer(compressed.buffer, compressed.byte_offset, compressed.byte_length);
+    let buffer = source.buffer(compressed.buffer, compressed.byte_offset, compressed.byte_length)?;
     let buffer = buffer.ok_or("its meshopt data reaches past the end of its buffer")?;
     let bytes = buffer.read(compressed.byte_offset, compressed.byte_length)?;
     source.budget.spend(count, "elements", stride)?;

@@ -48,14 +48,20 @@ fn means_absent(key: &str, value: &Value) -> bool {
     ];
     let is_attribute = key.starts_with(|first: char| first.is_ascii_uppercase());
     match (key, value) {
-        (_, Value::Null) => true,
-        ("name", name) => !name.is_string(),
+        // Extras may be of any type, which the `gltf` crate refuses, and nothing reads them.
+        (_, Value::Null) | ("extras", _) => true,
+        ("name" | "copyright" | "generator", text) => !text.is_string(),
+        ("extensions", extensions) => !extensions.is_object(),
         ("byteStride" | "target", Value::Number(number)) => number.as_u64() == Some(0),
         (_, Value::Number(_)) => *value == -1 && (is_attribute || key == "source" || INDICES.contains(&key)),
         // JavaScript writes NaN as null.
         ("matrix" | "rotation" | "scale" | "translation" | "weights", Value::Array(numbers)) => {
             numbers.is_empty() || numbers.contains(&Value::Null)
         }
+        (_, Value::Array(numbers)) => {
+            key.ends_with("Factor") && (numbers.is_empty() || numbers.contains(&Value::Null))
+        }
+        ("uri", uri) => *uri == "",
         (_, Value::Object(info)) => key.ends_with("Texture") && !info.contains_key("index"),
         _ => false,
     }
@@ -69,6 +75,7 @@ pub(super) fn document(root: &mut Value, warnings: &mut Warnings) {
         *version = version.to_string().into();
     }
     if let Some(root) = root.as_object_mut() {
+        root.retain(|key, value| !means_absent(key, value));
         unlink(root, "scene", "scene", scenes, warnings);
     }
     for scene in objects(root.get_mut("scenes")) {
@@ -84,9 +91,7 @@ pub(super) fn document(root: &mut Value, warnings: &mut Warnings) {
     objects(root.get_mut("textures"))
         .for_each(|fields| unlink(fields, "sampler", "sampler", samplers, warnings));
     objects(root.get_mut("samplers")).for_each(sampler);
-    objects(root.get_mut("cameras"))
-        .filter_map(|camera| camera.get_mut("perspective")?.as_object_mut())
-        .for_each(perspective);
+    objects(root.get_mut("cameras")).for_each(camera);
     objects(root.pointer_mut("/extensions/KHR_lights_punctual/lights"))
         .filter_map(|light| light.get_mut("spot")?.as_object_mut())
         .for_each(cone);
@@ -108,7 +113,7 @@ fn unlink(object: &mut Object, key: &str, kind: &str, count: usize, warnings: &m
 
 /// Mends a material, or an object within one.
 fn material(fields: &mut Object, textures: usize, warnings: &mut Warnings) {
-    for (key, value) in fields.iter_mut().filter(|(key, _)| *key != "extras") {
+    for (key, value) in fields.iter_mut() {
         match (key.as_str(), value) {
             ("alphaMode", Value::String(mode)) => {
                 let known = ["MASK", "BLEND"].into_iter().find(|known| known.eq_ignore_ascii_case(mode));
@@ -116,6 +121,17 @@ fn material(fields: &mut Object, textures: usize, warnings: &mut Warnings) {
             }
             ("baseColorFactor" | "diffuseFactor", Value::Array(color)) if color.len() == 3 => {
                 color.push(1.into())
+            }
+            (key, number @ Value::String(_)) if key.ends_with("Factor") => {
+                *number = number
+                    .as_str()
+                    .and_then(|text| text.parse::<f64>().ok())
+                    .map_or(number.clone(), Value::from);
+            }
+            ("doubleSided", flag) if !flag.is_boolean() => *flag = (*flag == 1 || *flag == "true").into(),
+            // An index of 0 stands for infinity.
+            ("ior" | "iridescenceIor", ior) if ior.as_f64().is_some_and(|ior| ior < 1.0 && ior != 0.0) => {
+                *ior = 1.into()
             }
             ("emissiveFactor", Value::Array(color)) => color.truncate(3),
             (key, Value::Object(info)) if key.ends_with("Texture") => {
@@ -145,11 +161,18 @@ fn sampler(fields: &mut Object) {
     });
 }
 
-/// A near plane at 0 moves to 1 cm, and a far plane at 0 to infinity.
-fn perspective(lens: &mut Object) {
-    lens.retain(|_, value| *value != 0);
-    lens.entry("znear").or_insert(json!(0.01));
-    lens.entry("yfov").or_insert(json!(0));
+/// Gives a camera the planes that it lacks or has at 0. One with no size gets 0, and is left out later.
+fn camera(fields: &mut Object) {
+    fields.entry("type").or_insert(json!("perspective"));
+    let lenses: [(_, &[_]); 2] = [
+        ("perspective", &[("yfov", 0.0), ("znear", 0.01)]),
+        ("orthographic", &[("xmag", 0.0), ("ymag", 0.0), ("znear", 0.0), ("zfar", 1000.0)]),
+    ];
+    for (kind, defaults) in lenses {
+        let Value::Object(lens) = fields.entry(kind).or_insert(json!({})) else { continue };
+        lens.retain(|_, value| *value != 0);
+        defaults.iter().for_each(|&(key, default)| _ = lens.entry(key).or_insert(default.into()));
+    }
 }
 
 /// Keeps a spot light's inner angle within its outer angle, and that within a right angle.

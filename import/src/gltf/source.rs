@@ -25,7 +25,8 @@ pub(super) struct Source<'r> {
     /// The decompressed bytes of meshopt buffer views, by view index.
     pub decompressed: HashMap<usize, Vec<u8>>,
     json: Value,
-    buffers: Vec<Buffer<'r>>,
+    /// Like a file, one that cannot be opened is an error only if it is needed.
+    buffers: Vec<Outcome<Buffer<'r>>>,
     /// By URI. A file that cannot be opened is an error only if it is needed.
     files: BTreeMap<String, Outcome<OpenFile<'r>>>,
 }
@@ -60,8 +61,12 @@ impl<'r> Source<'r> {
 
         let mut source =
             Self { document, budget, json, files, buffers: Vec::new(), decompressed: HashMap::default() };
-        source.buffers = source.open_buffers(chunks.binary.map(|range| Buffer::new(file.into(), range)))?;
-        Ok(source)
+        source.buffers = source.open_buffers(chunks.binary.map(|range| Buffer::new(file.into(), range)));
+        // A model that was copied without its data says so at once.
+        match &source.buffers[..] {
+            [Err(cause), others @ ..] if others.iter().all(Result::is_err) => Err(cause.clone()),
+            _ => Ok(source),
+        }
     }
 
     /// The document's JSON, but for its nodes, accessors and buffer views.
@@ -75,8 +80,16 @@ impl<'r> Source<'r> {
     }
 
     /// A buffer, if it has `length` bytes from `offset` on.
-    pub fn buffer(&self, index: usize, offset: usize, length: usize) -> Option<&Buffer<'r>> {
-        self.buffers.get(index).filter(|buffer| buffer.contains(offset, length))
+    pub fn buffer(&self, index: usize, offset: usize, length: usize) -> Outcome<Option<&Buffer<'r>>> {
+        let Some(buffer) = self.buffers.get(index) else { return Ok(None) };
+        let buffer = buffer.as_ref()?;
+        let declared = self.document.as_json().buffers[index].byte_length.0;
+        match buffer.contains(offset, length) {
+            false if buffer.size() < declared => {
+                Err(format!("buffer {index} is cut off after {} of {declared} bytes", buffer.size()))
+            }
+            contained => Ok(contained.then_some(buffer)),
+        }
     }
 
     pub fn view(&self, index: usize) -> Outcome<Cow<'_, [u8]>> {
@@ -92,15 +105,10 @@ impl<'r> Source<'r> {
         let view = nth(self.document.views(), "buffer view", index)?;
         let range = clamped(view.length());
         // Only the bytes that are read must exist, since exporters overstate lengths.
-        let (declared, offset) = (view.buffer(), view.offset().saturating_add(range.start));
-        let buffer = self.buffer(declared.index(), offset, range.len()).ok_or_else(|| {
-            match (self.buffers[declared.index()].size(), declared.length() as u64) {
-                (size, length) if size < length => {
-                    format!("buffer {} is cut off after {size} of {length} bytes", declared.index())
-                }
-                _ => format!("buffer view {index} reaches past the end of its buffer"),
-            }
-        })?;
+        let offset = view.offset().saturating_add(range.start);
+        let buffer = self.buffer(view.buffer().index(), offset, range.len())?;
+        let buffer =
+            buffer.ok_or_else(|| format!("buffer view {index} reaches past the end of its buffer"))?;
         buffer.read(offset, range.len())
     }
 
@@ -117,7 +125,7 @@ impl<'r> Source<'r> {
         }
     }
 
-    fn open_buffers(&self, mut binary_chunk: Option<Buffer<'r>>) -> Outcome<Vec<Buffer<'r>>> {
+    fn open_buffers(&self, mut binary_chunk: Option<Buffer<'r>>) -> Vec<Outcome<Buffer<'r>>> {
         let open = |(index, declared): (usize, &gltf::json::Buffer)| {
             let buffer = match &declared.uri {
                 _ if is_meshopt_fallback(self.json().item("buffers", index)) => None,

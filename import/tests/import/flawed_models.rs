@@ -68,6 +68,15 @@ fn a_flaw_with_a_plain_meaning_is_mended_silently() {
         ("/materials/0", "pbrMetallicRoughness", json!({ "baseColorFactor": [1, 0, 0] })),
         ("/materials/0", "emissiveFactor", json!([0, 0, 0, 1])),
         ("/materials/0", "alphaMode", json!("")),
+        ("/materials/0", "doubleSided", json!(1)),
+        ("/materials/0", "emissiveFactor", json!([null, 0, 0])),
+        ("", "buffers", json!([{ "byteLength": 80, "uri": "" }])),
+        ("/materials/0", "pbrMetallicRoughness", json!({ "roughnessFactor": "0.5" })),
+        ("/nodes/0", "extras", json!("a note")),
+        ("", "extras", json!([1])),
+        ("", "extensions", json!([])),
+        ("", "buffers", json!([{ "byteLength": 80 }, { "byteLength": 4, "uri": "unused.bin" }])),
+        ("", "cameras", json!([{}, { "type": "orthographic", "orthographic": { "ymag": 1 } }])),
         ("/samplers/0", "minFilter", json!(0)),
         ("", "cameras", json!([{ "type": "perspective", "perspective": { "yfov": 1 } }])),
         ("", "animations", json!([{}])),
@@ -139,6 +148,13 @@ fn other_constants_of_a_sampler_become_the_nearest() {
     let gltf = with("", "samplers", json!([{ "magFilter": 9986, "wrapS": 10496, "wrapT": 0 }]));
     let sampling = material(&gltf.load().unwrap()).emissive_texture.unwrap().sampling;
     assert_eq!((sampling.magnify, sampling.wrap), (Filter::Nearest, [Wrap::Clamp, Wrap::Repeat]));
+}
+
+#[test]
+fn an_index_of_refraction_below_1_does_not_hide_its_mesh() {
+    let gltf = with("/materials/0", "extensions", json!({ "KHR_materials_ior": { "ior": 0.7 } }));
+    let material = material(&gltf.load().unwrap());
+    assert_eq!((material.ior, material.check()), (1.0, Ok(())));
 }
 
 #[test]
