@@ -119,8 +119,7 @@ impl Scene {
 
     /// Adds a key light of this illuminance, if it is positive, and returns the studio around it.
     fn studio(&mut self, illuminance: f32) -> Panorama {
-        // A world has one sun.
-        if illuminance > 0.0 && self.world.query_mut::<&Sun>().into_iter().next().is_none() {
+        if illuminance > 0.0 {
             let key = Sun { direction: -studio::TOWARD_KEY, illuminance, ..Sun::default() };
             self.world.spawn((key, Name("sun".into())));
         }

@@ -155,9 +155,10 @@ fn lights_keep_their_units() {
 
 #[test]
 fn a_model_alone_is_exposed_for_its_own_lights() {
-    // The candela of its point light and of its spot light, and the lux of the sun.
+    // The candela of its point light and of its spot light, and the lux of all suns.
     for (light, expected) in [
         (json!({ "type": "directional", "intensity": 240 }), [0.0, 0.0, 2.4]),
+        (json!({ "type": "directional", "intensity": 0.1 }), [0.0, 0.0, 2.4]),
         (json!({ "type": "point", "intensity": 240e4 }), [2.4e4, 0.0, 0.0]),
         (json!({ "type": "spot", "intensity": 240e4 }), [0.0, 2.4e4, 0.0]),
         (json!({ "type": "point", "intensity": 1e4 }), [1e4, 0.0, 1.4]),
