@@ -31,6 +31,7 @@ pub use frame::{
     gbuffer::Surfaces,
     sample::Sample,
     scene::{Scene, Visible, pre_exposure},
+    shadow_maps::ShadowMap,
     step::Views,
     view::{Requests, ViewFrame, ViewId},
 };

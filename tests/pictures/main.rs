@@ -45,6 +45,7 @@ mod punctual_lights;
 mod punctual_shadows;
 mod random_worlds;
 mod recipe;
+mod recipes_of_the_manual;
 mod refraction;
 mod several_lights;
 mod shadow_contact;

@@ -7,6 +7,7 @@ pub(crate) mod gbuffer;
 pub(crate) mod record_layout;
 pub(crate) mod sample;
 pub(crate) mod scene;
+pub(crate) mod shadow_maps;
 pub(crate) mod step;
 pub(crate) mod sunlight;
 pub(crate) mod uniforms;

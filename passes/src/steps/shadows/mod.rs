@@ -20,7 +20,7 @@ fn declare<'f>(graph: &mut Graph<'f>, ViewFrame { scene, .. }: &mut ViewFrame<'f
     let frame = scene.frame;
     let Some(size) = frame.shadow_layer_size() else { return };
     let cascades: Vec<_> = frame.cascades().collect();
-    let first_page = cascades.len() as u32 * if scene.settings.shadow_fade > 0.0 { 2 } else { 1 };
+    let first_page = scene.first_shadow_page();
     let pages = Layer::of_atlas(frame, first_page);
     let desc = TextureDesc::new(DEPTH, size).layers(first_page + pages.len() as u32);
     let mut maps = graph.texture("shadow_maps", desc);
