@@ -173,3 +173,32 @@ fn from_afar_a_texture_of_any_size_shows_its_mean_in_linear_light() {
         radiances(&draw(&scene)).for_each(|radiance| assert_near(radiance, mean, 0.015));
     }
 }
+
+#[test]
+fn one_material_reads_three_sets_of_coordinates() {
+    let mut scene = stage(BLACK);
+    let texels = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
+    let palette = blocks(&mut scene, ColorSpace::Srgb, 4, &texels);
+    let mesh = edited(Mesh::quad(), |vertex| {
+        (vertex.uv, vertex.third_uv) = ([Vec2::splat(0.1), Vec2::splat(0.4)], Vec2::new(0.0, 0.3));
+    });
+    // The third set's v becomes a u of 0.6.
+    let transform = Affine2::from_cols_array(&[0.0, 1.0, 2.0, 0.0, 0.0, 0.0]);
+    for (second_uv, expected) in [(false, RED + BLUE), (true, GREEN + BLUE)] {
+        let material = Material {
+            color_texture: Some(Texture { second_uv, ..palette }),
+            emissive_texture: Some(Texture { third_uv: true, transform, ..palette }),
+            emissive: WHITE,
+            ..Material::default()
+        };
+        let quad = place(&mut scene, mesh.clone(), material, Transform::IDENTITY);
+        add(&mut scene, quad, DIFFUSE_ONLY);
+        let sun = scene.world.spawn((Sun {
+            direction: Vec3::NEG_Y,
+            illuminance: std::f32::consts::PI,
+            ..Sun::default()
+        },));
+        assert_near(draw(&scene).at([0.0; 3]), expected, 0.01);
+        [quad, sun].into_iter().for_each(|entity| scene.world.despawn(entity).unwrap());
+    }
+}

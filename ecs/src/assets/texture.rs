@@ -11,15 +11,30 @@ pub struct Texture {
     pub image: Handle<Image>,
     /// Uses the second UV set.
     pub second_uv: bool,
+    /// Uses the third UV set. It takes precedence over `second_uv`.
+    pub third_uv: bool,
     /// The UV transform.
     pub transform: Affine2,
     /// The sampler settings.
     pub sampling: Sampling,
 }
 
+impl Texture {
+    /// The index of its UV set, for [`Vertex::uv_set`](super::Vertex::uv_set).
+    pub fn uv_set(&self) -> usize {
+        if self.third_uv { 2 } else { self.second_uv.into() }
+    }
+}
+
 impl From<Handle<Image>> for Texture {
     fn from(image: Handle<Image>) -> Self {
-        Self { image, second_uv: false, transform: Affine2::IDENTITY, sampling: Sampling::default() }
+        Self {
+            image,
+            second_uv: false,
+            third_uv: false,
+            transform: Affine2::IDENTITY,
+            sampling: Sampling::default(),
+        }
     }
 }
 

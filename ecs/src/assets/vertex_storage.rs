@@ -20,6 +20,7 @@ pub(super) struct CompactVertices {
     normals: Attribute<Vec3>,
     tangents: Attribute<[f32; 4]>,
     uvs: [Attribute<Vec2>; 2],
+    third_uvs: Attribute<Vec2>,
     colors: Attribute<[f32; 4]>,
     /// Made by the first request for a slice.
     expanded: OnceLock<Vec<Vertex>>,
@@ -48,6 +49,7 @@ impl VertexStorage {
                 normal: compact.normals.get(index),
                 tangent: compact.tangents.get(index),
                 uv: [compact.uvs[0].get(index), compact.uvs[1].get(index)],
+                third_uv: compact.third_uvs.get(index),
                 color: compact.colors.get(index),
             },
         }
@@ -79,6 +81,7 @@ impl VertexStorage {
             normals: Attribute::of(vertices, |vertex| vertex.normal),
             tangents: Attribute::of(vertices, |vertex| vertex.tangent),
             uvs: [0, 1].map(|set| Attribute::of(vertices, |vertex| vertex.uv[set])),
+            third_uvs: Attribute::of(vertices, |vertex| vertex.third_uv),
             colors: Attribute::of(vertices, |vertex| vertex.color),
             expanded: OnceLock::new(),
         }))

@@ -10,7 +10,7 @@ use super::{
     material_keys::{self, TextureField},
     source::Source,
     spec_gloss::SpecGloss,
-    textures::{ImageOrigin, Images, Mapping, TextureSlot},
+    textures::{ImageOrigin, Images, Mapping, TextureSlot, UvSets},
 };
 use crate::{
     error::{Context, Outcome, Warnings},
@@ -23,8 +23,8 @@ pub(super) type PendingMaterials = BTreeMap<Option<usize>, PendingMaterial>;
 
 /// A material whose images have no handles yet.
 pub(super) struct PendingMaterial {
-    /// The two `TEXCOORD_n` sets that its meshes' vertices hold.
-    pub uv_sets: [u32; 2],
+    /// The `TEXCOORD_n` sets that its meshes' vertices hold.
+    pub uv_sets: UvSets,
     pub factors: Material,
     masks_emission: bool,
     normal_map: Option<TextureSlot>,
@@ -70,9 +70,9 @@ impl PendingMaterial {
         let normal_map = *normal_map;
         let mut slots: Vec<_> = slots.into_iter().filter_map(|(slot, place)| Some((slot?, place))).collect();
         let uv_sets = uv_sets(slots.iter().map(|(slot, _)| slot.set));
-        for (slot, _) in slots.extract_if(.., |(slot, _)| !uv_sets.contains(&slot.set)) {
+        for (slot, _) in slots.extract_if(.., |(slot, _)| !uv_sets.contains(&Some(slot.set))) {
             warnings.insert(format!(
-                "a material reads more than two sets of coordinates, and its textures on TEXCOORD_{} are left out",
+                "a material reads more than three sets of coordinates, and its textures on TEXCOORD_{} are left out",
                 slot.set
             ));
         }
@@ -104,12 +104,14 @@ impl PendingMaterial {
     }
 }
 
-/// The first two UV sets in `asked`. Sets 0 and 1 keep their slots, for materials that replace the model's.
-fn uv_sets(asked: impl Iterator<Item = u32>) -> [u32; 2] {
-    let mut sets = asked.chain([0, 1]);
+/// The first three UV sets in `asked`. Sets 0 and 1 keep their slots, for materials that replace the model's.
+fn uv_sets(mut asked: impl Iterator<Item = u32> + Clone) -> UvSets {
+    let mut sets = asked.clone().chain([0, 1]);
     let first = sets.next().unwrap_or(0);
     let second = sets.find(|&set| set != first).unwrap_or(1);
-    if first == 1 || second == 0 { [second, first] } else { [first, second] }
+    let third = asked.find(|set| ![first, second].contains(set));
+    let [first, second] = if first == 1 || second == 0 { [second, first] } else { [first, second] };
+    [Some(first), Some(second), third]
 }
 
 /// The indices of the images that the materials need.

@@ -112,9 +112,11 @@ impl Primitive<'_> {
             );
         }
         let table = self.json.at("attributes");
-        let (uvs, influences) =
-            (material.uv_sets.map(|set| format!("TEXCOORD_{set}")), deformation::influence_names(table));
-        let numbered = uvs.iter().chain(influences.as_flattened()).map(String::as_str);
+        let (uvs, influences) = (
+            material.uv_sets.map(|set| set.map(|set| format!("TEXCOORD_{set}"))),
+            deformation::influence_names(table),
+        );
+        let numbered = uvs.iter().flatten().chain(influences.as_flattened()).map(String::as_str);
         let wanted: Vec<_> =
             ["POSITION", "NORMAL", "TANGENT", "COLOR_0"].into_iter().chain(numbered).collect();
         let mut attributes = accessor::attributes(source, table, &wanted)?;
@@ -172,18 +174,21 @@ impl Primitive<'_> {
     }
 }
 
-fn vertices(attributes: &Attributes<'_>, uvs: &[String; 2], origins: &[u32]) -> Vec<Vertex> {
-    let [position, normal, tangent, color, first_uv, second_uv] =
-        ["POSITION", "NORMAL", "TANGENT", "COLOR_0", &uvs[0], &uvs[1]].map(|name| attributes.get(name));
+fn vertices(attributes: &Attributes<'_>, uvs: &[Option<String>; 3], origins: &[u32]) -> Vec<Vertex> {
+    let [position, normal, tangent, color] =
+        ["POSITION", "NORMAL", "TANGENT", "COLOR_0"].map(|name| attributes.get(name));
+    let uvs = uvs.each_ref().map(|name| attributes.get(name.as_deref()?));
     let vertex = |&origin: &u32| {
         let get = |values: Option<&Values<'_>>, default| {
             values.map_or([default; 4], |values| values.get(origin as usize, [default; 4]))
         };
+        let [first_uv, second_uv, third_uv] = uvs.map(|values| Vec2::from_slice(&get(values, 0.0)));
         Vertex {
             position: Vec3::from_slice(&get(position, 0.0)),
             normal: Vec3::from_slice(&get(normal, 0.0)),
             tangent: get(tangent, 0.0),
-            uv: [first_uv, second_uv].map(|values| Vec2::from_slice(&get(values, 0.0))),
+            uv: [first_uv, second_uv],
+            third_uv,
             color: get(color, 1.0),
         }
     };

@@ -38,16 +38,19 @@ pub(super) enum ImageOrigin {
 /// A model's decoded images, by origin and colour space.
 pub(super) type Images = BTreeMap<(ImageOrigin, ColorSpace), Image>;
 
+/// The n of the `TEXCOORD_n` in each of a vertex's UV sets.
+pub(super) type UvSets = [Option<u32>; 3];
+
 /// The mapping from a vertex to a texture's UV coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Mapping {
-    second_uv: bool,
+    uv_set: usize,
     transform: Affine2,
 }
 
 impl Mapping {
     pub fn apply(self, vertex: &Vertex) -> Vec2 {
-        self.transform.transform_point2(vertex.uv[usize::from(self.second_uv)])
+        self.transform.transform_point2(vertex.uv_set(self.uv_set))
     }
 }
 
@@ -73,14 +76,15 @@ impl TextureSlot {
         Self { origin, space, ..self }
     }
 
-    /// The UV mapping, for vertices that hold these two sets.
-    pub fn mapping(&self, uv_sets: [u32; 2]) -> Mapping {
-        Mapping { second_uv: self.set != uv_sets[0], transform: self.transform }
+    /// The UV mapping, for vertices that hold these sets.
+    pub fn mapping(&self, uv_sets: UvSets) -> Mapping {
+        let uv_set = uv_sets.iter().position(|&set| set == Some(self.set)).unwrap_or(0);
+        Mapping { uv_set, transform: self.transform }
     }
 
-    pub fn texture(&self, uv_sets: [u32; 2], image: Handle<Image>) -> Texture {
-        let Mapping { second_uv, transform } = self.mapping(uv_sets);
-        Texture { image, second_uv, transform, sampling: self.sampling }
+    pub fn texture(&self, uv_sets: UvSets, image: Handle<Image>) -> Texture {
+        let Mapping { uv_set, transform } = self.mapping(uv_sets);
+        Texture { image, second_uv: uv_set == 1, third_uv: uv_set == 2, transform, sampling: self.sampling }
     }
 }
 

@@ -160,19 +160,20 @@ fn the_factors_of_volumes_films_anisotropy_and_diffuse_transmission_are_read() {
 }
 
 #[test]
-fn a_material_reads_any_two_sets_of_coordinates() {
+fn a_material_reads_any_three_sets_of_coordinates() {
     let on = |set: u8| json!({ "index": 0, "texCoord": set });
-    for sets in [[0, 1], [1, 0], [3, 0], [1, 2], [3, 2]] {
-        let mut gltf = model(
-            json!({ "normalTexture": on(sets[0]), "emissiveTexture": on(sets[1]), "occlusionTexture": on(4) }),
-        );
+    for sets in [[0, 1, 2], [1, 0, 3], [3, 0, 1], [1, 2, 0], [3, 2, 1]] {
+        let mut gltf = model(json!({
+            "normalTexture": on(sets[0]), "emissiveTexture": on(sets[1]), "occlusionTexture": on(sets[2]),
+            "extensions": { "KHR_materials_sheen": { "sheenColorTexture": on(4) } },
+        }));
         (0..5u8).for_each(|set| _ = gltf.attribute(&format!("TEXCOORD_{set}"), U8, &[[set; 2]; 3]));
         let (scene, vertex) = (gltf.load().unwrap(), gltf.mesh().vertices()[0]);
         let found = material(&scene);
-        let read = [found.normal_texture, found.emissive_texture]
-            .map(|texture| vertex.uv[usize::from(texture.unwrap().second_uv)].x);
+        let read = [found.normal_texture, found.emissive_texture, found.occlusion_texture]
+            .map(|texture| vertex.uv_set(texture.unwrap().uv_set()).x);
         assert_eq!(read, sets.map(f32::from));
-        assert!(found.occlusion_texture.is_none() && scene.warnings[0].contains("TEXCOORD_4"));
+        assert!(found.sheen.color_texture.is_none() && scene.warnings[0].contains("TEXCOORD_4"));
     }
 }
 

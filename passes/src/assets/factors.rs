@@ -137,8 +137,8 @@ impl MaterialUniform {
             premultiplied_color: 0,
             parameters: material.parameters,
             maps: material.textures().map(|texture| match texture {
-                Some(texture) => UvMap::new(texture.transform, texture.second_uv),
-                None => UvMap::new(Affine2::IDENTITY, false),
+                Some(texture) => UvMap::new(texture.transform, texture.uv_set()),
+                None => UvMap::new(Affine2::IDENTITY, 0),
             }),
         }
     }
@@ -148,6 +148,7 @@ wgsl_struct!(
     pub(super) struct UvMap {
         u: Vec4,
         v: Vec4,
+        third: Vec4,
         shift: Vec2,
         layer: u32,
         sampling: u32,
@@ -164,11 +165,15 @@ impl UvMap {
         self.sampling = sampler::packed(sampling) | if srgb { Self::SRGB } else { 0 };
     }
 
-    fn new(transform: Affine2, second_uv: bool) -> Self {
-        let row = |row| match (transform.matrix2.row(row), second_uv) {
-            (row, false) => Vec4::from((row, Vec2::ZERO)),
-            (row, true) => Vec4::from((Vec2::ZERO, row)),
-        };
-        Self { u: row(0), v: row(1), shift: transform.translation, layer: 0, sampling: 0 }
+    fn new(transform: Affine2, uv_set: usize) -> Self {
+        let row = |set, row| if set == uv_set { transform.matrix2.row(row) } else { Vec2::ZERO };
+        Self {
+            u: (row(0, 0), row(1, 0)).into(),
+            v: (row(0, 1), row(1, 1)).into(),
+            third: (row(2, 0), row(2, 1)).into(),
+            shift: transform.translation,
+            layer: 0,
+            sampling: 0,
+        }
     }
 }

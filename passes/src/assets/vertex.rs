@@ -1,7 +1,7 @@
 //! The quantised vertex formats. `specula::mesh` decodes them.
 //!
 //! A vertex is 28 bytes: a position stream that depth-only passes read alone, and the shading attributes.
-//! Meshes with vertex colours or a second set of coordinates have a third stream of 16 bytes.
+//! Meshes with vertex colours or more sets of coordinates have a third stream of 24 bytes.
 //! Positions and coordinates stay 32-bit floats, so that meshes which touch never crack and repeated textures never swim.
 
 use bytemuck::{Pod, Zeroable};
@@ -35,6 +35,7 @@ pub(super) struct Attributes {
 pub(super) struct Extras {
     second_uv: Vec2,
     color: [f16; 4],
+    third_uv: Vec2,
 }
 
 const NO_NORMAL: u32 = 0x8000_8000;
@@ -51,24 +52,38 @@ const fn stream<T>(attributes: &'static [VertexAttribute]) -> Option<VertexBuffe
     })
 }
 
-/// Instances, positions, attributes and extras. A mesh with no extras binds its attributes again in their place.
-pub(crate) const VERTEX_BUFFERS: &[Option<VertexBufferLayout<'_>>] = &[
-    Some(VertexBufferLayout {
-        array_stride: size_of::<Instance>() as u64,
-        step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![0 => Uint32x4],
-    }),
-    stream::<Vec3>(&vertex_attr_array![1 => Float32x3]),
-    stream::<Attributes>(&vertex_attr_array![2 => Uint32x2, 3 => Float32x2]),
-    stream::<Extras>(&vertex_attr_array![4 => Float32x2, 5 => Float16x4]),
+/// Instances, positions, attributes and extras, for a mesh without extras and for one with them. The first binds its
+/// attributes again in their place, and the shader ignores them.
+pub(crate) const VERTEX_BUFFERS: [&[Option<VertexBufferLayout<'_>>]; 2] = [
+    &with_extras(stream::<Attributes>(&[EXTRAS[0], EXTRAS[1], VertexAttribute { offset: 0, ..EXTRAS[2] }])),
+    &with_extras(stream::<Extras>(&EXTRAS)),
 ];
+
+const EXTRAS: [VertexAttribute; 3] = vertex_attr_array![4 => Float32x2, 5 => Float16x4, 6 => Float32x2];
+
+const fn with_extras(
+    extras: Option<VertexBufferLayout<'static>>,
+) -> [Option<VertexBufferLayout<'static>>; 4] {
+    [
+        Some(VertexBufferLayout {
+            array_stride: size_of::<Instance>() as u64,
+            step_mode: VertexStepMode::Instance,
+            attributes: &const { vertex_attr_array![0 => Uint32x4] },
+        }),
+        stream::<Vec3>(&const { vertex_attr_array![1 => Float32x3] }),
+        stream::<Attributes>(&const { vertex_attr_array![2 => Uint32x2, 3 => Float32x2] }),
+        extras,
+    ]
+}
 
 /// The bytes of a vertex in each stream, with extras.
 pub(super) const STRIDES: [u64; 3] =
     [size_of::<Vec3>() as u64, size_of::<Attributes>() as u64, size_of::<Extras>() as u64];
 
 pub(super) fn has_extras(vertex: &Vertex) -> bool {
-    vertex.color != [1.0; 4] || (vertex.uv[1] != vertex.uv[0] && vertex.uv[1] != Vec2::ZERO)
+    vertex.color != [1.0; 4]
+        || vertex.third_uv != Vec2::ZERO
+        || (vertex.uv[1] != vertex.uv[0] && vertex.uv[1] != Vec2::ZERO)
 }
 
 impl From<&Vertex> for Attributes {
@@ -87,7 +102,7 @@ impl From<&Vertex> for Attributes {
 impl From<&Vertex> for Extras {
     fn from(vertex: &Vertex) -> Self {
         let half = |channel: f32| f16::from_f32(channel).clamp(f16::MIN, f16::MAX);
-        Self { second_uv: vertex.uv[1], color: vertex.color.map(half) }
+        Self { second_uv: vertex.uv[1], color: vertex.color.map(half), third_uv: vertex.third_uv }
     }
 }
 

@@ -75,7 +75,8 @@ impl Variant {
     }
 
     pub(super) fn apply(self, geometry: Geometry, pipeline: &mut Pipeline) {
-        pipeline.vertex_buffers = if self.depth_only { &VERTEX_BUFFERS[..2] } else { VERTEX_BUFFERS };
+        let buffers = VERTEX_BUFFERS[usize::from(geometry.extras)];
+        pipeline.vertex_buffers = if self.depth_only { &buffers[..2] } else { buffers };
         pipeline.primitive.topology = geometry.topology;
         pipeline.primitive.front_face = if self.flipped { FrontFace::Cw } else { FrontFace::Ccw };
         pipeline.primitive.cull_mode = self.culled;

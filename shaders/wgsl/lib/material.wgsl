@@ -3,17 +3,19 @@
 import specula::custom;
 import specula::finish::ANISOTROPY;
 import specula::math::{direction_or_zero, pixel_noise, tangent_frame};
-import specula::mesh::{TAKES_NO_LIGHT, Varyings};
+import specula::mesh::{TAKES_NO_LIGHT, VERTEX_EXTRAS, Varyings};
 import specula::normal_mapping::{bend_of, normal_mapped, tangents, with_normal_variance};
 import specula::sampling::{footprint_lod, sample_emulated};
 import specula::srgb::srgb_decode;
 import specula::surface::{Fragment, Surface, matt_surface};
 import specula::view::{pre_exposed, sight, view};
 
-// A texture's UV transform: an affine map from both UV sets, so it also selects the set.
+// A texture's UV transform: an affine map from all UV sets, so it also selects the set.
 struct UvMap {
     u: vec4f,
     v: vec4f,
+    // The rows for u and for v, of the third set.
+    third: vec4f,
     shift: vec2f,
     // For a layer texture: its layer of the array; and its sampler state, with a flag for sRGB texels above that.
     layer: u32,
@@ -104,9 +106,13 @@ override CUTOUT = false;
 // Whether the textures come from `bindless_textures`. Group 1 then has only their samplers.
 override BINDLESS = false;
 
-fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
+fn texture_uv(in: Varyings, texture: u32) -> vec2f {
     let map = material.maps[texture];
-    return vec2f(dot(map.u, uv), dot(map.v, uv)) + map.shift;
+    var uv = vec2f(dot(map.u, in.uv), dot(map.v, in.uv)) + map.shift;
+    if VERTEX_EXTRAS {
+        uv += in.third_uv * mat2x2f(map.third.xy, map.third.zw);
+    }
+    return uv;
 }
 
 @if(BINDING_ARRAYS) fn bindless_index(in: Varyings, slot: u32) -> u32 {
@@ -114,7 +120,7 @@ fn texture_uv(uv: vec4f, texture: u32) -> vec2f {
 }
 
 fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
-    let uv = texture_uv(in.uv, slot);
+    let uv = texture_uv(in, slot);
     @if(BINDING_ARRAYS) if BINDLESS {
         return textureSampleBias(bindless_textures[bindless_index(in, slot)], filtering, uv, view.mip_bias);
     }
@@ -149,7 +155,7 @@ fn sample_color(in: Varyings) -> vec4f {
         // Where the mips show no edge, the detail is finer than a pixel, and a fixed sample position would give moire.
         // A view that averages several samples has a jitter already.
         let jitter = (pixel_noise(in.at.xy) - 0.5) * saturate(1 - 8 * fwidth(alpha)) * f32(view.sample_count == 1);
-        let uv = texture_uv(in.uv, 0);
+        let uv = texture_uv(in, 0);
         let jittered = uv + mat2x2f(dpdx(uv), dpdy(uv)) * jitter;
         if alpha > 0 && alpha < 1 {
             let finest = sample_finest(in, jittered);
@@ -172,9 +178,9 @@ fn sample_layer(in: Varyings, slot: u32) -> vec4f {
     if has_layer_texture(slot) {
         let map = material.maps[slot];
         if EMULATED_SAMPLERS {
-            texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer, map.sampling);
+            texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in, slot), map.layer, map.sampling);
         } else {
-            texel = textureSampleBias(layer_textures, layer_sampler, texture_uv(in.uv, slot), map.layer, view.mip_bias);
+            texel = textureSampleBias(layer_textures, layer_sampler, texture_uv(in, slot), map.layer, view.mip_bias);
         }
         texel = vec4f(select(texel.rgb, srgb_decode(texel.rgb), (map.sampling & SRGB) != 0), texel.a);
     }
@@ -190,7 +196,7 @@ fn with_layers(base: Surface, in: Varyings, front: bool) -> Surface {
     s.clearcoat = material.clearcoat * sample_layer(in, 8).r;
     s.clearcoat_roughness = material.clearcoat_roughness * sample_layer(in, 9).g;
     if has_layer_texture(10) {
-        let uv = texture_uv(in.uv, 10);
+        let uv = texture_uv(in, 10);
         let texel = sample_layer(in, 10).xyz;
         let lod = footprint_lod(uv, textureDimensions(layer_textures));
         s.clearcoat_normal = normal_mapped(in, front, s.smooth_normal, uv, texel, material.clearcoat_normal_scale);
@@ -208,7 +214,7 @@ fn with_layers(base: Surface, in: Varyings, front: bool) -> Surface {
         let texel = sample_layer(in, 15);
         let mapped = select(vec2f(1, 0), texel.xy * 2 - 1, has_layer_texture(15));
         let turn = material.anisotropy_rotation;
-        let direction = tangents(in, s.smooth_normal, texture_uv(in.uv, 15), select(-1.0, 1.0, front)) * (mat2x2f(turn, vec2f(-turn.y, turn.x)) * mapped);
+        let direction = tangents(in, s.smooth_normal, texture_uv(in, 15), select(-1.0, 1.0, front)) * (mat2x2f(turn, vec2f(-turn.y, turn.x)) * mapped);
         s.anisotropy = material.anisotropy * texel.b;
         s.anisotropy_direction = tangent_frame(s.normal, direction_or_zero(direction))[0];
     }
@@ -238,10 +244,10 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     if DETAIL_TEXTURES {
         let packed = sample_slot(in, 1, roughness_texture, roughness_sampler);
         let normal_texel = sample_slot(in, 2, normal_texture, normal_sampler).xyz;
-        let lod = footprint_lod(texture_uv(in.uv, 2), slot_size(in, 2, normal_texture));
+        let lod = footprint_lod(texture_uv(in, 2), slot_size(in, 2, normal_texture));
         surface.roughness = with_normal_variance(surface.roughness * packed.g, normal_texel, material.normal_scale, lod);
         surface.metallic *= packed.b;
-        surface.normal = normal_mapped(in, front, normal, texture_uv(in.uv, 2), normal_texel, material.normal_scale);
+        surface.normal = normal_mapped(in, front, normal, texture_uv(in, 2), normal_texel, material.normal_scale);
     }
     if OTHER_TEXTURES {
         let occlusion = sample_slot(in, 3, occlusion_texture, occlusion_sampler).r;

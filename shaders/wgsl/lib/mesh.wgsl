@@ -29,7 +29,7 @@ var<storage> records: array<MeshRecord>;
 var<storage> material_table: array<MaterialFactors>;
 
 override DEFORMED = false;
-// Whether the mesh has vertex colours or a second set of coordinates.
+// Whether the mesh has vertex colours or more sets of coordinates.
 override VERTEX_EXTRAS = false;
 override LINES_OR_POINTS = false;
 
@@ -56,6 +56,7 @@ struct VertexAttributes {
     @location(3) uv: vec2f,
     @location(4) second_uv: vec2f,
     @location(5) color: vec4f,
+    @location(6) third_uv: vec2f,
 }
 
 struct Varyings {
@@ -70,7 +71,8 @@ struct Varyings {
     @location(7) @interpolate(flat, either) emissive: vec3f,
     // Metalness, roughness, reflectivity and environment gain.
     @location(8) @interpolate(flat, either) factors: vec4f,
-    @if(BINDING_ARRAYS) @location(9) @interpolate(flat, either) textures: vec3u,
+    @location(9) third_uv: vec2f,
+    @if(BINDING_ARRAYS) @location(10) @interpolate(flat, either) textures: vec3u,
     // The entity's scale along the normal, which turns a thickness into metres.
     @location(13) normal_scale: f32,
     // In the transparent pass, the instance's place in the order from back to front.
@@ -127,6 +129,7 @@ fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varying
     out.draw_order = vertex.instance.w;
     out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
     out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
+    out.third_uv = select(vec2f(0), attributes.third_uv, VERTEX_EXTRAS);
     out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);
     if DEFORMED {
         let offsets = surface_offsets(load_deformation(record.deformation - 1), vertex.index - streams.first_vertex);

@@ -52,12 +52,13 @@ impl ErrorAttributes {
         if !mesh.surface_morphs().is_empty() {
             add(Unit::Weighted(COLOR_WEIGHT), surface_changes(mesh));
         }
-        let uv_sets = if vertices.iter().all(|vertex| vertex.uv[0] == vertex.uv[1]) { 1 } else { 2 };
-        for set in 0..uv_sets {
-            let scale = (area / total_area(mesh, |vertex| vertex.uv[set].extend(0.0))).sqrt();
+        let has_second = vertices.iter().any(|vertex| vertex.uv[0] != vertex.uv[1]);
+        let has_third = vertices.iter().any(|vertex| vertex.third_uv != Vec2::ZERO);
+        for set in (0..3).filter(|&set| [true, has_second, has_third][set]) {
+            let scale = (area / total_area(mesh, |vertex| vertex.uv_set(set).extend(0.0))).sqrt();
             // UVs with no area pick colours from a palette or a gradient, so their whole range counts as the mesh's size.
             let scale = if scale.is_finite() { scale.min(area.sqrt() * MAX_UV_SCALE) } else { area.sqrt() };
-            add(Unit::Distance, each(&|vertex| (vertex.uv[set] * scale, Vec2::ZERO).into()));
+            add(Unit::Distance, each(&|vertex| (vertex.uv_set(set) * scale, Vec2::ZERO).into()));
         }
         if mesh.influences().len() > 0 || !mesh.morph_targets().is_empty() {
             (0..TEST_POSES).for_each(|pose| add(Unit::Distance, displacements(mesh, pose)));
