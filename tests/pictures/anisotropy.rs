@@ -32,18 +32,21 @@ fn a_sun_s_highlight_is_the_anisotropic_ggx_lobe_turned_counter_clockwise() {
 }
 
 #[test]
-fn the_sky_s_horizon_is_stretched_along_the_tangent_alone() {
-    // A ball's tangent runs around its axis, which is upright.
-    let seen = |material| {
-        let mut scene = Scene { camera: eye([0.0, 0.0, 9.0], [0.0; 3]).orthographic(9.0), ..stage(BLACK) };
-        scene.world.clear();
-        scene.world.spawn((Sky { below: BLACK, ..Sky::even(WHITE) },));
-        place(&mut scene, Mesh::sphere(), material, Transform::IDENTITY.scaled([8.0; 3]));
-        draw(&scene).at([0.0, 0.4, 0.0]).x
-    };
-    let plain = seen(brushed(0.1, 0.0, 0.0));
-    assert!(plain > 0.95 && (seen(brushed(0.1, 0.8, 0.0)) - plain).abs() < 0.02);
-    assert!(deferred_and_forward(brushed(0.1, 0.8, FRAC_PI_2)).map(seen).iter().all(|&seen| seen < 0.7));
+fn the_sky_s_horizon_is_blurred_along_the_tangent_alone() {
+    // A wall that is tilted up by this angle shows the sky in the share of its microfacets that lean down by less.
+    let (tilt, wide) = (0.1f32, 0.16);
+    let share = 0.5 + 0.5 * tilt.tan() / tilt.tan().hypot(wide);
+    for (rotation, expected) in [(0.0, 0.98), (FRAC_PI_2, share)] {
+        for material in deferred_and_forward(brushed(0.0, wide.sqrt(), rotation)) {
+            let mut scene =
+                Scene { camera: eye([0.0, 0.0, 9.0], [0.0; 3]).orthographic(9.0), ..stage(BLACK) };
+            scene.world.clear();
+            scene.world.spawn((Sky { below: BLACK, ..Sky::even(WHITE) },));
+            let pose = Transform::IDENTITY.rotated(Quat::from_rotation_x(FRAC_PI_2 - tilt));
+            place(&mut scene, Mesh::quad(), material, pose);
+            assert_near(draw(&scene).at([0.0; 3]), WHITE * expected, 0.03);
+        }
+    }
 }
 
 #[test]

@@ -34,7 +34,8 @@ impl Mesh {
             // Angles are wrapped so that the seam and the poles close exactly.
             let (around, radius) = (TAU * uv.x.fract(), (PI * uv.y.fract()).sin());
             let normal = Vec3::new(-radius * around.sin(), (PI * uv.y).cos(), -radius * around.cos());
-            Vertex::new(normal / 2.0, normal, uv)
+            let tangent = [-around.cos(), 0.0, around.sin(), 1.0];
+            Vertex { tangent, ..Vertex::new(normal / 2.0, normal, uv) }
         };
         patches(UVec2::new(segments.max(3), rings.max(2)), [point])
     }

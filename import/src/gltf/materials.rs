@@ -61,13 +61,16 @@ impl PendingMaterial {
             _,
             (specular, _),
             (specular_color, _),
+            _,
+            _,
+            (coat_normal_map, _),
             ..,
         ] = &mut slots;
         if let Some(old) = &spec_gloss {
             [*color, *metallic_roughness, *specular] = old.convert_factors(&mut factors);
             *specular_color = *specular;
         }
-        let normal_map = *normal_map;
+        let normal_map = normal_map.or(*coat_normal_map);
         let mut slots: Vec<_> = slots.into_iter().filter_map(|(slot, place)| Some((slot?, place))).collect();
         let uv_sets = uv_sets(slots.iter().map(|(slot, _)| slot.set));
         for (slot, _) in slots.extract_if(.., |(slot, _)| !uv_sets.contains(&Some(slot.set))) {
@@ -86,8 +89,10 @@ impl PendingMaterial {
         })
     }
 
-    pub fn normal_map(&self) -> Option<Mapping> {
-        self.normal_map.map(|slot| slot.mapping(self.uv_sets))
+    /// The UV mapping along which its meshes need tangents, if they do.
+    pub fn tangent_mapping(&self) -> Option<Mapping> {
+        let anisotropic = self.factors.anisotropy.strength > 0.0;
+        self.normal_map.map(|slot| slot.mapping(self.uv_sets)).or(anisotropic.then(Mapping::default))
     }
 
     pub fn finish(self, images: &BTreeMap<(ImageOrigin, ColorSpace), Handle<Image>>) -> Material {

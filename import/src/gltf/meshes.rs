@@ -143,7 +143,7 @@ impl Primitive<'_> {
         }
         let mut geometry = Geometry { vertices, origins, indices };
         let lacks_tangents = attributes.contains_key("NORMAL") && !attributes.contains_key("TANGENT");
-        let normal_map = self.materials().find_map(|material| materials[&material].normal_map());
+        let normal_map = self.materials().find_map(|material| materials[&material].tangent_mapping());
         if let Some(mapping) = normal_map.filter(|_| lacks_tangents && topology == Topology::Triangles) {
             source.budget.spend(geometry.indices.len(), "tangents", size_of::<Vertex>())?;
             tangents::generate(&mut geometry, mapping);

@@ -42,7 +42,7 @@ pub(super) type Images = BTreeMap<(ImageOrigin, ColorSpace), Image>;
 pub(super) type UvSets = [Option<u32>; 3];
 
 /// The mapping from a vertex to a texture's UV coordinates.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Mapping {
     uv_set: usize,
     transform: Affine2,

@@ -222,3 +222,17 @@ fn a_specular_colour_below_a_dielectric_s_is_kept() {
         assert_eq!(material(&scene).has_layers(), strength.is_some());
     }
 }
+
+#[test]
+fn anisotropy_and_a_clearcoat_s_normal_map_get_tangents() {
+    for (extensions, expected) in [
+        (json!({}), false),
+        (json!({ "KHR_materials_anisotropy": { "anisotropyStrength": 1 } }), true),
+        (json!({ "KHR_materials_clearcoat": { "clearcoatNormalTexture": { "index": 0 } } }), true),
+    ] {
+        let mut gltf = model(json!({ "extensions": extensions }));
+        gltf.attribute("NORMAL", F32, &[[0f32, 0.0, 1.0]; 3]);
+        gltf.attribute("TEXCOORD_0", U8, &[[0u8, 0], [1, 0], [0, 1]]);
+        assert_eq!(gltf.mesh().vertices()[0].tangent[3] != 0.0, expected);
+    }
+}

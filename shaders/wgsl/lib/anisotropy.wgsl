@@ -2,6 +2,7 @@
 // tangent.
 
 import specula::finish::ANISOTROPY;
+import specula::ggx::sample_weight;
 import specula::math::{PI, direction_or_zero, tangent_frame};
 import specula::surface::Surface;
 
@@ -33,16 +34,29 @@ fn anisotropic_ggx(light: vec3f, eye: vec3f, half_vector: vec3f, alphas: vec2f) 
     return ndf * 0.5 / max(masking, 1e-7);
 }
 
-// The normal about which one lookup in a prefiltered image stands for the whole lobe. It is bent toward the eye within
-// the plane of the stretch, as if the surface were made of thin cylinders.
-fn reflection_normal(surface: Surface, eye: vec3f) -> vec3f {
-    if !is_anisotropic(surface) {
-        return surface.normal;
-    }
-    let bitangent = anisotropy_frame(surface)[1];
-    let facing = eye - bitangent * dot(eye, bitangent);
-    let unbent = 1 - surface.anisotropy * (1 - surface.roughness);
-    return direction_or_zero(mix(facing, surface.normal, unbent * unbent * unbent * unbent));
+// One of the slices across the tangent into which the lobe is cut, so that each is a lookup in a prefiltered image.
+struct LobeSlice {
+    normal: vec3f,
+    // As wide as the gap to the next slice, so that no light falls between them.
+    alpha: f32,
+    weight: f32,
+}
+
+const LOBE_SLICES = 16.0;
+
+// The slices are the quantiles of GGX's slopes along the tangent, weighted by their visibility.
+fn lobe_slice(surface: Surface, eye: vec3f, index: f32) -> LobeSlice {
+    let alphas = lobe_alphas(surface);
+    let stretch = sqrt(max(alphas.x * alphas.x - alphas.y * alphas.y, 0));
+    let quantile = (2 * index + 1) / LOBE_SLICES - 1;
+    let secant = inverseSqrt(1 - quantile * quantile);
+    let slope = stretch * quantile * secant;
+    let gap = 2 / LOBE_SLICES * stretch * secant * secant * secant / (1 + slope * slope);
+
+    let tilted = surface.normal + anisotropy_frame(surface)[0] * slope;
+    let normal = normalize(tilted);
+    let unshadowed = sample_weight(dot(reflect(-eye, normal), surface.normal), saturate(dot(eye, surface.normal)), alphas.x);
+    return LobeSlice(normal, max(alphas.y, min(gap, alphas.x)), max(dot(tilted, eye), 0) * unshadowed + 1e-6);
 }
 
 // Turns a sample of the isotropic lobe of `widest_roughness` into one of the anisotropic lobe, by scaling its

@@ -1,6 +1,6 @@
 // Image-based lighting (IBL) from the probes and the sky: the last two sources of the reflection fallback chain.
 
-import specula::anisotropy::reflection_normal;
+import specula::anisotropy::{LOBE_SLICES, is_anisotropic, lobe_slice};
 import specula::cube_maps::sample_panorama;
 import specula::environment_data::{ambient_coefficient, environment};
 import specula::fog::{FOG, FOG_END, height_fog, seen_through};
@@ -40,9 +40,23 @@ fn ambient_light(position: vec3f, surface: Surface) -> vec3f {
 
 // Indirect specular light: the prefiltered radiance in a surface's specular lobe.
 fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
-    let alpha = surface.roughness * surface.roughness;
+    var light = vec3f(0);
+    if is_anisotropic(surface) {
+        var weights = 0.0;
+        for (var index = 0.0; index < LOBE_SLICES; index += 1) {
+            let slice = lobe_slice(surface, eye, index);
+            light += slice.weight * isotropic_reflection(position, surface, eye, slice.normal, slice.alpha);
+            weights += slice.weight;
+        }
+        light /= weights;
+    } else {
+        light = isotropic_reflection(position, surface, eye, surface.normal, surface.roughness * surface.roughness);
+    }
+    return light * surface.occlusion * surface.environment_gain * environment.sky.reflections;
+}
+
+fn isotropic_reflection(position: vec3f, surface: Surface, eye: vec3f, normal: vec3f, alpha: f32) -> vec3f {
     // A rough lobe leans from the mirror direction toward the normal.
-    let normal = reflection_normal(surface, eye);
     let direction = normalize(mix(reflect(-eye, normal), normal, alpha * 0.99));
     // Specular anti-aliasing: on a curved surface one pixel reflects a patch of the image, and a point sample would
     // sparkle.
@@ -50,8 +64,7 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     if SKY_IMAGE || PROBES {
         width = clamp(0.65 * (surface.bend - LOW_CURVATURE), alpha, max(alpha, 0.1));
     }
-    let light = sample_environment(Lobe(position, surface.smooth_normal, direction, width, false));
-    return light * surface.occlusion * surface.environment_gain * environment.sky.reflections;
+    return sample_environment(Lobe(position, surface.smooth_normal, direction, width, false));
 }
 
 fn sample_environment(lobe: Lobe) -> vec3f {

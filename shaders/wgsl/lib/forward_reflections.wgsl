@@ -1,7 +1,7 @@
 // Planar mirror reflections and SSR for forward-shaded (transparent) surfaces. With no denoiser, rough lobes read
 // mips.
 
-import specula::anisotropy::reflection_normal;
+import specula::anisotropy::widest_roughness;
 import specula::color_mips::{color_mips, lobe_mip, sample_color_mips};
 import specula::math::ramp;
 import specula::mirrors::{MIRRORS, MirrorImage, hit_coverage, march_mirror_image, mirror_images, mirror_radiance};
@@ -15,10 +15,13 @@ override FORWARD_SSR = false;
 
 // The first two sources of the reflection fallback chain: radiance times coverage, and coverage.
 // `max_height` is the height over a mirror up to which another surface still shows that mirror's image.
-fn forward_reflection(position: vec3f, surface: Surface, eye: vec3f, max_height: f32) -> vec4f {
+fn forward_reflection(position: vec3f, layer: Surface, eye: vec3f, max_height: f32) -> vec4f {
+    // A mip is as wide as it is high.
+    var surface = layer;
+    surface.roughness = widest_roughness(layer);
     let start = vec4f(position, 1) * view.view_from_world;
     // A steep ripple must not turn the ray into the surface.
-    let reflected = reflect(-eye, reflection_normal(surface, eye));
+    let reflected = reflect(-eye, surface.normal);
     let direction = reflected - 2 * min(dot(reflected, surface.smooth_normal), 0) * surface.smooth_normal;
     var light = vec4f(0);
     if MIRRORS {
