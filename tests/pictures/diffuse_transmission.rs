@@ -14,8 +14,9 @@ fn leaves() -> [Material; 2] {
 fn with_leaf(material: Material) -> Scene {
     let mut scene = stage(BLACK);
     scene.settings.shadow_texels = 512;
-    let leaf = floor(&mut scene, material, 8.0);
-    add(&mut scene, leaf, DIFFUSE_ONLY);
+    // With no specular reflection, the leaf needs both halves of the layers' G-buffer.
+    let specular = Specular { strength: 0.0, ..Specular::default() };
+    floor(&mut scene, Material { specular, ..material }, 8.0);
     scene
 }
 

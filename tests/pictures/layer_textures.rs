@@ -153,3 +153,34 @@ fn a_layer_texture_follows_an_edit_of_its_image_and_a_camera_that_draws_into_it(
         }
     }
 }
+
+#[test]
+#[cfg_attr(not(feature = "ktx2"), ignore = "needs the cargo feature `ktx2`")]
+fn block_compressed_images_look_the_same_in_an_array() {
+    let (device, queue) = specula::DeviceProfile::Adapter.open_headless().unwrap();
+    let mut scene = stage(BLACK);
+    let file = include_bytes!("../../import/tests/import/models/tiles-uastc-zstd.ktx2");
+    let [color, data] = [ColorSpace::Srgb, ColorSpace::Linear].map(|space| {
+        let image = scene.assets.add(specula::import::decode_image(file, space).unwrap());
+        Some(Texture {
+            sampling: Sampling { magnify: Filter::Nearest, ..Sampling::default() },
+            ..image.into()
+        })
+    });
+    let specular = Specular { strength_texture: data, ..Specular::default() };
+    let sheen = Sheen { color: WHITE, color_texture: color, ..Sheen::default() };
+    let layered = showing(&mut scene, 7, Material { specular, sheen, ..Material::default() });
+    let quad = floor(&mut scene, layered, 8.0);
+    let mut renderer = Renderer::new(&device, &queue, scene.settings).unwrap();
+    let mut draw = |scene: &Scene| {
+        let target = Offscreen::linear(&device, &queue, SIZE[0], SIZE[1]).unwrap();
+        renderer.render(&scene.world, &scene.assets, &scene.camera, target.texture()).unwrap();
+        let picture = target.read().unwrap();
+        [(60, 25), (100, 25), (60, 65), (100, 65)].map(|at| Vec3::from_slice(&picture[at].0))
+    };
+    let from_array = draw(&scene);
+    let plain = scene.assets.add(Material { color_texture: color, ..Material::unlit(WHITE) });
+    add(&mut scene, quad, plain);
+    from_array.into_iter().zip(draw(&scene)).for_each(|(found, expected)| assert_near(found, expected, 5e-3));
+    assert_ne!(from_array[0], from_array[1]);
+}

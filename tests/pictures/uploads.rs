@@ -93,7 +93,7 @@ fn a_range_of_vertices_is_uploaded_alone() {
         let mut colored = square_at(4.0, 2.0);
         colored.iter_mut().for_each(|vertex| vertex.color = color.extend(1.0).into());
         let (seen, bytes) = write(&colored, 2.0);
-        assert_eq!((seen, bytes == 4 * 44), (color, is_partial));
+        assert_eq!((seen, bytes == 4 * 52), (color, is_partial));
     }
 }
 

@@ -139,8 +139,9 @@ fn lit_materials_in_sunlight() {
         TestScene::new([0.0, 0.0, 3.5], Vec3::ZERO, balls.collect::<Vec<_>>()).under(Environment::even(0.3));
     setup.sun = Some(Sun { direction: Vec3::new(0.4, -0.5, -1.0), shadow_distance: 0.0, ..Sun::default() });
     let reference = setup.trace(SMALL, Quality { specular: 0, ..ROUGH });
-    // The balls are only 20 pixels wide, so their default levels of detail are coarse.
-    for (lod_error, mean) in [(0.0, 0.01), (Settings::default().lod_error, 0.02)] {
+    // The balls are only 20 pixels wide, so their default levels of detail are coarse. Their highlights are
+    // anti-aliased, and the reference's are not.
+    for (lod_error, mean) in [(0.0, 0.012), (Settings::default().lod_error, 0.02)] {
         let mut scene = Source::Sky.scene(&setup);
         scene.settings.lod_error = lod_error;
         let name = format!("lit materials, with an LOD error of {lod_error}");

@@ -1,34 +1,19 @@
 //! A material on the GPU: its row of the material table, and the bind group that it shares with similar materials.
 
-use std::{
-    hash::Hash,
-    sync::{Arc, Weak},
-};
+use std::sync::Arc;
 
-use foldhash::HashMap;
-use specula_ecs::{BlendMode, Handle, Image, Material, MipFilter, Sampling, SurfaceShader};
+use specula_ecs::{BlendMode, Handle, Image, Material, SurfaceShader};
 use specula_framegraph::{Error, Executor};
-use wgpu::{BindingResource, util::DeviceExt};
 
 use super::{
-    alpha,
     bindless::{self, TextureArray},
     factors::{MaterialFactors, MaterialUniform, has_opaque_parts},
-    layer_textures::{ArrayLayout, BOUND_TEXTURES, LayerArray, common_sampling},
+    layer_textures::{ArrayLayout, BOUND_TEXTURES, common_sampling},
+    material_bindings::{BindingsCache, BindingsKey, MaterialBindings},
     material_traits::MaterialTraits,
-    sampler,
-    texture::{BoundImage, view_or},
+    texture::BoundImage,
     upload_queue::UploadQueue,
 };
-use crate::shader::GBUFFER;
-
-macro_rules! names {
-    ($($name:ident),*) => { [$((concat!(stringify!($name), "_texture"), concat!(stringify!($name), "_sampler"))),*] };
-}
-
-/// The names in WGSL, in the order of [`Material::textures`].
-const SLOTS: [(&str, &str); BOUND_TEXTURES] =
-    names! { color, roughness, normal, occlusion, emissive, transmission };
 
 pub(super) struct GpuMaterial {
     pub factors: MaterialFactors,
@@ -42,51 +27,19 @@ pub(super) struct GpuMaterial {
     images: Vec<(Handle<Image>, Option<BoundImage>)>,
 }
 
-/// A bind group of textures and rare parameters, which serves every pass, and the copies of images in it.
-pub(crate) struct MaterialBindings {
-    pub group: wgpu::BindGroup,
-    pub layer_array: Option<Arc<LayerArray>>,
-    premultiplied: Option<Arc<wgpu::Texture>>,
-}
-
 /// Creates materials. Materials that differ only in their [`MaterialFactors`] share bind groups, and so draw calls.
 pub(super) struct MaterialFactory {
-    queue: UploadQueue,
     white: wgpu::TextureView,
     bindless: bool,
-    samplers: HashMap<Option<Sampling>, wgpu::Sampler>,
-    emulating_sampler: wgpu::Sampler,
-    bindings: Interner<BindingsKey, MaterialBindings>,
-    layer_arrays: Interner<ArrayLayout, LayerArray>,
-    premultiplied: Interner<BoundImage, wgpu::Texture>,
+    bindings: BindingsCache,
 }
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct BindingsKey {
-    uniform: Vec<u8>,
-    textures: [Option<wgpu::Texture>; BOUND_TEXTURES],
-    samplers: [Option<Sampling>; BOUND_TEXTURES],
-    /// The colour image, if its premultiplied copy is bound in its place.
-    premultiplied: Option<BoundImage>,
-    layers: ArrayLayout,
-    /// `None` if shaders emulate each layer texture's sampler.
-    layer_sampling: Option<Sampling>,
-}
-
-/// Shares a value among all who ask with the same key, for as long as one of them holds it.
-struct Interner<K, V>(HashMap<K, Weak<V>>);
 
 impl MaterialFactory {
     pub fn new(queue: &UploadQueue, white: wgpu::TextureView) -> Self {
         Self {
-            queue: queue.clone(),
-            white,
             bindless: bindless::is_supported(&queue.device),
-            samplers: HashMap::default(),
-            emulating_sampler: queue.device.create_sampler(&sampler::emulating()),
-            bindings: Interner(HashMap::default()),
-            layer_arrays: Interner(HashMap::default()),
-            premultiplied: Interner(HashMap::default()),
+            bindings: BindingsCache::new(queue, white.clone()),
+            white,
         }
     }
 
@@ -136,8 +89,8 @@ impl MaterialFactory {
             factors: MaterialFactors::new(&resolved, indices.unwrap_or_default()),
             traits: MaterialTraits::new(&resolved, opaque_parts),
             images: images.collect(),
-            bindings: self.shared_bindings(executor, &key)?,
-            bindless: indices.map(|_| self.shared_bindings(executor, &untextured)).transpose()?,
+            bindings: self.bindings.get(executor, &key)?,
+            bindless: indices.map(|_| self.bindings.get(executor, &untextured)).transpose()?,
             missing_shader,
         })
     }
@@ -145,8 +98,6 @@ impl MaterialFactory {
     /// Releases the textures of bind groups that no material uses any more.
     pub fn prune(&mut self) {
         self.bindings.prune();
-        self.layer_arrays.prune();
-        self.premultiplied.prune();
     }
 
     /// The bindless array of some materials' images, if the device has such arrays.
@@ -160,73 +111,12 @@ impl MaterialFactory {
         let images = images.filter_map(|(image, bound)| Some((*image, &bound.as_ref()?.texture)));
         self.bindless.then(|| TextureArray::new(executor, &self.white, images, previous)).transpose()
     }
-
-    fn shared_bindings(
-        &mut self,
-        executor: &mut Executor,
-        key: &BindingsKey,
-    ) -> Result<Arc<MaterialBindings>, Error> {
-        let Self { queue, white, samplers, .. } = self;
-        self.bindings.get_or_create(key, || {
-            let copy = |image: &BoundImage| {
-                self.premultiplied
-                    .get_or_create(image, || alpha::premultiplied(queue, executor, &image.texture))
-            };
-            let premultiplied = key.premultiplied.as_ref().map(copy).transpose()?;
-            let copy = || {
-                self.layer_arrays.get_or_create(&key.layers, || LayerArray::new(queue, executor, &key.layers))
-            };
-            let layer_array = key.layers.needs_copy().then(copy).transpose()?;
-
-            let mut textures = key.textures.each_ref().map(Option::as_ref);
-            textures[0] = premultiplied.as_deref().or(textures[0]);
-            let views = textures.map(|texture| view_or(texture, white));
-            let layers = layer_array.as_ref().map(|array| &array.texture).or(key.layers.only_image());
-            let layers = layers.unwrap_or(white.texture()).create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2Array),
-                ..Default::default()
-            });
-            // `None` gives the cheapest sampler, for the white placeholder texture.
-            let mut sampler = |sampling: Option<Sampling>| {
-                let create = || {
-                    queue.device.create_sampler(&sampling.map_or_else(Default::default, sampler::descriptor))
-                };
-                samplers.entry(sampling).or_insert_with(create).clone()
-            };
-            let layer_sampler =
-                key.layer_sampling.map_or_else(|| self.emulating_sampler.clone(), |it| sampler(Some(it)));
-            let cutout_sampler =
-                sampler(key.samplers[0].map(|color| Sampling { mips: MipFilter::None, ..color }));
-            let own_samplers = key.samplers.map(sampler);
-            let uniform = queue.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("material"),
-                contents: &key.uniform,
-                usage: wgpu::BufferUsages::UNIFORM,
-            });
-
-            let mut resources = vec![
-                ("material", uniform.as_entire_binding()),
-                ("cutout_sampler", BindingResource::Sampler(&cutout_sampler)),
-            ];
-            let last = ((&layers, &layer_sampler), ("layer_textures", "layer_sampler"));
-            for ((view, sampler), (view_name, sampler_name)) in
-                views.iter().zip(&own_samplers).zip(SLOTS).chain([last])
-            {
-                resources.extend([
-                    (view_name, BindingResource::TextureView(view)),
-                    (sampler_name, BindingResource::Sampler(sampler)),
-                ]);
-            }
-            let group = executor.bind_group(&GBUFFER, 1, &resources)?;
-            Ok(MaterialBindings { group, layer_array, premultiplied })
-        })
-    }
 }
 
 impl GpuMaterial {
     /// Whether its images are still bound to these textures, and its copies of them are up to date.
     pub fn is_bound_to(&self, find: impl Fn(Handle<Image>) -> Option<BoundImage>) -> bool {
-        let has_copies = self.bindings.layer_array.is_some() || self.bindings.premultiplied.is_some();
+        let has_copies = self.bindings.has_copies();
         self.images.iter().all(|(image, bound)| match (find(*image), bound) {
             (Some(now), Some(bound)) if !has_copies => now.serves_as(bound),
             (now, bound) => now == *bound,
@@ -235,21 +125,6 @@ impl GpuMaterial {
 
     pub fn missing_images(&self) -> impl Iterator<Item = Handle<Image>> {
         self.images.iter().filter(|(_, bound)| bound.is_none()).map(|&(image, _)| image)
-    }
-}
-
-impl<K: Clone + Eq + Hash, V> Interner<K, V> {
-    fn get_or_create(&mut self, key: &K, create: impl FnOnce() -> Result<V, Error>) -> Result<Arc<V>, Error> {
-        if let Some(shared) = self.0.get(key).and_then(Weak::upgrade) {
-            return Ok(shared);
-        }
-        let value = Arc::new(create()?);
-        self.0.insert(key.clone(), Arc::downgrade(&value));
-        Ok(value)
-    }
-
-    fn prune(&mut self) {
-        self.0.retain(|_, value| value.strong_count() > 0);
     }
 }
 

@@ -11,7 +11,8 @@ use super::{
     attachments::Attachments,
     bindless::TextureArray,
     layer_textures::LayerArray,
-    material::{GpuMaterial, MaterialBindings, MaterialFactory},
+    material::{GpuMaterial, MaterialFactory},
+    material_bindings::MaterialBindings,
     material_traits::MaterialTraits,
 };
 

@@ -1,13 +1,37 @@
 //! A texture's sampler state: for the hardware, and for the shaders that emulate it.
 
+use foldhash::HashMap;
 use specula_ecs::{Filter, MipFilter, Sampling, Wrap};
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 const MAX_ANISOTROPY: u16 = 8;
 
-pub(super) fn descriptor(
-    Sampling { wrap, magnify, minify, mips }: Sampling,
-) -> wgpu::SamplerDescriptor<'static> {
+/// The samplers of one device.
+pub(super) struct Samplers {
+    device: wgpu::Device,
+    by_state: HashMap<Option<Sampling>, wgpu::Sampler>,
+    /// The one with which `specula::sampling` emulates any other.
+    pub emulating: wgpu::Sampler,
+}
+
+impl Samplers {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let trilinear = wgpu::SamplerDescriptor { anisotropy_clamp: 1, ..descriptor(Sampling::default()) };
+        Self {
+            device: device.clone(),
+            by_state: HashMap::default(),
+            emulating: device.create_sampler(&trilinear),
+        }
+    }
+
+    /// `None` gives the cheapest sampler, for the white placeholder texture.
+    pub fn get(&mut self, sampling: Option<Sampling>) -> wgpu::Sampler {
+        let create = || self.device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
+        self.by_state.entry(sampling).or_insert_with(create).clone()
+    }
+}
+
+fn descriptor(Sampling { wrap, magnify, minify, mips }: Sampling) -> wgpu::SamplerDescriptor<'static> {
     let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
         Wrap::Repeat => AddressMode::Repeat,
         Wrap::Mirror => AddressMode::MirrorRepeat,
@@ -34,11 +58,6 @@ pub(super) fn descriptor(
         anisotropy_clamp: if is_trilinear { MAX_ANISOTROPY } else { 1 },
         ..Default::default()
     }
-}
-
-/// The sampler with which `specula::sampling` emulates any other.
-pub(super) fn emulating() -> wgpu::SamplerDescriptor<'static> {
-    wgpu::SamplerDescriptor { anisotropy_clamp: 1, ..descriptor(Sampling::default()) }
 }
 
 /// The state as `specula::sampling` reads it.
