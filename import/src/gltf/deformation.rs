@@ -49,11 +49,12 @@ pub(super) fn morph_targets(
     source: &Source,
     primitive: Json<'_>,
     base: &Attributes<'_>,
-    uvs: &[String; 2],
+    uvs: &[Option<String>; 3],
     origins: &[u32],
     warnings: &mut Warnings,
 ) -> Outcome<Vec<Target>> {
-    let (shape, surface) = (["POSITION", "NORMAL", "TANGENT"], ["COLOR_0", &uvs[0], &uvs[1]]);
+    let [first_uv, second_uv, _] = uvs.each_ref().map(|name| name.as_deref().unwrap_or_default());
+    let (shape, surface) = (["POSITION", "NORMAL", "TANGENT"], ["COLOR_0", first_uv, second_uv]);
     let wanted = Vec::from_iter(shape.into_iter().chain(surface).filter(|&name| base.contains_key(name)));
     let mut target = |table: Json<'_>| {
         let mut attributes = accessor::attributes(source, table, &wanted)?;
