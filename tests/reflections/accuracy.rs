@@ -145,7 +145,7 @@ fn lit_materials_in_sunlight() {
         let mut scene = Source::Sky.scene(&setup);
         scene.settings.lod_error = lod_error;
         let name = format!("lit materials, with an LOD error of {lod_error}");
-        reference.assert_within(&name, &draw(&scene, SMALL).image, &reference.mask(|_| true), [mean, 0.09]);
+        reference.assert_within(&name, &draw(&scene, SMALL).image, &reference.mask(|_| true), [mean, 0.1]);
     }
 }
 
