@@ -9,6 +9,8 @@
 //! 4. [`extraction`] gathers lights and deformations, and sorts translucent meshes.
 //! 5. [`motion`] compares the result with the last frame, for a camera that keeps history.
 //!
+//! [`queries`] casts rays into the same world, and finds the entities in a volume.
+//!
 //! The names that most programs need are also exported here.
 
 pub mod animation;
@@ -26,12 +28,16 @@ pub mod motion;
 mod numbers;
 pub mod poses;
 pub mod probes;
+pub mod queries;
 pub mod records;
 pub mod settings;
 mod simd;
 pub mod views;
 
-pub use animation::{AnimatedValue, Animation, Channel, Clip, Interpolation, Property, animate};
+pub use animation::{
+    AnimatedValue, Animation, AnimationLayer, Channel, Clip, Fade, Interpolation, LayerMode, Mixer, Property,
+    Rig, Track, animate,
+};
 pub use assets::{
     Anisotropy, Assets, Bake, BlendMode, Clearcoat, ColorLut, ColorSpace, DiffuseTransmission, Film, Filter,
     Handle, Image, Influence, Iridescence, Liquid, LodSwitch, Material, Mesh, MipFilter, MorphTarget,
@@ -41,14 +47,15 @@ pub use assets::{
 pub use components::{
     Ambient, Camera, CameraId, Decal, Fog, Hidden, Instances, Layers, Mirror, MorphWeights, Name, NoShadow,
     NotInMirrors, Paint, Parent, PointLight, Probe, ProbeGrid, Projection, Reflectance, Reflective, Skin,
-    Sky, SpotLight, Sun, Transform, Wind, WorldTransform,
+    Sky, SpotLight, Sticky, Sun, Transform, Wind, WorldTransform,
 };
 pub use culling::{CullContext, Verdict, verdict};
 pub use debug_lines::{DebugLine, DebugLines, Pen};
 pub use error::{Fault, Problem};
 pub use extraction::Frame;
-pub use geometry::Aabb;
-pub use poses::Poses;
+pub use geometry::{Aabb, Ray};
+pub use poses::{Poses, world_pose};
+pub use queries::{QueryFilter, RayHit, SceneBvh, SpatialQuery};
 pub use records::{Extract, Field, Kind};
 pub use settings::{
     AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, MirrorBudget, MotionBlur, Post,

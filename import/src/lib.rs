@@ -7,6 +7,7 @@ mod budget;
 mod choices;
 mod cube;
 mod error;
+mod extensions;
 mod framing;
 mod gltf;
 mod images;
@@ -23,6 +24,7 @@ mod studio;
 
 pub use cube::decode_lut;
 pub use error::Error;
+pub use extensions::Extensions;
 pub use gltf::{Instance, Model, ModelData, animate_models};
 pub use images::{decode_image, decode_panorama};
 #[cfg(not(target_arch = "wasm32"))]

@@ -8,7 +8,7 @@ use std::{
 
 use serde::Deserialize;
 
-use crate::{error::Outcome, reader::Reader};
+use crate::{error::Outcome, extensions::Extensions, reader::Reader};
 
 /// The options of a load.
 ///
@@ -23,6 +23,8 @@ pub struct Options {
     pub scene: Option<Choice>,
     /// For a model that is loaded as a scene by itself.
     pub staging: Staging,
+    /// An engine's own keys in a scene file.
+    pub extensions: Extensions,
     /// Lets a model name files outside its own folder and those below it.
     pub outside_files: bool,
     /// The bytes that one model may unpack to. By default 1 GiB and 256 times its files' size, up to 16 GiB.

@@ -14,6 +14,7 @@ mod debug_lines;
 mod decals;
 mod decals_baked;
 mod decals_images;
+mod decals_sticky;
 mod deferred_decals;
 mod deform;
 mod depth_of_field;

@@ -1,4 +1,4 @@
-//! Times culling with no GPU: `cargo bench -p specula-ecs -- WORD` runs the rows whose name has the word.
+//! Times culling with no GPU: `cargo bench -p specula-ecs --bench cull -- WORD` runs the rows whose name has the word.
 //! `RAYON_NUM_THREADS` sets the threads.
 
 mod wide;

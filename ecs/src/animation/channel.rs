@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec4};
+use glam::{Vec3, Vec4};
+
+use super::keyframes::Cursor;
 
 /// The property that a [`Channel`] animates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
     /// [`Transform::position`](crate::Transform::position), with 3 floats a value.
     Translation,
@@ -17,6 +19,13 @@ pub enum Property {
     Weights,
     /// An [`AnimatedValue`](super::AnimatedValue), with any number.
     Value,
+}
+
+impl Property {
+    /// Whether the property is a list of floats, and no part of a transform.
+    pub(super) fn is_list(self) -> bool {
+        matches!(self, Self::Weights | Self::Value)
+    }
 }
 
 /// The interpolation between two keyframes.
@@ -39,6 +48,8 @@ pub struct Channel {
     interpolation: Interpolation,
     /// The number of floats in one value.
     width: usize,
+    /// Whether the values are quaternions that need no normalising.
+    unit_keys: bool,
     times: Arc<[f32]>,
     values: Arc<[f32]>,
 }
@@ -83,9 +94,11 @@ impl Channel {
         {
             return Err(ChannelError::BadTime(key));
         }
+        let is_unit = |&key: &[f32; 4]| (Vec4::from(key).length_squared() - 1.0).abs() < 1e-5;
+        let unit_keys = property == Property::Rotation && values.as_chunks().0.iter().all(is_unit);
         match values.iter().position(|value| !value.is_finite()) {
             Some(float) => Err(ChannelError::NotFinite(float / each)),
-            None => Ok(Self { target, property, interpolation, width, times, values }),
+            None => Ok(Self { target, property, interpolation, width, unit_keys, times, values }),
         }
     }
 
@@ -111,29 +124,69 @@ impl Channel {
 
     /// Appends the value at `time` to `floats`. The time is clamped to the range of the keyframes.
     pub fn sample(&self, time: f32, floats: &mut Vec<f32>) {
-        let next = self.times.partition_point(|&key| key <= time);
-        let key = next.saturating_sub(1);
-        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
-            return floats.extend_from_slice(self.value(key));
+        self.append(&Cursor::new(&self.times, time), floats);
+    }
+
+    /// The time of each keyframe.
+    pub(super) fn times(&self) -> &[f32] {
+        &self.times
+    }
+
+    pub(super) fn append(&self, cursor: &Cursor, floats: &mut Vec<f32>) {
+        match self.property {
+            Property::Weights | Property::Value => floats.extend(self.floats(cursor)),
+            Property::Rotation => floats.extend(self.vector(cursor).to_array()),
+            Property::Translation | Property::Scale => {
+                floats.extend(self.vector(cursor).truncate().to_array())
+            }
         }
-        let span = self.times[next] - self.times[key];
-        let (from, to, t) = (self.value(key), self.value(next), (time - self.times[key]) / span);
-        let hermite = |float: usize| {
-            let (leaving, arriving) = (self.part(3 * key + 2)[float], self.part(3 * next)[float]);
-            let (rise, s) = (t * t * (3.0 - 2.0 * t), 1.0 - t);
-            from[float] * (1.0 - rise) + to[float] * rise + span * t * s * (leaving * s - arriving * t)
-        };
-        let unit = |floats: Vec4| Quat::from_vec4(floats.normalize_or(Vec4::W));
+    }
+
+    /// The value of a translation, a unit rotation or a scale.
+    #[inline(always)]
+    pub(super) fn vector(&self, cursor: &Cursor) -> Vec4 {
+        let keys = [cursor.key, cursor.next];
         match (self.interpolation, self.property) {
-            (Interpolation::CubicSpline, Property::Rotation) => {
-                floats.extend(unit([0, 1, 2, 3].map(hermite).into()).to_array())
+            (Interpolation::Linear, Property::Rotation) if self.unit_keys => {
+                let [from, to] = keys.map(|key| Vec4::from_array(self.values.as_chunks().0[key]));
+                cursor.slerp(from, to)
             }
-            (Interpolation::CubicSpline, _) => floats.extend((0..self.width).map(hermite)),
-            (_, Property::Rotation) => {
-                floats.extend(unit(Vec4::from_slice(from)).slerp(unit(Vec4::from_slice(to)), t).to_array())
+            (Interpolation::Linear, Property::Translation | Property::Scale) => {
+                let [from, to] = keys.map(|key| Vec3::from_array(self.values.as_chunks().0[key]).extend(0.0));
+                from + (to - from) * cursor.fraction
             }
-            _ => floats.extend(from.iter().zip(to).map(|(from, to)| from + (to - from) * t)),
+            _ => self.uncommon_vector(cursor),
         }
+    }
+
+    fn uncommon_vector(&self, cursor: &Cursor) -> Vec4 {
+        let unit = |rotation: Vec4| rotation.normalize_or(Vec4::W);
+        let mut value = Vec4::ZERO;
+        self.floats(cursor).enumerate().for_each(|(index, float)| value[index] = float);
+        match (self.interpolation, self.property) {
+            (Interpolation::Linear, Property::Rotation) => {
+                let [from, to] = [cursor.key, cursor.next].map(|key| unit(Vec4::from_slice(self.value(key))));
+                cursor.slerp(from, to)
+            }
+            (_, Property::Rotation) => unit(value),
+            _ => value,
+        }
+    }
+
+    /// The value, with each float interpolated by itself.
+    pub(super) fn floats(&self, cursor: &Cursor) -> impl Iterator<Item = f32> + use<'_> {
+        let &Cursor { key, next, fraction: t, span, .. } = cursor;
+        self.value(key).iter().zip(self.value(next)).enumerate().map(move |(float, (&from, &to))| match self
+            .interpolation
+        {
+            Interpolation::Step => from,
+            Interpolation::Linear => from + (to - from) * t,
+            Interpolation::CubicSpline => {
+                let (leaving, arriving) = (self.part(3 * key + 2)[float], self.part(3 * next)[float]);
+                let (rise, s) = (t * t * (3.0 - 2.0 * t), 1.0 - t);
+                from * (1.0 - rise) + to * rise + span * t * s * (leaving * s - arriving * t)
+            }
+        })
     }
 
     fn value(&self, key: usize) -> &[f32] {

@@ -31,6 +31,7 @@ impl Mesh {
         written.iter_mut().for_each(Vertex::sanitize);
         self.bounds = if range.len() == total { bounds } else { self.bounds.union(bounds) };
         self.facets.take();
+        self.bvhs.take();
         self.lods.disable_automatic();
         self.edits.get_or_insert_default().push(range);
         self.refit_streams();
@@ -42,9 +43,10 @@ impl Mesh {
         self.edits.as_ref()
     }
 
-    /// Drops the automatic levels of detail and the edit log, after a change that the log cannot express.
+    /// Drops the automatic levels of detail, the BVHs and the edit log, after a change that the log cannot express.
     pub(super) fn invalidate_caches(&mut self) {
         self.lods.invalidate();
+        self.bvhs.take();
         self.edits.iter_mut().for_each(|edits| *edits = EditLog::default());
     }
 }

@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use glam::Vec3;
+
 use super::{
     edit_log::EditLog,
     facets::{Facet, find_facets},
@@ -13,7 +15,7 @@ use super::{
     vertex::Vertex,
     vertex_storage::VertexStorage,
 };
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, CwBvh};
 
 /// The primitive topology of a mesh's indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,11 +37,19 @@ pub struct Mesh {
     topology: Topology,
     pub(super) bounds: Aabb,
     pub(super) facets: OnceLock<Vec<Facet>>,
+    /// Clones share them.
+    pub(super) bvhs: OnceLock<Arc<MeshBvhs>>,
     /// Boxed, so that the meshes which culling reads lie close together.
     pub(crate) streams: Box<Streams>,
     pub(crate) lods: Box<Lods>,
     /// Set by the first [`Mesh::write_vertices`].
     pub(super) edits: Option<EditLog<Range<usize>>>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct MeshBvhs {
+    pub as_authored: OnceLock<CwBvh>,
+    pub levels: [OnceLock<CwBvh>; MAX_LODS],
 }
 
 /// The error of building a [`Mesh`].
@@ -99,10 +109,10 @@ impl Mesh {
         let bounds = Aabb::around(indices.iter().map(|&index| vertices[index as usize].position))
             .filter(|_| indices.len().is_multiple_of(corners))
             .ok_or(wrong_count)?;
-        let (facets, streams) = (OnceLock::new(), Box::default());
+        let (facets, bvhs, streams) = (OnceLock::new(), OnceLock::new(), Box::default());
         let (vertices, indices, lods) =
             (VertexStorage::Whole(Arc::new(vertices)), Arc::new(indices), Box::new(Lods::new()));
-        Ok(Self { vertices, indices, topology, bounds, facets, streams, lods, edits: None })
+        Ok(Self { vertices, indices, topology, bounds, facets, bvhs, streams, lods, edits: None })
     }
 
     /// Stores each attribute that is the same in all vertices only once, which halves a typical mesh. It loses nothing.
@@ -129,6 +139,17 @@ impl Mesh {
     #[inline]
     pub fn vertex(&self, index: usize) -> Vertex {
         self.vertices.get(index)
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, index: usize) -> Vec3 {
+        self.vertices.position(index)
+    }
+
+    /// The vertex indices of one of the [`triangles`](Self::triangles).
+    #[inline]
+    pub(crate) fn corners(&self, triangle: usize) -> [usize; 3] {
+        self.triangles()[triangle].map(|index| index as usize)
     }
 
     /// All [`vertices`](Self::vertices), without expanding a compact mesh.

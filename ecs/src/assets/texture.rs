@@ -1,6 +1,6 @@
 //! Textures: images with their UV mapping and samplers.
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 
 use super::{image::Image, store::Handle};
 
@@ -23,6 +23,21 @@ impl Texture {
     /// The index of its UV set, for [`Vertex::uv_set`](super::Vertex::uv_set).
     pub fn uv_set(&self) -> usize {
         if self.third_uv { 2 } else { self.second_uv.into() }
+    }
+
+    /// The RGBA bytes of the texel at a mesh's UV, in the texture's image.
+    pub(crate) fn nearest_texel(&self, image: &Image, uv: Vec2) -> [u8; 4] {
+        let uv = self.transform.transform_point2(uv);
+        let [x, y] = [0, 1].map(|axis| {
+            let (at, size) = (uv[axis], image.size()[axis]);
+            let wrapped = match self.sampling.wrap[axis] {
+                Wrap::Repeat => at.rem_euclid(1.0),
+                Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => at,
+            };
+            ((wrapped * size as f32) as u32).min(size - 1) as usize
+        });
+        image.texels().as_chunks().0[y * image.size().x as usize + x]
     }
 }
 

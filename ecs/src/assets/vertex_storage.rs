@@ -55,6 +55,14 @@ impl VertexStorage {
         }
     }
 
+    #[inline]
+    pub fn position(&self, index: usize) -> Vec3 {
+        match self {
+            Self::Whole(vertices) => vertices[index].position,
+            Self::Compact(compact) => compact.positions[index],
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Vertex> {
         (0..self.len()).map(|index| self.get(index))
     }

@@ -4,6 +4,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles, camera::rh::proj::directx};
 use hecs::Entity;
 
 use super::transform::{BoxError, Transform};
+use crate::geometry::{Frustum, Ray};
 
 /// A camera. It looks along its local -Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,6 +127,32 @@ impl Camera {
             }
         }
         require(self.far > self.near, CameraError::Range)
+    }
+
+    /// The ray in world space through a point of a picture, from the near plane to the far one.
+    ///
+    /// `at` is in pixels from the top left corner, so a pixel's centre ends in 0.5.
+    pub fn ray(&self, at: impl Into<Vec2>, size: impl Into<Vec2>) -> Ray {
+        let size = size.into();
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.clip_from_view(size.x / size.y);
+        let in_clip_space = (at.into() / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        let offset =
+            ((in_clip_space + z_axis.xy() - w_axis.xy()) / Vec2::new(x_axis.x, y_axis.y)).extend(0.0);
+        let is_perspective = w_axis.w == 0.0;
+        let (start, step) =
+            if is_perspective { (Vec3::ZERO, offset - Vec3::Z) } else { (offset, Vec3::NEG_Z) };
+        let rotation = self.transform.rotation.normalize();
+        let origin = self.transform.position + rotation * (start + step * self.near);
+        Ray { origin, direction: rotation * step.normalize(), reach: (self.far - self.near) * step.length() }
+    }
+
+    /// The view frustum in world space.
+    pub fn frustum(&self, aspect: f32) -> Frustum {
+        let Frustum(planes) = Frustum::new(self.clip_from_view(aspect));
+        Frustum(planes.map(|plane| {
+            let normal = self.transform.rotation.normalize() * plane.truncate();
+            normal.extend(plane.w - normal.dot(self.transform.position))
+        }))
     }
 
     /// The reversed-Z projection: depth 1 at `near`, and 0 at `far`.

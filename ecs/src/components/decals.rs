@@ -1,6 +1,6 @@
 //! Projected decals, and the layers that select their receivers.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use crate::assets::{Handle, Image};
 
@@ -124,7 +124,16 @@ impl Default for Paint {
     }
 }
 
-/// A mask of eight decal layers. A decal affects a mesh if they share a layer.
+/// Sticks a [`Paint`] or a [`Decal`] to the mesh of its [`Parent`](crate::Parent). It holds the decal's box in that
+/// mesh's bind pose, and takes the place of a [`Transform`](crate::Transform).
+///
+/// The decal then bends with the mesh's skin, morph targets and wind. It marks only that mesh, and those with clones of
+/// its skin. On a rigid parent it is an ordinary child. [`RayHit::sticky`](crate::RayHit::sticky) makes one at a hit.
+#[doc(alias("skinned decal", "wound", "bind pose"))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sticky(pub Affine3A);
+
+/// A mask of eight layers. A decal or a [spatial query](crate::QueryFilter) affects a mesh if they share a layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layers(pub u8);
 

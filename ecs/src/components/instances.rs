@@ -2,7 +2,7 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use foldhash::HashMap;
@@ -12,7 +12,7 @@ use super::transform::Transform;
 use crate::{
     assets::{Assets, Handle, Material, Mesh},
     error::Fault,
-    geometry::{Aabb, Bvh, Pose},
+    geometry::{Aabb, Bvh, CwBvh, Pose},
 };
 
 /// A static set of mesh instances on one entity, which places them as a [`Parent`](crate::Parent) would.
@@ -65,6 +65,8 @@ pub(crate) struct InstanceBounds {
     pub bvh: Bvh,
     /// For each prototype, the bounds of its mesh if that exists.
     pub meshes: Vec<Option<Aabb>>,
+    /// Built by the first spatial query that reaches the set.
+    ray_bvh: OnceLock<CwBvh>,
 }
 
 impl Instances {
@@ -114,11 +116,19 @@ impl InstanceSet {
         let cached = lock().clone().filter(|cached| current().eq(cached.meshes.iter().copied()));
         cached.unwrap_or_else(|| {
             let meshes: Vec<_> = current().collect();
-            let bvh = Bvh::fit(self.poses.len(), |index| {
-                Some(meshes[self.prototype_indices[index] as usize]?.transformed(&self.poses[index].into()))
-            });
-            lock().insert(Arc::new(InstanceBounds { bvh, meshes })).clone()
+            let bvh = Bvh::fit(self.poses.len(), |index| self.instance_bounds(&meshes, index));
+            lock().insert(Arc::new(InstanceBounds { bvh, meshes, ray_bvh: OnceLock::new() })).clone()
         })
+    }
+
+    /// The BVH for spatial queries, for some [`bounds`](Self::bounds) of this set.
+    pub fn ray_bvh<'b>(&self, bounds: &'b InstanceBounds) -> &'b CwBvh {
+        let leaf = |index: usize| Some((index as u32, self.instance_bounds(&bounds.meshes, index)?));
+        bounds.ray_bvh.get_or_init(|| CwBvh::of_instances((0..self.poses.len()).filter_map(leaf)))
+    }
+
+    fn instance_bounds(&self, meshes: &[Option<Aabb>], index: usize) -> Option<Aabb> {
+        Some(meshes[self.prototype_indices[index] as usize]?.transformed(&self.poses[index].into()))
     }
 }
 

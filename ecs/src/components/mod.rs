@@ -13,7 +13,7 @@ mod transform;
 mod wind;
 
 pub use camera::{Camera, CameraError, CameraId, Projection};
-pub use decals::{Decal, Layers, Paint};
+pub use decals::{Decal, Layers, Paint, Sticky};
 pub use environment::{Fog, Sky, Sun};
 pub(crate) use instances::{InstanceBounds, InstanceSet, Prototype};
 pub use instances::{InstanceError, Instances};
@@ -21,6 +21,6 @@ pub use markers::{Hidden, Name, NoShadow, NotInMirrors};
 pub use probes::{Ambient, Probe, ProbeGrid};
 pub use punctual_lights::{PointLight, SpotLight};
 pub use reflections::{Mirror, Reflectance, Reflective};
-pub use skin::{MorphWeights, Skin};
+pub use skin::{DeformsWithParent, MorphWeights, Skin};
 pub use transform::{BoxError, Parent, Transform, WorldTransform};
 pub use wind::{Wave, Wind};

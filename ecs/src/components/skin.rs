@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use hecs::Entity;
+use hecs::{Entity, World};
+
+use super::markers::Name;
 
 /// Skins the entity's mesh by other entities, its joints. As in glTF, the entity's own pose then has no
 /// effect.
@@ -24,6 +26,11 @@ impl Skin {
         &self.0
     }
 
+    /// The first joint that has this [`Name`].
+    pub fn joint_named(&self, world: &World, name: &str) -> Option<Entity> {
+        Name::find(world, self.0.iter().map(|&(joint, _)| joint), name)
+    }
+
     /// A number that clones share, and no other live skin has.
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
@@ -34,3 +41,8 @@ impl Skin {
 #[doc(alias = "blend shape weights")]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MorphWeights(pub Vec<f32>);
+
+/// Gives the entity's mesh the [`MorphWeights`] and the [`Wind`](crate::Wind) of its [`Parent`](crate::Parent), where it
+/// has none of its own. Mesh decals follow their receivers by it.
+#[derive(Clone, Copy, Debug)]
+pub struct DeformsWithParent;

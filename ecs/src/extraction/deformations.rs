@@ -9,7 +9,7 @@ use crate::{
     components::{MorphWeights, Skin, Wave, Wind},
     culling::VisibleSet,
     geometry::Pose,
-    poses::{Palettes, Poses},
+    poses::{Palettes, ParentDeformers, Poses},
 };
 
 /// The GPU record of one instance's deformation.
@@ -24,8 +24,16 @@ pub struct DeformationRecord {
     pub first_joint: u32,
     /// Its range in [`Deformations::morphs`].
     pub morphs: [u32; 2],
-    /// The least and the greatest corner of its deformed vertices, relative to the frame's origin. `w` is unused.
+    /// The least and the greatest corner of its deformed vertices, relative to the frame's origin.
+    /// The first `w` is the [`receiver`](Self::receiver).
     pub bounds: [Vec4; 2],
+}
+
+impl DeformationRecord {
+    /// The number by which [`Sticky`](crate::Sticky) decals name the instance, or 0 if it has none.
+    pub fn receiver(&self) -> u32 {
+        self.bounds[0].w as u32
+    }
 }
 
 /// A morph target whose weight is not 0.
@@ -109,22 +117,25 @@ impl Deformations {
             let Some(archetype) = world.archetypes().nth(*index) else { continue };
             let (skins, weights, winds) =
                 (archetype.get::<&Skin>(), archetype.get::<&MorphWeights>(), archetype.get::<&Wind>());
+            let parents = ParentDeformers::parents_in(archetype);
             for _ in 0..span.len() {
                 let Some(record) = visible.next_if(|record| record.deformation as usize <= span.end) else {
                     break;
                 };
                 let row = record.deformation as usize - 1 - span.start;
                 let bounds = rows.bounds(span.start + row).expect("an invalid mesh has no record");
+                let inherited = ParentDeformers::of(world, parents.as_ref().map(|parents| parents[row]));
+                let wind = winds.as_ref().map(|winds| &winds[row]).or(inherited.wind.as_deref());
+                let weights = weights.as_ref().map(|weights| &weights[row]).or(inherited.weights.as_deref());
+                let receiver = poses.sticky.receiver_of_row(span.start + row) as f32;
                 let deformation = DeformationRecord {
-                    bounds: [bounds.min, bounds.max].map(|corner| corner.extend(0.0)),
-                    wave: winds
-                        .as_ref()
-                        .map_or(Wave::default(), |winds| winds[row].wave(poses.origin(), time)),
+                    bounds: [bounds.min.extend(receiver), bounds.max.extend(0.0)],
+                    wave: wind.map_or(Wave::default(), |wind| wind.wave(poses.origin(), time)),
                     skinned: skins.is_some().into(),
                     first_joint: skins
                         .as_ref()
                         .map_or(0, |skins| self.add_palette(&rows.palettes, &skins[row])),
-                    morphs: weights.as_ref().map_or([0; 2], |weights| self.add_morphs(&weights[row])),
+                    morphs: weights.map_or([0; 2], |weights| self.add_morphs(weights)),
                 };
                 self.records.push(deformation);
                 record.deformation = self.records.len() as u32;

@@ -22,7 +22,7 @@ use crate::{
     debug_lines::DebugLines,
     error::Problem,
     motion::{CameraHistory, Motion},
-    poses::Poses,
+    poses::{Poses, StickyRecord},
     records::{Kind, MeshBatch, MeshColumns},
     settings::{MirrorBudget, Settings},
     views::{
@@ -272,6 +272,11 @@ impl Frame {
     pub fn mesh_entities(&self, world: &World, assets: &Assets) -> Vec<Entity> {
         let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
         VisibleSet::default().cull_with_entities(&context)
+    }
+
+    /// The records of the world's [`Sticky`](crate::Sticky) decals, which the decals' own records index.
+    pub fn sticky_decals(&self) -> &[StickyRecord] {
+        &self.poses.sticky.records
     }
 
     /// The level of detail of one of this frame's batches.

@@ -5,7 +5,11 @@ use std::ops::Range;
 use hecs::{Archetype, World};
 use rayon::prelude::*;
 
-use super::{deformers::Deformers, hierarchy::Hierarchy, palettes::Palettes};
+use super::{
+    deformers::{Deformers, ParentDeformers},
+    hierarchy::Hierarchy,
+    palettes::Palettes,
+};
 use crate::{
     assets::{Assets, Handle, Mesh},
     components::{Hidden, MorphWeights, Skin, Wind},
@@ -41,7 +45,7 @@ impl DeformedMeshes {
         );
         for (index, archetype) in archetypes() {
             let start = self.rows.len();
-            self.add_rows(assets, hierarchy, index, archetype);
+            self.add_rows(world, assets, hierarchy, index, archetype);
             self.spans.push((index, start..self.rows.len()));
         }
     }
@@ -65,12 +69,21 @@ impl DeformedMeshes {
             && !archetype.has::<Hidden>()
     }
 
-    fn add_rows(&mut self, assets: &Assets, hierarchy: &Hierarchy, index: usize, archetype: &Archetype) {
+    fn add_rows(
+        &mut self,
+        world: &World,
+        assets: &Assets,
+        hierarchy: &Hierarchy,
+        index: usize,
+        archetype: &Archetype,
+    ) {
         let Self { rows, palettes, .. } = self;
         let Some(meshes) = archetype.get::<&Handle<Mesh>>() else { return };
         let (skins, weights, winds) =
             (archetype.get::<&Skin>(), archetype.get::<&MorphWeights>(), archetype.get::<&Wind>());
         let (skins, weights, winds) = (skins.as_deref(), weights.as_deref(), winds.as_deref());
+        let parents = ParentDeformers::parents_in(archetype);
+        let parents = parents.as_deref();
         hierarchy.with_rows(index, archetype, |place| {
             let resolve = |(row, &mesh): (usize, &Handle<Mesh>)| {
                 let placed = place(row)?;
@@ -78,12 +91,13 @@ impl DeformedMeshes {
                     return Ok((Pose::IDENTITY, Aabb::UNIT));
                 }
                 let palette = skins.map(|skins| palettes.matrices_of(&skins[row]));
+                let inherited = ParentDeformers::of(world, parents.map(|parents| parents[row]));
                 let deformers = Deformers {
                     mesh: assets.get(mesh).ok_or(Fault::NoSuchMesh)?,
                     pose: placed.pose,
-                    weights: weights.map(|weights| &weights[row]),
+                    weights: weights.map(|weights| &weights[row]).or(inherited.weights.as_deref()),
                     palette: palette.transpose()?,
-                    wind: winds.map(|winds| &winds[row]),
+                    wind: winds.map(|winds| &winds[row]).or(inherited.wind.as_deref()),
                 };
                 let bounds = deformers.bounds()?;
                 Ok(((&deformers.representative_pose()).into(), bounds))

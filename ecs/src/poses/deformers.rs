@@ -1,12 +1,12 @@
 //! The deformation of one entity on the CPU: morph targets, then skinning, then wind.
 
 use glam::{Affine3A, Vec3};
-use hecs::{Archetype, EntityRef, World};
+use hecs::{Archetype, ArchetypeColumn, EntityRef, Ref, World};
 
 use super::{hierarchy::Hierarchy, palettes::Palette};
 use crate::{
-    assets::{Assets, Handle, Influence, Mesh},
-    components::{MorphWeights, Skin, Wind},
+    assets::{Assets, Handle, Influence, Mesh, SparseMorphTarget},
+    components::{DeformsWithParent, MorphWeights, Parent, Skin, Wind},
     error::Fault,
     geometry::Aabb,
 };
@@ -20,15 +20,50 @@ pub(crate) struct Deformers<'a> {
     pub(super) wind: Option<&'a Wind>,
 }
 
-impl Deformers<'_> {
-    /// Whether an entity has a skin, morph weights or wind.
+/// The components that an entity with [`DeformsWithParent`] takes from its parent.
+#[derive(Default)]
+pub(crate) struct ParentDeformers<'w> {
+    pub weights: Option<Ref<'w, MorphWeights>>,
+    pub wind: Option<Ref<'w, Wind>>,
+}
+
+impl<'w> ParentDeformers<'w> {
+    /// The parents of an archetype's entities, if they deform with them.
+    pub fn parents_in(archetype: &Archetype) -> Option<ArchetypeColumn<'_, Parent>> {
+        archetype.get::<&Parent>().filter(|_| archetype.has::<DeformsWithParent>())
+    }
+
+    pub fn of(world: &'w World, parent: Option<Parent>) -> Self {
+        let Some(parent) = parent.and_then(|parent| world.entity(parent.0).ok()) else {
+            return Self::default();
+        };
+        Self { weights: parent.get::<&MorphWeights>(), wind: parent.get::<&Wind>() }
+    }
+}
+
+impl<'a> Deformers<'a> {
+    pub fn rigid(mesh: &'a Mesh, pose: Affine3A) -> Self {
+        Self { mesh, pose, weights: None, palette: None, wind: None }
+    }
+
+    pub fn without_wind(self) -> Self {
+        Self { wind: None, ..self }
+    }
+
+    /// Whether an entity has a skin, morph weights or wind, or takes its parent's.
     pub fn any_on(entity: EntityRef<'_>) -> bool {
-        entity.has::<Skin>() || entity.has::<MorphWeights>() || entity.has::<Wind>()
+        entity.has::<Skin>()
+            || entity.has::<MorphWeights>()
+            || entity.has::<Wind>()
+            || entity.has::<DeformsWithParent>()
     }
 
     /// The same for all entities of an archetype.
     pub fn any_in(archetype: &Archetype) -> bool {
-        archetype.has::<Skin>() || archetype.has::<MorphWeights>() || archetype.has::<Wind>()
+        archetype.has::<Skin>()
+            || archetype.has::<MorphWeights>()
+            || archetype.has::<Wind>()
+            || archetype.has::<DeformsWithParent>()
     }
 
     /// Looks up the deformers of a single entity, and lends them to `work`.
@@ -42,7 +77,10 @@ impl Deformers<'_> {
         let mesh = entity.get::<&Handle<Mesh>>().and_then(|mesh| assets.get(*mesh));
         let mut palette = Palette::default();
         let skinned = entity.get::<&Skin>().map(|skin| palette.fill(&skin, world, hierarchy));
-        let (weights, wind) = (entity.get::<&MorphWeights>(), entity.get::<&Wind>());
+        let parent = entity.get::<&Parent>().filter(|_| entity.has::<DeformsWithParent>());
+        let inherited = ParentDeformers::of(world, parent.as_deref().copied());
+        let weights = entity.get::<&MorphWeights>().or(inherited.weights);
+        let wind = entity.get::<&Wind>().or(inherited.wind);
         work(Deformers {
             pose: hierarchy.place(entity)?.pose,
             mesh: mesh.ok_or(Fault::NoSuchMesh)?,
@@ -78,7 +116,7 @@ impl Deformers<'_> {
 
     /// The pose that decides the winding order and the sort position. For a skin, it is that of the first
     /// joint whose handedness most joints share.
-    pub(super) fn representative_pose(&self) -> Affine3A {
+    pub fn representative_pose(&self) -> Affine3A {
         let Some(palette) = self.palette else { return self.pose };
         let mut poses = self.mesh.streams.joint_bounds.iter().map(|&(joint, _)| &palette[joint]);
         let flips = |pose: &&Affine3A| pose.matrix3.determinant() < 0.0;
@@ -87,25 +125,17 @@ impl Deformers<'_> {
     }
 
     /// The deformed positions, as the vertex shader computes them.
-    pub(super) fn positions(&self, origin: Vec3, time: f32) -> Result<Vec<Vec3>, Fault> {
+    pub fn positions(&self, origin: Vec3, time: f32) -> Result<Vec<Vec3>, Fault> {
         self.bounds()?;
-        let mut positions: Vec<_> = self.mesh.iter_vertices().map(|vertex| vertex.position).collect();
-        for (target, &weight) in
-            self.mesh.morph_targets().iter().zip(self.weights.iter().flat_map(|all| &all.0))
-        {
+        let mut positions: Vec<_> =
+            (0..self.mesh.vertex_count()).map(|index| self.mesh.position(index)).collect();
+        for (target, weight) in self.active_targets() {
             for (&vertex, &offset) in target.vertices.iter().zip(&target.offsets.positions) {
                 positions[vertex as usize] += offset * weight;
             }
         }
-        if let Some(palette) = self.palette {
-            for (at, influences) in positions.iter_mut().zip(self.mesh.influences()) {
-                let weighted = |influence: &Influence| {
-                    palette[usize::from(influence.joint)].transform_point3(*at) * influence.weight
-                };
-                *at = influences.iter().filter(|influence| influence.weight > 0.0).map(weighted).sum();
-            }
-        } else {
-            positions.iter_mut().for_each(|at| *at = self.pose.transform_point3(*at));
+        for (index, at) in positions.iter_mut().enumerate() {
+            *at = self.vertex_pose(index).transform_point3(*at);
         }
         if let Some(wave) = self.wind.map(|wind| wind.wave(origin, time)) {
             positions
@@ -114,6 +144,36 @@ impl Deformers<'_> {
                 .for_each(|(at, sway)| *at += wave.offset(*at, sway.weight));
         }
         Ok(positions)
+    }
+
+    /// The matrix that places one vertex: the blend of its joints', or the entity's. [`bounds`](Self::bounds) must succeed.
+    pub fn vertex_pose(&self, vertex: usize) -> Affine3A {
+        let Some((palette, influences)) = self.palette.zip(self.mesh.influences().nth(vertex)) else {
+            return self.pose;
+        };
+        let add = |sum: Affine3A, &Influence { joint, weight }: &Influence| {
+            let Affine3A { matrix3, translation } = palette[usize::from(joint)];
+            Affine3A {
+                matrix3: sum.matrix3 + matrix3 * weight,
+                translation: sum.translation + translation * weight,
+            }
+        };
+        influences.iter().filter(|influence| influence.weight > 0.0).fold(Affine3A::ZERO, add)
+    }
+
+    /// One vertex's normal in object space, after morph targets.
+    pub fn morphed_normal(&self, vertex: usize) -> Vec3 {
+        let offsets = self.active_targets().filter_map(|(target, weight)| {
+            let row = target.vertices.binary_search(&(vertex as u32)).ok()?;
+            Some(target.offsets.normals.get(row)? * weight)
+        });
+        self.mesh.vertex(vertex).normal + offsets.sum::<Vec3>()
+    }
+
+    /// The morph targets whose weights are not 0.
+    fn active_targets(&self) -> impl Iterator<Item = (&SparseMorphTarget, f32)> {
+        let weights = self.weights.iter().flat_map(|weights| &weights.0).copied();
+        self.mesh.morph_targets().iter().zip(weights).filter(|&(_, weight)| weight != 0.0)
     }
 
     /// The bounds of the total offset that the morph targets add to a position.

@@ -124,6 +124,13 @@ impl Hierarchy {
         }
     }
 
+    /// Overwrites the resolved pose of a child.
+    pub fn set_pose(&mut self, child: Entity, pose: &Affine3A) {
+        if let Some(row) = self.rows.of_entity(child) {
+            self.poses[row] = pose.into();
+        }
+    }
+
     /// The poses and flags of the world's `index`th archetype, if it has parents.
     pub fn children(&self, index: usize, archetype: &Archetype) -> Option<(&[Pose], &[Flags])> {
         self.rows.of_archetype(index, archetype).map(|rows| (&self.poses[rows.clone()], &self.flags[rows]))

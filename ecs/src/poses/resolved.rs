@@ -7,6 +7,7 @@ use super::{
     deformed_meshes::DeformedMeshes,
     deformers::Deformers,
     hierarchy::{Hierarchy, Placed},
+    sticky_decals::StickyDecals,
 };
 use crate::{assets::Assets, components::Hidden, error::Fault, geometry::Aabb, simd::InstructionSet};
 
@@ -17,6 +18,7 @@ pub struct Poses {
     pub(crate) instruction_set: InstructionSet,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) deformed: DeformedMeshes,
+    pub(crate) sticky: StickyDecals,
 }
 
 impl Poses {
@@ -36,9 +38,11 @@ impl Poses {
         self.hierarchy.resolve(world, origin, self.instruction_set);
     }
 
-    /// After [`resolve`](Self::resolve), finds the bounds to cull by for meshes with wind, skins or morph targets.
+    /// After [`resolve`](Self::resolve), finds the bounds to cull by for meshes with wind, skins or morph targets,
+    /// and for the [`Sticky`](crate::Sticky) decals on them.
     pub fn deform(&mut self, world: &World, assets: &Assets) {
         self.deformed.resolve(world, assets, &self.hierarchy);
+        self.sticky.resolve(world, &mut self.hierarchy, &self.deformed);
     }
 
     /// The pose of an entity of the resolved world.

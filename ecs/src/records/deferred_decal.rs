@@ -7,13 +7,14 @@ use glam::{Affine3A, Vec3, Vec4};
 use hecs::{Archetype, ArchetypeColumn, World};
 
 use super::{
+    decal_tags::DecalTags,
     image_slot::ImageSlot,
     kind::Kind,
     validation::{check_finite, invertible, saturate},
 };
 use crate::{
     assets::Assets,
-    components::{Paint, Transform, WorldTransform},
+    components::{Paint, Sticky, Transform, WorldTransform},
     error::Fault,
     geometry::{Aabb, Pose},
 };
@@ -37,6 +38,7 @@ pub struct PaintRecord {
     pub facing_cos: f32,
     pub image: ImageSlot,
     pub normal_image: ImageSlot,
+    /// The layers in bits 0 to 7, and above them the index in [`Frame::sticky_decals`](crate::Frame::sticky_decals) plus 1, or 0.
     pub layers: u32,
     pub order: i32,
     /// Breaks ties in `order`. It derives from the entity's local position, so no camera or parent changes
@@ -105,19 +107,22 @@ impl PaintBatch {
     }
 }
 
-/// The local poses of an archetype's deferred decals.
+/// The local poses and the tags of an archetype's deferred decals.
 pub struct PaintColumns<'a> {
     matrices: Option<ArchetypeColumn<'a, WorldTransform>>,
+    sticky: Option<ArchetypeColumn<'a, Sticky>>,
     transforms: Option<ArchetypeColumn<'a, Transform>>,
+    tags: DecalTags,
 }
 
 impl PaintColumns<'_> {
     /// The position projected on an oblique direction, so that decals on a grid get distinct values.
     #[inline(always)]
     fn place(&self, row: usize) -> f32 {
-        let position = match (&self.matrices, &self.transforms) {
-            (Some(matrices), _) => matrices[row].0.translation.into(),
-            (None, transforms) => transforms.as_ref().map_or(Vec3::ZERO, |column| column[row].position),
+        let position = match (&self.matrices, &self.sticky, &self.transforms) {
+            (Some(matrices), ..) => matrices[row].0.translation.into(),
+            (None, Some(boxes), _) => boxes[row].0.translation.into(),
+            (None, None, transforms) => transforms.as_ref().map_or(Vec3::ZERO, |column| column[row].position),
         };
         position.dot(Vec3::new(0.5437, 1.0, 0.8393))
     }
@@ -130,10 +135,12 @@ impl Kind for Paint {
     const NAME: &'static str = "paint";
     const CASTS_SHADOWS: bool = false;
 
-    fn columns<'a>(_: &World, archetype: &'a Archetype) -> PaintColumns<'a> {
+    fn columns<'a>(world: &World, archetype: &'a Archetype) -> PaintColumns<'a> {
         PaintColumns {
             matrices: archetype.get::<&WorldTransform>(),
+            sticky: archetype.get::<&Sticky>(),
             transforms: archetype.get::<&Transform>(),
+            tags: DecalTags::new(world, archetype),
         }
     }
 
@@ -175,7 +182,7 @@ impl Kind for Paint {
             facing_cos: self.facing_cos,
             image: ImageSlot::new(self.image, assets)?,
             normal_image: ImageSlot::new(self.normal_image, assets)?,
-            layers: self.layers.0.into(),
+            layers: columns.tags.pack(self.layers, row),
             order: self.order,
             place: columns.place(row),
             padding: 0,

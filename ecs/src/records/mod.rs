@@ -1,5 +1,6 @@
 //! The GPU records that visible components are copied into, and the traits that make them. Shaders read these layouts.
 
+mod decal_tags;
 mod deferred_decal;
 mod field;
 mod image_slot;

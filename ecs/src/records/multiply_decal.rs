@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3};
 use hecs::{Archetype, World};
 
 use super::{
+    decal_tags::DecalTags,
     image_slot::ImageSlot,
     kind::Kind,
     validation::{check_finite, invertible, saturate},
@@ -26,6 +27,7 @@ pub struct DecalRecord {
     pub opacity: f32,
     pub softness: f32,
     pub facing_cos: f32,
+    /// The layers in bits 0 to 7, and above them the index in [`Frame::sticky_decals`](crate::Frame::sticky_decals) plus 1, or 0.
     pub layers: u32,
     pub image: ImageSlot,
 }
@@ -33,11 +35,13 @@ pub struct DecalRecord {
 impl Kind for Decal {
     type Record = DecalRecord;
     type Key = ImageSlot;
-    type Columns<'a> = ();
+    type Columns<'a> = DecalTags;
     const NAME: &'static str = "decal";
     const CASTS_SHADOWS: bool = false;
 
-    fn columns(_: &World, _: &Archetype) {}
+    fn columns(world: &World, archetype: &Archetype) -> DecalTags {
+        DecalTags::new(world, archetype)
+    }
 
     #[inline(always)]
     fn local_bounds(&self, _: &Assets) -> Result<Aabb, Fault> {
@@ -48,8 +52,8 @@ impl Kind for Decal {
     fn extract(
         &self,
         pose: &Affine3A,
-        (): &(),
-        _: usize,
+        tags: &DecalTags,
+        row: usize,
         assets: &Assets,
     ) -> Result<(DecalRecord, ImageSlot), Fault> {
         check_finite(self.color.element_sum() + self.opacity + self.softness + self.facing_cos)?;
@@ -59,7 +63,7 @@ impl Kind for Decal {
             opacity: saturate(self.opacity),
             softness: saturate(self.softness),
             facing_cos: self.facing_cos,
-            layers: self.layers.0.into(),
+            layers: tags.pack(self.layers, row),
             image: ImageSlot::new(self.image, assets)?,
         };
         Ok((record, record.image))

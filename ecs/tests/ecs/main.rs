@@ -3,6 +3,8 @@
 mod allocation;
 mod animation;
 mod assets;
+mod baked_decals;
+mod blending;
 mod cascades;
 mod culling;
 mod deform;
@@ -12,6 +14,7 @@ mod hierarchy;
 mod instances;
 mod mirrors;
 mod optics;
+mod queries;
 mod random_worlds;
 mod support;
 mod transform;

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashSet;
 use hecs::{Entity, EntityBuilder, World};
 use specula_ecs::{
-    AnimatedValue, Animation, Clip, Handle, Hidden, Material, MorphWeights, Name, NoShadow, Parent, Skin,
-    Transform,
+    AnimatedValue, Animation, Clip, Handle, Hidden, Material, Mixer, MorphWeights, Name, NoShadow, Parent,
+    Rig, Skin, Transform,
 };
 
 use super::{
@@ -205,6 +205,28 @@ impl Instance {
         }
     }
 
+    /// The first node that has this name, such as a joint. Spawn a child of it to attach a thing.
+    pub fn node(&self, world: &World, name: &str) -> Option<Entity> {
+        Name::find(world, self.entities.iter().copied(), name)
+    }
+
+    /// The first of [`clips`](Self::clips) that has this name.
+    pub fn clip(&self, name: &str) -> Option<Arc<Clip>> {
+        self.clips.iter().find(|clip| clip.name() == name).cloned()
+    }
+
+    /// The instance's [`Mixer`], which blends clips. `None` if the instance has been despawned.
+    ///
+    /// The first call stops the clip that is playing, and adds a mixer with no layers. [`play`](Self::play) removes it.
+    pub fn mixer<'w>(&self, world: &'w mut World) -> Option<&'w mut Mixer> {
+        let player = *self.entities.first()?;
+        if !world.entity(player).ok()?.has::<Mixer>() {
+            self.play(world, None);
+            world.insert_one(player, Mixer::new(Rig::new(world, self.entities.clone()))).ok()?;
+        }
+        world.query_one_mut::<&mut Mixer>(player).ok()
+    }
+
     /// The index of the clip that is playing.
     pub fn playing(&self, world: &World) -> Option<usize> {
         let animation = world.get::<&Animation>(*self.entities.first()?).ok()?;
@@ -231,6 +253,7 @@ impl Instance {
         }
         let player = *self.entities.first()?;
         world.remove_one::<Animation>(player).ok();
+        world.remove_one::<Mixer>(player).ok();
         world
             .insert_one(player, Animation::new(self.clips.get(clip?)?.clone(), self.entities.clone()))
             .ok()?;

@@ -2,13 +2,18 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
 use specula_ecs::{Name, Reflective, Settings};
-use toml::Spanned;
+use toml::{
+    Spanned,
+    de::{DeTable, Deserializer},
+};
 
 use super::{
     camera::camera,
     format::{File, ProbeGridTable, ProbesTable},
     loader::Loader,
+    own_keys::OwnComponents,
     post, suns,
     text::Text,
     values::{overlay, pose},
@@ -30,7 +35,9 @@ pub(crate) fn build(
     options: &Options,
 ) -> Result<Scene, Error> {
     let text = Text { text, path };
-    let file: File = toml::from_str(text.text).map_err(|error| text.quoting(&error))?;
+    let mut tables = DeTable::parse(text.text).map_err(|error| text.quoting(&error))?;
+    let own = OwnComponents::take(tables.get_mut(), &options.extensions, &text)?;
+    let file = File::deserialize(Deserializer::from(tables)).map_err(|error| text.quoting(&error))?;
     let mut scene = Scene { settings: settings(&file), files: vec![path.to_owned()], ..Scene::default() };
 
     if text.text.trim_start_matches('\u{feff}').trim().is_empty() {
@@ -38,9 +45,10 @@ pub(crate) fn build(
     }
 
     let mut loader = Loader::new(path.parent().unwrap_or(Path::new("")), options);
-    text.each("object", &file.object, |object, name| loader.spawn_object(&mut scene, object, name))?;
-    text.each("decal", &file.decal, |table, name| loader.spawn_decal(&mut scene, table, name))?;
-    text.each("paint", &file.paint, |table, name| loader.spawn_paint(&mut scene, table, name))?;
+    let roots =
+        text.map("object", &file.object, |object, name| loader.spawn_object(&mut scene, object, name))?;
+    own.spawn(&mut scene.world, &roots);
+    loader.spawn_decals(&mut scene, &file, &text)?;
     text.each("reflective", &file.reflective, |table, name| {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let reflective = overlay!(Reflective::default(), table => strength, tint, reach, thickness, steps, facing_cos, fresnel, roughness);

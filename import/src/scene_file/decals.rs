@@ -1,35 +1,75 @@
 //! Spawns a scene file's multiply decals (`[[decal]]`) and deferred decals (`[[paint]]`).
 
 use glam::Vec3;
-use hecs::EntityRef;
-use specula_ecs::{
-    ColorSpace, Decal, Handle, Image, Layers, Material, Mesh, Name, NoShadow, Paint, Parent, Poses, Sampling,
-    Texture, Transform, Wrap, bake_decal,
-};
+use specula_ecs::{ColorSpace, Decal, Name, Paint, SceneBvh};
 
 use super::{
-    format::{DecalTable, PaintTable},
+    decal_receivers::{Attachment, PendingDecal},
+    format::{DecalTable, File, PaintTable},
     loader::Loader,
+    text::Text,
     values::{overlay, pose},
 };
-use crate::{error::Outcome, scene::Scene};
+use crate::{
+    error::{Error, Outcome},
+    scene::Scene,
+};
 
 impl Loader {
-    pub fn spawn_decal(&mut self, scene: &mut Scene, table: &DecalTable, name: String) -> Outcome<()> {
+    /// Spawns the decals of both kinds. Those that need a receiver all share one query of the objects.
+    pub fn spawn_decals(&mut self, scene: &mut Scene, file: &File, text: &Text<'_>) -> Result<(), Error> {
+        let decals = text.map("decal", &file.decal, |table, name| self.spawn_decal(scene, table, name))?;
+        let paints = text.map("paint", &file.paint, |table, name| self.spawn_paint(scene, table, name))?;
+        if decals.iter().chain(&paints).all(Option::is_none) {
+            return Ok(());
+        }
+        let mut bvh = SceneBvh::default();
+        let query = bvh.query(&scene.world, &scene.assets, None);
+        let mut pending = decals.into_iter().chain(paints);
+        let mut place_next =
+            || pending.next().flatten().map(|decal| Ok((decal.place(&query)?, decal.name))).transpose();
+        let decals = text.map("decal", &file.decal, |_, _| place_next())?;
+        let paints = text.map("paint", &file.paint, |_, _| place_next())?;
+        drop(query);
+        for (decal, name) in decals.into_iter().chain(paints).flatten() {
+            self.spawn_placed(scene, decal, name);
+        }
+        Ok(())
+    }
+
+    /// Spawns the decal, or returns it if it needs a receiver.
+    fn spawn_decal(
+        &mut self,
+        scene: &mut Scene,
+        table: &DecalTable,
+        name: String,
+    ) -> Outcome<Option<PendingDecal>> {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let decal =
             Decal { image: self.image(scene, table.image.as_deref(), ColorSpace::Srgb)?, ..Decal::default() };
         let decal = overlay!(decal, table => color, opacity, softness, facing_cos, layers);
-        scene.world.spawn((pose, decal, Name(table.name.clone().unwrap_or(name))));
-        Ok(())
+        let name = Name(table.name.clone().unwrap_or(name));
+        if table.sticky == Some(true) {
+            return Ok(Some(PendingDecal { pose, name, kind: Attachment::StickyDecal(decal) }));
+        }
+        scene.world.spawn((pose, decal, name));
+        Ok(None)
     }
 
-    pub fn spawn_paint(&mut self, scene: &mut Scene, table: &PaintTable, name: String) -> Outcome<()> {
+    fn spawn_paint(
+        &mut self,
+        scene: &mut Scene,
+        table: &PaintTable,
+        name: String,
+    ) -> Outcome<Option<PendingDecal>> {
         let pose = pose([table.center, table.half_extents, table.forward, table.up])?;
         let (paint, name) = (self.paint(scene, table)?, Name(table.name.clone().unwrap_or(name)));
         if table.baked != Some(true) {
+            if table.sticky == Some(true) {
+                return Ok(Some(PendingDecal { pose, name, kind: Attachment::StickyPaint(paint) }));
+            }
             scene.world.spawn((pose, paint, name));
-            return Ok(());
+            return Ok(None);
         }
         let projected = [
             ("mask", table.mask.is_some()),
@@ -38,43 +78,12 @@ impl Loader {
             ("flatten", table.flatten.is_some()),
             ("softness", table.softness.is_some()),
             ("order", table.order.is_some()),
+            ("sticky = false", table.sticky == Some(false)),
         ];
         if let Some((key, _)) = projected.iter().find(|(_, given)| *given) {
             return Err(format!("baked paint cannot have `{key}`"));
         }
-        self.spawn_baked(scene, pose, paint, &name)
-    }
-
-    /// Bakes a mesh decal: each opaque mesh in the box gets a child with the clipped triangles.
-    fn spawn_baked(&mut self, scene: &mut Scene, pose: Transform, paint: Paint, name: &Name) -> Outcome<()> {
-        let mut poses = Poses::default();
-        poses.resolve(&scene.world, pose.position);
-        let decal = Transform { position: Vec3::ZERO, ..pose }.to_affine();
-        let bake = |receiver: EntityRef<'_>| {
-            let mesh = scene.assets.get(*receiver.get::<&Handle<Mesh>>()?)?;
-            let material = receiver.get::<&Handle<Material>>().and_then(|handle| scene.assets.get(*handle));
-            let material = material.cloned().unwrap_or_default();
-            let layers = receiver.get::<&Layers>().map_or(Layers::default(), |layers| *layers);
-            (layers.0 & paint.layers.0 != 0 && !material.is_translucent()).then_some(())?;
-            let baked = bake_decal(mesh, poses.place(receiver).ok()?.pose, decal, paint.facing_cos)?;
-            Some((receiver.entity(), baked, baked_material(paint, &material)))
-        };
-        let parts: Vec<_> = scene.world.iter().filter_map(bake).collect();
-        if parts.is_empty() {
-            return Err("it is baked, but no surface in its box faces it".into());
-        }
-        for (receiver, mesh, material) in parts {
-            let (mesh, material) = (scene.assets.add(mesh), self.share(scene, material));
-            scene.world.spawn((
-                Transform::IDENTITY,
-                Parent(receiver),
-                mesh,
-                material,
-                NoShadow,
-                name.clone(),
-            ));
-        }
-        Ok(())
+        Ok(Some(PendingDecal { pose, name, kind: Attachment::Baked(paint) }))
     }
 
     fn paint(&mut self, scene: &mut Scene, table: &PaintTable) -> Outcome<Paint> {
@@ -96,25 +105,5 @@ impl Loader {
             return Err("it changes nothing: give it a `color`, an `image`, a `roughness` or the like".into());
         }
         Ok(overlay!(paint, table => normal_scale, order, opacity, softness, facing_cos, layers))
-    }
-}
-
-/// A deferred decal as a material, with the receiver's factors for the channels that it leaves out.
-fn baked_material(paint: Paint, receiver: &Material) -> Material {
-    let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
-    let texture = |image: Handle<Image>| Texture { sampling, ..image.into() };
-    Material {
-        color: paint.color.unwrap_or(receiver.color),
-        roughness: paint.roughness.unwrap_or(receiver.roughness),
-        metallic: paint.metallic.unwrap_or(receiver.metallic),
-        emissive: paint.emissive.unwrap_or(receiver.emissive),
-        unlit: receiver.unlit,
-        blended: true,
-        alpha: paint.opacity.clamp(0.0, 1.0),
-        color_texture: paint.image.map(texture),
-        emissive_texture: paint.emissive.and(paint.image).map(texture),
-        normal_texture: paint.normal_image.map(texture),
-        normal_scale: paint.normal_scale,
-        ..Material::default()
     }
 }

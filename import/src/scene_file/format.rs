@@ -12,6 +12,10 @@ use super::{
 };
 use crate::options::Choice;
 
+pub(super) trait Table {
+    const KEYS: &[&str];
+}
+
 /// Declares tables that refuse unknown keys. The keys before `;` are required, and the rest optional.
 macro_rules! tables {
     ($($name:ident { $($required:ident: $always:ty),*; $($key:ident: $type:ty),* $(,)? })*) => {$(
@@ -20,6 +24,10 @@ macro_rules! tables {
         pub(super) struct $name {
             $(pub $required: $always,)*
             $(pub $key: Option<$type>,)*
+        }
+
+        impl Table for $name {
+            const KEYS: &[&str] = &[$(stringify!($required),)* $(stringify!($key),)*];
         }
     )*};
 }
@@ -158,12 +166,12 @@ tables! {
     FilmTable { ; sheen: NonNegative, image: NonNegative, bumps: Positive }
     DecalTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
-        image: PathBuf,
+        image: PathBuf, sticky: bool,
     }
     PaintTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;
         name: String, color: Color, roughness: Fraction, metallic: Fraction, emissive: Radiance, darken: Fraction, flatten: Fraction,
         image: PathBuf, mask: PathBuf, normal_image: PathBuf, normal_scale: Finite, order: i32, puddle: bool, baked: bool,
-        opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList,
+        opacity: Finite, softness: Finite, facing_cos: Cosine, layers: LayerList, sticky: bool,
     }
     DecalsTable { ; atlas: Count<16, 32768> }
     ReflectiveTable { center: Vector, half_extents: Vector, forward: Vector, up: Vector;

@@ -3,6 +3,7 @@
 mod build;
 mod camera;
 mod color;
+mod decal_receivers;
 mod decals;
 mod environment;
 mod format;
@@ -12,6 +13,7 @@ mod materials;
 mod models;
 mod objects;
 mod one_or_many;
+mod own_keys;
 mod post;
 mod spelling;
 mod suns;

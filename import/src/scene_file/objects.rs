@@ -1,7 +1,7 @@
 //! Spawns a scene file's `[[object]]`s.
 
 use glam::Vec3;
-use hecs::EntityBuilder;
+use hecs::{Entity, EntityBuilder};
 use specula_ecs::{
     Ambient, Handle, Hidden, Layers, Material, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Transform,
 };
@@ -14,7 +14,7 @@ use super::{
 use crate::{error::Outcome, scene::Scene};
 
 impl Loader {
-    pub fn spawn_object(&mut self, scene: &mut Scene, object: &ObjectTable, name: String) -> Outcome<()> {
+    pub fn spawn_object(&mut self, scene: &mut Scene, object: &ObjectTable, name: String) -> Outcome<Entity> {
         object.check_model_keys()?;
         let mirror = object.mirror.unwrap_or(false);
         if object.mirror_priority.is_some() && !mirror {
@@ -48,7 +48,7 @@ impl Loader {
             }
             scene.world.insert(part, components.build()).expect("it was just spawned");
         }
-        Ok(())
+        Ok(root)
     }
 }
 

@@ -16,3 +16,8 @@ pub(super) fn with_nearest(message: &str) -> String {
     };
     hinted().unwrap_or_else(|| message.to_owned())
 }
+
+/// The message that serde gives for a key which is not among the known.
+pub(super) fn unknown_key<'k>(key: &str, known: impl Iterator<Item = &'k str>) -> String {
+    format!("unknown field `{key}`, expected one of `{}`", Vec::from_iter(known).join("`, `"))
+}

@@ -1,6 +1,6 @@
 //! A scene file's text, for giving errors their line.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use toml::Spanned;
 
@@ -18,12 +18,23 @@ impl Text<'_> {
         &self,
         kind: &str,
         tables: &Option<Vec<Spanned<T>>>,
-        mut build: impl FnMut(&T, String) -> Outcome<()>,
+        build: impl FnMut(&T, String) -> Outcome<()>,
     ) -> Result<(), Error> {
-        (1..).zip(tables.iter().flatten()).try_for_each(|(number, table): (u32, _)| {
+        self.map(kind, tables, build).map(drop)
+    }
+
+    /// Like [`each`](Self::each), and collects the results.
+    pub fn map<T, R>(
+        &self,
+        kind: &str,
+        tables: &Option<Vec<Spanned<T>>>,
+        mut build: impl FnMut(&T, String) -> Outcome<R>,
+    ) -> Result<Vec<R>, Error> {
+        let built = (1..).zip(tables.iter().flatten()).map(|(number, table): (u32, _)| {
             build(table.get_ref(), format!("{kind} {number}"))
                 .map_err(|cause| self.at(table, &format!("{kind} {number}: {cause}")))
-        })
+        });
+        built.collect()
     }
 
     pub fn one<T>(
@@ -42,7 +53,11 @@ impl Text<'_> {
 
     /// Quotes the line, since serde's message does not name the key of a bad value.
     pub fn quoting(&self, error: &toml::de::Error) -> Error {
-        let line = error.span().map(|span| self.line(span.start));
+        self.quoting_at(error.span(), error.message())
+    }
+
+    pub fn quoting_at(&self, span: Option<Range<usize>>, message: &str) -> Error {
+        let line = span.map(|span| self.line(span.start));
         let quote = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default().trim_ascii();
         // Text pasted from a web page may have a no-break space, which TOML rejects and the quote would not show.
         let strange = quote.chars().find(|c| c.is_whitespace() && !c.is_ascii());
@@ -50,10 +65,7 @@ impl Text<'_> {
             format!("; the line has U+{:04X}, which is no plain space", u32::from(c))
         });
         let quote: String = quote.chars().filter(|c| !c.is_control()).take(120).collect();
-        Error {
-            line,
-            ..Error::new(self.path, format_args!("`{quote}`: {}{hint}", with_nearest(error.message())))
-        }
+        Error { line, ..Error::new(self.path, format_args!("`{quote}`: {}{hint}", with_nearest(message))) }
     }
 
     fn line(&self, offset: usize) -> usize {

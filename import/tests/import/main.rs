@@ -5,6 +5,7 @@ mod broken_scenes;
 mod bulbs;
 mod codecs;
 mod colors;
+mod extensions;
 mod flawed_models;
 mod framing;
 mod geometry;

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Mat4, Vec2, Vec3};
 use serde_json::json;
-use specula_ecs::{Animation, MorphWeights, View, assets::SurfaceOffset};
+use specula_ecs::{Animation, AnimationLayer, MorphWeights, Track, View, assets::SurfaceOffset, world_pose};
 use specula_import::Scene;
 
 use crate::support::*;
@@ -186,4 +186,23 @@ fn a_model_alone_stays_in_the_picture_as_it_moves() {
         let seen = (view.lens * view.view_from_world).project_point3(tip(&mut scene, time));
         assert!((0.5..1.0).contains(&seen.y.abs()) && seen.x.abs() < 0.2, "{seen}");
     }
+}
+
+#[test]
+fn an_instance_blends_its_clips_by_name_until_one_is_played_again() {
+    let mut gltf = two_clips();
+    gltf.json["nodes"][0]["name"] = "arm".into();
+    let mut scene = gltf.load().unwrap();
+    let model = scene.models[0].clone();
+    // The rig's rest pose is the file's, whatever is playing.
+    tip(&mut scene, 1.5);
+    let tracks = ["slide", "grow"].map(|name| Track::new(model.clip(name).unwrap()).weighted(0.25));
+    model.mixer(&mut scene.world).unwrap().layers.push(AnimationLayer::new(tracks));
+    assert_eq!(model.mixer(&mut scene.world).unwrap().layers.len(), 1);
+    assert_near(tip(&mut scene, 1.0), [1.5, 0.25, 0.5]);
+    let arm = model.node(&scene.world, "arm").unwrap();
+    assert_near(world_pose(&scene.world, arm).unwrap().translation, [0.0, 0.25, 0.5]);
+
+    model.play(&mut scene.world, Some(0));
+    assert_near(tip(&mut scene, 1.0), [1.0, 0.0, 2.0]);
 }

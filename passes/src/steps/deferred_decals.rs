@@ -129,7 +129,6 @@ impl BinGrid {
 struct Bins {
     grid: Uniform,
     records: Buffer,
-    instances: Buffer,
     boxes: Buffer,
     bands: Buffer,
     tiles: Buffer,
@@ -137,7 +136,7 @@ struct Bins {
 
 impl Bindings for Bins {
     fn offer(&self, offers: &mut Offers<'_, '_>) {
-        offers.read("bins", self.grid).read("decals", self.records).read("instances", self.instances);
+        offers.read("bins", self.grid).read("decals", self.records);
         offers.read("boxes", self.boxes).read("bands", self.bands).read("tiles", self.tiles);
     }
 }
@@ -146,7 +145,7 @@ fn bin<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, decals: &Visible<'f, Pai
     let Visible { records, instances, count, .. } = *decals;
     let grid = BinGrid::new(view.view.size, count, 8);
     let (mut boxes, mut bands, mut tiles) = (
-        graph.buffer("decal_boxes", 48 * u64::from(count)),
+        graph.buffer("decal_boxes", 64 * u64::from(count)),
         graph.buffer("decal_bands", grid.band_bytes()),
         graph.buffer("decal_tiles", grid.tile_bytes()),
     );
@@ -170,7 +169,7 @@ fn bin<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, decals: &Visible<'f, Pai
         .write("bands", &mut bands)
         .write("tiles", &mut tiles)
         .dispatch([(BINNING_THREADS / count).clamp(1, 1024), count, 1]);
-    Bins { grid, records, instances, boxes, bands, tiles }
+    Bins { grid, records, boxes, bands, tiles }
 }
 
 #[test]

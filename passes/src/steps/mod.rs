@@ -4,6 +4,7 @@
 
 mod ambient_occlusion;
 mod auto_exposure;
+mod bind_pose;
 mod bloom;
 mod composite;
 mod debug_lines;
@@ -59,6 +60,8 @@ frame! {
     /// Material layers: a second G-buffer pass for clearcoat, sheen and specular.
     #[doc(alias = "MaterialLayers")]
     Finish => material_layers,
+    /// Draws the receivers of `Sticky` decals again, for each pixel's position in their bind pose.
+    BindPose => bind_pose,
     /// Linear depth, or the Hi-Z pyramid, in [`ViewFrame::depth_snapshot`](crate::ViewFrame::depth_snapshot).
     #[doc(alias = "HiZ")]
     DepthSnapshot => depth_snapshot,

@@ -30,9 +30,18 @@ struct Paint {
     facing_cos: f32,
     image: u32,
     normal_image: u32,
+    // Above the 8 layers is the number of its sticky record.
     layers: u32,
     order: i32,
     place: f32,
+}
+
+// The part of a decal that a pixel tests first.
+struct BinnedDecal {
+    // From the world, or from the receiver's bind pose.
+    to_box: mat3x4f,
+    record: u32,
+    receiver: u32,
 }
 
 var<uniform> bins: BinGrid;

@@ -1,14 +1,15 @@
 // Bins deferred decals: sets each decal's bits in the band and tile masks of `specula::decal_bins`. The invocations
 // along x share one decal.
 
+import specula::bind_pose::decal_box;
 import specula::box::{box_bound, box_from_world};
-import specula::decal_bins::{band_offsets, bins, decals, tile_offset};
+import specula::decal_bins::{BinnedDecal, band_offsets, bins, decals, tile_offset};
 import specula::pose::instances;
 import specula::view::{clip_w, view};
 
 // Each tile's depth range.
 var depths: texture_2d<f32>;
-var<storage, read_write> boxes: array<mat3x4f>;
+var<storage, read_write> boxes: array<BinnedDecal>;
 var<storage, read_write> bands: array<atomic<u32>>;
 var<storage, read_write> tiles: array<atomic<u32>>;
 
@@ -18,10 +19,12 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     if decal >= bins.decal_count {
         return;
     }
-    let pose = decals[instances[decal]].pose;
+    let record = instances[decal];
+    let pose = decals[record].pose;
     let to_box = box_from_world(pose);
     if id.x == 0 {
-        boxes[decal] = to_box;
+        let own = decal_box(pose, decals[record].layers);
+        boxes[decal] = BinnedDecal(box_from_world(own.pose), record, own.receiver);
     }
     let bound = box_bound(pose) / f32(bins.tile_size);
     let first = vec2u(bound.xy);

@@ -1,6 +1,7 @@
 // Multiply decals: rasterises each decal's box, and outputs a factor. The blend multiplies it into the scene colour,
 // and into the factor that is later applied to indirect specular light.
 
+import specula::bind_pose::{DecalSurface, STICKY_DECALS, bind_surface_at, decal_box, receiver_at};
 import specula::box::{box_backward, box_corner, box_from_world, facing, in_box};
 import specula::decal::{decal_color, decal_coords, position_derivatives};
 import specula::math::storable;
@@ -13,6 +14,7 @@ struct Decal {
     opacity: f32,
     softness: f32,
     facing_cos: f32,
+    // Above the 8 layers is the number of its sticky record.
     layers: u32,
     image: u32,
 }
@@ -29,6 +31,7 @@ struct Varyings {
     @location(4) @interpolate(flat, either) angle_fade: vec4f,
     @location(5) @interpolate(flat, either) softness: f32,
     @location(6) @interpolate(flat, either) layers_image: vec2u,
+    @location(7) @interpolate(flat, either) receiver: u32,
 }
 
 struct Factors {
@@ -39,16 +42,18 @@ struct Factors {
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Varyings {
     let decal = records[instances[instance]];
-    let to_box = box_from_world(decal.pose);
+    let own = decal_box(decal.pose, decal.layers);
+    let to_box = box_from_world(own.pose);
     return Varyings(
         box_corner(decal.pose, vertex),
         to_box[0],
         to_box[1],
         to_box[2],
         vec4f(decal.color, decal.opacity),
-        vec4f(box_backward(decal.pose), decal.facing_cos),
+        vec4f(box_backward(own.pose), decal.facing_cos),
         decal.softness,
         vec2u(decal.layers, decal.image),
+        own.receiver,
     );
 }
 
@@ -56,13 +61,20 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 fn fragment(in: Varyings) -> Factors {
     let pixel = vec2u(in.at.xy);
     let to_box = mat3x4f(in.to_box_x, in.to_box_y, in.to_box_z);
-    let box_point = vec4f(position_at(pixel), 1) * to_box;
     let surface = load_surface(pixel);
+    var receiver = DecalSurface(position_at(pixel), surface.normal, position_derivatives(in.at.xy, depth_at(pixel), surface.smooth_normal));
+    if STICKY_DECALS && in.receiver != 0 {
+        if receiver_at(pixel) != in.receiver {
+            discard;
+        }
+        receiver = bind_surface_at(pixel);
+    }
+    let box_point = vec4f(receiver.position, 1) * to_box;
     if is_sky(pixel) || !in_box(box_point) || (surface.layers & in.layers_image.x) == 0 {
         discard;
     }
-    let coords = decal_coords(to_box, box_point, position_derivatives(in.at.xy, depth_at(pixel), surface.smooth_normal));
-    let strength = in.color.a * facing(surface.normal, in.angle_fade.xyz, in.angle_fade.w);
+    let coords = decal_coords(to_box, box_point, receiver.derivatives);
+    let strength = in.color.a * facing(receiver.normal, in.angle_fade.xyz, in.angle_fade.w);
     let texel = decal_color(coords, in.layers_image.y, in.softness) * strength;
     let factor = vec4f(storable(1 - texel.a + texel.rgb * in.color.rgb), 1);
     return Factors(factor, factor);

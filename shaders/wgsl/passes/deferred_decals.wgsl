@@ -1,15 +1,15 @@
 // Deferred decals: blends each pixel's decals into the G-buffer, front to back, and stops once they are opaque.
 
+import specula::bind_pose::{DecalSurface, STICKY_DECALS, bind_surface_at, receiver_at};
 import specula::box::{facing, in_box};
 import specula::decal::{decal_color, decal_coords, decal_slope, position_derivatives};
-import specula::decal_bins::{band_offsets, bins, decals, tile_offset};
+import specula::decal_bins::{BinnedDecal, band_offsets, bins, decals, tile_offset};
 import specula::math::{direction_or_zero, load_balanced_id, ramp};
-import specula::pose::instances;
 import specula::surface::{Surface, depth_at, is_sky, load_surface, pack_surface, position_at};
 import specula::view::{center, on_screen, pre_exposed, view};
 
-// Each decal's world-to-box matrix.
-var<storage> boxes: array<mat3x4f>;
+// The decals, from the topmost.
+var<storage> boxes: array<BinnedDecal>;
 // The bit masks of `specula::decal_bins`: for each column and each row of tiles, and for each tile.
 var<storage> bands: array<u32>;
 var<storage> tiles: array<u32>;
@@ -40,6 +40,9 @@ struct DecalBlend {
 // Iterates over the bits of a pixel's tile and bands.
 struct DecalIterator {
     position: vec3f,
+    // The pixel in its mesh's bind pose, if that mesh is a receiver of sticky decals.
+    bind: DecalSurface,
+    receiver: u32,
     layers: u32,
     tile: u32,
     bands: vec2u,
@@ -50,8 +53,7 @@ struct DecalIterator {
     word: u32,
     bits: u32,
     // The current decal, and the pixel's position in its box.
-    record: u32,
-    to_box: mat3x4f,
+    decal: BinnedDecal,
     box_point: vec3f,
 }
 
@@ -67,6 +69,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let surface = load_surface(pixel);
     let tile = pixel / bins.tile_size;
     iterator.position = position_at(pixel);
+    if STICKY_DECALS {
+        iterator.receiver = receiver_at(pixel);
+        if iterator.receiver != 0 {
+            iterator.bind = bind_surface_at(pixel);
+        }
+    }
     iterator.layers = surface.layers;
     iterator.tile = tile_offset(tile);
     iterator.bands = band_offsets(tile);
@@ -127,11 +135,10 @@ fn next_decal() -> bool {
         if more {
             let index = 32 * iterator.word + firstTrailingBit(iterator.bits);
             iterator.bits &= iterator.bits - 1;
-            iterator.to_box = boxes[index];
-            iterator.box_point = vec4f(iterator.position, 1) * iterator.to_box;
-            if in_box(iterator.box_point) {
-                iterator.record = instances[index];
-                found = could_show(iterator.record);
+            iterator.decal = boxes[index];
+            iterator.box_point = vec4f(select(iterator.position, iterator.bind.position, is_sticky()), 1) * iterator.decal.to_box;
+            if in_box(iterator.box_point) && (!is_sticky() || iterator.decal.receiver == iterator.receiver) {
+                found = could_show(iterator.decal.record);
             }
         }
         continuing {
@@ -139,6 +146,10 @@ fn next_decal() -> bool {
         }
     }
     return found;
+}
+
+fn is_sticky() -> bool {
+    return STICKY_DECALS && iterator.decal.receiver != 0;
 }
 
 fn could_show(record: u32) -> bool {
@@ -149,17 +160,24 @@ fn could_show(record: u32) -> bool {
 }
 
 fn blend_under(surface: Surface, derivatives: mat2x3f) {
-    let decal = decals[iterator.record];
-    let to_box = iterator.to_box;
+    let decal = decals[iterator.decal.record];
+    let to_box = iterator.decal.to_box;
     let axis = normalize(cross(to_box[0].xyz, to_box[1].xyz));
     let backward = axis * sign(dot(axis, to_box[2].xyz));
-    // The packed geometric normal is only right to a degree, which a reflection would show. Within that, use the
-    // box's axis.
-    let plane_normal = mix(surface.smooth_normal, backward, ramp(0.9994, 0.9998, dot(surface.smooth_normal, backward)));
-    let coords = decal_coords(to_box, iterator.box_point, derivatives);
-    let texel = decal_color(coords, decal.image, decal.softness) * decal.opacity * facing(plane_normal, backward, decal.facing_cos);
+    var plane_normal = snapped_to_axis(surface.smooth_normal, backward);
+    var coords = decal_coords(to_box, iterator.box_point, derivatives);
+    var facing_normal = plane_normal;
+    // The directions in the world in which the box's x and y grow.
+    var axes = mat2x3f(to_box[0].xyz, to_box[1].xyz);
+    if is_sticky() {
+        plane_normal = surface.smooth_normal;
+        coords = decal_coords(to_box, iterator.box_point, iterator.bind.derivatives);
+        facing_normal = snapped_to_axis(iterator.bind.normal, backward);
+        axes = surface_axes(derivatives, coords.derivatives);
+    }
+    let texel = decal_color(coords, decal.image, decal.softness) * decal.opacity * facing(facing_normal, backward, decal.facing_cos);
     let slope = decal_slope(coords, decal.normal_image) * decal.normal_scale;
-    let tangents = mat2x3f(tangent_toward(plane_normal, to_box[0].xyz), tangent_toward(plane_normal, to_box[1].xyz));
+    let tangents = mat2x3f(tangent_toward(plane_normal, axes[0]), tangent_toward(plane_normal, axes[1]));
 
     blend.color += blend.transmittance.x * texel.rgb * decal.color;
     blend.roughness += blend.transmittance.y * texel.a * decal.roughness;
@@ -170,6 +188,18 @@ fn blend_under(surface: Surface, derivatives: mat2x3f) {
     let coverage = select(texel.a, 1, texel.a > 0.9995);
     blend.transmittance *= 1 - coverage * unpack4x8unorm(decal.hides);
     blend.normal_transmittance *= 1 - coverage * decal.flatten;
+}
+
+// A packed normal is only right to a degree, which a reflection would show. Within that, use the box's axis.
+fn snapped_to_axis(normal: vec3f, axis: vec3f) -> vec3f {
+    return mix(normal, axis, ramp(0.9994, 0.9998, dot(normal, axis)));
+}
+
+// The directions of a decal's x and y on a surface, from the screen-space derivatives of both by the chain rule.
+fn surface_axes(of_position: mat2x3f, of_coords: mat2x2f) -> mat2x3f {
+    let adjugate = mat2x2f(of_coords[1].y, -of_coords[0].y, -of_coords[1].x, of_coords[0].x);
+    let area = determinant(of_coords);
+    return of_position * adjugate * select(1 / area, 0, abs(area) < 1e-20);
 }
 
 // Projects a direction onto a surface's plane, and normalises it.

@@ -1,0 +1,215 @@
+//! Evaluates a mixer's layers into a pose. Rotations blend as normalised sums of quaternions (nlerp).
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::{
+    channel::{Channel, Property},
+    keyframes::Cursor,
+    mixer::{AnimationLayer, LayerMode, Mixer},
+    properties::Properties,
+    rig::Rig,
+};
+use crate::{components::Transform, error::Fault};
+
+/// A value for each of a rig's transforms and lists.
+pub(super) struct BlendedPose {
+    transforms: Vec<Transform>,
+    lists: Vec<Vec<f32>>,
+    /// The first error of a channel, which the others outlive.
+    outcome: Result<(), Fault>,
+}
+
+/// Weighted sums of samples, each with the sum of its weights. It is scratch memory, for any number of mixers.
+#[derive(Default)]
+pub(super) struct Sums {
+    /// For each target, its translation, rotation and scale.
+    vectors: Vec<[(Vec4, f32); 3]>,
+    lists: Vec<(Vec<f32>, f32)>,
+}
+
+/// The place of a channel's property in a pose.
+enum Slot {
+    Transform(usize),
+    List(usize),
+}
+
+impl BlendedPose {
+    pub fn new(Mixer { rig, layers }: &Mixer, time: f32, sums: &mut Sums) -> Result<Self, Fault> {
+        let lists = rig.lists.iter().map(|(_, list)| list.clone()).collect();
+        let mut pose = Self { transforms: rig.transforms.clone(), lists, outcome: Ok(()) };
+        for layer in layers {
+            let outcome = if layer.mode == LayerMode::Override {
+                sums.reset(rig);
+                let outcome = each_sample(layer, rig, time, |sample| sums.add(&sample))?;
+                pose.blend_toward(sums);
+                outcome
+            } else {
+                each_sample(layer, rig, time, |sample| pose.add_difference(&sample, rig, layer.mode))?
+            };
+            pose.outcome = pose.outcome.and(outcome);
+        }
+        Ok(pose)
+    }
+
+    /// Sets every target that exists, and returns the first error. A missing target is one only if a clip names it.
+    pub fn apply(&self, Mixer { rig, layers }: &Mixer, properties: &mut Properties<'_>) -> Result<(), Fault> {
+        let channels =
+            || layers.iter().flat_map(|layer| &layer.tracks).flat_map(|track| track.clip.channels());
+        let mut outcome = self.outcome;
+        let mut missing = |target: usize, is_list: bool| {
+            if channels().any(|channel| channel.target == target && channel.property().is_list() == is_list) {
+                outcome = outcome.and(Err(Fault::NoSuchTarget));
+            }
+        };
+        for (index, (&target, posed)) in rig.targets.iter().zip(&self.transforms).enumerate() {
+            match properties.transform(target) {
+                Ok(transform) => *transform = *posed,
+                Err(_) => missing(index, false),
+            }
+        }
+        for (&((index, property), _), list) in rig.lists.iter().zip(&self.lists) {
+            properties.set(rig.targets[index], property, list).unwrap_or_else(|_| missing(index, true));
+        }
+        outcome
+    }
+
+    /// Gives the weight that the sums leave to the pose as it is.
+    fn blend_toward(&mut self, sums: &Sums) {
+        for (transform, &[translation, rotation, scale]) in self.transforms.iter_mut().zip(&sums.vectors) {
+            let linear = |below: Vec3, (sum, weight): (Vec4, f32)| below * (1.0 - weight) + sum.truncate();
+            (transform.position, transform.scale) =
+                (linear(transform.position, translation), linear(transform.scale, scale));
+            if let (sum, weight @ f32::MIN_POSITIVE..) = rotation {
+                let below = Vec4::from(transform.rotation).normalize_or(Vec4::W);
+                transform.rotation = Quat::from_vec4(add_rotation(sum, below, 1.0 - weight).normalize());
+            }
+        }
+        for (list, (sum, weight)) in self.lists.iter_mut().zip(&sums.lists).filter(|(_, sum)| sum.1 > 0.0) {
+            // An animated value has no rest value, so its tracks share the whole weight.
+            let below = |index: usize| list.get(index).copied().unwrap_or(sum[index] / weight);
+            *list = (0..sum.len()).map(|index| below(index) * (1.0 - weight) + sum[index]).collect();
+        }
+    }
+
+    fn add_difference(
+        &mut self,
+        &Sample { channel, cursor, weight, ref slot }: &Sample<'_>,
+        rig: &Rig,
+        mode: LayerMode,
+    ) {
+        let from_rest = mode == LayerMode::AdditiveFromRest;
+        match *slot {
+            Slot::Transform(target) => {
+                let (transform, rest) = (&mut self.transforms[target], rig.transforms[target]);
+                let reference = |rest: Vec4| if from_rest { rest } else { channel.vector(&Cursor::FIRST) };
+                let value = channel.vector(cursor);
+                match channel.property() {
+                    Property::Rotation => {
+                        let reference =
+                            Quat::from_vec4(reference(rest.rotation.into()).normalize_or(Vec4::W));
+                        let turn = reference.inverse() * Quat::from_vec4(value);
+                        transform.rotation *= Quat::IDENTITY.slerp(turn, weight);
+                    }
+                    Property::Scale => {
+                        let ratio = (value / reference(rest.scale.extend(0.0))).truncate();
+                        transform.scale *=
+                            Vec3::ONE.lerp(Vec3::select(ratio.is_finite_mask(), ratio, Vec3::ONE), weight);
+                    }
+                    _ => {
+                        transform.position +=
+                            (value - reference(rest.position.extend(0.0))).truncate() * weight
+                    }
+                }
+            }
+            Slot::List(list) => {
+                let rest = rig.lists[list].1.iter().copied().filter(|_| from_rest);
+                let references = rest.chain(channel.floats(&Cursor::FIRST).filter(|_| !from_rest));
+                let values = self.lists[list].iter_mut().zip(channel.floats(cursor).zip(references));
+                values.for_each(|(sum, (value, reference))| *sum += (value - reference) * weight);
+            }
+        }
+    }
+}
+
+impl Sums {
+    fn reset(&mut self, rig: &Rig) {
+        self.vectors.clear();
+        self.vectors.resize(rig.transforms.len(), [(Vec4::ZERO, 0.0); 3]);
+        self.lists.clear();
+        self.lists.resize(rig.lists.len(), (Vec::new(), 0.0));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, &Sample { channel, cursor, weight, ref slot }: &Sample<'_>) {
+        match *slot {
+            Slot::Transform(target) => {
+                let (sum, total) = &mut self.vectors[target][channel.property() as usize];
+                *sum = match channel.property() {
+                    Property::Rotation => add_rotation(*sum, channel.vector(cursor), weight),
+                    _ => *sum + channel.vector(cursor) * weight,
+                };
+                *total += weight;
+            }
+            Slot::List(list) => {
+                let (sum, total) = &mut self.lists[list];
+                sum.resize(channel.width(), 0.0);
+                sum.iter_mut().zip(channel.floats(cursor)).for_each(|(sum, value)| *sum += value * weight);
+                *total += weight;
+            }
+        }
+    }
+}
+
+/// One channel at one time, with a weight above 0.
+struct Sample<'a> {
+    channel: &'a Channel,
+    cursor: &'a Cursor,
+    weight: f32,
+    slot: Slot,
+}
+
+/// Visits the channels of a layer. The outer error is a bad time or weight, and the inner a channel with no slot.
+fn each_sample(
+    layer: &AnimationLayer,
+    rig: &Rig,
+    time: f32,
+    mut visit: impl FnMut(Sample<'_>),
+) -> Result<Result<(), Fault>, Fault> {
+    let (scale, mut outcome) = (layer.weight.at(time).clamp(0.0, 1.0) / layer.total_weight(time), Ok(()));
+    for track in &layer.tracks {
+        let (elapsed, weight) =
+            (track.offset + (time - track.start) * track.speed, track.weight.at(time) * scale);
+        if !(elapsed + weight).is_finite() {
+            return Err(Fault::BadValue);
+        }
+        for (cursor, channels) in track.clip.at(elapsed, track.looping).filter(|_| weight > 0.0) {
+            for channel in channels {
+                let masked =
+                    layer.mask.as_ref().map_or(1.0, |mask| *mask.0.get(channel.target).unwrap_or(&0.0));
+                match slot_of(channel, rig) {
+                    Some(slot) if masked > 0.0 => {
+                        visit(Sample { channel, cursor: &cursor, weight: weight * masked.min(1.0), slot })
+                    }
+                    Some(_) => {}
+                    None => outcome = Err(Fault::NoSuchTarget),
+                }
+            }
+        }
+    }
+    Ok(outcome)
+}
+
+#[inline]
+fn slot_of(channel: &Channel, rig: &Rig) -> Option<Slot> {
+    let key = (channel.target, channel.property());
+    match channel.property().is_list() {
+        true => rig.lists.binary_search_by_key(&key, |&(key, _)| key).ok().map(Slot::List),
+        false => (channel.target < rig.transforms.len()).then_some(Slot::Transform(channel.target)),
+    }
+}
+
+/// Adds a weighted quaternion with the sign that is nearer to the sum, so that the blend takes the shorter arc.
+#[inline]
+fn add_rotation(sum: Vec4, rotation: Vec4, weight: f32) -> Vec4 {
+    sum + rotation * weight.copysign(sum.dot(rotation))
+}
