@@ -47,14 +47,14 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
     pub use hecs::{Entity, World};
     pub use specula_ecs::{
-        Ambient, AmbientOcclusion, Animation, AnimationLayer, Anisotropy, Assets, AutoExposure, BlendMode,
-        Bloom, Camera, Clearcoat, ColorGrading, ColorLut, ColorSpace, Decal, DepthOfField,
-        DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances, Iridescence, LayerMode, Layers,
-        Liquid, Material, Mesh, Mirror, Mixer, MorphWeights, MotionBlur, Name, NoShadow, NotInMirrors, Paint,
-        Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Quality, QueryFilter, Ray,
-        Reflectance, Reflective, SceneBvh, Settings, Sheen, Skin, Sky, Specular, SpotLight, Sticky, Sun,
-        SurfaceShader, Tonemap, Track, Transform, Vertex, Volume, Water, Wind, WorldTransform, animate,
-        world_pose,
+        Ambient, AmbientOcclusion, Animation, AnimationLayer, Anisotropy, Assets, AutoExposure, Billboard,
+        Binding, BlendMode, Bloom, Camera, Clearcoat, ColorGrading, ColorLut, ColorSpace, Decal,
+        DepthOfField, DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances, Iridescence,
+        LayerMode, Layers, Liquid, Material, Mesh, Mirror, Mixer, MorphWeights, MotionBlur, Name, NoShadow,
+        NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Quality,
+        QueryFilter, Ray, Reflectance, Reflective, SceneBvh, Settings, ShaderData, Sheen, Skin, Sky,
+        Specular, SpotLight, Sticky, Sun, SurfaceShader, Texels, Tint, Tonemap, Track, Transform, Vertex,
+        Volume, Water, Wind, WorldTransform, animate, world_pose,
     };
     pub use specula_passes::{Shot, Step, Views};
 

@@ -29,7 +29,7 @@ pub struct FrameReport {
     pub missing_shaders: Vec<Handle<SurfaceShader>>,
     /// The assets that are past the device's limits.
     pub oversized: Vec<Oversized>,
-    /// The compile errors of surface shaders. The last version that compiled stands in for each.
+    /// The errors of surface shaders. The last version that compiled stands in for each, or else the plain material.
     pub shader_errors: Vec<ShaderError>,
     /// Your own passes whose results nothing uses, such as one that writes the colour after `Composite`.
     pub unused_passes: Vec<String>,
@@ -75,7 +75,10 @@ impl FrameReport {
             missing_images: assets.missing_images().collect(),
             missing_shaders: assets.missing_shaders().collect(),
             oversized: assets.oversized().to_vec(),
-            shader_errors: assets.shader_errors().collect(),
+            shader_errors: assets
+                .shader_errors()
+                .chain(logs.iter().flat_map(|log| log.shader_errors.clone()))
+                .collect(),
             unused_passes: unused_passes.to_vec(),
             decal_image_limit: assets.decal_image_limit(),
             uploads: assets.uploads(),

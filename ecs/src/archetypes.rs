@@ -1,6 +1,6 @@
 //! Helpers for code that reads hecs archetypes row by row.
 
-use hecs::{Archetype, Entity, World};
+use hecs::{Archetype, Component, Entity, World};
 
 /// The entity of one of [`Archetype::ids`]. The world must not have changed since the id was read.
 pub(crate) fn entity_of(world: &World, id: u32) -> Entity {
@@ -16,4 +16,9 @@ pub(crate) fn first_row(
 ) -> Option<usize> {
     let earlier = world.archetypes().take_while(|&other| !std::ptr::eq(other, archetype));
     counted(archetype).then(|| earlier.filter(|other| counted(other)).map(|other| other.len() as usize).sum())
+}
+
+/// Whether any entity has the component.
+pub(crate) fn any_has<C: Component>(world: &World) -> bool {
+    world.archetypes().any(|archetype| !archetype.is_empty() && archetype.has::<C>())
 }

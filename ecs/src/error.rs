@@ -48,13 +48,21 @@ pub enum Fault {
     BadThickness,
     #[error("a liquid's parameters must be finite and not negative, and its wave length and bumps above 0")]
     BadLiquid,
+    #[error("its material's displacement is negative or not finite")]
+    BadDisplacement,
+    #[error("its tint is not finite, or has a negative colour or emission")]
+    BadTint,
+    #[error("a billboard needs a mesh of its own, with no skin")]
+    UnsupportedBillboard,
     #[error("it is a mirror, but its mesh has no flat face")]
     NoFlatFace,
     #[error("it is a mirror, but its material is unlit and reflects nothing")]
     UnlitMirror,
-    #[error("it is a mirror, which must stay flat, but has a skin, morph weights or wind")]
+    #[error(
+        "it is a mirror, which must stay flat and in its place, but has a skin, morph weights, wind or a billboard"
+    )]
     DeformedMirror,
-    #[error("its Instances cannot be mirrors, or have a skin, morph weights or wind")]
+    #[error("its Instances cannot be mirrors or billboards, or have a skin, morph weights or wind")]
     UnsupportedInstances,
     #[error("a joint of its skin does not exist, or has no pose")]
     NoSuchJoint,

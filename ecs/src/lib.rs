@@ -44,11 +44,13 @@ pub use assets::{
     Panorama, Sampling, Sheen, SparseMorphTarget, Specular, SurfaceShader, Texture, Topology, Vertex, Volume,
     Water, Wrap, bake_decal,
 };
+pub use assets::{Binding, ShaderData, Texels};
 pub use components::{
     Ambient, Camera, CameraId, Decal, Fog, Hidden, Instances, Layers, Mirror, MorphWeights, Name, NoShadow,
     NotInMirrors, Paint, Parent, PointLight, Probe, ProbeGrid, Projection, Reflectance, Reflective, Skin,
     Sky, SpotLight, Sticky, Sun, Transform, Wind, WorldTransform,
 };
+pub use components::{Billboard, Tint};
 pub use culling::{CullContext, Verdict, verdict};
 pub use debug_lines::{DebugLine, DebugLines, Pen};
 pub use error::{Fault, Problem};

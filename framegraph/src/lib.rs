@@ -60,6 +60,8 @@ pub use readback::Readback;
 pub use report::Report;
 pub use resource::{
     desc::{Content, TextureDesc},
-    handles::{Buffer, Exported, Input, Output, Sampler, Target, Texture, Uniform},
+    handles::{
+        Buffer, Exported, External, Input, Output, Sampler, Target, Texture, Uniform, Variant, VariantInput,
+    },
 };
 pub use shader::{Shader, ShaderError};

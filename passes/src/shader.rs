@@ -7,6 +7,8 @@ use std::{
 
 use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
+use specula_shaders::{AbsentTextures, Hooks, OWN_PREFIX};
+use wgpu::naga::AddressSpace;
 
 /// A shader that fails to link or to compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +19,9 @@ pub enum ShaderError {
     /// It is not valid once linked.
     #[error(transparent)]
     Invalid(#[from] specula_framegraph::ShaderError),
+    /// A material's shader has a binding that cannot be made.
+    #[error("shader `{0}`: {1}")]
+    Binding(String, String),
 }
 
 /// Makes a shader of WGSL that may import Specula's modules, such as `specula::surface`.
@@ -29,17 +34,51 @@ pub fn shader(name: &str, source: &str) -> Result<Shader, ShaderError> {
 pub(crate) fn with_surface(
     pass: &Shader,
     SurfaceShader { name, source, .. }: &SurfaceShader,
+    absent: AbsentTextures,
 ) -> Result<Shader, ShaderError> {
-    let linked = specula_shaders::link_surface(source_of(pass.name()), source)
+    // The code of `specula::backdrop`.
+    let features: &[_] = match pass.name() {
+        "transparent" => &["BACKDROP", "FOGGED"],
+        "transparent_depths" => &["BACKDROP"],
+        _ => &[],
+    };
+    let linked = specula_shaders::link_surface(source_of(pass.name()), source, absent, features)
         .map_err(|error| ShaderError::Link(name.clone(), error));
-    linked
-        .and_then(|wgsl| Ok(pass.stand_in(name, &wgsl)?))
-        .map_err(|error| error_in_source(name, &format!("{source}\n{SURFACE_CALLER}")).unwrap_or(error))
+    let shader = linked
+        .and_then(|wgsl| Ok(Shader::new(name, &wgsl)?))
+        .map_err(|error| error_in_source(name, &with_callers(source)).unwrap_or(error))?;
+    // With the view's, the sun's and the material's it would be the fourth, on which Mesa 22 can crash.
+    let mut uniforms =
+        shader.module().global_variables.iter().filter(|(_, it)| it.space == AddressSpace::Uniform);
+    match uniforms.find_map(|(_, uniform)| own_name(uniform.name.as_deref()?)) {
+        Some(own) => {
+            Err(ShaderError::Binding(name.clone(), format!("`{own}` is a uniform; make it a `var<storage>`")))
+        }
+        None => Ok(shader.clone()),
+    }
 }
 
-/// An entry point with which a surface shader compiles on its own.
-const SURFACE_CALLER: &str =
-    "@fragment fn specula_calls_it() { let returned: Surface = surface(Fragment(), Surface()); }";
+/// The name in a material's own WGSL of a linked declaration, if it is from there.
+pub(crate) fn own_name(linked: &str) -> Option<&str> {
+    linked.strip_prefix(OWN_PREFIX)
+}
+
+/// Adds the entry points with which a surface shader compiles on its own.
+fn with_callers(source: &str) -> String {
+    const SURFACE: &str = "@fragment fn specula_calls_surface() {
+        let returned: specula::surface::Surface = surface(specula::surface::Fragment(), specula::surface::Surface());
+    }";
+    const DISPLACE: &str = "@vertex fn specula_calls_displace() -> @builtin(position) vec4f {
+        let returned: specula::vertex::MeshVertex = displace(specula::vertex::VertexInputs(), specula::vertex::MeshVertex());
+        return vec4f();
+    }";
+    let hooks = Hooks::of(source);
+    let callers = [(hooks.surface, SURFACE), (hooks.displace, DISPLACE)];
+    callers
+        .iter()
+        .filter(|(is_called, _)| *is_called)
+        .fold(source.into(), |all, (_, caller)| all + "\n" + caller)
+}
 
 /// Linking rewrites the text, so this compiles the source as it was typed, for an error with the right line numbers.
 fn error_in_source(name: &str, source: &str) -> Option<ShaderError> {

@@ -14,8 +14,12 @@
 //! ```
 
 mod link;
+mod surface;
+mod unlinked;
 
-pub use link::{LinkError, MODULES, link, link_bindless, link_surface, unlinked};
+pub use link::{LinkError, MODULES, link, link_bindless};
+pub use surface::{AbsentTextures, Hooks, MATERIAL_TEXTURES, OWN_PREFIX, link_surface};
+pub use unlinked::unlinked;
 
 /// The name and the source of each built-in pass: the files of `wgsl/passes`.
 pub const PASSES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/passes.rs"));

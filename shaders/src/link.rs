@@ -15,43 +15,26 @@ pub struct LinkError(String);
 
 /// Resolves a shader's imports, and returns WGSL with only what its entry points use.
 pub fn link(source: &str) -> Result<String, LinkError> {
-    Ok(compile(source, Mode::Plain)?.to_string())
+    Ok(compile(source, Options::default())?.to_string())
 }
 
 /// Like [`link`], with the code under `@if(BINDING_ARRAYS)`, which needs a device with bindless textures.
 pub fn link_bindless(source: &str) -> Result<String, LinkError> {
-    Ok(compile(source, Mode::Bindless)?.to_string())
+    Ok(compile(source, Options { features: &["BINDING_ARRAYS"], ..Options::default() })?.to_string())
 }
 
-/// Like [`link`], with a material's own WGSL as `specula::custom`. Its names cannot clash with ours.
-pub fn link_surface(source: &str, surface: &str) -> Result<String, LinkError> {
-    Ok(compile(source, Mode::WithSurface(surface))?.to_string())
-}
-
-/// Plain WGSL that starts with the source, each line in its place, so that a compiler's messages fit the file.
-pub fn unlinked(source: &str) -> Result<String, LinkError> {
-    let own = declared_in(source).len();
-    let imported = compile(source, Mode::KeepRoot)?.global_declarations.into_iter().skip(own);
-    let mut importing = false;
-    let lines = source.lines().map(|line| {
-        let hidden = importing || line.trim_start().starts_with("import ");
-        importing = hidden && !line.contains(';');
-        if hidden { String::new() } else { line.to_owned() }
-    });
-    Ok(lines.chain(imported.map(|declaration| declaration.to_string())).collect::<Vec<_>>().join("\n"))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Mode<'a> {
-    Plain,
-    Bindless,
-    WithSurface(&'a str),
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options<'a> {
+    /// The source of `specula::custom`.
+    pub surface: Option<&'a str>,
+    /// The conditions of `@if` that hold.
+    pub features: &'a [&'a str],
     /// Keeps the root's unused declarations too.
-    KeepRoot,
+    pub keep_root: bool,
 }
 
-fn compile(source: &str, mode: Mode<'_>) -> Result<TranslationUnit, LinkError> {
-    let surface = if let Mode::WithSurface(surface) = mode { Some((CUSTOM, surface)) } else { None };
+pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<TranslationUnit, LinkError> {
+    let surface = options.surface.map(|surface| (CUSTOM, surface));
     let root = ModulePath::new(PathOrigin::Absolute, vec!["shader".into()]);
     let mut resolver = VirtualResolver::new();
     resolver.add_module(root.clone(), source.into());
@@ -63,8 +46,8 @@ fn compile(source: &str, mode: Mode<'_>) -> Result<TranslationUnit, LinkError> {
     }
     let linked = Wesl::new("")
         .set_custom_resolver(resolver)
-        .set_options(CompileOptions { keep_root: mode == Mode::KeepRoot, ..CompileOptions::default() })
-        .set_feature("BINDING_ARRAYS", mode == Mode::Bindless)
+        .set_options(CompileOptions { keep_root: options.keep_root, ..CompileOptions::default() })
+        .set_features(options.features.iter().map(|&feature| (feature, true)))
         .set_custom_mangler(MangleOnClash(declared_in(source)))
         .compile(&root);
     linked
@@ -75,7 +58,7 @@ fn compile(source: &str, mode: Mode<'_>) -> Result<TranslationUnit, LinkError> {
 const CUSTOM: &str = "custom";
 
 /// A name for each declaration, which is empty where it has none.
-fn declared_in(source: &str) -> Vec<String> {
+pub(crate) fn declared_in(source: &str) -> Vec<String> {
     let declarations = source.parse::<TranslationUnit>().unwrap_or_default().global_declarations;
     let name = |declaration: &GlobalDeclaration| match declaration {
         GlobalDeclaration::Declaration(value) => value.ident.to_string(),

@@ -240,3 +240,36 @@ fn meshes_at_rest_are_not_drawn_again_as_the_camera_moves() {
     let motion = &renderer.frames()[0].motion;
     assert!(motion.any() && motion.meshes.previous_records.is_empty());
 }
+
+#[test]
+fn displaced_vertices_move_by_the_time_and_by_their_entity() {
+    let rise = |time: f32| Vec3::new(0.2, 0.1, 0.0) * time;
+    for material in deferred_and_forward(Material::default()) {
+        for speed in [0.0, 1.0] {
+            let mut scene = stage(BLACK);
+            let body = "v.position += vec3f(0.2, 0.1, 0) * at.time;";
+            let material = crate::displacement::displacing(&mut scene, body, [1.0; 3], material.clone());
+            let sheet = place(&mut scene, Mesh::quad(), material, moving(0.0));
+            let pose = |scene: &mut Scene, time: f32| {
+                scene.set_time(time);
+                add(scene, sheet, moving(speed * time));
+            };
+            let paths = paths(|point, time| moved(point + rise(time), speed * time));
+            check(&mut scene, [cameras()[0]; 2], pose, &paths);
+        }
+    }
+}
+
+#[test]
+fn a_billboard_moves_in_the_picture_and_in_a_mirror() {
+    let mut scene = stage(BLACK);
+    wall_mirror(&mut scene);
+    let position = |time: f32| Vec3::new(1.5, 0.4 * time, 0.0);
+    let sprite = place(&mut scene, Mesh::quad(), Material::unlit(RED), Transform::IDENTITY);
+    add(&mut scene, sprite, Billboard::UPRIGHT);
+    let pose = |scene: &mut Scene, time| {
+        add(scene, sprite, Transform { position: position(time), ..Transform::IDENTITY })
+    };
+    let path = [0.0, 1.0].map(position);
+    check(&mut scene, [eye([0.0, 0.0, 4.0], [0.0; 3]); 2], pose, &[path, path.map(behind_glass)]);
+}

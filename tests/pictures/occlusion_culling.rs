@@ -6,7 +6,7 @@ use specula::{
     framegraph::Pictures,
 };
 
-use crate::{kit::*, support::draw_with};
+use crate::{displacement::displacing, kit::*, support::draw_with};
 
 /// Balls at full detail, which have enough triangles for a view to be tested.
 fn balls(
@@ -214,4 +214,20 @@ fn explain_and_the_inspector_say_what_each_stage_removed() {
     let views = renderer.capture_with(Pictures::NONE).unwrap().0.wait(&GPU.0).unwrap().tables.remove(0);
     let cell = |column: &str| &views.rows[0][views.columns.iter().position(|own| own == column).unwrap()];
     assert_eq!(["meshes", "frustum culled", "occluded"].map(cell), ["26", "1", "25"]);
+}
+
+#[test]
+fn a_displaced_mesh_neither_hides_nor_is_hidden_by_its_rest_shape() {
+    let (mut scene, _) = crowd();
+    let wall = block(&mut scene, [-9.0, -9.0, -0.5], [9.0, 9.0, 0.0]);
+    let sunken = displacing(&mut scene, "v.position.y -= 2;", [0.0, 2.0, 0.0], Material::color(GREEN));
+    let (sunken, solid) = (scene.assets.add(sunken), scene.assets.add(Material::color(GREEN)));
+    add(&mut scene, wall, sunken);
+    assert!(shows_red(&exact(&mut scene)));
+
+    add(&mut scene, wall, solid);
+    let advanced = displacing(&mut scene, "v.position.z += 5;", [0.0, 0.0, 5.0], Material::color(RED));
+    place(&mut scene, Mesh::cube(), advanced, Transform::at(0.0, 0.0, -4.0));
+    let picture = exact(&mut scene);
+    assert!(shows_red(&picture) && occluded(&picture, "camera") == 25);
 }

@@ -6,7 +6,7 @@ use specula::{Error, Hit, ecs::Influence, glam::Affine3A};
 
 use crate::kit::*;
 
-fn pick(scene: &Scene, aim: Aim) -> Option<Hit> {
+pub fn pick(scene: &Scene, aim: Aim) -> Option<Hit> {
     let mut renderer = shared();
     renderer.settings = scene.settings;
     renderer.pick(&scene.world, &scene.assets, aim).unwrap().wait().unwrap()

@@ -16,7 +16,7 @@ fn source(body: &str) -> String {
     )
 }
 
-fn with_shader(scene: &mut Scene, body: &str, material: Material) -> Material {
+pub fn with_shader(scene: &mut Scene, body: &str, material: Material) -> Material {
     Material { shader: Some(scene.assets.add(SurfaceShader::new("own.wgsl", source(body)))), ..material }
 }
 
@@ -153,4 +153,21 @@ fn a_mirror_that_its_shader_roughens_is_blurred() {
         draw(&scene)
     });
     radiances(&custom).zip(radiances(&plain)).for_each(|(custom, plain)| assert_near(custom, plain, 0.02));
+}
+
+#[test]
+fn an_error_names_its_own_cause_however_the_imports_are_written() {
+    for (text, cause) in [
+        ("import specula::surface::{Fragment, Surface}; fn surface(at: Fragment, s: Surface) -> Surface { return s.colour; }", "colour"),
+        ("/* one; */ import specula::surface::Fragment; import specula::surface:: // two;\nSurface as S;
+          fn surface(at: Fragment, s: S) -> S { return s.colour; }", "colour"),
+        ("import specula::{noise, surface::{Fragment, Surface}};
+          fn surface(at: Fragment, s: Surface) -> Surface { let n = noise::bump_noise(at.uv); return s.colour; }", "colour"),
+        ("import specula::vertex::{MeshVertex, VertexInputs}; fn displace(at: VertexInputs, v: MeshVertex) -> MeshVertex { return v.place; }", "place"),
+    ] {
+        let mut scene = stage(BLACK);
+        scene.assets.add(SurfaceShader::new("one_line", text));
+        let message = draw(&scene).report.shader_errors[0].to_string();
+        assert!(message.lines().next().unwrap().contains(&format!("`{cause}`")), "{message}");
+    }
 }

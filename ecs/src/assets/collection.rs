@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use glam::Vec3;
+
 use super::{
     bake::Bake,
     color_lut::ColorLut,
@@ -10,6 +12,7 @@ use super::{
     material::Material,
     mesh::Mesh,
     panorama::Panorama,
+    shader_data::ShaderData,
     store::{Handle, Store},
     surface_shader::SurfaceShader,
 };
@@ -26,6 +29,7 @@ pub struct Assets {
     bakes: Store<Bake>,
     luts: Store<ColorLut>,
     shaders: Store<SurfaceShader>,
+    shader_data: Store<ShaderData>,
     identity: Arc<()>,
 }
 
@@ -68,7 +72,7 @@ macro_rules! asset {
     )*};
 }
 
-asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, ColorLut => luts, SurfaceShader => shaders);
+asset!(Mesh => meshes, Material => materials, Image => images, Panorama => panoramas, Bake => bakes, ColorLut => luts, SurfaceShader => shaders, ShaderData => shader_data);
 
 impl Assets {
     /// Adds an asset, which stays until it is removed.
@@ -86,6 +90,11 @@ impl Assets {
     #[inline]
     pub(crate) fn valid_material(&self, handle: Handle<Material>) -> Result<&Material, Fault> {
         self.materials.checked(handle, Material::check).unwrap_or(Err(Fault::NoSuchMaterial))
+    }
+
+    /// A material's [`displacement`](Material::displacement), or zero if the material is not valid.
+    pub(crate) fn displacement(&self, handle: Handle<Material>) -> Vec3 {
+        self.valid_material(handle).map_or(Vec3::ZERO, |material| material.displacement)
     }
 
     /// The asset, to edit. Renderers upload it again, or only the parts that [`Image::write_region`] and

@@ -3,6 +3,8 @@
 use glam::{Vec3, Vec4};
 
 use super::{
+    binding::Binding,
+    image::Image,
     liquid::Liquid,
     material_layers::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Sheen, Specular, Volume},
     store::Handle,
@@ -79,6 +81,11 @@ pub struct Material {
     pub shader: Option<Handle<SurfaceShader>>,
     /// For `shader` to read.
     pub parameters: [Vec4; 4],
+    /// The textures and buffers that `shader` declares.
+    pub bindings: Vec<Binding>,
+    /// The farthest that the `displace` function of `shader` moves a vertex along each axis of the mesh, either way.
+    /// Culling relies on it, so a greater offset is clamped.
+    pub displacement: Vec3,
 }
 
 /// The way that a `blended` material's colour joins the background.
@@ -175,14 +182,21 @@ impl Material {
             () if !finite => Err(Fault::BadMaterial),
             () if self.ior.min(film.ior) < 1.0 => Err(Fault::BadIor),
             () if !in_range => Err(Fault::BadThickness),
+            () if !all_non_negative(self.displacement.to_array()) => Err(Fault::BadDisplacement),
             () if self.liquid.is_some_and(|liquid| !liquid.is_valid()) => Err(Fault::BadLiquid),
             () => Ok(()),
         }
     }
 
+    /// The images of its textures and of its `bindings`.
+    pub fn images(&self) -> impl Iterator<Item = Handle<Image>> {
+        let own = self.bindings.iter().flat_map(Binding::images).copied();
+        self.textures().into_iter().flatten().map(|texture| texture.image).chain(own)
+    }
+
     /// All textures: the six of the material itself, and then those of its layers.
     pub fn textures(&self) -> [Option<Texture>; Self::TEXTURES] {
-        self.clone().textures_mut().map(|slot| *slot)
+        Self { bindings: Vec::new(), ..*self }.textures_mut().map(|slot| *slot)
     }
 
     /// The fields of [`textures`](Self::textures).
@@ -246,6 +260,8 @@ impl Default for Material {
             liquid: None,
             shader: None,
             parameters: [Vec4::ZERO; 4],
+            bindings: Vec::new(),
+            displacement: Vec3::ZERO,
         }
     }
 }

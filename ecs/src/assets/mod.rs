@@ -1,6 +1,7 @@
 //! Meshes, materials, images and baked lighting, held without a GPU.
 
 mod bake;
+mod binding;
 mod collection;
 mod color_lut;
 mod decal_mesh;
@@ -18,6 +19,7 @@ mod material_layers;
 mod mesh;
 mod mesh_bvh;
 mod panorama;
+mod shader_data;
 mod shapes;
 mod store;
 mod streams;
@@ -29,6 +31,7 @@ mod vertex;
 mod vertex_storage;
 
 pub use bake::{Bake, BakeError};
+pub use binding::{Binding, Resource};
 pub use collection::{Asset, Assets, AssetsId};
 pub use color_lut::ColorLut;
 pub use decal_mesh::bake_decal;
@@ -42,6 +45,7 @@ pub use material::{BlendMode, Material};
 pub use material_layers::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Sheen, Specular, Volume};
 pub use mesh::{Mesh, MeshError, Topology};
 pub use panorama::Panorama;
+pub use shader_data::{ChannelType, ShaderData, Texels, TexelsError, TextureShape};
 pub use store::{Handle, Store};
 pub use streams::{Influence, MorphTarget, SparseMorphTarget, SurfaceOffset, Sway};
 pub(crate) use surface_point::{SurfacePoint, interpolate};

@@ -8,7 +8,8 @@ use std::{
 /// A custom surface shader for a [`Material`](super::Material).
 ///
 /// Its WGSL has a `fn surface(at: Fragment, plain: Surface) -> Surface`, which modifies the material's
-/// surface before lighting. Renderers compile it, and report its errors.
+/// surface before lighting, or a `fn displace(at: VertexInputs, plain: MeshVertex) -> MeshVertex`, which moves its
+/// vertices, or both. Renderers compile it, and report its errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SurfaceShader {
     /// The name in error messages.

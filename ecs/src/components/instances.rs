@@ -100,6 +100,11 @@ impl Instances {
 }
 
 impl Prototype {
+    /// The bounds of the mesh, wherever the material moves its vertices.
+    pub fn bounds(&self, assets: &Assets) -> Option<Aabb> {
+        Some(assets.get(self.mesh)?.bounds().grown(assets.displacement(self.material)))
+    }
+
     /// Checks that the mesh and the material can be drawn.
     pub fn check(&self, assets: &Assets) -> Result<(), Fault> {
         assets.get(self.mesh).ok_or(Fault::NoSuchMesh)?;
@@ -110,7 +115,7 @@ impl Prototype {
 impl InstanceSet {
     /// The BVH, refitted if the bounds of any mesh have changed.
     pub fn bounds(&self, assets: &Assets) -> Arc<InstanceBounds> {
-        let current = || self.prototypes.iter().map(|prototype| assets.get(prototype.mesh).map(Mesh::bounds));
+        let current = || self.prototypes.iter().map(|prototype| prototype.bounds(assets));
         // The lock is not held during the refit: a thread that waits for rayon may steal a task that takes it.
         let lock = || self.bounds.lock().unwrap_or_else(PoisonError::into_inner);
         let cached = lock().clone().filter(|cached| current().eq(cached.meshes.iter().copied()));

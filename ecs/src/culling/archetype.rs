@@ -124,9 +124,13 @@ fn set_radii<K: Kind>(
         };
         match common {
             Some((radius, centered)) => (spheres.radii, spheres.centered) = ([[radius; _]; _], centered),
-            None => stages.radii(columns, block, spheres, prefetcher),
+            None => stages.radii(columns, block.clone(), spheres, prefetcher),
         }
     });
+    if let Some(margin) = stages.margins(columns).filter(|_| !columns.poses.has_bounds()) {
+        let radii = spheres.radii.as_flattened_mut().iter_mut();
+        radii.zip(block).for_each(|(radius, row)| *radius += margin(row).length());
+    }
 }
 
 /// A row's bounding box, and the pose of that box.
@@ -137,9 +141,10 @@ fn oriented_box<K: Kind>(
 ) -> Result<(Aabb, Affine3A), Fault> {
     match columns.poses.get(row)? {
         (_, Some(bounds)) => Ok((bounds, Affine3A::IDENTITY)),
-        (pose, None) => Ok((
-            stages.local_bounds(&columns.components[row], columns.pass.context.assets)?,
-            pose_for::<K>(pose),
-        )),
+        (pose, None) => {
+            let bounds = stages.local_bounds(&columns.components[row], columns.pass.context.assets)?;
+            let grown = stages.margins(columns).map_or(bounds, |margin| bounds.grown(margin(row)));
+            Ok((grown, pose_for::<K>(pose)))
+        }
     }
 }

@@ -29,7 +29,8 @@ pub(crate) fn remove_covered_casters(
         remove_batches(list, |batch, number| {
             let caster = bounds.of(batch, bounds.record(number));
             let Aabb { min, max } = caster.aabb().transformed(&light_from_world);
-            max.max(-min).truncate().max_element() < half_width
+            // A billboard has not been turned yet.
+            !batch.billboard() && max.max(-min).truncate().max_element() < half_width
         });
     });
 }

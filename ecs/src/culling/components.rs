@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use glam::Vec3;
 
 use super::{
     batch_table::BatchTable,
@@ -49,6 +50,11 @@ pub(super) trait Stages<K: Kind>: Sync {
 
     fn local_bounds(&self, component: &K, assets: &Assets) -> Result<Aabb, Fault> {
         component.local_bounds(assets)
+    }
+
+    /// The margin that each row adds to its component's bounds, if any row may have one.
+    fn margins(&self, _columns: &ComponentColumns<'_, K>) -> Option<impl Fn(usize) -> Vec3> {
+        None::<fn(usize) -> Vec3>
     }
 
     /// Writes the radius of each component's bounds in object space, or NaN if it is invalid.

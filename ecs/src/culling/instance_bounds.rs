@@ -2,7 +2,10 @@
 
 use glam::Vec3A;
 
-use super::job::{Job, record_in};
+use super::{
+    job::{Job, record_in},
+    meshes::AssetTables,
+};
 use crate::{
     assets::{Handle, Mesh},
     geometry::{Aabb, Pose},
@@ -43,8 +46,7 @@ impl InstanceBounds {
 #[derive(Clone, Copy)]
 pub(super) struct RecordBounds<'a> {
     pub jobs: &'a [Job<Handle<Mesh>>],
-    /// By mesh slot.
-    pub local: &'a [Aabb],
+    pub assets: &'a AssetTables,
     pub deformed: &'a DeformedMeshes,
 }
 
@@ -59,9 +61,17 @@ impl RecordBounds<'_> {
         record_in(self.jobs, number)
     }
 
+    /// The bounds of a batch's mesh in its own space, wherever the material moves its vertices.
+    #[inline]
+    pub fn local(&self, batch: MeshBatch) -> Aabb {
+        let bounds = self.assets.bounds[batch.mesh()];
+        let material = batch.material().filter(|_| self.assets.any_displaces());
+        material.map_or(bounds, |slot| bounds.grown(self.assets.displacement(slot)))
+    }
+
     #[inline]
     pub fn of(&self, batch: MeshBatch, record: &MeshRecord) -> InstanceBounds {
-        let local = &self.local[batch.mesh()];
+        let local = &self.local(batch);
         match (record.deformation as usize).checked_sub(1).and_then(|row| self.deformed.bounds(row)) {
             Some(world) => InstanceBounds::deformed(local, record.pose, world),
             None => InstanceBounds::rigid(local, record.pose),

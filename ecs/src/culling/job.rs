@@ -84,6 +84,13 @@ impl<K: Kind> Default for Job<K> {
 /// The record with this number, among those of a pass's merged jobs.
 #[inline]
 pub(super) fn record_in<K: Kind>(jobs: &[Job<K>], number: u32) -> &K::Record {
-    let job = &jobs[jobs.partition_point(|job| job.lists.first_record <= number) - 1];
-    &job.records[(number - job.lists.first_record) as usize]
+    let (job, row) = locate(jobs, number);
+    &jobs[job].records[row]
+}
+
+/// The index of a record's job, and its index there.
+#[inline]
+pub(super) fn locate<K: Kind>(jobs: &[Job<K>], number: u32) -> (usize, usize) {
+    let job = jobs.partition_point(|job| job.lists.first_record <= number) - 1;
+    (job, (number - jobs[job].lists.first_record) as usize)
 }

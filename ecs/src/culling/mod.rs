@@ -18,6 +18,7 @@
 mod any_visible_set;
 mod archetype;
 mod batch_table;
+mod billboards;
 mod box_test;
 mod cascade_overlap;
 mod components;
@@ -32,17 +33,20 @@ mod pose_column;
 mod pose_rows;
 mod row_set;
 mod spheres;
+mod tints;
 mod verdict;
 mod view_lists;
 mod visibility;
 mod visible_set;
 
 pub use any_visible_set::AnyVisibleSet;
+pub(crate) use billboards::Billboards;
 pub(crate) use cascade_overlap::remove_covered_casters;
 pub use context::CullContext;
 pub use draw_list::Batch;
 pub use lod::BatchLod;
 pub(crate) use lod::LodSelector;
+pub use tints::Tints;
 pub use verdict::{Verdict, verdict};
 pub(crate) use visible_set::RecordPage;
 pub use visible_set::VisibleSet;

@@ -2,12 +2,12 @@
 
 use std::{any::TypeId, fmt};
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use hecs::{Entity, EntityRef};
 
 use super::context::CullContext;
 use crate::{
-    assets::{Assets, Handle, Mesh},
+    assets::{Assets, Handle, Material, Mesh},
     components::Instances,
     error::Fault,
     geometry::{Frustum, Side},
@@ -50,7 +50,11 @@ pub fn verdict<K: Kind>(context: &CullContext<'_>, view: &View, entity: Entity) 
                 true => {
                     (context.poses.mesh_bounds(context.world, context.assets, entity)?, Affine3A::IDENTITY)
                 }
-                false => (component.local_bounds(context.assets)?, pose_for::<K>(pose)),
+                false => {
+                    let material = entity.get::<&Handle<Material>>().filter(|_| is_mesh);
+                    let margin = material.map_or(Vec3::ZERO, |it| context.assets.displacement(*it));
+                    (component.local_bounds(context.assets)?.grown(margin), pose_for::<K>(pose))
+                }
             };
             Ok(view.frustum.rejects(&bounds, &pose).map_or(Verdict::Drawn, Verdict::Outside))
         })
@@ -90,8 +94,10 @@ fn test_instances(
     assets: &Assets,
 ) -> Result<Verdict, Fault> {
     let mut rejected = [0; 6];
-    for (local, mesh, _) in set.iter() {
-        match frustum.rejects(&mesh.local_bounds(assets)?, &(pose * local)) {
+    for (local, mesh, material) in set.iter() {
+        match frustum
+            .rejects(&mesh.local_bounds(assets)?.grown(assets.displacement(material)), &(pose * local))
+        {
             Some(side) => rejected[side as usize] += 1,
             None => return Ok(Verdict::Drawn),
         }

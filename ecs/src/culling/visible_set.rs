@@ -13,7 +13,7 @@ use super::{
     draw_list::{Batch, DrawList},
     frusta::Frusta,
     instance_bounds::RecordBounds,
-    job::{Job, record_in},
+    job::{Job, locate, record_in},
     meshes::{InstanceBlocks, LEAVES_PER_BLOCK, MeshStages, cull_instances},
 };
 use crate::{
@@ -182,8 +182,39 @@ impl VisibleSet<Handle<Mesh>> {
     /// Like [`cull`](Self::cull), and returns the entity of each record.
     pub(crate) fn cull_with_entities(&mut self, context: &CullContext<'_>) -> Vec<Entity> {
         self.cull_meshes(context, true);
-        let ids = self.jobs[..self.active_jobs].iter().flat_map(|job| &job.entity_ids);
-        ids.map(|&id| entity_of(context.world, id)).collect()
+        self.entity_ids().map(|id| entity_of(context.world, id)).collect()
+    }
+
+    /// The entity id of each record that the cull made, if it was asked for them.
+    pub(super) fn entity_ids(&self) -> impl Iterator<Item = u32> {
+        self.jobs[..self.active_jobs].iter().flat_map(|job| &job.entity_ids).copied()
+    }
+
+    /// Whether a view sees any material that displaces vertices.
+    pub(crate) fn any_displaced(&self, view: usize) -> bool {
+        let tables = &self.mesh_state.0.assets;
+        let mut materials = self.batches(view).iter().filter_map(|batch| batch.key.material());
+        tables.any_displaces() && materials.any(|slot| tables.displacement(slot) != glam::Vec3::ZERO)
+    }
+
+    pub(crate) fn record_count(&self) -> usize {
+        self.pages().map(<[_]>::len).sum()
+    }
+
+    pub(super) fn record_mut(&mut self, number: u32) -> &mut MeshRecord {
+        let (job, row) = locate(&self.jobs[..self.active_jobs], number);
+        &mut self.jobs[job].records[row]
+    }
+
+    /// Adds a page of records after the cull's. They have no entity ids.
+    pub(super) fn append_records(&mut self, records: impl Iterator<Item = MeshRecord>) {
+        let first_record = self.record_count() as u32;
+        self.active_jobs += 1;
+        self.jobs.resize_with(self.jobs.len().max(self.active_jobs), Job::default);
+        let page = &mut self.jobs[self.active_jobs - 1];
+        page.start(0, false);
+        page.lists.first_record = first_record;
+        page.records.extend(records);
     }
 
     /// The indices of the pages of entities that have a mesh.
@@ -206,10 +237,10 @@ impl VisibleSet<Handle<Mesh>> {
         &'a mut self,
         context: &CullContext<'a>,
     ) -> (&'a mut [DrawList<MeshBatch>], RecordBounds<'a>) {
-        let (jobs, local) = (&self.jobs[..self.active_jobs], &self.mesh_state.0.assets.bounds);
+        let (jobs, assets) = (&self.jobs[..self.active_jobs], &self.mesh_state.0.assets);
         (
             &mut self.draws[..context.views.len()],
-            RecordBounds { jobs, local, deformed: &context.poses.deformed },
+            RecordBounds { jobs, assets, deformed: &context.poses.deformed },
         )
     }
 

@@ -14,10 +14,12 @@ use super::{
     translucents::Translucents,
 };
 use crate::{
+    archetypes::any_has,
     assets::{Assets, Handle, Mesh},
-    components::{Ambient, Camera, CameraError, Fog, Instances, Sky, Sun},
+    components::{Ambient, Billboard, Camera, CameraError, Fog, Instances, Sky, Sun, Tint},
     culling::{
-        AnyVisibleSet, BatchLod, CullContext, LodSelector, Verdict, VisibleSet, remove_covered_casters,
+        AnyVisibleSet, BatchLod, Billboards, CullContext, LodSelector, Tints, Verdict, VisibleSet,
+        remove_covered_casters,
     },
     debug_lines::DebugLines,
     error::Problem,
@@ -53,6 +55,8 @@ pub struct Frame {
     pub ambients: Vec<Ambient>,
     /// The wind, skins and morph weights of the visible meshes.
     pub deformations: Deformations,
+    /// The tints of the visible meshes.
+    pub tints: Tints,
     /// The changes since the camera's last frame.
     pub motion: Motion,
     /// The debug lines to draw. Extraction leaves them as they are.
@@ -65,6 +69,7 @@ pub struct Frame {
     mesh_instances: usize,
     pub(super) kinds: TrackedKinds,
     lods: LodSelector,
+    billboards: Billboards,
     translucents: Vec<Translucents>,
     pub(super) poses: Poses,
     mirrors: MirrorPlanner,
@@ -113,7 +118,14 @@ impl Frame {
         self.run_stages(world, assets, origin, camera.focus, settings, history.is_some());
         if let Some(history) = history {
             let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
-            history.advance(&context, size, &self.kinds.meshes, &mut self.deformations, &mut self.motion);
+            history.advance(
+                &context,
+                (size, self.time),
+                &self.kinds.meshes,
+                &mut self.deformations,
+                &mut self.motion,
+            );
+            self.motion.meshes.follow(&self.kinds.meshes, &self.billboards.originals);
         }
         Ok(())
     }
@@ -173,9 +185,12 @@ impl Frame {
     /// The stages that work on the meshes that frustum culling kept.
     pub(super) fn finish_meshes(&mut self, world: &World, assets: &Assets, settings: &Settings) {
         let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        self.tints.extract(&mut self.kinds.meshes, &context, &mut self.problems);
         remove_covered_casters(&mut self.kinds.meshes, &context, settings.shadow_texels);
         self.lods.select(&mut self.kinds.meshes, &context, settings.lod_error);
         self.deformations.extract(world, &self.poses, self.time, &mut self.kinds.meshes);
+        self.billboards.turn(&mut self.kinds.meshes, &context, &mut self.problems);
+        self.tints.copy(&self.billboards.originals);
     }
 
     fn resolve_poses(&mut self, world: &World, assets: &Assets, origin: Vec3, time: f32) {
@@ -222,6 +237,7 @@ impl Frame {
         self.has_mesh_overrides = world
             .archetypes()
             .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
+        let with_entities = with_entities || any_has::<Tint>(world) || any_has::<Billboard>(world);
         self.mesh_instances = count_mesh_instances(world);
         self.kinds
             .cull(&CullContext { world, assets, poses: &self.poses, views: &self.views }, with_entities);
@@ -271,7 +287,9 @@ impl Frame {
     /// The entity of each mesh record. It costs a second cull, and the world must be as it was extracted.
     pub fn mesh_entities(&self, world: &World, assets: &Assets) -> Vec<Entity> {
         let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
-        VisibleSet::default().cull_with_entities(&context)
+        let mut entities = VisibleSet::default().cull_with_entities(&context);
+        self.billboards.originals.iter().for_each(|&record| entities.push(entities[record as usize]));
+        entities
     }
 
     /// The records of the world's [`Sticky`](crate::Sticky) decals, which the decals' own records index.

@@ -23,6 +23,8 @@ pub struct PickCandidate {
     pub batch: MeshBatch,
     /// The instance's record.
     pub record: MeshRecord,
+    /// The number of its tint in [`Frame::tints`], or 0.
+    pub tint: u32,
 }
 
 impl Frame {
@@ -57,6 +59,7 @@ impl Frame {
             numbers.iter().map(|&number| PickCandidate {
                 entity: entities[number as usize],
                 batch: batch.key,
+                tint: self.tints.number_of(number),
                 record: *meshes.record(number),
             })
         });

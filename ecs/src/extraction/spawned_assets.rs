@@ -35,8 +35,7 @@ impl SpawnedAssets {
 
         let mut images = SlotSet::new(assets);
         let materials = assets.all::<Material>().iter().filter(|&(handle, _)| materials.contains(handle));
-        images
-            .extend(materials.flat_map(|(_, material)| material.textures()).flatten().map(|slot| slot.image));
+        images.extend(materials.flat_map(|(_, material)| material.images()));
 
         let mut panoramas = SlotSet::new(assets);
         panoramas.extend(world.query::<&Sky>().iter().filter_map(|sky| sky.image));

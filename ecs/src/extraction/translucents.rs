@@ -65,13 +65,18 @@ impl Translucents {
         for Batch { key, instances } in meshes.batches(index) {
             let material = key.material().and_then(|slot| assets.all::<Material>().slot(slot));
             let Some((_, mesh)) = assets.all::<Mesh>().slot(key.mesh()) else { continue };
-            if !material.is_some_and(|(_, material)| material.is_translucent()) {
+            if !key.fading() && !material.is_some_and(|(_, material)| material.is_translucent()) {
                 continue;
             }
+            let bounds = material.map_or(mesh.bounds(), |(_, it)| mesh.bounds().grown(it.displacement));
+            // With one key, the fading instances of a translucent material share their draws with the others.
+            let key = if key.tinted() { key.with_fading() } else { *key };
             let records = &meshes.instances(index)[instances.start as usize..instances.end as usize];
-            self.items.extend(records.iter().map(|&number| {
-                Item::new(number, *key, mesh.bounds(), meshes.record(number).pose.into(), eye)
-            }));
+            self.items.extend(
+                records
+                    .iter()
+                    .map(|&number| Item::new(number, key, bounds, meshes.record(number).pose.into(), eye)),
+            );
         }
         self.items
             .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then_with(|| a.break_tie(b, meshes)));

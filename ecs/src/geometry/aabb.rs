@@ -38,6 +38,12 @@ impl Aabb {
         Self { min: self.min + offsets.min, max: self.max + offsets.max }
     }
 
+    /// The box, larger by a margin on each side.
+    #[inline]
+    pub fn grown(self, margin: Vec3) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     /// The bounds of this box under an affine transform.
     #[inline]
     pub fn transformed(self, pose: &Affine3A) -> Self {

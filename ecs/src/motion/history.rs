@@ -16,6 +16,7 @@ use crate::{
 #[derive(Default)]
 pub struct CameraHistory {
     age: u32,
+    time: f32,
     origin: Vec3,
     size: UVec2,
     views: ViewHistory,
@@ -34,6 +35,8 @@ pub struct Motion {
     /// By the index of the view.
     views: Vec<PreviousView>,
     camera_moved: bool,
+    /// The last frame's time, if that differs and some visible material displaces vertices by it.
+    pub previous_time: Option<f32>,
 }
 
 impl Motion {
@@ -44,7 +47,7 @@ impl Motion {
 
     /// Whether the camera or any visible mesh has moved.
     pub fn any(&self) -> bool {
-        self.camera_moved || !self.meshes.previous_records.is_empty()
+        self.camera_moved || self.previous_time.is_some() || !self.meshes.previous_records.is_empty()
     }
 
     /// The last frame's matrices of the camera's view or of a mirror's, if the frame has a previous one.
@@ -53,7 +56,7 @@ impl Motion {
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.age, self.camera_moved) = (None, false);
+        (self.age, self.camera_moved, self.previous_time) = (None, false, None);
         self.views.clear();
         self.meshes.clear();
     }
@@ -64,7 +67,7 @@ impl CameraHistory {
     pub(crate) fn advance(
         &mut self,
         context: &CullContext<'_>,
-        size: UVec2,
+        (size, time): (UVec2, f32),
         meshes: &VisibleSet<Handle<Mesh>>,
         deformations: &mut Deformations,
         motion: &mut Motion,
@@ -79,6 +82,9 @@ impl CameraHistory {
             self.views.recall(context.views, travel, &mut motion.views);
             motion.camera_moved = motion.views[0] != PreviousView::from(camera);
         }
+        let displaced = || (0..context.views.len()).any(|view| meshes.any_displaced(view));
+        let last_time = std::mem::replace(&mut self.time, time);
+        motion.previous_time = (continues && last_time != time && displaced()).then_some(last_time);
         self.views.remember(context.views);
 
         let current = deformations.lengths();

@@ -37,6 +37,19 @@ impl MovedMeshes {
         self.previous_numbers.get(record as usize).is_some_and(|&number| number > 0)
     }
 
+    /// Moves the last of the records, which are copies, as far as their originals have moved.
+    pub(crate) fn follow(&mut self, meshes: &VisibleSet<Handle<Mesh>>, originals: &[u32]) {
+        let first = meshes.record_count() - originals.len();
+        for (copy, &original) in (first..).zip(originals) {
+            if self.contains(original) {
+                let before = self.previous_records[self.previous_numbers[original as usize] as usize - 1];
+                let now = *meshes.record(copy as u32);
+                let [from, to] = [now, before].map(|record| Affine3A::from(record.pose).translation);
+                self.push(copy, MeshRecord { pose: now.pose.translated((to - from).into()), ..before });
+            }
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         self.previous_records.clear();
         self.previous_numbers.clear();

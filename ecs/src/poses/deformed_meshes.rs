@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::Vec3;
 use hecs::{Archetype, World};
 use rayon::prelude::*;
 
@@ -11,8 +12,8 @@ use super::{
     palettes::Palettes,
 };
 use crate::{
-    assets::{Assets, Handle, Mesh},
-    components::{Hidden, MorphWeights, Skin, Wind},
+    assets::{Assets, Handle, Material, Mesh},
+    components::{Billboard, Hidden, MorphWeights, Skin, Wind},
     error::Fault,
     geometry::{Aabb, Pose},
 };
@@ -84,6 +85,8 @@ impl DeformedMeshes {
         let (skins, weights, winds) = (skins.as_deref(), weights.as_deref(), winds.as_deref());
         let parents = ParentDeformers::parents_in(archetype);
         let parents = parents.as_deref();
+        let (billboards, materials) = (archetype.get::<&Billboard>(), archetype.get::<&Handle<Material>>());
+        let (billboards, materials) = (billboards.as_deref(), materials.as_deref());
         hierarchy.with_rows(index, archetype, |place| {
             let resolve = |(row, &mesh): (usize, &Handle<Mesh>)| {
                 let placed = place(row)?;
@@ -98,6 +101,8 @@ impl DeformedMeshes {
                     weights: weights.map(|weights| &weights[row]).or(inherited.weights.as_deref()),
                     palette: palette.transpose()?,
                     wind: winds.map(|winds| &winds[row]).or(inherited.wind.as_deref()),
+                    billboard: billboards.map(|billboards| &billboards[row]),
+                    displacement: materials.map_or(Vec3::ZERO, |all| assets.displacement(all[row])),
                 };
                 let bounds = deformers.bounds()?;
                 Ok(((&deformers.representative_pose()).into(), bounds))

@@ -5,8 +5,8 @@ use hecs::{Archetype, ArchetypeColumn, EntityRef, Ref, World};
 
 use super::{hierarchy::Hierarchy, palettes::Palette};
 use crate::{
-    assets::{Assets, Handle, Influence, Mesh, SparseMorphTarget},
-    components::{DeformsWithParent, MorphWeights, Parent, Skin, Wind},
+    assets::{Assets, Handle, Influence, Material, Mesh, SparseMorphTarget},
+    components::{Billboard, DeformsWithParent, MorphWeights, Parent, Skin, Wind},
     error::Fault,
     geometry::Aabb,
 };
@@ -18,6 +18,9 @@ pub(crate) struct Deformers<'a> {
     pub(super) weights: Option<&'a MorphWeights>,
     pub(super) palette: Option<&'a [Affine3A]>,
     pub(super) wind: Option<&'a Wind>,
+    pub(super) billboard: Option<&'a Billboard>,
+    /// That of the entity's material.
+    pub(super) displacement: Vec3,
 }
 
 /// The components that an entity with [`DeformsWithParent`] takes from its parent.
@@ -43,7 +46,15 @@ impl<'w> ParentDeformers<'w> {
 
 impl<'a> Deformers<'a> {
     pub fn rigid(mesh: &'a Mesh, pose: Affine3A) -> Self {
-        Self { mesh, pose, weights: None, palette: None, wind: None }
+        Self {
+            mesh,
+            pose,
+            weights: None,
+            palette: None,
+            wind: None,
+            billboard: None,
+            displacement: Vec3::ZERO,
+        }
     }
 
     pub fn without_wind(self) -> Self {
@@ -56,10 +67,16 @@ impl<'a> Deformers<'a> {
             || entity.has::<MorphWeights>()
             || entity.has::<Wind>()
             || entity.has::<DeformsWithParent>()
+            || entity.has::<Billboard>()
     }
 
     /// The same for all entities of an archetype.
     pub fn any_in(archetype: &Archetype) -> bool {
+        Self::move_vertices_in(archetype) || archetype.has::<Billboard>()
+    }
+
+    /// Whether an archetype has deformers other than a billboard, which only changes the pose.
+    pub fn move_vertices_in(archetype: &Archetype) -> bool {
         archetype.has::<Skin>()
             || archetype.has::<MorphWeights>()
             || archetype.has::<Wind>()
@@ -81,7 +98,10 @@ impl<'a> Deformers<'a> {
         let inherited = ParentDeformers::of(world, parent.as_deref().copied());
         let weights = entity.get::<&MorphWeights>().or(inherited.weights);
         let wind = entity.get::<&Wind>().or(inherited.wind);
+        let (billboard, material) = (entity.get::<&Billboard>(), entity.get::<&Handle<Material>>());
         work(Deformers {
+            billboard: billboard.as_deref(),
+            displacement: material.map_or(Vec3::ZERO, |material| assets.displacement(*material)),
             pose: hierarchy.place(entity)?.pose,
             mesh: mesh.ok_or(Fault::NoSuchMesh)?,
             palette: skinned.map(|()| palette.matrices()).transpose()?,
@@ -92,10 +112,12 @@ impl<'a> Deformers<'a> {
 
     /// Bounds that hold every vertex at any time. Fails if the components do not match the mesh.
     pub fn bounds(&self) -> Result<Aabb, Fault> {
-        let morphs = self.morph_bounds()?;
-        let placed = match self.palette {
-            None => self.mesh.bounds().expanded(morphs).transformed(&self.pose),
-            Some(palette) => {
+        let morphs = self.morph_bounds()?.grown(self.displacement);
+        let placed = match (self.palette, self.billboard) {
+            (None, None) => self.mesh.bounds().expanded(morphs).transformed(&self.pose),
+            (None, Some(billboard)) => billboard.bounds(self.mesh.bounds().expanded(morphs), &self.pose)?,
+            (Some(_), Some(_)) => return Err(Fault::UnsupportedBillboard),
+            (Some(palette), None) => {
                 // A skinned vertex is a convex combination of its joints' results, so it lies in the union of
                 // their bounds.
                 let joints = &self.mesh.streams.joint_bounds;

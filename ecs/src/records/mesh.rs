@@ -8,11 +8,11 @@ use super::{kind::Kind, mesh_batch::MeshBatch, validation::check_finite};
 use crate::{
     archetypes::first_row,
     assets::{Assets, Handle, Material, Mesh},
-    components::{Ambient, Layers, Mirror, Reflectance},
+    components::{Ambient, Billboard, Layers, Mirror, Reflectance},
     error::Fault,
     geometry::{Aabb, Pose},
     limits::MAX_AMBIENTS,
-    poses::DeformedMeshes,
+    poses::{DeformedMeshes, Deformers},
 };
 
 /// The GPU record of one mesh instance.
@@ -38,6 +38,9 @@ pub struct MeshColumns<'a> {
     reflectances: Option<ArchetypeColumn<'a, Reflectance>>,
     ambients: Option<ArchetypeColumn<'a, Ambient>>,
     mirror: bool,
+    billboard: bool,
+    /// False for rigid billboards, which have bounds among the deformed meshes, but need no deformation.
+    moves_vertices: bool,
 }
 
 impl MeshColumns<'_> {
@@ -46,10 +49,15 @@ impl MeshColumns<'_> {
         archetype.has::<Layers>() || archetype.has::<Reflectance>() || archetype.has::<Ambient>()
     }
 
+    #[inline(always)]
+    pub(crate) fn materials(&self) -> Option<&[Handle<Material>]> {
+        self.materials.as_deref()
+    }
+
     /// The materials, if the archetype has them and its meshes are neither mirrors nor deformed.
     #[inline(always)]
     pub(crate) fn rigid_materials(&self) -> Option<&[Handle<Material>]> {
-        self.materials.as_deref().filter(|_| !self.mirror && self.first_deformed.is_none())
+        self.materials().filter(|_| !self.mirror && self.first_deformed.is_none())
     }
 
     /// The [`record`](Self::record) of every row, if rows differ only in their poses.
@@ -96,6 +104,8 @@ impl Kind for Handle<Mesh> {
             reflectances: archetype.get::<&Reflectance>(),
             ambients: archetype.get::<&Ambient>(),
             mirror: archetype.has::<Mirror>() && first_deformed.is_none(),
+            billboard: archetype.has::<Billboard>(),
+            moves_vertices: Deformers::move_vertices_in(archetype),
         }
     }
 
@@ -125,10 +135,11 @@ impl Kind for Handle<Mesh> {
             assets.valid_material(material)?;
         }
         columns.check(row)?;
-        let deformation = columns.first_deformed.map_or(0, |first| first + row + 1) as u32;
+        let first_deformed = columns.first_deformed.filter(|_| columns.moves_vertices);
+        let deformation = first_deformed.map_or(0, |first| first + row + 1) as u32;
         let batch = MeshBatch::new(*self, material, pose.matrix3.determinant() < 0.0);
         let rigid = columns.record(pose.into(), row);
         let record = MeshRecord { tags: rigid.tags | u32::from(columns.mirror) << 8, deformation, ..rigid };
-        Ok((record, batch.with(columns.mirror, deformation > 0)))
+        Ok((record, batch.with(columns.mirror, deformation > 0, columns.billboard)))
     }
 }

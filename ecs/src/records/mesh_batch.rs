@@ -8,10 +8,11 @@ use crate::assets::{Handle, MAX_LODS, Material, Mesh};
 pub struct MeshBatch(u64);
 
 impl MeshBatch {
-    // From the lowest bit: the level of detail, the mesh's slot, the material's, and at the top three flags.
+    // From the lowest bit: the level of detail, the mesh's slot, the material's, and at the top six flags.
     const MESH_SHIFT: u32 = MAX_LODS.ilog2();
     const MATERIAL_SHIFT: u32 = 32;
     const SLOT: u64 = (1 << (Self::MATERIAL_SHIFT - Self::MESH_SHIFT)) - 1;
+    const MATERIAL_SLOT: u64 = (1 << 26) - 1;
 
     #[inline(always)]
     pub(crate) fn new(mesh: Handle<Mesh>, material: Option<Handle<Material>>, flipped: bool) -> Self {
@@ -24,8 +25,16 @@ impl MeshBatch {
     }
 
     #[inline(always)]
-    pub(super) fn with(self, mirror: bool, deformed: bool) -> Self {
-        Self(self.0 | u64::from(mirror) << 62 | u64::from(deformed) << 61)
+    pub(super) fn with(self, mirror: bool, deformed: bool, billboard: bool) -> Self {
+        Self(self.0 | u64::from(mirror) << 62 | u64::from(deformed) << 61 | u64::from(billboard) << 60)
+    }
+
+    pub(crate) fn with_tints(self) -> Self {
+        Self(self.0 | 1 << 59)
+    }
+
+    pub(crate) fn with_fading(self) -> Self {
+        Self(self.0 | 1 << 58)
     }
 
     /// The key of a batch at full detail, with another level.
@@ -45,7 +54,7 @@ impl MeshBatch {
 
     /// The material's slot in the asset store, or `None` for the default material.
     pub fn material(self) -> Option<usize> {
-        ((self.0 >> Self::MATERIAL_SHIFT & Self::SLOT) as usize).checked_sub(1)
+        ((self.0 >> Self::MATERIAL_SHIFT & Self::MATERIAL_SLOT) as usize).checked_sub(1)
     }
 
     /// Whether the entities are [`Mirror`](crate::Mirror)s.
@@ -56,6 +65,21 @@ impl MeshBatch {
     /// Whether the entities have wind, skins or morph weights.
     pub fn deformed(self) -> bool {
         self.0 >> 61 & 1 == 1
+    }
+
+    /// Whether the entities are [`Billboard`](crate::Billboard)s.
+    pub fn billboard(self) -> bool {
+        self.0 >> 60 & 1 == 1
+    }
+
+    /// Whether any of the entities may have a [`Tint`](crate::Tint).
+    pub fn tinted(self) -> bool {
+        self.0 >> 59 & 1 == 1
+    }
+
+    /// Whether their tints make the entities transparent, whatever their material.
+    pub fn fading(self) -> bool {
+        self.0 >> 58 & 1 == 1
     }
 
     /// Whether the poses have negative determinants, which reverse the winding order.

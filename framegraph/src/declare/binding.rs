@@ -34,6 +34,14 @@ impl<'a> Graph<'a> {
         Error::UnknownBinding { pass: self.open_pass_name(), binding: name.into(), shader, known }
     }
 
+    pub(super) fn missing(&self, shader: &Shader, name: &str) -> Error {
+        Error::MissingBinding {
+            pass: self.open_pass_name(),
+            binding: name.into(),
+            shader: shader.0.name.clone(),
+        }
+    }
+
     /// Checks an input against its slot, and binds it unless it is to be written.
     pub(super) fn bind(
         &mut self,
@@ -122,11 +130,7 @@ impl<'a> Graph<'a> {
         let unset =
             overrides(shader).find(|&(name, has_default)| !(has_default || has_closure || is_set(name)));
         match unbound.map(|(slot, _)| &*slot.name).or(unset.map(|(name, _)| name)) {
-            Some(name) => Err(Error::MissingBinding {
-                pass: self.open_pass_name(),
-                binding: name.into(),
-                shader: shader.0.name.clone(),
-            }),
+            Some(name) => Err(self.missing(shader, name)),
             None => Ok(()),
         }
     }

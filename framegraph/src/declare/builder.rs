@@ -18,7 +18,7 @@ use super::{
 use crate::{
     error::Error,
     pipeline::{draws::Draws, state::Pipeline},
-    resource::handles::{Buffer, Input, Output, Subresource, Target, Texture},
+    resource::handles::{Buffer, Input, Output, Subresource, Target, Texture, Variant, VariantInput},
     shader::Shader,
 };
 
@@ -253,6 +253,23 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
             let mut wanted = accesses.into_iter().filter(|access| usage.contains(access.buffer_usage()));
             wanted.try_for_each(|access| graph.add_use(buffer.0, access, Subresource::default()).map(drop))
         })
+    }
+
+    /// The shader that the pass was started with.
+    pub fn shader(&self) -> &Shader {
+        self.shader
+    }
+
+    /// Adds a shader with bindings of its own, which the [`record`](Self::record) closure can switch to with
+    /// [`Draws::set_variant`]. It shares those that the pass has bound so far, and `resolve` gives the others by name.
+    ///
+    /// An error concerns only the variant, and the graph stays valid.
+    pub fn variant(
+        &mut self,
+        shader: &Shader,
+        resolve: impl FnMut(&str) -> Option<VariantInput>,
+    ) -> Result<Variant, Error> {
+        self.graph.add_variant(self.shader, shader, resolve)
     }
 
     /// Runs the fragment stage once for each pixel.

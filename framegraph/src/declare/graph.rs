@@ -17,7 +17,7 @@ use crate::{
     readback::Readback,
     resource::{
         desc::TextureDesc,
-        handles::{Buffer, Exported, Input, Subresource, Target, Texture, Uniform, VersionRef},
+        handles::{Buffer, Exported, External, Input, Subresource, Target, Texture, Uniform, VersionRef},
     },
 };
 
@@ -38,6 +38,7 @@ pub struct Graph<'a> {
     /// See [`Graph::expecting_use`].
     expects_use: bool,
     pub(crate) uniforms: Vec<u8>,
+    pub(crate) externals: Vec<External>,
     /// For each subresource of each resource, the first version in which it has content.
     pub(crate) first_written: Vec<u32>,
     pub(crate) error: Option<Error>,
@@ -124,6 +125,7 @@ impl Default for Graph<'_> {
             has_owners: false,
             expects_use: false,
             uniforms: Vec::new(),
+            externals: Vec::new(),
             first_written: Vec::new(),
             error: None,
             unfinished: false,
@@ -294,6 +296,7 @@ impl<'a> Graph<'a> {
             group: self.open_group,
             expects_use: self.expects_use && work.shader().is_some(),
             bound,
+            variants: Vec::new(),
             own_groups: Vec::new(),
             pipeline: Pipeline::default(),
             work,

@@ -7,4 +7,5 @@ mod names;
 pub(crate) mod pass;
 pub(crate) mod topology;
 mod validate;
+mod variant;
 mod versions;

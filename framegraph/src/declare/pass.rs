@@ -20,12 +20,16 @@ pub(crate) struct Pass<'a> {
     /// Whether it is reported if nothing uses its result.
     pub expects_use: bool,
     /// The binding of each of the shader's slots; `None` in a group that the caller sets.
-    pub bound: SmallVec<[Option<Bound>; 12]>,
+    pub bound: BoundSlots,
+    /// The shader and the bindings of each [`Variant`](crate::Variant).
+    pub variants: Vec<(Shader, BoundSlots)>,
     /// Bind groups that the caller made, with their indices.
     pub own_groups: Vec<(u32, wgpu::BindGroup)>,
     pub pipeline: Pipeline,
     pub work: Work<'a>,
 }
+
+pub(crate) type BoundSlots = SmallVec<[Option<Bound>; 12]>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Bound {
@@ -33,6 +37,8 @@ pub(crate) enum Bound {
     Use(usize),
     Uniform(Uniform),
     Sampler(Sampler),
+    /// An index into the graph's externals.
+    External(usize),
     Zero,
 }
 

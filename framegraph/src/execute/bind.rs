@@ -11,7 +11,7 @@ use super::{
 };
 use crate::resource::{
     desc::TextureDesc,
-    handles::{Sampler, Subresource},
+    handles::{External, Sampler, Subresource},
 };
 
 /// The resource in one entry of a bind group.
@@ -132,6 +132,16 @@ impl BindingCache {
     pub fn end_frame(&mut self, evict_early: bool) {
         self.views.age(evict_early.then_some(1));
         self.groups.age(evict_early.then_some(1));
+    }
+}
+
+impl From<External> for BoundResource {
+    fn from(external: External) -> Self {
+        match external {
+            External::Buffer(buffer) => Self::Buffer { size: buffer.size(), buffer, offset: 0 },
+            External::View(view) => Self::View(view),
+            External::Sampler(sampler) => Self::Sampler(sampler),
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::{
     error::Error,
     pipeline::{
         cache::{Formats, Pipelines},
-        draws::Draws,
+        draws::{BindGroups, Draws},
     },
     resource::handles::{Buffer, Subresource},
     shader::Shader,
@@ -59,6 +59,10 @@ impl Recorder<'_, '_> {
                         drawn_from.find(|used| (at.graph, at.version) == (self.graph.id, used.version))?;
                     Some(memory.buffer(used.resource))
                 };
+                let variants = pass.variants.iter();
+                let variants: Vec<_> = variants
+                    .map(|(shader, bound)| (shader, self.bind_groups(shader, bound, label)))
+                    .collect();
                 let mut draws = Draws {
                     pass: begin(self.commands.encoder(), label, &attachments, queries),
                     pipelines: &mut self.gpu.pipelines,
@@ -66,8 +70,11 @@ impl Recorder<'_, '_> {
                     declared: &pass.pipeline,
                     formats: formats(self.graph, index),
                     buffers: &buffers,
+                    groups: &groups,
+                    variants: &variants,
+                    in_variant: false,
                 };
-                groups.iter().for_each(|(number, group)| draws.set_bind_group(*number, group, &[]));
+                draws.set_groups(&groups);
                 record_draw(&mut draws, state, draw);
             }
             Work::Compute { shader, groups: counts } => self.commands.compute(label, queries, |compute| {
@@ -156,12 +163,7 @@ impl Recorder<'_, '_> {
         self.gpu.bindings.view(ViewKey { texture, part: used.part, dimension, aspect, label })
     }
 
-    fn bind_groups(
-        &mut self,
-        shader: &Shader,
-        bound: &[Option<Bound>],
-        label: &str,
-    ) -> SmallVec<[(u32, wgpu::BindGroup); 2]> {
+    fn bind_groups(&mut self, shader: &Shader, bound: &[Option<Bound>], label: &str) -> BindGroups {
         let slots = || shader.0.slots.iter().zip(bound).filter_map(|(slot, bound)| Some((slot, (*bound)?)));
         let mut groups = SmallVec::new();
         for group in 0..slots().map(|(slot, _)| slot.group + 1).max().unwrap_or(0) {
@@ -181,6 +183,7 @@ impl Recorder<'_, '_> {
         let used = match bound {
             Bound::Use(index) => &self.graph.topology.uses[index],
             Bound::Sampler(sampler) => return self.gpu.bindings.sampler(&self.gpu.device, sampler),
+            Bound::External(index) => return self.graph.externals[index].clone().into(),
             Bound::Zero => return self.gpu.bindings.zero(&self.gpu.device, ty),
             Bound::Uniform(uniform) => {
                 return BoundResource::Buffer {

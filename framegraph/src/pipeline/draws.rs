@@ -2,11 +2,19 @@
 
 use std::ops::{Deref, DerefMut};
 
+use smallvec::SmallVec;
+
 use super::{
     cache::{Formats, Pipelines},
     state::Pipeline,
 };
-use crate::{resource::handles::Buffer, shader::Shader};
+use crate::{
+    resource::handles::{Buffer, Variant},
+    shader::Shader,
+};
+
+/// Bind groups, with their indices.
+pub(crate) type BindGroups = SmallVec<[(u32, wgpu::BindGroup); 2]>;
 
 /// The `wgpu::RenderPass` of a [`record`](crate::PassBuilder::record) closure, with cached pipelines.
 pub struct Draws<'p> {
@@ -17,6 +25,10 @@ pub struct Draws<'p> {
     pub(crate) formats: Formats,
     /// The pass's index, vertex and indirect buffers, by handle.
     pub(crate) buffers: &'p dyn Fn(Buffer) -> Option<&'p wgpu::Buffer>,
+    pub(crate) groups: &'p BindGroups,
+    pub(crate) variants: &'p [(&'p Shader, BindGroups)],
+    /// Whether a variant's bind groups have replaced the pass's.
+    pub(crate) in_variant: bool,
 }
 
 impl<'p> Draws<'p> {
@@ -40,6 +52,26 @@ impl<'p> Draws<'p> {
 
     /// Like [`set_pipeline`](Self::set_pipeline), with a [variant](Shader::stand_in) of the pass's shader. The bind groups stay set.
     pub fn set_pipeline_of(&mut self, shader: &Shader, change: impl FnOnce(&mut Pipeline)) {
+        if std::mem::take(&mut self.in_variant) {
+            self.set_groups(self.groups);
+        }
+        self.switch_to(shader, change);
+    }
+
+    /// Like [`set_pipeline`](Self::set_pipeline), with one of this pass's [`variant`](crate::PassBuilder::variant)s.
+    /// It sets that variant's bind groups, and the next `set_pipeline` restores those that the pass has declared.
+    pub fn set_variant(&mut self, Variant(index): Variant, change: impl FnOnce(&mut Pipeline)) {
+        let (shader, groups) = &self.variants[index];
+        self.in_variant = true;
+        self.set_groups(groups);
+        self.switch_to(shader, change);
+    }
+
+    pub(crate) fn set_groups(&mut self, groups: &BindGroups) {
+        groups.iter().for_each(|(index, group)| self.pass.set_bind_group(*index, group, &[]));
+    }
+
+    fn switch_to(&mut self, shader: &Shader, change: impl FnOnce(&mut Pipeline)) {
         let mut state = self.declared.clone();
         change(&mut state);
         self.pass.set_pipeline(self.pipelines.raster(shader, &state, &self.formats));

@@ -163,6 +163,43 @@ impl<T: Into<Self>> From<Option<T>> for Input {
     }
 }
 
+/// A shader that one pass can switch to, from [`PassBuilder::variant`](crate::PassBuilder::variant).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant(pub(crate) usize);
+
+/// A value that a [`Variant`] can bind for reading.
+#[derive(Clone, Debug)]
+pub enum VariantInput {
+    /// A resource of the graph.
+    Graph(Input),
+    /// The caller's texture, which is imported, and so checked against the shader.
+    ImportedTexture(wgpu::Texture),
+    /// The same for a buffer.
+    ImportedBuffer(wgpu::Buffer),
+    /// A resource that is bound as it is.
+    External(External),
+}
+
+/// One of the caller's resources, whose format and usage the graph does not check, and whose writers it does not know.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the types say it")]
+pub enum External {
+    Buffer(wgpu::Buffer),
+    View(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl External {
+    /// The whole resource, for [`Executor::bind_group`](crate::Executor::bind_group).
+    pub fn as_binding(&self) -> wgpu::BindingResource<'_> {
+        match self {
+            Self::Buffer(buffer) => buffer.as_entire_binding(),
+            Self::View(view) => wgpu::BindingResource::TextureView(view),
+            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        }
+    }
+}
+
 /// A storage texture or buffer that a pass can write.
 #[expect(missing_docs, reason = "the types say it")]
 pub enum Output<'t> {

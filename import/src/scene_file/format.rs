@@ -1,6 +1,6 @@
 //! The schema of a scene file. `docs/scene-files.md` explains the keys.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -107,6 +107,8 @@ tables! {
         scale: Vector,
         material: MaterialTable,
         wind: WindTable,
+        tint: TintTable,
+        billboard: BillboardTable,
         mirror: bool,
         mirror_priority: i32,
         reflectivity: Reflectivity,
@@ -155,9 +157,14 @@ tables! {
         diffuse_transmission_color: Color,
         shader: PathBuf,
         parameters: Vec<Finite>,
+        displacement: Array<NonNegative, 3>,
+        bindings: BTreeMap<String, BindingTable>,
         water: WaterTable,
         film: FilmTable,
     }
+    BindingTable { ; image: PathBuf, images: Vec<PathBuf>, linear: bool, clamp: bool, nearest: bool, floats: Vec<Finite>, integers: Vec<u32> }
+    TintTable { ; color: Color, emissive: Radiance, opacity: Fraction, data: Array<Finite, 4> }
+    BillboardTable { ; axis: Vector, roll: Finite }
     WindTable { ;
         direction: Vector, amplitude: NonNegative, frequency: NonNegative, wavelength: Positive, ripples: Finite,
         free_end: Vector, stiffness: Positive,

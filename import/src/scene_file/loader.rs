@@ -80,9 +80,13 @@ impl Loader {
         path: Option<&Path>,
         space: ColorSpace,
     ) -> Outcome<Option<Handle<Image>>> {
-        let Some(path) = path.map(|path| self.folder.join(path)) else { return Ok(None) };
+        path.map(|path| self.image_at(scene, path, space)).transpose()
+    }
+
+    pub fn image_at(&mut self, scene: &mut Scene, path: &Path, space: ColorSpace) -> Outcome<Handle<Image>> {
+        let path = self.folder.join(path);
         let load = || add_file(scene, &self.options, &path, |bytes| images::image(bytes, space));
-        once(&mut self.images, (path.clone(), space), load).copied().map(Some)
+        once(&mut self.images, (path.clone(), space), load).copied()
     }
 
     pub fn panorama(&mut self, scene: &mut Scene, path: &Path) -> Outcome<Handle<Panorama>> {

@@ -64,13 +64,14 @@ impl Loader {
             volume: overlay!(Volume::default(), table => thickness, attenuation_color, attenuation_distance),
             shader: table.shader.as_ref().map(|path| self.shader(scene, path)).transpose()?,
             parameters: parameters(table)?,
+            bindings: self.bindings(scene, table)?,
             ..preset(table)?
         };
         if table.texture_repeat.is_some() && material.textures().iter().all(Option::is_none) {
             return Err("its material has a `texture_repeat`, but no texture".into());
         }
         let material = overlay!(material, table =>
-            color, alpha, blended, metallic, roughness, emissive, unlit, double_sided, transmission, ior, dispersion);
+            color, alpha, blended, metallic, roughness, emissive, unlit, double_sided, transmission, ior, dispersion, displacement);
         Ok(self.share(scene, material))
     }
 }

@@ -1,5 +1,6 @@
 //! Specula's TOML scene files: `format` declares the keys, and `build` turns the tables into a scene.
 
+mod bindings;
 mod build;
 mod camera;
 mod color;

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use hecs::{Entity, EntityBuilder};
 use specula_ecs::{
-    Ambient, Handle, Hidden, Layers, Material, Mirror, Name, NoShadow, NotInMirrors, Reflectance, Transform,
+    Ambient, Billboard, Handle, Hidden, Layers, Material, Mirror, Name, NoShadow, NotInMirrors, Reflectance,
+    Tint, Transform,
 };
 
 use super::{
@@ -19,6 +20,9 @@ impl Loader {
         let mirror = object.mirror.unwrap_or(false);
         if object.mirror_priority.is_some() && !mirror {
             return Err("it has a `mirror_priority`, but not `mirror = true`".into());
+        }
+        if object.billboard.is_some() && (mirror || object.model.is_some()) {
+            return Err("a `billboard` is a `shape`, and no `mirror`".into());
         }
         let material = match &object.material {
             Some(table) => Some(self.material(scene, table)?),
@@ -57,6 +61,14 @@ fn placement(object: &ObjectTable) -> EntityBuilder {
     let turned = Transform::IDENTITY.rotated(rotation(object.rotation));
     let mut components = EntityBuilder::new();
     components.add(overlay!(turned, object => position, scale));
+    if let Some(tint) = &object.tint {
+        let data = tint.data.map_or([0.0; 4], |data| data.0.map(f32::from));
+        components.add(overlay!(Tint { data, ..Tint::NONE }, tint => color, emissive, opacity));
+    }
+    if let Some(billboard) = &object.billboard {
+        let roll = billboard.roll.map_or(0.0, f32::from).to_radians();
+        components.add(Billboard { axis: billboard.axis.map(Vec3::from), roll });
+    }
     if object.hidden == Some(true) {
         components.add(Hidden);
     }

@@ -1,7 +1,7 @@
 //! The G-buffer attachments that a mesh needs. Most need two of the four, which halves their bandwidth.
 
 use glam::Vec3;
-use specula_ecs::Material;
+use specula_ecs::{Material, records::MeshBatch};
 
 /// A prefix of the G-buffer's attachments. A mesh that writes only those relies on the others' clear values.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,11 @@ impl Attachments {
             Some(_) => Self::Tagged,
             None => Self::Plain,
         }
+    }
+
+    /// A tint may add emission.
+    pub fn of_batch(batch: MeshBatch) -> Self {
+        if batch.tinted() { Self::All } else { Self::tagged_if(batch.mirror()) }
     }
 
     /// Lines and points may be unlit.

@@ -47,8 +47,7 @@ impl AssetCache {
         let white = TextureData::single(wgpu::TextureFormat::Rgba8Unorm, UVec2::ONE, vec![255; 4]);
         let white = TextureUpload::whole(&queue, white).texture.create_view(&Default::default());
         let mut material_factory = MaterialFactory::new(&queue, white);
-        let default_material =
-            material_factory.create(executor, &Material::default(), |_| None, |_| false)?;
+        let default_material = material_factory.create(executor, &Material::default(), |_| None, |_| None)?;
         let empty = GpuAssets {
             decals: DecalImages::default(),
             meshes: Slots::default(),
@@ -56,6 +55,7 @@ impl AssetCache {
             panoramas: Slots::default(),
             luts: Slots::default(),
             shaders: Slots::default(),
+            shader_data: Slots::default(),
             materials: MaterialTable::new(
                 device,
                 executor,

@@ -19,7 +19,11 @@ pub(super) const BOUND_TEXTURES: usize = 6;
 
 /// The content of each layer of an array. The sampler state decides how a smaller image is enlarged.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct ArrayLayout(Vec<(BoundImage, Sampling)>);
+pub(super) struct ArrayLayout {
+    layers: Vec<(BoundImage, Sampling)>,
+    /// Whether sampling gives linear values. Otherwise each layer keeps its encoding, for the shader to decode.
+    decodes: bool,
+}
 
 /// A copy of several images, as large as the largest.
 pub(crate) struct LayerArray {
@@ -39,26 +43,35 @@ impl ArrayLayout {
         if layers.iter().all(|(image, _)| *image == layers[0].0) {
             layers.truncate(1);
         }
-        Self(layers)
+        Self { layers, decodes: false }
+    }
+
+    /// A layer for each image, for a shader's own array.
+    pub fn in_order(images: impl Iterator<Item = BoundImage>, sampling: Sampling) -> Self {
+        Self { layers: images.map(|image| (image, sampling)).collect(), decodes: true }
+    }
+
+    pub fn len(&self) -> usize {
+        self.layers.len()
     }
 
     /// The image that serves as the array, with no copy, if there is no other.
     pub fn only_image(&self) -> Option<&wgpu::Texture> {
-        self.0.first().filter(|_| !self.needs_copy()).map(|(image, _)| &image.texture)
+        self.layers.first().filter(|_| !self.needs_copy()).map(|(image, _)| &image.texture)
     }
 
     pub fn needs_copy(&self) -> bool {
-        self.0.len() > 1
+        self.layers.len() > 1
     }
 
     /// A texture's layer, and whether a shader must decode it from sRGB.
     pub fn place(&self, image: &BoundImage, sampling: Sampling) -> (u32, bool) {
-        let layer = self.0.iter().position(|layer| (&layer.0, layer.1) == (image, sampling));
+        let layer = self.layers.iter().position(|layer| (&layer.0, layer.1) == (image, sampling));
         (layer.unwrap_or(0) as u32, self.needs_copy() && image.texture.format().is_srgb())
     }
 
     fn textures(&self) -> impl Iterator<Item = &wgpu::Texture> {
-        self.0.iter().map(|(image, _)| &image.texture)
+        self.layers.iter().map(|(image, _)| &image.texture)
     }
 }
 
@@ -69,17 +82,20 @@ impl LayerArray {
         executor: &mut Executor,
         layout: &ArrayLayout,
     ) -> Result<Self, Error> {
-        let first = shape(&layout.0[0].0.texture);
+        let shape = |texture| shape(texture, layout.decodes);
+        let is_srgb = layout.textures().any(|texture| shape(texture).1.is_srgb());
+        let common = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+        let first = shape(&layout.layers[0].0.texture);
         let largest = layout.textures().map(|texture| shape(texture).0).fold(UVec2::ONE, UVec2::max);
         let own @ (size, format, mip_level_count) = match layout.textures().all(|it| shape(it) == first) {
             true => first,
-            false => (largest, TextureFormat::Rgba8Unorm, extent(largest).max_mips(TextureDimension::D2)),
+            false => (largest, common, extent(largest).max_mips(TextureDimension::D2)),
         };
         let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
         usage.set(TextureUsages::RENDER_ATTACHMENT, !format.is_compressed());
         let texture = queue.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("layer_textures"),
-            size: wgpu::Extent3d { depth_or_array_layers: layout.0.len() as u32, ..extent(size) },
+            size: wgpu::Extent3d { depth_or_array_layers: layout.layers.len() as u32, ..extent(size) },
             mip_level_count,
             sample_count: 1,
             dimension: TextureDimension::D2,
@@ -121,14 +137,14 @@ impl LayerArray {
         image: framegraph::Texture,
     ) {
         let (BoundImage { texture, .. }, Sampling { wrap, magnify, .. }) =
-            self.layout.0[layer as usize].clone();
+            self.layout.layers[layer as usize].clone();
         for mip in 0..self.texture.mip_level_count() {
             graph
                 .raster(format!("resample_{layer}_{mip}"), &RESAMPLE)
                 .read("image", image)
                 .read("trilinear", Sampler { wrap: wgpu::AddressMode::Repeat, ..Sampler::LINEAR })
                 .uniform("sampler_state", &sampler::packed(Sampling { wrap, magnify, ..Sampling::default() }))
-                .constant("SRGB", texture.format().is_srgb())
+                .constant("SRGB", texture.format().is_srgb() && !self.layout.decodes)
                 .color(array.layer_mut(layer).mip(mip))
                 .fullscreen();
         }
@@ -155,10 +171,10 @@ pub(super) fn common_sampling(material: &Material) -> Option<Sampling> {
 }
 
 /// The size, the format and the number of mips, in which the two sides of a copy must agree.
-fn shape(texture: &wgpu::Texture) -> (UVec2, TextureFormat, u32) {
+fn shape(texture: &wgpu::Texture, keep_srgb: bool) -> (UVec2, TextureFormat, u32) {
     (
         UVec2::new(texture.width(), texture.height()),
-        texture.format().remove_srgb_suffix(),
+        if keep_srgb { texture.format() } else { texture.format().remove_srgb_suffix() },
         texture.mip_level_count(),
     )
 }

@@ -11,6 +11,8 @@ use super::{
     layer_textures::{ArrayLayout, BOUND_TEXTURES, common_sampling},
     material_bindings::{BindingsCache, BindingsKey, MaterialBindings},
     material_traits::MaterialTraits,
+    own_bindings::OwnKey,
+    surface_shader::ShaderTraits,
     texture::BoundImage,
     upload_queue::UploadQueue,
 };
@@ -49,19 +51,22 @@ impl MaterialFactory {
         executor: &mut Executor,
         material: &Material,
         find: impl Fn(Handle<Image>) -> Option<BoundImage>,
-        has_shader: impl Fn(Handle<SurfaceShader>) -> bool,
+        find_shader: impl Fn(Handle<SurfaceShader>) -> Option<ShaderTraits>,
     ) -> Result<GpuMaterial, Error> {
         let mut resolved = material.clone();
         for slot in resolved.textures_mut() {
             slot.take_if(|texture| find(texture.image).is_none());
         }
-        let missing_shader = resolved.shader.take_if(|&mut shader| !has_shader(shader));
+        let missing_shader = resolved.shader.take_if(|&mut shader| find_shader(shader).is_none());
+        let of_shader = resolved.shader.and_then(&find_shader).unwrap_or_default();
         let slots = resolved.textures().map(|slot| Some((find(slot?.image)?, slot?)));
         let color = slots[0].as_ref().map(|(image, _)| image);
         let premultiplied = color.filter(|image| image.alphas.has_transparency() && hides_texels(&resolved));
         let layers = ArrayLayout::new(slots[BOUND_TEXTURES..].iter().flatten().cloned());
 
-        let opaque_parts = has_opaque_parts(&resolved, color.map(|image| image.alphas).unwrap_or_default());
+        let shows_backdrop = of_shader.reads_backdrop() && resolved.is_translucent();
+        let opaque_parts = !shows_backdrop
+            && has_opaque_parts(&resolved, color.map(|image| image.alphas).unwrap_or_default());
         let mut uniform = MaterialUniform::new(&resolved, opaque_parts);
         uniform.premultiplied_color = premultiplied.is_some().into();
         for (map, slot) in uniform.maps.iter_mut().zip(&slots).skip(BOUND_TEXTURES) {
@@ -79,15 +84,18 @@ impl MaterialFactory {
             premultiplied: premultiplied.cloned(),
             layers,
             layer_sampling: common_sampling(&resolved),
+            own: OwnKey::new(&resolved, |image| {
+                find(image).unwrap_or_else(|| BoundImage::placeholder(self.white.texture()))
+            }),
             ..untextured.clone()
         };
         // A surface shader is linked without the array, so that one version of it serves all passes and devices.
         let indices = bindless::indices(material, |image| find(image).is_some())
             .filter(|_| self.bindless && resolved.shader.is_none() && premultiplied.is_none());
-        let images = material.textures().into_iter().flatten().map(|slot| (slot.image, find(slot.image)));
+        let images = material.images().map(|image| (image, find(image)));
         Ok(GpuMaterial {
             factors: MaterialFactors::new(&resolved, indices.unwrap_or_default()),
-            traits: MaterialTraits::new(&resolved, opaque_parts),
+            traits: MaterialTraits::new(&resolved, opaque_parts, of_shader),
             images: images.collect(),
             bindings: self.bindings.get(executor, &key)?,
             bindless: indices.map(|_| self.bindings.get(executor, &untextured)).transpose()?,

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use specula_ecs::{MipFilter, Sampling};
-use specula_framegraph::{Error, Executor};
-use wgpu::{BindingResource, util::DeviceExt};
+use specula_framegraph::{Error, Executor, External};
+use specula_shaders::AbsentTextures;
+use wgpu::util::DeviceExt;
 
 use super::{
     alpha,
     interner::Interner,
     layer_textures::{ArrayLayout, BOUND_TEXTURES, LayerArray},
+    own_bindings::{OwnBindings, OwnKey},
     sampler::Samplers,
     texture::{BoundImage, view_or},
     upload_queue::UploadQueue,
@@ -27,7 +29,11 @@ const SLOTS: [(&str, &str); BOUND_TEXTURES] =
 /// A bind group of textures and rare parameters, which serves every pass, and the copies of images in it.
 pub(crate) struct MaterialBindings {
     pub group: wgpu::BindGroup,
-    pub layer_array: Option<Arc<LayerArray>>,
+    /// The content of `group` by name, for the shaders that have a layout of their own.
+    pub(super) resources: Vec<(&'static str, External)>,
+    pub(super) absent: AbsentTextures,
+    pub(super) own: OwnBindings,
+    layer_array: Option<Arc<LayerArray>>,
     premultiplied: Option<Arc<wgpu::Texture>>,
 }
 
@@ -41,6 +47,7 @@ pub(super) struct BindingsKey {
     pub layers: ArrayLayout,
     /// `None` if shaders emulate each layer texture's sampler.
     pub layer_sampling: Option<Sampling>,
+    pub own: OwnKey,
 }
 
 pub(super) struct BindingsCache {
@@ -58,7 +65,12 @@ struct Binder {
 
 impl MaterialBindings {
     pub(super) fn has_copies(&self) -> bool {
-        self.layer_array.is_some() || self.premultiplied.is_some()
+        self.arrays().next().is_some() || self.premultiplied.is_some()
+    }
+
+    /// The texture arrays that hold copies of images.
+    pub(super) fn arrays(&self) -> impl Iterator<Item = &LayerArray> {
+        self.layer_array.as_deref().into_iter().chain(self.own.arrays())
     }
 }
 
@@ -96,9 +108,11 @@ impl Binder {
             premultiplied.get_or_create(image, || alpha::premultiplied(queue, executor, &image.texture))
         };
         let premultiplied = key.premultiplied.as_ref().map(copy).transpose()?;
-        let copy =
-            || layer_arrays.get_or_create(&key.layers, || LayerArray::new(queue, executor, &key.layers));
-        let layer_array = key.layers.needs_copy().then(copy).transpose()?;
+        let mut copy = |layout: &ArrayLayout| {
+            layer_arrays.get_or_create(layout, || LayerArray::new(queue, executor, layout))
+        };
+        let layer_array = key.layers.needs_copy().then(|| copy(&key.layers)).transpose()?;
+        let own = OwnBindings::new(&queue.device, &key.own, samplers, copy)?;
 
         let mut textures = key.textures.each_ref().map(Option::as_ref);
         textures[0] = premultiplied.as_deref().or(textures[0]);
@@ -122,19 +136,24 @@ impl Binder {
         });
 
         let mut resources = vec![
-            ("material", uniform.as_entire_binding()),
-            ("layer_textures", BindingResource::TextureView(&layers)),
-            ("layer_sampler", BindingResource::Sampler(&layer_sampler)),
-            ("cutout_sampler", BindingResource::Sampler(&cutout_sampler)),
+            ("material", External::Buffer(uniform)),
+            ("layer_textures", External::View(layers)),
+            ("layer_sampler", External::Sampler(layer_sampler)),
+            ("cutout_sampler", External::Sampler(cutout_sampler)),
         ];
-        for ((view, sampler), (view_name, sampler_name)) in views.iter().zip(&own_samplers).zip(SLOTS) {
-            resources.extend([
-                (view_name, BindingResource::TextureView(view)),
-                (sampler_name, BindingResource::Sampler(sampler)),
-            ]);
+        for ((view, sampler), (view_name, sampler_name)) in views.into_iter().zip(own_samplers).zip(SLOTS) {
+            resources.extend([(view_name, External::View(view)), (sampler_name, External::Sampler(sampler))]);
         }
+        let entries: Vec<_> =
+            resources.iter().map(|(name, resource)| (*name, resource.as_binding())).collect();
         Ok(MaterialBindings {
-            group: executor.bind_group(&GBUFFER, 1, &resources)?,
+            group: executor.bind_group(&GBUFFER, 1, &entries)?,
+            resources,
+            absent: AbsentTextures {
+                bound: key.textures.each_ref().map(Option::is_none),
+                layers: key.layers.len() == 0,
+            },
+            own,
             layer_array,
             premultiplied,
         })

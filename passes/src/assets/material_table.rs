@@ -26,10 +26,14 @@ pub(crate) struct MaterialTable {
     pub(super) attachments: Attachments,
     pub(super) missing_images: Vec<Handle<Image>>,
     pub(super) missing_shaders: Vec<Handle<SurfaceShader>>,
+    /// The shaders that read the scene behind an opaque material, which has none.
+    pub(super) opaque_backdrop_readers: Vec<Handle<SurfaceShader>>,
 }
 
 pub(crate) struct MaterialRow {
     pub traits: MaterialTraits,
+    /// For the entities that a tint makes transparent.
+    pub fading_traits: MaterialTraits,
     /// For [`MaterialTable::bindings`]. Materials with the same index can share a draw call.
     pub bindings: u32,
     /// Takes the place of `bindings` in the G-buffer pass, if the material's textures are bindless.
@@ -58,6 +62,7 @@ impl MaterialTable {
         };
         let row = |(material, slot): (&&GpuMaterial, Option<_>)| MaterialRow {
             traits: material.traits,
+            fading_traits: material.traits.fading(),
             bindings: index_of(&material.bindings),
             bindless: material.bindless.as_ref().map(&mut index_of),
             is_resident: slot.is_some(),
@@ -79,6 +84,9 @@ impl MaterialTable {
                 .map(|material| material.traits.attachments)
                 .fold(Attachments::Plain, Attachments::max),
             missing_images: all.iter().flat_map(|material| material.missing_images()).collect(),
+            opaque_backdrop_readers: (all.iter().map(|material| material.traits))
+                .filter_map(|it| it.shader.filter(|_| it.opaque_parts && it.of_shader.reads_backdrop()))
+                .collect(),
             missing_shaders: all.iter().filter_map(|material| material.missing_shader).collect(),
         })
     }
@@ -99,7 +107,7 @@ impl MaterialTable {
 
     /// The texture arrays of all materials' layers. One that several materials share comes up more than once.
     pub fn layer_arrays(&self) -> impl Iterator<Item = &LayerArray> {
-        self.bindings.iter().filter_map(|bindings| bindings.layer_array.as_deref())
+        self.bindings.iter().flat_map(|bindings| bindings.arrays())
     }
 
     pub fn bindings(&self, index: u32) -> &MaterialBindings {

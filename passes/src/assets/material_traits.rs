@@ -5,11 +5,17 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 use specula_ecs::{BlendMode, Handle, Liquid, Material, Specular, SurfaceShader};
 
-use super::{attachments::Attachments, layer_textures::BOUND_TEXTURES, layer_traits::LayerTraits};
+use super::{
+    attachments::Attachments, layer_textures::BOUND_TEXTURES, layer_traits::LayerTraits,
+    surface_shader::ShaderTraits,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct MaterialTraits {
     pub shader: Option<Handle<SurfaceShader>>,
+    pub of_shader: ShaderTraits,
+    /// The farthest that its shader moves a vertex along each axis.
+    pub displacement: Vec3,
     pub attachments: Attachments,
     pub double_sided: bool,
     pub color_texture: bool,
@@ -44,6 +50,15 @@ pub(crate) struct MaterialTraits {
 }
 
 impl MaterialTraits {
+    pub fn displaces(&self) -> bool {
+        self.displacement != Vec3::ZERO
+    }
+
+    /// The traits for an entity whose tint has an opacity below 1. Its shadow fades with it.
+    pub(super) fn fading(self) -> Self {
+        Self { opaque_parts: false, filters_light: self.filters_light || self.opaque_parts, ..self }
+    }
+
     /// Its layers, for a pass that does not shade them. There only a surface shader can read them.
     pub fn unshaded_layers(&self) -> LayerTraits {
         self.shader.map_or_else(LayerTraits::default, |_| self.layers)
@@ -56,7 +71,7 @@ impl MaterialTraits {
 }
 
 impl MaterialTraits {
-    pub(super) fn new(material: &Material, opaque_parts: bool) -> Self {
+    pub(super) fn new(material: &Material, opaque_parts: bool, of_shader: ShaderTraits) -> Self {
         // A texture may lower roughness to 0, and a surface shader may make it anything.
         let (coat, most) = (&material.clearcoat, material.roughness);
         let least = material.metallic_roughness_texture.map_or(most, |_| 0.0);
@@ -78,6 +93,8 @@ impl MaterialTraits {
         let volume = is_glass && material.volume.thickness > 0.0;
         Self {
             shader: material.shader,
+            of_shader,
+            displacement: material.displacement,
             attachments: Attachments::of_material(material),
             double_sided: material.double_sided,
             color_texture: material.color_texture.is_some(),
@@ -91,6 +108,7 @@ impl MaterialTraits {
             // A liquid's own shading darkens the ground under it.
             filters_light: material.is_translucent()
                 && material.liquid.is_none()
+                && !of_shader.reads_scene_color
                 && !(material.blended && material.blend_mode == BlendMode::Additive),
             material_layers: coat_or_sheen || material.ior != 1.5 || material.specular != Specular::default(),
             coat_or_sheen,

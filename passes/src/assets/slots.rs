@@ -91,6 +91,11 @@ impl<A, T> Slots<A, T> {
         self.entries.get(slot)?.as_ref()?.value.as_deref()
     }
 
+    /// Like [`get`](Self::get), but `None` if the slot has gone to another asset.
+    pub fn get_exactly(&self, handle: Handle<A>) -> Option<&T> {
+        self.entries.get(handle.slot())?.as_ref().filter(|entry| entry.handle == handle)?.value.as_deref()
+    }
+
     /// Every slot, with `None` for the empty and the pending.
     pub fn slots(&self) -> impl Iterator<Item = Option<&T>> {
         (0..self.entries.len()).map(|slot| self.get(slot))

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use specula_ecs::{ColorLut, Handle, Image, Mesh, Panorama, SurfaceShader, records::MeshBatch};
-use specula_framegraph::Shader;
+use specula_ecs::{
+    Aabb, ColorLut, Handle, Image, Mesh, Panorama, ShaderData, SurfaceShader, records::MeshBatch,
+};
+use specula_framegraph::{External, Shader, VariantInput};
 
 use super::{
     attachments::Attachments,
@@ -15,11 +17,17 @@ use super::{
     mesh::{GeometryBuffers, GpuMesh},
     multi_draw::MultiDraw,
     oversized::Oversized,
+    own_bindings::OwnResource,
+    shader_data::DataUpload,
     slots::Slots,
     surface_shader::GpuSurfaceShader,
     texture::GpuTexture,
 };
-use crate::shader::{BINDLESS_GBUFFER, GBUFFER, ShaderError};
+use crate::shader::{BINDLESS_GBUFFER, GBUFFER, ShaderError, own_name};
+
+const OPAQUE_BACKDROP: &str =
+    "it reads the scene behind it, but its material is not `blended` or transmissive";
+const NO_DISPLACEMENT: &str = "it has a `displace` function, but its material's `displacement` is zero";
 
 /// A snapshot of the meshes, images and materials on one device. A clone is cheap, and keeps them all alive
 /// and unchanged, whatever happens to the asset store: so an extracted frame holds one.
@@ -32,6 +40,7 @@ pub struct GpuAssets {
     pub(super) luts: Slots<ColorLut, wgpu::Buffer>,
     pub(super) materials: Arc<MaterialTable>,
     pub(super) shaders: Slots<SurfaceShader, GpuSurfaceShader>,
+    pub(super) shader_data: Slots<ShaderData, DataUpload>,
     pub(super) geometry: Arc<GeometryBuffers>,
     /// Bound for the meshes that have no deformation streams.
     pub(super) no_streams: wgpu::BindGroup,
@@ -72,13 +81,62 @@ impl GpuAssets {
 
     /// The compile errors of surface shaders. Each shader's last valid version stands in for it, if it has one.
     pub fn shader_errors(&self) -> impl Iterator<Item = ShaderError> {
-        self.shaders.iter().filter_map(GpuSurfaceShader::error)
+        let misplaced = self.materials.opaque_backdrop_readers.iter().filter_map(|shader| {
+            Some(ShaderError::Binding(
+                self.shaders.get(shader.slot())?.name()?.into(),
+                OPAQUE_BACKDROP.into(),
+            ))
+        });
+        self.shaders.iter().filter_map(GpuSurfaceShader::error).chain(misplaced)
     }
 
-    /// A pass's shader, linked with a material's surface shader.
-    pub(crate) fn with_surface_shader(&self, pass: &Shader, own: Option<Handle<SurfaceShader>>) -> Shader {
-        own.and_then(|own| self.shaders.get(own.slot()))
-            .map_or_else(|| pass.clone(), |own| own.variant_for(pass))
+    /// A pass's shader, linked with a surface shader for the materials with this index of bindings. `None` if no
+    /// version of it compiles.
+    pub(crate) fn with_surface_shader(
+        &self,
+        pass: &Shader,
+        own: Handle<SurfaceShader>,
+        bindings: u32,
+    ) -> Option<Shader> {
+        self.shaders.get(own.slot())?.variant_for(pass, self.materials.bindings(bindings).absent)
+    }
+
+    /// The resource that the materials with this index of bindings have under a linked name, or why it is unusable.
+    pub(crate) fn material_input(&self, bindings: u32, name: &str) -> Option<Result<VariantInput, String>> {
+        let bindings = self.materials.bindings(bindings);
+        let Some(name) = own_name(name) else {
+            let found = match name {
+                "displacement" => {
+                    bindings.own.displacement.clone().map(External::Buffer).ok_or(NO_DISPLACEMENT)
+                }
+                _ => Ok(bindings.resources.iter().find(|(known, _)| *known == name)?.1.clone()),
+            };
+            return Some(found.map(VariantInput::External).map_err(String::from));
+        };
+        let found = match bindings.own.get(name)? {
+            OwnResource::Ready(input) => Ok(input.clone()),
+            OwnResource::Array(array) => Ok(VariantInput::ImportedTexture(array.texture.clone())),
+            &OwnResource::Data(data) => self
+                .shader_data
+                .get_exactly(data)
+                .cloned()
+                .unwrap_or_else(|| Err("is not in the asset store".into())),
+            OwnResource::Invalid(why) => Err(why.clone()),
+        };
+        Some(found.map_err(|why| format!("`{name}` {why}")))
+    }
+
+    /// Whether a batch's shader has a binding that its material leaves to a pass of the user's.
+    pub(crate) fn needs_scene_bindings(&self, batch: MeshBatch) -> bool {
+        let row = self.materials.row(batch);
+        let shader = row.traits.shader.and_then(|shader| self.shaders.get(shader.slot()));
+        let own = &self.materials.bindings(row.bindings).own;
+        shader.is_some_and(|shader| shader.own_bindings.iter().any(|name| own.get(name).is_none()))
+    }
+
+    /// The bounds of a batch's mesh in its own space, wherever its material moves the vertices.
+    pub(crate) fn bounds(&self, batch: MeshBatch) -> Option<Aabb> {
+        Some(self.mesh(batch)?.bounds.grown(self.material(batch).displacement))
     }
 
     /// `None` if the device cannot hold the mesh, or if the mesh or the batch's material is pending.
@@ -87,7 +145,8 @@ impl GpuAssets {
     }
 
     pub(crate) fn material(&self, batch: MeshBatch) -> &MaterialTraits {
-        &self.materials.row(batch).traits
+        let row = self.materials.row(batch);
+        if batch.fading() { &row.fading_traits } else { &row.traits }
     }
 
     pub(crate) fn materials(&self) -> &MaterialTable {

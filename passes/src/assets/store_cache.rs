@@ -16,6 +16,7 @@ use super::{
     material_table::MaterialTable,
     oversized::{self, Oversized},
     schedule::{Schedule, Urgency},
+    shader_data,
     slots::{Outdated, Slots},
     snapshot::GpuAssets,
     spares::Spares,
@@ -95,6 +96,7 @@ impl StoreCache {
         if self.sync_shaders(assets)? || images {
             self.materials.recheck();
         }
+        self.sync_shader_data(assets, &shared.queue)?;
         self.sync_materials(assets, shared, executor)?;
         if meshes || images || panoramas {
             self.gpu.oversized = self.find_oversized(assets, &shared.queue.device).collect();
@@ -225,6 +227,11 @@ impl StoreCache {
         self.gpu.shaders.sync(assets.all(), |_| false, |shaders| Ok(shaders.into_iter().map(link).collect()))
     }
 
+    fn sync_shader_data(&mut self, assets: &Assets, queue: &UploadQueue) -> Result<bool, Error> {
+        let upload = |data: Outdated<'_, _, _>| Some(shader_data::upload(queue, data.asset));
+        self.gpu.shader_data.sync(assets.all(), |_| false, |all| Ok(all.into_iter().map(upload).collect()))
+    }
+
     /// A material is pending until all its images have arrived.
     fn sync_materials(
         &mut self,
@@ -238,13 +245,19 @@ impl StoreCache {
             Some(on_gpu.bound(render_targets.contains(&image)))
         };
         let is_pending = |image: Handle<Image>| assets.get(image).is_some() && find(image).is_none();
-        let has_shader = |shader| assets.get(shader).is_some();
+        let find_shader = |shader| Some(self.gpu.shaders.get_exactly(shader)?.traits);
         let is_stale = |material: &GpuMaterial| {
-            !material.is_bound_to(find) || !material.traits.shader.is_none_or(has_shader)
+            !material.is_bound_to(find)
+                || material
+                    .traits
+                    .shader
+                    .is_some_and(|shader| find_shader(shader) != Some(material.traits.of_shader))
         };
         let create = |Outdated { asset: material, .. }: Outdated<'_, Material, _>| {
-            let is_ready = !material.textures().iter().flatten().any(|texture| is_pending(texture.image));
-            is_ready.then(|| shared.material_factory.create(executor, material, find, has_shader)).transpose()
+            let is_ready = !material.images().any(is_pending);
+            is_ready
+                .then(|| shared.material_factory.create(executor, material, find, find_shader))
+                .transpose()
         };
         if self
             .materials

@@ -30,6 +30,11 @@ pub(super) struct BoundImage {
 }
 
 impl BoundImage {
+    /// For a texture that is no image of the store.
+    pub fn placeholder(texture: &wgpu::Texture) -> Self {
+        Self { texture: texture.clone(), alphas: AlphaCounts::default(), stamp: None }
+    }
+
     /// Whether a material that has no copy of `earlier` would bind this image in the same way.
     pub fn serves_as(&self, earlier: &Self) -> bool {
         self.texture == earlier.texture && self.alphas.has_transparency() == earlier.alphas.has_transparency()

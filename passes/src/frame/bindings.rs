@@ -23,6 +23,11 @@ impl NamedBindings {
         self
     }
 
+    /// The input that was last bound under a name.
+    pub fn get(&self, name: &str) -> Option<Input> {
+        self.inputs.iter().rfind(|(bound, _)| *bound == name).map(|&(_, input)| input)
+    }
+
     /// Whether a flag was last set to true.
     pub fn is_set(&self, name: &str) -> bool {
         self.flags.iter().rfind(|(flag, _)| *flag == name).is_some_and(|&(_, value)| value)

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use specula_framegraph::Readback;
 
-use crate::assets::vertex::Instance;
+use crate::{assets::vertex::Instance, shader::ShaderError};
 
 /// In an instance's `view`: the occluder prepass has drawn it for good, so the test drops it though it is not hidden.
 pub(crate) const ALREADY_DRAWN: u32 = 1 << 31;
@@ -14,6 +14,8 @@ pub(crate) const ALREADY_DRAWN: u32 = 1 << 31;
 pub struct DrawLog {
     /// The draw calls that were recorded. A multi-draw counts as one.
     pub calls: usize,
+    /// The materials' shaders that could not be bound, each cause once. The plain materials were drawn.
+    pub shader_errors: Vec<ShaderError>,
     pub(crate) occlusion_tests: Vec<Arc<OcclusionTest>>,
 }
 
@@ -32,6 +34,12 @@ pub(crate) struct OcclusionTest {
 pub struct Occluded(Option<(Arc<OcclusionTest>, u32)>);
 
 impl DrawLog {
+    pub(crate) fn add_shader_error(&mut self, error: ShaderError) {
+        if !self.shader_errors.contains(&error) {
+            self.shader_errors.push(error);
+        }
+    }
+
     /// The result of occlusion culling in one of the frame's views.
     pub fn occluded(&self, view: usize) -> Occluded {
         Occluded(

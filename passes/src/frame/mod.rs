@@ -10,5 +10,6 @@ pub(crate) mod scene;
 pub(crate) mod shadow_maps;
 pub(crate) mod step;
 pub(crate) mod sunlight;
+pub(crate) mod tints;
 pub(crate) mod uniforms;
 pub(crate) mod view;

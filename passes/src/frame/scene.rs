@@ -17,7 +17,7 @@ use wgpu::CompareFunction;
 
 use super::{
     bindings::NamedBindings, deformations, draw_log::DrawLog, record_layout, sample::Sample,
-    sunlight::Sunlight, uniforms::ViewUniform,
+    sunlight::Sunlight, tints, uniforms::ViewUniform,
 };
 use crate::assets::{GpuAssets, attachments::Attachments};
 
@@ -138,6 +138,7 @@ impl<'f> Scene<'f> {
         let lights = Some(frame.lights.records()).filter(|all| !all.is_empty());
         bindings
             .bind("deformations", deformations::upload(graph, &frame.deformations))
+            .bind("tints", tints::upload(graph, &frame.tints.numbers, &frame.tints.records))
             .bind("material_table", graph.import_buffer("material_table", &assets.materials().buffer))
             .bind("sun", graph.uniform(&Sunlight::new(frame, settings, pre_exposure, |_| 0)))
             .flag("SUN", frame.sun.is_some())
@@ -149,9 +150,8 @@ impl<'f> Scene<'f> {
             .bind("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
             .bind("shadow_gather", Sampler::NEAREST)
             .bind("linear", Sampler::LINEAR);
-        let mut batches =
-            (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
-        let tagged = frame.has_mesh_overrides() || batches.any(|batch| batch.key.mirror());
+        let batches = (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
+        let least = Attachments::tagged_if(frame.has_mesh_overrides()).max(assets.attachments());
         Self {
             frame,
             settings,
@@ -161,7 +161,7 @@ impl<'f> Scene<'f> {
             shadows: None,
             bindings,
             assets,
-            attachments: assets.attachments().max(Attachments::tagged_if(tagged)),
+            attachments: batches.map(|batch| Attachments::of_batch(batch.key)).fold(least, Attachments::max),
             camera_images: Rc::default(),
             log: None,
             records,

@@ -190,6 +190,7 @@ impl<'f> ViewFrame<'f> {
     pub(crate) fn is_mirrored(&self, batch: MeshBatch, mirrors_drawn: bool) -> bool {
         // A mirror passes the culling of its own view, which may see no mirror at all.
         batch.mirror()
+            && !self.scene.assets.material(batch).displaces()
             && self.scene.frame.mirrors_are_covered(self.index)
             && (mirrors_drawn || self.mirrors().next().is_none())
     }

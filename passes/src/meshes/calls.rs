@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use specula_ecs::{Handle, Mesh, geometry::Rect};
-use specula_framegraph::{Buffer, Draws, Graph, PassBuilder, Raster, Uniform};
+use specula_framegraph::{Buffer, Draws, Graph, PassBuilder, Raster, Uniform, Variant};
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
-use super::list::{Draw, DrawList};
+use super::{
+    custom,
+    list::{Draw, DrawList},
+};
 use crate::{
     assets::{
         bindless::BINDLESS_GROUP,
@@ -108,12 +112,27 @@ impl<'f> DrawCalls<'f> {
         if let Arguments::Uploaded(buffer) | Arguments::Culled(buffer) = self.arguments {
             pass = pass.uses(buffer, BufferUsages::INDIRECT);
         }
+        let variants = self.custom_variants(&mut pass, scene);
         scene
             .camera_images
             .iter()
             .copied()
             .fold(pass, PassBuilder::samples)
-            .record(move |pass| self.record(pass));
+            .record(move |pass| self.record(pass, &variants));
+    }
+
+    /// For each state, the pass's variant with its material's own shader, if it has one that works.
+    fn custom_variants(
+        &self,
+        pass: &mut PassBuilder<'_, 'f, Raster>,
+        scene: &Scene<'f>,
+    ) -> Vec<Option<Variant>> {
+        let mut known = HashMap::default();
+        let variants = self.list.states.iter().map(|state| {
+            let (shader, bindings) = (state.variant.shader?, state.material_bindings);
+            *known.entry((shader, bindings)).or_insert_with(|| custom::variant(pass, scene, shader, bindings))
+        });
+        variants.collect()
     }
 
     /// The index in the frame of each of its views.
@@ -131,7 +150,7 @@ impl<'f> DrawCalls<'f> {
         self.list.assets.multi_draw().zip(arguments)
     }
 
-    fn record(&self, pass: &mut Draws<'_>) {
+    fn record(&self, pass: &mut Draws<'_>, custom_variants: &[Option<Variant>]) {
         let Self { list, .. } = self;
         let (mut pipeline, mut buffers, mut view) = (None, None, None);
         if let Some(array) =
@@ -151,19 +170,24 @@ impl<'f> DrawCalls<'f> {
                 pass.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
                 pass.set_scissor_rect(min.x, min.y, size.x, size.y);
             }
-            if pipeline.replace((state.variant, state.geometry)) != Some((state.variant, state.geometry)) {
-                let shader = match state.variant.depth_only {
-                    true => DEPTH_ONLY.clone(),
-                    false => list.assets.with_surface_shader(pass.shader(), state.variant.shader),
-                };
-                pass.set_pipeline_of(&shader, |pipeline| state.variant.apply(state.geometry, pipeline));
+            let custom = custom_variants[first.state as usize];
+            if pipeline.replace((state.variant, state.geometry, custom))
+                != Some((state.variant, state.geometry, custom))
+            {
+                let apply = |pipeline: &mut _| state.variant.apply(state.geometry, pipeline);
+                match custom {
+                    Some(custom) => pass.set_variant(custom, apply),
+                    None if state.variant.depth_only => pass.set_pipeline_of(&DEPTH_ONLY, apply),
+                    None => pass.set_pipeline(apply),
+                }
             }
             if buffers.replace(first.buffers) != Some(first.buffers) {
                 list.assets.geometry().bind(pass, first.buffers);
             }
             // wgpu skips a bind group that is set already.
-            let material = &list.assets.materials().bindings(state.material_bindings).group;
-            pass.set_bind_group(1, material, &[]);
+            if custom.is_none() {
+                pass.set_bind_group(1, &list.assets.materials().bindings(state.material_bindings).group, &[]);
+            }
             let streams = first.part.streams.as_ref().filter(|_| state.geometry.deformed);
             pass.set_bind_group(STREAMS_GROUP, streams.unwrap_or(list.assets.no_streams()), &[]);
             self.draw_run(pass, run);

@@ -56,7 +56,12 @@ impl State {
     pub fn for_depth(self, pushed_back: bool) -> Self {
         let Variant { flipped, culled, .. } = self.variant;
         let variant = Variant { flipped, culled, depth_only: true, pushed_back, ..Variant::default() };
-        Self { variant, geometry: Geometry { extras: false, ..self.geometry }, material_bindings: 0, ..self }
+        Self {
+            variant,
+            geometry: Geometry { extras: false, tinted: false, ..self.geometry },
+            material_bindings: 0,
+            ..self
+        }
     }
 }
 
@@ -149,7 +154,12 @@ impl<'f> DrawList<'f> {
             let extras = part.buffers.extras && !variant.depth_only;
             let state = State {
                 variant,
-                geometry: Geometry { topology: mesh.topology, deformed: batch.deformed(), extras },
+                geometry: Geometry {
+                    topology: mesh.topology,
+                    deformed: batch.deformed(),
+                    extras,
+                    tinted: batch.tinted() && !variant.depth_only,
+                },
                 material_bindings,
                 view,
                 index_format: part.buffers.index_format,

@@ -2,6 +2,7 @@
 //! draw calls; and occlusion culling may thin those out on the GPU.
 
 pub(crate) mod calls;
+mod custom;
 mod depth;
 pub(crate) mod list;
 mod occluders;

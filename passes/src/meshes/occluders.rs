@@ -80,7 +80,8 @@ impl DrawList<'_> {
 
     fn can_occlude(&self, draw: &Draw<'_>) -> bool {
         let state = self.state_of(draw);
-        !state.variant.masked && !state.geometry.deformed && state.geometry.topology.is_triangles()
+        let moves = state.geometry.deformed || self.assets.material(draw.batch).displaces();
+        !state.variant.masked && !moves && state.geometry.topology.is_triangles()
     }
 }
 

@@ -156,8 +156,8 @@ impl<'f> DrawList<'f> {
     }
 
     fn draw_record(&self, draw: &Draw<'_>) -> DrawRecord {
-        let (arguments, bounds, State { geometry, .. }) =
-            (draw.arguments(), draw.mesh.bounds, self.state_of(draw));
+        let (arguments, State { geometry, .. }) = (draw.arguments(), self.state_of(draw));
+        let bounds = self.assets.bounds(draw.batch).unwrap_or(draw.mesh.bounds);
         DrawRecord {
             low: bounds.min,
             first_instance: draw.instances.start,

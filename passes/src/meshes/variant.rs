@@ -41,6 +41,7 @@ pub(super) struct Geometry {
     pub topology: PrimitiveTopology,
     pub deformed: bool,
     pub extras: bool,
+    pub tinted: bool,
 }
 
 impl Variant {
@@ -68,8 +69,8 @@ impl Variant {
             cutout: material.cutout,
             layers: if material.masked { material.unshaded_layers() } else { LayerTraits::default() },
             other_textures: material.transmissive,
-            shader: material.shader.filter(|_| material.masked),
-            depth_only: !material.masked,
+            shader: material.shader.filter(|_| material.masked || material.displaces()),
+            depth_only: !material.masked && !material.displaces(),
             ..Self::default()
         })
     }
@@ -90,6 +91,7 @@ impl Variant {
         pipeline.set_constant("CUTOUT", self.cutout);
         self.layers.apply(pipeline);
         pipeline.set_constant("DEFORMED", geometry.deformed);
+        pipeline.set_constant("TINTED", geometry.tinted);
         pipeline.set_constant("VERTEX_EXTRAS", geometry.extras);
         pipeline.set_constant("LINES_OR_POINTS", !geometry.topology.is_triangles());
         if self.pushed_back {

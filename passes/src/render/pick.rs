@@ -11,7 +11,7 @@ use super::context::RenderContext;
 use crate::{
     assets::attachments::Attachments,
     formats::HDR,
-    frame::view::ViewFrame,
+    frame::{tints, view::ViewFrame},
     layout::wgsl_struct,
     meshes::{list::DrawList, variant::Variant},
     shader::BuiltIn,
@@ -53,6 +53,11 @@ impl<'f> RenderContext<'f> {
             ..*record
         };
         let records = graph.upload("candidates", (1..).zip(candidates).map(numbered).collect::<Vec<_>>());
+        let tint_numbers: Vec<_> = candidates.iter().map(|candidate| candidate.tint).collect();
+        view.scene.bindings.bind("tints", tints::upload(graph, &tint_numbers, &frame.tints.records));
+        if candidates.iter().any(|candidate| self.assets.needs_scene_bindings(candidate.batch)) {
+            self.recipe.draw_prelude(graph, &mut view);
+        }
         let mut list = DrawList::new(self.assets);
         list.begin_view(0, Rect { min: UVec2::ZERO, size: UVec2::ONE });
         for (record, PickCandidate { batch, .. }) in (0..).zip(candidates) {

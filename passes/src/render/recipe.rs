@@ -100,6 +100,12 @@ impl Recipe {
         graph.owned_by(None, |graph| shadow_entries.for_each(|entry| entry.run(graph, view)));
     }
 
+    /// Runs the passes that were added before the first step. They may write the inputs of materials' shaders.
+    pub(super) fn draw_prelude<'f>(&self, graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+        let entries = self.0.iter().filter(|entry| entry.key == (Step::Shadows, Slot::Before));
+        graph.owned_by(None, |graph| entries.for_each(|entry| (entry.declare)(graph, view)));
+    }
+
     fn insert(&mut self, key: (Step, Slot), views: Views, declare: Box<Declare>) -> &mut Self {
         self.0.insert(
             self.0.partition_point(|entry| entry.key <= key),

@@ -24,7 +24,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         if let Some(roughness) = material.roughness().filter(|_| !view.is_mirrored(batch, mirrors_drawn)) {
             view.request_ssr(roughness);
         }
-        let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::tagged_if(batch.mirror()));
+        let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::of_batch(batch));
         Some(Variant {
             attachments: material.attachments.max(of_mesh).max(least),
             bindless: (material.color_texture || material.detail_textures || material.other_textures)

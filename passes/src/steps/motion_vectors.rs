@@ -64,16 +64,24 @@ fn draw<'f>(graph: &mut Graph<'f>, view: &ViewFrame<'f>, layer: Layer, mut targe
 fn with_moved_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawList<'f> {
     let (meshes, moved) = (view.scene.frame.visible::<Handle<Mesh>>(), &view.scene.frame.motion.meshes);
     let mut records = Vec::new();
-    for batch in meshes.batches(view.index).iter().filter(|_| !moved.previous_records.is_empty()) {
+    let time_has_passed = view.scene.frame.motion.previous_time.is_some();
+    for batch in meshes.batches(view.index) {
         let material = view.scene.assets.material(batch.key);
+        let all_move = time_has_passed && material.displaces();
+        if !all_move && moved.previous_records.is_empty() {
+            continue;
+        }
         records.clear();
         records.extend(
-            meshes.instances(view.index)[batch.range()].iter().filter(|&&record| moved.contains(record)),
+            meshes.instances(view.index)[batch.range()]
+                .iter()
+                .filter(|&&record| all_move || moved.contains(record)),
         );
         if material.opaque_parts && !records.is_empty() {
-            // The depth test stands in for the alpha test, so the material does not matter.
+            // The depth test stands in for the alpha test, so only a displacement matters of the material.
             let Variant { flipped, culled, .. } = Variant::of(batch.key, material, view.view.flipped());
-            list.push(batch.key, &records, Variant { flipped, culled, ..Variant::default() });
+            let shader = material.shader.filter(|_| material.displaces());
+            list.push(batch.key, &records, Variant { flipped, culled, shader, ..Variant::default() });
         }
     }
     list.grouped()

@@ -8,6 +8,7 @@ import specula::normal_mapping::{bend_of, normal_mapped, tangents, with_normal_v
 import specula::sampling::{footprint_lod, sample_emulated};
 import specula::srgb::srgb_decode;
 import specula::surface::{Fragment, Surface, matt_surface};
+import specula::tint::unpack_tint;
 import specula::view::{pre_exposed, sight, view};
 
 // A texture's UV transform: an affine map from all UV sets, so it also selects the set.
@@ -175,7 +176,7 @@ fn has_layer_texture(slot: u32) -> bool {
 fn sample_layer(in: Varyings, slot: u32) -> vec4f {
     const SRGB = 0x100u;
     var texel = vec4f(1);
-    if has_layer_texture(slot) {
+    @if(!NO_LAYER_TEXTURES) if has_layer_texture(slot) {
         let map = material.maps[slot];
         if EMULATED_SAMPLERS {
             texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in, slot), map.layer, map.sampling);
@@ -195,7 +196,7 @@ fn with_layers(base: Surface, in: Varyings, front: bool) -> Surface {
 
     s.clearcoat = material.clearcoat * sample_layer(in, 8).r;
     s.clearcoat_roughness = material.clearcoat_roughness * sample_layer(in, 9).g;
-    if has_layer_texture(10) {
+    @if(!NO_LAYER_TEXTURES) if has_layer_texture(10) {
         let uv = texture_uv(in, 10);
         let texel = sample_layer(in, 10).xyz;
         let lod = footprint_lod(uv, textureDimensions(layer_textures));
@@ -261,8 +262,13 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.alpha = color.a;
     surface = with_layers(surface, in, front);
 
-    let fragment_inputs = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters);
-    surface = custom::surface(fragment_inputs, surface);
+    @if(CUSTOM) {
+        let depth = -(vec4f(in.position, 1) * view.view_from_world).z;
+        let at = Fragment(in.position + view.origin, in.uv.xy, in.uv.zw, in.color, -sight(in.at.xy), view.time, material.parameters, in.data, in.interpolated, in.at.xy, depth);
+        surface = custom::surface(at, surface);
+    }
+    let tint = unpack_tint(in.tint);
+    surface.color *= tint.color;
     surface.bend = bend_of(surface.normal);
     surface.clearcoat_bend = bend_of(surface.clearcoat_normal);
     // The tags belong to the entity, so a surface shader cannot change them.
@@ -270,7 +276,7 @@ fn material_surface(in: Varyings, front: bool) -> Surface {
     surface.mirror = (in.tags & 0x100) != 0;
     surface.ambient = in.tags >> 16;
     let unshaded = (in.tags & TAKES_NO_LIGHT) != 0;
-    surface.emissive = pre_exposed(select(surface.color, surface.emissive + surface.color * f32(unshaded), surface.lit));
+    surface.emissive = pre_exposed(select(surface.color, surface.emissive + surface.color * f32(unshaded), surface.lit)) + tint.emissive;
     surface.lit = surface.lit && !unshaded;
     // Packing into the G-buffer clamps these values, but a transparent surface is never packed.
     surface.color = saturate(surface.color);

@@ -1,8 +1,11 @@
 // The vertex stage of every pass that draws meshes: the G-buffer, shadow maps and transparent surfaces.
 
+import specula::custom;
 import specula::deform::{load_deformation, morph_offsets, skinned_pose, streams, surface_offsets, swayed_pose};
 import specula::math::{direction_or_zero, from_octahedron};
 import specula::pose::{cofactors, volume};
+import specula::tint::{TINTED, load_tint, pack_tint};
+import specula::vertex::{MeshVertex, VertexInputs, displacement};
 import specula::view::{clip_position, view};
 
 struct MeshRecord {
@@ -73,6 +76,9 @@ struct Varyings {
     @location(8) @interpolate(flat, either) factors: vec4f,
     @location(9) third_uv: vec2f,
     @if(BINDING_ARRAYS) @location(10) @interpolate(flat, either) textures: vec3u,
+    @if(CUSTOM) @location(10) @interpolate(flat, either) data: vec4f,
+    @location(11) @interpolate(flat, either) tint: vec4u,
+    @if(CUSTOM) @location(12) interpolated: vec4f,
     // The entity's scale along the normal, which turns a thickness into metres.
     @location(13) normal_scale: f32,
     // In the transparent pass, the instance's place in the order from back to front.
@@ -110,24 +116,36 @@ fn deformed_position(deformed: Deformed) -> vec3f {
     return vec4f(deformed.local[0], 1) * deformed.pose;
 }
 
+// Runs the material's `displace` function, on the mesh's part of a vertex and on the attributes that `out` has so far.
+@if(DISPLACED) fn apply_displacement(deformed: ptr<function, Deformed>, out: ptr<function, Varyings>, data: vec4f, time: f32) {
+    let local = (*deformed).local;
+    let rows = (*deformed).pose;
+    let world_from_mesh = transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
+    let inputs = VertexInputs(deformed_position(*deformed) + view.origin, world_from_mesh, time, displacement.parameters, data);
+    let moved = custom::displace(inputs, MeshVertex(local[0], local[1], local[2], (*out).uv.xy, (*out).uv.zw, (*out).color, vec4f(0)));
+    let position = clamp(moved.position, local[0] - displacement.bounds, local[0] + displacement.bounds);
+    (*deformed).local = mat3x3f(position, direction_or_zero(moved.normal), moved.tangent);
+    (*out).uv = vec4f(moved.uv, moved.second_uv);
+    (*out).color = moved.color;
+    (*out).interpolated = moved.interpolated;
+}
+
 fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
+    return place_by(records[vertex.instance.x], vertex, attributes, view.time);
+}
+
+fn place_by(record: MeshRecord, vertex: VertexPosition, attributes: VertexAttributes, time: f32) -> Varyings {
     let frame = attributes.frame;
     let has_normal = frame.x != NO_NORMAL;
     let tangent_sign = select(0, select(1.0, -1.0, (frame.y & LEFT_HANDED) != 0), (frame.y & HAS_TANGENT) != 0);
     let tangent_at = vec2f((vec2i(bitcast<i32>(frame.y)) << vec2u(18, 4)) >> vec2u(18)) / 8191;
-    let deformed = deform_vertex(vertex, from_octahedron(unpack2x16snorm(frame.x)) * f32(has_normal), from_octahedron(tangent_at) * abs(tangent_sign));
+    var deformed = deform_by(record, vertex, from_octahedron(unpack2x16snorm(frame.x)) * f32(has_normal), from_octahedron(tangent_at) * abs(tangent_sign));
     let handedness = select(1.0, -1.0, deformed.mirrored);
     let takes_no_light = LINES_OR_POINTS && !has_normal;
-    let record = records[vertex.instance.x];
+    let tint = load_tint(vertex.instance.x);
     let material = material_table[vertex.instance.y];
 
     var out: Varyings;
-    out.position = deformed_position(deformed);
-    out.at = clip_position(out.position);
-    out.normal = select(direction_or_zero(deformed.local[1] * cofactors(deformed.pose) * handedness), view.view_from_world[2].xyz, takes_no_light);
-    out.normal_scale = abs(volume(deformed.pose)) / max(length(select(vec3f(0, 1, 0), deformed.local[1], has_normal) * cofactors(deformed.pose)), 1e-30);
-    out.draw_order = vertex.instance.w;
-    out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
     out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
     out.third_uv = select(vec2f(0), attributes.third_uv, VERTEX_EXTRAS);
     out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);
@@ -135,6 +153,21 @@ fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varying
         let offsets = surface_offsets(load_deformation(record.deformation - 1), vertex.index - streams.first_vertex);
         out.color = max(out.color + offsets[0], vec4f(0));
         out.uv += offsets[1];
+    }
+    @if(DISPLACED) {
+        apply_displacement(&deformed, &out, tint.data, time);
+    }
+    out.position = deformed_position(deformed);
+    out.at = clip_position(out.position);
+    out.normal = select(direction_or_zero(deformed.local[1] * cofactors(deformed.pose) * handedness), view.view_from_world[2].xyz, takes_no_light);
+    out.normal_scale = abs(volume(deformed.pose)) / max(length(select(vec3f(0, 1, 0), deformed.local[1], has_normal) * cofactors(deformed.pose)), 1e-30);
+    out.draw_order = vertex.instance.w;
+    out.tangent = vec4f(direction_or_zero(vec4f(deformed.local[2], 0) * deformed.pose), tangent_sign * handedness);
+    if TINTED {
+        out.tint = pack_tint(tint);
+    }
+    @if(CUSTOM) {
+        out.data = tint.data;
     }
     out.tags = record.tags | select(0, TAKES_NO_LIGHT, takes_no_light);
     out.base_color = material.color;

@@ -63,6 +63,13 @@ struct Fragment {
     eye: vec3f,
     time: f32,
     parameters: array<vec4f, 4>,
+    // The `data` of the entity's tint.
+    data: vec4f,
+    // From the material's `displace` function.
+    interpolated: vec4f,
+    // Its place in the view, in pixels, and its linear depth.
+    pixel: vec2f,
+    depth: f32,
 }
 
 // The G-buffer's colour attachments, in order. They take 28 of WebGPU's 32 bytes a sample, which leaves

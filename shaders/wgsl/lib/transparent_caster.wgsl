@@ -3,6 +3,7 @@
 import specula::depth::depth_clip_position;
 import specula::material::{MASKED, is_cut_away, material, material_surface};
 import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
+import specula::tint::unpack_tint;
 import specula::transmittance_maps::TRANSMITTANCE_TEXEL;
 
 // The same layer of the shadow maps.
@@ -23,7 +24,7 @@ fn caster_transmittance(in: Varyings, front: bool) -> vec3f {
     // Light is absorbed once in a volume, where it enters.
     let absorbed = exp(-material.absorption * (surface.thickness * in.normal_scale * f32(front)));
     let transmitted = surface.color * absorbed * (1 - surface.dielectric) * ((1 - surface.metallic) * saturate(surface.transmission));
-    let coverage = select(1, saturate(surface.alpha), material.blended != 0) * f32(surface.alpha >= material.blended_alphas.x);
+    let coverage = select(1, saturate(surface.alpha), material.blended != 0) * f32(surface.alpha >= material.blended_alphas.x) * unpack_tint(in.tint).opacity;
     let transmittance = mix(vec3f(1), transmitted, coverage);
     if all(transmittance > vec3f(0.999)) || (MASKED && !is_cut_away(surface)) || in.at.z < farthest_opaque(in.at.xy) {
         discard;

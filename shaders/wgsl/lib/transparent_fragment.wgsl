@@ -5,6 +5,7 @@ import specula::material::{MIN_TRANSMISSION, material};
 import specula::math::ramp;
 import specula::mesh::Varyings;
 import specula::surface::Surface;
+import specula::tint::unpack_tint;
 
 // Whether the material transmits light, as glass and liquids do. Otherwise it is only blended.
 override TRANSMISSIVE = false;
@@ -18,14 +19,15 @@ fn own_list() -> u32 {
 }
 
 // The fraction of the pixel that a surface covers. It is 0 for a fragment that is cut away, or that the G-buffer has.
-fn coverage_of(surface: Surface) -> f32 {
+// A tint's opacity is not in it.
+fn coverage_of(in: Varyings, surface: Surface) -> f32 {
     // A film is solid from this alpha on.
     const FILM_ALPHA = 0.6;
     var coverage = select(1, saturate(surface.alpha), material.blended != 0);
     if FILM {
         coverage = ramp(0, FILM_ALPHA, surface.alpha);
     }
-    let is_opaque = coverage > material.blended_alphas.y && surface.transmission < MIN_TRANSMISSION;
+    let is_opaque = coverage > material.blended_alphas.y && surface.transmission < MIN_TRANSMISSION && unpack_tint(in.tint).opacity == 1;
     if material.blend_mode == PREMULTIPLIED {
         // A premultiplied colour shows even where alpha is 0.
         let glow = max(surface.color, min(surface.emissive, vec3f(1e-3)));

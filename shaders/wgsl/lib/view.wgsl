@@ -53,6 +53,8 @@ struct View {
     sample_index: u32,
     // About how many samples are averaged into each pixel. At 1, an effect must be complete by itself.
     sample_count: u32,
+    // The last frame's `time`, for the motion vectors of displaced vertices.
+    previous_time: f32,
     @align(16) screen_space: ScreenSpace,
     @align(16) k_buffer: KBufferLayout,
 }

@@ -13,6 +13,7 @@ import specula::refraction::{depth_under, refraction_of};
 import specula::response::{Response, respond};
 import specula::shading::radiance_from;
 import specula::surface::{Surface, depth_at};
+import specula::tint::unpack_tint;
 import specula::transparent_fragment::{ADDITIVE, FILM, PREMULTIPLIED, TRANSMISSIVE, coverage_of, depth_key, own_list, refractors_in_front};
 import specula::view::{sight, view};
 
@@ -49,7 +50,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Tail {
     let eye = -sight(in.at.xy);
     let key = depth_key(in, front);
     let base = material_surface(in, front);
-    let coverage = coverage_of(base);
+    let coverage = coverage_of(in, base);
     var layer: Layer;
     if WATER {
         layer = water(in, base, eye, front);
@@ -66,11 +67,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Tail {
         discard;
     }
 
-    let uncovered = select(select(1 - coverage, 1 - saturate(base.alpha), material.blend_mode == PREMULTIPLIED), 1, material.blend_mode == ADDITIVE);
-    let transmitted = min(layer.transmittance * coverage, vec3f(1 - uncovered));
+    let opacity = unpack_tint(in.tint).opacity;
+    let uncovered = 1 - opacity * select(select(coverage, saturate(base.alpha), material.blend_mode == PREMULTIPLIED), 0, material.blend_mode == ADDITIVE);
+    let transmitted = min(layer.transmittance * (coverage * opacity), vec3f(1 - uncovered));
     // The background is fogged already, so add only the in-scattered light that this layer blocks.
     let fog_segment = air_to(in.at.xy, in.position);
-    let radiance = storable(radiance_of(layer, in.position, eye) * coverage * fog_segment.transmittance + (1 - uncovered - transmitted) * fog_segment.inscatter);
+    let radiance = storable(radiance_of(layer, in.position, eye) * (coverage * opacity) * fog_segment.transmittance + (1 - uncovered - transmitted) * fog_segment.inscatter);
 
     if slot >= 0 {
         let texel = pixel - view.k_buffer.origin;

@@ -16,7 +16,7 @@ fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) {
     let pixel = vec2u(in.at.xy);
-    let coverage = coverage_of(material_surface(in, front));
+    let coverage = coverage_of(in, material_surface(in, front));
     // A shader with side effects runs before the depth test, so it must make that test itself.
     let is_visible = bitcast<u32>(in.at.z) + depth_error(in.at.z) >= bitcast<u32>(textureLoad(opaque_depth, pixel, 0));
     var key = depth_key(in, front);

@@ -31,7 +31,7 @@ pub(crate) struct Lods {
     /// Shared only with the background job that builds them.
     pub(super) levels: Arc<OnceLock<Vec<Lod>>>,
     /// Whether the user chose the levels.
-    authored: bool,
+    pub authored: bool,
     /// Identifies the mesh and its clones, for a [`Clearance`].
     pub id: u64,
     /// Set if the mesh is a baked decal.

@@ -1,6 +1,7 @@
 //! A compact table of the errors of all meshes' levels.
 
 use foldhash::HashMap;
+use glam::Vec3;
 
 use crate::{
     assets::{Assets, MAX_LODS, Material, Mesh, Store, Topology},
@@ -46,10 +47,13 @@ pub(super) struct LodTable {
     triangles: Vec<[u32; MAX_LODS]>,
     /// Whether each mesh has several levels. It spares reading `errors`.
     has_levels: Vec<bool>,
+    /// Whether the user chose them.
+    authored: Vec<bool>,
     /// Whether any mesh has.
     pub any_levels: bool,
     material_revision: Option<u64>,
     translucent: Vec<bool>,
+    displaces: Vec<bool>,
 }
 
 impl LodTable {
@@ -68,14 +72,21 @@ impl LodTable {
             let slots = materials.slots();
             self.translucent
                 .extend(slots.map(|slot| slot.is_some_and(|(_, material)| material.is_translucent())));
+            self.displaces.clear();
+            let slots = materials.slots();
+            self.displaces
+                .extend(slots.map(|slot| slot.is_some_and(|(_, it)| it.displacement != Vec3::ZERO)));
         }
     }
 
     /// The errors of a batch's levels, unless it is always drawn in full. A mirror must stay in the planes of its
-    /// facets, and a translucent mesh is blended in its own order.
+    /// facets, and a translucent mesh is blended in its own order. Automatic levels lack the vertices that a
+    /// shader would displace.
     #[inline]
     pub fn errors(&self, batch: MeshBatch) -> Option<&Errors> {
-        let exact = batch.mirror() || batch.material().is_some_and(|slot| self.translucent[slot]);
+        let by_material =
+            |slot: usize| self.translucent[slot] || self.displaces[slot] && !self.authored[batch.mesh()];
+        let exact = batch.mirror() || batch.fading() || batch.material().is_some_and(by_material);
         (self.has_levels[batch.mesh()] && !exact).then(|| &self.errors[batch.mesh()])
     }
 
@@ -104,6 +115,8 @@ impl LodTable {
         self.errors.extend(meshes.slots().map(|slot| slot.map_or(Errors::NONE, errors)));
         self.has_levels.clear();
         self.has_levels.extend(self.errors.iter().map(Errors::has_levels));
+        self.authored.clear();
+        self.authored.extend(meshes.slots().map(|slot| slot.is_some_and(|(_, mesh)| mesh.lods.authored)));
         self.any_levels = self.has_levels.contains(&true);
     }
 }

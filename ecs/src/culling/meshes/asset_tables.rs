@@ -23,6 +23,8 @@ pub(crate) struct AssetTables {
     pub centered: bool,
     pub material_revision: Option<u64>,
     materials: Vec<Option<Handle<Material>>>,
+    /// It ends with the last material that has one.
+    displacements: Vec<Vec3>,
 }
 
 impl AssetTables {
@@ -42,8 +44,15 @@ impl AssetTables {
         if self.material_revision.replace(materials.revision()) != Some(materials.revision()) {
             self.materials.clear();
             self.materials.resize(materials.slots().len(), None);
-            for (handle, _) in materials.iter().filter(|&(handle, _)| assets.valid_material(handle).is_ok()) {
+            self.displacements.clear();
+            for (handle, material) in
+                materials.iter().filter(|&(handle, _)| assets.valid_material(handle).is_ok())
+            {
                 self.materials[handle.slot()] = Some(handle);
+                if material.displacement != Vec3::ZERO {
+                    self.displacements.resize(handle.slot(), Vec3::ZERO);
+                    self.displacements.push(material.displacement);
+                }
             }
         }
     }
@@ -68,6 +77,17 @@ impl AssetTables {
     #[inline(always)]
     pub fn bounds(&self, mesh: Handle<Mesh>) -> Option<Aabb> {
         radius_of(&self.radii, mesh).map(|_| self.bounds[mesh.slot()])
+    }
+
+    #[inline(always)]
+    pub fn any_displaces(&self) -> bool {
+        !self.displacements.is_empty()
+    }
+
+    /// The [`Material::displacement`] of the material in a slot.
+    #[inline(always)]
+    pub fn displacement(&self, slot: usize) -> Vec3 {
+        self.displacements.get(slot).copied().unwrap_or_default()
     }
 
     /// The handle of the material in a slot, if there is one and it passes [`Material::check`].

@@ -49,7 +49,8 @@ impl BatchCache {
         if std::mem::replace(&mut self.revisions, revisions) == revisions {
             return;
         }
-        let rigid = table.sorted.iter().filter(|(key, _)| !key.mirror() && !key.deformed());
+        let rigid =
+            table.sorted.iter().filter(|(key, _)| !key.mirror() && !key.deformed() && !key.billboard());
         self.allocate(rigid.clone().map(|(key, _)| key.mesh()));
         for &(key, number) in rigid {
             let Some(material) = key.material().and_then(|slot| assets.valid_material(slot)) else {

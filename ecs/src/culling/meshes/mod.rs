@@ -6,6 +6,7 @@ mod instance_blocks;
 mod instances;
 mod stages;
 
+pub(super) use asset_tables::AssetTables;
 pub(super) use instance_blocks::{InstanceBlocks, LEAVES_PER_BLOCK};
 pub(super) use instances::cull_instances;
 pub(super) use stages::MeshStages;

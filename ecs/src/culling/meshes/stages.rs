@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::{
     asset_tables::AssetTables,
@@ -48,6 +48,11 @@ impl Stages<Handle<Mesh>> for MeshStages {
 
     fn local_bounds(&self, &mesh: &Handle<Mesh>, _: &Assets) -> Result<Aabb, Fault> {
         self.assets.bounds(mesh).ok_or(Fault::NoSuchMesh)
+    }
+
+    fn margins(&self, columns: &MeshArchetype<'_>) -> Option<impl Fn(usize) -> Vec3> {
+        let materials = columns.optional.materials().filter(|_| self.assets.any_displaces())?;
+        Some(|row: usize| self.assets.displacement(materials[row].slot()))
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ impl DepthComplexity {
             });
         let footprints = front_to_back.take(MAX_TESTED).map(|(batch, record)| {
             // The bounds of a deformed mesh are not those of its vertices.
-            let bounds = assets.mesh(batch).map(|mesh| mesh.bounds).filter(|_| !batch.deformed());
+            let bounds = assets.bounds(batch).filter(|_| !batch.deformed());
             let clip_from_mesh = clip_from_world * Affine3A::from(meshes.record(record).pose);
             let [min, max] =
                 bounds.and_then(|bounds| project(bounds, clip_from_mesh)).unwrap_or([Vec2::ZERO, Vec2::ONE]);

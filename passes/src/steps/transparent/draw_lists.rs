@@ -46,8 +46,8 @@ impl<'f> TransparentMeshes<'_, 'f> {
                 ssr: is_smooth(self.view, material),
             };
             let variant = self.variant(batch.key, draw);
-            let mesh = self.view.scene.assets.mesh(batch.key);
-            let has_far_side = mesh.is_some_and(|mesh| mesh.bounds.half_extents().min_element() > 0.0);
+            let bounds = self.view.scene.assets.bounds(batch.key);
+            let has_far_side = bounds.is_some_and(|bounds| bounds.half_extents().min_element() > 0.0);
             let sides: &[_] = match variant.culled {
                 None if has_far_side => &[Some(Face::Front), Some(Face::Back)],
                 culled => &[culled],

@@ -43,6 +43,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     if view.scene.frame.translucents(view.index).batches.is_empty() {
         return;
     }
+    bind_backdrop(graph, view);
     let complexity = DepthComplexity::of(view);
     // Depth of field splits the whole image into its opaque and its transparent part.
     let defocused = view.is_camera() && view.depth_of_field().is_some();
@@ -67,6 +68,15 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         let backdrop = resolve(graph, view, &layers);
         view.transparent_layers = defocused.then_some((layers, backdrop));
     }
+}
+
+/// The inputs of `specula::backdrop`, for the materials' own shaders.
+fn bind_backdrop<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
+    let batches = &view.scene.frame.translucents(view.index).batches;
+    let any_reads_color =
+        batches.iter().any(|batch| view.scene.assets.material(batch.key).of_shader.reads_scene_color);
+    let color = any_reads_color.then(|| color_mips::copy(graph, "opaque", view));
+    view.scene.bindings.bind("depth_snapshot", view.depth_snapshot).bind("backdrop_color", color);
 }
 
 fn find_nearest<'f>(
