@@ -4,8 +4,8 @@
 // averaged, each has fewer taps and turns the spiral at random. Lavapipe runs every loop once, whatever the branch
 // around it, so each loop's body is short.
 
-import specula::math::{PI, pixel_noise, ramp};
-import specula::pcf::{BIAS_CONE, Kernel, Receiver, box_filter, gather_kernel, near_blockers, shadow_map_size, shadow_maps, shadow_sampler, total};
+import specula::math::{pixel_noise, ramp};
+import specula::pcf::{BIAS_CONE, Kernel, Receiver, box_filter, gather_kernel, near_blockers, shadow_gather, shadow_map_size, shadow_maps, shadow_sampler, total};
 import specula::view::{sample_phase, view};
 
 // The box filter is as soft as a penumbra of this radius, in texels.
@@ -70,21 +70,20 @@ fn turned(direction: vec2f, turn: vec2f) -> vec2f {
     return direction * turn.x + vec2f(-direction.y, direction.x) * turn.y;
 }
 
-// Samples rings around the receiver. Two tell whether there is an edge, and only then do more measure its height.
+// Samples two rings of four around the receiver. They tell whether there is an edge, and only then do further rounds
+// measure its height.
 fn search_blockers(receiver: Receiver, source: LightSource, central: Blockers) -> Blockers {
-    const QUARTER_TURN = vec2f(0, 1);
+    const ROUNDS = 3u;
+    const INNER_RING = 0.3;
     const EIGHTH_TURN = vec2f(0.7071068);
     const SIXTEENTH_TURN = vec2f(0.9238795, 0.3826834);
-    const ROUNDS = 3u;
     var blockers = central;
     var direction = vec2f(0.9807853, 0.1950903);
     var round = 0u;
     var radius = source.reach;
     loop {
-        search_pair(receiver, source, direction, radius, &blockers);
-        search_pair(receiver, source, turned(direction, QUARTER_TURN), radius, &blockers);
-        search_pair(receiver, source, turned(direction, EIGHTH_TURN), 0.3 * radius, &blockers);
-        search_pair(receiver, source, turned(turned(direction, EIGHTH_TURN), QUARTER_TURN), 0.3 * radius, &blockers);
+        search_ring(receiver, source, direction, radius, &blockers);
+        search_ring(receiver, source, turned(direction, EIGHTH_TURN), INNER_RING * radius, &blockers);
         continuing {
             round++;
             direction = turned(direction, select(SIXTEENTH_TURN, EIGHTH_TURN, round == 1));
@@ -95,21 +94,24 @@ fn search_blockers(receiver: Receiver, source: LightSource, central: Blockers) -
     return blockers;
 }
 
-fn search_pair(receiver: Receiver, source: LightSource, direction: vec2f, radius: f32, blockers: ptr<function, Blockers>) {
+fn search_ring(receiver: Receiver, source: LightSource, direction: vec2f, radius: f32, blockers: ptr<function, Blockers>) {
     // A blocker whose penumbra covers less than this share of its distance does not count toward the mean.
     const MIN_REACH = 0.15;
     let offset = direction * radius;
-    let heights = vec2f(height_at(receiver, offset), height_at(receiver, -offset));
-    let plane = max(dot(receiver.slope, offset) * vec2f(1, -1), vec2f(0));
-    let clearances = heights - plane - 2 * receiver.bias;
-    let weights = saturate(clearances * source.spread / (MIN_REACH * radius) - 1) / (1 + radius * radius);
-    blockers.sums += vec2f(dot(weights, heights), weights.x + weights.y);
-    blockers.has_gap = blockers.has_gap | any(clearances <= vec2f(0));
+    let x = vec4f(offset.x, -offset.y, -offset.x, offset.y);
+    let y = x.wxyz;
+    let u = (receiver.at.x + x) / shadow_map_size().x;
+    let v = (receiver.at.y + y) / shadow_map_size().y;
+    let depths = vec4f(depth_in(receiver.layer, u.x, v.x), depth_in(receiver.layer, u.y, v.y), depth_in(receiver.layer, u.z, v.z), depth_in(receiver.layer, u.w, v.w));
+    let heights = (depths - receiver.depth) * receiver.height_per_depth;
+    let clearances = heights - max(receiver.slope.x * x + receiver.slope.y * y, vec4f(0)) - 2 * receiver.bias;
+    let weights = saturate(clearances * (source.spread / (MIN_REACH * radius)) - 1);
+    blockers.sums += vec2f(dot(weights, heights), dot(weights, vec4f(1))) / (1 + radius * radius);
+    blockers.has_gap = blockers.has_gap | any(clearances <= vec4f(0));
 }
 
-fn height_at(receiver: Receiver, offset: vec2f) -> f32 {
-    let texel = vec2u(clamp(receiver.at + offset, vec2f(0), shadow_map_size() - 1));
-    return (textureLoad(shadow_maps, texel, receiver.layer, 0) - receiver.depth) * receiver.height_per_depth;
+fn depth_in(layer: u32, u: f32, v: f32) -> f32 {
+    return textureSampleLevel(shadow_maps, shadow_gather, vec2f(u, v), layer, 0);
 }
 
 // The blocked share of a disc, from bilinear comparisons on Vogel's spiral.
@@ -120,8 +122,8 @@ fn disc_filter(receiver: Receiver, source: LightSource, radius: f32) -> f32 {
     let cone = min(2 * BIAS_CONE, 0.4 / source.spread);
     let texel = 1 / shadow_map_size();
     let depth_per_height = 1 / receiver.height_per_depth;
-    let angle = select(0, 2 * PI * (pixel_noise(fract(receiver.at / 16) * 1024).y + sample_phase().x), view.sample_count > 1);
-    var direction = vec2f(cos(angle), sin(angle));
+    let noise = fract(pixel_noise(fract(receiver.at / 16) * 1024) + sample_phase()) - 0.5;
+    var direction = normalize(select(vec2f(1, 0), noise + 1e-6, view.sample_count > 1));
     var tap = 0.0;
     var light = 0.0;
     loop {
