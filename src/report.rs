@@ -21,7 +21,7 @@ pub struct FrameReport {
     pub denied_mirrors: Vec<DeniedMirror>,
     /// The visible punctual lights that ask for shadows, and that the budget left without.
     pub denied_shadows: Vec<DeniedShadow>,
-    /// The number of punctual lights that have coarser shadows than a larger atlas would give them.
+    /// The number of punctual lights whose shadows would be more than twice as fine in a larger atlas.
     pub reduced_shadows: usize,
     /// The images that materials name and the store lacks. White stands in for them.
     pub missing_images: Vec<Handle<Image>>,

@@ -52,7 +52,7 @@ impl PunctualLights {
         &self.shadows.denied
     }
 
-    /// The number of lights whose shadow maps would be finer in a larger atlas.
+    /// The number of lights whose shadow maps would be more than twice as fine in a larger atlas.
     pub fn reduced_shadows(&self) -> usize {
         self.shadows.reduced
     }

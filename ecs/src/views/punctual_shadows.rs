@@ -125,7 +125,9 @@ impl ShadowPlanner {
             free_texels -= 3 * request.area();
             request.side *= 2;
         }
-        self.reduced = self.requests.iter().filter(|request| wants_more(request)).count();
+        // One halving hardly shows, since a map's size is chosen for the nearest point that the light may reach.
+        let is_coarse = |request: &&Request| 2 * request.side < largest && undersampling(request) > 2.0;
+        self.reduced = self.requests.iter().filter(is_coarse).count();
     }
 
     /// Places each map that some view needs in the atlas, and appends its view.

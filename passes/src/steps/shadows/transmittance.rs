@@ -40,6 +40,7 @@ pub(super) fn draw<'f>(
     shadow_maps: Texture,
     layers: impl Iterator<Item = Layer>,
 ) -> Vec<u32> {
+    let layers = layers.take_while(|_| scene.assets.materials().filters_light);
     let lists = layers.map(|layer| (casters(scene, &layer), layer));
     let (lists, layers): (Vec<_>, Vec<_>) = lists.filter(|(casters, _)| !casters.is_empty()).unzip();
     if layers.is_empty() {
