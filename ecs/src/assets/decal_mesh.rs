@@ -1,5 +1,6 @@
 //! Mesh decals: a receiver's triangles, clipped to a decal's box.
 
+use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 use super::{
@@ -55,11 +56,25 @@ pub(crate) struct ClippedMesh {
     pub lift: f32,
 }
 
+/// The part of one triangle that is in the box.
+struct Patch {
+    corners: [usize; 3],
+    /// The corners, with their positions and normals in the bind pose.
+    rest: [PosedVertex; 3],
+    /// The vertices before their offset, each with its barycentric coordinates.
+    polygon: Vec<(Vertex, Vec3)>,
+}
+
 impl PosedVertex {
     pub fn rigid(Vertex { position, normal, .. }: Vertex, pose: &Affine3A, origin: Vec3) -> Self {
         // Subtracting the translations first keeps precision when both are far from the world's origin.
         let position = pose.matrix3 * position + (Vec3::from(pose.translation) - origin);
         Self { position, normal, matrix: pose.matrix3 }
+    }
+
+    /// A key that the vertices at one position share. Adding zero clears the sign of -0.
+    fn place(&self) -> [u32; 3] {
+        (self.position + 0.0).to_array().map(f32::to_bits)
     }
 
     /// The unit normal in world space, or zero if the vertex has none.
@@ -81,53 +96,73 @@ impl Projector {
         triangles: &[u32],
         posed: impl Fn(usize) -> PosedVertex,
     ) -> Option<ClippedMesh> {
+        let patch = |&triangle: &u32| {
+            let corners = receiver.corners(triangle as usize);
+            self.clip_triangle(receiver, corners, corners.map(&posed))
+        };
+        let patches: Vec<_> = triangles.iter().filter_map(patch).collect();
+        let mut normals_at = HashMap::<_, Vec<_>>::default();
+        for corner in patches.iter().flat_map(|patch| &patch.rest) {
+            let (normals, normal) = (normals_at.entry(corner.place()).or_default(), corner.world_normal());
+            normals.extend(normals.iter().all(|other: &Vec3| other.dot(normal) < 0.9999).then_some(normal));
+        }
+
         let (mut vertices, mut sources, mut indices, mut scale) = (Vec::new(), Vec::new(), Vec::new(), 0f32);
-        for corners in triangles.iter().map(|&triangle| receiver.corners(triangle as usize)) {
-            let posed = corners.map(&posed);
-            let polygon = self.clip_triangle(corners.map(|corner| receiver.vertex(corner)), posed);
-            let is_finite = polygon.iter().all(|(vertex, _)| vertex.position.is_finite());
-            if polygon.len() >= 3 && is_finite && polygon.iter().any(|(vertex, _)| vertex.color[3] > 0.0) {
-                let first = vertices.len() as u32;
-                indices.extend(
-                    (2..polygon.len() as u32).flat_map(|last| [0, last - 1, last].map(|n| first + n)),
-                );
-                vertices.extend(polygon.iter().map(|&(vertex, _)| vertex));
-                sources
-                    .extend(polygon.iter().map(|&(_, barycentrics)| SurfacePoint { corners, barycentrics }));
-                scale = (0..3).map(|axis| posed[0].matrix.col(axis).length()).fold(scale, f32::max);
+        for Patch { corners, rest, polygon } in patches {
+            let first = vertices.len() as u32;
+            indices.extend((2..polygon.len() as u32).flat_map(|last| [0, last - 1, last].map(|n| first + n)));
+            let offsets = rest.map(|corner| {
+                let offset = mitred(&normals_at[&corner.place()]).unwrap_or(corner.world_normal());
+                corner.matrix.inverse() * offset * NORMAL_OFFSET
+            });
+            for (vertex, barycentrics) in polygon {
+                vertices.push(Vertex {
+                    position: vertex.position + interpolate(offsets, barycentrics),
+                    ..vertex
+                });
+                sources.push(SurfacePoint { corners, barycentrics });
             }
+            scale = (0..3).map(|axis| rest[0].matrix.col(axis).length()).fold(scale, f32::max);
         }
         let (mut mesh, lift) = (Mesh::new(vertices, indices).ok()?.without_lods(), NORMAL_OFFSET / scale);
         mesh.lods.clearance = Some(Clearance { receiver: receiver.lods.id, distance: lift });
         Some(ClippedMesh { mesh, sources, lift })
     }
 
-    /// The part of a triangle in the box, with each vertex's barycentric coordinates.
-    fn clip_triangle(&self, rest: [Vertex; 3], posed: [PosedVertex; 3]) -> Vec<(Vertex, Vec3)> {
+    /// `None` if no part of the triangle is in the box and faces it.
+    fn clip_triangle(&self, receiver: &Mesh, corners: [usize; 3], posed: [PosedVertex; 3]) -> Option<Patch> {
         let face = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize_or_zero();
-        let (positions, posed_positions) = (rest.map(|at| at.position), posed.map(|at| at.position));
-        let normals = rest.map(|vertex| vertex.normal.normalize_or(face(positions)));
+        let (positions, posed_positions) =
+            (corners.map(|at| receiver.position(at)), posed.map(|at| at.position));
+        let normals = corners.map(|corner| receiver.vertex(corner).normal.normalize_or(face(positions)));
         let world_face = face(posed_positions) * posed[0].matrix.determinant().signum();
+        let world_normals = posed.map(|vertex| vertex.world_normal());
         let (box_from_world, backward) = (self.pose.matrix3.inverse(), self.pose.z_axis.normalize().into());
         let in_box = posed_positions.map(|position| box_from_world * position);
 
         let to_vertex = |barycentrics: Vec3| {
-            let matrix = interpolate(posed.map(|vertex| vertex.matrix), barycentrics);
-            let in_world = |normal| PosedVertex { normal, matrix, ..posed[0] }.world_normal();
-            let normal = interpolate(normals, barycentrics).normalize_or_zero();
-            let offset = matrix.inverse() * in_world(normal) * NORMAL_OFFSET;
-            let posed_normal =
-                interpolate(posed.map(|vertex| vertex.normal.normalize_or_zero()), barycentrics);
-            let cosine = in_world(posed_normal).normalize_or(world_face).dot(backward);
-            let uv = interpolate(in_box, barycentrics).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+            let cosine = interpolate(world_normals, barycentrics).normalize_or(world_face).dot(backward);
             let color = Vec4::ONE.with_w(facing(cosine, self.facing_cos)).into();
-            let position = interpolate(positions, barycentrics) + offset;
-            (Vertex { color, ..Vertex::new(position, normal, uv) }, barycentrics)
+            let normal = interpolate(normals, barycentrics).normalize_or_zero();
+            let uv = interpolate(in_box, barycentrics).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+            (Vertex { color, ..Vertex::new(interpolate(positions, barycentrics), normal, uv) }, barycentrics)
         };
         let walls = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         let depths = walls.map(|outward| Vec3::from(in_box.map(|at| 1.0 - at.dot(outward))));
-        depths.fold(Vec3::AXES.to_vec(), clip).into_iter().map(to_vertex).collect()
+        let polygon: Vec<_> = depths.fold(Vec3::AXES.to_vec(), clip).into_iter().map(to_vertex).collect();
+        let shows = polygon.len() >= 3 && polygon.iter().any(|(vertex, _)| vertex.color[3] > 0.0);
+        let rest = [0, 1, 2].map(|n| PosedVertex { position: positions[n], normal: normals[n], ..posed[n] });
+        let is_invertible = posed.iter().all(|vertex| vertex.matrix.inverse().is_finite());
+        (shows && is_invertible).then_some(Patch { corners, rest, polygon })
     }
+}
+
+/// One offset that lifts each of the faces which meet at a point by at least 1, so that hard edges open no cracks.
+/// `None` if they fold too sharply.
+fn mitred(normals: &[Vec3]) -> Option<Vec3> {
+    let mean = normals.iter().sum::<Vec3>().normalize_or_zero();
+    let cosine = normals.iter().map(|normal| normal.dot(mean)).fold(1.0, f32::min);
+    (cosine > 0.3).then(|| mean / cosine)
 }
 
 /// Clips a polygon of barycentric coordinates to one wall of the box, given the depth of the triangle's corners

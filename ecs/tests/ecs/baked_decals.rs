@@ -95,3 +95,17 @@ fn only_the_instances_and_meshes_in_the_box_are_read() {
     assert_near(max, [4.5, 0.002, 0.5]);
     assert!(scene.assets.get(far).unwrap().built_bvh().is_none());
 }
+
+#[test]
+fn a_decal_across_a_hard_edge_has_no_crack() {
+    let over_edge =
+        Transform::projecting([0.5, 0.5, 0.0].into(), Vec3::splat(0.2), [-1.0, -1.0, 0.0].into(), Vec3::Z);
+    let decal =
+        bake_decal(&Mesh::cube(), glam::Affine3A::IDENTITY, over_edge.unwrap().to_affine(), 0.1).unwrap();
+    for normal in [Vec3::X, Vec3::Y] {
+        let face = decal.iter_vertices().filter(|vertex| vertex.normal == normal);
+        let bounds = Aabb::around(face.map(|vertex| vertex.position)).unwrap();
+        assert_near(bounds.max, [0.502, 0.502, 0.2]);
+        assert!((bounds.min.dot(normal) - 0.502).abs() < 1e-5);
+    }
+}
