@@ -75,14 +75,22 @@ impl BlendedPose {
 
     /// Gives the weight that the sums leave to the pose as it is.
     fn blend_toward(&mut self, sums: &Sums) {
-        for (transform, &[translation, rotation, scale]) in self.transforms.iter_mut().zip(&sums.vectors) {
-            let linear = |below: Vec3, (sum, weight): (Vec4, f32)| below * (1.0 - weight) + sum.truncate();
-            (transform.position, transform.scale) =
-                (linear(transform.position, translation), linear(transform.scale, scale));
-            if let (sum, weight @ f32::MIN_POSITIVE..) = rotation {
-                let below = Vec4::from(transform.rotation).normalize_or(Vec4::W);
-                transform.rotation = Quat::from_vec4(add_rotation(sum, below, 1.0 - weight).normalize());
+        for (transform, [translation, rotation, scale]) in self.transforms.iter_mut().zip(&sums.vectors) {
+            for (below, &(sum, weight)) in
+                [(&mut transform.position, translation), (&mut transform.scale, scale)]
+            {
+                if weight > 0.0 {
+                    *below = *below * (1.0 - weight) + sum.truncate();
+                }
             }
+            let blended = match *rotation {
+                (_, 0.0) => continue,
+                (sum, 1.0..) => sum,
+                (sum, weight) => {
+                    add_rotation(sum, Vec4::from(transform.rotation).normalize_or(Vec4::W), 1.0 - weight)
+                }
+            };
+            transform.rotation = Quat::from_vec4(blended.normalize());
         }
         for (list, (sum, weight)) in self.lists.iter_mut().zip(&sums.lists).filter(|(_, sum)| sum.1 > 0.0) {
             // An animated value has no rest value, so its tracks share the whole weight.

@@ -23,6 +23,7 @@ pub enum Property {
 
 impl Property {
     /// Whether the property is a list of floats, and no part of a transform.
+    #[inline]
     pub(super) fn is_list(self) -> bool {
         matches!(self, Self::Weights | Self::Value)
     }

@@ -75,6 +75,9 @@ pub fn animate(world: &mut World, time: f32) -> Vec<Problem> {
     problems
 }
 
+/// The size of a batch, whose samples are still in the cache when they are applied.
+const PLAYERS_PER_THREAD: usize = 32;
+
 /// Samples each player of one type in parallel, with scratch memory for each thread, and then applies the samples.
 fn play<Player: Component, Scratch: Default, Sample: Send>(
     world: &World,
@@ -83,13 +86,15 @@ fn play<Player: Component, Scratch: Default, Sample: Send>(
 ) -> Vec<Problem> {
     let mut query = world.query::<(Entity, &Player)>();
     let playing: Vec<_> = query.iter().collect();
-    let samples: Vec<_> = (playing.par_iter().with_min_len(16))
-        .map_init(Scratch::default, |scratch, (_, player)| sample(player, scratch))
-        .collect();
-    let mut properties = Properties::new(world);
-    let problems = playing.into_iter().zip(samples).filter_map(|((entity, player), sample)| {
-        let fault = sample.and_then(|sample| apply(&sample, player, &mut properties)).err()?;
-        Some(Problem { entity, fault })
-    });
-    problems.collect()
+    let (mut properties, mut samples, mut problems) = (Properties::new(world), Vec::new(), Vec::new());
+    for batch in playing.chunks(PLAYERS_PER_THREAD * rayon::current_num_threads()) {
+        (batch.par_iter().with_min_len(16))
+            .map_init(Scratch::default, |scratch, (_, player)| sample(player, scratch))
+            .collect_into_vec(&mut samples);
+        for (&(entity, player), sample) in batch.iter().zip(samples.drain(..)) {
+            let fault = sample.and_then(|sample| apply(&sample, player, &mut properties)).err();
+            problems.extend(fault.map(|fault| Problem { entity, fault }));
+        }
+    }
+    problems
 }

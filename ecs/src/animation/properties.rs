@@ -24,6 +24,7 @@ impl<'w> Properties<'w> {
         Self { transforms: world.view(), weights: world.view(), values: world.view() }
     }
 
+    #[inline]
     pub fn transform(&mut self, target: Entity) -> Result<&mut Transform, Fault> {
         self.transforms.get_mut(target).ok_or(Fault::NoSuchTarget)
     }
