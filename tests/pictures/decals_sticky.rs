@@ -5,7 +5,7 @@ use specula::{
     glam::Affine3A,
 };
 
-use crate::kit::*;
+use crate::{displacement::displacing, kit::*};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Wound {
@@ -157,4 +157,18 @@ fn a_scene_file_s_sticky_and_baked_decals_sway_with_their_receivers() {
         assert_near(picture.at([2.0, 0.0, 0.0]), RED, 0.02);
         assert_near(picture.at([0.3, 0.0, 0.0]), WHITE, 0.02);
     }
+}
+
+#[test]
+fn a_sticky_decal_goes_with_the_vertices_that_a_shader_moves() {
+    let mut scene = stage(BLACK);
+    let (limb, _) = limb(&mut scene, 0.0);
+    let material =
+        displacing(&mut scene, "v.position += vec3f(0, 0.5, 2);", [0.0, 0.5, 2.0], Material::unlit(WHITE));
+    let material = scene.assets.add(material);
+    add(&mut scene, limb, material);
+    scene.world.spawn((Parent(limb), Sticky(downward([0.0; 3], [0.5; 3]).to_affine()), Paint::color(RED)));
+    let picture = draw(&scene);
+    assert_near(picture.at([0.0, 0.0, 2.0]), RED, 0.02);
+    assert_near(picture.at([1.0, 0.0, 2.0]), WHITE, 0.02);
 }

@@ -135,6 +135,17 @@ impl Viewer {
     }
 }
 
+/// The pose of a billboard as it is seen along a direction, from an upright camera.
+pub(crate) fn turned_against(
+    direction: Vec3A,
+    billboard: &Billboard,
+    pose: Affine3A,
+    mesh: Aabb,
+) -> Affine3A {
+    let viewer = Viewer { eye: (-direction).extend(0.0), up: Vec3A::NEG_Z, screen_normal: None };
+    with_axes(pose, viewer.axes(billboard, pose.translation), mesh)
+}
+
 fn with_axes(pose: Affine3A, axes: Mat3A, mesh: Aabb) -> Affine3A {
     let lies_flat = mesh.min.y == mesh.max.y;
     let axes = if lies_flat { Mat3A::from_cols(axes.x_axis, axes.z_axis, -axes.y_axis) } else { axes };

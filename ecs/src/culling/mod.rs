@@ -40,7 +40,7 @@ mod visibility;
 mod visible_set;
 
 pub use any_visible_set::AnyVisibleSet;
-pub(crate) use billboards::Billboards;
+pub(crate) use billboards::{Billboards, turned_against};
 pub(crate) use cascade_overlap::remove_covered_casters;
 pub use context::CullContext;
 pub use draw_list::Batch;

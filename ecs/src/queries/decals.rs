@@ -6,7 +6,7 @@ use hecs::{Entity, EntityBuilder, World};
 use super::{filter::QueryFilter, mesh_instance::MeshInstance, spatial_query::SpatialQuery};
 use crate::{
     assets::{Assets, Handle, Material, Mesh, Projector},
-    components::{DeformsWithParent, NoShadow, Parent, Skin, Transform},
+    components::{Billboard, DeformsWithParent, NoShadow, Parent, Skin, Transform},
 };
 
 /// A mesh decal on one receiver, from [`SpatialQuery::bake_decal`].
@@ -58,7 +58,9 @@ impl SpatialQuery<'_> {
         let projector = Projector { pose: pose.to_affine(), facing_cos };
         let meshes = self.meshes_in(filter.into(), |bounds, pose| bounds.touches_box(pose, &projector.pose));
         let receives = |mesh: &&MeshInstance<'_>| {
-            !mesh.is_mesh_decal() && !mesh.material.is_some_and(Material::is_translucent)
+            !mesh.is_mesh_decal()
+                && !mesh.entity.has::<Billboard>()
+                && !mesh.material.is_some_and(Material::is_translucent)
         };
         meshes.iter().filter(receives).filter_map(|receiver| self.bake_on(receiver, &projector)).collect()
     }

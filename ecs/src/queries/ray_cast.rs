@@ -9,7 +9,11 @@ use super::{
     mesh_instance::MeshInstance,
     spatial_query::{Candidate, SpatialQuery},
 };
-use crate::geometry::{Crossing, CwBvh, Ray};
+use crate::{
+    components::Billboard,
+    culling::turned_against,
+    geometry::{Crossing, CwBvh, Ray},
+};
 
 /// Ray casts.
 impl SpatialQuery<'_> {
@@ -72,9 +76,14 @@ impl<'w> Cast<'_, 'w> {
     }
 
     /// The ray goes into a rigid mesh's space. A mesh that is deformed, or scaled flat, comes into world space instead.
-    fn test_mesh(&mut self, instance: MeshInstance<'w>) {
+    fn test_mesh(&mut self, mut instance: MeshInstance<'w>) {
         if instance.is_mesh_decal() {
             return;
+        }
+        if let Some(billboard) = instance.deformed.then(|| instance.entity.get::<&Billboard>()).flatten() {
+            instance.pose =
+                turned_against(self.ray.direction.into(), &billboard, instance.pose, instance.mesh.bounds());
+            instance.deformed = false;
         }
         if let Some(local) = self.ray.in_space_of(&instance.pose).filter(|_| !instance.deformed) {
             let position = |index| instance.mesh.position(index);

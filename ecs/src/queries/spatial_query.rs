@@ -15,7 +15,7 @@ use crate::{
     archetypes::entity_of,
     assets::{Assets, Handle, Material, Mesh, PosedVertex},
     components::{
-        InstanceBounds, Instances, Layers, MorphWeights, Parent, Prototype, Skin, Transform, Wind,
+        Billboard, InstanceBounds, Instances, Layers, MorphWeights, Parent, Prototype, Skin, Transform, Wind,
         WorldTransform,
     },
     geometry::{Aabb, CwBvh},
@@ -25,7 +25,7 @@ use crate::{
 /// The components that the top level depends on.
 type Placement = (
     (Option<&'static Transform>, Option<&'static WorldTransform>, Option<&'static Parent>),
-    (Option<&'static Handle<Mesh>>, Option<&'static Instances>),
+    (Option<&'static Handle<Mesh>>, Option<&'static Instances>, Option<&'static Billboard>),
     (Option<&'static Skin>, Option<&'static MorphWeights>, Option<&'static Wind>),
 );
 
@@ -134,7 +134,10 @@ impl<'w> SpatialQuery<'w> {
             let flipped = deformers.representative_pose().matrix3.determinant() < 0.0;
             Some(Arc::new(PosedMesh { bvh: instance.mesh.bvh_at(&positions), positions, flipped }))
         })?;
-        lock().insert(key, posed.clone());
+        // A billboard has another pose for each ray.
+        if !instance.entity.has::<Billboard>() {
+            lock().insert(key, posed.clone());
+        }
         Some(posed)
     }
 

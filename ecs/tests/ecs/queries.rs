@@ -338,3 +338,16 @@ fn a_camera_s_ray_goes_through_its_pixel_from_the_near_plane_to_the_far() {
         assert_near(clip_from_world.project_point3(ray.origin + ray.direction * ray.reach), [0.5, 0.75, 0.0]);
     }
 }
+
+#[test]
+fn a_billboard_faces_each_ray() {
+    let (mut scene, mut bvh) = (Scene::new(), SceneBvh::default());
+    scene.world.spawn((Transform::IDENTITY.scaled([2.0, 1.0, 4.0]), scene.quad, Billboard::UPRIGHT));
+    let query = bvh.query(&scene.world, &scene.assets, 0.0);
+    for toward in [Vec3::X, Vec3::NEG_Z] {
+        let hit = query.cast(Ray::new(Vec3::Y * 1.5 - toward * 5.0, toward)).unwrap();
+        assert_near(hit.position, Vec3::Y * 1.5);
+        assert_near(hit.normal, -toward);
+        assert!(hit.uv[0].abs_diff_eq(Vec2::new(0.5, 0.125), 1e-5));
+    }
+}

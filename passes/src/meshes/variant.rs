@@ -61,6 +61,13 @@ impl Variant {
         }
     }
 
+    /// For a pass that draws opaque meshes again, at equal depth. That test stands in for the alpha test, so only a
+    /// displacement matters of the material.
+    pub fn at_equal_depth(batch: MeshBatch, material: &MaterialTraits, flipped_view: bool) -> Self {
+        let Self { flipped, culled, .. } = Self::of(batch, material, flipped_view);
+        Self { flipped, culled, shader: material.shader.filter(|_| material.displaces()), ..Self::default() }
+    }
+
     /// For a shadow map. Both sides cast, since light passes through neither.
     pub fn caster(material: &MaterialTraits) -> Option<Self> {
         material.opaque_parts.then_some(Self {

@@ -32,7 +32,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     view.bindings.bind("bind_poses", poses);
 }
 
-/// The view's opaque meshes that have sticky decals. Testing for equal depth takes the place of their alpha tests.
+/// The view's opaque meshes that have sticky decals.
 fn receivers<'f>(view: &ViewFrame<'f>) -> DrawList<'f> {
     let (frame, assets) = (view.scene.frame, view.scene.assets);
     let meshes = frame.visible::<Handle<Mesh>>();
@@ -46,8 +46,7 @@ fn receivers<'f>(view: &ViewFrame<'f>) -> DrawList<'f> {
         let records = meshes.instances(view.index)[batch.range()].iter().copied();
         let records: Vec<_> = records.filter(receives).collect();
         if material.opaque_parts && !records.is_empty() {
-            let Variant { flipped, culled, .. } = Variant::of(batch.key, material, view.view.flipped());
-            list.push(batch.key, &records, Variant { flipped, culled, ..Variant::default() });
+            list.push(batch.key, &records, Variant::at_equal_depth(batch.key, material, view.view.flipped()));
         }
     }
     list.grouped()

@@ -78,10 +78,7 @@ fn with_moved_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawLi
                 .filter(|&&record| all_move || moved.contains(record)),
         );
         if material.opaque_parts && !records.is_empty() {
-            // The depth test stands in for the alpha test, so only a displacement matters of the material.
-            let Variant { flipped, culled, .. } = Variant::of(batch.key, material, view.view.flipped());
-            let shader = material.shader.filter(|_| material.displaces());
-            list.push(batch.key, &records, Variant { flipped, culled, shader, ..Variant::default() });
+            list.push(batch.key, &records, Variant::at_equal_depth(batch.key, material, view.view.flipped()));
         }
     }
     list.grouped()
