@@ -6,7 +6,7 @@
 import specula::response::linear;
 
 // The kernel's slope at 2 texels. 0 is Catmull-Rom, and Lanczos-3 has 0.21.
-const OUTER_SLOPE = 0.15;
+const OUTER_SLOPE = 0.19;
 
 // `at` is in texels. The result may overshoot its texels.
 fn sample_bicubic(image: texture_2d<f32>, at: vec2f) -> vec4f {

@@ -1,5 +1,5 @@
 // Temporal anti-aliasing with upscaling (TAAU). Each output pixel keeps a running mean, in linear light, of the jittered
-// samples that fell near its centre. That history is reprojected by the motion vectors, dropped where it shows another
+// samples that fell in it. That history is reprojected by the motion vectors, dropped where it shows another
 // surface, and clamped to the colours of this frame's 3 x 3 samples.
 
 import specula::bicubic::{sample_at, sample_bicubic};
@@ -19,19 +19,17 @@ var next_surfaces: texture_storage_2d<r32uint, write>;
 var next_pre_exposure: texture_storage_2d<r32float, write>;
 var resolved: texture_storage_2d<rgba16float, write>;
 
-// The most weight that a history keeps. At full size, a frame's samples add about 0.4.
-const MAX_WEIGHT = 6.0;
+// The most weight that a history keeps. A sample has a weight of 1.
+const MAX_WEIGHT = 14.0;
 // The least weight of a pixel. Interpolation makes up for the lack.
-const MIN_WEIGHT = 0.3;
-// The inverse of the sample filter's radius, in output pixels.
-const SHARPNESS = 1.0;
+const MIN_WEIGHT = 0.5;
 // How much resampling, and layers that slide over each other, shorten the history.
-const BLUR_COST = 0.5;
-const SMEAR_COST = 2.0;
+const BLUR_COST = 0.35;
+const SMEAR_COST = 1.0;
 // A history may stay outside the box by this fraction, so that ambient occlusion and glossy reflections converge.
-const SLACK = 0.03;
+const SLACK = 0.02;
 // A history that is outside the box by the inverse of this, in sizes of the box, counts as about one sample.
-const REJECTION = 2.0;
+const REJECTION = 1.5;
 // A lock holds while the thin surface slides over its background by less than this many pixels a frame.
 const LOCK_PARALLAX = 0.7;
 // The frames for which a surface that is thinner than a pixel is remembered, after a sample last hit it.
@@ -48,9 +46,9 @@ struct Trace {
 
 // This frame's samples around an output pixel.
 struct Samples {
-    // The weighted sum of their radiances, and the sum of the weights.
+    // The radiance of the one that lies in the pixel, and 1; or zeroes.
     sum: vec4f,
-    // Their bounding box in YCoCg.
+    // The bounding box of all nine in YCoCg.
     low: vec3f,
     high: vec3f,
 }
@@ -87,7 +85,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             history = clamped(history, samples);
         }
     }
-    // A short history is made up by interpolation, since no sample may have fallen near the centre yet.
+    // A short history is made up by interpolation, since no sample may have fallen in the pixel yet.
     var total = samples.sum + vec4f(history.rgb, 1) * history.a;
     let lacking = MIN_WEIGHT - total.a;
     if lacking > 0 {
@@ -103,25 +101,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn gather_samples(at: vec2f, scale: vec2f) -> Samples {
-    // A squared tent, as wide as a box of one output pixel, for the three columns and the three rows.
-    let to_middle = floor(at) + 0.5 - at;
-    let x = saturate(1 - abs(to_middle.x + vec3f(-1, 0, 1)) / scale.x * SHARPNESS);
-    let y = saturate(1 - abs(to_middle.y + vec3f(-1, 0, 1)) / scale.y * SHARPNESS);
-    let middle = vec2i(floor(at));
-    let empty = Samples(vec4f(0), vec3f(1e9), vec3f(-1e9));
-    let above = with_row(empty, middle - vec2i(0, 1), x * x * (y.x * y.x));
-    return with_row(with_row(above, middle, x * x * (y.y * y.y)), middle + vec2i(0, 1), x * x * (y.z * y.z));
+    let pixel = vec2i(floor(at));
+    let radiance = radiance_at(pixel);
+    // A box filter is the sharpest that lets no sample go to waste. Only the nearest can lie in the output pixel.
+    let weight = f32(all(abs(fract(at) - 0.5) <= 0.5 * scale));
+    var samples = Samples(vec4f(radiance, 1) * weight, to_ycocg(radiance), to_ycocg(radiance));
+    samples = with_pair(with_pair(samples, pixel, vec2i(1, 0)), pixel, vec2i(0, 1));
+    return with_pair(with_pair(samples, pixel, vec2i(1, 1)), pixel, vec2i(1, -1));
 }
 
-fn with_row(samples: Samples, middle: vec2i, weights: vec3f) -> Samples {
-    let left = with_sample(samples, middle - vec2i(1, 0), weights.x);
-    return with_sample(with_sample(left, middle, weights.y), middle + vec2i(1, 0), weights.z);
+// Widens the box by the two neighbours on either side of a pixel.
+fn with_pair(samples: Samples, pixel: vec2i, step: vec2i) -> Samples {
+    let a = to_ycocg(radiance_at(pixel - step));
+    let b = to_ycocg(radiance_at(pixel + step));
+    return Samples(samples.sum, min(samples.low, min(a, b)), max(samples.high, max(a, b)));
 }
 
-fn with_sample(samples: Samples, pixel: vec2i, weight: f32) -> Samples {
-    let radiance = storable(textureLoad(color, clamp(pixel, vec2i(0), vec2i(view.size) - 1), 0).rgb);
-    let ycocg = to_ycocg(radiance);
-    return Samples(samples.sum + vec4f(radiance, 1) * weight, min(samples.low, ycocg), max(samples.high, ycocg));
+fn radiance_at(pixel: vec2i) -> vec3f {
+    return storable(textureLoad(color, clamp(pixel, vec2i(0), vec2i(view.size) - 1), 0).rgb);
 }
 
 fn reproject(at: vec2f, scale: vec2f) -> Reprojection {
