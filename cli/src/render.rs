@@ -93,7 +93,7 @@ pub fn run(options: &Options) -> Result<()> {
         let default = if post.antialias { DEFAULT_SAMPLES } else { 1 };
         post.samples = options.samples.or(post.samples).or(Some(default));
     }
-    let Post { samples, render_scale, .. } = *post;
+    let Post { antialias, samples, render_scale, .. } = *post;
     let mut headless = Headless::new(animated)?;
     headless.camera_id = options.frame.camera_id();
     if format == ImageFormat::OpenExr {
@@ -102,7 +102,12 @@ pub fn run(options: &Options) -> Result<()> {
         let exposure = specula::passes::pre_exposure(
             scene.settings.post.for_world(&scene.world, &scene.assets).exposure,
         );
-        headless.post = Some(Post { exposure, samples, render_scale, ..Post::PLAIN });
+        headless.post = Some(Post { exposure, antialias, samples, render_scale, ..Post::PLAIN });
+        // TAA and samples average radiance, but the composite's anti-aliasing would clamp it.
+        headless
+            .renderer
+            .recipe
+            .before(Step::Composite, Views::Camera, |_, view| view.post.antialias = false);
         let target = Offscreen::linear(&headless.device, &headless.queue, width, height)?;
         render_frames(&mut headless, &target, options, &|image| {
             let mut radiance = DynamicImage::from(image).into_rgb32f();

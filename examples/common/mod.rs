@@ -9,7 +9,9 @@ pub fn save(name: &str, draw: impl FnOnce(&mut Renderer, &wgpu::Texture) -> Resu
     let path = std::env::args().nth(1).unwrap_or(name.into());
     let (device, queue) = specula::headless_device()?;
     let target = Offscreen::new(&device, &queue, 1280, 720)?;
-    draw(&mut Renderer::new(&device, &queue, Settings::default())?, target.texture())?;
+    // One frame has no history for TAA, so it is drawn as a still.
+    let settings = Settings { post: Post { samples: Some(8), ..Post::default() }, ..Settings::default() };
+    draw(&mut Renderer::new(&device, &queue, settings)?, target.texture())?;
     target.read()?.save(&path)?;
     println!("wrote {path}");
     Ok(())

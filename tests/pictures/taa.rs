@@ -178,7 +178,7 @@ fn a_box_leaves_no_trail_on_a_wall_in_a_mirror_or_in_a_glossy_floor() {
     ] {
         let [mean, most] = trail(floor, material, rows.clone());
         println!("{name}: {mean} {most}");
-        assert!(mean < 1.005 && most < 1.02, "{name}: a trail of {mean}, and up to {most}");
+        assert!(mean < 0.005 && most < 0.02, "{name}: a trail of {mean}, and up to {most}");
     }
 }
 

@@ -109,3 +109,54 @@ fn an_exr_of_daylight_holds_radiance_past_the_half_float_limit() {
     let [red, green, _] = image::open(folder.path("out.exr")).unwrap().into_rgb32f()[(16, 8)].0;
     assert!((red / 4e5 - 1.0).abs() < 0.01 && (green / 5e4 - 1.0).abs() < 0.01, "{red}, {green}");
 }
+
+/// A white sheet with slanted edges, which a wind moves.
+const FLAG: &str = "
+camera = { position = [0, 0, 3], ortho_height = 2 }
+environment = { sky = [0, 0, 0], ground = [0, 0, 0] }
+[[object]]
+shape = 'sheet'
+rotation = [90, 0, 10]
+wind = { direction = [1, 0, 0], amplitude = 0.5, frequency = 2 }
+material = { unlit = true, double_sided = true }
+[post]
+tonemap = 'shoulder'
+";
+
+#[test]
+fn samples_and_history_smooth_edges_unless_anti_aliasing_is_off() {
+    let folder = Folder::with(&[("on.toml", FLAG), ("off.toml", &format!("{FLAG}antialias = false"))]);
+    let greys = |arguments: &str, file: &str| {
+        folder.succeed(&format!("render {arguments} --size 64x36"));
+        let picture = image::open(folder.path(file)).unwrap().into_rgb8();
+        picture.pixels().map(|pixel| pixel[0]).collect::<std::collections::BTreeSet<_>>().len()
+    };
+    assert_eq!(greys("off.toml -o a.png", "a.png"), 2);
+    assert_eq!(greys("off.toml -o a.exr", "a.exr"), 2);
+    assert_eq!(greys("on.toml -o a.exr", "a.exr"), 5);
+    assert_eq!(greys("off.toml -o a.png --samples 2 --quality low", "a.png"), 3);
+    assert_eq!(greys("off.toml -o a.png --realtime --frames 0..3", "a_0002.png"), 2);
+    assert!(greys("on.toml -o a.exr --realtime --frames 0..3", "a_0002.exr") > 2);
+    assert_eq!(folder.run("render on.toml -o a.png --realtime --samples 2", &[]).status, Some(2));
+    assert!(
+        folder
+            .run("render on.toml -o a.png --realtime --render-scale 3", &[])
+            .stderr
+            .contains("from 0.5 to 1")
+    );
+}
+
+#[test]
+fn a_range_with_motion_blur_splits_with_the_same_bytes() {
+    let blurred = format!("{FLAG}auto_exposure = {{}}\nmotion_blur.shutter = 1");
+    let folder = Folder::with(&[
+        ("blurred.toml", &blurred),
+        ("sharp.toml", &blurred.replace("shutter = 1", "shutter = 0")),
+    ]);
+    let last_frame = |scene: &str, frames: &str| {
+        folder.succeed(&format!("render {scene}.toml -o a.png --size 96x54 --frames {frames}"));
+        std::fs::read(folder.path("a_0002.png")).unwrap()
+    };
+    let whole = last_frame("blurred", "0..3");
+    assert!(whole == last_frame("blurred", "2..3") && whole != last_frame("sharp", "2..3"));
+}

@@ -63,3 +63,20 @@ impl Settings {
         self.ambient_occlusion = (quality > Quality::Low).then(|| self.ambient_occlusion.unwrap_or_default());
     }
 }
+
+#[test]
+fn a_preset_does_not_depend_on_the_one_before_and_medium_is_the_default_with_ambient_occlusion() {
+    let after = |presets: &[Quality]| {
+        let mut settings = Settings::default();
+        presets.iter().for_each(|&quality| settings.set_quality(quality));
+        settings
+    };
+    for quality in Quality::ALL {
+        assert_eq!(after(&[quality]).validate(), Ok(()));
+        assert!(Quality::ALL.into_iter().all(|before| after(&[before, quality]) == after(&[quality])));
+    }
+    assert_eq!(
+        after(&[Quality::Medium]),
+        Settings { ambient_occlusion: Some(Default::default()), ..after(&[]) }
+    );
+}

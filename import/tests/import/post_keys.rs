@@ -79,3 +79,28 @@ fn a_cube_file_is_read_with_red_fastest_and_its_faults_are_named() {
         assert_refused(graded(cube), cause);
     }
 }
+
+#[test]
+fn the_temporal_keys_reach_their_fields_and_override_a_preset() {
+    let settings = parse(
+        "quality = 'low'
+         lod.error = 3
+         post = { samples = 9, render_scale = 0.8, motion_blur.shutter = 0.25 }",
+    )
+    .settings;
+    let Post { samples, render_scale, motion_blur, .. } = settings.post;
+    assert_eq!((samples, render_scale, motion_blur), (Some(9), 0.8, Some(MotionBlur { shutter: 0.25 })));
+    assert_eq!((settings.lod_error, settings.shadow_texels), (3.0, 1024));
+
+    let columns = [1.0, 0.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.5, 0.0, -1.0, -1.0, 0.0, 0.0, -0.1, 0.0];
+    let camera = parse(&format!("camera.projection = {columns:?}")).camera;
+    assert_eq!(camera.projection, Projection::Custom(glam::Mat4::from_cols_array(&columns)));
+    for (text, cause) in [
+        ("quality = 'ultra'", "`medium`"),
+        ("post.render_scale = 0.4", "from 0.5 to 1"),
+        ("post.samples = 0", "from 1 to 256"),
+        (&format!("camera.projection = {:?}", [1; 16]), "a custom projection"),
+    ] {
+        assert_refused(load(&[("a.toml", text.as_bytes())]), cause);
+    }
+}

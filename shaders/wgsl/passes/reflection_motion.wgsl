@@ -1,11 +1,12 @@
 // The motion vectors of reflections: for a mirror those of its own view, and for SSR those of the hit's virtual image.
 
 import specula::finish::load_smoothest_layer;
+import specula::glossy::{filter_level, tile_side};
 import specula::math::ramp;
 import specula::mirrors::{MIRRORS, atlas_texel, lies_in_mirror, mirror_images, mirrored_at};
 import specula::motion::{Motion, motion_between, pack_motion, previous_position_at, unpack_motion};
 import specula::response::{mean_f0, split_sum};
-import specula::surface::{Surface, depth_at, position_at};
+import specula::surface::{Surface, depth_at, is_sky, position_at, surface_normal};
 import specula::view::{center, clip_w, on_screen, sight, view};
 
 // With all reflections in it.
@@ -26,24 +27,44 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var hit = 0u;
     if SSR_HITS {
-        // A skipped ray takes the hit of the row beside it.
-        let own = textureLoad(ssr_hit_pixels, pixel, 0).x;
-        hit = select(own, textureLoad(ssr_hit_pixels, vec2u(pixel.x, min(pixel.y ^ 1, u32(view.size.y) - 1)), 0).x, own == 0);
+        hit = nearest_hit(pixel);
     }
     var reflection = mirrored_at(pixel);
     let in_mirror = reflection.a > 0.5;
     var motion = Motion();
-    if in_mirror || hit != 0 {
+    if in_mirror || (hit != 0 && !is_sky(pixel)) {
         let surface = load_smoothest_layer(pixel);
         if MIRRORS && in_mirror {
             motion = motion_in_mirror(pixel, surface);
         } else if SSR_HITS {
-            motion = motion_of_hit(pixel, surface, vec2u(hit & 0xffff, hit >> 16) - 1);
+            motion = motion_of_hit(pixel, surface, unpack_hit(hit));
             reflection = textureLoad(ssr_hits, pixel, 0);
         }
         motion.share = reflected_share(pixel, surface, reflection);
     }
     textureStore(reflected, pixel, vec4u(pack_motion(motion), 0, 0));
+}
+
+// Dilation: the nearest of the hits of a pixel and of its diagonal neighbours, so that a reflection's edge moves with
+// its foreground.
+fn nearest_hit(pixel: vec2u) -> u32 {
+    // The denoiser spreads a hit this far. An odd step also reaches the traced rows from those that were skipped.
+    let step = tile_side(filter_level(textureLoad(surface_normal, pixel, 0).w)) | 1;
+    let low = max(pixel, vec2u(step)) - step;
+    let high = min(pixel + step, vec2u(view.size) - 1);
+    let nearest = nearer_hit(nearer_hit(nearer_hit(vec2u(0, 0xffffffff), pixel), low), high);
+    return nearer_hit(nearer_hit(nearest, vec2u(low.x, high.y)), vec2u(high.x, low.y)).x;
+}
+
+// `best` is a packed hit and the bits of its depth.
+fn nearer_hit(best: vec2u, pixel: vec2u) -> vec2u {
+    let hit = textureLoad(ssr_hit_pixels, pixel, 0).x;
+    let depth = bitcast<u32>(depth_at(unpack_hit(hit)));
+    return select(best, vec2u(hit, depth), hit != 0 && depth < best.y);
+}
+
+fn unpack_hit(hit: u32) -> vec2u {
+    return max(vec2u(hit & 0xffff, hit >> 16), vec2u(1)) - 1;
 }
 
 fn motion_in_mirror(pixel: vec2u, surface: Surface) -> Motion {
