@@ -117,7 +117,7 @@ environment = { sky = [0, 0, 0], ground = [0, 0, 0] }
 [[object]]
 shape = 'sheet'
 rotation = [90, 0, 10]
-wind = { direction = [1, 0, 0], amplitude = 0.5, frequency = 2 }
+wind = { direction = [1, 0, 0], amplitude = 0.5, frequency = 2, free_end = [0, 0, 1] }
 material = { unlit = true, double_sided = true }
 [post]
 tonemap = 'shoulder'

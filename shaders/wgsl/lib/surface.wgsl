@@ -73,7 +73,7 @@ struct Fragment {
 }
 
 // The G-buffer's colour attachments, in order. They take 28 of WebGPU's 32 bytes a sample, which leaves
-// location 4 free for motion vectors. The last two come last because plain meshes do not write them.
+// location 4 free. The last two come last because plain meshes do not write them.
 struct PackedSurface {
     // The square root of the base colour, and metalness. As `rgba8unorm` it would count for 8 bytes.
     @location(0) albedo: vec4u,

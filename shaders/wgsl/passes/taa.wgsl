@@ -19,10 +19,10 @@ var next_surfaces: texture_storage_2d<r32uint, write>;
 var next_pre_exposure: texture_storage_2d<r32float, write>;
 var resolved: texture_storage_2d<rgba16float, write>;
 
-// The most weight that a history keeps. A sample has a weight of 1.
+// The most weight that a history keeps. At full size a sample has a weight of 1.
 const MAX_WEIGHT = 14.0;
-// The least weight of a pixel. Interpolation makes up for the lack.
-const MIN_WEIGHT = 0.5;
+// The weight of interpolation in an upscaled pixel with no history.
+const INTERPOLATION = 2.0;
 // How much resampling, and layers that slide over each other, shorten the history.
 const BLUR_COST = 0.35;
 const SMEAR_COST = 1.0;
@@ -46,7 +46,7 @@ struct Trace {
 
 // This frame's samples around an output pixel.
 struct Samples {
-    // The radiance of the one that lies in the pixel, and 1; or zeroes.
+    // The nearest one's radiance times its weight, and that weight.
     sum: vec4f,
     // The bounding box of all nine in YCoCg.
     low: vec3f,
@@ -85,15 +85,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             history = clamped(history, samples);
         }
     }
-    // A short history is made up by interpolation, since no sample may have fallen in the pixel yet.
+    // When upscaling, interpolation makes up for a short history, since few samples have fallen in the pixel yet.
+    let lacking = INTERPOLATION * (1 - scale.x * scale.y) / (1 + history.a * history.a * history.a);
     var total = samples.sum + vec4f(history.rgb, 1) * history.a;
-    let lacking = MIN_WEIGHT - total.a;
     if lacking > 0 {
         total += vec4f(storable(sample_at(color, at).rgb), 1) * lacking;
     }
     let mean = storable(total.rgb / total.a);
     textureStore(resolved, id.xy, vec4f(mean, 1));
-    textureStore(next_color, id.xy, vec4f(mean, total.a));
+    textureStore(next_color, id.xy, vec4f(mean, history.a + samples.sum.a + min(lacking, 0.5)));
     textureStore(next_surfaces, id.xy, vec4u(pack_trace(reprojection.trace)));
     if all(id.xy == vec2u(0)) {
         textureStore(next_pre_exposure, id.xy, vec4f(view.pre_exposure));
@@ -103,8 +103,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 fn gather_samples(at: vec2f, scale: vec2f) -> Samples {
     let pixel = vec2i(floor(at));
     let radiance = radiance_at(pixel);
-    // A box filter is the sharpest that lets no sample go to waste. Only the nearest can lie in the output pixel.
-    let weight = f32(all(abs(fract(at) - 0.5) <= 0.5 * scale));
+    // At full size the filter is a box, the sharpest that wastes no sample. As samples get sparser it turns into a
+    // squared tent, or neighbouring pixels would be updated in different frames, and show a stipple.
+    let tent = 1 - saturate((abs(fract(at) - 0.5) - (scale - 0.5)) / max(1 - scale, vec2f(1e-3)));
+    let weight = tent.x * tent.x * tent.y * tent.y / scale.y;
     var samples = Samples(vec4f(radiance, 1) * weight, to_ycocg(radiance), to_ycocg(radiance));
     samples = with_pair(with_pair(samples, pixel, vec2i(1, 0)), pixel, vec2i(0, 1));
     return with_pair(with_pair(samples, pixel, vec2i(1, 1)), pixel, vec2i(1, -1));
