@@ -27,23 +27,27 @@ pub(crate) mod tests {
 
     use foldhash::HashMap;
     use specula_ecs::{
-        DebugLine,
+        DebugLine, SurfaceShader,
         components::Wave,
         extraction::{DeformationRecord, MorphRecord},
         records::{DecalRecord, LightRecord, MeshRecord, PaintRecord, ReflectiveRecord},
     };
     use wgpu::naga::TypeInner;
 
-    use crate::shader::shader;
+    use crate::shader::{GBUFFER, shader, with_surface};
 
     /// The size of a struct, and each member's name and offset.
     type Layout = (usize, Vec<(String, usize)>);
 
-    /// Every struct of every built-in shader, as naga lays it out.
+    /// Every struct of every built-in shader and of a material's own, as naga lays it out.
     static LAYOUTS: LazyLock<HashMap<String, Layout>> = LazyLock::new(|| {
         let mut layouts = HashMap::default();
-        for (name, source) in specula_shaders::PASSES {
-            let shader = shader(name, source).unwrap_or_else(|error| panic!("{error}"));
+        let (_, hooks) = specula_shaders::MODULES.iter().find(|(name, _)| *name == "custom").unwrap();
+        let custom = with_surface(&GBUFFER, &SurfaceShader::new("custom", *hooks), Default::default());
+        for shader in
+            specula_shaders::PASSES.iter().map(|(name, source)| shader(name, source)).chain([custom])
+        {
+            let shader = shader.unwrap_or_else(|error| panic!("{error}"));
             for (_, ty) in shader.module().types.iter() {
                 if let (Some(name), TypeInner::Struct { members, span }) = (&ty.name, &ty.inner) {
                     let members =

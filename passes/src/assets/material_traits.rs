@@ -105,10 +105,11 @@ impl MaterialTraits {
             cutout: material.alpha_cutoff.is_some() && !material.blended && material.color_texture.is_some(),
             blended: material.blended,
             transmissive: material.is_transmissive(),
-            // A liquid's own shading darkens the ground under it.
+            // A liquid's own shading darkens the ground under it. A light sees no backdrop, so the shadow of a soft
+            // particle would have the hard edge that the particle avoids.
             filters_light: material.is_translucent()
                 && material.liquid.is_none()
-                && !of_shader.reads_scene_color
+                && !of_shader.reads_backdrop()
                 && !(material.blended && material.blend_mode == BlendMode::Additive),
             material_layers: coat_or_sheen || material.ior != 1.5 || material.specular != Specular::default(),
             coat_or_sheen,

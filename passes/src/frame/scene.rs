@@ -151,7 +151,10 @@ impl<'f> Scene<'f> {
             .bind("shadow_gather", Sampler::NEAREST)
             .bind("linear", Sampler::LINEAR);
         let batches = (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
-        let least = Attachments::tagged_if(frame.has_mesh_overrides()).max(assets.attachments());
+        let least = match frame.tints.numbers.is_empty() {
+            true => Attachments::tagged_if(frame.has_mesh_overrides()).max(assets.attachments()),
+            false => Attachments::All,
+        };
         Self {
             frame,
             settings,
