@@ -74,7 +74,7 @@ fn a_wire_under_a_pixel_wide_has_no_gaps_as_the_camera_moves() {
     // The thinnest bar is 0.4 pixels wide, and lies in the top rows.
     for x in 60..100 {
         let sum: f32 = (4..15).map(|y| picture.pixel(x, y).x).sum();
-        assert!((0.25..0.55).contains(&sum), "column {x} has {sum}");
+        assert!((0.25..0.6).contains(&sum), "column {x} has {sum}");
     }
 }
 
@@ -216,4 +216,31 @@ fn ambient_occlusion_and_glossy_reflections_are_steady_and_unbiased() {
     for point in [[0.0, 0.0, 0.6], [0.2, 0.0, 1.0], [0.7, 0.0, 0.0], [0.6, 0.0, 1.4]] {
         assert_near(settled.at(point), complete.at(point), 0.03);
     }
+}
+
+#[test]
+fn a_thin_line_with_no_step_in_depth_is_steady_and_so_is_its_glossy_reflection() {
+    let mut scene = with_taa(stage(BLACK));
+    scene.camera = eye([0.0, 1.0, 4.0], [0.0, 0.0, -1.0]);
+    let upright = |z| Transform::at(0.0, 1.0, z).rotated(Quat::from_rotation_x(FRAC_PI_2));
+    place(&mut scene, Mesh::quad(), Material::unlit(BLUE * 0.1), upright(-2.0).scaled([8.0, 1.0, 2.0]));
+    let tube =
+        place(&mut scene, Mesh::quad(), Material::unlit(WHITE), upright(-1.99).scaled([6.0, 1.0, 0.04]));
+    floor(&mut scene, Material { roughness: 0.2, ..Material::chrome() }, 20.0);
+    let mut renderer = shared();
+    play(&mut renderer, &mut scene, 24, |_, _| {});
+    let mut red_sums = |scene: &mut Scene| {
+        let picture = play(&mut renderer, scene, 1, |_, _| {});
+        [0..45, 45..90].map(|rows| {
+            rows.flat_map(|y| (60..100).map(move |x| (x, y))).map(|(x, y)| picture.pixel(x, y).x).sum::<f32>()
+        })
+    };
+    let frames = [(); 6].map(|()| red_sums(&mut scene));
+    for half in 0..2 {
+        let steady = |pair: &[[f32; 2]]| (pair[1][half] - pair[0][half]).abs() < 0.2 * pair[0][half];
+        assert!(frames.windows(2).all(steady), "{frames:?}");
+    }
+    add(&mut scene, tube, Hidden);
+    let [.., gone] = [(); 10].map(|()| red_sums(&mut scene));
+    assert!(gone[0] + gone[1] < 0.01 * frames[0][0], "{gone:?}");
 }

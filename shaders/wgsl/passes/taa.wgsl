@@ -42,7 +42,19 @@ struct Trace {
     moving: bool,
     // The frames that are left of a thin surface's lock.
     lock: u32,
+    flicker: Flicker,
 }
+
+// Tells flicker from change. A change takes the history out of the box once. A line that only some samples hit does so
+// again and again, and so does its blur in a glossy reflection.
+struct Flicker {
+    // 1 if the history was above the box, 2 if below, or else 0.
+    side: u32,
+    // Each exit from the box adds `EXIT`, and each frame takes 1.
+    level: u32,
+}
+
+const EXIT = 8u;
 
 // This frame's samples around an output pixel.
 struct Samples {
@@ -72,7 +84,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // The output pixel's centre in the jittered image.
     let at = center(id.xy) * scale - view.jitter;
     let samples = gather_samples(at, scale);
-    let reprojection = reproject(at, scale);
+    var reprojection = reproject(at, scale);
     let previous_at = center(id.xy) + reprojection.motion.offset / scale;
 
     var history = vec4f(0);
@@ -81,7 +93,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let stored = sample_bicubic(previous_color, previous_at);
         history = vec4f(storable(stored.rgb * (view.pre_exposure / pre_exposure)), max(stored.a, 0));
         history.a = min(history.a, max_weight(previous_at, reprojection.motion.share));
-        if !reprojection.locked {
+        reprojection.trace.flicker = next_flicker(reprojection.trace.flicker, to_ycocg(history.rgb).x, samples);
+        if !reprojection.locked && reprojection.trace.flicker.level <= 2 * EXIT {
             history = clamped(history, samples);
         }
     }
@@ -136,19 +149,30 @@ fn reproject(at: vec2f, scale: vec2f) -> Reprojection {
     let last_depth = last.depth - motion.depth_change * f32(last.depth < 1e9);
     let was_nearer = last_depth < depths.nearest - depth_tolerance(depths.nearest);
     let left_behind = last.moving && motion.speed < AT_REST;
-    var result = Reprojection(motion, was_on_screen && !was_nearer && !left_behind, false, Trace(depths.middle, motion.speed > MOVING, 0));
+    let valid = was_on_screen && !was_nearer && !left_behind;
+    var result = Reprojection(motion, valid, false, Trace(depths.middle, motion.speed > MOVING, 0, Flicker()));
+    // In quick motion, an unclamped history would leave trails.
+    if valid && view.sample_index > 0 && motion.speed < AT_REST && length(motion.offset) < MOVING {
+        result.trace.flicker = last.flicker;
+    }
     if is_thin(depths) {
         result.trace.lock = LOCK_FRAMES;
     } else if last.lock > 0 && !was_nearer {
-        result.trace = Trace(depths.nearest, result.trace.moving, last.lock - 1);
+        result.trace = Trace(depths.nearest, result.trace.moving, last.lock - 1, result.trace.flicker);
     } else if last.lock > 0 && !last.moving && view.sample_index > 0 {
         // The thin surface is taken to be at rest, and followed while it stays in front of the same background.
         let own = camera_motion(at, last_depth);
         if was_on_screen && distance(own.offset, motion.offset) < LOCK_PARALLAX {
-            result = Reprojection(own, true, true, Trace(last_depth, false, last.lock - 1));
+            result = Reprojection(own, true, true, Trace(last_depth, false, last.lock - 1, last.flicker));
         }
     }
     return result;
+}
+
+fn next_flicker(last: Flicker, luma: f32, samples: Samples) -> Flicker {
+    const MARGIN = 1.06;
+    let side = u32(luma > MARGIN * samples.high.x) + 2 * u32(MARGIN * luma < samples.low.x);
+    return Flicker(side, min(max(last.level, 1) - 1 + EXIT * u32(side != 0 && side != last.side), 3 * EXIT));
 }
 
 // Whether the middle sample is on a line in front of its neighbours. A corner has one neighbour on its own surface.
@@ -181,11 +205,14 @@ fn from_ycocg(ycocg: vec3f) -> vec3f {
     return ycocg * mat3x3f(1, 1, -1, 1, 0, 1, 1, -1, -1);
 }
 
-// The flags take the depth's lowest four bits.
+// The other fields take the depth's lowest bits. It is rounded up, so that no surface seems to have been nearer.
+const TRACE_FIELDS = 0x7ffu;
+
 fn pack_trace(trace: Trace) -> u32 {
-    return (bitcast<u32>(trace.depth) & ~15u) | (u32(trace.moving) << 3) | trace.lock;
+    let depth = (bitcast<u32>(max(trace.depth, 0)) + TRACE_FIELDS) & ~TRACE_FIELDS;
+    return depth | (trace.flicker.level << 6) | (trace.flicker.side << 4) | (u32(trace.moving) << 3) | trace.lock;
 }
 
 fn unpack_trace(bits: u32) -> Trace {
-    return Trace(bitcast<f32>(bits & ~15u), (bits & 8) != 0, bits & 7);
+    return Trace(bitcast<f32>(bits & ~TRACE_FIELDS), (bits & 8) != 0, bits & 7, Flicker((bits >> 4) & 3, (bits >> 6) & 31));
 }
