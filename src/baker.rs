@@ -31,8 +31,6 @@ pub(crate) struct BakeScene<'a> {
     pub assets: &'a Assets,
     pub settings: &'a Settings,
     pub recipe: &'a Recipe,
-    /// Each makes a frame track one of the user's kinds.
-    pub kinds: &'a [fn(&mut Frame)],
 }
 
 pub(crate) struct Baker {
@@ -199,7 +197,7 @@ impl Baker {
             (self.ibl.layout.site(job.site), self.ibl.probes.resolution());
         let settings = face_settings(*scene.settings, side, job.sky_only);
         if image.is_none() {
-            scene.kinds.iter().for_each(|track| track(&mut self.frame));
+            gpu.kinds.add_to(&mut self.frame);
             self.frame.extract_faces(scene.world, scene.assets, position, job.faces.clone(), side, &settings);
             gpu.sync_visible(std::slice::from_ref(&self.frame), scene.assets, &settings)?;
             self.update_sky(gpu, scene, self.frame.sky)?;

@@ -3,16 +3,17 @@
 use hecs::World;
 use specula_ecs::{Assets, Frame, Settings, extraction::SpawnedAssets};
 use specula_framegraph::{Executor, Graph};
-use specula_passes::{AssetCache, Ibl, Recipe, RenderContext};
+use specula_passes::{AssetCache, Ibl, Kinds, Recipe, RenderContext};
 
 use crate::error::{Error, check_device};
 
-/// The device, the frame graph's executor and the uploaded assets.
+/// The device, the frame graph's executor, the uploaded assets, and the user's kinds.
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub executor: Executor,
     pub assets: AssetCache,
+    pub kinds: Kinds,
 }
 
 impl Gpu {
@@ -20,14 +21,19 @@ impl Gpu {
         check_device(device)?;
         let mut executor = Executor::new(device);
         let assets = AssetCache::new(device, queue, &mut executor)?;
-        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets })
+        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets, kinds: Kinds::default() })
     }
 
     /// Checks the device and the settings, and uploads changed assets. All work on a world starts here.
     pub fn prepare(&mut self, world: &World, assets: &Assets, settings: &Settings) -> Result<(), Error> {
         check_device(&self.device)?;
         settings.validate()?;
-        Ok(self.assets.sync(assets, &|| SpawnedAssets::of(world, assets), settings, &mut self.executor)?)
+        let spawned = || {
+            let mut spawned = SpawnedAssets::of(world, assets);
+            self.kinds.asset_finders().for_each(|find| find(&mut spawned, world));
+            spawned
+        };
+        Ok(self.assets.sync(assets, &spawned, settings, &mut self.executor)?)
     }
 
     /// Uploads the decal images and transparent meshes that these extracted frames show.
@@ -49,7 +55,8 @@ impl Gpu {
         declare: impl FnOnce(&mut Graph<'f>, RenderContext<'f>) -> R,
     ) -> Result<R, Error> {
         let mut graph = Graph::new(&self.device);
-        let context = RenderContext { recipe, assets: self.assets.current(), settings, ibl };
+        let context =
+            RenderContext { recipe, kinds: &self.kinds, assets: self.assets.current(), settings, ibl };
         let result = declare(&mut graph, context);
         self.executor.submit(graph, &self.queue)?;
         Ok(result)

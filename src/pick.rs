@@ -79,6 +79,7 @@ impl Picker {
         if pixel.cmpge(size).any() {
             return Err(Error::Pixel { pixel, size });
         }
+        gpu.kinds.add_to(&mut self.frame);
         let mut candidates =
             self.frame.extract_pixel(world, assets, &camera, size, pixel, context.settings)?;
         candidates.retain(|candidate| wanted(candidate.entity));

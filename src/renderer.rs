@@ -2,9 +2,11 @@
 
 use glam::UVec2;
 use hecs::{Entity, World};
-use specula_ecs::{Assets, Bake, Camera, DebugLines, Frame, Kind, Post, Settings, Verdict};
+use specula_ecs::{Assets, Bake, Camera, DebugLines, Drawable, Frame, Kind, Post, Settings, Verdict};
 use specula_framegraph::{Capture, Executor, Graph, Options, Pictures, Stats, report::Table};
-use specula_passes::{Destination, DrawLog, GpuAssets, Ibl, Recipe, RenderContext, Shot};
+use specula_passes::{
+    Destination, DrawLog, DrawableFrame, GpuAssets, Ibl, Recipe, RenderContext, Scene, ShaderError, Shot,
+};
 
 use crate::{
     baker::{BakeProgress, BakeScene, Baker},
@@ -30,8 +32,6 @@ pub struct Renderer {
     baker: Baker,
     /// Made by the first pick.
     picker: Option<Picker>,
-    /// Callbacks that register the user's component types with a frame.
-    kinds: Vec<fn(&mut Frame)>,
     /// One for each shot, and spare ones that keep their allocations.
     frames: Vec<Frame>,
     histories: Histories,
@@ -57,7 +57,6 @@ impl Renderer {
             debug: DebugLines::default(),
             baker: Baker::default(),
             picker: None,
-            kinds: Vec::new(),
             frames: Vec::new(),
             histories: Histories::default(),
             extracted: None,
@@ -68,7 +67,27 @@ impl Renderer {
 
     /// Culls and extracts a component of your own for every view, for a pass of your own to draw.
     pub fn track<K: Kind>(&mut self) {
-        self.kinds.push(Frame::track::<K>);
+        self.gpu.kinds.track::<K>();
+    }
+
+    /// Draws a component of your own as meshes are drawn, in every view and phase: the G-buffer, motion vectors, all
+    /// shadows, transparency and picking. A second call for one kind replaces its WGSL.
+    ///
+    /// The WGSL has a `fn place(instance: Instance, plain: MeshVertex) -> MeshVertex`, which works in the entity's space.
+    #[doc(alias("custom geometry", "draw phase"))]
+    pub fn register<K: Drawable>(&mut self, wgsl: &str) -> Result<(), ShaderError> {
+        self.register_with::<K>(wgsl, |_, _, _| {})
+    }
+
+    /// Like [`register`](Self::register), with passes that make the kind's buffers and its indirect draws on the GPU.
+    ///
+    /// `prepare` declares them once for each camera, probe and pick whose views see any of the entities.
+    pub fn register_with<K: Drawable>(
+        &mut self,
+        wgsl: &str,
+        prepare: impl for<'f> Fn(&mut Graph<'f>, &Scene<'f>, &mut DrawableFrame<'f>) + Send + Sync + 'static,
+    ) -> Result<(), ShaderError> {
+        self.gpu.kinds.register::<K>(wgsl, prepare)
     }
 
     /// Turns the frame graph's optimisations on and off.
@@ -120,13 +139,12 @@ impl Renderer {
         let exposure =
             main.and_then(|shot| shot.post).unwrap_or_else(|| self.post_for(None, world, assets)).exposure;
         let faces = self.settings.probes.faces_per_frame.map_or(u32::MAX, u32::from);
-        let scene =
-            BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe, kinds: &self.kinds };
+        let scene = BakeScene { world, assets, settings: &self.settings, recipe: &self.recipe };
         self.baker.bake(&mut self.gpu, scene, faces, exposure)?;
         self.frames.resize_with(self.frames.len().max(shots.len()), Frame::default);
         self.histories.begin_frame();
         for (shot, frame) in shots.iter().zip(&mut self.frames) {
-            self.kinds.iter().for_each(|track| track(frame));
+            self.gpu.kinds.add_to(frame);
             self.settings.cull_from.iter().try_for_each(Camera::validate)?;
             let size = viewport_size(&self.gpu.device, shot, assets)?;
             let settings = Settings { post: shot.post.unwrap_or(self.settings.post), ..self.settings };
@@ -179,7 +197,7 @@ impl Renderer {
     /// It uploads all spawned assets, whatever the upload budget.
     pub fn bake(&mut self, world: &World, assets: &Assets, faces: u32) -> Result<BakeProgress, Error> {
         let settings = &Settings { upload_budget: None, ..self.settings };
-        let scene = BakeScene { world, assets, settings, recipe: &self.recipe, kinds: &self.kinds };
+        let scene = BakeScene { world, assets, settings, recipe: &self.recipe };
         let exposure = self.post_for(None, world, assets).exposure;
         self.baker.bake(&mut self.gpu, scene, faces, exposure)
     }
@@ -235,8 +253,13 @@ impl Renderer {
     ) -> Result<Pick, Error> {
         self.gpu.prepare(world, assets, &self.settings)?;
         let (settings, ibl) = (&self.settings, &self.baker.ibl);
-        let context =
-            RenderContext { recipe: &self.recipe, assets: self.gpu.assets.current(), settings, ibl };
+        let context = RenderContext {
+            recipe: &self.recipe,
+            kinds: &self.gpu.kinds,
+            assets: self.gpu.assets.current(),
+            settings,
+            ibl,
+        };
         let picker = self.picker.get_or_insert_with(|| Picker::new(&self.gpu.device));
         picker.pick(&self.gpu, context, world, assets, aim, wanted)
     }
@@ -302,8 +325,9 @@ impl Renderer {
         let mut graph = Graph::new(&self.gpu.device);
         if let Some(Extracted { shots, settings, assets, .. }) = &self.extracted {
             let cameras: Vec<_> = shots.iter().zip(&self.frames).collect();
-            self.draw_logs = RenderContext { recipe: &self.recipe, assets, settings, ibl }
-                .draw_cameras(&mut graph, &cameras);
+            self.draw_logs =
+                RenderContext { recipe: &self.recipe, kinds: &self.gpu.kinds, assets, settings, ibl }
+                    .draw_cameras(&mut graph, &cameras);
         }
         Ok(run(&mut self.gpu.executor, graph)?)
     }

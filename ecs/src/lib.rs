@@ -58,7 +58,7 @@ pub use extraction::Frame;
 pub use geometry::{Aabb, Ray};
 pub use poses::{Poses, world_pose};
 pub use queries::{QueryFilter, RayHit, SceneBvh, SpatialQuery};
-pub use records::{Extract, Field, Kind};
+pub use records::{Drawable, Extract, Field, Kind, Shape};
 pub use settings::{
     AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, MirrorBudget, MotionBlur, Post,
     Prefilter, ProbeSettings, Quality, ScreenSpace, Settings, ShadowBudget, Tonemap,

@@ -15,6 +15,7 @@ mod draw;
 mod formats;
 mod frame;
 mod ibl;
+mod kind_shader;
 mod layout;
 mod meshes;
 mod packing;
@@ -28,6 +29,7 @@ pub use assets::{AssetCache, GpuAssets, Oversized, Uploads};
 pub use frame::{
     bindings::NamedBindings,
     draw_log::{DrawLog, Occluded},
+    drawables::DrawableFrame,
     gbuffer::Surfaces,
     sample::Sample,
     scene::{Scene, Visible, pre_exposure},
@@ -40,6 +42,7 @@ pub use render::{
     bake::{PROBE_TEXTURES, ProbeSource},
     cameras::{Destination, Shot},
     context::RenderContext,
+    kinds::Kinds,
     pick::Picked,
     recipe::Recipe,
 };

@@ -7,7 +7,7 @@ use std::{
 
 use specula_ecs::SurfaceShader;
 use specula_framegraph::Shader;
-use specula_shaders::{AbsentTextures, Hooks, OWN_PREFIX};
+use specula_shaders::{AbsentTextures, Hooks, KIND_PREFIX, OWN_PREFIX};
 use wgpu::naga::AddressSpace;
 
 /// A shader that fails to link or to compile.
@@ -19,7 +19,7 @@ pub enum ShaderError {
     /// It is not valid once linked.
     #[error(transparent)]
     Invalid(#[from] specula_framegraph::ShaderError),
-    /// A material's shader has a binding that cannot be made.
+    /// The shader of a material or of custom geometry has a binding that cannot be made.
     #[error("shader `{0}`: {1}")]
     Binding(String, String),
 }
@@ -36,31 +36,43 @@ pub(crate) fn with_surface(
     SurfaceShader { name, source, .. }: &SurfaceShader,
     absent: AbsentTextures,
 ) -> Result<Shader, ShaderError> {
-    // The code of `specula::backdrop`.
+    with_custom(pass, name, (Some(source), None), absent)
+        .map_err(|error| error_in_source(name, &with_callers(source)).unwrap_or(error))
+}
+
+/// A built-in shader that draws meshes, with the WGSL of a material, of custom geometry, or of both.
+pub(crate) fn with_custom(
+    pass: &Shader,
+    name: &str,
+    surface_and_kind: (Option<&str>, Option<&str>),
+    absent: AbsentTextures,
+) -> Result<Shader, ShaderError> {
+    let globals = &pass.module().global_variables;
+    // The code of `specula::backdrop` and of `specula::depth`.
     let features: &[_] = match pass.name() {
         "transparent" => &["BACKDROP", "FOGGED"],
         "transparent_depths" => &["BACKDROP"],
+        _ if globals.iter().any(|(_, it)| it.name.as_deref() == Some("clip_from_worlds")) => {
+            &["SHADOW_ATLAS"]
+        }
         _ => &[],
     };
-    let linked = specula_shaders::link_surface(source_of(pass.name()), source, absent, features)
-        .map_err(|error| ShaderError::Link(name.clone(), error));
-    let shader = linked
-        .and_then(|wgsl| Ok(Shader::new(name, &wgsl)?))
-        .map_err(|error| error_in_source(name, &with_callers(source)).unwrap_or(error))?;
+    let linked = specula_shaders::link_surface(source_of(pass.name()), surface_and_kind, absent, features);
+    let shader = Shader::new(name, &linked.map_err(|error| ShaderError::Link(name.into(), error))?)?;
     // With the view's, the sun's and the material's it would be the fourth, on which Mesa 22 can crash.
     let mut uniforms =
         shader.module().global_variables.iter().filter(|(_, it)| it.space == AddressSpace::Uniform);
     match uniforms.find_map(|(_, uniform)| own_name(uniform.name.as_deref()?)) {
         Some(own) => {
-            Err(ShaderError::Binding(name.clone(), format!("`{own}` is a uniform; make it a `var<storage>`")))
+            Err(ShaderError::Binding(name.into(), format!("`{own}` is a uniform; make it a `var<storage>`")))
         }
         None => Ok(shader.clone()),
     }
 }
 
-/// The name in a material's own WGSL of a linked declaration, if it is from there.
+/// The name in a material's or a kind's own WGSL of a linked declaration, if it is from there.
 pub(crate) fn own_name(linked: &str) -> Option<&str> {
-    linked.strip_prefix(OWN_PREFIX)
+    linked.strip_prefix(OWN_PREFIX).or_else(|| linked.strip_prefix(KIND_PREFIX))
 }
 
 /// Adds the entry points with which a surface shader compiles on its own.
@@ -81,7 +93,7 @@ fn with_callers(source: &str) -> String {
 }
 
 /// Linking rewrites the text, so this compiles the source as it was typed, for an error with the right line numbers.
-fn error_in_source(name: &str, source: &str) -> Option<ShaderError> {
+pub(crate) fn error_in_source(name: &str, source: &str) -> Option<ShaderError> {
     match specula_shaders::unlinked(source) {
         Ok(wgsl) => Some(Shader::new(name, &wgsl).err()?.into()),
         Err(error) => Some(ShaderError::Link(name.into(), error)),

@@ -18,7 +18,7 @@ mod surface;
 mod unlinked;
 
 pub use link::{LinkError, MODULES, link, link_bindless};
-pub use surface::{AbsentTextures, Hooks, MATERIAL_TEXTURES, OWN_PREFIX, link_surface};
+pub use surface::{AbsentTextures, Hooks, KIND_PREFIX, MATERIAL_TEXTURES, OWN_PREFIX, link_surface};
 pub use unlinked::unlinked;
 
 /// The name and the source of each built-in pass: the files of `wgsl/passes`.

@@ -27,6 +27,8 @@ pub fn link_bindless(source: &str) -> Result<String, LinkError> {
 pub(crate) struct Options<'a> {
     /// The source of `specula::custom`.
     pub surface: Option<&'a str>,
+    /// The source of `specula::kind`.
+    pub kind: Option<&'a str>,
     /// The conditions of `@if` that hold.
     pub features: &'a [&'a str],
     /// Keeps the root's unused declarations too.
@@ -35,10 +37,11 @@ pub(crate) struct Options<'a> {
 
 pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<TranslationUnit, LinkError> {
     let surface = options.surface.map(|surface| (CUSTOM, surface));
+    let kind = options.kind.map(|kind| (KIND, kind));
     let root = ModulePath::new(PathOrigin::Absolute, vec!["shader".into()]);
     let mut resolver = VirtualResolver::new();
     resolver.add_module(root.clone(), source.into());
-    for (name, module) in MODULES.iter().copied().chain(surface) {
+    for (name, module) in MODULES.iter().copied().chain(surface).chain(kind) {
         resolver.add_module(
             ModulePath::new(PathOrigin::Package("specula".into()), vec![name.into()]),
             module.into(),
@@ -56,6 +59,7 @@ pub(crate) fn compile(source: &str, options: Options<'_>) -> Result<TranslationU
 }
 
 const CUSTOM: &str = "custom";
+const KIND: &str = "kind";
 
 /// A name for each declaration, which is empty where it has none.
 pub(crate) fn declared_in(source: &str) -> Vec<String> {
@@ -76,7 +80,7 @@ struct MangleOnClash(Vec<String>);
 impl Mangler for MangleOnClash {
     fn mangle(&self, path: &ModulePath, item: &str) -> String {
         match path.last() {
-            Some(module) if module == CUSTOM || self.0.iter().any(|own| own == item) => {
+            Some(module) if module == CUSTOM || module == KIND || self.0.iter().any(|own| own == item) => {
                 format!("{module}_{item}")
             }
             _ => item.to_owned(),

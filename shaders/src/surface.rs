@@ -6,6 +6,8 @@ use crate::link::{LinkError, Options, compile, declared_in};
 
 /// The start of the linked name of each declaration in a material's own WGSL.
 pub const OWN_PREFIX: &str = "custom_";
+/// The same for the WGSL of custom geometry.
+pub const KIND_PREFIX: &str = "kind_";
 
 /// The textures of `specula::material` with bindings of their own, less the `_texture` of their names.
 pub const MATERIAL_TEXTURES: [&str; 6] =
@@ -23,22 +25,31 @@ pub struct AbsentTextures {
     pub layers: bool,
 }
 
-/// Like [`link`](crate::link), with a material's own WGSL as `specula::custom`. Its names cannot clash with ours.
+/// Like [`link`](crate::link), with a material's own WGSL as `specula::custom`, and that of custom geometry as
+/// `specula::kind`. Their names cannot clash with ours.
 ///
 /// `features` turn on the code under `@if`.
 pub fn link_surface(
     source: &str,
-    surface: &str,
+    (surface, kind): (Option<&str>, Option<&str>),
     absent: AbsentTextures,
     features: &[&str],
 ) -> Result<String, LinkError> {
+    let surface = surface.unwrap_or(UNCHANGED_SURFACE);
     let hooks = Hooks::of(surface);
     let surface = if hooks.surface { surface.to_owned() } else { format!("{surface}{UNCHANGED_SURFACE}") };
-    let own = [("CUSTOM", true), ("DISPLACED", hooks.displace), ("NO_LAYER_TEXTURES", absent.layers)];
+    let own = [
+        ("CUSTOM", true),
+        ("DISPLACED", hooks.displace),
+        ("DRAWABLE", kind.is_some()),
+        ("NO_LAYER_TEXTURES", absent.layers),
+    ];
     let own = own.into_iter().filter_map(|(name, is_on)| is_on.then_some(name));
     let features: Vec<_> = own.chain(features.iter().copied()).collect();
-    let mut linked =
-        compile(source, Options { surface: Some(&surface), features: &features, ..Options::default() })?;
+    let mut linked = compile(
+        source,
+        Options { surface: Some(&surface), kind, features: &features, ..Options::default() },
+    )?;
     for suffix in ["texture", "sampler"] {
         let names = MATERIAL_TEXTURES.iter().zip(absent.bound).filter(|&(_, is_absent)| is_absent);
         merge(&mut linked, &names.map(|(name, _)| format!("{name}_{suffix}")).collect::<Vec<_>>());
@@ -89,7 +100,7 @@ fn unnumber_own_bindings(unit: &mut TranslationUnit) {
     for declaration in &mut unit.global_declarations {
         if let GlobalDeclaration::Declaration(variable) = declaration.node_mut()
             && matches!(variable.kind, DeclarationKind::Var(_))
-            && variable.ident.to_string().starts_with(OWN_PREFIX)
+            && [OWN_PREFIX, KIND_PREFIX].iter().any(|prefix| variable.ident.to_string().starts_with(prefix))
         {
             variable.attributes.clear();
         }

@@ -10,6 +10,7 @@ mod cameras;
 mod color_grading;
 mod composite;
 mod compressed_images;
+mod custom_geometry;
 mod cutouts;
 mod debug_lines;
 mod decals;

@@ -40,6 +40,10 @@ impl Tints {
         self.numbers.get(record as usize).copied().unwrap_or(0)
     }
 
+    pub(crate) fn opacity_of(&self, record: u32) -> f32 {
+        self.get(self.number_of(record)).opacity
+    }
+
     /// In a world with tints, the cull must have kept each record's entity.
     pub(crate) fn extract(
         &mut self,
@@ -47,11 +51,8 @@ impl Tints {
         context: &CullContext<'_>,
         problems: &mut Vec<Problem>,
     ) {
-        self.records.clear();
-        self.numbers.clear();
-        self.by_entity.clear();
-        if any_has::<Tint>(context.world) {
-            self.resolve_all(context.world, meshes, problems);
+        self.resolve_all(context.world, meshes.entity_ids(), problems);
+        if !self.numbers.is_empty() {
             meshes.lists_with_bounds(context).0.par_iter_mut().for_each(|list| self.split_batches(list));
         }
     }
@@ -63,10 +64,22 @@ impl Tints {
         }
     }
 
-    fn resolve_all(&mut self, world: &World, meshes: &VisibleSet<Handle<Mesh>>, problems: &mut Vec<Problem>) {
+    /// Takes the entity id of each record.
+    pub(crate) fn resolve_all(
+        &mut self,
+        world: &World,
+        ids: impl Iterator<Item = u32>,
+        problems: &mut Vec<Problem>,
+    ) {
+        self.records.clear();
+        self.numbers.clear();
+        self.by_entity.clear();
+        if !any_has::<Tint>(world) {
+            return;
+        }
         let (mut tints, mut parents) = (world.query(), world.query());
         let (tints, parents) = (tints.view(), parents.view());
-        for id in meshes.entity_ids() {
+        for id in ids {
             let number = self.resolve(entity_of(world, id), &tints, &parents, problems);
             self.numbers.push(number);
         }
@@ -116,7 +129,6 @@ impl Tints {
 
     /// Flags the batches that have any tint. Their fading instances follow them, and the invisible are dropped.
     fn split_batches(&self, list: &mut DrawList<MeshBatch>) {
-        let opacity = |record: u32| self.get(self.number_of(record)).opacity;
         let DrawList { batches, instances, .. } = list;
         let (mut end, mut fading) = (0, Vec::new());
         for Batch { mut key, instances: range } in std::mem::take(batches) {
@@ -125,7 +137,7 @@ impl Tints {
                 key = key.with_tints();
             }
             for index in range {
-                match opacity(instances[index]) {
+                match self.opacity_of(instances[index]) {
                     1.0 => {
                         instances[end] = instances[index];
                         end += 1;

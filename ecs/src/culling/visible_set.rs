@@ -71,6 +71,16 @@ impl<K: Kind> VisibleSet<K> {
         }
     }
 
+    /// Like [`cull`](Self::cull) for a kind other than meshes, and keeps [`entity_ids`](Self::entity_ids).
+    pub(crate) fn cull_with_ids(&mut self, context: &CullContext<'_>) {
+        self.run_pass(context, &GeneralStages, 0, |_, _, _| {}, true);
+    }
+
+    /// The entity id of each record that the cull made, if it was asked for them.
+    pub(crate) fn entity_ids(&self) -> impl Iterator<Item = u32> {
+        self.jobs[..self.active_jobs].iter().flat_map(|job| &job.entity_ids).copied()
+    }
+
     /// The records, in pages. Concatenated, they are the array that [`Self::instances`] indexes.
     pub fn pages(&self) -> impl Iterator<Item = &[K::Record]> + Clone {
         self.jobs[..self.active_jobs].iter().map(|job| &job.records[..])
@@ -183,11 +193,6 @@ impl VisibleSet<Handle<Mesh>> {
     pub(crate) fn cull_with_entities(&mut self, context: &CullContext<'_>) -> Vec<Entity> {
         self.cull_meshes(context, true);
         self.entity_ids().map(|id| entity_of(context.world, id)).collect()
-    }
-
-    /// The entity id of each record that the cull made, if it was asked for them.
-    pub(super) fn entity_ids(&self) -> impl Iterator<Item = u32> {
-        self.jobs[..self.active_jobs].iter().flat_map(|job| &job.entity_ids).copied()
     }
 
     /// Whether a view sees any material that displaces vertices.

@@ -8,6 +8,7 @@ use hecs::{Entity, World};
 use super::{
     ambients::gather_ambients,
     deformations::Deformations,
+    drawables::Drawables,
     environment::{gather_suns, strongest},
     punctual_lights::PunctualLights,
     tracked_kinds::TrackedKinds,
@@ -25,7 +26,7 @@ use crate::{
     error::Problem,
     motion::{CameraHistory, Motion},
     poses::{Poses, StickyRecord},
-    records::{Kind, MeshBatch, MeshColumns},
+    records::{Drawable, DrawableBatch, Kind, MeshBatch, MeshColumns},
     settings::{MirrorBudget, Settings},
     views::{
         CASCADES, DeniedMirror, MAX_SHADOWED_SUNS, MirrorPlanner, ShadowMapLink, View, ViewKind,
@@ -73,7 +74,7 @@ pub struct Frame {
     translucents: Vec<Translucents>,
     pub(super) poses: Poses,
     mirrors: MirrorPlanner,
-    problems: Vec<Problem>,
+    pub(super) problems: Vec<Problem>,
 }
 
 /// Extraction.
@@ -81,6 +82,11 @@ impl Frame {
     /// Culls and extracts one more kind of component from now on.
     pub fn track<K: Kind>(&mut self) {
         self.kinds.track::<K>();
+    }
+
+    /// Like [`track`](Self::track), and adds the kind to [`drawables`](Self::drawables).
+    pub fn track_drawable<K: Drawable>(&mut self) {
+        self.kinds.track_drawable::<K>();
     }
 
     /// Culls and extracts for a camera whose output has `size` pixels, on the current rayon pool.
@@ -122,6 +128,7 @@ impl Frame {
                 &context,
                 (size, self.time),
                 &self.kinds.meshes,
+                self.kinds.drawables(),
                 &mut self.deformations,
                 &mut self.motion,
             );
@@ -239,8 +246,11 @@ impl Frame {
             .any(|archetype| !archetype.is_empty() && MeshColumns::overridden_in(archetype));
         let with_entities = with_entities || any_has::<Tint>(world) || any_has::<Billboard>(world);
         self.mesh_instances = count_mesh_instances(world);
-        self.kinds
-            .cull(&CullContext { world, assets, poses: &self.poses, views: &self.views }, with_entities);
+        self.kinds.cull(
+            &CullContext { world, assets, poses: &self.poses, views: &self.views },
+            with_entities,
+            &mut self.problems,
+        );
     }
 
     fn sort_translucents(&mut self, assets: &Assets) {
@@ -272,6 +282,26 @@ impl Frame {
     /// The visible entities of every tracked kind.
     pub fn visible_sets(&self) -> impl Iterator<Item = &dyn AnyVisibleSet> {
         self.kinds.iter()
+    }
+
+    /// The visible entities of each kind of custom geometry, in the order in which they were tracked.
+    pub fn drawables(&self) -> impl ExactSizeIterator<Item = (&dyn AnyVisibleSet, &Drawables)> {
+        self.kinds.drawables()
+    }
+
+    /// Each batch of custom geometry that a view sees: its kind's index in [`drawables`](Self::drawables), its key, and
+    /// its record numbers.
+    pub fn drawable_batches(&self, view: usize) -> impl Iterator<Item = (usize, DrawableBatch, &[u32])> {
+        self.drawables().enumerate().flat_map(move |(kind, (_, all))| {
+            all.batches(view).iter().map(move |batch| (kind, batch.key, &all.instances(view)[batch.range()]))
+        })
+    }
+
+    /// The key of each batch that a view's transparent pass draws: those of meshes, and then those of custom geometry.
+    pub fn transparent_batches(&self, view: usize) -> impl Iterator<Item = MeshBatch> {
+        let custom =
+            self.drawable_batches(view).filter(|(_, key, _)| key.transparent).map(|(_, key, _)| key.mesh);
+        self.translucents(view).batches.iter().map(|batch| batch.key).chain(custom)
     }
 
     /// Whether any entity has [`Layers`](crate::Layers), a [`Reflectance`](crate::Reflectance) or an [`Ambient`].

@@ -2,6 +2,7 @@
 
 mod ambients;
 pub(crate) mod deformations;
+pub(crate) mod drawables;
 mod environment;
 mod frame;
 mod light_meter;
@@ -12,8 +13,9 @@ mod tracked_kinds;
 mod translucents;
 
 pub use deformations::{DeformationRecord, Deformations, MorphRecord};
+pub use drawables::Drawables;
 pub use frame::Frame;
 pub use picking::PickCandidate;
 pub use punctual_lights::PunctualLights;
-pub use spawned_assets::{SlotSet, SpawnedAssets};
+pub use spawned_assets::{AssetFinder, SlotSet, SpawnedAssets};
 pub use translucents::Translucents;

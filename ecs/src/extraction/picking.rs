@@ -25,10 +25,12 @@ pub struct PickCandidate {
     pub record: MeshRecord,
     /// The number of its tint in [`Frame::tints`], or 0.
     pub tint: u32,
+    /// For custom geometry: its kind's index in [`Frame::drawables`], and its record's number.
+    pub drawable: Option<(usize, u32)>,
 }
 
 impl Frame {
-    /// Culls only the meshes, for one pixel of an image of `size`, and lists them in the order of drawing.
+    /// Culls only the meshes and the custom geometry, for one pixel of an image of `size`, and lists them in the order of drawing.
     pub fn extract_pixel(
         &mut self,
         world: &World,
@@ -48,9 +50,9 @@ impl Frame {
         self.plan_views(world, assets, origin, camera.focus, settings);
         self.views[0] = View { lens, frustum, size: UVec2::ONE, ..whole };
 
-        let meshes = &mut self.kinds.meshes;
-        let entities =
-            meshes.cull_with_entities(&CullContext { world, assets, poses: &self.poses, views: &self.views });
+        let context = CullContext { world, assets, poses: &self.poses, views: &self.views };
+        let entities = self.kinds.meshes.cull_with_entities(&context);
+        self.kinds.cull_drawables(&context, &mut self.problems);
         self.finish_meshes(world, assets, settings);
         self.views.truncate(1);
         let meshes = &self.kinds.meshes;
@@ -61,8 +63,20 @@ impl Frame {
                 batch: batch.key,
                 tint: self.tints.number_of(number),
                 record: *meshes.record(number),
+                drawable: None,
             })
         });
-        Ok(candidates.collect())
+        let drawables: Vec<_> = self.drawables().map(|(_, drawables)| drawables).collect();
+        let custom = self.drawable_batches(0).flat_map(|(kind, key, numbers)| {
+            let all = drawables[kind];
+            numbers.iter().map(move |&number| PickCandidate {
+                entity: all.entities[number as usize],
+                batch: key.mesh,
+                tint: 0,
+                record: all.mesh_records[number as usize],
+                drawable: Some((kind, number)),
+            })
+        });
+        Ok(candidates.chain(custom).collect())
     }
 }

@@ -7,6 +7,7 @@ use hecs::World;
 use crate::{
     assets::{Asset, Assets, Handle, Image, Material, Mesh, Panorama},
     components::{Instances, Probe, ProbeGrid, Sky},
+    records::{Drawable, Shape},
 };
 
 /// The assets that a world's entities use, whether visible or not. A renderer uploads them before the others.
@@ -18,6 +19,9 @@ pub struct SpawnedAssets {
     /// The images of skies and probes.
     pub panoramas: SlotSet<Panorama>,
 }
+
+/// Adds the assets that one kind of component names, as [`SpawnedAssets::add_drawables`] does.
+pub type AssetFinder = fn(&mut SpawnedAssets, &World);
 
 /// A set of the slots of one asset store.
 pub struct SlotSet<A>(Vec<bool>, PhantomData<Handle<A>>);
@@ -42,6 +46,16 @@ impl SpawnedAssets {
         panoramas.extend(world.query::<&Probe>().iter().filter_map(|probe| probe.image));
         panoramas.extend(world.query::<&ProbeGrid>().iter().flat_map(|grid| &grid.images).map(|cell| cell.1));
         Self { meshes, images, panoramas }
+    }
+
+    /// Adds the meshes and the images that one kind of custom geometry names.
+    pub fn add_drawables<K: Drawable>(&mut self, world: &World) {
+        for drawable in &mut world.query::<&K>() {
+            if let Shape::Mesh(mesh) = drawable.shape() {
+                self.meshes.extend(std::iter::once(mesh));
+            }
+            self.images.extend(drawable.images().into_iter());
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 use glam::{UVec2, Vec3};
 
 use super::{
+    drawables::{DrawableHistory, PreviousDrawables},
     meshes::{MeshHistory, MovedMeshes},
     views::{PreviousView, ViewHistory},
 };
 use crate::{
     assets::{Handle, Mesh},
-    culling::{CullContext, VisibleSet},
-    extraction::deformations::Deformations,
+    culling::{AnyVisibleSet, CullContext, VisibleSet},
+    extraction::{deformations::Deformations, drawables::Drawables},
 };
 
 /// The views and poses of a camera's last frame. A renderer keeps one for each [`CameraId`](crate::CameraId).
@@ -21,6 +22,7 @@ pub struct CameraHistory {
     size: UVec2,
     views: ViewHistory,
     meshes: MeshHistory,
+    drawables: Vec<DrawableHistory>,
     deformations: Deformations,
 }
 
@@ -32,10 +34,12 @@ pub struct Motion {
     pub age: Option<u32>,
     /// The visible meshes that have moved.
     pub meshes: MovedMeshes,
+    /// The last frame of each of [`Frame::drawables`](crate::Frame::drawables), for a camera that keeps history.
+    pub drawables: Vec<PreviousDrawables>,
     /// By the index of the view.
     views: Vec<PreviousView>,
     camera_moved: bool,
-    /// The last frame's time, if that differs and some visible material displaces vertices by it.
+    /// The last frame's time, if custom geometry is visible, or if it differs and some visible material displaces vertices.
     pub previous_time: Option<f32>,
 }
 
@@ -59,16 +63,21 @@ impl Motion {
         (self.age, self.camera_moved, self.previous_time) = (None, false, None);
         self.views.clear();
         self.meshes.clear();
+        for PreviousDrawables { meshes, records } in &mut self.drawables {
+            meshes.clear();
+            records.clear();
+        }
     }
 }
 
 impl CameraHistory {
     /// Fills a cleared `motion`, and remembers this frame. `size` is that of the output.
-    pub(crate) fn advance(
+    pub(crate) fn advance<'a>(
         &mut self,
         context: &CullContext<'_>,
         (size, time): (UVec2, f32),
         meshes: &VisibleSet<Handle<Mesh>>,
+        drawables: impl ExactSizeIterator<Item = (&'a dyn AnyVisibleSet, &'a Drawables)>,
         deformations: &mut Deformations,
         motion: &mut Motion,
     ) {
@@ -86,6 +95,16 @@ impl CameraHistory {
         let last_time = std::mem::replace(&mut self.time, time);
         motion.previous_time = (continues && last_time != time && displaced()).then_some(last_time);
         self.views.remember(context.views);
+
+        self.drawables.resize_with(drawables.len(), DrawableHistory::default);
+        motion.drawables.resize_with(drawables.len(), PreviousDrawables::default);
+        for ((kind, history), previous) in drawables.zip(&mut self.drawables).zip(&mut motion.drawables) {
+            history.advance(kind, continues.then_some(travel), previous);
+            // A kind's WGSL may move its vertices by anything.
+            if continues && !kind.1.entities.is_empty() {
+                motion.previous_time = Some(last_time);
+            }
+        }
 
         let current = deformations.lengths();
         self.meshes.advance(context, meshes, continues, current.records, &mut motion.meshes);

@@ -56,7 +56,7 @@ impl MovedMeshes {
     }
 
     /// Records must come in order.
-    fn push(&mut self, record: usize, previous: MeshRecord) {
+    pub(super) fn push(&mut self, record: usize, previous: MeshRecord) {
         self.previous_records.push(previous);
         self.previous_numbers.resize(record, 0);
         self.previous_numbers.push(self.previous_records.len() as u32);

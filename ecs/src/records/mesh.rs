@@ -75,6 +75,28 @@ impl MeshColumns<'_> {
         check_finite(reflectance.reflectivity + reflectance.environment_gain + ambient.element_sum())
     }
 
+    /// A row's material, if that and its overrides are valid.
+    #[inline(always)]
+    fn checked_material(&self, row: usize, assets: &Assets) -> Result<Option<Handle<Material>>, Fault> {
+        let material = self.materials.as_ref().map(|column| column[row]);
+        if let Some(material) = material {
+            assets.valid_material(material)?;
+        }
+        self.check(row).map(|()| material)
+    }
+
+    /// The record and the key of a row that has custom geometry.
+    pub(crate) fn extract_drawable(
+        &self,
+        mesh: Option<Handle<Mesh>>,
+        pose: &Affine3A,
+        row: usize,
+        assets: &Assets,
+    ) -> Result<(MeshRecord, MeshBatch), Fault> {
+        let (material, flipped) = (self.checked_material(row, assets)?, pose.matrix3.determinant() < 0.0);
+        Ok((self.record(pose.into(), row), MeshBatch::of_drawable(mesh, material, flipped)))
+    }
+
     /// A row's record, as if it were neither a mirror nor deformed.
     #[inline(always)]
     pub(crate) fn record(&self, pose: Pose, row: usize) -> MeshRecord {
@@ -130,11 +152,7 @@ impl Kind for Handle<Mesh> {
         row: usize,
         assets: &Assets,
     ) -> Result<(MeshRecord, MeshBatch), Fault> {
-        let material = columns.materials.as_ref().map(|column| column[row]);
-        if let Some(material) = material {
-            assets.valid_material(material)?;
-        }
-        columns.check(row)?;
+        let material = columns.checked_material(row, assets)?;
         let first_deformed = columns.first_deformed.filter(|_| columns.moves_vertices);
         let deformation = first_deformed.map_or(0, |first| first + row + 1) as u32;
         let batch = MeshBatch::new(*self, material, pose.matrix3.determinant() < 0.0);

@@ -16,12 +16,23 @@ impl MeshBatch {
 
     #[inline(always)]
     pub(crate) fn new(mesh: Handle<Mesh>, material: Option<Handle<Material>>, flipped: bool) -> Self {
+        Self::of_slot(mesh.slot() as u64, material, flipped)
+    }
+
+    /// The key of custom geometry. With no mesh it has a slot that no store reaches.
+    pub(super) fn of_drawable(
+        mesh: Option<Handle<Mesh>>,
+        material: Option<Handle<Material>>,
+        flipped: bool,
+    ) -> Self {
+        Self::of_slot(mesh.map_or(Self::SLOT, |mesh| mesh.slot() as u64), material, flipped)
+            .with(false, true, false)
+    }
+
+    #[inline(always)]
+    fn of_slot(mesh: u64, material: Option<Handle<Material>>, flipped: bool) -> Self {
         let material = material.map_or(0, |material| material.slot() as u64 + 1);
-        Self(
-            u64::from(flipped) << 63
-                | material << Self::MATERIAL_SHIFT
-                | (mesh.slot() as u64) << Self::MESH_SHIFT,
-        )
+        Self(u64::from(flipped) << 63 | material << Self::MATERIAL_SHIFT | mesh << Self::MESH_SHIFT)
     }
 
     #[inline(always)]

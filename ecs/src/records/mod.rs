@@ -2,6 +2,7 @@
 
 mod decal_tags;
 mod deferred_decal;
+mod drawable;
 mod field;
 mod image_slot;
 mod kind;
@@ -13,6 +14,7 @@ mod reflective;
 mod validation;
 
 pub use deferred_decal::{PaintBatch, PaintColumns, PaintRecord};
+pub use drawable::{Drawable, DrawableBatch, Shape};
 pub use field::Field;
 pub use image_slot::ImageSlot;
 pub(crate) use kind::pose_for;

@@ -269,7 +269,17 @@ impl<'a> PassBuilder<'_, 'a, Raster> {
         shader: &Shader,
         resolve: impl FnMut(&str) -> Option<VariantInput>,
     ) -> Result<Variant, Error> {
-        self.graph.add_variant(self.shader, shader, resolve)
+        self.variant_replacing(shader, |_| None, resolve)
+    }
+
+    /// Like [`variant`](Self::variant). The inputs that `replace` gives by name take the place of the pass's own.
+    pub fn variant_replacing(
+        &mut self,
+        shader: &Shader,
+        replace: impl Fn(&str) -> Option<Input>,
+        resolve: impl FnMut(&str) -> Option<VariantInput>,
+    ) -> Result<Variant, Error> {
+        self.graph.add_variant(self.shader, shader, replace, resolve)
     }
 
     /// Runs the fragment stage once for each pixel.

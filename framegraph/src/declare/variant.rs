@@ -5,7 +5,7 @@ use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages};
 use super::{binding::overrides, graph::Graph, pass::Bound};
 use crate::{
     error::Error,
-    resource::handles::{External, Variant, VariantInput},
+    resource::handles::{External, Input, Variant, VariantInput},
     shader::{Shader, Slot},
 };
 
@@ -15,6 +15,7 @@ impl Graph<'_> {
         &mut self,
         original: &Shader,
         shader: &Shader,
+        replace: impl Fn(&str) -> Option<Input>,
         mut resolve: impl FnMut(&str) -> Option<VariantInput>,
     ) -> Result<Variant, Error> {
         self.check_limits(shader).map_err(|why| self.misfit(shader.0.name.clone(), why))?;
@@ -28,6 +29,9 @@ impl Graph<'_> {
         let of_pass =
             std::mem::replace(&mut self.pass().bound, smallvec::smallvec![None; shader.0.slots.len()]);
         let outcome = shader.0.slots.iter().enumerate().try_for_each(|(index, slot)| {
+            if let Some(input) = replace(&slot.name) {
+                return self.bind(shader, index, input, None);
+            }
             let shared = original.slot(&slot.name).map(|shared| of_pass[shared]);
             self.pass().bound[index] = shared.flatten();
             match shared.flatten().is_none().then(|| resolve(&slot.name)).flatten() {

@@ -31,7 +31,7 @@ pub(crate) struct MaterialBindings {
     pub group: wgpu::BindGroup,
     /// The content of `group` by name, for the shaders that have a layout of their own.
     pub(super) resources: Vec<(&'static str, External)>,
-    pub(super) absent: AbsentTextures,
+    pub absent: AbsentTextures,
     pub(super) own: OwnBindings,
     layer_array: Option<Arc<LayerArray>>,
     premultiplied: Option<Arc<wgpu::Texture>>,

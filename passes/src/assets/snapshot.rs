@@ -179,6 +179,15 @@ impl GpuAssets {
         &self.images.get(image.slot()).expect("a render target is uploaded at once").texture
     }
 
+    pub(crate) fn uploaded_image(&self, image: Handle<Image>) -> Option<&wgpu::Texture> {
+        Some(&self.images.get_exactly(image)?.texture)
+    }
+
+    /// The newest version of a surface shader that compiled.
+    pub(crate) fn surface_shader(&self, shader: Handle<SurfaceShader>) -> Option<&SurfaceShader> {
+        self.shaders.get(shader.slot())?.last_valid.as_ref()
+    }
+
     pub(crate) fn panorama(&self, panorama: Handle<Panorama>) -> &GpuTexture {
         self.panoramas.get(panorama.slot()).expect("a spawned panorama is uploaded at once")
     }

@@ -11,7 +11,7 @@ use crate::shader::{GBUFFER, ShaderError, own_name, with_surface};
 
 pub(super) struct GpuSurfaceShader {
     /// The newest version of the shader that compiled.
-    last_valid: Option<SurfaceShader>,
+    pub last_valid: Option<SurfaceShader>,
     pub traits: ShaderTraits,
     /// The names of the bindings that it declares.
     pub own_bindings: Vec<String>,

@@ -3,6 +3,7 @@
 pub(crate) mod bindings;
 mod deformations;
 pub(crate) mod draw_log;
+pub(crate) mod drawables;
 pub(crate) mod gbuffer;
 pub(crate) mod record_layout;
 pub(crate) mod sample;

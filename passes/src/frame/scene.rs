@@ -9,15 +9,15 @@ use std::{
 
 use rayon::slice::ParallelSliceMut;
 use specula_ecs::{
-    Frame, Handle, Kind, Mesh, Settings, View,
+    Frame, Handle, Image, Kind, Mesh, Settings, View,
     culling::{Batch, VisibleSet},
 };
 use specula_framegraph::{Bindings, Buffer, Graph, Offers, Sampler, Texture, Uniform};
 use wgpu::CompareFunction;
 
 use super::{
-    bindings::NamedBindings, deformations, draw_log::DrawLog, record_layout, sample::Sample,
-    sunlight::Sunlight, tints, uniforms::ViewUniform,
+    bindings::NamedBindings, deformations, draw_log::DrawLog, drawables::DrawableFrame, record_layout,
+    sample::Sample, sunlight::Sunlight, tints, uniforms::ViewUniform,
 };
 use crate::assets::{GpuAssets, attachments::Attachments};
 
@@ -44,6 +44,8 @@ pub struct Scene<'f> {
     pub(crate) camera_images: Rc<[Texture]>,
     /// The camera's view: at the render size, and after [`Step::Taa`](crate::Step::Taa) at the output's.
     pub(crate) camera: &'f View,
+    /// Each of the frame's kinds of custom geometry, if any view sees it.
+    pub(crate) drawables: Vec<Option<DrawableFrame<'f>>>,
     /// Only cameras keep one.
     pub(crate) log: Option<Rc<RefCell<DrawLog>>>,
     records: Rc<[(TypeId, Buffer)]>,
@@ -90,6 +92,11 @@ impl<'f> Scene<'f> {
             instances[batch.range()].par_sort_by_cached_key(|&index| key(culled.record(index)));
         }
         self.list(graph, view, instances.into())
+    }
+
+    /// An image of the asset store, with its mips, for a pass to read. `None` if it is not on the GPU yet.
+    pub fn image(&self, graph: &mut Graph<'f>, image: Handle<Image>) -> Option<Texture> {
+        Some(graph.import_texture("image", self.assets.uploaded_image(image)?))
     }
 
     /// One of the frame's views as it is drawn, with the jitter.
@@ -150,7 +157,10 @@ impl<'f> Scene<'f> {
             .bind("shadow_sampler", Sampler::comparing(CompareFunction::GreaterEqual))
             .bind("shadow_gather", Sampler::NEAREST)
             .bind("linear", Sampler::LINEAR);
-        let batches = (0..frame.views.len()).flat_map(|view| frame.visible::<Handle<Mesh>>().batches(view));
+        let batches = (0..frame.views.len()).flat_map(|view| {
+            let meshes = frame.visible::<Handle<Mesh>>().batches(view).iter().map(|batch| batch.key);
+            meshes.chain(frame.drawable_batches(view).map(|(_, key, _)| key.mesh))
+        });
         let least = match frame.tints.numbers.is_empty() {
             true => Attachments::tagged_if(frame.has_mesh_overrides()).max(assets.attachments()),
             false => Attachments::All,
@@ -164,8 +174,9 @@ impl<'f> Scene<'f> {
             shadows: None,
             bindings,
             assets,
-            attachments: batches.map(|batch| Attachments::of_batch(batch.key)).fold(least, Attachments::max),
+            attachments: batches.map(Attachments::of_batch).fold(least, Attachments::max),
             camera_images: Rc::default(),
+            drawables: Vec::new(),
             log: None,
             records,
         }

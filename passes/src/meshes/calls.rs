@@ -9,6 +9,8 @@ use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
 use super::{
     custom,
+    drawables::DrawableCalls,
+    drawer::{self, Drawer},
     list::{Draw, DrawList},
 };
 use crate::{
@@ -28,11 +30,19 @@ const MIN_MULTI_DRAW: usize = 32;
 /// A draw list with its buffers in the graph.
 #[derive(Clone)]
 pub(crate) struct DrawCalls<'f> {
+    meshes: MeshCalls<'f>,
+    drawables: Option<DrawableCalls<'f>>,
+    view: Uniform,
+}
+
+#[derive(Clone)]
+struct MeshCalls<'f> {
     list: DrawList<'f>,
     runs: Vec<Range<usize>>,
-    view: Uniform,
     instances: Buffer,
     arguments: Arguments,
+    /// See [`Self::custom_variants`].
+    variants: Vec<Option<Variant>>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,17 +71,16 @@ impl<'f> DrawList<'f> {
     pub fn upload(mut self, graph: &mut Graph<'f>, scene: &Scene<'f>) -> DrawCalls<'f> {
         let instances = graph.upload("mesh_instances", std::mem::take(&mut self.instances));
         let mut calls = self.with_buffers(graph, scene, instances, Arguments::Direct);
-        if calls.list.assets.multi_draw().is_some()
-            && calls.runs.iter().any(|run| run.len() >= MIN_MULTI_DRAW)
-        {
-            let all: Vec<_> = calls.list.draws.iter().map(Draw::arguments).collect();
-            calls.arguments = Arguments::Uploaded(graph.upload("draw_arguments", all));
+        let MeshCalls { list, runs, arguments, .. } = &mut calls.meshes;
+        if list.assets.multi_draw().is_some() && runs.iter().any(|run| run.len() >= MIN_MULTI_DRAW) {
+            let all: Vec<_> = list.draws.iter().map(Draw::arguments).collect();
+            *arguments = Arguments::Uploaded(graph.upload("draw_arguments", all));
         }
         calls
     }
 
     pub(super) fn with_buffers(
-        self,
+        mut self,
         graph: &mut Graph<'f>,
         scene: &Scene<'f>,
         instances: Buffer,
@@ -79,10 +88,14 @@ impl<'f> DrawList<'f> {
     ) -> DrawCalls<'f> {
         DrawCalls {
             view: scene.view_uniform(graph, self.views[0].0),
-            runs: self.runs().collect(),
-            list: self,
-            instances,
-            arguments,
+            drawables: std::mem::take(&mut self.drawables).upload(graph, scene),
+            meshes: MeshCalls {
+                runs: self.runs().collect(),
+                list: self,
+                instances,
+                arguments,
+                variants: Vec::new(),
+            },
         }
     }
 
@@ -99,28 +112,20 @@ impl<'f> DrawList<'f> {
 impl<'f> DrawCalls<'f> {
     /// Ends a pass whose shader imports `specula::mesh`.
     pub fn draw(self, pass: PassBuilder<'_, 'f, Raster>, scene: &Scene<'f>) {
-        if let Some(log) = &scene.log {
-            log.borrow_mut().calls += self
-                .runs
-                .iter()
-                .map(|run| if self.multi_draw(run).is_some() { 1 } else { run.len() })
-                .sum::<usize>();
-        }
         let mut shared = NamedBindings::default();
         shared.bind("view", self.view).bind("records", scene.records::<Handle<Mesh>>());
-        let mut pass = pass.with(&shared).with(scene).uses(self.instances, BufferUsages::VERTEX);
-        if let Arguments::Uploaded(buffer) | Arguments::Culled(buffer) = self.arguments {
-            pass = pass.uses(buffer, BufferUsages::INDIRECT);
-        }
-        let variants = self.custom_variants(&mut pass, scene);
-        scene
-            .camera_images
-            .iter()
-            .copied()
-            .fold(pass, PassBuilder::samples)
-            .record(move |pass| self.record(pass, &variants));
+        let mut drawers: Vec<Box<dyn Drawer<'f>>> = vec![Box::new(self.meshes)];
+        drawers.extend(self.drawables.map(|drawables| Box::new(drawables) as _));
+        drawer::draw(pass.with(&shared).with(scene), scene, drawers);
     }
 
+    /// The index in the frame of each of its views.
+    pub(super) fn views(&self) -> impl Iterator<Item = usize> {
+        self.meshes.list.views.iter().map(|&(view, _)| view)
+    }
+}
+
+impl<'f> MeshCalls<'f> {
     /// For each state, the pass's variant with its material's own shader, if it has one that works.
     fn custom_variants(
         &self,
@@ -135,11 +140,6 @@ impl<'f> DrawCalls<'f> {
         variants.collect()
     }
 
-    /// The index in the frame of each of its views.
-    pub(super) fn views(&self) -> impl Iterator<Item = usize> {
-        self.list.views.iter().map(|&(view, _)| view)
-    }
-
     /// The multi-draw for a run, and its arguments, if it gets one.
     fn multi_draw(&self, run: &Range<usize>) -> Option<(&MultiDraw, Buffer)> {
         let arguments = match self.arguments {
@@ -148,50 +148,6 @@ impl<'f> DrawCalls<'f> {
             Arguments::Culled(arguments) => Some(arguments),
         };
         self.list.assets.multi_draw().zip(arguments)
-    }
-
-    fn record(&self, pass: &mut Draws<'_>, custom_variants: &[Option<Variant>]) {
-        let Self { list, .. } = self;
-        let (mut pipeline, mut buffers, mut view) = (None, None, None);
-        if let Some(array) =
-            list.assets.materials().texture_array().filter(|_| pass.shader() == list.assets.gbuffer_shader())
-        {
-            pass.set_bind_group(BINDLESS_GROUP, array, &[]);
-        }
-        for run in self.runs.iter().cloned() {
-            let first = &list.draws[run.start];
-            let state = list.state_of(first);
-            if view.is_none() {
-                let instances = pass.buffer(self.instances);
-                pass.set_vertex_buffer(0, instances.slice(..));
-            }
-            if view.replace(state.view) != Some(state.view) {
-                let (_, Rect { min, size }) = list.views[state.view as usize];
-                pass.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
-                pass.set_scissor_rect(min.x, min.y, size.x, size.y);
-            }
-            let custom = custom_variants[first.state as usize];
-            if pipeline.replace((state.variant, state.geometry, custom))
-                != Some((state.variant, state.geometry, custom))
-            {
-                let apply = |pipeline: &mut _| state.variant.apply(state.geometry, pipeline);
-                match custom {
-                    Some(custom) => pass.set_variant(custom, apply),
-                    None if state.variant.depth_only => pass.set_pipeline_of(&DEPTH_ONLY, apply),
-                    None => pass.set_pipeline(apply),
-                }
-            }
-            if buffers.replace(first.buffers) != Some(first.buffers) {
-                list.assets.geometry().bind(pass, first.buffers);
-            }
-            // wgpu skips a bind group that is set already.
-            if custom.is_none() {
-                pass.set_bind_group(1, &list.assets.materials().bindings(state.material_bindings).group, &[]);
-            }
-            let streams = first.part.streams.as_ref().filter(|_| state.geometry.deformed);
-            pass.set_bind_group(STREAMS_GROUP, streams.unwrap_or(list.assets.no_streams()), &[]);
-            self.draw_run(pass, run);
-        }
     }
 
     fn draw_run(&self, pass: &mut Draws<'_>, run: Range<usize>) {
@@ -215,6 +171,69 @@ impl<'f> DrawCalls<'f> {
                     pass.draw_indexed(draw.indices.clone(), draw.base_vertex, draw.instances.clone());
                 }
             }
+        }
+    }
+}
+
+impl<'f> Drawer<'f> for MeshCalls<'f> {
+    fn declare<'g>(
+        &mut self,
+        pass: PassBuilder<'g, 'f, Raster>,
+        scene: &Scene<'f>,
+    ) -> PassBuilder<'g, 'f, Raster> {
+        let mut pass = pass.uses(self.instances, BufferUsages::VERTEX);
+        if let Arguments::Uploaded(buffer) | Arguments::Culled(buffer) = self.arguments {
+            pass = pass.uses(buffer, BufferUsages::INDIRECT);
+        }
+        self.variants = self.custom_variants(&mut pass, scene);
+        pass
+    }
+
+    fn calls(&self) -> usize {
+        self.runs.iter().map(|run| if self.multi_draw(run).is_some() { 1 } else { run.len() }).sum()
+    }
+
+    fn record(&self, pass: &mut Draws<'_>) {
+        let Self { list, .. } = self;
+        let (mut pipeline, mut buffers, mut view) = (None, None, None);
+        if let Some(array) =
+            list.assets.materials().texture_array().filter(|_| pass.shader() == list.assets.gbuffer_shader())
+        {
+            pass.set_bind_group(BINDLESS_GROUP, array, &[]);
+        }
+        for run in self.runs.iter().cloned() {
+            let first = &list.draws[run.start];
+            let state = list.state_of(first);
+            if view.is_none() {
+                let instances = pass.buffer(self.instances);
+                pass.set_vertex_buffer(0, instances.slice(..));
+            }
+            if view.replace(state.view) != Some(state.view) {
+                let (_, Rect { min, size }) = list.views[state.view as usize];
+                pass.set_viewport(min.x as f32, min.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
+                pass.set_scissor_rect(min.x, min.y, size.x, size.y);
+            }
+            let custom = self.variants[first.state as usize];
+            if pipeline.replace((state.variant, state.geometry, custom))
+                != Some((state.variant, state.geometry, custom))
+            {
+                let apply = |pipeline: &mut _| state.variant.apply(state.geometry, pipeline);
+                match custom {
+                    Some(custom) => pass.set_variant(custom, apply),
+                    None if state.variant.depth_only => pass.set_pipeline_of(&DEPTH_ONLY, apply),
+                    None => pass.set_pipeline(apply),
+                }
+            }
+            if buffers.replace(first.buffers) != Some(first.buffers) {
+                list.assets.geometry().bind(pass, first.buffers);
+            }
+            // wgpu skips a bind group that is set already.
+            if custom.is_none() {
+                pass.set_bind_group(1, &list.assets.materials().bindings(state.material_bindings).group, &[]);
+            }
+            let streams = first.part.streams.as_ref().filter(|_| state.geometry.deformed);
+            pass.set_bind_group(STREAMS_GROUP, streams.unwrap_or(list.assets.no_streams()), &[]);
+            self.draw_run(pass, run);
         }
     }
 }

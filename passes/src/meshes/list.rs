@@ -3,10 +3,17 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use specula_ecs::{Frame, Handle, Mesh, geometry::Rect, records::MeshBatch};
+use specula_ecs::{
+    Frame, Handle, Mesh,
+    geometry::Rect,
+    records::{DrawableBatch, MeshBatch},
+};
 use wgpu::{Face, IndexFormat};
 
-use super::variant::{Geometry, Variant};
+use super::{
+    drawables::DrawableList,
+    variant::{Geometry, Variant},
+};
 use crate::assets::{
     GpuAssets,
     material_traits::MaterialTraits,
@@ -25,6 +32,7 @@ pub(crate) struct DrawList<'f> {
     /// In the order in which they were first needed.
     pub(super) states: Vec<State>,
     state_indices: HashMap<State, u32>,
+    pub(super) drawables: DrawableList<'f>,
 }
 
 /// Some instances of one part of a mesh.
@@ -67,11 +75,11 @@ impl State {
 
 impl<'f> DrawList<'f> {
     pub fn new(assets: &'f GpuAssets) -> Self {
-        let (views, draws, instances, states, state_indices) = Default::default();
-        Self { assets, views, draws, instances, states, state_indices }
+        let (views, draws, instances, states, state_indices, drawables) = Default::default();
+        Self { assets, views, draws, instances, states, state_indices, drawables }
     }
 
-    /// The visible meshes of one view that fills its attachment, grouped by state. A batch with no variant is left out.
+    /// The visible meshes and custom geometry of one view that fills its attachment, grouped by state. A batch with no variant is left out.
     pub fn of_view(
         frame: &Frame,
         assets: &'f GpuAssets,
@@ -83,7 +91,7 @@ impl<'f> DrawList<'f> {
         list.grouped()
     }
 
-    /// Adds the visible meshes of a view that is drawn at `corner`.
+    /// Adds the visible meshes and custom geometry of a view that is drawn at `corner`.
     pub fn add_view(
         &mut self,
         frame: &Frame,
@@ -112,10 +120,35 @@ impl<'f> DrawList<'f> {
                 self.push(batch.key, &records[batch.range()], variant);
             }
         }
+        self.add_drawables(frame, |key, material| variant(key.mesh, material));
+    }
+
+    /// Adds the custom geometry of the view that was begun last.
+    pub fn add_drawables(
+        &mut self,
+        frame: &Frame,
+        mut variant: impl FnMut(DrawableBatch, &MaterialTraits) -> Option<Variant>,
+    ) {
+        let view = self.views.len() - 1;
+        for (kind, key, records) in frame.drawable_batches(self.views[view].0) {
+            if let Some(variant) = variant(key, self.assets.material(key.mesh)) {
+                self.push_drawable((kind, key), records.iter().map(|&record| (record, view as u32)), variant);
+            }
+        }
+    }
+
+    /// Like [`push_ordered`](Self::push_ordered), for a batch of the frame's custom geometry after its kind's index.
+    pub fn push_drawable(
+        &mut self,
+        batch: (usize, DrawableBatch),
+        records: impl Iterator<Item = (u32, u32)>,
+        variant: Variant,
+    ) {
+        self.drawables.push(self.assets, batch, records, variant, self.views[self.views.len() - 1].1);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.draws.is_empty()
+        self.draws.is_empty() && self.drawables.is_empty()
     }
 
     /// The draws that are pushed from now on belong to this view.

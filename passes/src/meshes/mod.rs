@@ -4,6 +4,8 @@
 pub(crate) mod calls;
 mod custom;
 mod depth;
+mod drawables;
+mod drawer;
 pub(crate) mod list;
 mod occluders;
 pub(crate) mod occlusion;

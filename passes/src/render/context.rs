@@ -3,7 +3,7 @@
 use specula_ecs::{Frame, Settings, probes::IterationBlend};
 use specula_framegraph::{Graph, Input};
 
-use super::recipe::Recipe;
+use super::{kinds::Kinds, recipe::Recipe};
 use crate::{
     assets::GpuAssets,
     frame::{bindings::NamedBindings, scene::Scene},
@@ -16,6 +16,8 @@ use crate::{
 pub struct RenderContext<'f> {
     /// The steps of each view.
     pub recipe: &'f Recipe,
+    /// The user's kinds, which the frames track.
+    pub kinds: &'f Kinds,
     /// The assets, as they were when the frames were extracted.
     pub assets: &'f GpuAssets,
     /// The settings, as they were at extraction.
@@ -44,6 +46,8 @@ impl<'f> RenderContext<'f> {
             bindings.bind(name, Input::Zero);
         }
         environment.bind(graph, &mut bindings, frame, probes, pre_exposure);
-        Scene::new(graph, frame, self.settings, self.assets, pre_exposure, bindings)
+        let mut scene = Scene::new(graph, frame, self.settings, self.assets, pre_exposure, bindings);
+        self.kinds.prepare(graph, &mut scene);
+        scene
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod bake;
 pub(crate) mod cameras;
 pub(crate) mod context;
+pub(crate) mod kinds;
 pub(crate) mod pick;
 pub(crate) mod recipe;
 mod still;

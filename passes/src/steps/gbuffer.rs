@@ -20,11 +20,14 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         false => Attachments::All,
     };
     let list = DrawList::of_view(scene.frame, scene.assets, view.index, |batch, material| {
-        let mesh = scene.assets.mesh(batch).filter(|_| material.opaque_parts)?;
+        if !material.opaque_parts {
+            return None;
+        }
         if let Some(roughness) = material.roughness().filter(|_| !view.is_mirrored(batch, mirrors_drawn)) {
             view.request_ssr(roughness);
         }
-        let of_mesh = Attachments::of_topology(mesh.topology).max(Attachments::of_batch(batch));
+        let topology = scene.assets.mesh(batch).map(|mesh| mesh.topology).unwrap_or_default();
+        let of_mesh = Attachments::of_topology(topology).max(Attachments::of_batch(batch));
         Some(Variant {
             attachments: material.attachments.max(of_mesh).max(least),
             bindless: (material.color_texture || material.detail_textures || material.other_textures)

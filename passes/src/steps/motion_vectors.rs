@@ -28,7 +28,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         return;
     }
     view.motion = draw(graph, view, Layer::Opaque, view.motion);
-    if !view.scene.frame.translucents(view.index).batches.is_empty() {
+    if view.scene.frame.transparent_batches(view.index).next().is_some() {
         let motion = graph.texture("transparent_motion", view.desc(MOTION));
         let motion = draw(graph, view, Layer::Transparent, motion);
         view.bindings.bind("transparent_motion", (!graph.is_blank(motion)).then_some(motion));
@@ -81,15 +81,22 @@ fn with_moved_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawLi
             list.push(batch.key, &records, Variant::at_equal_depth(batch.key, material, view.view.flipped()));
         }
     }
+    list.add_drawables(view.scene.frame, |key, material| {
+        material.opaque_parts.then(|| Variant::at_equal_depth(key.mesh, material, view.view.flipped()))
+    });
     list.grouped()
 }
 
 /// From back to front, so that the nearest stays.
 fn with_transparent_meshes<'f>(mut list: DrawList<'f>, view: &ViewFrame<'f>) -> DrawList<'f> {
     let order = view.scene.frame.translucents(view.index);
+    let variant = |batch| Variant {
+        detail_textures: false,
+        ..Variant::of(batch, view.scene.assets.material(batch), view.view.flipped())
+    };
     for batch in &order.batches {
-        let variant = Variant::of(batch.key, view.scene.assets.material(batch.key), view.view.flipped());
-        list.push(batch.key, &order.instances[batch.range()], Variant { detail_textures: false, ..variant });
+        list.push(batch.key, &order.instances[batch.range()], variant(batch.key));
     }
+    list.add_drawables(view.scene.frame, |key, _| key.transparent.then(|| variant(key.mesh)));
     list
 }

@@ -2,8 +2,11 @@
 
 import specula::custom;
 import specula::deform::{load_deformation, morph_offsets, skinned_pose, streams, surface_offsets, swayed_pose};
+import specula::depth::view_axes;
+import specula::drawable::Instance;
+import specula::kind;
 import specula::math::{direction_or_zero, from_octahedron};
-import specula::pose::{cofactors, volume};
+import specula::pose::{cofactors, translation, volume};
 import specula::tint::{TINTED, load_tint, pack_tint};
 import specula::vertex::{MeshVertex, VertexInputs, displacement};
 import specula::view::{clip_position, view};
@@ -14,7 +17,7 @@ struct MeshRecord {
     tags: u32,
     reflectivity: f32,
     environment_gain: f32,
-    // Counted from 1.
+    // Counted from 1. For custom geometry it is the index of the kind's own record.
     deformation: u32,
 }
 
@@ -35,6 +38,8 @@ override DEFORMED = false;
 // Whether the mesh has vertex colours or more sets of coordinates.
 override VERTEX_EXTRAS = false;
 override LINES_OR_POINTS = false;
+// Whether the instances of a draw of custom geometry are the copies of one entity.
+override COPIES = false;
 
 // In the tags of a line or a point with no normal.
 const TAKES_NO_LIGHT = 0x8000u;
@@ -48,6 +53,7 @@ const SAME_UV = 1u << 30;
 // The input of a depth-only pass.
 struct VertexPosition {
     @builtin(vertex_index) index: u32,
+    @if(DRAWABLE) @builtin(instance_index) copy: u32,
     // The indices of the instance's record, material and draw, and its view or its draw order.
     @location(0) instance: vec4u,
     @location(1) position: vec3f,
@@ -101,7 +107,7 @@ fn deform_by(record: MeshRecord, vertex: VertexPosition, normal: vec3f, tangent:
     var local = mat3x3f(vertex.position, normal, tangent);
     var pose = record.pose;
     var mirrored = volume(pose) < 0;
-    if DEFORMED {
+    @if(!DRAWABLE) if DEFORMED {
         let deformation = load_deformation(record.deformation - 1);
         let index = vertex.index - streams.first_vertex;
         local += morph_offsets(deformation, index);
@@ -116,18 +122,43 @@ fn deformed_position(deformed: Deformed) -> vec3f {
     return vec4f(deformed.local[0], 1) * deformed.pose;
 }
 
-// Runs the material's `displace` function, on the mesh's part of a vertex and on the attributes that `out` has so far.
+fn world_from_mesh(rows: mat3x4f) -> mat3x3f {
+    return transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
+}
+
+// The mesh's part of a vertex, and the attributes that `out` has so far, as users' functions take them.
+@if(CUSTOM) fn mesh_vertex(deformed: Deformed, out: Varyings) -> MeshVertex {
+    return MeshVertex(deformed.local[0], deformed.local[1], deformed.local[2], out.uv.xy, out.uv.zw, out.color, out.interpolated);
+}
+
+@if(CUSTOM) fn set_mesh_vertex(deformed: ptr<function, Deformed>, out: ptr<function, Varyings>, vertex: MeshVertex) {
+    (*deformed).local = mat3x3f(vertex.position, direction_or_zero(vertex.normal), vertex.tangent);
+    (*out).uv = vec4f(vertex.uv, vertex.second_uv);
+    (*out).color = vertex.color;
+    (*out).interpolated = vertex.interpolated;
+}
+
+// Runs the material's `displace` function.
 @if(DISPLACED) fn apply_displacement(deformed: ptr<function, Deformed>, out: ptr<function, Varyings>, data: vec4f, time: f32) {
-    let local = (*deformed).local;
-    let rows = (*deformed).pose;
-    let world_from_mesh = transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
-    let inputs = VertexInputs(deformed_position(*deformed) + view.origin, world_from_mesh, time, displacement.parameters, data);
-    let moved = custom::displace(inputs, MeshVertex(local[0], local[1], local[2], (*out).uv.xy, (*out).uv.zw, (*out).color, vec4f(0)));
-    let position = clamp(moved.position, local[0] - displacement.bounds, local[0] + displacement.bounds);
-    (*deformed).local = mat3x3f(position, direction_or_zero(moved.normal), moved.tangent);
-    (*out).uv = vec4f(moved.uv, moved.second_uv);
-    (*out).color = moved.color;
-    (*out).interpolated = moved.interpolated;
+    let inputs = VertexInputs(deformed_position(*deformed) + view.origin, world_from_mesh((*deformed).pose), time, displacement.parameters, data);
+    let plain = mesh_vertex(*deformed, *out);
+    var moved = custom::displace(inputs, plain);
+    moved.position = clamp(moved.position, plain.position - displacement.bounds, plain.position + displacement.bounds);
+    set_mesh_vertex(deformed, out, moved);
+}
+
+@if(DRAWABLE) fn drawable_instance(record: MeshRecord, vertex: VertexPosition, time: f32) -> Instance {
+    let mesh_from_world = cofactors(record.pose) * (1 / volume(record.pose));
+    return Instance(
+        record.deformation,
+        vertex.instance.x,
+        select(0, vertex.copy, COPIES),
+        vertex.index,
+        translation(record.pose) + view.origin,
+        world_from_mesh(record.pose),
+        mesh_from_world * view_axes(vertex.instance.w),
+        time,
+    );
 }
 
 fn place_vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
@@ -149,10 +180,14 @@ fn place_by(record: MeshRecord, vertex: VertexPosition, attributes: VertexAttrib
     out.uv = vec4f(attributes.uv, select(attributes.uv * f32((frame.y & SAME_UV) != 0), attributes.second_uv, VERTEX_EXTRAS));
     out.third_uv = select(vec2f(0), attributes.third_uv, VERTEX_EXTRAS);
     out.color = select(vec4f(1), attributes.color, VERTEX_EXTRAS);
-    if DEFORMED {
+    @if(!DRAWABLE) if DEFORMED {
         let offsets = surface_offsets(load_deformation(record.deformation - 1), vertex.index - streams.first_vertex);
         out.color = max(out.color + offsets[0], vec4f(0));
         out.uv += offsets[1];
+    }
+    @if(DRAWABLE) {
+        let placed = kind::place(drawable_instance(record, vertex, time), mesh_vertex(deformed, out));
+        set_mesh_vertex(&deformed, &out, placed);
     }
     @if(DISPLACED) {
         apply_displacement(&deformed, &out, tint.data, time);

@@ -14,7 +14,7 @@ override SOFT_SHADOWS = false;
 
 fn place_caster(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
     var placed = place_vertex(vertex, attributes);
-    placed.at = depth_clip_position(vertex, placed.position);
+    placed.at = depth_clip_position(vertex.instance.w, placed.position);
     return placed;
 }
 

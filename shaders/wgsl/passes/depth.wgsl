@@ -7,7 +7,7 @@ import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex}
 @vertex
 fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
     var placed = place_vertex(vertex, attributes);
-    placed.at = depth_clip_position(vertex, placed.position);
+    placed.at = depth_clip_position(vertex.instance.w, placed.position);
     return placed;
 }
 

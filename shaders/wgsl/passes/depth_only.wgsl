@@ -5,5 +5,5 @@ import specula::mesh::{VertexPosition, deform_vertex, deformed_position};
 
 @vertex
 fn vertex(vertex: VertexPosition) -> @builtin(position) @invariant vec4f {
-    return depth_clip_position(vertex, deformed_position(deform_vertex(vertex, vec3f(0), vec3f(0))));
+    return depth_clip_position(vertex.instance.w, deformed_position(deform_vertex(vertex, vec3f(0), vec3f(0))));
 }

@@ -24,7 +24,7 @@ fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> Varyings {
         record = previous_records[number - 1];
     }
     var previous = select(placed.position, deformed_position(deform_by(record, vertex, vec3f(0), vec3f(0))), number > 0);
-    @if(DISPLACED) previous = place_by(record, vertex, attributes, view.previous_time).position;
+    @if(DISPLACED || DRAWABLE) previous = place_by(record, vertex, attributes, view.previous_time).position;
     // Neither alpha nor transmission needs the tangent, so the displacement takes its place.
     placed.tangent = vec4f(previous - placed.position, 0);
     return placed;

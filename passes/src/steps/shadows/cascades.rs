@@ -50,7 +50,7 @@ fn casters<'f>(frame: &Frame, assets: &'f GpuAssets, cascade: usize) -> DrawList
     DrawList::of_view(frame, assets, cascade, |batch, material| {
         // The sun is outside every solid, so the far side of one adds nothing.
         let caster = Variant::caster(material)?;
-        let solid = assets.mesh(batch)?.solid && !caster.masked && !batch.deformed();
+        let solid = !caster.masked && !batch.deformed() && assets.mesh(batch)?.solid;
         Some(Variant {
             culled: solid.then_some(Face::Back),
             flipped: solid && batch.flipped() != flipped,

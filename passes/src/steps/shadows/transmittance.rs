@@ -7,6 +7,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunct
 
 use super::layer::Layer;
 use crate::{
+    assets::material_traits::MaterialTraits,
     formats::{DEPTH, HDR},
     frame::{bindings::NamedBindings, scene::Scene},
     meshes::{calls::DrawCalls, list::DrawList, variant::Variant},
@@ -110,12 +111,21 @@ fn casters<'f>(scene: &Scene<'f>, layer: &Layer) -> DrawList<'f> {
     for &(index, corner) in &layer.views {
         let view = &scene.frame.views[index];
         list.begin_view(index, Rect { min: shrunk(corner), size: shrunk(view.size) });
+        let variant = |batch, material: &MaterialTraits| Variant {
+            masked: material.opaque_parts,
+            ..Variant::of(batch, material, view.flipped())
+        };
+        list.add_drawables(scene.frame, |key, material| {
+            let is_solid = assets.mesh(key.mesh).is_some_and(|mesh| mesh.solid) && !material.double_sided;
+            material
+                .filters_light
+                .then(|| Variant { culled: is_solid.then_some(Face::Back), ..variant(key.mesh, material) })
+        });
         for batch in meshes.batches(index).iter().filter(|batch| assets.material(batch.key).filters_light) {
             let (material, Some(mesh)) = (assets.material(batch.key), assets.mesh(batch.key)) else {
                 continue;
             };
-            let variant =
-                Variant { masked: material.opaque_parts, ..Variant::of(batch.key, material, view.flipped()) };
+            let variant = variant(batch.key, material);
             // A single-sided solid is one layer to a light outside it, as it is to a camera.
             let culled = |&record: &u32| {
                 let outside = || !contains_light(mesh.bounds, meshes.record(record).pose.into(), view);

@@ -7,7 +7,7 @@ use crate::{draw::k_buffer::MAX_SLOTS, frame::view::ViewFrame};
 
 /// Any count from this one on needs all slots, and a tail.
 const MANY: u32 = MAX_SLOTS + 1;
-/// Only the nearest instances are tested against each other. If there are more, all counts are [`MANY`].
+/// Only the nearest instances are tested against each other. If there are more, or custom geometry, the counts are [`MANY`].
 const MAX_TESTED: usize = 64;
 
 pub(super) struct DepthComplexity {
@@ -71,8 +71,11 @@ impl DepthComplexity {
                 .map(|count| count.min(MAX_SLOTS - 1))
                 .collect(),
         };
-        for batch in order.batches.iter().take_while(|batch| (batch.instances.start as usize) < untested) {
-            let material = assets.material(batch.key);
+        let untested_meshes =
+            order.batches.iter().take_while(|batch| (batch.instances.start as usize) < untested);
+        let custom = frame.transparent_batches(view.index).skip(order.batches.len());
+        for batch in untested_meshes.map(|batch| batch.key).chain(custom) {
+            let material = assets.material(batch);
             complexity.rect = Rect { min: UVec2::ZERO, size };
             *(if material.transmissive { &mut complexity.transmissive } else { &mut complexity.blended }) =
                 MANY;

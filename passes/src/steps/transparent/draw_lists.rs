@@ -6,7 +6,7 @@ use wgpu::Face;
 use super::depth_complexity::DepthComplexity;
 use crate::{
     assets::material_traits::MaterialTraits,
-    draw::blend::TransparentDraw,
+    draw::{blend::TransparentDraw, k_buffer::MAX_SLOTS},
     frame::view::ViewFrame,
     meshes::{list::DrawList, variant::Variant},
 };
@@ -20,23 +20,24 @@ impl<'f> TransparentMeshes<'_, 'f> {
     /// From front to back, so that most fragments find their list full and need no atomics.
     pub fn for_depths(&self, include: impl Fn(&MaterialTraits) -> bool) -> DrawList<'f> {
         let mut list = self.empty_list();
-        for (batch, material) in self.batches().rev().filter(|(_, material)| include(material)) {
-            let draw = TransparentDraw {
-                transmissive: material.transmissive,
-                film: material.film,
-                ..Default::default()
-            };
+        let draw = |material: &MaterialTraits| {
+            let MaterialTraits { transmissive, film, .. } = *material;
+            include(material).then(|| TransparentDraw { transmissive, film, ..Default::default() })
+        };
+        for (batch, draw) in
+            self.batches().rev().filter_map(|(batch, material)| Some((batch, draw(material)?)))
+        {
             list.push_ordered(batch.key, self.instances(batch).rev(), self.variant(batch.key, draw));
         }
+        self.add_drawables(&mut list, draw);
         list
     }
 
     /// From back to front, which is the order of the tail.
     pub fn for_shading(&self, transmissive: bool) -> DrawList<'f> {
         let mut list = self.empty_list();
-        for (batch, material) in self.batches().filter(|(_, material)| material.transmissive == transmissive)
-        {
-            let draw = TransparentDraw {
+        let draw = |material: &MaterialTraits| {
+            (material.transmissive == transmissive).then(|| TransparentDraw {
                 transmissive,
                 water: material.water,
                 film: material.film,
@@ -44,7 +45,9 @@ impl<'f> TransparentMeshes<'_, 'f> {
                 material_layers: material.coat_or_sheen,
                 // By the material alone, so that all views share its pipelines.
                 ssr: is_smooth(self.view, material),
-            };
+            })
+        };
+        for (batch, draw) in self.batches().filter_map(|(batch, material)| Some((batch, draw(material)?))) {
             let variant = self.variant(batch.key, draw);
             let bounds = self.view.scene.assets.bounds(batch.key);
             let has_far_side = bounds.is_some_and(|bounds| bounds.half_extents().min_element() > 0.0);
@@ -56,7 +59,30 @@ impl<'f> TransparentMeshes<'_, 'f> {
                 list.push_ordered(batch.key, self.instances(batch), Variant { culled, ..variant });
             }
         }
+        self.add_drawables(&mut list, draw);
         list
+    }
+
+    /// Custom geometry follows the meshes in the draw order. Any number of refracting meshes may be in front of it.
+    fn add_drawables(
+        &self,
+        list: &mut DrawList<'f>,
+        draw: impl Fn(&MaterialTraits) -> Option<TransparentDraw>,
+    ) {
+        let (scene, mut rank) = (&self.view.scene, self.complexity.refractors_in_front.len() as u32);
+        for (kind, key, records) in
+            scene.frame.drawable_batches(self.view.index).filter(|(_, key, _)| key.transparent)
+        {
+            if let Some(draw) = draw(scene.assets.material(key.mesh)) {
+                let orders = (rank..).map(|rank| draw_order(rank, MAX_SLOTS - 1));
+                list.push_drawable(
+                    (kind, key),
+                    records.iter().copied().zip(orders),
+                    self.variant(key.mesh, draw),
+                );
+            }
+            rank += records.len() as u32;
+        }
     }
 
     fn empty_list(&self) -> DrawList<'f> {
@@ -70,11 +96,11 @@ impl<'f> TransparentMeshes<'_, 'f> {
         frame.translucents(self.view.index).batches.iter().map(|batch| (batch, assets.material(batch.key)))
     }
 
-    /// Each instance's record, and its `draw_order` in `specula::transparent_fragment`.
+    /// Each instance's record, and its [`draw_order`].
     fn instances(&self, batch: &Batch<MeshBatch>) -> impl DoubleEndedIterator<Item = (u32, u32)> + Clone {
         let records = &self.view.scene.frame.translucents(self.view.index).instances;
         let in_front = &self.complexity.refractors_in_front;
-        batch.range().map(|rank| (records[rank], rank as u32 | in_front[rank] << 30))
+        batch.range().map(|rank| (records[rank], draw_order(rank as u32, in_front[rank])))
     }
 
     fn variant(&self, batch: MeshBatch, draw: TransparentDraw) -> Variant {
@@ -84,6 +110,11 @@ impl<'f> TransparentMeshes<'_, 'f> {
         let culled = variant.culled.or(material.volume.then_some(Face::Back));
         Variant { culled, transparent: Some(draw), ..variant }
     }
+}
+
+/// As `specula::transparent_fragment` reads it.
+fn draw_order(rank: u32, refractors_in_front: u32) -> u32 {
+    rank | refractors_in_front << 30
 }
 
 pub(super) fn is_smooth(view: &ViewFrame<'_>, material: &MaterialTraits) -> bool {

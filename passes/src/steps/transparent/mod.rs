@@ -31,16 +31,16 @@ static DEPTHS: BuiltIn = BuiltIn::new("transparent_depths");
 static RESOLVE: BuiltIn = BuiltIn::new("transparent_resolve");
 
 fn request(view: &mut ViewFrame<'_>) {
-    for batch in &view.scene.frame.translucents(view.index).batches {
-        let material = view.scene.assets.material(batch.key);
-        view.requests.hi_z |= needs_ssr(view, batch.key, true);
+    for batch in view.scene.frame.transparent_batches(view.index) {
+        let material = view.scene.assets.material(batch);
+        view.requests.hi_z |= needs_ssr(view, batch, true);
         view.requests.glossy_mirrors |=
             material.film && material.roughness().is_some_and(|range| *range.end() > 0.0);
     }
 }
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    if view.scene.frame.translucents(view.index).batches.is_empty() {
+    if view.scene.frame.transparent_batches(view.index).next().is_none() {
         return;
     }
     bind_backdrop(graph, view);
@@ -72,9 +72,8 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
 
 /// The inputs of `specula::backdrop`, for the materials' own shaders.
 fn bind_backdrop<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let batches = &view.scene.frame.translucents(view.index).batches;
-    let any_reads_color =
-        batches.iter().any(|batch| view.scene.assets.material(batch.key).of_shader.reads_scene_color);
+    let mut batches = view.scene.frame.transparent_batches(view.index);
+    let any_reads_color = batches.any(|batch| view.scene.assets.material(batch).of_shader.reads_scene_color);
     let color = any_reads_color.then(|| color_mips::copy(graph, "opaque", view));
     view.scene.bindings.bind("depth_snapshot", view.depth_snapshot).bind("backdrop_color", color);
 }
@@ -107,8 +106,8 @@ fn shade<'f>(
     complexity: &DepthComplexity,
     layers: &mut TransparentLayers,
 ) {
-    let batches = &view.scene.frame.translucents(view.index).batches;
-    let ssr = batches.iter().any(|batch| needs_ssr(view, batch.key, view.bindings.is_set("MIRRORS")));
+    let mut batches = view.scene.frame.transparent_batches(view.index);
+    let ssr = batches.any(|batch| needs_ssr(view, batch, view.bindings.is_set("MIRRORS")));
     let reflected = ssr.then(|| {
         hi_z::ensure(graph, view);
         color_mips::of_view(graph, "transparent_ssr", view, 1)
@@ -139,8 +138,8 @@ fn shade<'f>(
 
 /// Composites the k-buffer into the colour, in rounds. Returns the colour as it was before.
 fn resolve<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>, layers: &TransparentLayers) -> Texture {
-    let batches = &view.scene.frame.translucents(view.index).batches;
-    let blurred = batches.iter().any(|batch| view.scene.assets.material(batch.key).blurs);
+    let mut batches = view.scene.frame.transparent_batches(view.index);
+    let blurred = batches.any(|batch| view.scene.assets.material(batch).blurs);
     let backdrop = color_mips::copy(graph, "backdrop", view);
     for round in (0..=layers.rounds).rev() {
         let background = match round {
