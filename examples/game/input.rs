@@ -9,6 +9,8 @@ use winit::{
     window::{CursorGrabMode, Window},
 };
 
+use crate::game::Controls;
+
 const RADIANS_PER_COUNT: f32 = 0.002;
 const RADIANS_PER_SECOND: f32 = 1.5;
 
@@ -55,20 +57,19 @@ impl Input {
         }
     }
 
-    /// The turn since the last call, to the right and down, in radians.
-    pub fn turn(&mut self, dt: f32) -> Vec2 {
+    /// Takes the mouse's motion since the last call.
+    pub fn controls(&mut self, dt: f32) -> Controls {
         let arrows =
             self.axes([KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::ArrowUp, KeyCode::ArrowDown]);
-        std::mem::take(&mut self.motion) * RADIANS_PER_COUNT + arrows * RADIANS_PER_SECOND * dt
-    }
-
-    /// The direction of walking: x is right, and y is back.
-    pub fn heading(&self) -> Vec2 {
-        self.axes([KeyCode::KeyA, KeyCode::KeyD, KeyCode::KeyW, KeyCode::KeyS]).normalize_or_zero()
-    }
-
-    pub fn firing(&self) -> bool {
-        self.button || self.held.contains(&KeyCode::Space)
+        Controls {
+            heading: self
+                .axes([KeyCode::KeyA, KeyCode::KeyD, KeyCode::KeyW, KeyCode::KeyS])
+                .normalize_or_zero(),
+            turn: std::mem::take(&mut self.motion) * RADIANS_PER_COUNT + arrows * RADIANS_PER_SECOND * dt,
+            run: self.held.contains(&KeyCode::ShiftLeft),
+            throw: self.button || self.held.contains(&KeyCode::Space),
+            debug: self.held.contains(&KeyCode::Tab),
+        }
     }
 
     fn axes(&self, keys: [KeyCode; 4]) -> Vec2 {

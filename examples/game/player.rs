@@ -1,96 +1,91 @@
-//! The player: a body of a few shapes, with the camera inside its head.
+//! The player: blends from standing to walking to running by their speed, and carries a torch in a masked layer.
 
 use specula::{glam::Vec3Swizzles, prelude::*};
 
-use crate::{Result, input::Input, level::Solid, paint::Unpaintable};
+use crate::{
+    Result,
+    body::{self, Colors},
+    clips, fire,
+    game::Controls,
+    terrain,
+};
 
-const EYE_HEIGHT: f32 = 1.6;
-const RADIUS: f32 = 0.4;
-const SPEED: f32 = 3.5;
-const MAX_PITCH: f32 = 1.3;
-/// The gun's muzzle, relative to the eye.
-pub const MUZZLE: Vec3 = Vec3::new(0.24, -0.24, -0.9);
+const WALK_SPEED: f32 = 1.6;
+const RUN_SPEED: f32 = 5.0;
+const ACCELERATION: f32 = 9.0;
+const RADIUS: f32 = 0.3;
+/// The layers of the player's mixer.
+const GAIT: usize = 0;
+const THROW: usize = 2;
 
-struct Player {
-    yaw: f32,
-    pitch: f32,
-    /// The metres walked, which swing the legs.
-    stride: f32,
-    head: Entity,
-    hips: [Entity; 2],
+/// Keeps the player out of a circle around the entity.
+pub struct Obstacle {
+    pub radius: f32,
 }
 
-pub fn spawn(world: &mut World, assets: &mut Assets) -> Entity {
-    let body = world.spawn((Transform::at(0.6, 0.0, -1.0),));
-    let head = world.spawn((Transform::at(0.0, EYE_HEIGHT, 0.0), Parent(body)));
-    let hips = [-0.11, 0.11].map(|x| world.spawn((Transform::at(x, 0.8, 0.0), Parent(body))));
-    let (ball, cube) = (assets.add(Mesh::uv_sphere(32, 16)), assets.add(Mesh::cube()));
-    let [suit, dark] = [[0.9, 0.25, 0.02], [0.02, 0.025, 0.03]]
-        .map(|color| assets.add(Material { roughness: 0.65, ..Material::color(color) }));
-    // The eye is inside the helmet and the visor, whose back faces are culled.
-    let parts = [
-        (head, ball, suit, [0.0, 0.0, 0.04], [0.36, 0.36, 0.36]),
-        (head, ball, dark, [0.0, 0.0, -0.04], [0.3, 0.18, 0.26]),
-        (head, cube, dark, [MUZZLE.x, MUZZLE.y, MUZZLE.z + 0.15], [0.022, 0.022, 0.3]),
-        (head, ball, dark, [MUZZLE.x, MUZZLE.y - 0.015, MUZZLE.z + 0.33], [0.06, 0.08, 0.3]),
-        (head, ball, suit, [MUZZLE.x, MUZZLE.y + 0.05, MUZZLE.z + 0.3], [0.06, 0.06, 0.11]),
-        (head, ball, suit, [MUZZLE.x, MUZZLE.y - 0.06, -0.2], [0.12, 0.12, 0.55]),
-        (body, ball, suit, [0.0, 1.08, 0.05], [0.48, 0.76, 0.32]),
-        (body, ball, suit, [-0.28, 1.05, 0.05], [0.13, 0.6, 0.13]),
-        (hips[0], ball, dark, [0.0, -0.36, 0.05], [0.19, 0.88, 0.19]),
-        (hips[1], ball, dark, [0.0, -0.36, 0.05], [0.19, 0.88, 0.19]),
-    ];
-    for (parent, mesh, material, [x, y, z], size) in parts {
-        // The parts are on no decal layer, so that paint on a wall does not stain a player who stands by it.
-        world.spawn((
-            Transform::at(x, y, z).scaled(size),
-            Parent(parent),
-            mesh,
-            material,
-            Layers(0),
-            Unpaintable,
-        ));
+pub struct Player {
+    pub entity: Entity,
+    pub position: Vec3,
+    velocity: Vec2,
+    /// The place in the cycle of two steps, from 0 to 1. Both gaits share it, so the feet stay in step as they blend.
+    phase: f32,
+}
+
+impl Player {
+    pub fn spawn(world: &mut World, assets: &mut Assets, position: Vec3) -> Result<Self> {
+        let colors =
+            Colors { skin: [0.6, 0.36, 0.24], tunic: [0.5, 0.04, 0.03], leather: [0.1, 0.05, 0.025] };
+        let entity = body::spawn(world, assets, Transform { position, ..Transform::IDENTITY }, colors)?;
+        let rig = world.get::<&Mixer>(entity)?.rig.clone();
+        let gaits =
+            AnimationLayer::new([clips::idle()?, clips::gait(0.0)?, clips::gait(1.0)?].map(Track::new));
+        let carry = AnimationLayer::new([Track::new(clips::carry()?)]);
+        let throw = Track { looping: false, start: -1.0, ..Track::new(clips::jolt("left arm", 1.8)?) };
+        world.get::<&mut Mixer>(entity)?.layers = vec![
+            gaits,
+            AnimationLayer { mask: rig.mask_from(world, "right arm"), ..carry },
+            AnimationLayer { mode: LayerMode::Additive, ..AnimationLayer::new([throw]) },
+        ];
+        let hand =
+            Name::find(world, rig.targets().iter().copied(), "right hand").ok_or("there is no hand")?;
+        fire::spawn_torch(world, assets, hand)?;
+        Ok(Self { entity, position, velocity: Vec2::ZERO, phase: 0.0 })
     }
-    world
-        .insert_one(body, Player { yaw: 0.0, pitch: 0.0, stride: 0.0, head, hips })
-        .expect("it was just spawned");
-    body
-}
 
-pub fn walk(world: &mut World, body: Entity, input: &mut Input, dt: f32) -> Result {
-    let mut player = world.get::<&mut Player>(body)?;
-    let (turn, heading) = (input.turn(dt), input.heading());
-    player.yaw -= turn.x;
-    player.pitch = (player.pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH);
-    player.stride = if heading == Vec2::ZERO { 0.0 } else { player.stride + SPEED * dt };
+    /// `yaw` is the camera's, to which the controls are relative.
+    pub fn update(&mut self, world: &mut World, controls: &Controls, yaw: f32, dt: f32) -> Result {
+        let speed = if controls.run { RUN_SPEED } else { WALK_SPEED };
+        let wanted = Vec2::from_angle(-yaw).rotate(controls.heading) * speed;
+        self.velocity = self.velocity.move_towards(wanted, ACCELERATION * dt);
+        let mut at = (self.position.xz() + self.velocity * dt).clamp_length_max(0.45 * terrain::SIDE as f32);
+        for (pose, obstacle) in world.query_mut::<(&Transform, &Obstacle)>() {
+            at = pose.position.xz() + (at - pose.position.xz()).clamp_length_min(obstacle.radius + RADIUS);
+        }
+        self.position = Vec3::new(at.x, terrain::height(at), at.y);
 
-    let mut position = world.get::<&Transform>(body)?.position.xz();
-    // Move in substeps, so that a long frame does not tunnel through a wall.
-    for _ in 0..4 {
-        position += Vec2::from_angle(-player.yaw).rotate(heading) * SPEED * dt / 4.0;
-        position = world.query::<&Transform>().with::<&Solid>().iter().fold(position, resolve_collision);
+        let (pose, mixer) = world.query_one_mut::<(&mut Transform, &mut Mixer)>(self.entity)?;
+        pose.position = self.position;
+        if let Some(forward) = wanted.try_normalize() {
+            let facing = Quat::from_rotation_y((-forward.x).atan2(-forward.y));
+            pose.rotation = pose.rotation.rotate_towards(facing, 10.0 * dt);
+        }
+        self.blend_gaits(&mut mixer.layers[GAIT].tracks, dt);
+        Ok(())
     }
-    let pose = |entity| world.get::<&mut Transform>(entity);
-    *pose(body)? = Transform::at(position.x, 0.0, position.y).rotated(Quat::from_rotation_y(player.yaw));
-    pose(player.head)?.rotation = Quat::from_rotation_x(player.pitch);
-    for (hip, side) in player.hips.into_iter().zip([-0.5, 0.5]) {
-        pose(hip)?.rotation = Quat::from_rotation_x(side * (3.0 * player.stride).sin());
+
+    pub fn throw(&self, world: &World, time: f32) -> Result {
+        world.get::<&mut Mixer>(self.entity)?.layers[THROW].tracks[0].start = time;
+        Ok(())
     }
-    Ok(())
-}
 
-pub fn camera(world: &World, body: Entity) -> Result<Camera> {
-    let (pose, pitch) = (*world.get::<&Transform>(body)?, world.get::<&Player>(body)?.pitch);
-    let eye = Transform { position: pose.position + Vec3::Y * EYE_HEIGHT, ..pose };
-    Ok(Camera { transform: eye.rotated(pose.rotation * Quat::from_rotation_x(pitch)), ..Camera::default() }
-        .with_id(body))
-}
-
-fn resolve_collision(position: Vec2, solid: &Transform) -> Vec2 {
-    let (low, high) = (solid.position - solid.scale / 2.0, solid.position + solid.scale / 2.0);
-    let nearest = position.clamp(low.xz(), high.xz());
-    match position.distance(nearest) < RADIUS && low.y < EYE_HEIGHT {
-        true => nearest + (position - nearest).normalize_or_zero() * RADIUS,
-        false => position,
+    fn blend_gaits(&mut self, tracks: &mut [Track], dt: f32) {
+        let speed = self.velocity.length();
+        let moving = (speed / WALK_SPEED).min(1.0);
+        let running = ((speed - WALK_SPEED) / (RUN_SPEED - WALK_SPEED)).max(0.0);
+        self.phase = (self.phase + speed * dt / (1.5 + 1.7 * running)).fract();
+        tracks[0].weight = (1.0 - moving).into();
+        for (track, weight) in tracks[1..].iter_mut().zip([moving - running, running]) {
+            *track = track.clone().at_phase(self.phase).weighted(weight);
+        }
     }
 }
