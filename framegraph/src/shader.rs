@@ -80,6 +80,11 @@ impl Shader {
         &self.0.module
     }
 
+    /// The stages that use a binding.
+    pub fn stages_of(&self, binding: &str) -> wgpu::ShaderStages {
+        self.slot(binding).map_or(wgpu::ShaderStages::NONE, |slot| self.0.slots[slot].layout.visibility)
+    }
+
     pub(crate) fn entry(&self, stage: ShaderStage) -> Option<&naga::EntryPoint> {
         self.0.module.entry_points.iter().find(|entry| entry.stage == stage)
     }

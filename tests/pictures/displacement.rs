@@ -91,3 +91,27 @@ fn a_displace_function_with_no_bounds_is_an_error() {
     let [error] = &picture.report.shader_errors[..] else { panic!("{:?}", picture.report.shader_errors) };
     assert!(error.to_string().contains("`displacement` is zero"), "{error}");
 }
+
+#[test]
+fn a_sheet_that_samples_a_height_map_with_the_default_sampler_has_no_cracks() {
+    let source = "import specula::vertex::{MeshVertex, VertexInputs};
+        var heights: texture_2d<f32>;
+        var heights_sampler: sampler;
+        fn displace(at: VertexInputs, plain: MeshVertex) -> MeshVertex {
+            var vertex = plain;
+            vertex.position.y = textureSampleLevel(heights, heights_sampler, plain.uv, 0).r;
+            return vertex;
+        }";
+    let mut scene = stage(RED);
+    scene.camera = eye([0.0, 12.0, 12.0], [0.0; 3]).orthographic(10.0);
+    let heights: Vec<_> = (0..64 * 64).map(|texel| (texel * texel % 17) as f32 / 17.0).collect();
+    let heights = scene.assets.add(ShaderData::texture([64, 64, 1], Texels::Float16(&heights)).unwrap());
+    let material = Material {
+        shader: Some(scene.assets.add(SurfaceShader::new("terrain", source))),
+        bindings: vec![Binding::new("heights", heights)],
+        displacement: Vec3::Y,
+        ..Material::unlit(GREEN)
+    };
+    place(&mut scene, Mesh::sheet(64, 64), material, Transform::IDENTITY.scaled([30.0, 0.4, 30.0]));
+    assert_eq!(radiances(&draw(&scene)).filter(|&pixel| pixel != GREEN).count(), 0);
+}

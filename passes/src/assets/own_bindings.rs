@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use specula_ecs::{Handle, Image, Material, Sampling, ShaderData, assets::Resource};
-use specula_framegraph::{Error, External, VariantInput};
+use specula_framegraph::{Error, VariantInput};
 use wgpu::util::DeviceExt;
 
 use super::{
@@ -45,6 +45,8 @@ pub(super) struct OwnBindings {
 
 pub(super) enum OwnResource {
     Ready(VariantInput),
+    /// For the fragment stage alone, and for the vertex stage.
+    Samplers([wgpu::Sampler; 2]),
     Array(Arc<LayerArray>),
     /// It is looked up at each draw, so that an edit of the data rebuilds no material.
     Data(Handle<ShaderData>),
@@ -94,9 +96,11 @@ impl OwnBindings {
                 )),
                 &Source::Data(data) => OwnResource::Data(data),
             };
-            let sampler = VariantInput::External(External::Sampler(samplers.get(Some(*sampling))));
-            resources
-                .extend([(name.clone(), resource), (format!("{name}_sampler"), OwnResource::Ready(sampler))]);
+            let sampler = [samplers.get(Some(*sampling)), samplers.for_vertex_stage(*sampling)];
+            resources.extend([
+                (name.clone(), resource),
+                (format!("{name}_sampler"), OwnResource::Samplers(sampler)),
+            ]);
         }
         let displacement = key.displacement.as_deref().map(|contents| {
             let (label, usage) = (Some("displacement"), wgpu::BufferUsages::UNIFORM);

@@ -10,17 +10,18 @@ const MAX_ANISOTROPY: u16 = 8;
 pub(super) struct Samplers {
     device: wgpu::Device,
     by_state: HashMap<Option<Sampling>, wgpu::Sampler>,
+    isotropic: HashMap<Sampling, wgpu::Sampler>,
     /// The one with which `specula::sampling` emulates any other.
     pub emulating: wgpu::Sampler,
 }
 
 impl Samplers {
     pub fn new(device: &wgpu::Device) -> Self {
-        let trilinear = wgpu::SamplerDescriptor { anisotropy_clamp: 1, ..descriptor(Sampling::default()) };
         Self {
             device: device.clone(),
             by_state: HashMap::default(),
-            emulating: device.create_sampler(&trilinear),
+            isotropic: HashMap::default(),
+            emulating: device.create_sampler(&isotropic(Sampling::default())),
         }
     }
 
@@ -29,6 +30,18 @@ impl Samplers {
         let create = || self.device.create_sampler(&sampling.map_or_else(Default::default, descriptor));
         self.by_state.entry(sampling).or_insert_with(create).clone()
     }
+
+    /// Lavapipe filters anisotropically even there, across unrelated vertices, which would tear a mesh.
+    pub fn for_vertex_stage(&mut self, sampling: Sampling) -> wgpu::Sampler {
+        self.isotropic
+            .entry(sampling)
+            .or_insert_with(|| self.device.create_sampler(&isotropic(sampling)))
+            .clone()
+    }
+}
+
+fn isotropic(sampling: Sampling) -> wgpu::SamplerDescriptor<'static> {
+    wgpu::SamplerDescriptor { anisotropy_clamp: 1, ..descriptor(sampling) }
 }
 
 fn descriptor(Sampling { wrap, magnify, minify, mips }: Sampling) -> wgpu::SamplerDescriptor<'static> {

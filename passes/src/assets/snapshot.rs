@@ -102,7 +102,13 @@ impl GpuAssets {
     }
 
     /// The resource that the materials with this index of bindings have under a linked name, or why it is unusable.
-    pub(crate) fn material_input(&self, bindings: u32, name: &str) -> Option<Result<VariantInput, String>> {
+    pub(crate) fn material_input(
+        &self,
+        bindings: u32,
+        linked: &Shader,
+        name: &str,
+    ) -> Option<Result<VariantInput, String>> {
+        let in_vertex_stage = linked.stages_of(name).contains(wgpu::ShaderStages::VERTEX);
         let bindings = self.materials.bindings(bindings);
         let Some(name) = own_name(name) else {
             let found = match name {
@@ -115,6 +121,9 @@ impl GpuAssets {
         };
         let found = match bindings.own.get(name)? {
             OwnResource::Ready(input) => Ok(input.clone()),
+            OwnResource::Samplers(both) => {
+                Ok(VariantInput::External(External::Sampler(both[usize::from(in_vertex_stage)].clone())))
+            }
             OwnResource::Array(array) => Ok(VariantInput::ImportedTexture(array.texture.clone())),
             &OwnResource::Data(data) => self
                 .shader_data

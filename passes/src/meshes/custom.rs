@@ -62,7 +62,7 @@ fn bind(
     let mut invalid = None;
     let variant = pass.variant_replacing(linked, first, |name| {
         let of_frame = || scene.bindings.get(own_name(name).unwrap_or(name)).map(VariantInput::Graph);
-        match scene.assets.material_input(bindings, name) {
+        match scene.assets.material_input(bindings, linked, name) {
             Some(found) => found.map_err(|why| invalid = Some(why)).ok(),
             None => of_frame(),
         }
