@@ -41,7 +41,9 @@ pub(super) fn draw<'f>(
     shadow_maps: Texture,
     layers: impl Iterator<Item = Layer>,
 ) -> Vec<u32> {
-    let layers = layers.take_while(|_| scene.assets.materials().filters_light);
+    // A tint can fade any material.
+    let may_filter = scene.assets.materials().filters_light || !scene.frame.tints.records.is_empty();
+    let layers = layers.take_while(|_| may_filter);
     let lists = layers.map(|layer| (casters(scene, &layer), layer));
     let (lists, layers): (Vec<_>, Vec<_>) = lists.filter(|(casters, _)| !casters.is_empty()).unzip();
     if layers.is_empty() {
