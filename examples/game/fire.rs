@@ -40,17 +40,17 @@ const FLAME: Style = Style {
     colors: [Vec3::new(1.0, 0.42, 0.08), Vec3::new(0.6, 0.06, 0.01)],
 };
 const SMOKE: Style = Style {
-    per_second: 6.0,
+    per_second: 9.0,
     seconds: 3.0,
-    sizes: [1.2, 5.5],
-    rise: 2.8,
-    colors: [Vec3::splat(0.08), Vec3::splat(0.5)],
+    sizes: [1.5, 5.0],
+    rise: 3.2,
+    colors: [Vec3::splat(0.45), Vec3::splat(0.9)],
 };
 
 pub fn spawn(world: &mut World, assets: &mut Assets, pose: Transform, size: f32) -> Entity {
     let shader = Some(assets.add(SurfaceShader::new("smoke", include_str!("smoke.wgsl"))));
     let flame = Material { blend_mode: BlendMode::Additive, ..Material::unlit([4.0; 3]) };
-    let smoke = Material { alpha: 0.8, roughness: 1.0, ..Material::default() };
+    let smoke = Material { alpha: 0.95, roughness: 1.0, ..Material::default() };
     let materials = [flame, smoke].map(|material| assets.add(Material { blended: true, shader, ..material }));
     let light = PointLight {
         range: Some(7.0),
