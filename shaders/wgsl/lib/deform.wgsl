@@ -18,8 +18,6 @@ struct Deformation {
     morphs: vec2u,
     // The least and the greatest corner of the deformed vertices, in world space.
     bounds: mat2x3f,
-    // The number by which sticky decals name it, or 0.
-    receiver: u32,
 }
 
 struct Morph {
@@ -62,7 +60,12 @@ fn load_deformation(index: u32) -> Deformation {
     let wave = matrix_at(5 * index);
     let rest = deformations.rows[5 * index + 2];
     let bounds = matrix_at(5 * index + 2);
-    return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw, mat2x3f(bounds[1].xyz, bounds[2].xyz), u32(bounds[1].w));
+    return Deformation(Wave(wave[0].xyz, wave[0].w, wave[1].xyz, wave[1].w), rest.x, rest.y, rest.zw, mat2x3f(bounds[1].xyz, bounds[2].xyz));
+}
+
+// The number by which sticky decals name a deformed instance, or 0. It lies in the padding of the bounds.
+fn load_receiver(index: u32) -> u32 {
+    return u32(matrix_at(5 * index + 2)[1].w);
 }
 
 fn load_joint(index: u32) -> mat3x4f {

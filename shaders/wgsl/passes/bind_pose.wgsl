@@ -1,7 +1,7 @@
 // Draws the receivers of sticky decals again, at equal depth, and writes their positions and normals before deformation.
 
 import specula::bind_pose::pack_bind_pose;
-import specula::deform::load_deformation;
+import specula::deform::load_receiver;
 import specula::math::{direction_or_zero, from_octahedron};
 import specula::mesh::{NO_NORMAL, VertexAttributes, VertexPosition, place_vertex, records};
 import specula::pose::volume;
@@ -23,7 +23,7 @@ fn vertex(vertex: VertexPosition, attributes: VertexAttributes) -> BindPose {
         place_vertex(vertex, attributes).at,
         vertex.position,
         from_octahedron(unpack2x16snorm(attributes.frame.x)) * f32(attributes.frame.x != NO_NORMAL),
-        load_deformation(record.deformation - 1).receiver,
+        load_receiver(record.deformation - 1),
         select(1.0, -1.0, volume(record.pose) * volume(view.view_from_world) < 0),
     );
 }
