@@ -39,7 +39,7 @@ fn run(Scene { mut world, assets, camera, .. }: Scene) {
     });
 
     let query = bvh.query(&world, &assets, 0.0);
-    let through_pixel = |_| camera.ray([random.between(0.0, 16.0), random.between(0.0, 9.0)], [16.0, 9.0]);
+    let through_pixel = |_| camera.ray([16, 9], [random.between(0.0, 16.0), random.between(0.0, 9.0)]);
     let camera_rays = Vec::from_iter((0..RAYS).map(through_pixel));
     let any_rays =
         Vec::from_iter((0..RAYS).map(|_| Ray::new(camera.transform.position, random.rotation() * Vec3::X)));

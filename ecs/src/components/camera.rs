@@ -1,6 +1,6 @@
 //! Cameras and their projections.
 
-use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles, camera::rh::proj::directx};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, camera::rh::proj::directx};
 use hecs::Entity;
 
 use super::transform::{BoxError, Transform};
@@ -131,9 +131,9 @@ impl Camera {
 
     /// The ray in world space through a point of a picture, from the near plane to the far one.
     ///
-    /// `at` is in pixels from the top left corner, so a pixel's centre ends in 0.5.
-    pub fn ray(&self, at: impl Into<Vec2>, size: impl Into<Vec2>) -> Ray {
-        let size = size.into();
+    /// `at` is in pixels from the top left corner of a picture of `size`, so a pixel's centre ends in 0.5.
+    pub fn ray(&self, size: impl Into<UVec2>, at: impl Into<Vec2>) -> Ray {
+        let size = size.into().as_vec2();
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.clip_from_view(size.x / size.y);
         let in_clip_space = (at.into() / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
         let offset =

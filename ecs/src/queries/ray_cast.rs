@@ -19,7 +19,8 @@ use crate::{
 impl SpatialQuery<'_> {
     /// The nearest surface along a ray, as a camera would show it at full detail.
     ///
-    /// Rays pass through the backs of one-sided faces, the holes of cut-outs, lines, points and mesh decals.
+    /// Rays pass through the backs of one-sided faces, the holes of cut-outs, lines, points, mesh decals, and
+    /// meshes that a [`Tint`](crate::Tint) has faded out.
     /// A ray that has no direction, or is not finite, hits nothing.
     #[doc(alias("raycast", "trace"))]
     pub fn cast(&self, ray: Ray) -> Option<RayHit> {
@@ -62,6 +63,9 @@ struct Cast<'q, 'w> {
 impl<'w> Cast<'_, 'w> {
     fn test_entity(&mut self, candidate: &Candidate<'w>) {
         let query = self.query;
+        if query.is_faded_out(candidate) {
+            return;
+        }
         query.mesh_of(candidate).into_iter().for_each(|mesh| self.test_mesh(mesh));
         let Some((bvh, instance)) = query.instances_of(candidate) else { return };
         let local = self.ray.in_space_of(&candidate.pose);

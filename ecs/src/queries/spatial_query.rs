@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, Vec3};
 use hecs::{Entity, EntityRef, QueryBorrow, World};
 
@@ -15,8 +15,8 @@ use crate::{
     archetypes::entity_of,
     assets::{Assets, Handle, Material, Mesh, PosedVertex},
     components::{
-        Billboard, InstanceBounds, Instances, Layers, MorphWeights, Parent, Prototype, Skin, Transform, Wind,
-        WorldTransform,
+        Billboard, InstanceBounds, Instances, Layers, MorphWeights, Parent, Prototype, Skin, Tint, Transform,
+        Wind, WorldTransform,
     },
     geometry::{Aabb, CwBvh},
     poses::{Deformers, Poses},
@@ -40,6 +40,8 @@ pub struct SpatialQuery<'w> {
     poses: &'w Poses,
     time: Option<f32>,
     sets: HashMap<Entity, (Instances, Arc<InstanceBounds>)>,
+    /// The entities whose own tint has no opacity.
+    faded_out: HashSet<Entity>,
     /// The meshes that queries have had to pose so far.
     posed: Mutex<HashMap<(Entity, Option<usize>), Arc<PosedMesh>>>,
     _borrow: QueryBorrow<'w, Placement>,
@@ -65,7 +67,21 @@ impl<'w> SpatialQuery<'w> {
         let sets = (world.query::<(Entity, &Instances)>().iter())
             .map(|(entity, set)| (entity, (set.clone(), set.0.bounds(assets))))
             .collect();
-        Self { world, assets, top_level, poses, time, sets, posed: Mutex::default(), _borrow: borrow }
+        let faded_out = (world.query::<(Entity, &Tint)>().iter())
+            .filter(|(_, tint)| tint.opacity <= 0.0 && tint.is_valid())
+            .map(|(entity, _)| entity)
+            .collect();
+        Self {
+            world,
+            assets,
+            top_level,
+            poses,
+            time,
+            sets,
+            faded_out,
+            posed: Mutex::default(),
+            _borrow: borrow,
+        }
     }
 
     /// The entity of a current leaf of the top level.
@@ -76,6 +92,17 @@ impl<'w> SpatialQuery<'w> {
         let placed = self.poses.place(entity).ok()?;
         (layers.0 & filter.layers.0 != 0 && (filter.hidden || !placed.is_hidden()))
             .then_some(Candidate { entity, pose: placed.pose })
+    }
+
+    /// Whether the entity's tint, or one that it inherits, has no opacity.
+    pub(super) fn is_faded_out(&self, candidate: &Candidate<'w>) -> bool {
+        let parent = |child: &EntityRef<'w>| {
+            let parent = child.get::<&Parent>().filter(|_| !child.has::<WorldTransform>())?;
+            self.world.entity(parent.0).ok()
+        };
+        // The climb ends, since an entity whose parents form a cycle is no candidate.
+        let mut lineage = std::iter::successors(Some(candidate.entity), parent);
+        !self.faded_out.is_empty() && lineage.any(|entity| self.faded_out.contains(&entity.entity()))
     }
 
     /// The entity's own mesh.

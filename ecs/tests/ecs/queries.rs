@@ -79,6 +79,22 @@ fn back_faces_hidden_entities_and_other_layers_are_hit_only_on_request() {
 }
 
 #[test]
+fn rays_pass_through_what_a_tint_has_faded_out() {
+    let mut scene = Scene::new();
+    let floor = scene.world.spawn((Transform::IDENTITY, scene.quad));
+    let (group, above) = (scene.world.spawn((Transform::IDENTITY,)), Transform::at(0.0, 1.0, 0.0));
+    let ghost = scene.world.spawn((above, Parent(group), scene.quad));
+    for (own, inherited, expected) in [(0.1, 0.1, ghost), (0.0, 1.0, floor), (1.0, -0.2, floor)] {
+        scene.world.insert_one(ghost, Tint::opacity(own)).unwrap();
+        scene.world.insert_one(group, Tint::opacity(inherited)).unwrap();
+        assert_eq!(cast(&scene, down(0.1, 0.2)).unwrap().entity, expected, "{own}, {inherited}");
+    }
+    // A finished matrix cuts an entity off from its parent's tint.
+    scene.world.insert_one(ghost, WorldTransform(above.to_affine())).unwrap();
+    assert_eq!(cast(&scene, down(0.1, 0.2)).unwrap().entity, ghost);
+}
+
+#[test]
 fn rays_pass_through_the_holes_of_a_cut_out() {
     let mut scene = Scene::new();
     let image = Image::new(2, 1, ColorSpace::Srgb, vec![9, 9, 9, 40, 9, 9, 9, 255]).unwrap();
@@ -333,7 +349,7 @@ fn a_camera_s_ray_goes_through_its_pixel_from_the_near_plane_to_the_far() {
     let custom = Camera { projection: Projection::Custom(off_center), ..camera };
     for camera in [camera, camera.orthographic(5.0), custom] {
         let clip_from_world = View::of_camera(&camera, [400, 200].into(), Vec3::ZERO).clip_from_world();
-        let ray = camera.ray([300.0, 25.0], [400.0, 200.0]);
+        let ray = camera.ray([400, 200], [300.0, 25.0]);
         assert_near(clip_from_world.project_point3(ray.origin), [0.5, 0.75, 1.0]);
         assert_near(clip_from_world.project_point3(ray.origin + ray.direction * ray.reach), [0.5, 0.75, 0.0]);
     }
