@@ -1,7 +1,7 @@
 //! The renderer's GPU state, which frames, probe bakes and picks share.
 
 use hecs::World;
-use specula_ecs::{Assets, Frame, Settings, extraction::SpawnedAssets};
+use specula_ecs::{Assets, Frame, Settings, extraction::SpawnedAssets, queries::RayWorld};
 use specula_framegraph::{Executor, Graph};
 use specula_passes::{AssetCache, Ibl, Kinds, Recipe, RenderContext};
 
@@ -14,6 +14,8 @@ pub(crate) struct Gpu {
     pub executor: Executor,
     pub assets: AssetCache,
     pub kinds: Kinds,
+    /// Kept only while ray tracing is on.
+    ray_world: Option<RayWorld>,
 }
 
 impl Gpu {
@@ -21,7 +23,7 @@ impl Gpu {
         check_device(device)?;
         let mut executor = Executor::new(device);
         let assets = AssetCache::new(device, queue, &mut executor)?;
-        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets, kinds: Kinds::default() })
+        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets, kinds: Kinds::default(), ray_world: None })
     }
 
     /// Checks the device and the settings, and uploads changed assets. All work on a world starts here.
@@ -44,6 +46,22 @@ impl Gpu {
         settings: &Settings,
     ) -> Result<(), Error> {
         Ok(self.assets.sync_visible(frames, assets, settings.decal_atlas, &mut self.executor)?)
+    }
+
+    /// Brings the BVH up to date for these extracted frames, if the settings trace rays.
+    pub fn sync_rays(
+        &mut self,
+        world: &World,
+        frames: &[Frame],
+        assets: &Assets,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        self.ray_world = settings.ray_tracing.map(|_| self.ray_world.take().unwrap_or_default());
+        if let Some(ray_world) = &mut self.ray_world {
+            ray_world.update(world, assets, settings.post.exposure);
+        }
+        let ray_world = self.ray_world.as_ref().map(|ray_world| (ray_world, frames));
+        Ok(self.assets.sync_rays(ray_world, assets, settings, &mut self.executor)?)
     }
 
     /// Declares a graph with the current assets, and submits it apart from any frame.

@@ -152,6 +152,7 @@ impl Renderer {
             frame.extract_with(world, assets, &shot.camera, size, &settings, history)?;
             frame.debug_lines.clone_from(&debug_lines);
         }
+        self.gpu.sync_rays(world, &self.frames[..shots.len()], assets, &self.settings)?;
         self.gpu.sync_visible(&self.frames[..shots.len()], assets, &self.settings)?;
         if let Some(sky) = self.frames[..shots.len()].first().map(|frame| frame.sky) {
             self.baker.update_sky(&mut self.gpu, scene, sky)?;

@@ -5,7 +5,7 @@ use specula_ecs::{
     views::{DeniedMirror, DeniedShadow},
 };
 use specula_framegraph::Stats;
-use specula_passes::{DrawLog, GpuAssets, Oversized, ShaderError, Uploads};
+use specula_passes::{DrawLog, GpuAssets, Oversized, RayStats, ShaderError, Uploads};
 
 use crate::{
     baker::{BakeProgress, Baker},
@@ -37,6 +37,8 @@ pub struct FrameReport {
     pub decal_image_limit: Option<u32>,
     /// The bytes that were uploaded, and the assets that are still pending.
     pub uploads: Uploads,
+    /// The size of the BVH, with ray tracing on.
+    pub rays: Option<RayStats>,
     /// The progress of the probe bake.
     pub bake: BakeProgress,
     /// The views of all cameras: camera views, mirror views and shadow views.
@@ -82,6 +84,7 @@ impl FrameReport {
             unused_passes: unused_passes.to_vec(),
             decal_image_limit: assets.decal_image_limit(),
             uploads: assets.uploads(),
+            rays: assets.ray_stats(),
             bake: baker.progress(),
             views: view_reports.len(),
             draws: view_reports.iter().map(|view| view.batches).sum(),

@@ -61,6 +61,6 @@ pub use queries::{QueryFilter, RayHit, SceneBvh, SpatialQuery};
 pub use records::{Drawable, Extract, Field, Kind, Shape};
 pub use settings::{
     AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, MirrorBudget, MotionBlur, Post,
-    Prefilter, ProbeSettings, Quality, ScreenSpace, Settings, ShadowBudget, Tonemap,
+    Prefilter, ProbeSettings, Quality, RayTracing, ScreenSpace, Settings, ShadowBudget, Tonemap,
 };
 pub use views::View;

@@ -25,7 +25,7 @@ mod render;
 mod shader;
 mod steps;
 
-pub use assets::{AssetCache, GpuAssets, Oversized, Uploads};
+pub use assets::{AssetCache, GpuAssets, Oversized, RayStats, Uploads};
 pub use frame::{
     bindings::NamedBindings,
     draw_log::{DrawLog, Occluded},

@@ -22,8 +22,8 @@ impl Mesh {
         self.bvhs.get()?.as_authored.get()
     }
 
-    /// Like [`bvh`](Self::bvh), for a level of detail. Its primitives index the triangles of
-    /// [`lod_indices`](Self::lod_indices).
+    /// Like [`bvh`](Self::bvh), for a level of detail. Its primitives index the
+    /// [`lod_triangles`](Self::lod_triangles).
     ///
     /// # Panics
     /// If there is no such level.
@@ -31,7 +31,7 @@ impl Mesh {
         if (level == 0 && !self.is_reordered()) || self.triangles().is_empty() {
             return self.bvh();
         }
-        let triangles = self.lod_indices(level).as_chunks().0;
+        let triangles = self.lod_triangles(level);
         self.bvhs.get_or_init(Default::default).levels[level].get_or_init(|| self.build_bvh(triangles))
     }
 
@@ -40,7 +40,7 @@ impl Mesh {
     /// # Panics
     /// If there is no such level, or there are fewer positions than vertices.
     pub fn lod_bvh_at(&self, level: usize, positions: &[Vec3]) -> CwBvh {
-        refit(self.lod_bvh(level), self.lod_indices(level).as_chunks().0, positions)
+        refit(self.lod_bvh(level), self.lod_triangles(level), positions)
     }
 
     /// The same for the [`bvh`](Self::bvh).

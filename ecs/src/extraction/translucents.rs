@@ -6,7 +6,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use glam::{Affine3A, Vec3A, Vec4};
+use glam::{Affine3A, Vec2, Vec3A, Vec4};
 
 use crate::{
     assets::{Assets, Handle, Material, Mesh},
@@ -26,6 +26,8 @@ pub struct Translucents {
     pub instances: Vec<u32>,
     /// Runs of `instances` that share a mesh and a material.
     pub batches: Vec<Batch<MeshBatch>>,
+    /// The least and the greatest depth of their bounding boxes in front of the eye, in metres.
+    pub depths: Vec2,
     items: Vec<Item>,
     largest: Vec<usize>,
 }
@@ -81,6 +83,8 @@ impl Translucents {
         self.items
             .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then_with(|| a.break_tie(b, meshes)));
 
+        self.depths = self.depth_range(view);
+
         self.largest.clear();
         self.largest.extend(0..self.items.len());
         if self.largest.len() > LARGEST {
@@ -91,6 +95,16 @@ impl Translucents {
         }
         self.largest.sort_unstable();
         (0..self.items.len()).for_each(|item| self.list(item, eye));
+    }
+
+    fn depth_range(&self, view: &View) -> Vec2 {
+        let backward = view.view_from_world.matrix3.row(2);
+        let ends = self.items.iter().map(|item| {
+            Vec2::new(-1.0, 1.0) * item.extent(backward)
+                - view.view_from_world.transform_point3a(item.center).z
+        });
+        let range = ends.reduce(|a, b| Vec2::new(a.x.min(b.x), a.y.max(b.y))).unwrap_or_default();
+        if view.perspective() { range.max(Vec2::ZERO) } else { range }
     }
 
     /// Lists an item after all the items that it occludes: a topological sort. In a cycle, distance decides.

@@ -57,6 +57,10 @@ impl<'a> Deformers<'a> {
         }
     }
 
+    pub fn has_skin_or_morphs(&self) -> bool {
+        self.palette.is_some() || self.weights.is_some()
+    }
+
     pub fn without_wind(self) -> Self {
         Self { wind: None, ..self }
     }

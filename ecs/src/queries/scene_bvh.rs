@@ -4,10 +4,7 @@ use glam::Vec3;
 use hecs::{Archetype, World};
 use rayon::prelude::*;
 
-use super::{
-    spatial_query::SpatialQuery,
-    top_level::{BoundsById, TopLevel},
-};
+use super::{spatial_query::SpatialQuery, top_level::TopLevel};
 use crate::{
     archetypes::entity_of,
     assets::{Assets, Handle, Mesh},
@@ -30,8 +27,8 @@ use crate::{
 #[doc(alias("TLAS", "raycast", "spatial index"))]
 pub struct SceneBvh {
     poses: Poses,
-    top_level: TopLevel,
-    scratch: BoundsById,
+    top_level: TopLevel<Aabb>,
+    scratch: Vec<Option<Aabb>>,
     rows: Vec<Option<Aabb>>,
 }
 
@@ -51,7 +48,7 @@ impl SceneBvh {
         for (index, archetype) in world.archetypes().enumerate() {
             self.add_bounds(world, assets, index, archetype);
         }
-        self.top_level.update(&mut self.scratch);
+        self.top_level.update(&mut self.scratch, |bounds| bounds);
         SpatialQuery::new(world, assets, &self.poses, &self.top_level, time.into())
     }
 

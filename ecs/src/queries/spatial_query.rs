@@ -36,7 +36,7 @@ type Placement = (
 pub struct SpatialQuery<'w> {
     pub(super) world: &'w World,
     pub(super) assets: &'w Assets,
-    pub(super) top_level: &'w TopLevel,
+    pub(super) top_level: &'w TopLevel<Aabb>,
     poses: &'w Poses,
     time: Option<f32>,
     sets: HashMap<Entity, (Instances, Arc<InstanceBounds>)>,
@@ -58,7 +58,7 @@ impl<'w> SpatialQuery<'w> {
         world: &'w World,
         assets: &'w Assets,
         poses: &'w Poses,
-        top_level: &'w TopLevel,
+        top_level: &'w TopLevel<Aabb>,
         time: Option<f32>,
     ) -> Self {
         let mut borrow = world.query();
@@ -86,7 +86,7 @@ impl<'w> SpatialQuery<'w> {
 
     /// The entity of a current leaf of the top level.
     pub(super) fn candidate(&self, id: u32, filter: QueryFilter) -> Option<Candidate<'w>> {
-        self.top_level.bounds[id as usize]?;
+        self.top_level.items[id as usize]?;
         let entity = self.world.entity(entity_of(self.world, id)).ok()?;
         let layers = entity.get::<&Layers>().map_or(Layers::default(), |layers| *layers);
         let placed = self.poses.place(entity).ok()?;
@@ -143,7 +143,7 @@ impl<'w> SpatialQuery<'w> {
 
     /// The box of a mesh, and the pose of that box.
     pub(super) fn bounds_of(&self, instance: &MeshInstance<'_>) -> (Aabb, Affine3A) {
-        match self.top_level.bounds[instance.entity.entity().id() as usize] {
+        match self.top_level.items[instance.entity.entity().id() as usize] {
             Some(bounds) if instance.deformed => (bounds, Affine3A::IDENTITY),
             _ => (instance.mesh.bounds(), instance.pose),
         }

@@ -40,14 +40,26 @@ pub struct LightRecord {
 impl LightRecord {
     /// The record of an entity's valid light that has no range of its own, with the range that an exposure needs.
     pub(crate) fn without_range(entity: EntityRef<'_>, pose: &Affine3A, exposure: f32) -> Option<Self> {
-        fn of<L: Punctual + Component>(entity: EntityRef<'_>, pose: &Affine3A) -> Option<LightRecord> {
-            let light = entity.get::<&L>()?;
-            let applies = light.point_light().range.is_none() && bounds(&*light).is_ok();
-            applies.then(|| record(&*light, pose, entity.entity().id()))
-        }
-        let light = of::<PointLight>(entity, pose).or_else(|| of::<SpotLight>(entity, pose))?;
+        let (light, _) = Self::of_valid(entity, pose).filter(|&(_, has_range)| !has_range)?;
         Some(Self { range: light.range * exposure.sqrt(), ..light })
             .filter(|light| light.range.powi(2).is_finite())
+    }
+
+    /// The record of an entity's valid light, whether it has a range or not.
+    pub(crate) fn of_entity(entity: EntityRef<'_>, pose: &Affine3A, exposure: f32) -> Option<Self> {
+        Self::without_range(entity, pose, exposure.max(1.0)).or_else(|| Some(Self::of_valid(entity, pose)?.0))
+    }
+
+    /// The record, and whether the light has a range of its own.
+    fn of_valid(entity: EntityRef<'_>, pose: &Affine3A) -> Option<(Self, bool)> {
+        fn of<L: Punctual + Component>(
+            entity: EntityRef<'_>,
+            pose: &Affine3A,
+        ) -> Option<(LightRecord, bool)> {
+            let light = entity.get::<&L>().filter(|light| bounds(&**light).is_ok())?;
+            Some((record(&*light, pose, entity.entity().id()), light.point_light().range.is_some()))
+        }
+        of::<PointLight>(entity, pose).or_else(|| of::<SpotLight>(entity, pose))
     }
 
     /// The record without its entity id, to break ties in sorting.

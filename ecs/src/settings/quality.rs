@@ -11,7 +11,7 @@ pub enum Quality {
     Low,
     /// The default settings, with ambient occlusion.
     Medium,
-    /// Larger shadow maps, longer reflection rays, deeper mirrors and finer levels of detail.
+    /// Ray tracing, larger shadow maps, longer reflection rays, deeper mirrors and finer levels of detail.
     High,
 }
 
@@ -61,6 +61,7 @@ impl Settings {
         self.screen_space.max_roughness = quality.choose([0.3, 0.6, 0.8]);
         self.screen_space.steps = quality.choose([12, 24, 48]);
         self.ambient_occlusion = (quality > Quality::Low).then(|| self.ambient_occlusion.unwrap_or_default());
+        self.ray_tracing = (quality == Quality::High).then(|| self.ray_tracing.unwrap_or_default());
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     prefilter::Prefilter,
     probes::ProbeSettings,
     punctual_shadows::ShadowBudget,
+    ray_tracing::RayTracing,
     screen_space::ScreenSpace,
     validation::{SettingError, finite, non_negative, require},
 };
@@ -29,6 +30,8 @@ pub struct Settings {
     pub screen_space: ScreenSpace,
     /// Screen-space ambient occlusion, in every view. It is off by default.
     pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// Ray-traced reflections and global illumination. It is off by default.
+    pub ray_tracing: Option<RayTracing>,
     /// The prefiltering of the sky's environment map.
     pub sky: Prefilter,
     /// The baking of probes.
@@ -74,6 +77,7 @@ impl Default for Settings {
             occlusion_culling: true,
             screen_space: ScreenSpace::default(),
             ambient_occlusion: None,
+            ray_tracing: None,
             sky: Prefilter { resolution: 256, samples: 32 },
             probes: ProbeSettings::default(),
             environment_reflections: true,
@@ -106,6 +110,7 @@ impl Settings {
         self.mirrors.validate()?;
         self.screen_space.validate()?;
         self.ambient_occlusion.unwrap_or_default().validate()?;
+        self.ray_tracing.unwrap_or_default().validate()?;
         self.post.validate()
     }
 }

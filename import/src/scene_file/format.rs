@@ -45,6 +45,7 @@ tables! {
         point_light: Vec<Spanned<LightTable>>,
         spot_light: Vec<Spanned<LightTable>>,
         ambient_occlusion: AmbientOcclusionTable,
+        ray_tracing: RayTracingTable,
         lamp_shadows: LampShadowsTable,
         lod: LodTable,
         post: Spanned<PostTable>,
@@ -93,6 +94,7 @@ tables! {
     ColorGradingTable { ; temperature: Kelvin, tint: Tint, contrast: Contrast, saturation: NonNegative, lut: PathBuf }
     BloomTable { ; strength: Fraction, radius: Fraction }
     AmbientOcclusionTable { ; radius: Positive, strength: NonNegative }
+    RayTracingTable { ; rays: Positive }
     LampShadowsTable { ; lamps: Count<0, 4096>, texels: Count<64, 8192>, atlas: Count<64, 8192> }
     MirrorsTable { ; views: Count<0, 4096>, frames: NonNegative, depth: Count<0, 64> }
     ScreenSpaceTable { ; max_roughness: Fraction, reach: Positive, thickness: Positive, steps: Count<1, 256>, blur: NonNegative }

@@ -1,6 +1,8 @@
-//! Applies a scene file's `[fog]`, `[ambient_occlusion]` and `[post]`.
+//! Applies a scene file's `[fog]`, `[ambient_occlusion]`, `[ray_tracing]` and `[post]`.
 
-use specula_ecs::{AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, Fog, MotionBlur, Name};
+use specula_ecs::{
+    AmbientOcclusion, AutoExposure, Bloom, ColorGrading, DepthOfField, Fog, MotionBlur, Name, RayTracing,
+};
 use toml::Spanned;
 
 use super::{
@@ -19,6 +21,9 @@ pub(super) fn apply_effects(scene: &mut Scene, file: &File) {
     if let Some(table) = &file.ambient_occlusion {
         scene.settings.ambient_occlusion =
             Some(overlay!(AmbientOcclusion::default(), table => radius, strength));
+    }
+    if let Some(table) = &file.ray_tracing {
+        scene.settings.ray_tracing = Some(overlay!(RayTracing::default(), table => rays));
     }
     let (Some(table), post) = (file.post.as_ref().map(Spanned::get_ref), &mut scene.settings.post) else {
         return;

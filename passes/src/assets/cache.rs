@@ -3,7 +3,9 @@
 use std::{cell::LazyCell, sync::Arc};
 
 use glam::UVec2;
-use specula_ecs::{Assets, Frame, Handle, Image, Material, Settings, extraction::SpawnedAssets};
+use specula_ecs::{
+    Assets, Frame, Handle, Image, Material, Settings, extraction::SpawnedAssets, queries::RayWorld,
+};
 use specula_framegraph::{Error, Executor, Graph};
 
 use super::{
@@ -72,6 +74,7 @@ impl AssetCache {
             oversized: Arc::default(),
             uploads: Uploads::default(),
             mesh_attachments: Attachments::Plain,
+            rays: None,
             brdf_table: table.texture().expect("the graph has run").clone(),
         };
         let shared = Shared { queue, budget: UploadBudget::default(), material_factory, default_material };
@@ -127,6 +130,18 @@ impl AssetCache {
         store.sync_visible(frames, assets, decal_atlas, executor)?;
         store.gpu.uploads.bytes = shared.queue.written_bytes();
         Ok(())
+    }
+
+    /// Uploads the BVH of a world for the cameras of some frames, or with `None` frees it.
+    pub fn sync_rays(
+        &mut self,
+        world: Option<(&RayWorld, &[Frame])>,
+        assets: &Assets,
+        settings: &Settings,
+        executor: &mut Executor,
+    ) -> Result<(), Error> {
+        let (store, shared) = self.select(assets);
+        store.sync_rays(world, assets, settings, &shared.queue, executor)
     }
 
     /// Makes a store's cache the current one, and frees those of dropped stores.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use specula_ecs::{Handle, Image, SurfaceShader, records::MeshBatch};
+use specula_ecs::{Handle, Image, Material, SurfaceShader, records::MeshBatch};
 use specula_framegraph::{Error, Executor};
 use wgpu::util::DeviceExt;
 
@@ -101,6 +101,10 @@ impl MaterialTable {
 
     pub fn row(&self, batch: MeshBatch) -> &MaterialRow {
         &self.rows[self.index(batch) as usize]
+    }
+
+    pub(super) fn is_resident(&self, material: Option<Handle<Material>>) -> bool {
+        self.rows[material.map_or(0, |material| material.slot() + 1)].is_resident
     }
 
     /// The bind group of the bindless texture array, on a device that has one.

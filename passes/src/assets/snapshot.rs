@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use specula_ecs::{
-    Aabb, ColorLut, Handle, Image, Mesh, Panorama, ShaderData, SurfaceShader, records::MeshBatch,
+    Aabb, ColorLut, Handle, Image, Material, Mesh, Panorama, ShaderData, SurfaceShader, records::MeshBatch,
 };
 use specula_framegraph::{External, Shader, VariantInput};
 
@@ -18,6 +18,7 @@ use super::{
     multi_draw::MultiDraw,
     oversized::Oversized,
     own_bindings::OwnResource,
+    ray_tracing::{RayScene, RayStats},
     shader_data::DataUpload,
     slots::Slots,
     surface_shader::GpuSurfaceShader,
@@ -51,6 +52,7 @@ pub struct GpuAssets {
     /// The G-buffer attachments that the most demanding mesh needs, whatever its material.
     pub(super) mesh_attachments: Attachments,
     pub(super) brdf_table: wgpu::Texture,
+    pub(super) rays: Option<Arc<RayScene>>,
 }
 
 impl GpuAssets {
@@ -62,6 +64,20 @@ impl GpuAssets {
     /// The frame's uploads, and the assets that are still pending.
     pub fn uploads(&self) -> Uploads {
         self.uploads
+    }
+
+    /// The size of the BVH, with ray tracing on.
+    pub fn ray_stats(&self) -> Option<RayStats> {
+        self.rays().map(|rays| rays.stats)
+    }
+
+    pub(crate) fn rays(&self) -> Option<&RayScene> {
+        self.rays.as_deref()
+    }
+
+    /// Whether a mesh and a material are both on the GPU.
+    pub(super) fn is_resident(&self, mesh: Handle<Mesh>, material: Option<Handle<Material>>) -> bool {
+        self.meshes.get(mesh.slot()).is_some_and(Result::is_ok) && self.materials.is_resident(material)
     }
 
     /// The assets that the device cannot hold as they are.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use specula_ecs::{Assets, Frame, Handle, Image, Material, Mesh, Panorama, assets::AssetsId};
+use specula_ecs::{
+    Assets, Frame, Handle, Image, Material, Mesh, Panorama, Settings, assets::AssetsId, queries::RayWorld,
+};
 use specula_framegraph::{Error, Executor};
 use wgpu::TextureUsages;
 
@@ -15,6 +17,7 @@ use super::{
     material::{GpuMaterial, MaterialFactory},
     material_table::MaterialTable,
     oversized::{self, Oversized},
+    ray_tracing::RayCache,
     schedule::{Schedule, Urgency},
     shader_data,
     slots::{Outdated, Slots},
@@ -44,6 +47,7 @@ pub(super) struct StoreCache {
     panoramas: TextureUploader,
     materials: Slots<Material, GpuMaterial>,
     decals: DecalCache,
+    rays: RayCache,
     render_targets: Vec<Handle<Image>>,
 }
 
@@ -58,6 +62,7 @@ impl StoreCache {
             panoramas: TextureUploader::new(queue),
             materials: Slots::default(),
             decals: DecalCache::new(queue),
+            rays: RayCache::default(),
             render_targets: Vec::new(),
         }
     }
@@ -127,6 +132,24 @@ impl StoreCache {
         }
         if uploaded {
             self.gpu.geometry = self.geometry.buffers().into();
+        }
+        Ok(())
+    }
+
+    pub fn sync_rays(
+        &mut self,
+        world: Option<(&RayWorld, &[Frame])>,
+        assets: &Assets,
+        settings: &Settings,
+        queue: &UploadQueue,
+        executor: &mut Executor,
+    ) -> Result<(), Error> {
+        self.gpu.rays = None;
+        match world {
+            Some(world) => {
+                self.gpu.rays = Some(self.rays.sync(world, (assets, &self.gpu), settings, queue, executor)?)
+            }
+            None => self.rays = RayCache::default(),
         }
         Ok(())
     }

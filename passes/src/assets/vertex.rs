@@ -86,13 +86,17 @@ pub(super) fn has_extras(vertex: &Vertex) -> bool {
         || (vertex.uv[1] != vertex.uv[0] && vertex.uv[1] != Vec2::ZERO)
 }
 
+pub(super) fn packed_normal(normal: Vec3) -> u32 {
+    octahedral(normal, 16).unwrap_or(NO_NORMAL)
+}
+
 impl From<&Vertex> for Attributes {
     fn from(vertex: &Vertex) -> Self {
         let (tangent, sign) = (Vec4::from(vertex.tangent).truncate(), vertex.tangent[3]);
         let handedness = if sign < 0.0 { HAS_TANGENT | LEFT_HANDED } else { HAS_TANGENT };
         let tangent = octahedral(tangent, 14).filter(|_| sign != 0.0).map_or(0, |bits| bits | handedness);
         Self {
-            normal: octahedral(vertex.normal, 16).unwrap_or(NO_NORMAL),
+            normal: packed_normal(vertex.normal),
             tangent: tangent | if vertex.uv[1] == vertex.uv[0] { SAME_UV } else { 0 },
             uv: vertex.uv[0],
         }

@@ -6,4 +6,5 @@ pub(crate) mod color_mips;
 pub(crate) mod glossy;
 pub(crate) mod hi_z;
 pub(crate) mod k_buffer;
+pub(crate) mod ray_budget;
 pub(crate) mod tone_mapping;

@@ -179,6 +179,12 @@ impl<'f> ViewFrame<'f> {
         self.post.depth_of_field.filter(|it| it.strength > 0.0)
     }
 
+    /// Whether shaders may trace rays here: with ray tracing on, after [`Step::RadianceCache`](crate::Step::RadianceCache),
+    /// and not in a probe's face.
+    pub fn traces_rays(&self) -> bool {
+        self.scene.bindings.is_set("RAY_TRACING")
+    }
+
     /// The mirror views that this view sees, each with its index in the frame.
     pub fn mirrors(&self) -> impl Iterator<Item = (usize, &'f MirrorLink)> + use<'f> {
         let frame = self.scene.frame;

@@ -40,6 +40,11 @@ impl Entry {
     fn draws_shadows(&self) -> bool {
         self.key.0 == Step::Shadows && self.views == Views::Camera
     }
+
+    /// Whether its result does not depend on the jitter.
+    fn serves_all_samples(&self) -> bool {
+        self.key.0 <= Step::RadianceCache && self.views == Views::Camera
+    }
 }
 
 impl Default for Recipe {
@@ -129,11 +134,11 @@ impl DrawView for Recipe {
         let Some(samples) = view.post.samples.filter(|&samples| is_camera && samples > 1) else {
             return run(graph, view, |_| true);
         };
-        // A still's samples share the shadow maps, and all that follows their mean.
+        // A still's samples share the shadow maps, the radiance cache, and all that follows their mean.
         const RESOLVE: (Step, Slot) = (Step::Taa, Slot::Itself);
-        run(graph, view, Entry::draws_shadows);
+        run(graph, view, Entry::serves_all_samples);
         still::average(graph, view, samples, |graph, view| {
-            run(graph, view, |entry| !entry.draws_shadows() && entry.key < RESOLVE);
+            run(graph, view, |entry| !entry.serves_all_samples() && entry.key < RESOLVE);
         });
         run(graph, view, |entry| entry.key > RESOLVE);
     }

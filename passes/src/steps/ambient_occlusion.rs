@@ -15,7 +15,7 @@ static BLUR: BuiltIn = BuiltIn::new("gtao_blur");
 static UPSAMPLE: BuiltIn = BuiltIn::new("gtao_upsample");
 
 fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
-    let settings = view.scene.settings.ambient_occlusion;
+    let settings = view.scene.settings.ambient_occlusion.filter(|_| !view.traces_rays());
     let Some(settings) = settings.filter(|it| it.radius > 0.0 && it.strength > 0.0) else { return };
     let half = view.desc(TextureFormat::Rg32Float).divided(2);
     let [mut noisy, mut blurred] = ["gtao_noisy", "gtao_blurred"].map(|name| graph.texture(name, half));

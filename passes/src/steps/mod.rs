@@ -14,6 +14,7 @@ mod depth_of_field;
 mod depth_snapshot;
 mod fog;
 pub(crate) mod gbuffer;
+mod global_illumination;
 mod light_clusters;
 mod lighting;
 mod material_layers;
@@ -21,6 +22,7 @@ mod mirror_lookup;
 mod motion_blur;
 mod motion_vectors;
 mod planar_mirror;
+mod radiance_cache;
 mod reflection_motion;
 mod shadows;
 mod ssr;
@@ -52,6 +54,9 @@ macro_rules! frame {
 frame! {
     /// Shadow maps of the sun, in [`Scene::shadows`](crate::Scene::shadows), and of punctual lights. Once per camera, and per probe.
     Shadows => shadows,
+    /// With ray tracing: binds the BVH for `specula::rays`, and updates the world-space radiance cache. Once per camera.
+    #[doc(alias = "BVH")]
+    RadianceCache => radiance_cache,
     /// Planar reflections: draws the view of each visible mirror, by this same recipe.
     PlanarMirror => planar_mirror,
     /// The G-buffer pass: writes [`ViewFrame::surfaces`](crate::ViewFrame::surfaces) and the depth.
@@ -74,6 +79,9 @@ frame! {
     /// Screen-space ambient occlusion (GTAO), which `load_surface` multiplies into a surface's occlusion.
     #[doc(alias = "SSAO", alias = "GTAO")]
     AmbientOcclusion => ambient_occlusion,
+    /// With ray tracing: diffuse global illumination, which takes the place of probes, the sky and ambient occlusion.
+    #[doc(alias = "GI")]
+    GlobalIllumination => global_illumination,
     /// The planar reflection of each mirror pixel, for `specula::mirrors::mirrored_at`.
     MirrorLookup => mirror_lookup,
     /// Clustered light culling of point and spot lights, for `specula::lights::direct_light`.

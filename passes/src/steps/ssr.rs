@@ -1,4 +1,6 @@
 //! Screen-space reflections: one Hi-Z traced ray per pixel, and a denoiser for rough surfaces.
+//!
+//! With ray tracing, the rays that miss go on through the BVH before they are denoised.
 
 use glam::UVec2;
 use specula_ecs::Reflective;
@@ -20,6 +22,7 @@ pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(reques
 ]);
 
 static REGIONS: BuiltIn = BuiltIn::new("ssr_regions");
+static RAYS: BuiltIn = BuiltIn::new("ray_reflections");
 static TRACE: BuiltIn = BuiltIn::new("ssr_trace");
 
 /// A reflective box always requests SSR, regardless of the materials in it and of the settings' `max_roughness`.
@@ -54,6 +57,19 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .fill("guide", &mut rays.guide)
         .fill("hit_pixels", &mut hit_pixels)
         .each_texel();
+    if view.traces_rays() {
+        let (screen_hits, screen_hit_pixels) = (rays.hits, hit_pixels);
+        rays.hits = graph.texture("ray_hits", graph.desc(screen_hits));
+        hit_pixels = graph.texture("ray_hit_pixels", graph.desc(screen_hit_pixels));
+        graph
+            .compute("ray_reflections", &RAYS)
+            .read("screen_hits", screen_hits)
+            .read("screen_hit_pixels", screen_hit_pixels)
+            .with(view)
+            .fill("hits", &mut rays.hits)
+            .fill("hit_pixels", &mut hit_pixels)
+            .each_texel();
+    }
     let hits = if glossy { rays.denoised(graph, view) } else { rays.hits };
     view.bindings.bind("ssr_hits", hits).bind("ssr_hit_pixels", hit_pixels).flag("SSR_HITS", true);
 }

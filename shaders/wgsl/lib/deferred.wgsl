@@ -8,13 +8,20 @@ import specula::shading::{Shading, shade};
 import specula::surface::{is_sky, position_at};
 import specula::view::{center, sight};
 
+var traced_light: texture_2d<f32>;
+
+override TRACED_LIGHT = false;
+
 fn shade_pixel(pixel: vec2u) -> Shading {
     let eye = -sight(center(pixel));
     var shading = Shading();
     if is_sky(pixel) {
         shading.rest = backdrop(-eye);
     } else {
-        let surface = load_finished(pixel);
+        var surface = load_finished(pixel);
+        if TRACED_LIGHT {
+            surface.traced_light = textureLoad(traced_light, pixel, 0);
+        }
         shading.rest = surface.emissive;
         if surface.lit {
             shading = shade(position_at(pixel), surface, respond(surface, eye), eye, mirrored_at(pixel));

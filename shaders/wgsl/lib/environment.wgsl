@@ -4,6 +4,7 @@ import specula::anisotropy::{LOBE_SLICES, is_anisotropic, lobe_slice};
 import specula::cube_maps::sample_panorama;
 import specula::environment_data::{ambient_coefficient, environment};
 import specula::fog::{FOG, FOG_END, height_fog, seen_through};
+import specula::gi_volume::{GI_VOLUME, volume_irradiance};
 import specula::math::PI;
 import specula::probes::{Lobe, PROBES, SKY_TILES, probe_light, sample_tile};
 import specula::surface::Surface;
@@ -32,6 +33,7 @@ fn backdrop(direction: vec3f) -> vec3f {
 // Indirect diffuse light: the irradiance at a surface, divided by pi.
 fn ambient_light(position: vec3f, surface: Surface) -> vec3f {
     var light = sample_environment(Lobe(position, surface.smooth_normal, surface.normal, 1, true));
+    light = select(light, surface.traced_light.rgb, surface.traced_light.a > 0);
     if AMBIENTS && surface.ambient > 0 {
         light = sh_irradiance(surface.ambient - 1, surface.normal);
     }
@@ -52,6 +54,7 @@ fn reflected_light(position: vec3f, surface: Surface, eye: vec3f) -> vec3f {
     } else {
         light = isotropic_reflection(position, surface, eye, surface.normal, surface.roughness * surface.roughness);
     }
+    light = select(light, surface.traced_light.rgb * surface.traced_light.a, surface.traced_light.a > 0);
     return light * surface.occlusion * surface.environment_gain * environment.sky.reflections;
 }
 
@@ -72,14 +75,34 @@ fn sample_environment(lobe: Lobe) -> vec3f {
     if PROBES {
         from_probes = probe_light(lobe);
     }
-    var sky = gradient_sky(lobe.direction, 2 * lobe.alpha);
-    if SKY_IMAGE {
-        sky = sample_tile(sky_light, SKY_TILES, 0, 0, to_sky_space(lobe.direction), lobe) * environment.sky.gain;
+    var sky = sky_in(lobe);
+    if GI_VOLUME {
+        let traced = volume_irradiance(lobe.position, lobe.direction);
+        if lobe.diffuse {
+            return traced;
+        }
+        // The sky's reflection is dimmed as far as its diffuse light is.
+        sky *= saturate(traced / max(sky_in(Lobe(lobe.position, lobe.direction, lobe.direction, 1, true)), vec3f(1e-20)));
     }
     if FOG && !lobe.diffuse {
         sky = fogged_sky(sky, lobe);
     }
     return from_probes.rgb + saturate(1 - from_probes.a) * sky;
+}
+
+fn sky_in(lobe: Lobe) -> vec3f {
+    if SKY_IMAGE {
+        return sample_tile(sky_light, SKY_TILES, 0, 0, to_sky_space(lobe.direction), lobe) * environment.sky.gain;
+    }
+    return gradient_sky(lobe.direction, 2 * lobe.alpha);
+}
+
+// The sky's radiance in a direction, blurred by a GGX lobe of this alpha.
+fn sky_radiance(direction: vec3f, alpha: f32) -> vec3f {
+    if SKY_IMAGE {
+        return sky_in(Lobe(vec3f(0), direction, direction, alpha, false));
+    }
+    return gradient_sky(direction, 0);
 }
 
 // Fogs the reflected sky as a mirror would show it. A wide lobe has a soft horizon, and the widest has no fog, like

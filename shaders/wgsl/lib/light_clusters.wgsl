@@ -69,7 +69,6 @@ struct LightIterator {
     index: u32,
     toward: vec3f,
     distance: f32,
-    // The light's range window times its cone falloff, without the inverse square.
     attenuation: f32,
 }
 
@@ -84,6 +83,13 @@ fn lights_at(position: vec3f) -> LightIterator {
     return lights;
 }
 
+// A light's range window times its cone falloff, without the inverse square.
+fn light_attenuation(light: Light, toward: vec3f, distance: f32) -> f32 {
+    let range_fraction = distance / light.range;
+    let in_cone = saturate(dot(light.cone, vec4f(-toward, 1)));
+    return saturate(1 - range_fraction * range_fraction * range_fraction * range_fraction) * in_cone * in_cone;
+}
+
 // Advances to the next light that reaches the point; false at the end. Skipping lights is a loop of its own, so that
 // the caller's loop runs only for lights that contribute.
 fn next_light(lights: ptr<function, LightIterator>) -> bool {
@@ -93,9 +99,7 @@ fn next_light(lights: ptr<function, LightIterator>) -> bool {
             let offset = lamps[lights.index].position - lights.position;
             lights.distance = max(length(offset), 1e-6);
             lights.toward = offset / lights.distance;
-            let range_fraction = lights.distance / lamps[lights.index].range;
-            let in_cone = saturate(dot(lamps[lights.index].cone, vec4f(-lights.toward, 1)));
-            lights.attenuation = saturate(1 - range_fraction * range_fraction * range_fraction * range_fraction) * in_cone * in_cone;
+            lights.attenuation = light_attenuation(lamps[lights.index], lights.toward, lights.distance);
         }
         continuing {
             break if lights.attenuation > 0 || is_done(*lights);

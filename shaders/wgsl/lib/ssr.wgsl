@@ -2,7 +2,8 @@
 
 import specula::hi_z::{may_face, unpack_cell};
 import specula::math::ramp;
-import specula::surface::depth_snapshot;
+import specula::response::mean_f0;
+import specula::surface::{depth_snapshot, load_surface};
 import specula::view::{clip_w, project, view};
 
 // A ray crosses this many cells, at most, for each of its `steps`.
@@ -10,6 +11,9 @@ const CELLS_PER_STEP = 8;
 const MAX_SSR_STEPS = 256;
 // The first Hi-Z level. Most rays start on a flat surface, which they cross in large cells at once.
 const FIRST_LEVEL = 5u;
+
+// In `ssr_hit_pixels`, it marks the length of a ray through the BVH, as a float.
+const RAY_LENGTH_FLAG = 0x80000000u;
 
 struct Hit {
     pixel: vec2u,
@@ -50,6 +54,12 @@ fn line_exit(line: Line, low: vec2f, high: vec2f) -> f32 {
 fn ssr_weight(roughness: f32) -> f32 {
     let limit = view.screen_space.max_roughness;
     return (1 - ramp(0.75 * limit, limit, roughness)) * f32(limit > 0);
+}
+
+// Whether most of a pixel's colour is a sharp reflection, which the scene colour lacks until all rays are traced.
+fn awaits_reflection(pixel: vec2u) -> bool {
+    let surface = load_surface(pixel);
+    return surface.lit && mean_f0(surface) > 0.2 && surface.roughness < 0.4;
 }
 
 // `start` is in view space, and `direction` in the world.

@@ -49,6 +49,9 @@ struct Surface {
     anisotropy_direction: vec3f,
     diffuse_transmission: f32,
     diffuse_transmission_color: vec3f,
+    // Ray-traced indirect light: the irradiance over pi, and the specular lobe's radiance as a multiple of that. It is
+    // zero without ray tracing.
+    traced_light: vec4f,
 }
 
 // The inputs of a material's surface shader.
@@ -105,7 +108,7 @@ const DIELECTRIC = vec3f(0.04);
 
 // A lit, matt surface, to be changed further.
 fn matt_surface(color: vec3f, normal: vec3f) -> Surface {
-    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0, 0, 0, 0, 1, 0, 0, vec3f(1, 0, 0), 0, vec3f(1));
+    return Surface(color, 0, normal, 0.7, vec3f(0), 1, normal, 1, true, false, 1, 1, 0, 0, 1, DIELECTRIC, 1, vec3f(0), 0, 0, 0, normal, 0, 0, 0, 0, 1, 0, 0, vec3f(1, 0, 0), 0, vec3f(1), vec4f(0));
 }
 
 // Tags are stored XORed with these defaults, so that a plain surface need not write them. `NO_DIRECTION` means that

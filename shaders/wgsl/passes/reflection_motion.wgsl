@@ -6,6 +6,7 @@ import specula::math::ramp;
 import specula::mirrors::{MIRRORS, atlas_texel, lies_in_mirror, mirror_images, mirrored_at};
 import specula::motion::{Motion, motion_between, pack_motion, previous_position_at, unpack_motion};
 import specula::response::{mean_f0, split_sum};
+import specula::ssr::RAY_LENGTH_FLAG;
 import specula::surface::{Surface, depth_at, is_sky, position_at, surface_normal};
 import specula::view::{center, clip_w, on_screen, sight, view};
 
@@ -37,7 +38,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if MIRRORS && in_mirror {
             motion = motion_in_mirror(pixel, surface);
         } else if SSR_HITS {
-            motion = motion_of_hit(pixel, surface, unpack_hit(hit));
+            motion = motion_of_hit(pixel, surface, hit);
             reflection = textureLoad(ssr_hits, pixel, 0);
         }
         motion.share = reflected_share(pixel, surface, reflection);
@@ -59,7 +60,8 @@ fn nearest_hit(pixel: vec2u) -> u32 {
 // `best` is a packed hit and the bits of its depth.
 fn nearer_hit(best: vec2u, pixel: vec2u) -> vec2u {
     let hit = textureLoad(ssr_hit_pixels, pixel, 0).x;
-    let depth = bitcast<u32>(depth_at(unpack_hit(hit)));
+    let traced_depth = depth_at(pixel) + bitcast<f32>(hit & ~RAY_LENGTH_FLAG);
+    let depth = bitcast<u32>(select(traced_depth, depth_at(select(pixel, unpack_hit(hit), hit < RAY_LENGTH_FLAG)), hit < RAY_LENGTH_FLAG));
     return select(best, vec2u(hit, depth), hit != 0 && depth < best.y);
 }
 
@@ -78,15 +80,18 @@ fn motion_in_mirror(pixel: vec2u, surface: Surface) -> Motion {
     return unpack_motion(textureLoad(mirror_motion, atlas_texel(image, center(pixel)), image.layer, 0).xy);
 }
 
-fn motion_of_hit(pixel: vec2u, surface: Surface, hit: vec2u) -> Motion {
+fn motion_of_hit(pixel: vec2u, surface: Surface, hit_bits: u32) -> Motion {
     let position = position_at(pixel);
-    let ray_length = distance(position, position_at(hit));
+    // A hit in the BVH is taken to be at rest.
+    let is_on_screen = hit_bits < RAY_LENGTH_FLAG;
+    let hit = select(pixel, unpack_hit(hit_bits), is_on_screen);
+    let ray_length = select(bitcast<f32>(hit_bits ^ RAY_LENGTH_FLAG), distance(position, position_at(hit)), is_on_screen);
     // The mirror equation: a curved reflector forms its image nearer to itself, and smaller.
     let curvature = surface.bend / (view.lens.x * clip_w(depth_at(pixel)));
     let magnification = 1 / (1 + 2 * curvature * ray_length);
     let image = position + sight(center(pixel)) * ray_length * magnification;
     let own_step = previous_position_at(pixel) - position;
-    let hit_step = previous_position_at(hit) - position_at(hit);
+    let hit_step = (previous_position_at(hit) - position_at(hit)) * f32(is_on_screen);
     return motion_between(image, image + own_step + reflect(hit_step - own_step, surface.normal) * magnification);
 }
 

@@ -7,10 +7,10 @@ import specula::glossy::{Ray, hit_mip, pack_guide, skips_ray, surface_ray};
 import specula::math::{load_balanced_id, storable};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
-import specula::ssr::{Hit, trace};
-import specula::ssr_requests::ray_request;
+import specula::ssr::{Hit, awaits_reflection, trace};
+import specula::ssr_requests::{RayRequest, ray_request};
 import specula::surface::{depth_at, is_sky, position_at};
-import specula::view::{center, on_screen, sight, view, view_position};
+import specula::view::{center, clip_w, on_screen, sight, view, view_position};
 
 // The scene colour's mips, in the texture's top left corner, if anything is rough. They start at half its size.
 var color_mips: texture_2d<f32>;
@@ -19,6 +19,8 @@ var hits: texture_storage_2d<rgba16float, write>;
 var guide: texture_storage_2d<rg32uint, write>;
 // The hit's x, and from bit 16 its y, each plus 1; or 0. It is a single texel if no pass reads it.
 var hit_pixels: texture_storage_2d<r32uint, write>;
+
+override RAY_TRACING = false;
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -38,7 +40,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let ray = surface_ray(pixel, surface, -sight(center(pixel)), request.roughness, request.f0);
             // A normal map can turn a ray into its own surface, where there is nothing to hit.
             let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
-            hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, request.thickness, steps);
+            hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, thickness_of(request, pixel), steps);
+            hit.confidence *= f32(!(RAY_TRACING && awaits_reflection(hit.pixel)));
             light = hit_light(hit, ray, pixel);
             packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
         }
@@ -48,6 +51,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if all(pixel < textureDimensions(hit_pixels)) {
         textureStore(hit_pixels, pixel, vec4u(select(0, dot(hit.pixel + 1, vec2u(1, 0x10000)), hit.confidence > 0)));
     }
+}
+
+// With a BVH to fall back on, SSR makes no guess at the thickness of surfaces, and keeps only the hits that are certain.
+fn thickness_of(request: RayRequest, pixel: vec2u) -> f32 {
+    return select(request.thickness, min(request.thickness, 2 * view.lens.x * clip_w(depth_at(pixel))), RAY_TRACING);
 }
 
 fn hit_light(hit: Hit, ray: Ray, pixel: vec2u) -> vec4f {

@@ -31,6 +31,11 @@ impl Mesh {
         self.lods()[level].indices.as_deref().unwrap_or(self.indices())
     }
 
+    /// The same, by triangle. Lines and points have none.
+    pub fn lod_triangles(&self, level: usize) -> &[[u32; 3]] {
+        if self.triangles().is_empty() { &[] } else { self.lod_indices(level).as_chunks().0 }
+    }
+
     /// Whether level 0 differs from [`indices`](Self::indices), by having been optimised for the vertex cache.
     pub fn is_reordered(&self) -> bool {
         self.lods()[0].indices.is_some()

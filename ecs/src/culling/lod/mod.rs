@@ -6,3 +6,4 @@ mod tolerance;
 
 pub(crate) use selection::LodSelector;
 pub use table::BatchLod;
+pub(crate) use tolerance::Tolerance;

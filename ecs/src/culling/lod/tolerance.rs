@@ -12,7 +12,7 @@ const MAX_TEXELS: f32 = 1.0;
 
 /// A view's allowed error in world space: `constant + slope * distance`.
 #[derive(Clone, Copy)]
-pub(super) struct Tolerance {
+pub(crate) struct Tolerance {
     eye: Vec3A,
     constant: f32,
     slope: f32,

@@ -5,6 +5,7 @@
 
 mod depth_complexity;
 mod draw_lists;
+mod gi_volume;
 
 use glam::UVec2;
 use specula_ecs::{geometry::Rect, records::MeshBatch};
@@ -25,7 +26,7 @@ use crate::{
     shader::{BuiltIn, TRANSPARENT},
 };
 
-pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(request);
+pub(super) const STEP: BuiltInStep = BuiltInStep::new(declare).requesting(request).binding(&["gi_volume"]);
 
 static DEPTHS: BuiltIn = BuiltIn::new("transparent_depths");
 static RESOLVE: BuiltIn = BuiltIn::new("transparent_resolve");
@@ -63,6 +64,7 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     for k_buffer in &mut layers.k_buffers {
         find_nearest(graph, view, &complexity, slots, k_buffer);
     }
+    gi_volume::trace(graph, view);
     shade(graph, view, &complexity, &mut layers);
     if slots != Slots::NONE {
         let backdrop = resolve(graph, view, &layers);
