@@ -33,6 +33,9 @@ impl Gpu {
         let spawned = || {
             let mut spawned = SpawnedAssets::of(world, assets);
             self.kinds.asset_finders().for_each(|find| find(&mut spawned, world));
+            if settings.ray_tracing.is_some() {
+                spawned.add_decal_images(world);
+            }
             spawned
         };
         Ok(self.assets.sync(assets, &spawned, settings, &mut self.executor)?)

@@ -52,9 +52,9 @@ pub mod prelude {
         DepthOfField, DiffuseTransmission, Film, Fog, Handle, Hidden, Image, Instances, Iridescence,
         LayerMode, Layers, Liquid, Material, Mesh, Mirror, Mixer, MorphWeights, MotionBlur, Name, NoShadow,
         NotInMirrors, Paint, Panorama, Parent, PointLight, Post, Probe, ProbeGrid, Projection, Quality,
-        QueryFilter, Ray, RayTracing, Reflectance, Reflective, SceneBvh, Settings, ShaderData, Sheen, Skin, Sky,
-        Specular, SpotLight, Sticky, Sun, SurfaceShader, Texels, Tint, Tonemap, Track, Transform, Vertex,
-        Volume, Water, Wind, WorldTransform, animate, world_pose,
+        QueryFilter, Ray, RayTracing, Reflectance, Reflective, SceneBvh, Settings, ShaderData, Sheen, Skin,
+        Sky, Specular, SpotLight, Sticky, Sun, SurfaceShader, Texels, Tint, Tonemap, Track, Transform,
+        Vertex, Volume, Water, Wind, WorldTransform, animate, world_pose,
     };
     pub use specula_passes::{Shot, Step, Views};
 

@@ -11,6 +11,8 @@ mod hit_rules;
 mod mirrors;
 mod motion;
 mod probes;
+mod ray_traced_worlds;
+mod ray_tracing;
 mod regions;
 mod rooms;
 mod screen_space;

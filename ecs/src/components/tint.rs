@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
+use hecs::{Entity, EntityRef, World};
 
+use super::transform::{Parent, WorldTransform};
 use crate::numbers::all_non_negative;
 
 /// Changes the look of an entity and of its descendants, with no new material and no extra draw.
@@ -47,6 +49,18 @@ impl Tint {
             && all_non_negative(self.emissive.to_array())
             && self.opacity.is_finite()
             && Vec4::from(self.data).is_finite()
+    }
+
+    /// The valid tints of an entity and of its ancestors, combined. Its parents must form no cycle.
+    pub(crate) fn inherited(world: &World, entity: Entity) -> Self {
+        let parent = |child: &EntityRef<'_>| {
+            child.get::<&Parent>().filter(|_| !child.has::<WorldTransform>()).map(|it| it.0)
+        };
+        let ancestors =
+            std::iter::successors(world.entity(entity).ok(), |child| world.entity(parent(child)?).ok());
+        let tints =
+            ancestors.filter_map(|entity| entity.get::<&Self>().map(|tint| *tint).filter(Self::is_valid));
+        tints.fold(Self::NONE, |below, tint| tint.under(below))
     }
 
     pub(crate) fn under(self, parent: Self) -> Self {

@@ -6,7 +6,7 @@ use hecs::World;
 
 use crate::{
     assets::{Asset, Assets, Handle, Image, Material, Mesh, Panorama},
-    components::{Instances, Probe, ProbeGrid, Sky},
+    components::{Decal, Instances, Paint, Probe, ProbeGrid, Sky},
     records::{Drawable, Shape},
 };
 
@@ -46,6 +46,12 @@ impl SpawnedAssets {
         panoramas.extend(world.query::<&Probe>().iter().filter_map(|probe| probe.image));
         panoramas.extend(world.query::<&ProbeGrid>().iter().flat_map(|grid| &grid.images).map(|cell| cell.1));
         Self { meshes, images, panoramas }
+    }
+
+    /// Adds the decals' colour images, which rays sample as they do materials' textures.
+    pub fn add_decal_images(&mut self, world: &World) {
+        self.images.extend(world.query::<&Decal>().iter().filter_map(|decal| decal.image));
+        self.images.extend(world.query::<&Paint>().iter().filter_map(|paint| paint.image));
     }
 
     /// Adds the meshes and the images that one kind of custom geometry names.

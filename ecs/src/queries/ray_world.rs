@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3};
 use hecs::{Archetype, Entity, Or, World};
 use rayon::prelude::*;
 
-use super::top_level::TopLevel;
+use super::{ray_decals::RayDecals, top_level::TopLevel};
 use crate::{
-    archetypes::entity_of,
+    archetypes::{any_has, entity_of},
     assets::{Assets, BlendMode, Handle, Liquid, Material, Mesh},
-    components::{Instances, PointLight, SpotLight},
+    components::{Billboard, Instances, Layers, PointLight, SpotLight, Tint},
     culling::{InstanceBounds, Tolerance},
     extraction::Frame,
     geometry::{Aabb, CwBvh},
@@ -16,7 +16,7 @@ use crate::{
     records::LightRecord,
 };
 
-/// A snapshot of a world's meshes and punctual lights in world space, with the top level of their BVH.
+/// A snapshot of a world's meshes, decals and punctual lights in world space, with the top level of their BVH.
 ///
 /// Reuse it from frame to frame: only the instances that move are sorted again.
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub struct RayWorld {
     pub deformed: Vec<DeformedInstance>,
     /// Every light that is on. [`LightRecord::shadow`] is 1 for those that cast shadows.
     pub lights: Vec<LightRecord>,
+    /// The multiply decals and the deferred ones.
+    pub decals: RayDecals,
     /// Whether anything differs from the update before.
     pub changed: bool,
     top_level: TopLevel<RayInstance>,
@@ -42,6 +44,9 @@ pub struct RayInstance {
     pub bounds: Aabb,
     pub mesh: Handle<Mesh>,
     pub material: Option<Handle<Material>>,
+    /// With those of its ancestors.
+    pub tint: Tint,
+    pub layers: Layers,
     pub casts_shadows: bool,
     pub shows_in_mirrors: bool,
     /// Whether its material stops all light everywhere.
@@ -59,18 +64,25 @@ pub struct DeformedInstance {
 
 impl RayWorld {
     /// Takes the world as it is now, on the current rayon pool. Wind does not bend the meshes.
+    ///
+    /// Billboards, and meshes that a shader displaces, are left out: only the GPU knows their shape.
     pub fn update(&mut self, world: &World, assets: &Assets, exposure: f32) {
         self.poses.resolve(world, Vec3::ZERO);
         self.scratch.clear();
         let mut deformed = Vec::new();
-        for (index, archetype) in world.archetypes().enumerate() {
+        for (index, archetype) in
+            world.archetypes().enumerate().filter(|(_, archetype)| !archetype.has::<Billboard>())
+        {
             self.add_meshes(world, assets, (index, archetype), &mut deformed);
         }
         self.add_instances(world, assets);
         let lights = self.lights_of(world, exposure);
 
         let moved = self.top_level.update(&mut self.scratch, |instance| instance.bounds);
-        self.changed = moved || deformed != self.deformed || lights != self.lights;
+        self.changed = self.decals.update(world, assets, &self.poses)
+            || moved
+            || deformed != self.deformed
+            || lights != self.lights;
         (self.deformed, self.lights) = (deformed, lights);
     }
 
@@ -102,10 +114,24 @@ impl RayWorld {
         else {
             return;
         };
+        let (layers, any_tints) = (archetype.get::<&Layers>(), any_has::<Tint>(world));
+        let layers = layers.as_deref();
+        let look = |row: usize| {
+            let tint =
+                if any_tints { Tint::inherited(world, entity_of(world, ids[row])) } else { Tint::NONE };
+            (tint, layers.map_or_else(Layers::default, |all| all[row]))
+        };
         let Self { poses, scratch, rows, .. } = self;
         poses.hierarchy.with_rows(index, archetype, |place| {
-            let instance =
-                |row| RayInstance::new(assets, place(row).ok()?, meshes[row], materials.map(|all| all[row]));
+            let instance = |row| {
+                RayInstance::new(
+                    assets,
+                    place(row).ok()?,
+                    meshes[row],
+                    materials.map(|all| all[row]),
+                    look(row),
+                )
+            };
             (0..ids.len()).into_par_iter().with_min_len(4096).map(instance).collect_into_vec(rows);
         });
         if Deformers::any_in(archetype) {
@@ -132,17 +158,20 @@ impl RayWorld {
     /// Their ids start at a round number after the entities', so that few spawns change them.
     fn add_instances(&mut self, world: &World, assets: &Assets) {
         let mut first_id = Some(self.scratch.len().next_multiple_of(4096));
-        for (entity, set) in &mut world.query::<(Entity, &Instances)>() {
+        for (entity, set, layers) in
+            &mut world.query::<(Entity, &Instances, Option<&Layers>)>().without::<&Billboard>()
+        {
             let Some(placed) = world.entity(entity).ok().and_then(|entity| self.poses.place(entity).ok())
             else {
                 continue;
             };
+            let look = (Tint::inherited(world, entity), layers.copied().unwrap_or_default());
             self.scratch.resize(first_id.take().unwrap_or(self.scratch.len()), None);
             let members = set.0.poses.par_iter().zip(&set.0.prototype_indices).with_min_len(4096);
             self.scratch.par_extend(members.map(|(&local, &index)| {
                 let prototype = set.0.prototypes[index as usize];
                 let placed = Placed { pose: placed.pose * Affine3A::from(local), ..placed };
-                RayInstance::new(assets, placed, prototype.mesh, Some(prototype.material))
+                RayInstance::new(assets, placed, prototype.mesh, Some(prototype.material), look)
             }));
         }
     }
@@ -168,6 +197,7 @@ impl RayInstance {
         placed: Placed,
         mesh: Handle<Mesh>,
         material: Option<Handle<Material>>,
+        (tint, layers): (Tint, Layers),
     ) -> Option<Self> {
         let bounds =
             assets.get(mesh).filter(|mesh| !mesh.triangles().is_empty())?.bounds().transformed(&placed.pose);
@@ -176,16 +206,21 @@ impl RayInstance {
         let is_overlay = |it: &Material| {
             matches!(it.liquid, Some(Liquid::Film(_))) || it.blended && it.blend_mode == BlendMode::Additive
         };
-        let is_traced =
-            !placed.is_hidden() && bounds.half_extents().is_finite() && !found.is_some_and(is_overlay);
+        let is_traced = !placed.is_hidden()
+            && bounds.half_extents().is_finite()
+            && tint.opacity > 0.0
+            && !found.is_some_and(|it| is_overlay(it) || it.displacement != Vec3::ZERO);
         is_traced.then(|| Self {
             pose: placed.pose,
             bounds,
             mesh,
             material,
+            tint,
+            layers,
             casts_shadows: !placed.flags.intersects(Flags::NO_SHADOW),
             shows_in_mirrors: !placed.flags.intersects(Flags::NOT_IN_MIRRORS),
-            is_opaque: found.is_none_or(|it| !it.is_translucent() && it.alpha_cutoff.is_none()),
+            is_opaque: tint.opacity >= 1.0
+                && found.is_none_or(|it| !it.is_translucent() && it.alpha_cutoff.is_none()),
         })
     }
 }

@@ -67,6 +67,7 @@ fn bind_world<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>, rays: &'f Ray
         .flag("RAY_TEXTURES", rays.atlas.is_some())
         .bind("ray_lights", lights)
         .flag("RAY_LIGHTS", lights.is_some())
+        .flag("RAY_DECALS", rays.has_decals)
         .flag("RAY_TRACING", true);
 }
 

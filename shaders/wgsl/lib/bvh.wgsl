@@ -4,15 +4,17 @@
 import specula::view::view;
 
 // Nodes, instances, triangles and vertices, which refer to each other by their index here. Row 0 has the two top-level
-// roots: of the instances at rest, and of those that move, or 0 for none. Its z is the error of the levels of detail, in pixels.
+// roots: of the instances at rest, and of those that move, or 0 for none. Its z is the error of the levels of detail, in pixels,
+// and its w the root of the decals' boxes.
 var<storage> bvh: array<vec4u>;
 
 const NODE_ROWS = 5u;
-const INSTANCE_ROWS = 4u;
+const INSTANCE_ROWS = 5u;
 const TRIANGLE_ROWS = 3u;
 const STACK_SIZE = 24u;
 
-// An instance's flags. A ray sees the instances that have its kind's flag.
+// An instance is its inverse pose; its root's word, flags and material; and its tint as half floats.
+// Its flags, below its decal layers. A ray sees the instances that have its kind's flag.
 const SHADOW_RAY = 1u;
 const REFLECTED_RAY = 2u;
 // No texel of the instance lets light through.

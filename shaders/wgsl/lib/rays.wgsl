@@ -3,7 +3,8 @@
 import specula::bvh::{SHADOW_RAY, TriangleHit, WorldRay, bvh, object_from_world, trace_triangles};
 import specula::math::{direction_or_zero, from_octahedron};
 import specula::random::random;
-import specula::response::linear;
+import specula::ray_atlas::sample_ray_atlas;
+import specula::ray_decals::{RAY_DECALS, with_decals};
 import specula::surface::{Surface, matt_surface};
 import specula::view::{pre_exposed, view};
 
@@ -36,10 +37,6 @@ struct RayMaterial {
 }
 
 var<storage> ray_materials: array<RayMaterial>;
-// Small copies of the materials' images, in square cells. A cell is one texel in the last mip.
-var ray_textures: texture_2d<f32>;
-
-override RAY_TEXTURES = false;
 
 // A ray that has passed through this many surfaces stops at the next.
 const MAX_LAYERS = 12;
@@ -86,6 +83,9 @@ fn trace_surface(ray: WorldRay, spread: f32) -> SurfaceHit {
             break if !passes;
         }
     }
+    if RAY_DECALS && hit.found {
+        hit.surface = with_decals(hit.surface, hit.position, spread * hit.distance);
+    }
     return hit;
 }
 
@@ -130,6 +130,10 @@ fn past(ray: WorldRay, distance: f32) -> WorldRay {
 // The interpolated vertices at a hit.
 struct HitPoint {
     material: u32,
+    layers: u32,
+    // The entity's own emission. Its tint is in `color`.
+    glow: vec3f,
+    opacity: f32,
     is_front: bool,
     face_normal: vec3f,
     normal: vec3f,
@@ -153,12 +157,16 @@ fn hit_point(hit: TriangleHit, direction: vec3f) -> HitPoint {
     let face = normal_to_world * cross(bitcast<vec3f>(corners[1].xyz), bitcast<vec3f>(corners[2].xyz));
     let uv_area = abs(determinant(mat2x2f(uvs[1].xy - uvs[0].xy, uvs[2].xy - uvs[0].xy)));
     var point: HitPoint;
+    let tint = bvh[hit.instance + 4];
     point.material = bvh[hit.instance + 3].z;
+    point.layers = bvh[hit.instance + 3].y >> 8;
+    point.glow = vec3f(unpack2x16float(tint.z), unpack2x16float(tint.w).x);
+    point.opacity = unpack2x16float(tint.y).y;
     point.is_front = dot(face, direction) < 0;
     point.face_normal = direction_or_zero(select(-face, face, point.is_front));
     let interpolated = direction_or_zero(normal_to_world * (normals * weights));
     point.normal = normalize(faceForward(interpolated, -point.face_normal, interpolated) + 1e-4 * point.face_normal);
-    point.color = colors * weights;
+    point.color = colors * weights * vec4f(unpack2x16float(tint.x), unpack2x16float(tint.y).x, 1);
     let third_uvs = mat3x2f(bitcast<vec2f>(vertices[0].zw), bitcast<vec2f>(vertices[1].zw), bitcast<vec2f>(vertices[2].zw));
     point.uv_sets = mat3x2f((uvs * weights).xy, (uvs * weights).zw, third_uvs * weights);
     point.uv_density = sqrt(uv_area * abs(determinant(normal_to_world)) / max(length(face), 1e-30));
@@ -181,7 +189,7 @@ fn colored_surface(point: HitPoint, cone: f32) -> Surface {
     // A mip's mean alpha would not keep a cutout's coverage.
     let color = ray_materials[point.material].color * point.color * sample_cell(point, 0, select(cone, 0, cutoff > 0));
     var surface = matt_surface(saturate(color.rgb), point.normal);
-    surface.alpha = select(step(cutoff, color.a), saturate(color.a), cutoff < 0);
+    surface.alpha = select(step(cutoff, color.a), saturate(color.a), cutoff < 0) * point.opacity;
     surface.emissive = color.rgb;
     return surface;
 }
@@ -195,7 +203,9 @@ fn surface_of(point: HitPoint, cone: f32) -> Surface {
     surface.dielectric = material.dielectric.rgb;
     surface.dielectric_edge = material.dielectric.a;
     surface.lit = material.lit != 0;
-    surface.emissive = pre_exposed(select(surface.emissive, material.emissive * sample_cell(point, 2, cone).rgb, surface.lit));
+    // Transparent surfaces take no decals.
+    surface.layers = select(0, point.layers, surface.alpha > 0.99 && material.transmission.a == 0);
+    surface.emissive = pre_exposed(select(surface.emissive, material.emissive * sample_cell(point, 2, cone).rgb, surface.lit) + point.glow);
     return surface;
 }
 
@@ -204,19 +214,9 @@ fn transmitted_color(point: HitPoint, surface: Surface) -> vec3f {
 }
 
 fn sample_cell(point: HitPoint, slot: u32, cone: f32) -> vec4f {
-    if !RAY_TEXTURES {
-        return vec4f(1);
-    }
     let map = ray_materials[point.material].textures[slot];
-    let last_mip = textureNumLevels(ray_textures) - 1;
-    let side = f32(1u << last_mip);
-    let cells = textureDimensions(ray_textures) >> vec2u(last_mip);
-    let mip = round(clamp(log2(max(cone * length(map.matrix[0]) * side, 1)), 0, f32(last_mip)));
     let uv = map.matrix * (point.uv_sets * vec3f(vec3u(map.modes >> 4) == vec3u(0, 1, 2))) + map.shift;
     let wrap = (vec2u(map.modes) >> vec2u(0, 2)) & vec2u(3);
     let wrapped = select(select(uv, 1 - abs(2 * fract(uv / 2) - 1), wrap == vec2u(1)), fract(uv), wrap == vec2u(0));
-    let inset = 0.5 * exp2(mip) / side;
-    let corner = vec2f(vec2u((map.cell - 1) % cells.x, (map.cell - 1) / cells.x));
-    let texel = textureSampleLevel(ray_textures, linear, (corner + clamp(wrapped, vec2f(inset), vec2f(1 - inset))) / vec2f(cells), mip);
-    return select(texel, vec4f(1), map.cell == 0);
+    return sample_ray_atlas(map.cell, wrapped, cone * length(map.matrix[0]));
 }

@@ -42,7 +42,7 @@ fn fragment(in: Varyings) -> Reflection {
     }
     let roughness = widest_roughness(surface);
     let ray = surface_ray(pixel, surface, -sight(in.at.xy), roughness, mean_f0(surface));
-    let guide = pack_guide(depth, image.plane.xyz, roughness, ray.weight);
+    let guide = pack_guide(depth, image.plane.xyz, surface, roughness, ray.weight);
     if !PERTURBED || (ray.spread == 0 && dot(surface.normal, image.plane.xyz) > 0.99998) {
         return Reflection(vec4f(mirror_texel(image, in.at.xy).rgb, 1), guide);
     }

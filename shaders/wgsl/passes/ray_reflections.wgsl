@@ -31,7 +31,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if !is_sky(pixel) && light.a < 0.996 {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
-        if request.weight > 0 && !skips_ray(pixel, request.roughness) {
+        if request.weight > 0 && !skips_ray(pixel, surface, request.roughness) {
             let eye = -sight(center(pixel));
             let lobe = surface_ray(pixel, surface, eye, request.roughness, request.f0);
             let origin = origin_above(position_at(pixel), surface.smooth_normal, eye, depth_at(pixel));

@@ -3,7 +3,7 @@
 
 import specula::finish::load_smoothest_layer;
 import specula::fog::{height_fog, seen_through};
-import specula::glossy::{Ray, hit_mip, pack_guide, skips_ray, surface_ray};
+import specula::glossy::{RAY_TRACING, Ray, hit_mip, pack_guide, skips_ray, surface_ray};
 import specula::math::{load_balanced_id, storable};
 import specula::response::linear;
 import specula::scene_color::load_scene_color;
@@ -20,8 +20,6 @@ var guide: texture_storage_2d<rg32uint, write>;
 // The hit's x, and from bit 16 its y, each plus 1; or 0. It is a single texel if no pass reads it.
 var hit_pixels: texture_storage_2d<r32uint, write>;
 
-override RAY_TRACING = false;
-
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = load_balanced_id(id.xy, u32(view.size.y));
@@ -34,8 +32,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if !is_sky(pixel) {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
-        if request.weight > 0 && skips_ray(pixel, request.roughness) {
-            packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, -1);
+        if request.weight > 0 && skips_ray(pixel, surface, request.roughness) {
+            packed = pack_guide(depth_at(pixel), surface.smooth_normal, surface, request.roughness, -1);
         } else if request.weight > 0 {
             let ray = surface_ray(pixel, surface, -sight(center(pixel)), request.roughness, request.f0);
             // A normal map can turn a ray into its own surface, where there is nothing to hit.
@@ -43,7 +41,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, thickness_of(request, pixel), steps);
             hit.confidence *= f32(!(RAY_TRACING && awaits_reflection(hit.pixel)));
             light = hit_light(hit, ray, pixel);
-            packed = pack_guide(depth_at(pixel), surface.smooth_normal, request.roughness, ray.weight);
+            packed = pack_guide(depth_at(pixel), surface.smooth_normal, surface, request.roughness, ray.weight);
         }
     }
     textureStore(hits, pixel, light);

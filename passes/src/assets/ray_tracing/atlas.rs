@@ -40,7 +40,7 @@ impl RayAtlas {
         self.texture.as_ref().map_or(0, |atlas| u64::from(atlas.width() * atlas.height()) * 16 / 3)
     }
 
-    /// Draws the cells whose images have changed. `images` are in the order of their slots.
+    /// Draws the cells whose images have changed. `images` are [`distinct`].
     pub fn sync(
         &mut self,
         mut images: Vec<Handle<Image>>,
@@ -100,6 +100,14 @@ impl RayAtlas {
         self.texture = Some(atlas);
         Ok(())
     }
+}
+
+/// Each image once, in the order of their slots.
+pub(super) fn distinct(images: impl Iterator<Item = Handle<Image>>) -> Vec<Handle<Image>> {
+    let mut images: Vec<_> = images.collect();
+    images.sort_unstable_by_key(|image| image.slot());
+    images.dedup();
+    images
 }
 
 fn create(device: &wgpu::Device, cells: UVec2, side: u32) -> wgpu::Texture {

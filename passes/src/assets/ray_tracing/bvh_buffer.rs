@@ -1,6 +1,6 @@
 //! The one storage buffer that holds both levels of the BVH.
 //!
-//! It starts with the rows that each frame writes anew: a header, each instance's root, the trees of deformed meshes, and
+//! It starts with the rows that each frame writes anew: a header, each instance's root, the trees of decals and of deformed meshes, and
 //! the top level of the instances that move. Rigid meshes and the settled top level follow. They are only ever appended, so
 //! earlier frames stay valid. A full buffer is replaced by a new one, which holds only what the frame needs.
 
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use specula_ecs::{
     Assets, Frame, Handle, Mesh,
     geometry::CwBvh,
-    queries::{RayInstance, RayLods, RayWorld},
+    queries::{DeformedInstance, RayInstance, RayLods, RayWorld},
 };
 
 use super::{RayStats, rows::Tree};
@@ -52,12 +52,12 @@ impl BvhBuffer {
         world: &RayWorld,
         frames: &[Frame],
         (assets, gpu): (&Assets, &GpuAssets),
-        lod_error: f32,
+        (decals, lod_error): (Tree, f32),
         queue: &UploadQueue,
     ) -> (wgpu::Buffer, Vec<UVec4>, RayStats) {
         let max_rows = gpu.most_binding_bytes().min(u32::MAX.into()) as usize / ROW_BYTES;
         let selection = Selection::within(max_rows / 2, world, frames, (assets, gpu), lod_error);
-        let mut own = frame_rows(world, assets, &selection, max_rows / 4);
+        let mut own = frame_rows(world, assets, &selection, decals, max_rows / 4);
 
         let mut missing = self.missing_trees(world, assets, &selection);
         let rows_of = |trees: &[(_, Tree)]| trees.iter().map(|(_, tree)| tree.len()).sum::<usize>();
@@ -166,7 +166,13 @@ fn root_word(instance: usize) -> u32 {
 }
 
 /// The frame's own rows, without the roots of rigid meshes. Trees past `max_rows` are left out.
-fn frame_rows(world: &RayWorld, assets: &Assets, selection: &Selection, max_rows: usize) -> Vec<UVec4> {
+fn frame_rows(
+    world: &RayWorld,
+    assets: &Assets,
+    selection: &Selection,
+    decals: Tree,
+    max_rows: usize,
+) -> Vec<UVec4> {
     let moved = world
         .moved()
         .primitives()
@@ -187,12 +193,13 @@ fn frame_rows(world: &RayWorld, assets: &Assets, selection: &Selection, max_rows
         Some(first as u32)
     };
 
+    rows[0].w = append(&mut rows, decals).unwrap_or(0);
     let bvh = CwBvh::of_instances((0..).zip(moving.iter().map(|instance| instance.bounds)));
     let top_level =
         Tree::of_instances(&bvh, |index| (moving[index as usize], root_word(first_moving + index as usize)));
     let Some(root) = append(&mut rows, top_level) else { return rows };
     rows[0].y = root;
-    let tree = |(deformed, level): (&specula_ecs::queries::DeformedInstance, &Option<Level>)| {
+    let tree = |(deformed, level): (&DeformedInstance, &Option<Level>)| {
         let (mesh, level) = (*level)?;
         Some(Tree::of_mesh(assets.get(mesh)?, level, Some(&deformed.positions)))
     };

@@ -36,14 +36,10 @@ fn textures(material: &Material) -> [Option<Texture>; 3] {
     [material.color_texture, material.metallic_roughness_texture, material.emissive_texture]
 }
 
-/// The images that rays sample, each once.
-pub(super) fn images(assets: &Assets) -> Vec<Handle<Image>> {
+/// The images that rays sample, with repeats.
+pub(super) fn images(assets: &Assets) -> impl Iterator<Item = Handle<Image>> {
     let all = assets.all::<Material>().iter().flat_map(|(_, material)| textures(material));
-    let mut images: Vec<_> =
-        all.flatten().map(|texture| texture.image).filter(|&image| assets.get(image).is_some()).collect();
-    images.sort_unstable_by_key(|image| image.slot());
-    images.dedup();
-    images
+    all.flatten().map(|texture| texture.image).filter(|&image| assets.get(image).is_some())
 }
 
 /// Row 0 is the default material, and the store's slots follow.

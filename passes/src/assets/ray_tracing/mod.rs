@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use glam::UVec4;
 use specula_ecs::{
-    Assets, Frame, Image, Material, Mesh, Settings, Sky, Sun, queries::RayWorld, records::LightRecord,
+    Assets, Frame, Handle, Image, Material, Mesh, Settings, Sky, Sun, queries::RayWorld, records::LightRecord,
 };
 use specula_framegraph::{Error, Executor};
 
-use self::{atlas::RayAtlas, bvh_buffer::BvhBuffer};
+use self::{atlas::RayAtlas, bvh_buffer::BvhBuffer, rows::Tree};
 use super::{snapshot::GpuAssets, upload_queue::UploadQueue};
 
 /// The size of the BVH that a frame's rays are traced through.
@@ -35,6 +35,7 @@ pub(crate) struct RayScene {
     pub materials: wgpu::Buffer,
     pub atlas: Option<wgpu::Texture>,
     pub lights: Vec<LightRecord>,
+    pub has_decals: bool,
     /// The frames since anything that light depends on has changed.
     pub frames_at_rest: u32,
     pub stats: RayStats,
@@ -55,6 +56,7 @@ struct Inputs {
     /// Of the meshes, the materials and the images.
     revisions: [u64; 3],
     pending_uploads: usize,
+    decal_images: Vec<Handle<Image>>,
     environment: Option<(Vec<Sun>, Sky)>,
 }
 
@@ -74,16 +76,21 @@ impl RayCache {
                 assets.all::<Image>().revision(),
             ],
             pending_uploads: gpu.uploads.pending_spawned + gpu.uploads.pending_unspawned,
+            decal_images: atlas::distinct(world.decals.images()),
             environment: frames.first().map(|frame| (frame.suns().copied().collect(), frame.sky)),
         };
         let same_materials = |last: &Inputs| {
-            last.revisions[1..] == inputs.revisions[1..] && last.pending_uploads == inputs.pending_uploads
+            last.revisions[1..] == inputs.revisions[1..]
+                && last.pending_uploads == inputs.pending_uploads
+                && last.decal_images == inputs.decal_images
         };
         let materials = match self.materials.take().filter(|_| self.last.as_ref().is_some_and(same_materials))
         {
             Some(materials) => materials,
             None => {
-                self.atlas.sync(materials::images(assets), (assets, gpu), queue, executor)?;
+                let images =
+                    atlas::distinct(materials::images(assets).chain(inputs.decal_images.iter().copied()));
+                self.atlas.sync(images, (assets, gpu), queue, executor)?;
                 materials::table(&queue.device, assets, &self.atlas)
             }
         };
@@ -91,7 +98,9 @@ impl RayCache {
         self.frames_at_rest = if at_rest { self.frames_at_rest.saturating_add(1) } else { 0 };
         (self.materials, self.last) = (Some(materials.clone()), Some(inputs));
 
-        let (bvh, first_rows, stats) = self.bvh.sync(world, frames, (assets, gpu), settings.lod_error, queue);
+        let decals = Tree::of_decals(&world.decals, |image| self.atlas.cell_of(image));
+        let (bvh, first_rows, stats) =
+            self.bvh.sync(world, frames, (assets, gpu), (decals, settings.lod_error), queue);
         Ok(Arc::new(RayScene {
             stats: RayStats { bytes: bvh.size() + self.atlas.bytes(), ..stats },
             bvh,
@@ -99,6 +108,7 @@ impl RayCache {
             materials,
             atlas: self.atlas.texture.clone(),
             lights: world.lights.clone(),
+            has_decals: !world.decals.bvh.nodes().is_empty(),
             frames_at_rest: self.frames_at_rest,
         }))
     }

@@ -1,16 +1,18 @@
 //! Encodes the two levels of the BVH as the 16-byte rows that `specula::bvh` reads.
 
 use glam::{Affine3A, Mat3A, UVec4, Vec3, Vec4};
+use half::f16;
 use specula_ecs::{
-    Mesh,
+    Handle, Image, Mesh, Tint,
     geometry::{CwBvh, CwBvhNode, Pose},
-    queries::RayInstance,
+    queries::{RayDecals, RayInstance},
 };
 
 use crate::assets::vertex::packed_normal;
 
 const NODE_ROWS: usize = size_of::<CwBvhNode>() / size_of::<UVec4>();
-const INSTANCE_ROWS: usize = 4;
+const INSTANCE_ROWS: usize = 5;
+const DECAL_ROWS: usize = 7;
 const TRIANGLE_ROWS: usize = 3;
 const VERTEX_ROWS: usize = 2;
 
@@ -72,10 +74,48 @@ impl Tree {
                 .into_iter()
                 .zip(0..)
                 .map(|(is_set, bit)| u32::from(is_set && to_object.is_finite()) << bit)
-                .sum();
+                .sum::<u32>();
             let material = instance.material.map_or(0, |material| material.slot() as u32 + 1);
             tree.rows.extend(Pose::from(&to_object).0.map(bits));
-            tree.rows.push(UVec4::new(root_word, flags, material, 0));
+            tree.rows.push(UVec4::new(root_word, flags | u32::from(instance.layers.0) << 8, material, 0));
+            let Tint { color, opacity, emissive, .. } = instance.tint;
+            let tint = [color.extend(opacity), emissive.extend(0.0)]
+                .map(|four| four.to_array().map(|it| f16::from_f32(it).min(f16::MAX)));
+            tree.rows.push(bytemuck::cast(tint));
+        }
+        tree
+    }
+
+    /// The tree of the decals' boxes, as `specula::ray_decals` reads it.
+    pub fn of_decals(decals: &RayDecals, cell_of: impl Fn(Handle<Image>) -> u32) -> Self {
+        let mut tree = Self::of_nodes(&decals.bvh, DECAL_ROWS);
+        let mut push =
+            |pose: Pose, [color, glow, values]: [Vec4; 3], hides, layers: u32, image: Option<_>, rank| {
+                let cell = image.map_or(0, &cell_of);
+                // A decal whose image is still to be uploaded marks no layer.
+                let layers = if image.is_some() && cell == 0 { 0 } else { layers };
+                tree.rows.extend(Pose::from(&Affine3A::from(pose).inverse()).0.map(bits));
+                tree.rows.extend([
+                    bits(color),
+                    bits(glow),
+                    bits(values).with_w(hides),
+                    UVec4::new(layers, cell, rank, 0),
+                ]);
+            };
+        for &number in decals.bvh.primitives() {
+            match (number as usize).checked_sub(decals.multiplied.len()) {
+                None => {
+                    let (it, image) = decals.multiplied[number as usize];
+                    let rows = [it.color.extend(it.opacity), Vec4::W * it.softness, Vec4::Z * it.facing_cos];
+                    push(it.pose, rows, 0, it.layers, image, 0);
+                }
+                Some(rank) => {
+                    let (it, image) = decals.deferred[rank];
+                    let values = Vec4::new(it.roughness, it.metallic, it.facing_cos, 0.0);
+                    let rows = [it.color.extend(it.opacity), it.emissive.extend(it.softness), values];
+                    push(it.pose, rows, u32::from_le_bytes(it.hides), it.layers, image, rank as u32 + 1);
+                }
+            }
         }
         tree
     }
