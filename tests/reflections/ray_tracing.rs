@@ -1,5 +1,7 @@
 //! Ray-traced reflections and global illumination, against the path tracer and against exact values.
 
+use std::f32::consts::PI;
+
 use specula::{import::Scene, prelude::*};
 
 use crate::{
@@ -53,7 +55,7 @@ fn inside(objects: Vec<Object>) -> TestScene {
 #[test]
 fn a_room_with_a_skylight_matches_the_path_tracer() {
     let setup = inside(hut(2.8));
-    let reference = setup.trace(TINY, Quality { samples: 610, specular: 0, diffuse: 12, antialias: false });
+    let reference = setup.trace(TINY, Quality { samples: 377, specular: 0, diffuse: 12, antialias: false });
     let picture = draw(&traced(&setup), TINY.map(|side| 3 * side));
     let error = reference.assert_within("skylight", &picture.image, &reference.mask(|_| true), [0.08, 0.4]);
     assert!(error.bias.abs() < 0.04, "{error}");
@@ -87,7 +89,8 @@ fn a_white_furnace_stays_white() {
     let picture = draw(&traced(&setup), SMALL);
     assert_near(mean(&picture), Vec3::ONE, 0.01);
     let errors = picture.image.pixels().map(|pixel| (pixel[1] - 1.0).abs());
-    assert!(errors.filter(|&error| error > 0.02).count() < picture.image.pixels().len() / 20);
+    let share = errors.filter(|&error| error > 0.02).count() as f32 / picture.image.pixels().len() as f32;
+    assert!(share < 0.05, "{share} of the pixels are more than 2% off");
 }
 
 #[test]
@@ -99,17 +102,14 @@ fn glowing_walls_light_each_other_by_every_bounce() {
 
 #[test]
 fn a_lamp_that_is_out_of_sight_lights_a_room_by_its_bounces() {
-    // All the lamp's light is absorbed in the end, so the walls' mean irradiance is its flux over their absorbing area.
     let mut scene =
         traced(&TestScene::new([0.0; 3], [0.0, 0.0, -1.0], plain_room([0.0; 3], 2.0, &matt([0.8; 3]))));
     let spot = SpotLight { intensity: 100.0, inner_angle: 0.3, outer_angle: 0.3, ..SpotLight::default() };
-    scene
-        .world
-        .spawn((Transform::at(0.0, 0.0, 0.5).rotated(Quat::from_rotation_y(std::f32::consts::PI)), spot));
-    let flux = 100.0 * std::f32::consts::TAU * (1.0 - 0.3f32.cos());
-    let bounced = 0.8 * flux / (96.0 * 0.2);
-    let found = mean(&draw(&scene, TINY)).x / (0.8 * bounced / std::f32::consts::PI);
-    assert!((found - 1.0).abs() < 0.1, "{found}");
+    scene.world.spawn((Transform::at(0.0, 0.0, 0.5).rotated(Quat::from_rotation_y(PI)), spot));
+    let flux = 100.0 * 2.0 * PI * (1.0 - 0.3f32.cos());
+    // The spot on the wall behind lights the far wall from 4 m. Later bounces spread evenly, until the walls have absorbed them.
+    let irradiance = 0.8 * flux / (16.0 * PI) + 0.8 * 0.8 * flux / (96.0 * 0.2);
+    assert_near(draw(&scene, TINY).at([0.0, 0.0, -2.0]) / (0.8 * irradiance / PI), Vec3::ONE, 0.07);
 }
 
 #[test]

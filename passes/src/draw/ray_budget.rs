@@ -16,7 +16,7 @@ pub(crate) struct RayBudget {
     /// The paths in one update of the radiance cache.
     pub cache_paths: u32,
     keeps_history: bool,
-    frames_at_rest: u32,
+    settled_frames: u32,
 }
 
 /// The diffuse rays of a frame with history, of a camera's first frame, and of a still.
@@ -26,6 +26,8 @@ const MAX_RAYS: [f32; 3] = [2.0, 16.0, 64.0];
 const MAX_RAYS_PER_PASS: f32 = 32.0;
 /// The updates that fill an empty radiance cache.
 const FIRST_UPDATES: usize = 10;
+/// Histories stay short for this long after any change, so that the light follows it. Then they grow, and the noise fades.
+const RESPONSE_FRAMES: u32 = 24;
 
 impl RayBudget {
     /// `None` without ray tracing.
@@ -40,15 +42,15 @@ impl RayBudget {
             Some(0) => 1,
             None => 2,
         };
+        let settled_frames = scene.frames_at_rest.saturating_sub(RESPONSE_FRAMES);
         let rays = (RAYS[kind] / blocks).min(MAX_RAYS[kind]) * settings.rays / samples;
         Some(Self {
             stride,
             rays: rays.round().clamp(1.0, MAX_RAYS_PER_PASS) as u32,
-            // Light follows a change within a few tenths of a second, and settles while nothing changes.
-            max_age: if kind == 0 { (9 + scene.frames_at_rest / 3).min(128) } else { 0 },
+            max_age: if kind == 0 { (7 + settled_frames / 2).min(128) } else { 0 },
             cache_paths: ((blocks / 4.0).clamp(2048.0, 24576.0) * settings.rays / 64.0).ceil() as u32 * 64,
             keeps_history: kind < 2,
-            frames_at_rest: scene.frames_at_rest,
+            settled_frames,
         })
     }
 
@@ -72,7 +74,7 @@ impl RayBudget {
         (0..updates).map(move |update| match self.max_age {
             // The first updates lack the later bounces, and are soon forgotten.
             0 => (update as f32 / updates as f32 * 1.5).min(1.0),
-            _ => 1.0 - 1.0 / (4.0 + self.frames_at_rest as f32 / 3.0),
+            _ => 1.0 - 1.0 / (3.0 + self.settled_frames as f32 / 2.0),
         })
     }
 }

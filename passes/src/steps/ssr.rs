@@ -58,16 +58,15 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
         .fill("hit_pixels", &mut hit_pixels)
         .each_texel();
     if view.traces_rays() {
-        let (screen_hits, screen_hit_pixels) = (rays.hits, hit_pixels);
+        let (screen_hits, screen_color) = (rays.hits, color_mips::copy(graph, "ray_reflections", view));
         rays.hits = graph.texture("ray_hits", graph.desc(screen_hits));
-        hit_pixels = graph.texture("ray_hit_pixels", graph.desc(screen_hit_pixels));
         graph
             .compute("ray_reflections", &RAYS)
             .read("screen_hits", screen_hits)
-            .read("screen_hit_pixels", screen_hit_pixels)
+            .read("screen_color", screen_color)
             .with(view)
             .fill("hits", &mut rays.hits)
-            .fill("hit_pixels", &mut hit_pixels)
+            .write("hit_pixels", &mut hit_pixels)
             .each_texel();
     }
     let hits = if glossy { rays.denoised(graph, view) } else { rays.hits };

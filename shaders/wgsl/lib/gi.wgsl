@@ -1,8 +1,8 @@
 // The screen-space buffers of ray-traced diffuse global illumination (GI), which have a texel for each block of pixels.
 //
 // `gi_light` is the irradiance over pi, and the openness: the light that nearby geometry would leave under an even sky.
-// `gi_direction` is the mean of the rays' directions times their brightness, and the openness again. The first is
-// filtered as widely as the light, and the second hardly at all, so their ratio restores the contact shadows.
+// `gi_direction` is the mean of the rays' directions, less that of even light, times their brightness; and the openness
+// again. The first openness is filtered as widely as the light, and the second hardly at all, so their ratio restores the contact shadows.
 
 import specula::math::{pack_direction, unpack_direction};
 import specula::view::{center, clip_w, view, world_position};

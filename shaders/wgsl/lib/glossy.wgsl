@@ -27,15 +27,22 @@ const LEVELS_PER_OCTAVE = 5u;
 
 // The denoiser's width, from 0 for no filter to 20 for 16 pixels. More rays need more pixels, and so blur contact
 // reflections. The square root of the lobe's size in pixels balances the two errors.
-fn filter_level(surface: Surface, roughness: f32) -> u32 {
+fn filter_level(roughness: f32) -> u32 {
     let focal = select(view.size.y, 1 / view.lens.x, view.perspective > 0);
-    var width = roughness * sqrt(4 * focal);
-    // A curved surface sweeps through its lobe in a few pixels, and a wider filter would blur its image. SSR keeps the
-    // wide filter, which hides its misses there.
+    return level_of_width(roughness * sqrt(4 * focal));
+}
+
+// A curved surface sweeps through its lobe in a few pixels, and a wider filter would blur its image. Without ray
+// tracing the filter stays wide, which hides SSR's misses there.
+fn surface_level(surface: Surface, roughness: f32) -> u32 {
     if RAY_TRACING && dot(surface.normal, surface.smooth_normal) > 0.9999 {
-        width = min(width, 1.5 * roughness * roughness / max(surface.bend, 1e-6));
+        return min(filter_level(roughness), level_of_width(1.5 * roughness * roughness / max(surface.bend, 1e-6)));
     }
-    return u32(f32(LEVELS_PER_OCTAVE) * log2(clamp(width, 1, 16.1)));
+    return filter_level(roughness);
+}
+
+fn level_of_width(pixels: f32) -> u32 {
+    return u32(f32(LEVELS_PER_OCTAVE) * log2(clamp(pixels, 1, 16.1)));
 }
 
 // The side of the interleaved sampling tile, in pixels: 1, 2, 4, 8 or 16.
@@ -52,7 +59,7 @@ fn skips_ray(pixel: vec2u, surface: Surface, roughness: f32) -> bool {
     let beside = vec2u(pixel.x, min(pixel.y ^ 1, u32(view.size.y) - 1));
     let same_surface = abs(depth_at(beside) - depth_at(pixel)) < 0.05 * abs(depth_at(pixel))
         && dot(textureLoad(surface_normal, beside, 0).xyz, textureLoad(surface_normal, pixel, 0).xyz) > 0.9;
-    return is_interlaced(filter_level(surface, roughness)) && (pixel.y + view.sample_index) % 2 == 1 && same_surface;
+    return is_interlaced(surface_level(surface, roughness)) && (pixel.y + view.sample_index) % 2 == 1 && same_surface;
 }
 
 // The pixel's sample of the GGX lobe. `f0` sets the Fresnel term that shapes the lobe.
@@ -82,7 +89,7 @@ fn glossy_ray(pixel: vec2u, normal: vec3f, eye: vec3f, roughness: f32, width_lev
 
 // `glossy_ray` for a surface that may be anisotropic. `roughness` is that of the lobe's long axis.
 fn surface_ray(pixel: vec2u, surface: Surface, eye: vec3f, roughness: f32, f0: f32) -> Ray {
-    let ray = glossy_ray(pixel, surface.normal, eye, roughness, filter_level(surface, roughness), f0);
+    let ray = glossy_ray(pixel, surface.normal, eye, roughness, surface_level(surface, roughness), f0);
     return Ray(narrowed_direction(ray.direction, surface, eye), ray.weight, ray.spread);
 }
 
@@ -99,7 +106,7 @@ const SKIPPED = 127u;
 // negative weight marks a ray that was skipped.
 fn pack_guide(depth: f32, normal: vec3f, surface: Surface, roughness: f32, weight: f32) -> vec2u {
     let in_view = vec4f(normal, 0) * view.view_from_world;
-    let fields = filter_level(surface, roughness) | (u32(roughness * 15 + 0.5) << 5) | (select(u32(min(saturate(weight) * 126 + 1, 126)), SKIPPED, weight < 0) << 9);
+    let fields = surface_level(surface, roughness) | (u32(roughness * 15 + 0.5) << 5) | (select(u32(min(saturate(weight) * 126 + 1, 126)), SKIPPED, weight < 0) << 9);
     return vec2u(bitcast<u32>(depth), pack_direction(in_view) | (fields << 16));
 }
 

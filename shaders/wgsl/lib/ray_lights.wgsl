@@ -1,4 +1,4 @@
-// Direct light at a ray's hit, with one shadow ray however many lights there are.
+// Direct light at a ray's hit, with one shadow ray for all suns and one for all punctual lights.
 
 import specula::light_clusters::{Light, light_attenuation};
 import specula::random::random;
@@ -16,29 +16,29 @@ override RAY_LIGHTS = false;
 // With more lights than this, each hit takes a random subset.
 const MAX_CANDIDATES = 32u;
 
-// Weighted reservoir sampling: the sum of the lights' unshadowed radiance, and one of them, chosen by its share.
+// Weighted reservoir sampling: the sum of some lights' unshadowed radiance, and the shadow ray to one of them, chosen by
+// its share. The sum times that ray's visibility is free of noise where no light is shadowed.
 struct LightReservoir {
     radiance: vec3f,
     toward: vec3f,
     // 0 for a light that casts no shadow.
     reach: f32,
-    chosen: vec3f,
 }
 
-fn offer(reservoir: ptr<function, LightReservoir>, radiance: vec3f, toward: vec3f, reach: f32) {
-    reservoir.radiance += radiance;
-    if random() * dot(reservoir.radiance, vec3f(1)) < dot(radiance, vec3f(1)) {
-        *reservoir = LightReservoir(reservoir.radiance, toward, reach, radiance);
-    }
+fn offer(reservoir: LightReservoir, light: LightReservoir) -> LightReservoir {
+    let radiance = reservoir.radiance + light.radiance;
+    let is_chosen = random() * dot(radiance, vec3f(1)) < dot(light.radiance, vec3f(1));
+    return LightReservoir(radiance, select(reservoir.toward, light.toward, is_chosen), select(reservoir.reach, light.reach, is_chosen));
 }
 
 fn sample_direct_light(position: vec3f, face_normal: vec3f, surface: Surface, response: Response, eye: vec3f) -> vec3f {
-    var reservoir = LightReservoir();
+    var suns = LightReservoir(vec3f(0), face_normal, 0);
+    var lamps = suns;
     if SUN {
         for (var index = 0u; index < sun.count; index++) {
             let light = sun.lights[index];
             let radiance = light.illuminance * respond_to(light.toward, surface, response, eye) * step(0, dot(light.toward, face_normal));
-            offer(&reservoir, radiance, light.toward, select(0, 1e20, light.scales.x > 0));
+            suns = offer(suns, LightReservoir(radiance, light.toward, select(0, 1e20, light.scales.x > 0)));
         }
     }
     if RAY_LIGHTS {
@@ -51,9 +51,21 @@ fn sample_direct_light(position: vec3f, face_normal: vec3f, surface: Surface, re
             let toward = offset / distance;
             let illuminance = light.intensity * view.pre_exposure * light_attenuation(light, toward, distance) / pow(max(distance, light.radius), 2);
             let radiance = illuminance * respond_to(toward, surface, response, eye) * step(0, dot(toward, face_normal));
-            offer(&reservoir, radiance * f32(stride), toward, max(distance - light.radius, 0) * f32(light.shadow != 0));
+            lamps = offer(lamps, LightReservoir(radiance * f32(stride), toward, max(distance - light.radius, 0) * f32(light.shadow != 0)));
         }
     }
-    let weight = dot(reservoir.radiance, vec3f(1)) / max(dot(reservoir.chosen, vec3f(1)), 1e-30);
-    return reservoir.chosen * weight * trace_shadow(position, reservoir.toward, reservoir.reach);
+    // A loop, so that the shader has the BVH's traversal only once.
+    var radiance = vec3f(0);
+    if SUN || RAY_LIGHTS {
+        var lights = suns;
+        loop {
+            radiance += lights.radiance * trace_shadow(position, lights.toward, lights.reach);
+            lights = lamps;
+            lamps.radiance = vec3f(0);
+            continuing {
+                break if !any(lights.radiance > vec3f(0));
+            }
+        }
+    }
+    return radiance;
 }

@@ -24,6 +24,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var cells: array<CacheCell, PATH_VERTICES + 1>;
     var radiances: array<vec3f, PATH_VERTICES + 1>;
     var weights: array<vec3f, PATH_VERTICES + 1>;
+    // The sums of the radiances and of the albedos after the first vertex.
+    var seen = mat2x3f();
     var count = 0u;
     loop {
         let vertex = next_vertex(ray);
@@ -34,7 +36,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let reflects = random() < specular_odds;
         let ends = count == PATH_VERTICES || all(albedo == vec3f(0));
         cells[count] = CacheCell(cell.bucket, select(cell.checksum, 0, reflects || ends));
-        radiances[count] = vertex.radiance + albedo * cached_light(cell).rgb * f32(ends);
+        seen += mat2x3f(vertex.radiance, albedo) * f32(count > 0);
+        // For a cell that is still missing, the geometric series of an even room like the path's stands in.
+        let cached = cached_light(cell);
+        let guess = seen[0] / max(f32(PATH_VERTICES) - seen[1], vec3f(0.1 * f32(PATH_VERTICES)));
+        radiances[count] = vertex.radiance + albedo * select(guess, cached.rgb, cached.a > 0) * f32(ends);
         weights[count] = select(vertex.diffuse / max(1 - specular_odds, 1e-6), vertex.specular / max(specular_odds, 1e-6), reflects);
         if reflects {
             ray = specular_bounce(vertex.hit, ray);

@@ -55,7 +55,7 @@ fn gather(texel: vec2u, pixel: vec2u, normal: vec3f) -> Estimate {
         let path = trace_path(PathRay(origin, direction, DIFFUSE_SPREAD));
         let radiance = storable(path.radiance);
         sum.light += vec4f(radiance, mix(max(path.albedo, 0.1), 1, saturate(path.distance / contact_distance)));
-        sum.direction += direction * brightness(radiance);
+        sum.direction += (direction - normal * (2.0 / 3)) * brightness(radiance);
     }
     return Estimate(sum.light / f32(gi.rays), sum.direction / f32(gi.rays), 1);
 }

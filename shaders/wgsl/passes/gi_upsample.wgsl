@@ -30,13 +30,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let light = sum[0].rgb / max(total, 1e-30) * min(sum[1].a / max(sum[0].a, 1e-30), 2);
 
-    // The radiance is fitted as a linear function of direction. Even light has a mean direction of 2/3 of the normal.
+    // The radiance is fitted as a linear function of direction. The factors are the inverse variances of the rays' components.
     let mean = sum[1].xyz / max(brightness(sum[0].rgb), 1e-30);
     let rise = dot(mean, normal);
     let sideways = mean - rise * normal;
     let diffuse = max(1 + 2 * dot(surface.normal, sideways), 0.1);
     let alpha = surface.roughness * surface.roughness;
     let lobe = mix(reflect(sight(center(pixel)), surface.normal), surface.normal * (2.0 / 3), sqrt(alpha));
-    let specular = clamp(1 + 4 * dot(lobe, sideways) + 18 * (rise - 2.0 / 3) * (saturate(dot(lobe, normal)) - 2.0 / 3), 0.1, 4);
+    let specular = clamp(1 + 4 * dot(lobe, sideways) + 18 * rise * (saturate(dot(lobe, normal)) - 2.0 / 3), 0.1, 4);
     textureStore(traced, pixel, vec4f(storable(light * diffuse), specular / diffuse));
 }

@@ -6,7 +6,6 @@ import specula::glossy::{skips_ray, surface_ray};
 import specula::math::{load_balanced_id, ramp, storable};
 import specula::paths::{DIFFUSE_SPREAD, PathRay, origin_above, outward, trace_path};
 import specula::random::seed_random;
-import specula::scene_color::load_scene_color;
 import specula::shading::or_else;
 import specula::ssr::{RAY_LENGTH_FLAG, awaits_reflection};
 import specula::ssr_requests::ray_request;
@@ -14,9 +13,10 @@ import specula::surface::{Surface, depth_at, is_sky, position_at, smooth_normal_
 import specula::view::{center, clip_w, on_screen, project, sight, view};
 
 var screen_hits: texture_2d<f32>;
-var screen_hit_pixels: texture_2d<u32>;
+// A copy of the complete scene colour.
+var screen_color: texture_2d<f32>;
 var hits: texture_storage_2d<rgba16float, write>;
-// As `ssr_trace` writes them, or the length of a ray with `RAY_LENGTH_FLAG`.
+// Where SSR has no hit, it gets the length of the ray, with `RAY_LENGTH_FLAG`.
 var hit_pixels: texture_storage_2d<r32uint, write>;
 
 @compute @workgroup_size(8, 8)
@@ -25,9 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if !on_screen(pixel) {
         return;
     }
-    let keeps_hit = all(pixel < textureDimensions(hit_pixels));
     var light = textureLoad(screen_hits, pixel, 0);
-    var hit = textureLoad(screen_hit_pixels, pixel * u32(keeps_hit), 0).x;
     if !is_sky(pixel) && light.a < 0.996 {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
@@ -38,14 +36,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let spread = min(max(lobe.spread, surface.bend) + view.lens.x * view.perspective, 0.99 * DIFFUSE_SPREAD);
             seed_random(pixel, view.sample_index);
             let traced = trace_reflection(PathRay(origin, outward(lobe.direction, surface.smooth_normal), spread));
+            if light.a == 0 && all(pixel < textureDimensions(hit_pixels)) {
+                textureStore(hit_pixels, pixel, vec4u(RAY_LENGTH_FLAG | bitcast<u32>(traced.a)));
+            }
             light = or_else(light, vec4f(storable(traced.rgb), 1));
-            hit = select(hit, RAY_LENGTH_FLAG | bitcast<u32>(traced.a), hit == 0);
         }
     }
     textureStore(hits, pixel, light);
-    if keeps_hit {
-        textureStore(hit_pixels, pixel, vec4u(hit));
-    }
 }
 
 // The radiance and the distance of a ray's hit. One that the camera sees too takes the screen's colour, which has all
@@ -59,6 +56,6 @@ fn trace_reflection(ray: PathRay) -> vec4f {
     let margin = min(at, view.size - at) / view.size;
     let is_seen = !is_sky(pixel) && abs(depth_at(pixel) + in_view.z) < 4 * view.lens.x * clip_w(-in_view.z)
         && dot(smooth_normal_at(pixel), ray.direction) < 0 && !awaits_reflection(pixel);
-    let on_screen = seen_through(height_fog(ray.origin, ray.direction, distance), load_scene_color(pixel));
+    let on_screen = seen_through(height_fog(ray.origin, ray.direction, distance), textureLoad(screen_color, pixel, 0).rgb);
     return vec4f(mix(path.radiance, on_screen, ramp(0, 0.05, min(margin.x, margin.y)) * f32(is_seen)), distance);
 }

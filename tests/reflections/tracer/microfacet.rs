@@ -29,13 +29,14 @@ impl Brdf {
         // The light that single scattering loses bounces again, each time by the Fresnel term's mean over the
         // hemisphere.
         let compensation = |f0: DVec3| 1.0 / (1.0 - (1.0 - white) * (20.0 * f0 + 1.0) / 21.0);
-        let dielectric_albedo = (black + (white - black) * dielectric_f0) * compensation(dielectric_f0);
+        let dielectric_weight = compensation(dielectric_f0) * f64::from(material.specular.strength);
+        let dielectric_albedo = (black + (white - black) * dielectric_f0) * dielectric_weight;
         Self {
             diffuse: color * (1.0 - dielectric_albedo) * (1.0 - metallic),
             eye,
             alpha: roughness * roughness,
             layers: [
-                (dielectric_f0, compensation(dielectric_f0) * (1.0 - metallic)),
+                (dielectric_f0, dielectric_weight * (1.0 - metallic)),
                 (color, compensation(color) * metallic),
             ],
         }
