@@ -23,7 +23,14 @@ impl Gpu {
         check_device(device)?;
         let mut executor = Executor::new(device);
         let assets = AssetCache::new(device, queue, &mut executor)?;
-        Ok(Self { device: device.clone(), queue: queue.clone(), executor, assets, kinds: Kinds::default(), ray_world: None })
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            executor,
+            assets,
+            kinds: Kinds::default(),
+            ray_world: None,
+        })
     }
 
     /// Checks the device and the settings, and uploads changed assets. All work on a world starts here.

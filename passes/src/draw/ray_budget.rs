@@ -48,7 +48,7 @@ impl RayBudget {
             stride,
             rays: rays.round().clamp(1.0, MAX_RAYS_PER_PASS) as u32,
             max_age: if kind == 0 { (7 + settled_frames / 2).min(128) } else { 0 },
-            cache_paths: ((blocks / 4.0).clamp(2048.0, 24576.0) * settings.rays / 64.0).ceil() as u32 * 64,
+            cache_paths: ((blocks / 4.0).clamp(4096.0, 24576.0) * settings.rays / 64.0).ceil() as u32 * 64,
             keeps_history: kind < 2,
             settled_frames,
         })

@@ -5,6 +5,7 @@ import specula::anisotropy::widest_roughness;
 import specula::color_mips::{color_mips, lobe_mip, sample_color_mips};
 import specula::math::ramp;
 import specula::mirrors::{MIRRORS, MirrorImage, hit_coverage, march_mirror_image, mirror_images, mirror_radiance};
+import specula::pcf::is_deep_layer;
 import specula::shading::or_else;
 import specula::ssr::{ssr_weight, trace};
 import specula::surface::{Surface, depth_snapshot};
@@ -30,7 +31,7 @@ fn forward_reflection(position: vec3f, layer: Surface, eye: vec3f, max_height: f
     if FORWARD_SSR {
         // Where mirrors cover every reflection, a view has no Hi-Z pyramid or no colour mips.
         let can_trace = textureNumLevels(depth_snapshot) > 1 && any(textureDimensions(color_mips) > vec2u(1));
-        light = or_else(light, screen_space_reflection(start, direction, surface, can_trace && light.a < 0.996));
+        light = or_else(light, screen_space_reflection(start, direction, surface, can_trace && light.a < 0.996 && !is_deep_layer));
     }
     return light;
 }

@@ -106,6 +106,7 @@ fn trace_path(first: PathRay) -> Path {
     var path = Path();
     var ray = first;
     var throughput = vec3f(1);
+    var cached = vec3f(0);
     var bounce = 0;
     loop {
         let vertex = next_vertex(ray);
@@ -114,12 +115,14 @@ fn trace_path(first: PathRay) -> Path {
             path.albedo = dot(vertex.diffuse + vertex.specular, vec3f(1.0 / 3));
         }
         bounce++;
-        let cached = cached_light(cache_cell(vertex.hit.position, vertex.hit.face_normal, f32(ray.spread < DIFFUSE_SPREAD)));
+        let own = cached_light(cache_cell(vertex.hit.position, vertex.hit.face_normal, f32(ray.spread < DIFFUSE_SPREAD)));
+        // An earlier vertex's cell stands in for a missing one.
+        cached = select(cached, own.rgb, own.a > 0);
         let reflects = max_channel(throughput * vertex.specular) > MIN_REFLECTANCE && bounce < MAX_BOUNCES;
-        let scatters = !reflects && cached.a < MIN_CACHE_SAMPLES && bounce < MAX_BOUNCES;
+        let scatters = !reflects && own.a < MIN_CACHE_SAMPLES && bounce < MAX_BOUNCES;
         let albedo = vertex.diffuse + vertex.specular;
         let followed = select(albedo * f32(scatters), vertex.specular, reflects);
-        path.radiance += throughput * (vertex.radiance + (albedo - followed) * cached.rgb);
+        path.radiance += throughput * (vertex.radiance + (albedo - followed) * cached);
         throughput *= followed;
         if reflects {
             ray = specular_bounce(vertex.hit, ray);

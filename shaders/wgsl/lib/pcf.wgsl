@@ -30,6 +30,9 @@ struct Receiver {
     bias: f32,
 }
 
+// Set for a transparent fragment that several others cover. It takes one tap of each shadow map, and traces no reflection.
+var<private> is_deep_layer = false;
+
 // The 4 x 4 texels around a receiver. A vector's components are the four quadrants, and `TexelHeights[0]` is the inner
 // texel of each. Its neighbours follow: outward along x, along y, and along both.
 alias TexelHeights = mat4x4f;

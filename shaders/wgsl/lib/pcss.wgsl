@@ -5,7 +5,7 @@
 // around it, so each loop's body is short.
 
 import specula::math::{pixel_noise, ramp};
-import specula::pcf::{BIAS_CONE, Kernel, Receiver, box_filter, gather_kernel, near_blockers, shadow_gather, shadow_map_size, shadow_maps, shadow_sampler, total};
+import specula::pcf::{BIAS_CONE, Kernel, Receiver, box_filter, gather_kernel, is_deep_layer, near_blockers, shadow_gather, shadow_map_size, shadow_maps, shadow_sampler, total};
 import specula::view::{sample_phase, view};
 
 // The box filter is as soft as a penumbra of this radius, in texels.
@@ -42,6 +42,10 @@ struct Blockers {
 
 // The fraction of a light that opaque casters let through. `soft` and `fades` must be pipeline constants.
 fn opaque_visibility(receiver: Receiver, source: LightSource, soft: bool, fading: Fading, fades: bool) -> f32 {
+    if is_deep_layer && !fades {
+        let bias = (2 * receiver.bias + length(receiver.slope)) / receiver.height_per_depth;
+        return textureSampleCompareLevel(shadow_maps, shadow_sampler, receiver.at / shadow_map_size(), receiver.layer, receiver.depth + bias);
+    }
     let kernel = gather_kernel(receiver, receiver.layer);
     let near = near_blockers(receiver, kernel);
     let texels = box_filter(receiver, kernel, near.coverage);

@@ -2,7 +2,7 @@
 //
 // A texel has the nearest caster exactly. The others are taken as evenly spaced, from there to the farthest.
 
-import specula::pcf::Receiver;
+import specula::pcf::{Receiver, is_deep_layer};
 
 struct CasterStack {
     // The nearest caster's depth and transmittance.
@@ -19,6 +19,10 @@ var transmittance_maps: texture_2d_array<u32>;
 
 // Whether any map has been drawn.
 override TRANSPARENT_CASTERS = false;
+
+// Set for a soft sprite, which takes no transparent shadows. Inside a cloud of them, the even spacing would jump at the
+// faint rim of each, and leave hard-edged blotches.
+var<private> is_soft_sprite = false;
 
 // A shadow map's texels along the side of one of these.
 const TRANSMITTANCE_TEXEL = 2.0;
@@ -43,10 +47,13 @@ fn unpack_stack(texel: vec4u) -> CasterStack {
 
 // The light that transparent casters let through to a receiver. `map` is 1 + the layer, or 0 for no such casters.
 fn transmittance_to(receiver: Receiver, map: u32) -> vec3f {
-    if !TRANSPARENT_CASTERS || map == 0 {
+    if !TRANSPARENT_CASTERS || map == 0 || is_soft_sprite {
         return vec3f(1);
     }
     let at = receiver.at / TRANSMITTANCE_TEXEL - 0.5;
+    if is_deep_layer {
+        return through_texel(receiver, map - 1, round(at));
+    }
     let first = floor(at);
     let f = at - first;
     return mix(

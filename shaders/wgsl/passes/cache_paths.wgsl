@@ -26,6 +26,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var weights: array<vec3f, PATH_VERTICES + 1>;
     // The sums of the radiances and of the albedos after the first vertex.
     var seen = mat2x3f();
+    var cached = vec4f(0);
     var count = 0u;
     loop {
         let vertex = next_vertex(ray);
@@ -37,8 +38,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let ends = count == PATH_VERTICES || all(albedo == vec3f(0));
         cells[count] = CacheCell(cell.bucket, select(cell.checksum, 0, reflects || ends));
         seen += mat2x3f(vertex.radiance, albedo) * f32(count > 0);
-        // For a cell that is still missing, the geometric series of an even room like the path's stands in.
-        let cached = cached_light(cell);
+        // An earlier vertex's cell stands in for a missing one, or else the geometric series of an even room like the path's.
+        let own = cached_light(cell);
+        cached = select(cached, own, own.a > 0);
         let guess = seen[0] / max(f32(PATH_VERTICES) - seen[1], vec3f(0.1 * f32(PATH_VERTICES)));
         radiances[count] = vertex.radiance + albedo * select(guess, cached.rgb, cached.a > 0) * f32(ends);
         weights[count] = select(vertex.diffuse / max(1 - specular_odds, 1e-6), vertex.specular / max(specular_odds, 1e-6), reflects);

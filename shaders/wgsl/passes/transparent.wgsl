@@ -4,16 +4,18 @@
 import specula::finish::smoothest_layer;
 import specula::fog::air_to;
 import specula::forward_reflections::forward_reflection;
-import specula::k_buffer::{KEY_LOW_BITS, TRANSMISSIVE_LIST, in_k_buffer, load_depth_keys, slot_layer};
+import specula::k_buffer::{DepthKeys, KEY_LOW_BITS, TRANSMISSIVE_LIST, in_k_buffer, load_depth_keys, slot_layer};
 import specula::liquid::{iridescence, planar_mapping, with_bumps, with_waves};
-import specula::material::{material, material_surface};
+import specula::material::{COLOR_TEXTURE, material, material_surface};
 import specula::math::storable;
 import specula::mesh::{Varyings, VertexAttributes, VertexPosition, place_vertex};
+import specula::pcf::is_deep_layer;
 import specula::refraction::{depth_under, refraction_of};
 import specula::response::{Response, respond};
 import specula::shading::radiance_from;
 import specula::surface::{Surface, depth_at};
 import specula::tint::unpack_tint;
+import specula::transmittance_maps::is_soft_sprite;
 import specula::transparent_fragment::{ADDITIVE, FILM, PREMULTIPLIED, TRANSMISSIVE, coverage_of, depth_key, own_list, refractors_in_front};
 import specula::view::{sight, view};
 
@@ -60,7 +62,10 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Tail {
         layer = glass(in, straight_alpha(base, coverage), eye);
     }
 
-    let slot = slot_of(pixel, key);
+    let list = load_depth_keys(pixel, own_list());
+    let slot = slot_of(list, key);
+    is_soft_sprite = COLOR_TEXTURE && !TRANSMISSIVE && material.blended_alphas.y == 1;
+    is_deep_layer = slot < 0 && list.stored == 3;
     // The depth test comes after a shader with side effects, so this spares hidden fragments their lighting.
     let is_hidden = -(vec4f(in.position, 1) * view.view_from_world).z - fwidth(length(in.position)) > 1.01 * abs(depth_at(pixel));
     if !in_k_buffer(pixel) || (slot < 0 && (coverage == 0 || is_hidden)) {
@@ -89,8 +94,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Tail {
 }
 
 // The slot of a fragment in its list, or -1.
-fn slot_of(pixel: vec2u, key: u32) -> i32 {
-    let list = load_depth_keys(pixel, own_list());
+fn slot_of(list: DepthKeys, key: u32) -> i32 {
     // The error bits of a blended key come from derivatives, which two shaders may round differently.
     let compared = select(~KEY_LOW_BITS, ~0u, TRANSMISSIVE);
     let found = (((list.keys.xyz ^ vec3u(key)) & vec3u(compared)) == vec3u(0)) & (vec3u(0, 1, 2) < vec3u(list.stored));
