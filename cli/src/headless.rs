@@ -92,7 +92,7 @@ impl Headless {
         Shot::new(Camera { id: self.camera_id, ..scene.camera }, target)
     }
 
-    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<specula::FrameReport> {
         let (shot, scene) = (self.prepare(target), &self.animated.scene);
         let report = self.renderer.render_shots(&scene.world, &scene.assets, &[shot])?;
         if let Some(error) = report.shader_errors.first() {
@@ -103,7 +103,7 @@ impl Headless {
                 self.warnings.push(warning);
             }
         }
-        Ok(())
+        Ok(report)
     }
 
     /// Prints the warnings: everything that was not drawn as the scene asks.

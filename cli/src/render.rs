@@ -49,7 +49,10 @@ pub struct Options {
     model: ModelFlags,
 }
 
-const DEFAULT_SAMPLES: u32 = 4;
+/// A ray-traced still has a budget of rays, whatever its size. So a small one can afford more samples.
+fn default_samples(ray_traced: bool, Size(width, height): Size) -> u32 {
+    if ray_traced { (1_000_000 / width / height).clamp(4, 16) } else { 4 }
+}
 
 /// Bounds memory: each frame that is being written holds a few copies of its image.
 const MAX_WRITERS: usize = 8;
@@ -88,9 +91,9 @@ pub fn run(options: &Options) -> Result<()> {
         (options.scene.load(&options.model, options.size.aspect())?, options.size);
     animated.set_time(options.time);
     options.frame.apply(&mut animated.scene);
-    let post = &mut animated.scene.settings.post;
+    let Settings { post, ray_tracing, .. } = &mut animated.scene.settings;
     if !options.frame.realtime {
-        let default = if post.antialias { DEFAULT_SAMPLES } else { 1 };
+        let default = if post.antialias { default_samples(ray_tracing.is_some(), options.size) } else { 1 };
         post.samples = options.samples.or(post.samples).or(Some(default));
     }
     let Post { antialias, samples, render_scale, .. } = *post;

@@ -24,6 +24,9 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
     let reduced = (report.reduced_shadows > 0).then(|| {
         format!("{} lights have coarser shadows, since their atlas is full", report.reduced_shadows)
     });
+    let untraced = report.rays.filter(|rays| rays.left_out > 0).map(|rays| {
+        format!("rays miss {} meshes, since the BVH is at the device's limit for a buffer", rays.left_out)
+    });
     let mut all = scene
         .warnings
         .iter()
@@ -33,6 +36,7 @@ pub fn of(scene: &Scene, report: &FrameReport) -> Vec<String> {
         .chain(coarse)
         .chain(shrunk)
         .chain(reduced)
+        .chain(untraced)
         .chain(problems)
         .chain(denied)
         .chain(unshadowed);

@@ -50,7 +50,9 @@ const SMOKE: Style = Style {
 pub fn spawn(world: &mut World, assets: &mut Assets, pose: Transform, size: f32) -> Entity {
     let shader = Some(assets.add(SurfaceShader::new("smoke", include_str!("smoke.wgsl"))));
     let flame = Material { blend_mode: BlendMode::Additive, ..Material::unlit([4.0; 3]) };
-    let smoke = Material { alpha: 0.95, roughness: 1.0, ..Material::default() };
+    // Light scatters through smoke, so it is grey from both sides.
+    let diffuse_transmission = DiffuseTransmission { strength: 0.5, ..DiffuseTransmission::default() };
+    let smoke = Material { alpha: 0.95, roughness: 1.0, diffuse_transmission, ..Material::default() };
     let materials = [flame, smoke].map(|material| assets.add(Material { blended: true, shader, ..material }));
     let light = PointLight {
         range: Some(7.0),

@@ -13,13 +13,7 @@ const TOWARD_SUN: Vec3 = Vec3::new(-0.84, 0.42, 0.34);
 pub fn spawn(world: &mut World, assets: &mut Assets) -> Result {
     world.spawn((Sky::image(assets.add(Panorama::from_directions(512, 256, sky))),));
     let color = Vec3::new(1.0, 0.66, 0.38);
-    world.spawn((Sun {
-        direction: -TOWARD_SUN,
-        color,
-        illuminance: 3.6,
-        shadow_distance: 60.0,
-        ..Sun::default()
-    },));
+    world.spawn((Sun { direction: -TOWARD_SUN, color, illuminance: 3.6, shadow_distance: 60.0 },));
     world
         .spawn((Fog { color: Vec3::new(0.42, 0.36, 0.4), density: 0.005, falloff: 0.05, ..Fog::default() },));
 

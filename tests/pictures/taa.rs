@@ -57,7 +57,8 @@ fn a_view_at_rest_converges_at_any_render_scale_and_one_that_changes() {
     let mut aliased = bars();
     aliased.settings.post.antialias = false;
     let aliased = rms(&draw(&aliased), &reference);
-    let cases: [(fn(u32) -> f32, f32); 4] =
+    type ScaleOfFrame = fn(u32) -> f32;
+    let cases: [(ScaleOfFrame, f32); 4] =
         [(|_| 1.0, 0.25), (|_| 0.67, 0.35), (|_| 0.5, 0.55), (|frame| 0.6 + (frame % 5) as f32 / 10.0, 0.35)];
     for (scale, most) in cases {
         let picture = play(&mut shared(), &mut bars(), 24, |scene, frame| {

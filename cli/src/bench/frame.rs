@@ -75,7 +75,7 @@ pub fn run(options: &Options) -> Result<Figures> {
     let mut headless = Headless::new(animated)?;
     headless.camera_id = options.frame.camera_id();
     let target = Offscreen::new(&headless.device, &headless.queue, options.size.0, options.size.1)?;
-    headless.draw(target.texture())?;
+    let rays = headless.draw(target.texture())?.rays;
     headless.device.poll(wgpu::PollType::wait_indefinitely())?;
     let first_frame = start.elapsed();
     if let Some(path) = &options.png {
@@ -93,6 +93,8 @@ pub fn run(options: &Options) -> Result<Figures> {
     let mut figures = figures(times.split_off(warm_up as usize));
     figures.insert("first_frame_ms".into(), (first_frame.as_secs_f64() * 1e3).into());
     figures.insert("adapter".into(), headless.device.adapter_info().name.into());
+    figures
+        .extend(rays.map(|rays| ("ray_tracing_mib".into(), (rays.bytes as f64 / f64::from(1 << 20)).into())));
     if options.passes {
         figures.extend(pass_times(&mut headless)?);
     }

@@ -29,6 +29,9 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
         switch(ui, "bloom", &mut settings.post.bloom, bloom);
     });
     ui.collapsing("Ambient occlusion", |ui| switch(ui, "on", &mut settings.ambient_occlusion, occlusion));
+    ui.collapsing("Ray tracing", |ui| {
+        switch(ui, "on", &mut settings.ray_tracing, |ui, it| slider(ui, "rays", &mut it.rays, 0.25..=4.0));
+    });
     ui.collapsing("Culling and levels of detail", |ui| {
         ui.checkbox(&mut settings.occlusion_culling, "occlusion culling");
         slider(ui, "LOD error in pixels", &mut settings.lod_error, 0.0..=16.0);

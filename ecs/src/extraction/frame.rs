@@ -119,7 +119,7 @@ impl Frame {
         self.views.clear();
         self.views.push(view);
         // The error is in pixels of the output, so that levels of detail stay as the render scale changes.
-        let lod_error = settings.lod_error * (view.size.y as f32 / size.y as f32);
+        let lod_error = settings.allowed_lod_error() * (view.size.y as f32 / size.y as f32);
         let settings = &Settings { lod_error, ..*settings };
         self.run_stages(world, assets, origin, camera.focus, settings, history.is_some());
         if let Some(history) = history {

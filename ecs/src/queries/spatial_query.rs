@@ -22,6 +22,9 @@ use crate::{
     poses::{Deformers, Poses},
 };
 
+/// An entity, and an index among its instances.
+type InstanceId = (Entity, Option<usize>);
+
 /// The components that the top level depends on.
 type Placement = (
     (Option<&'static Transform>, Option<&'static WorldTransform>, Option<&'static Parent>),
@@ -43,7 +46,7 @@ pub struct SpatialQuery<'w> {
     /// The entities whose own tint has no opacity.
     faded_out: HashSet<Entity>,
     /// The meshes that queries have had to pose so far.
-    posed: Mutex<HashMap<(Entity, Option<usize>), Arc<PosedMesh>>>,
+    posed: Mutex<HashMap<InstanceId, Arc<PosedMesh>>>,
     _borrow: QueryBorrow<'w, Placement>,
 }
 

@@ -94,6 +94,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// [`lod_error`](Self::lod_error), or a quarter of it in a ray-traced still, whose samples resolve small details
+    /// and the shade that they cast.
+    pub fn allowed_lod_error(&self) -> f32 {
+        let is_still = self.post.samples.is_some_and(|samples| samples > 1);
+        if is_still && self.ray_tracing.is_some() { self.lod_error / 4.0 } else { self.lod_error }
+    }
+
     /// Checks the values that would spoil a frame. Renderers call it.
     pub fn validate(&self) -> Result<(), SettingError> {
         finite("time", self.time)?;

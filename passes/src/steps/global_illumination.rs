@@ -17,7 +17,7 @@ static GATHER: BuiltIn = BuiltIn::new("gi_gather");
 static DENOISE: BuiltIn = BuiltIn::new("gi_denoise");
 static UPSAMPLE: BuiltIn = BuiltIn::new("gi_upsample");
 
-/// `WANTED_SAMPLES` in `gi_denoise`, as a power of 4.
+/// The levels that take one sample to `WANTED_SAMPLES` in `gi_denoise`.
 const DENOISER_LEVELS: u32 = 6;
 
 wgsl_struct!(

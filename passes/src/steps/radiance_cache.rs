@@ -22,7 +22,7 @@ static RESOLVE: BuiltIn = BuiltIn::new("cache_resolve");
 // As in `specula::radiance_cache` and `specula::cache_samples`.
 const BUCKETS: UVec2 = UVec2::new(128, 512);
 const WAYS: u32 = 4;
-const PATH_VERTICES: u32 = 5;
+const PATH_VERTICES: u32 = 4;
 
 wgsl_struct!(
     struct CacheUpdate {

@@ -12,7 +12,7 @@ struct CacheUpdate {
 var<uniform> update: CacheUpdate;
 
 // The vertices of a training path. Each gives one sample.
-const PATH_VERTICES = 5u;
+const PATH_VERTICES = 4u;
 
 // Sums are in fixed point, since integer atomics give the same result in any order.
 const FIXED_POINT_SCALE = 4096.0;

@@ -10,7 +10,7 @@ var next_direction: texture_storage_2d<rgba16float, write>;
 
 // The samples that a filtered texel should average, for its light and for its contact shadows. A level averages four
 // times as many as the level before.
-const WANTED_SAMPLES = vec2f(4096, 96);
+const WANTED_SAMPLES = vec2f(2048, 96);
 
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {

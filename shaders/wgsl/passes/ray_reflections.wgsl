@@ -29,7 +29,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if !is_sky(pixel) && light.a < 0.996 {
         let surface = load_smoothest_layer(pixel);
         let request = ray_request(pixel, surface);
-        if request.weight > 0 && !skips_ray(pixel, surface, request.roughness) {
+        // The faint, wide reflection in a rough dielectric is left to the directions of the diffuse rays.
+        let share = 1 - ramp(0.35, 0.45, request.roughness) * (1 - ramp(0.08, 0.16, request.f0));
+        if request.weight * share > 0 && !skips_ray(pixel, surface, request.roughness) {
             let eye = -sight(center(pixel));
             let lobe = surface_ray(pixel, surface, eye, request.roughness, request.f0);
             let origin = origin_above(position_at(pixel), surface.smooth_normal, eye, depth_at(pixel));
@@ -39,7 +41,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             if light.a == 0 && all(pixel < textureDimensions(hit_pixels)) {
                 textureStore(hit_pixels, pixel, vec4u(RAY_LENGTH_FLAG | bitcast<u32>(traced.a)));
             }
-            light = or_else(light, vec4f(storable(traced.rgb), 1));
+            light = or_else(light, vec4f(storable(traced.rgb), 1) * share);
         }
     }
     textureStore(hits, pixel, light);

@@ -100,7 +100,7 @@ impl RayCache {
 
         let decals = Tree::of_decals(&world.decals, |image| self.atlas.cell_of(image));
         let (bvh, first_rows, stats) =
-            self.bvh.sync(world, frames, (assets, gpu), (decals, settings.lod_error), queue);
+            self.bvh.sync(world, frames, (assets, gpu), (decals, settings.allowed_lod_error()), queue);
         Ok(Arc::new(RayScene {
             stats: RayStats { bytes: bvh.size() + self.atlas.bytes(), ..stats },
             bvh,
