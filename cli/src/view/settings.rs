@@ -30,7 +30,9 @@ pub fn controls(ui: &mut Ui, Scene { world, settings, .. }: &mut Scene, renderer
     });
     ui.collapsing("Ambient occlusion", |ui| switch(ui, "on", &mut settings.ambient_occlusion, occlusion));
     ui.collapsing("Ray tracing", |ui| {
-        switch(ui, "on", &mut settings.ray_tracing, |ui, it| slider(ui, "rays", &mut it.rays, 0.25..=4.0));
+        switch(ui, "on", &mut settings.ray_tracing, |ui, it| {
+            _ = slider(ui, "rays", &mut it.rays, 0.25..=4.0)
+        });
     });
     ui.collapsing("Culling and levels of detail", |ui| {
         ui.checkbox(&mut settings.occlusion_culling, "occlusion culling");
