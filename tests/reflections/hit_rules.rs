@@ -153,6 +153,29 @@ fn a_ray_goes_on_behind_thin_objects() {
 }
 
 #[test]
+fn a_thin_object_is_no_deeper_than_it_is_wide() {
+    // The ray comes to these cards 15 cm behind them.
+    assert_eq!(RAY.column(&[card(32..33, 7.0)]), None);
+    assert_eq!(RAY.column(&[card(32..35, 7.0)]), Some(32));
+}
+
+#[test]
+fn a_hit_behind_a_near_object_takes_the_nearer_side_of_it() {
+    // The ray meets the wall in column 30.
+    assert_eq!(RAY.column(&[wall(7.0), card(27..45, 2.0)]), Some(26));
+    assert_eq!(RAY.column(&[wall(7.0), card(16..36, 2.0)]), Some(36));
+}
+
+#[test]
+fn a_surface_on_one_side_of_a_near_object_goes_on_behind_half_of_it() {
+    let (left, right) = (card(0..30, 7.0), card(30..SIDE, 7.0));
+    assert_eq!(RAY.column(&[left.clone(), card(25..45, 2.0)]), Some(24));
+    assert_eq!(RAY.column(&[left, card(15..35, 2.0)]), None);
+    assert_eq!(RAY.column(&[right.clone(), card(15..35, 2.0)]), Some(35));
+    assert_eq!(RAY.column(&[right, card(25..45, 2.0)]), None);
+}
+
+#[test]
 fn a_ray_finds_a_card_one_pixel_wide() {
     // The last column is in the remainder of an odd-sized mip.
     for column in [17, 32, 47, 70] {

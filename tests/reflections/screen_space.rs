@@ -222,6 +222,33 @@ fn a_thin_bar_near_the_camera_casts_no_shadow_through_a_reflection() {
 }
 
 #[test]
+fn the_hole_behind_a_near_object_is_filled_from_its_surroundings() {
+    let near = Material::unlit(GREEN);
+    for near in [
+        Object::block([0.0, 1.05, 4.0], [3.0, 0.06, 0.03], near.clone()),
+        Object::ball([0.0, 1.05, 4.0], 0.12, near),
+    ] {
+        let mut setup = red_cube_on(Material::chrome());
+        setup.objects.push(near);
+        let picture = draw(&setup.scene(), LARGE);
+        assert_near(picture.at([0.0, 0.5, 0.5]), GREEN, 0.0);
+        let red = red_along(&picture, IMAGE.with_y(-0.05), IMAGE.with_y(-0.95));
+        assert!(red.iter().all(|&red| red > 0.99), "{red:?}");
+    }
+}
+
+#[test]
+fn a_thin_rail_reflects_no_thicker_than_it_is_under_an_orthographic_camera() {
+    let mut setup = in_the_dark(Material::chrome());
+    setup.objects[1] = Object::block([0.0, 0.6, 0.0], [3.0, 0.04, 0.04], Material::unlit(RED));
+    setup.camera = Camera::looking_at([0.0, 4.0, 6.0], Vec3::ZERO).unwrap().orthographic(3.0);
+    let picture = draw(&setup.scene(), LARGE);
+    let [rail, image] =
+        [0..135, 135..270].map(|rows| rows.filter(|&y| picture.pixel(240, y).x > 0.5).count());
+    assert!(image >= rail / 2 && image <= rail + 3, "{rail} rows reflect in {image}");
+}
+
+#[test]
 fn the_same_part_of_a_pillar_reflects_at_360p_and_2160p() {
     let mut setup = in_the_dark(Material::chrome());
     setup.objects[1] = Object::block([0.0, 2.0, -3.0], [2.0, 4.0, 0.4], Material::unlit(RED));

@@ -39,7 +39,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             // A normal map can turn a ray into its own surface, where there is nothing to hit.
             let steps = select(request.steps, 0, dot(ray.direction, surface.smooth_normal) < -0.02);
             hit = trace(view_position(center(pixel), depth_at(pixel)), ray.direction, request.reach, thickness_of(request, pixel), steps);
-            hit.confidence *= f32(!(RAY_TRACING && awaits_reflection(hit.pixel)));
+            hit.confidence *= f32(!(RAY_TRACING && (hit.is_fill || awaits_reflection(hit.pixel))));
             light = hit_light(hit, ray, pixel);
             packed = pack_guide(depth_at(pixel), surface.smooth_normal, surface, request.roughness, ray.weight);
         }
