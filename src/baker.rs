@@ -1,9 +1,11 @@
 //! Keeps image-based lighting up to date: prefilters the sky and bakes the probes, in submissions of their own.
 
+use glam::Vec3;
 use hecs::World;
 use specula_ecs::{
-    Assets, Bake, Frame, Handle, Panorama, Prefilter, ProbeSettings, Problem, Settings, Sky,
-    probes::{BakeJob, BakeSchedule, ProbeLayout, ProbeSite},
+    Aabb, Assets, Bake, Frame, Handle, Panorama, Prefilter, ProbeSettings, Problem, Settings, Sky, Sun,
+    probes::{BakeJob, BakeSchedule, ProbeLayout},
+    views::cascade_radius,
 };
 use specula_framegraph::Graph;
 use specula_passes::{Atlas, Ibl, PROBE_TEXTURES, ProbeSource, Recipe, pre_exposure};
@@ -12,6 +14,11 @@ use crate::{
     error::{Error, check_device},
     gpu::Gpu,
 };
+
+/// The probes that share shadow maps lie within this many radii of the finest cascade from their middle.
+const BATCH_RADIUS: f32 = 3.0;
+/// The side of a shadow map, as a multiple of that of a probe's face.
+const SHADOW_TEXELS_PER_PIXEL: u32 = 4;
 
 /// The progress of the probe bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +96,11 @@ impl Baker {
         if settings.repeats() && self.schedule.is_finished() {
             self.schedule.start(&settings);
         }
-        while let Some(job) = self.schedule.next(&mut faces) {
-            if (job.site, job.faces.start) == (0, 0) {
+        let (radius, most) = (BATCH_RADIUS * finest_cascade(scene.world), self.ibl.probes.max_batch());
+        while let Some(job) =
+            self.schedule.next(&mut faces, |first| self.ibl.layout.run_within(first, radius).min(most))
+        {
+            if (job.sites.start, job.faces.start) == (0, 0) {
                 self.ibl.layer_pre_exposures[job.layer as usize] = pre_exposure(exposure);
             }
             self.run_job(gpu, scene, &job).inspect_err(|_| self.invalidate())?;
@@ -193,18 +203,26 @@ impl Baker {
     }
 
     fn run_job(&mut self, gpu: &mut Gpu, scene: BakeScene<'_>, job: &BakeJob) -> Result<(), Error> {
-        let (ProbeSite { position, image }, side) =
-            (self.ibl.layout.site(job.site), self.ibl.probes.resolution());
-        let settings = face_settings(*scene.settings, side, job.sky_only);
+        let (layout, side) = (&self.ibl.layout, self.ibl.probes.resolution());
+        let positions: Vec<_> = job.sites.clone().map(|site| layout.site(site).position).collect();
+        let (image, settings) =
+            (layout.site(job.sites.start).image, face_settings(scene, &positions, side, job.sky_only));
         if image.is_none() {
             gpu.kinds.add_to(&mut self.frame);
-            self.frame.extract_faces(scene.world, scene.assets, position, job.faces.clone(), side, &settings);
+            self.frame.extract_faces(
+                scene.world,
+                scene.assets,
+                &positions,
+                job.faces.clone(),
+                side,
+                &settings,
+            );
             gpu.sync_visible(std::slice::from_ref(&self.frame), scene.assets, &settings)?;
             self.update_sky(gpu, scene, self.frame.sky)?;
         }
         let source = image.map_or(ProbeSource::Faces(&self.frame), ProbeSource::Image);
         gpu.submit(scene.recipe, &settings, &self.ibl, |graph, context| {
-            context.bake_probe(graph, job, source)
+            context.bake_probes(graph, job, source)
         })
     }
 }
@@ -214,10 +232,27 @@ fn imported_images(layout: &ProbeLayout) -> impl Iterator<Item = Handle<Panorama
     layout.probes.iter().filter_map(|probe| probe.site.image).chain(cells)
 }
 
-/// Cheaper settings for a small cube face. SSR is off: it fades toward a face's edges, and would leave seams.
-fn face_settings(mut settings: Settings, side: u32, sky_only: bool) -> Settings {
+/// The radius of the finest cascade of any sun.
+fn finest_cascade(world: &World) -> f32 {
+    let mut suns = world.query::<&Sun>();
+    let radii = suns.iter().map(|sun| cascade_radius(sun, 0)).filter(|&radius| radius > 0.0);
+    radii.reduce(f32::min).unwrap_or(cascade_radius(&Sun::default(), 0))
+}
+
+/// Cheaper settings for the small cube faces of some probes. SSR is off: it fades toward a face's edges, and would
+/// leave seams.
+fn face_settings(scene: BakeScene<'_>, positions: &[Vec3], side: u32, sky_only: bool) -> Settings {
+    let (mut settings, texels) = (*scene.settings, SHADOW_TEXELS_PER_PIXEL * side);
+    // Cascades grow to surround all the probes, and keep the size of their texels.
+    let spread = Aabb::around(positions.iter().copied()).map_or(0.0, |it| it.min.distance(it.max) / 2.0);
+    let growth = 1 + (spread / finest_cascade(scene.world)).round() as u32;
     settings.screen_space.max_roughness = 0.0;
-    settings.shadow_texels = if sky_only { 1 } else { settings.shadow_texels.min(4 * side) };
-    settings.mirrors.views *= u32::from(!sky_only);
+    settings.shadow_texels = settings.shadow_texels.min(growth * texels);
+    settings.lamp_shadows.texels = settings.lamp_shadows.texels.min(texels);
+    settings.mirrors.views = settings.mirrors.views.saturating_mul(positions.len() as u32);
+    if sky_only {
+        (settings.shadow_texels, settings.lamp_shadows.lamps, settings.mirrors.views) = (1, 0, 0);
+        settings.ambient_occlusion = None;
+    }
     settings
 }

@@ -68,12 +68,20 @@ impl Headless {
     }
 
     fn bake(&mut self) -> Result<()> {
+        const FACES_PER_STEP: u32 = 32 * specula::ecs::probes::FACES;
         let (scene, mut bar) = (&self.animated.scene, Progress::new("baking probes"));
+        let mut in_flight = None;
         loop {
-            let progress = self.renderer.bake(&scene.world, &scene.assets, specula::ecs::probes::FACES)?;
-            self.device.poll(wgpu::PollType::wait_indefinitely())?;
-            bar.show(progress.done, progress.faces);
+            let progress = self.renderer.bake(&scene.world, &scene.assets, FACES_PER_STEP)?;
+            // Wait for the step before, so that the GPU works on this one while the next is recorded.
+            if let Some((submission, done)) = in_flight.replace((self.queue.submit([]), progress.done)) {
+                self.device
+                    .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })?;
+                bar.show(done, progress.faces);
+            }
             if progress.done == progress.faces {
+                self.device.poll(wgpu::PollType::wait_indefinitely())?;
+                bar.show(progress.done, progress.faces);
                 return Ok(());
             }
         }

@@ -1,6 +1,9 @@
 //! Probe bakes: their schedule, the light that shows meanwhile, and saving and loading them.
 
-use std::num::NonZeroU32;
+use std::{
+    num::NonZeroU32,
+    sync::{Arc, Mutex},
+};
 
 use specula::{
     Error,
@@ -13,7 +16,7 @@ use crate::{
     common::{GREEN, RED},
     rooms::*,
     support::{assert_near, draw_with},
-    tracer::{Environment, TestScene},
+    tracer::{Environment, Object, TestScene},
 };
 
 const SKY: Vec3 = Vec3::splat(0.5);
@@ -164,6 +167,50 @@ fn a_bake_of_format_version_1_still_lights_its_scene() {
     let bake = Bake::from_bytes(include_bytes!("saved/version_1.probes")).unwrap();
     scene.settings.probes.bake = Some(scene.assets.add(bake));
     assert_near(draw_with(&mut renderer(), &scene, [33, 33]).pixel(16, 16), [2.0, 0.5, 0.0], 0.01);
+}
+
+#[test]
+fn a_grid_of_format_version_2_has_no_visibility_and_blends_all_its_probes() {
+    let mut scene = crate::support::scene(include_str!("saved/grid.toml"));
+    let boxes = scene.world.query_mut::<(Entity, &Name)>().into_iter();
+    let boxes: Vec<_> = boxes.filter(|(_, name)| name.0 == "box").map(|(entity, _)| entity).collect();
+    boxes.into_iter().for_each(|entity| scene.world.despawn(entity).unwrap());
+    let bake = Bake::from_bytes(include_bytes!("saved/version_2.probes")).unwrap();
+    scene.settings.probes.bake = Some(scene.assets.add(bake));
+    assert_near(draw_with(&mut renderer(), &scene, [33, 33]).pixel(16, 16), RED.lerp(GREEN, 0.25), 0.01);
+}
+
+#[test]
+fn nearby_probes_share_small_shadow_maps_and_each_sees_its_own_shadows() {
+    // The outer two of four probes are under roofs, and a lamp hangs over the first.
+    let roof = |x| Object::block([x, 2.0, 0.0], [2.0, 0.1, 2.0], Material::default());
+    let objects = [Object::floor(60.0, Material::color([0.5; 3])), roof(9.0), roof(-9.0)];
+    let mut setup = TestScene::new(Vec3::Y, Vec3::ZERO, objects).under(Environment::even(0.0));
+    setup.sun =
+        Some(Sun { direction: Vec3::NEG_Y, color: RED, illuminance: std::f32::consts::PI, ..Sun::default() });
+    let mut scene = probed(&setup);
+    scene.world.spawn((Transform::at(-8.0, 6.0, 0.0), PointLight::new(GREEN, 200.0)));
+    scene.world.spawn((ProbeGrid::new([-9.0, 1.0, 0.0], [6.0; 3], [4, 1, 1]),));
+
+    let (mut renderer, maps) = (crate::support::renderer(&scene), Arc::new(Mutex::new(Vec::new())));
+    let log = maps.clone();
+    renderer.recipe.after(Step::Shadows, Views::Camera, move |_, view| {
+        let lamps = view.scene.frame.punctual_shadows().map(|(_, map, _)| map.size.x);
+        log.lock().unwrap().push(lamps.max());
+    });
+    renderer.bake(&scene.world, &scene.assets, u32::MAX).unwrap();
+    assert_eq!(*maps.lock().unwrap(), [None, Some(128)], "one job for the sky, and one for the bounce");
+
+    let below = [-9.0, -3.0, 3.0, 9.0].map(|x| {
+        let facing_down = Transform::at(x, 1.0, 0.0).rotated(Quat::from_rotation_x(std::f32::consts::PI));
+        let meter = light_meter(&mut scene, Mesh::quad(), facing_down, true);
+        scene.camera = Camera::looking_at([x, 0.8, 0.0], [x, 1.0, 0.0]).unwrap();
+        let color = draw_with(&mut renderer, &scene, [9, 9]).pixel(4, 4);
+        scene.world.despawn(meter).unwrap();
+        color
+    });
+    assert!(below[0].max_element() < 0.02 && below[3].x < 0.02, "{below:?}");
+    assert!(below[1..3].iter().all(|color| (color.x - 0.5).abs() < 0.05 && color.y > 0.05), "{below:?}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod fallback_chain;
 mod hit_rules;
 mod mirrors;
 mod motion;
+mod probe_visibility;
 mod probes;
 mod ray_traced_worlds;
 mod ray_tracing;

@@ -3,14 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-/// The prefiltered radiance of every probe, loaded in place of baking.
+/// The prefiltered radiance and the visibility of every probe, loaded in place of baking.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bake {
     /// See [`Prefilter::resolution`](crate::Prefilter::resolution).
     pub resolution: u32,
     /// The positions of the probes that were baked.
     pub positions: Vec<Vec3>,
-    /// The atlas, row by row, as little-endian RGBA half floats.
+    /// The atlas, row by row, as little-endian RGBA half floats. A negative alpha is -1 over the distance to an occluder.
     pub texels: Vec<u8>,
     /// The factor that radiance was multiplied by to fit the half floats. Finite and positive.
     pub pre_exposure: f32,
@@ -32,7 +32,7 @@ pub enum BakeError {
 
 const MAGIC: [u8; 8] = *b"SPECBAKE";
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Followed by the pre-exposure (from version 2 on), the positions and the texels.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -70,7 +70,7 @@ impl Bake {
         let Header { version, resolution, probes, texel_bytes, .. } = bytemuck::pod_read_unaligned(header);
         let (pre_exposure, rest) = match version {
             1 => (1.0, rest),
-            VERSION => {
+            2..=VERSION => {
                 let (pre_exposure, rest) = rest.split_first_chunk().ok_or(BakeError::Length)?;
                 (f32::from_le_bytes(*pre_exposure), rest)
             }

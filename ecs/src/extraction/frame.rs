@@ -24,6 +24,7 @@ use crate::{
     },
     debug_lines::DebugLines,
     error::Problem,
+    geometry::Aabb,
     motion::{CameraHistory, Motion},
     poses::{Poses, StickyRecord},
     records::{Drawable, DrawableBatch, Kind, MeshBatch, MeshColumns},
@@ -40,7 +41,7 @@ use crate::{
 /// meshes, both kinds of decal, and reflective volumes.
 #[derive(Default)]
 pub struct Frame {
-    /// The camera's view or the probe's faces, then the mirrors' views, the punctual lights' shadow maps, and the cascades.
+    /// The camera's view or the probes' faces, then the mirrors' views, the punctual lights' shadow maps, and the cascades.
     pub views: Vec<View>,
     /// [`Settings::time`] at the time of extraction.
     pub time: f32,
@@ -137,23 +138,27 @@ impl Frame {
         Ok(())
     }
 
-    /// Like [`extract`](Self::extract), for some faces of a probe's cube map. They share one cull pass and the shadow maps.
+    /// Like [`extract`](Self::extract), for some faces of the cube maps of nearby probes. They share one cull pass and
+    /// the shadow maps. The views are those of each probe in turn.
     ///
     /// # Panics
-    /// If `faces` is empty, or goes past 6.
+    /// If `positions` or `faces` is empty, or `faces` goes past 6.
     pub fn extract_faces(
         &mut self,
         world: &World,
         assets: &Assets,
-        position: Vec3,
+        positions: &[Vec3],
         faces: Range<u32>,
         side: u32,
         settings: &Settings,
     ) {
+        let origin = Aabb::around(positions.iter().copied()).expect("there is a probe").center();
         self.views.clear();
-        self.views.extend(faces.map(|face| View::of_probe_face(face, side)));
+        for &position in positions {
+            self.views.extend(faces.clone().map(|face| View::of_probe_face(position - origin, face, side)));
+        }
         self.output_view = None;
-        self.run_stages(world, assets, position, 0.0, settings, false);
+        self.run_stages(world, assets, origin, 0.0, settings, false);
     }
 
     fn run_stages(
@@ -338,7 +343,7 @@ impl Frame {
         &self.translucents[view]
     }
 
-    /// The point in world space that records and views are relative to: the position of the camera or the probe.
+    /// The point in world space that records and views are relative to: the camera's position, or the middle of the probes.
     pub fn origin(&self) -> Vec3 {
         self.poses.origin()
     }

@@ -77,6 +77,17 @@ impl ProbeLayout {
         ProbeSite { position: grid.origin + grid.spacing * cell.as_vec3(), image }
     }
 
+    /// The number of capture points in a row from `first` that fit into a sphere of `radius`, and have no image.
+    pub fn run_within(&self, first: u32, radius: f32) -> u32 {
+        let sites =
+            (first..self.len()).map(|number| self.site(number)).take_while(|site| site.image.is_none());
+        let diagonals = sites.scan((Vec3::MAX, Vec3::MIN), |(min, max), site| {
+            (*min, *max) = (min.min(site.position), max.max(site.position));
+            Some(min.distance(*max))
+        });
+        diagonals.take_while(|&diagonal| diagonal <= 2.0 * radius).count() as u32
+    }
+
     /// The position of every capture point.
     pub fn positions(&self) -> impl Iterator<Item = Vec3> {
         (0..self.len()).map(|number| self.site(number).position)

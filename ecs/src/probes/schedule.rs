@@ -27,12 +27,12 @@ pub struct BakeSchedule {
     age: u32,
 }
 
-/// A unit of baking: some faces of one probe.
+/// A unit of baking: some faces of one probe, or all faces of several. They share one cull pass and the shadow maps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BakeJob {
-    /// The probe's index in the layout.
-    pub site: u32,
-    /// The faces to capture. After the sixth, the probe is prefiltered into the atlas.
+    /// The probes' indices in the layout.
+    pub sites: Range<u32>,
+    /// The faces to capture of each. After the sixth, a probe is prefiltered into the atlas.
     pub faces: Range<u32>,
     /// The atlas layer to write.
     pub layer: u32,
@@ -40,6 +40,10 @@ pub struct BakeJob {
     pub lit_by: IterationBlend,
     /// Whether everything but the sky is captured as black.
     pub sky_only: bool,
+    /// Whether the newest iteration of `lit_by` has this bake's distances to the probes' occluders already.
+    pub keeps_visibility: bool,
+    /// Whether the iteration serves only to light the next one.
+    pub is_draft: bool,
 }
 
 /// A blend of two bake iterations in the atlas. The sky has the weight that they leave of 1.
@@ -94,8 +98,8 @@ impl BakeSchedule {
     }
 
     /// Takes the next job out of a budget of faces. If the bake is finished, the budget advances the
-    /// crossfade.
-    pub fn next(&mut self, budget: &mut u32) -> Option<BakeJob> {
+    /// crossfade. `batch_len` gives the number of probes that may share a job, from the index of the first.
+    pub fn next(&mut self, budget: &mut u32, batch_len: impl FnOnce(u32) -> u32) -> Option<BakeJob> {
         if self.is_finished() || *budget == 0 {
             self.age = self.age.saturating_add(std::mem::take(budget));
             return None;
@@ -104,15 +108,19 @@ impl BakeSchedule {
             self.faces_done / u64::from(self.faces_per_iteration),
             (self.faces_done % u64::from(self.faces_per_iteration)) as u32,
         );
-        let count = (FACES - face % FACES).min(*budget);
+        let (site, faces) = (face / FACES, face % FACES..FACES.min((face % FACES).saturating_add(*budget)));
+        let probes = if faces == (0..FACES) { batch_len(site).clamp(1, *budget / FACES) } else { 1 };
+        let count = probes * faces.len() as u32;
         let sky_only = self.sky_first && iteration == 0;
         let job = BakeJob {
-            site: face / FACES,
-            faces: face % FACES..face % FACES + count,
+            sites: site..site + probes,
+            faces,
             layer: self.layer(self.completed),
             // Glass in front of the sky counts as sky, and must not carry over an older bake's light.
             lit_by: if sky_only { IterationBlend::default() } else { self.blend(1.0) },
             sky_only,
+            keeps_visibility: self.sky_first && !sky_only,
+            is_draft: self.sky_first && iteration + 1 < u64::from(self.iterations),
         };
         *budget -= count;
         self.faces_done += u64::from(count);

@@ -41,6 +41,11 @@ const MIN_FACING: f32 = 0.1;
 /// size.
 const CROP_STEPS: u32 = 4;
 
+/// The distance from the eye that one of a sun's cascades covers, counted from the finest.
+pub fn cascade_radius(sun: &Sun, index: usize) -> f32 {
+    sun.shadow_distance / GROWTH.powi((CASCADES - 1 - index) as i32)
+}
+
 /// The cascades for some views that receive shadows, of which the first is the camera's.
 pub(crate) fn cascade_views(
     sun: &Sun,
@@ -53,9 +58,11 @@ pub(crate) fn cascade_views(
     let (right, up) = toward_sun.any_orthonormal_pair();
     let light_from_world = Mat3::from_cols(right, up, toward_sun).transpose();
 
-    // An orthographic camera's eye may be anywhere, so its cascades surround the image plane at the focus.
+    // An orthographic camera's eye may be anywhere, so its cascades surround the image plane at the focus. Those of
+    // probes surround them all.
+    let probes = receivers.iter().filter(|view| matches!(view.kind, ViewKind::ProbeFace(_)));
     let (center, breadth) = match camera.perspective() {
-        true => (Vec3::ZERO, 0.0),
+        true => (Vec3::ZERO, probes.map(|view| view.eye().truncate().length()).fold(0.0, f32::max)),
         false => (
             camera.view_from_world.inverse().transform_vector3(camera.unproject(Vec2::ZERO).extend(-focus)),
             camera.lens.x_axis.x.recip().hypot(camera.lens.y_axis.y.recip()),
@@ -71,7 +78,7 @@ pub(crate) fn cascade_views(
     let crop_rect = wedge
         .map_or(Rect { min: UVec2::ZERO, size: whole }, |wedge| wedge.crop_rect(light_from_world, texels));
     std::array::from_fn(|index| {
-        let radius = sun.shadow_distance / GROWTH.powi((CASCADES - 1 - index) as i32) + breadth;
+        let radius = cascade_radius(sun, index) + breadth;
         let texel = f64::from(2.0 * radius) / f64::from(texels);
         let snap = (eye - (center / texel).round() * texel).as_vec3();
         // Receivers select a cascade by their position across the light alone, so every cascade has the full

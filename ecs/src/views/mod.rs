@@ -9,7 +9,7 @@ mod punctual_shadows;
 mod shadow_layers;
 mod view;
 
-pub use cascades::CASCADES;
+pub use cascades::{CASCADES, cascade_radius};
 pub(crate) use cascades::{MAX_SHADOWED_SUNS, cascade_views, exclusive_half_width};
 pub(crate) use light_masks::LightMasks;
 pub use mirror_link::{MirrorId, MirrorLink};

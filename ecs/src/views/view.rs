@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 use super::{mirror_link::MirrorLink, optics::oblique};
 use crate::{
     components::{Camera, Projection},
-    geometry::Frustum,
+    geometry::{Frustum, Side},
     poses::Flags,
 };
 
@@ -52,11 +52,17 @@ impl View {
         Self { kind: ViewKind::Camera, view_from_world, lens, frustum, size }
     }
 
-    /// The view of a probe at the origin along +X, -X, +Y, -Y, +Z or -Z.
-    pub(crate) fn of_probe_face(face: u32, side: u32) -> Self {
+    /// The view of a probe along +X, -X, +Y, -Y, +Z or -Z. It keeps the meshes that its near plane clips, since
+    /// they tell that the probe lies on a surface.
+    pub(crate) fn of_probe_face(position: Vec3, face: u32, side: u32) -> Self {
         let upright = Camera::looking_at(Vec3::ZERO, face_axis(face)).expect("an axis has a direction");
         let camera = Camera { projection: Projection::Perspective { fov: FRAC_PI_2 }, near: 0.01, ..upright };
-        Self { kind: ViewKind::ProbeFace(face), ..Self::of_camera(&camera, UVec2::splat(side), Vec3::ZERO) }
+        let view = Self::of_camera(&camera, UVec2::splat(side), -position);
+        Self {
+            kind: ViewKind::ProbeFace(face),
+            frustum: view.frustum.with(Side::Near, Frustum::OPEN),
+            ..view
+        }
     }
 
     /// The same view, with each pixel's sample `jitter` pixels right of and below its centre.

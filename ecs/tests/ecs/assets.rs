@@ -137,7 +137,7 @@ fn a_probes_file_of_version_1_has_a_pre_exposure_of_1() {
         [b"SPECBAKE", header.as_flattened(), counts.as_flattened(), position.as_flattened(), &[7; 8]].concat()
     };
     assert_eq!(Bake::from_bytes(&file(1)), Ok(bake(1.0)));
-    assert_eq!(Bake::from_bytes(&file(3)), Err(BakeError::Version(3)));
+    assert_eq!(Bake::from_bytes(&file(4)), Err(BakeError::Version(4)));
 }
 
 #[test]

@@ -39,6 +39,9 @@ const FACES: UVec2 = UVec2::new(3, 2);
 const RESOLUTIONS: std::ops::RangeInclusive<u32> = 32..=1024;
 /// Keeps a layer within 128 MiB, down to the lowest resolution.
 const MAX_TEXELS: u32 = 4096 * 4096;
+/// The cubes of a batch fit the 256 layers of a texture, and 32 MiB.
+const MAX_BATCH: u32 = 32;
+const MAX_BATCH_TEXELS: u32 = MAX_BATCH * 128 * 128;
 
 impl Atlas {
     /// Rounds `resolution` up to a power of two, and lowers it where there are many tiles.
@@ -74,8 +77,14 @@ impl Atlas {
         tiles
     }
 
-    pub(crate) fn cube(&self) -> TextureDesc {
-        TextureDesc::new(HDR, [self.resolution; 2]).layers(6).mips(u32::MAX)
+    /// The number of probes that may be captured at once.
+    pub fn max_batch(&self) -> u32 {
+        (MAX_BATCH_TEXELS / self.resolution.pow(2)).clamp(1, MAX_BATCH)
+    }
+
+    /// An array of cube maps, to be prefiltered into tiles.
+    pub(crate) fn cubes(&self, count: u32) -> TextureDesc {
+        TextureDesc::new(HDR, [self.resolution; 2]).layers(6 * count).mips(u32::MAX)
     }
 
     pub(crate) fn size(&self) -> UVec2 {
@@ -88,10 +97,6 @@ impl Atlas {
 
     pub(crate) fn columns(&self) -> u32 {
         (self.tiles as f32 * 4.0 / 9.0).sqrt().ceil().max(1.0) as u32
-    }
-
-    pub(crate) fn tile_corner(&self, tile: u32) -> UVec2 {
-        UVec2::new(tile % self.columns(), tile / self.columns()) * self.tile_size()
     }
 
     /// A tile's maps: the sharp one, and to its right the prefiltered ones in rows. A prefiltered map has about three

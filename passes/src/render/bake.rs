@@ -6,16 +6,17 @@ use specula_ecs::{
     probes::{BakeJob, FACES},
 };
 use specula_framegraph::{Graph, Readback, Texture};
-use wgpu::TextureUsages;
+use wgpu::{TextureFormat, TextureUsages};
 
-use super::context::RenderContext;
+use super::{context::RenderContext, probe_visibility};
 use crate::{
     formats::HDR,
     frame::{scene::Scene, view::ViewFrame},
     ibl::{
         atlas::{Atlas, PROBE_ATLAS},
-        prefilter::{Tile, cube_from_panorama, prefilter},
+        prefilter::{Samples, TileRun, Visibility, cube_from_panorama, prefilter},
     },
+    layout::wgsl_struct,
     shader::BuiltIn,
 };
 
@@ -25,10 +26,19 @@ static LOAD: BuiltIn = BuiltIn::new("load_bake");
 /// A saved bake is uploaded this many rows at a time. Even the smallest tile's height is a multiple of it.
 const UPLOAD_ROWS: u32 = 64;
 const PROBE_CUBE: &str = "probe_cube";
+const BACK_FACES: &str = "probe_back_faces";
 /// The names of the probes' persistent textures, to be freed when their layout changes.
-pub const PROBE_TEXTURES: [&str; 2] = [PROBE_ATLAS, PROBE_CUBE];
+pub const PROBE_TEXTURES: [&str; 3] = [PROBE_ATLAS, PROBE_CUBE, BACK_FACES];
 
-/// The source of a probe's cube map.
+wgsl_struct!(
+    struct Face {
+        corner: UVec2,
+        index: u32,
+        padding: u32,
+    }
+);
+
+/// The source of a job's cube maps.
 pub enum ProbeSource<'f> {
     /// The world, extracted for the job's faces.
     Faces(&'f Frame),
@@ -56,45 +66,86 @@ impl<'f> RenderContext<'f> {
             view_formats: &[],
         });
         let (mut cube, mut texture) =
-            (graph.texture("sky_cube", atlas.cube()), graph.import_texture("sky_light", &filtered));
+            (graph.texture("sky_cube", atlas.cubes(1)), graph.import_texture("sky_light", &filtered));
         cube_from_panorama(graph, &self.assets.panorama(image).texture, 1.0, &mut cube);
-        let tile = Tile { atlas, texture: &mut texture, layer: 0, index: 0 };
-        prefilter(graph, cube, self.settings.sky.samples, tile);
+        let tile = TileRun { atlas, texture: &mut texture, layer: 0, first: 0 };
+        let samples = Samples { base: self.settings.sky.samples, is_draft: false };
+        prefilter(graph, cube, samples, Visibility::Captured(None), tile);
         (atlas, filtered)
     }
 
-    /// Draws some faces of a probe by the cameras' own recipe, and prefilters it once it has all six.
-    pub fn bake_probe(self, graph: &mut Graph<'f>, job: &BakeJob, source: ProbeSource<'f>) {
+    /// Draws some faces of a job's probes by the cameras' own recipe, and prefilters them once they have all six.
+    pub fn bake_probes(self, graph: &mut Graph<'f>, job: &BakeJob, source: ProbeSource<'f>) {
         let (atlas, pre_exposure) = (self.ibl.probes, self.ibl.layer_pre_exposures[job.layer as usize]);
-        let (mut cube, environment) = (graph.persistent(PROBE_CUBE, atlas.cube()), self.environment(graph));
+        let (desc, environment) = (atlas.cubes(job.sites.len() as u32), self.environment(graph));
+        // A probe that takes several jobs keeps its faces from one to the next.
+        let mut texture = |name, desc| match job.faces == (0..FACES) {
+            true => graph.texture(name, desc),
+            false => graph.persistent(name, desc),
+        };
+        let (mut cubes, mut back_faces) = (texture(PROBE_CUBE, desc), None);
         match source {
             ProbeSource::Faces(frame) => {
+                let is_in_grid = job.sites.end as usize > self.ibl.layout.probes.len();
+                let flags = desc.with_format(TextureFormat::R8Unorm).layers(desc.layers);
+                back_faces = (is_in_grid && !job.keeps_visibility).then(|| texture(BACK_FACES, flags));
                 let scene = self.scene(graph, &environment, frame, job.lit_by, pre_exposure);
-                self.draw_faces(graph, job, scene, &mut cube);
+                self.draw_faces(graph, job, scene, &mut cubes, back_faces.as_mut());
             }
             ProbeSource::Image(image) => {
                 let panorama = self.assets.panorama(image);
-                cube_from_panorama(graph, &panorama.texture, panorama.scale * pre_exposure, &mut cube);
+                cube_from_panorama(graph, &panorama.texture, panorama.scale * pre_exposure, &mut cubes);
             }
         }
         if job.faces.end == FACES {
-            let mut texture = environment.probe_atlas.expect("a job is for one of the layout's probes");
-            let tile = Tile { atlas, texture: &mut texture, layer: job.layer, index: job.site };
-            prefilter(graph, cube, self.settings.probes.filter.samples, tile);
+            let visibility = match job.keeps_visibility {
+                true => Visibility::Kept(job.lit_by.layers[0]),
+                false => {
+                    Visibility::Captured(back_faces.map(|flags| probe_visibility::find_buried(graph, flags)))
+                }
+            };
+            let mut texture = environment.probe_atlas.expect("a job is for some of the layout's probes");
+            let tiles = TileRun { atlas, texture: &mut texture, layer: job.layer, first: job.sites.start };
+            let samples = Samples { base: self.settings.probes.filter.samples, is_draft: job.is_draft };
+            prefilter(graph, cubes, samples, visibility, tiles);
         }
     }
 
-    fn draw_faces(self, graph: &mut Graph<'f>, job: &BakeJob, mut scene: Scene<'f>, cube: &mut Texture) {
-        for (index, face) in job.faces.clone().enumerate() {
-            graph.group(format!("face_{face}"), |graph| {
-                let mut view = ViewFrame::new(graph, self.recipe, scene.clone(), index, *cube);
+    /// With `back_faces`, it captures visibility too.
+    fn draw_faces(
+        self,
+        graph: &mut Graph<'f>,
+        job: &BakeJob,
+        mut scene: Scene<'f>,
+        cubes: &mut Texture,
+        mut back_faces: Option<&mut Texture>,
+    ) {
+        let probes = 0..job.sites.len() as u32;
+        let layers: Vec<_> =
+            probes.flat_map(|probe| job.faces.clone().map(move |face| FACES * probe + face)).collect();
+        let two_sided =
+            back_faces.is_some().then(|| probe_visibility::draw_two_sided(graph, &scene, layers.len()));
+        for (index, layer) in layers.into_iter().enumerate() {
+            graph.group(format!("face_{layer}"), |graph| {
+                let mut view = ViewFrame::new(graph, self.recipe, scene.clone(), index, *cubes);
                 if index == 0 {
                     self.recipe.draw_shadows(graph, &mut view);
                     scene = view.scene.clone();
                 }
                 let view = view.draw(graph);
-                let pass = graph.raster("probe_face", &FACE).with(&view).uniform("face", &face);
-                pass.constant("SKY_ONLY", job.sky_only).color(cube.layer_mut(face)).fullscreen();
+                let corner = probe_visibility::viewport(index, view.view.size).min;
+                let pass = graph
+                    .raster("probe_face", &FACE)
+                    .with(&view)
+                    .read("two_sided_depth", two_sided)
+                    .uniform("face", &Face { corner, index: layer % FACES, padding: 0 })
+                    .constant("SKY_ONLY", job.sky_only)
+                    .constant("VISIBILITY", two_sided.is_some())
+                    .color(cubes.layer_mut(layer));
+                back_faces
+                    .iter_mut()
+                    .fold(pass, |pass, flags| pass.color(flags.layer_mut(layer)))
+                    .fullscreen();
             });
         }
     }

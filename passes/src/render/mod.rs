@@ -5,5 +5,6 @@ pub(crate) mod cameras;
 pub(crate) mod context;
 pub(crate) mod kinds;
 pub(crate) mod pick;
+mod probe_visibility;
 pub(crate) mod recipe;
 mod still;

@@ -29,6 +29,9 @@ struct Tiles {
     diffuse: u32,
 }
 
+// The alpha of every texel of a probe that is inside geometry: an occluder at a distance of nearly 0.
+const BURIED = -1e4;
+
 // A face's outer texels lie on its edges, where its neighbour has the same directions. So bilinear
 // lookups have no seam, and need no border.
 fn map_direction(texel: vec2u, side: u32) -> vec3f {

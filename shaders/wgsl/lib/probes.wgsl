@@ -1,14 +1,11 @@
-// Reflection probes and the probe grid: blending, box projection (parallax correction), and lookups in the IBL atlas.
+// Reflection probes and the probe grid: blending, box projection (parallax correction), and prefiltered lookups.
 
-import specula::cube_maps::{map_position, tile_corner};
 import specula::environment_data::{Probe, environment, single_probe};
 import specula::math::ramp;
-import specula::response::linear;
+import specula::probe_atlas::{PROBE_TILES, corner_of, probe_atlas, sample_map};
+import specula::probe_visibility::{along_sight, probe_visibility};
 
 const SKY_TILES = 0;
-const PROBE_TILES = 1;
-
-var probe_atlas: texture_2d_array<f32>;
 
 override PROBES = false;
 
@@ -71,21 +68,44 @@ fn box_projected(probe: Probe, lobe: Lobe) -> Lobe {
     return Lobe(lobe.position, lobe.normal, from_probe.xyz + lobe.direction * 1e-4, saturate(lobe.alpha * from_probe.w), false);
 }
 
-// Trilinear interpolation of the eight grid probes around a point.
+// Trilinear interpolation of the eight grid probes around a point, each weighted by its visibility.
+//
+// Where those leave too little weight, further rounds of eight make up for it. The second is one cell farther along the
+// normal. The last two serve corners and the backs of furniture, by points on the line of sight, which share their room.
 fn grid_light(lobe: Lobe) -> vec3f {
+    // The total weight that each round aims at.
+    const TARGETS = vec4f(1, 0.5, 0.25, 0.1);
+    // The weight of a hidden probe of the first round. It counts only if no round finds a probe.
+    const LAST_RESORT = 1e-9;
     let counts = environment.probes.grid_counts;
-    let grid_position = clamp((lobe.position - environment.probes.grid_origin) / environment.probes.grid_spacing, vec3f(0), vec3f(counts - 1));
-    var light = vec3f(0);
-    for (var corner = 0u; corner < 8; corner++) {
-        let cell = vec3u(grid_position) + ((vec3u(corner) >> vec3u(0, 1, 2)) & vec3u(1));
+    let spacing = environment.probes.grid_spacing;
+    var view_bias = along_sight(lobe.position, 0.2 * length(spacing)) - lobe.position;
+    var light = vec4f(0);
+    var point = lobe.position;
+    var center = lobe.position;
+    var share = TARGETS[0];
+    for (var step = 0u; share > 0; step++) {
+        let grid_position = clamp((center - environment.probes.grid_origin) / spacing, vec3f(0), vec3f(counts - 1));
+        let cell = vec3u(grid_position) + ((vec3u(step) >> vec3u(0, 1, 2)) & vec3u(1));
         let axis_weights = saturate(1 - abs(grid_position - vec3f(cell)));
-        let weight = axis_weights.x * axis_weights.y * axis_weights.z;
+        let weight = share * axis_weights.x * axis_weights.y * axis_weights.z;
         if weight > 0 {
             let index = environment.probes.singles + cell.x + counts.x * (cell.y + counts.y * cell.z);
-            light += sample_probe(index, lobe) * weight;
+            let offset = point - (environment.probes.grid_origin + spacing * vec3f(cell));
+            let visibility = probe_visibility(index, offset, view_bias, lobe.normal, select(0, LAST_RESORT, step < 8));
+            if visibility > 0 {
+                light += vec4f(sample_probe(index, lobe), 1) * weight * visibility;
+            }
+        }
+        if step % 8 == 7 {
+            let is_next = vec3f(vec3u(step / 8) == vec3u(0, 1, 2));
+            share = dot(is_next, TARGETS.yzw) - light.a;
+            point = along_sight(lobe.position, dot(is_next, vec3f(0, 0.3, 0.8)) * length(spacing));
+            view_bias = vec3f(0);
+            center = point + lobe.normal * spacing * is_next.x;
         }
     }
-    return light;
+    return light.rgb / max(light.a, 1e-30);
 }
 
 // Crossfades the last two bake iterations.
@@ -99,22 +119,17 @@ fn sample_probe(index: u32, lobe: Lobe) -> vec3f {
 
 // Samples the irradiance map, or blends the two prefiltered maps nearest to the lobe's alpha.
 fn sample_tile(atlas: texture_2d_array<f32>, kind: u32, tile: u32, layer: u32, direction: vec3f, lobe: Lobe) -> vec3f {
-    let corner = vec2f(tile_corner(tile, environment.probes.tiles[kind].columns, environment.probes.tiles[kind].size));
+    let corner = corner_of(kind, tile);
     let last = environment.probes.tiles[kind].diffuse;
     if lobe.diffuse {
-        return sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[last], direction);
+        return sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[last], direction).rgb;
     }
     let doublings = lobe.alpha / environment.probes.tiles[kind].maps[1].w;
     let level = select(1 + log2(max(doublings, 1)), doublings, doublings < 1);
     let finer = min(u32(level), last - 2);
     return mix(
-        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer], direction),
-        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer + 1], direction),
+        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer], direction).rgb,
+        sample_map(atlas, corner, layer, environment.probes.tiles[kind].maps[finer + 1], direction).rgb,
         level - f32(finer),
     );
-}
-
-fn sample_map(atlas: texture_2d_array<f32>, corner: vec2f, layer: u32, map: vec4f, direction: vec3f) -> vec3f {
-    let texel = corner + map.xy + map_position(direction, map.z);
-    return textureSampleLevel(atlas, linear, texel / vec2f(textureDimensions(atlas)), layer, 0).rgb;
 }
