@@ -94,6 +94,19 @@ fn a_mesh_past_one_buffers_limit_is_split_and_drawn_whole() {
 }
 
 #[test]
+fn a_k_buffer_past_one_buffers_limit_is_split_into_bands() {
+    let mut scene = stage(BLUE);
+    let frosted = Material { roughness: 0.4, double_sided: true, ..Material::glass([0.9, 0.5, 0.5]) };
+    let smoke = Material { double_sided: true, ..crate::transparency::blended(GREEN, 0.4) };
+    place(&mut scene, Mesh::sphere(), frosted, Transform::at(-1.0, 0.0, 0.0).scaled([8.0; 3]));
+    place(&mut scene, Mesh::sphere(), smoke, Transform::at(1.0, 0.0, 0.0).scaled([8.0; 3]));
+    let mut rig = Rig::small();
+    rig.target = Offscreen::linear(&rig.device, &rig.queue, SIZE[0], SIZE[1]).unwrap();
+    let ((banded, report), whole) = (rig.draw(&scene).unwrap(), draw(&scene));
+    assert!(banded == whole.image && report.graph.passes > whole.report.graph.passes + 10);
+}
+
+#[test]
 fn more_than_the_device_can_bind_is_refused_by_name_and_the_next_frame_is_drawn() {
     fn crowd(scene: &mut Scene, component: impl specula::hecs::Component + Clone) {
         scene.world.extend((0..1400).map(|_| (Transform::IDENTITY, component.clone())));

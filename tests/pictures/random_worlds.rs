@@ -236,6 +236,16 @@ fn no_pixel_of_300_random_worlds_is_nan() {
 }
 
 #[test]
+#[ignore = "takes minutes on a software driver"]
+fn no_pixel_of_100_ray_traced_random_worlds_is_nan() {
+    for seed in 0..100 {
+        let mut scene = full_random_world(seed);
+        scene.settings.ray_tracing = Some(RayTracing { rays: 0.25 });
+        assert!(radiances(&draw_small(&mut shared(), &scene)).all(Vec3::is_finite), "seed {seed}");
+    }
+}
+
+#[test]
 fn every_feature_works_in_a_picture_of_one_pixel() {
     let radiance = draw_with(&mut shared(), &random_world(0), [1, 1]).pixel(0, 0);
     assert!(radiance.is_finite() && radiance != BLACK, "{radiance}");

@@ -255,3 +255,18 @@ fn the_dense_core_of_a_smoke_sprite_is_lit_as_its_rim_is() {
     let picture = draw(&scene);
     assert_near(picture.at([0.0; 3]), picture.at([1.0, 0.0, 0.0]) * 255.0 / 128.0, 5e-3);
 }
+
+#[test]
+fn soft_sprites_shade_the_ground_and_not_each_other() {
+    let mut scene = stage(BLACK);
+    scene.settings.shadow_texels = 512;
+    floor(&mut scene, Material::default(), 20.0);
+    scene.world.spawn((Sun { direction: Vec3::new(1.0, -1.0, 0.0), ..Sun::default() },));
+    let texture = blocks(&mut scene, ColorSpace::Srgb, 1, &[[255, 255, 255, 204]]);
+    let smoke = Material { blended: true, color_texture: Some(texture), ..Material::default() };
+    place(&mut scene, Mesh::quad(), smoke.clone(), Transform::at(-4.0, 4.0, 0.0).scaled([1.5; 3]));
+    place(&mut scene, Mesh::quad(), smoke, Transform::at(-2.0, 2.0, 0.0).scaled([1.5; 3]));
+    let picture = draw(&scene);
+    assert_near(picture.at([-2.0, 0.0, 0.0]), picture.at([-4.0, 0.0, 0.0]), 2e-3);
+    assert_near(picture.at([0.0; 3]), picture.at([3.0, 0.0, 0.0]) * 0.04, 0.01);
+}
