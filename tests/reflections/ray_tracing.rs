@@ -86,7 +86,9 @@ fn a_white_furnace_stays_white() {
         Object::wall([0.0, 1.4, 0.5], [2.0, 0.5], Material { blended: true, alpha: 0.5, ..white(0.0, 0.8) }),
     ];
     let setup = TestScene::new([0.0, 1.5, 3.5], [0.0, 0.5, 0.0], objects).under(Environment::even(1.0));
-    let picture = draw(&traced(&setup), SMALL);
+    let mut scene = traced(&setup);
+    scene.settings.post.samples = Some(4);
+    let picture = draw(&scene, SMALL);
     assert_near(mean(&picture), Vec3::ONE, 0.01);
     let errors = picture.image.pixels().map(|pixel| (pixel[1] - 1.0).abs());
     let share = errors.filter(|&error| error > 0.02).count() as f32 / picture.image.pixels().len() as f32;

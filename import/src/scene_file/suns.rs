@@ -21,5 +21,9 @@ pub(super) fn spawn(tables: &[SunTable], scene: &mut Scene) -> Outcome<()> {
 
 /// The default suits a subject some metres away. One that is far nearer or farther gets shadows at its own scale.
 fn shadow_distance(focus: f32) -> f32 {
-    if focus > 0.0 && focus < 0.25 { 40.0 * focus } else { Sun::default().shadow_distance.max(3.0 * focus) }
+    match focus {
+        1e-9..0.25 => 40.0 * focus,
+        1000.0.. => 3.0 * focus,
+        _ => Sun::default().shadow_distance,
+    }
 }

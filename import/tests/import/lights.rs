@@ -43,7 +43,7 @@ fn a_file_may_have_several_suns_and_give_their_size() {
 
 #[test]
 fn a_suns_shadows_reach_a_subject_at_any_scale() {
-    for (distance, expected) in [(0.005, 0.2), (10.0, 150.0), (2000.0, 6000.0)] {
+    for (distance, expected) in [(0.005, 0.2), (10.0, 150.0), (300.0, 150.0), (2000.0, 6000.0)] {
         let sun = only::<Sun>(&parse(&format!("camera.position = [0, 0, {distance}]\n[sun]")));
         assert!((sun.shadow_distance / expected - 1.0).abs() < 1e-4, "{sun:?}");
     }

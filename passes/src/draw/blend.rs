@@ -25,6 +25,9 @@ impl TransparentDraw {
     pub fn apply(self, pipeline: &mut Pipeline) {
         // A transparent surface that is coplanar with an opaque one shows on top of it.
         pipeline.depth_bias = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
+        // A soft shadow is expensive for each layer, and hardly shows on one.
+        pipeline.set_constant("SOFT_SUN_SHADOWS", false);
+        pipeline.set_constant("SOFT_PUNCTUAL_SHADOWS", false);
         pipeline.set_constant("TRANSMISSIVE", self.transmissive);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);

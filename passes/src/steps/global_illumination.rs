@@ -43,7 +43,8 @@ fn declare<'f>(graph: &mut Graph<'f>, view: &mut ViewFrame<'f>) {
     else {
         return;
     };
-    let still_samples = view.post.samples.unwrap_or(1).max(1);
+    // The rays of a still are stratified together, which makes each worth about two.
+    let still_samples = view.post.samples.filter(|&samples| samples > 1).map_or(1, |samples| 2 * samples);
     let (gi, desc) =
         (graph.uniform(&Gi { stride, rays, max_age, still_samples }), view.desc(HDR).divided(stride));
     let mut estimate = gather(graph, view, gi, desc, budget);

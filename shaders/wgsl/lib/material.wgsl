@@ -120,8 +120,16 @@ fn texture_uv(in: Varyings, texture: u32) -> vec2f {
     return extractBits(in.textures[slot / 2], 16 * (slot % 2), 16);
 }
 
+// A pixel that spans a texture many times over reads its last mip, wherever it lies. Mesa 22's anisotropic filter would
+// visit every repeat, for minutes near a surface's horizon, so such a pixel gets coordinates that span it once.
+fn bounded_footprint(uv: vec2f, at: vec2f) -> vec2f {
+    const MAX_REPEATS = 16.0;
+    let span = fwidthCoarse(uv);
+    return select(at, uv, span.x + span.y < MAX_REPEATS);
+}
+
 fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
-    let uv = texture_uv(in, slot);
+    let uv = bounded_footprint(texture_uv(in, slot), in.at.xy);
     @if(BINDING_ARRAYS) if BINDLESS {
         return textureSampleBias(bindless_textures[bindless_index(in, slot)], filtering, uv, view.mip_bias);
     }

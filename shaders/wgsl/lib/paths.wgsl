@@ -39,7 +39,7 @@ struct PathVertex {
 // The origin for a ray that leaves the G-buffer. It moves toward the eye too, where space is known to be free.
 fn origin_above(position: vec3f, normal: vec3f, eye: vec3f, depth: f32) -> vec3f {
     // The BVH's level of detail is mostly the one that was drawn, and otherwise within its allowed error of that.
-    let pixels = 0.1 + 0.2 * bitcast<f32>(bvh[0].z);
+    let pixels = 0.02 + 0.2 * bitcast<f32>(bvh[0].z);
     return position + (normal + eye) * (pixels * view.lens.x * clip_w(depth) + 4e-6 * length(view.origin));
 }
 

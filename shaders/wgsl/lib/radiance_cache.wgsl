@@ -24,7 +24,7 @@ struct CacheCell {
 // `jitter` moves the point along the surface by up to that many cells, which filters the lookups of many rays.
 fn cache_cell(position: vec3f, normal: vec3f, jitter: f32) -> CacheCell {
     // The cells in a radian, as the eye sees them.
-    const DETAIL = 12.0;
+    const DETAIL = 18.0;
     // An orthographic view shows all things at one size.
     let distance = select(view.size.y * view.lens.x, length(position), view.perspective > 0);
     // Two levels share each distance at random, so that a cell is filled before the eye comes near.

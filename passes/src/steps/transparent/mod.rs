@@ -129,9 +129,6 @@ fn shade<'f>(
                 .constant("FOREGROUND", !transmissive && second_tail.is_some())
                 .with(k_buffer)
                 .with(view)
-                // A soft shadow would cost more than all the rest of a layer, and hardly shows on one.
-                .constant("SOFT_SUN_SHADOWS", false)
-                .constant("SOFT_PUNCTUAL_SHADOWS", false)
                 .color(&mut view.color)
                 .blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
                 .depth_test(view.depth, CompareFunction::GreaterEqual);
