@@ -58,7 +58,7 @@ pub(super) fn morph_targets(
     let wanted = Vec::from_iter(shape.into_iter().chain(surface).filter(|&name| base.contains_key(name)));
     let mut target = |table: Json<'_>| {
         let mut attributes = accessor::attributes(source, table, &wanted)?;
-        repair::attributes(&mut attributes, base["POSITION"].count, warnings);
+        repair::attributes(&mut attributes, |values| values.count, base["POSITION"].count, warnings);
         let offset = |name, origin: u32| {
             attributes
                 .get(name)

@@ -125,7 +125,7 @@ impl Primitive<'_> {
         if components != 3 {
             return Err(format!("accessor {}: positions must be VEC3", table.at("POSITION").0));
         }
-        repair::attributes(&mut attributes, count, warnings);
+        repair::attributes(&mut attributes, |values| values.count, count, warnings);
         if !attributes.contains_key("NORMAL") {
             // Tangents are valid only with the normals that they were made for.
             attributes.remove("TANGENT");

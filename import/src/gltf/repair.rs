@@ -2,13 +2,12 @@
 //!
 //! A flaw whose meaning is plain is mended silently. One that loses something adds a warning.
 
-use std::f64::consts::FRAC_PI_2;
+use std::{collections::BTreeMap, f64::consts::FRAC_PI_2};
 
 use glam::{Vec3, Vec4};
 use serde_json::{Map, Value, json};
 use specula_ecs::{Topology, Vertex};
 
-use super::accessor::Attributes;
 use crate::error::Warnings;
 
 /// The JSON text without a byte order mark or padding. Names in a legacy encoding get replacement characters.
@@ -197,11 +196,16 @@ pub(super) fn other_names(uri: &str) -> impl Iterator<Item = String> {
 }
 
 /// Leaves out the attributes that lack a value for some of `count` vertices. Spare values do no harm.
-pub(super) fn attributes(attributes: &mut Attributes<'_>, count: usize, warnings: &mut Warnings) {
-    for (name, values) in attributes.extract_if(.., |_, values| values.count < count) {
+pub(super) fn attributes<V>(
+    attributes: &mut BTreeMap<String, V>,
+    len: fn(&V) -> usize,
+    count: usize,
+    warnings: &mut Warnings,
+) {
+    for (name, values) in attributes.extract_if(.., |_, values| len(values) < count) {
         warnings.insert(format!(
             "{name} is left out, since it has {} values for {count} positions",
-            values.count
+            len(&values)
         ));
     }
 }

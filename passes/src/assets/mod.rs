@@ -45,5 +45,5 @@ mod weld;
 pub use budget::Uploads;
 pub use cache::AssetCache;
 pub use oversized::Oversized;
-pub use ray_tracing::RayStats;
+pub use ray_tracing::scene::RayStats;
 pub use snapshot::GpuAssets;

@@ -18,7 +18,7 @@ use super::{
     multi_draw::MultiDraw,
     oversized::Oversized,
     own_bindings::OwnResource,
-    ray_tracing::{RayScene, RayStats},
+    ray_tracing::scene::{RayScene, RayStats},
     shader_data::DataUpload,
     slots::Slots,
     surface_shader::GpuSurfaceShader,

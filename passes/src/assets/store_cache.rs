@@ -17,7 +17,7 @@ use super::{
     material::{GpuMaterial, MaterialFactory},
     material_table::MaterialTable,
     oversized::{self, Oversized},
-    ray_tracing::RayCache,
+    ray_tracing::cache::RayCache,
     schedule::{Schedule, Urgency},
     shader_data,
     slots::{Outdated, Slots},

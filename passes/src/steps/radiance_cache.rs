@@ -5,7 +5,7 @@ use specula_framegraph::{Graph, Texture, TextureDesc};
 use wgpu::TextureFormat;
 
 use crate::{
-    assets::ray_tracing::RayScene,
+    assets::ray_tracing::scene::RayScene,
     draw::ray_budget::RayBudget,
     frame::{step::BuiltInStep, view::ViewFrame},
     layout::wgsl_struct,

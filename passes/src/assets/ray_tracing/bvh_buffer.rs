@@ -13,7 +13,7 @@ use specula_ecs::{
     queries::{DeformedInstance, RayInstance, RayLods, RayWorld},
 };
 
-use super::{RayStats, rows::Tree};
+use super::{rows::Tree, scene::RayStats};
 use crate::assets::{snapshot::GpuAssets, upload_queue::UploadQueue};
 
 const ROW_BYTES: usize = size_of::<UVec4>();
