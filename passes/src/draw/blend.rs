@@ -28,6 +28,7 @@ impl TransparentDraw {
         // A soft shadow is expensive for each layer, and hardly shows on one.
         pipeline.set_constant("SOFT_SUN_SHADOWS", false);
         pipeline.set_constant("SOFT_PUNCTUAL_SHADOWS", false);
+        pipeline.set_constant("TRANSPARENT_RECEIVER", true);
         pipeline.set_constant("TRANSMISSIVE", self.transmissive);
         pipeline.set_constant("WATER", self.water);
         pipeline.set_constant("FILM", self.film);

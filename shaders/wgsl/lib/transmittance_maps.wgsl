@@ -19,6 +19,8 @@ var transmittance_maps: texture_2d_array<u32>;
 
 // Whether any map has been drawn.
 override TRANSPARENT_CASTERS = false;
+// A pixel may have many transparent layers, so each takes only a bilinear lookup.
+override TRANSPARENT_RECEIVER = false;
 
 // Set for a soft sprite, which takes no transparent shadows. Inside a cloud of them, the even spacing would jump at the
 // faint rim of each, and leave hard-edged blotches.
@@ -54,13 +56,23 @@ fn transmittance_to(receiver: Receiver, map: u32) -> vec3f {
     if is_deep_layer {
         return through_texel(receiver, map - 1, round(at));
     }
-    let first = floor(at);
-    let f = at - first;
-    return mix(
-        mix(through_texel(receiver, map - 1, first), through_texel(receiver, map - 1, first + vec2f(1, 0)), f.x),
-        mix(through_texel(receiver, map - 1, first + vec2f(0, 1)), through_texel(receiver, map - 1, first + 1), f.x),
-        f.y,
-    );
+    // A quadratic B-spline, since a bilinear filter shows these coarse texels as steps.
+    let side = select(3u, 2u, TRANSPARENT_RECEIVER);
+    let first = select(round(at) - 1, floor(at), TRANSPARENT_RECEIVER);
+    var transmittance = vec3f(0);
+    var tap = 0u;
+    loop {
+        let texel = first + vec2f(vec2u(tap % side, tap / side));
+        let away = abs(texel - at);
+        let spline = select(0.5 * (1.5 - away) * (1.5 - away), 0.75 - away * away, away < vec2f(0.5));
+        let weights = select(spline, 1 - away, TRANSPARENT_RECEIVER);
+        transmittance += weights.x * weights.y * through_texel(receiver, map - 1, texel);
+        continuing {
+            tap++;
+            break if tap == side * side;
+        }
+    }
+    return transmittance;
 }
 
 fn through_texel(receiver: Receiver, layer: u32, texel: vec2f) -> vec3f {
