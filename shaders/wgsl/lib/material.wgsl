@@ -106,6 +106,8 @@ override MASKED = false;
 override CUTOUT = false;
 // Whether the textures come from `bindless_textures`. Group 1 then has only their samplers.
 override BINDLESS = false;
+// Whether textures are sampled with the view's mip bias.
+override MIP_BIAS = false;
 
 fn texture_uv(in: Varyings, texture: u32) -> vec2f {
     let map = material.maps[texture];
@@ -133,7 +135,10 @@ fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampl
     @if(BINDING_ARRAYS) if BINDLESS {
         return textureSampleBias(bindless_textures[bindless_index(in, slot)], filtering, uv, view.mip_bias);
     }
-    return textureSampleBias(bound, filtering, uv, view.mip_bias);
+    if MIP_BIAS {
+        return textureSampleBias(bound, filtering, uv, view.mip_bias);
+    }
+    return textureSample(bound, filtering, uv);
 }
 
 // The colour texture's texel in the full image, whatever the distance.
@@ -186,10 +191,13 @@ fn sample_layer(in: Varyings, slot: u32) -> vec4f {
     var texel = vec4f(1);
     @if(!NO_LAYER_TEXTURES) if has_layer_texture(slot) {
         let map = material.maps[slot];
+        let uv = texture_uv(in, slot);
         if EMULATED_SAMPLERS {
-            texel = sample_emulated(layer_textures, layer_sampler, texture_uv(in, slot), map.layer, map.sampling);
+            texel = sample_emulated(layer_textures, layer_sampler, uv, map.layer, map.sampling);
+        } else if MIP_BIAS {
+            texel = textureSampleBias(layer_textures, layer_sampler, uv, map.layer, view.mip_bias);
         } else {
-            texel = textureSampleBias(layer_textures, layer_sampler, texture_uv(in, slot), map.layer, view.mip_bias);
+            texel = textureSample(layer_textures, layer_sampler, uv, map.layer);
         }
         texel = vec4f(select(texel.rgb, srgb_decode(texel.rgb), (map.sampling & SRGB) != 0), texel.a);
     }
