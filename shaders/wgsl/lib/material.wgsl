@@ -123,11 +123,12 @@ fn texture_uv(in: Varyings, texture: u32) -> vec2f {
 }
 
 // A pixel that spans a texture many times over reads its last mip, wherever it lies. Mesa 22's anisotropic filter would
-// visit every repeat, for minutes near a surface's horizon, so such a pixel gets coordinates that span it once.
+// visit every repeat, for minutes near a surface's horizon, so such a pixel gets coordinates that span it 16 times:
+// enough for the last mip of a long, thin image at the greatest anisotropy.
 fn bounded_footprint(uv: vec2f, at: vec2f) -> vec2f {
     const MAX_REPEATS = 16.0;
     let span = fwidthCoarse(uv);
-    return select(at, uv, span.x + span.y < MAX_REPEATS);
+    return select(at * MAX_REPEATS, uv, span.x + span.y < MAX_REPEATS);
 }
 
 fn sample_slot(in: Varyings, slot: u32, bound: texture_2d<f32>, filtering: sampler) -> vec4f {
