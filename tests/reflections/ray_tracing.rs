@@ -92,7 +92,7 @@ fn a_white_furnace_stays_white() {
     assert_near(mean(&picture), Vec3::ONE, 0.01);
     let errors = picture.image.pixels().map(|pixel| (pixel[1] - 1.0).abs());
     let share = errors.filter(|&error| error > 0.02).count() as f32 / picture.image.pixels().len() as f32;
-    assert!(share < 0.05, "{share} of the pixels are more than 2% off");
+    assert!(share < 0.01, "{share} of the pixels are more than 2% off");
 }
 
 #[test]

@@ -25,7 +25,7 @@ const RAYS: [f32; 3] = [5e5, 2e6, 3e6];
 const MAX_RAYS: [f32; 3] = [2.0, 16.0, 64.0];
 const MAX_RAYS_PER_PASS: f32 = 32.0;
 /// The updates that fill an empty radiance cache.
-const FIRST_UPDATES: usize = 10;
+const FIRST_UPDATES: usize = 16;
 /// Histories stay short for this long after any change, so that the light follows it. Then they grow, and the noise fades.
 const RESPONSE_FRAMES: u32 = 24;
 
@@ -73,7 +73,7 @@ impl RayBudget {
         let updates = if self.max_age > 0 { 1 } else { FIRST_UPDATES };
         (0..updates).map(move |update| match self.max_age {
             // The first updates lack the later bounces, and are soon forgotten.
-            0 => (update as f32 / updates as f32 * 1.5).min(1.0),
+            0 => update as f32 / updates as f32,
             _ => 1.0 - 1.0 / (3.0 + self.settled_frames as f32 / 2.0),
         })
     }
