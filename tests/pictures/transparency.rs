@@ -8,6 +8,15 @@ pub fn blended(color: Vec3, alpha: f32) -> Material {
     Material { blended: true, alpha, ..Material::unlit(color) }
 }
 
+/// Checks every pixel that shows the ground within 15 m of the origin.
+pub fn assert_ground_radiance(scene: &Scene, expected: [f32; 3]) {
+    let picture = draw(scene);
+    let near = radiances(&picture)
+        .zip(ground(scene.camera))
+        .filter(|(_, at)| at.is_some_and(|at| at.length() < 15.0));
+    assert!(near.map(|(found, _)| assert_near(found, expected, 2e-3)).count() > 3000);
+}
+
 /// A square that faces +Z.
 pub fn upright(at: impl Into<Vec3>, side: f32) -> Transform {
     Transform { position: at.into(), ..Transform::IDENTITY }
@@ -98,11 +107,7 @@ fn a_blended_surface_is_depth_tested_shows_when_coplanar_and_takes_no_decals() {
     );
     place(&mut scene, Mesh::quad(), blended(BLUE, 0.5), horizontal(-0.01, 37.0));
     scene.world.spawn((downward([0.0; 3], [500.0, 500.0, 1.0]), Decal::color([0.5; 3])));
-    let picture = draw(&scene);
-    let near = radiances(&picture)
-        .zip(ground(scene.camera))
-        .filter(|(_, at)| at.is_some_and(|at| at.length() < 15.0));
-    assert!(near.map(|(found, _)| assert_near(found, [0.25, 0.5, 0.0], 2e-3)).count() > 3000);
+    assert_ground_radiance(&scene, [0.25, 0.5, 0.0]);
 }
 
 #[test]

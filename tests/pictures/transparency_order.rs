@@ -5,7 +5,7 @@ use specula::{ecs::BlendMode, glam::Vec4};
 use crate::{
     kit::*,
     support::draw_with,
-    transparency::{blended, horizontal},
+    transparency::{assert_ground_radiance, blended, horizontal},
 };
 
 /// One mesh of level squares, in this order of triangles. Each has a height and a vertex colour.
@@ -106,11 +106,7 @@ fn coplanar_layers_keep_their_draw_order_in_every_pixel() {
         horizontal(0.0, 40.0).rotated(Quat::from_rotation_y(0.4)),
     );
     place(&mut scene, Mesh::quad(), blended(GREEN, 0.5), horizontal(0.0, 47.0));
-    let picture = draw(&scene);
-    let near = radiances(&picture)
-        .zip(ground(scene.camera))
-        .filter(|(_, at)| at.is_some_and(|at| at.length() < 15.0));
-    assert!(near.map(|(found, _)| assert_near(found, [0.25, 0.5, 0.0], 2e-3)).count() > 3000);
+    assert_ground_radiance(&scene, [0.25, 0.5, 0.0]);
 }
 
 #[test]
